@@ -1,0 +1,48 @@
+// The commands, one file each, and what they share. They print results, and throw Error for bad input.
+#pragma once
+
+#include <optional>
+
+#include "core/match/site.h"
+#include "core/rules/library.h"
+#include "core/verify/verification.h"
+
+namespace graft::cli {
+
+enum class Exit : uint8_t { Done = 0, CheckFailed = 1, BadInput = 2, Undecided = 3 };
+
+/// All options of all commands, as they were typed.
+struct Options {
+  std::string model, other, output;
+  RuleChoice choice;
+  std::optional<int> opset;
+  std::string verify = "model";
+  std::vector<std::string> dims, shapes, inputs;
+  std::optional<double> absolute, relative;
+  std::string at, scope, screenshot;
+  bool json = false, trace = false, all = false;
+};
+
+Exit runApply(const Options& options);
+Exit runExplain(const Options& options);
+Exit runInfo(const Options& options);
+Exit runMatch(const Options& options);
+Exit runRules(const Options& options);
+Exit runTest(const Options& options);
+Exit runVerify(const Options& options);
+Exit runView(const Options& options);
+
+/// Prints the warnings of the rule files.
+Rules chooseRules(Library& library, const RuleChoice& choice);
+/// The model at the opset that the options ask for.
+Model loadConverted(const Options& options);
+CheckSettings checkSettingsOf(const Options& options, const Model& model);
+
+/// Hands an object to the operating system, which frees a large model much faster than its destructor does.
+template <class T>
+T& untilExit(T object) {
+  static std::vector<void*>& kept = *new std::vector<void*>;
+  return *static_cast<T*>(kept.emplace_back(new T(std::move(object))));
+}
+
+}  // namespace graft::cli

@@ -1,0 +1,145 @@
+// Parses the command line, runs the command, and turns errors into messages and exit statuses.
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+#include "app/cli/commands.h"
+#include "app/cli/terminal.h"
+#include "core/report/json.h"
+#include "core/rewrite/driver.h"
+
+namespace graft::cli {
+namespace {
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "graft " GRAFT_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.footer("Exit status: 0 done, 1 a check failed, 2 bad usage or input, 3 `verify` could not decide.");
+
+    CLI::App* view = command("view", "Open the window.", runView, "graft view model.onnx -r mine.graft");
+    view->add_option("MODEL", options_.model, "An .onnx or .onnxtxt file. Default: a sample.");
+    view->add_option("--screenshot", options_.screenshot, "Write the first complete frame, and exit.")->type_name("FILE.png");
+    ruleOptions(view);
+    opsetOption(view);
+
+    CLI::App* match = modelCommand("match", "List matches and near misses.", runMatch, "graft match model.onnx -e 'Relu(Conv(...))'");
+    ruleOptions(match);
+    match->add_flag("--all", options_.all, "List every site, not the first few.");
+
+    CLI::App* explain = modelCommand("explain", "Show each rule's closest attempt at one node.", runExplain, "graft explain model.onnx -r hardswish --at block4/Div --trace");
+    ruleOptions(explain);
+    explain->add_option("--at", options_.at, "A value's or node's name, or SCOPE/NAME.")->required()->type_name("NAME");
+    explain->add_option("--scope", options_.scope, "The subgraph or function that the name is in.");
+    explain->add_flag("--trace", options_.trace, "Print every step of the matcher.");
+    explain->add_flag("--all", options_.all, "Show every rule, not the closest few.");
+
+    CLI::App* apply = modelCommand("apply", "Rewrite until nothing matches, check the result, and save it.", runApply, "graft apply model.onnx --opset 14 -o smaller.onnx");
+    ruleOptions(apply);
+    apply->add_option("-o,--output", options_.output, "The .onnx or .onnxtxt file to write.")->required()->type_name("OUT");
+    apply->add_option("--verify", options_.verify, "No check; the whole model (default); also each rewrite.")->check(CLI::IsMember({"none", "model", "each"}));
+    checkOptions(apply);
+
+    CLI::App* verify = command("verify", "Run two models on the same inputs and compare them.", runVerify, "graft verify a.onnx b.onnx --input x=photo.npy");
+    verify->add_option("A", options_.model, "The original.")->required();
+    verify->add_option("B", options_.other, "The model to hold against it.")->required();
+    checkOptions(verify);
+
+    CLI::App* test = command("test", "Run the examples and counterexamples of rules.", runTest, "graft test mine.graft");
+    test->add_option("RULES", named_, "Files, rules or sets. Default: `default`.");
+    ruleOptions(test);
+    toleranceOptions(test);
+
+    CLI::App* rules = command("rules", "List the built-in rules, or print one.", runRules, "graft rules hardswish");
+    rules->add_option("RULES", named_, "Files, rules or sets. Default: all built-in ones.");
+    ruleOptions(rules);
+
+    modelCommand("info", "Summarise a model.", runInfo, "graft info model.onnx");
+  }
+
+  Exit run(int count, char** arguments) {
+    try {
+      app_.parse(count, arguments);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? Exit::Done : Exit::BadInput;
+    }
+    if (!chosen_) {
+      std::fputs(app_.help().c_str(), stderr);
+      return Exit::BadInput;
+    }
+    options_.choice.rules.insert(options_.choice.rules.begin(), named_.begin(), named_.end());
+    try {
+      return chosen_(options_);
+    } catch (const NeverSettles& error) {
+      return report(error.what(), Exit::CheckFailed);
+    } catch (const std::bad_alloc&) {
+      return report("there is not enough memory", Exit::BadInput);
+    } catch (const std::exception& error) {
+      return report(error.what(), Exit::BadInput);
+    }
+  }
+
+ private:
+  using Run = Exit (*)(const Options&);
+
+  Exit report(const std::string& message, Exit exit) const {
+    printMessage("graft: ", message);
+    if (options_.json) printLine(errorJson(message));
+    return exit;
+  }
+
+  CLI::App* command(const std::string& name, const std::string& description, Run run, const std::string& example) {
+    CLI::App* result = app_.add_subcommand(name, description)->footer("Example: " + example)->callback([this, run] { chosen_ = run; });
+    if (run != runView) result->add_flag("--json", options_.json, "Print the result as one JSON object.");
+    return result;
+  }
+
+  CLI::App* modelCommand(const std::string& name, const std::string& description, Run run, const std::string& example) {
+    CLI::App* result = command(name, description, run, example);
+    result->add_option("MODEL", options_.model, "An .onnx or .onnxtxt file.")->required();
+    opsetOption(result);
+    return result;
+  }
+
+  /// Each use takes one value, so that a positional argument can follow.
+  static void repeatable(CLI::App* target, const std::string& name, std::vector<std::string>& values, const std::string& type, const std::string& help) {
+    target->add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+  }
+
+  void opsetOption(CLI::App* target) { target->add_option("--opset", options_.opset, "Convert the model to this opset first.")->type_name("N"); }
+
+  void ruleOptions(CLI::App* target) {
+    repeatable(target, "-r,--rules", options_.choice.rules, "X", "A .graft file, or a built-in rule or set. Default: `default`.");
+    repeatable(target, "--skip", options_.choice.skip, "X", "Leave out a rule or set.");
+    repeatable(target, "-e", options_.choice.queries, "PATTERN", "Search for a pattern.");
+  }
+
+  void toleranceOptions(CLI::App* target) {
+    target->add_option("--atol", options_.absolute, "Allowed error, as a share of a tensor's largest magnitude.")->check(CLI::NonNegativeNumber)->type_name("X");
+    target->add_option("--rtol", options_.relative, "Allowed error, as a share of each number.")->check(CLI::NonNegativeNumber)->type_name("X");
+  }
+
+  void checkOptions(CLI::App* target) {
+    repeatable(target, "--dim", options_.dims, "NAME=N", "The size of a named dimension.");
+    repeatable(target, "--shape", options_.shapes, "INPUT=1,3,48,320", "The shape of an input.");
+    repeatable(target, "--input", options_.inputs, "INPUT=FILE.npy", "The data of an input.");
+    toleranceOptions(target);
+  }
+
+  CLI::App app_{"Graft finds, explains, applies and checks rewrites of ONNX graphs.", "graft"};
+  Options options_;
+  std::vector<std::string> named_;
+  Run chosen_ = nullptr;
+};
+
+}  // namespace
+}  // namespace graft::cli
+
+int main(int argc, char** argv) try {
+  // A limit on file size then gives an error, and the half-written file is removed.
+  std::signal(SIGXFSZ, SIG_IGN);
+  return static_cast<int>(graft::cli::CommandLine().run(argc, argv));
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "graft: %s\n", error.what());
+  return static_cast<int>(graft::cli::Exit::BadInput);
+}

@@ -1,0 +1,46 @@
+#include "app/cli/terminal.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+
+#include "core/base/text.h"
+
+namespace graft::cli {
+
+std::string paint(Tone tone, std::string_view text) {
+  static const bool coloured = ::isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
+  static constexpr std::array codes{0, 1, 2, 32, 33, 31};
+  if (!coloured || tone == Tone::Plain) return printable(text);
+  return fmt::format("\x1b[{}m{}\x1b[0m", codes[static_cast<size_t>(tone)], printable(text));
+}
+
+void printLine(std::string_view line) {
+  std::fwrite(line.data(), 1, line.size(), stdout);
+  std::fputc('\n', stdout);
+}
+
+void printMessage(std::string_view prefix, std::string_view message) {
+  std::string text(prefix);
+  for (size_t start = 0, end = 0; start <= message.size(); start = end + 1) {
+    end = std::min(message.find('\n', start), message.size());
+    text += printable(message.substr(start, end - start)) + "\n";
+  }
+  std::fflush(stdout);
+  std::fputs(text.c_str(), stderr);
+}
+
+std::string placeOf(const Site& site) { return site.scope.empty() ? site.name : site.name + " in " + site.scope; }
+
+std::string positionOf(Span span) { return fmt::format("{}:{}:{}", span.source->name, span.line(), span.column()); }
+
+void printDifferences(const Site& site, std::string_view indent) {
+  for (const Difference& difference : site.differences) {
+    printLine(fmt::format("{}{} {}", indent, paint(Tone::Bad, "✗"), plain(difference.message)));
+    printLine(fmt::format("{}  {}", indent, paint(Tone::Faint, fmt::format("at {}; {}", difference.nodeName, positionOf(difference.span)))));
+  }
+}
+
+}  // namespace graft::cli

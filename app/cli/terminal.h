@@ -1,0 +1,28 @@
+// Output for people. Text from a model or a rule file passes through printable(), so it cannot steer the terminal.
+#pragma once
+
+#include <string>
+
+#include "core/match/site.h"
+
+namespace graft::cli {
+
+enum class Tone : uint8_t { Plain, Strong, Faint, Good, Near, Bad };
+
+/// Printable text, coloured if standard output is a terminal.
+std::string paint(Tone tone, std::string_view text);
+inline std::string plain(std::string_view text) { return paint(Tone::Plain, text); }
+
+/// One line on standard output, as it is.
+void printLine(std::string_view line = {});
+/// A message of any number of lines on standard error.
+void printMessage(std::string_view prefix, std::string_view message);
+inline void warn(std::string_view message) { printMessage("graft: warning: ", message); }
+
+/// "name", or "name in scope".
+std::string placeOf(const Site& site);
+/// "file:line:column".
+std::string positionOf(Span span);
+void printDifferences(const Site& site, std::string_view indent);
+
+}  // namespace graft::cli

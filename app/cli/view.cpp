@@ -1,0 +1,31 @@
+#include <unistd.h>
+
+#include <system_error>
+
+#include "app/cli/commands.h"
+#include "core/base/algorithm.h"
+
+namespace graft::cli {
+
+/// Hands over to graft-gui, so that this program needs no Qt.
+Exit runView(const Options& options) {
+  std::vector<std::string> arguments{siblingProgram("graft-gui").string()};
+  const auto pass = [&](const std::string& flag, const std::vector<std::string>& values) {
+    for (const std::string& value : values) arguments.push_back(flag + "=" + value);
+  };
+  pass("--rules", options.choice.rules);
+  pass("--skip", options.choice.skip);
+  pass("--query", options.choice.queries);
+  if (options.opset) pass("--opset", {std::to_string(*options.opset)});
+  if (!options.screenshot.empty()) pass("--screenshot", {options.screenshot});
+  if (!options.model.empty()) append(arguments, std::vector<std::string>{"--", options.model});
+
+  std::vector<char*> pointers;
+  pointers.reserve(arguments.size() + 1);
+  for (std::string& argument : arguments) pointers.push_back(argument.data());
+  pointers.push_back(nullptr);
+  ::execv(pointers[0], pointers.data());
+  fail("cannot start {}: {}", arguments[0], std::generic_category().message(errno));
+}
+
+}  // namespace graft::cli

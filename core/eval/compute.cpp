@@ -1,0 +1,101 @@
+#include "core/eval/compute.h"
+
+#include "core/base/algorithm.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/eval/kernels.h"
+#include "core/eval/runtime.h"
+#include "core/io/model_writer.h"
+#include "core/ops/infer.h"
+#include "core/ops/spelling.h"
+#include "core/ops/traits.h"
+
+namespace graft {
+namespace {
+
+/// Runs a model of one node. Its inputs are fed, not embedded, which saves copying them.
+RunResult runAlone(const Call& call) {
+  Model model;
+  model.irVersion = irVersionFor(runtimeOpset) - 1;
+  const GraphId graph = model.create(Graph{.opsets = {{call.op.domain(), call.opset}}});
+  if (!call.op.domain().empty()) model.mutate(graph).opsets.push_back({"", runtimeOpset});
+  Node node{.op = call.op, .graph = graph, .attributes = {call.attributes.begin(), call.attributes.end()}};
+  Fragment fragment{graph};
+  NamedTensors feed;
+  for (const Input& input : call.inputs) {
+    node.inputs.emplace_back();
+    if (!input) continue;
+    feed.push_back({fmt::format("in{}", feed.size()), input.constant});
+    node.inputs.back() = model.create(Value{.name = feed.back().name, .graph = graph, .facts = input.constant->facts()});
+    fragment.inputs.push_back(node.inputs.back());
+  }
+  for (size_t i = 0; i < call.outputCount; ++i) {
+    node.outputs.push_back(model.create(Value{.name = fmt::format("out{}", i), .graph = graph}));
+  }
+  fragment.outputs = node.outputs;
+  fragment.nodes = {model.create(std::move(node))};
+  return LocalRuntime::runEncoded(encodeFragment(model, fragment).toString(), feed);
+}
+
+std::vector<TensorPtr> computeWithRuntime(const Call& call) {
+  RunResult result{.error = "ONNX Runtime has no opset that can express it"};
+  if (call.opset <= runtimeOpset || !call.op.domain().empty()) {
+    Call own = call;
+    own.opset = std::min(call.opset, newestOpset(call.op.domain()));
+    result = runAlone(own);
+  } else {
+    // The runtime lacks kernels for some of the newest versions.
+    const Call newest = inNewestForm(call);
+    for (const int opset : {runtimeOpset, 21, 18, 13}) {
+      const Respelled spelled = respell(newest, opset);
+      if (spelled.call) result = runAlone(*spelled.call);
+      if (result.error.empty()) break;
+    }
+  }
+  if (!result.error.empty()) fail("{} cannot be computed: {}", call.op.name(), result.error);
+  for (size_t i = 0; i < call.outputCount; ++i) {
+    if (i >= result.outputs.size() || result.outputs[i].name.ends_with(']')) fail("{} gives no plain tensor", call.op.name());
+  }
+  return mapped(result.outputs, &NamedTensor::tensor);
+}
+
+}  // namespace
+
+bool isDeterministic(const Call& call) {
+  if (!call.form) return false;
+  if (call.op.is("Dropout")) return call.opset >= 7 && call.integer("training_mode") == 0;
+  const auto hasBody = [](const Attribute& attribute) { return !attribute.graphs().empty(); };
+  return !isRandom(call.op) && std::ranges::none_of(call.attributes, hasBody);
+}
+
+bool mayBeComputed(const Call& call) {
+  return isDeterministic(call) && !call.hasReference() && !call.op.isOneOf({"DequantizeLinear", "Constant"});
+}
+
+TensorPtr constantFrom(const Facts& facts) {
+  if (!facts.elements || !facts.type.shape || !tracksElements(facts.type.element)) return nullptr;
+  const auto values = knownSizes(*facts.elements);
+  auto sizes = values ? knownSizes(*facts.type.shape) : std::nullopt;
+  if (!values || !sizes || elementCount(*sizes) != std::ssize(*values)) return nullptr;
+  return Tensor::ofIntegers(facts.type.element, std::move(*sizes), *values);
+}
+
+std::vector<TensorPtr> compute(const Call& call) {
+  const Inferred inferred = infer(call);
+  if (!inferred.error.empty()) fail("{}", inferred.error);
+  for (const Facts& output : inferred.outputs) {
+    if (output.type.byteSize().value_or(0) > largestComputedBytes) {
+      fail("the result of {} would pass the limit of {}", call.op.name(), byteSize(largestComputedBytes));
+    }
+  }
+  if (call.outputCount == 1) {
+    const Facts& output = inferred.outputs[0];
+    TensorPtr result = constantFrom(output);
+    const auto sizes = output.type.shape ? knownSizes(*output.type.shape) : std::nullopt;
+    if (!result && sizes) result = computeNatively(call, output.type.element, *sizes);
+    if (result) return {result};
+  }
+  return computeWithRuntime(call);
+}
+
+}  // namespace graft

@@ -1,0 +1,132 @@
+#include "core/eval/runtime.h"
+
+#include <onnxruntime_cxx_api.h>
+
+#include "core/base/algorithm.h"
+#include "core/base/cancel.h"
+#include "core/base/error.h"
+
+namespace graft {
+namespace {
+
+Ort::Env& environment() {
+  // Never destroyed: at exit the runtime's own statics may already be gone.
+  static Ort::Env& env = []() -> Ort::Env& {
+    auto* made = new Ort::Env(ORT_LOGGING_LEVEL_FATAL, "graft");
+    made->DisableTelemetryEvents();
+    return *made;
+  }();
+  return env;
+}
+
+Ort::SessionOptions sessionOptions() {
+  Ort::SessionOptions options;
+  options.SetGraphOptimizationLevel(ORT_DISABLE_ALL);
+  options.SetIntraOpNumThreads(1);
+  options.SetLogSeverityLevel(ORT_LOGGING_LEVEL_FATAL);
+  options.DisableCpuMemArena();
+  options.DisableMemPattern();
+  options.AddConfigEntry("session.disable_prepacking", "1");
+  // With integer weights, the default kernels saturate on common processors.
+  options.AddConfigEntry("session.x64quantprecision", "1");
+  return options;
+}
+
+Ort::Value toRuntime(const Tensor& tensor, std::vector<Bytes>& keepAlive) {
+  const Sizes& sizes = tensor.sizes();
+  const auto type = static_cast<ONNXTensorElementDataType>(tensor.element());
+  if (tensor.element() == DataType::String) {
+    auto value = Ort::Value::CreateTensor(Ort::AllocatorWithDefaultOptions(), sizes.data(), sizes.size(), type);
+    const auto strings = mapped(tensor.strings(), [](const std::string& item) { return item.c_str(); });
+    value.FillStringTensor(strings.data(), strings.size());
+    return value;
+  }
+  const Bytes& bytes = keepAlive.emplace_back(tensor.bytes());
+  static const auto memory = Ort::MemoryInfo::CreateCpu(OrtDeviceAllocator, OrtMemTypeDefault);
+  // The runtime does not write to inputs.
+  return Ort::Value::CreateTensor(memory, const_cast<char*>(bytes->data()), bytes->size(), sizes.data(), sizes.size(), type);
+}
+
+void collect(const std::string& name, const Ort::Value& value, NamedTensors& outputs) {
+  if (!static_cast<const OrtValue*>(value) || !value.HasValue()) return;
+  if (!value.IsTensor()) {
+    const ONNXType kind = value.GetTypeInfo().GetONNXType();
+    for (size_t i = 0; (kind == ONNX_TYPE_SEQUENCE || kind == ONNX_TYPE_MAP) && i < value.GetCount(); ++i) {
+      collect(fmt::format("{}[{}]", name, i), value.GetValue(static_cast<int>(i), Ort::AllocatorWithDefaultOptions()), outputs);
+    }
+    return;
+  }
+  const auto info = value.GetTensorTypeAndShapeInfo();
+  const auto type = static_cast<DataType>(info.GetElementType());
+  const size_t count = info.GetElementCount();
+  if (type == DataType::String) {
+    std::vector<std::string> strings(count);
+    for (size_t i = 0; i < count; ++i) strings[i] = value.GetStringTensorElement(i);
+    outputs.push_back({name, Tensor::ofStrings(info.GetShape(), std::move(strings))});
+    return;
+  }
+  std::string bytes;
+  if (count > 0) bytes.assign(static_cast<const char*>(value.GetTensorRawData()), (count * bitsOf(type) + 7) / 8);
+  outputs.push_back({name, Tensor::ofBytes(type, info.GetShape(), std::move(bytes))});
+}
+
+/// The runtime's messages start with its source file and function signature.
+std::string brief(const std::exception& error) {
+  std::string message = error.what();
+  for (const std::string_view lead : {"Status Message: ", " was false. ", " failed:"}) {
+    const size_t found = message.rfind(lead);
+    if (found != std::string::npos && found + lead.size() + 10 < message.size()) message.erase(0, found + lead.size());
+  }
+  if (const size_t end = message.find(") "); message.starts_with('/') && end != std::string::npos) message.erase(0, end + 2);
+  constexpr size_t longest = 300;
+  return message.substr(0, std::min(message.find('\n'), longest));
+}
+
+RunResult runSession(Ort::Session& session, const NamedTensors& feed) {
+  RunResult result;
+  try {
+    std::vector<std::string> accepted = session.GetInputNames();
+    append(accepted, session.GetOverridableInitializerNames());
+    std::vector<Bytes> keepAlive;
+    std::vector<const char*> inputNames;
+    std::vector<Ort::Value> inputs;
+    for (const auto& [name, tensor] : feed) {
+      if (!contains(accepted, name)) continue;
+      inputNames.push_back(name.c_str());
+      inputs.push_back(toRuntime(*tensor, keepAlive));
+    }
+    const std::vector<std::string> names = session.GetOutputNames();
+    const auto outputNames = mapped(names, [](const std::string& name) { return name.c_str(); });
+    const std::vector<Ort::Value> outputs = session.Run(Ort::RunOptions(), inputNames.data(), inputs.data(), inputs.size(),
+                                                        outputNames.data(), outputNames.size());
+    for (size_t i = 0; i < outputs.size(); ++i) collect(names[i], outputs[i], result.outputs);
+  } catch (const Ort::Exception& error) {
+    result = {.error = brief(error)};
+  }
+  return result;
+}
+
+}  // namespace
+
+std::vector<RunResult> LocalRuntime::run(const Path& model, const std::vector<NamedTensors>& feeds, std::stop_token stop) {
+  try {
+    Ort::Session session(environment(), model.c_str(), sessionOptions());
+    return mapped(feeds, [&](const NamedTensors& feed) {
+      throwIfStopped(stop);
+      return runSession(session, feed);
+    });
+  } catch (const Ort::Exception& error) {
+    return std::vector(feeds.size(), RunResult{.error = brief(error)});
+  }
+}
+
+RunResult LocalRuntime::runEncoded(const std::string& model, const NamedTensors& feed) {
+  try {
+    Ort::Session session(environment(), model.data(), model.size(), sessionOptions());
+    return runSession(session, feed);
+  } catch (const Ort::Exception& error) {
+    return {.error = brief(error)};
+  }
+}
+
+}  // namespace graft

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/graph/entities.h"
+
+namespace graft {
+
+// The smallest changes of a model. Each holds the state that the model does not have: Model::exchange swaps the two,
+// so that one record serves to make the change, to undo it and to redo it.
+namespace change {
+struct NodeAlive {
+  NodeId node;
+  bool alive;
+};
+struct GraphAlive {
+  GraphId graph;
+  bool alive;
+};
+struct Input {
+  NodeId node;
+  uint32_t slot;
+  ValueId value;
+};
+struct Output {
+  NodeId node;
+  uint32_t slot;
+  ValueId value;
+};
+struct Order {
+  NodeId node;
+  int64_t order;
+};
+struct Initializer {
+  ValueId value;
+  TensorPtr tensor;
+};
+struct ValueFacts {
+  ValueId value;
+  std::unique_ptr<Facts> facts;
+};
+struct NameTaken {
+  size_t hash;
+  bool taken;
+};
+struct Opsets {
+  GraphId graph;
+  std::vector<OpsetImport> opsets;
+};
+struct IrVersion {
+  int64_t version;
+};
+}  // namespace change
+
+using Change = std::variant<change::NodeAlive, change::GraphAlive, change::Input, change::Output, change::Order,
+                            change::Initializer, change::ValueFacts, change::NameTaken, change::Opsets,
+                            change::IrVersion>;
+
+/// A value before an edit, and the one that stands for it afterwards. Often they have the same id.
+struct Replaced {
+  ValueId before, after;
+};
+
+/// One reversible rewrite. Edits are undone in the reverse of the order in which they were made.
+struct Edit {
+  std::string rule;
+  bool lossy = false;
+  /// The name of the value that identifies the site.
+  std::string site;
+  /// The nodes that the rule looked at, whether or not they were removed.
+  std::vector<NodeId> matched;
+  std::vector<NodeId> removed, added;
+  std::vector<Replaced> replaced;
+  std::vector<Change> changes;
+};
+
+inline std::vector<Edit*> addressesOf(std::vector<Edit>& edits) {
+  std::vector<Edit*> addresses;
+  addresses.reserve(edits.size());
+  for (Edit& edit : edits) addresses.push_back(&edit);
+  return addresses;
+}
+
+}  // namespace graft

@@ -1,0 +1,104 @@
+// The parts of a model. Members named `extra` hold the encoded fields that Graft does not interpret, to be written
+// back as they came.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/graph/attribute.h"
+#include "core/graph/op.h"
+
+namespace graft {
+
+/// One input of one node. The node may stand in a graph nested below the value's own.
+struct Use {
+  NodeId node;
+  uint32_t slot = 0;
+};
+
+struct Value {
+  std::string name;
+  GraphId graph;
+  Facts facts;
+  /// The type that the file declares, if any.
+  std::shared_ptr<const Type> declared;
+  bool isInput = false;
+  /// Defined by something that Graft only carries through, such as a sparse initializer.
+  bool isOpaque = false;
+
+  // The model keeps the members below up to date.
+  NodeId producer;
+  uint32_t slot = 0;
+  TensorPtr initializer;
+  /// Set for the output of a Constant node, and for an initializer that a caller cannot override.
+  TensorPtr constant;
+  /// In no particular order.
+  std::vector<Use> uses;
+  /// How often graphs list it as an output.
+  uint32_t outputCount = 0;
+
+  bool isUsed() const { return !uses.empty() || outputCount > 0; }
+  bool isDefined() const { return producer || initializer || isInput || isOpaque; }
+};
+
+struct Node {
+  Op op;
+  std::string name;
+  GraphId graph;
+  /// An omitted input or output is an empty id.
+  std::vector<ValueId> inputs, outputs;
+  std::vector<Attribute> attributes;
+  std::string overload;
+  /// The rule that made the node.
+  std::string madeBy;
+  std::string extra;
+  /// Greater than the order of every node of the same graph that this one, or a body of it, reads from.
+  int64_t order = 0;
+
+  // The model keeps the members below up to date.
+  bool alive = false;
+  /// For each input, where this node stands in the value's `uses`.
+  std::vector<uint32_t> usePositions;
+
+  ValueId input(size_t slot) const { return slot < inputs.size() ? inputs[slot] : ValueId(); }
+  const Attribute* attribute(std::string_view wanted) const;
+  bool isConstant() const { return op.is("Constant"); }
+  std::vector<GraphId> bodies() const;
+};
+
+/// A value as a graph's list of inputs, outputs or value_info has it.
+struct Declaration {
+  ValueId value;
+  /// The encoded ValueInfoProto without its name.
+  std::string extra;
+};
+
+struct OpsetImport {
+  std::string domain;
+  int64_t version = 0;
+};
+
+/// The main graph, the body of a node such as If, or the body of a function.
+struct Graph {
+  std::string name;
+  std::vector<Declaration> inputs, outputs, valueInfo;
+  std::string extra;
+
+  /// For the body of a node: that node, and the name of its attribute.
+  NodeId owner;
+  std::string ownerAttribute;
+
+  bool isFunction = false;
+  Op function;
+  std::string overload;
+  std::vector<Attribute> attributeDefaults;
+  /// Of the main graph and of functions; a node's body uses those of the graph around it.
+  std::vector<OpsetImport> opsets;
+
+  // The model keeps the members below up to date.
+  bool alive = false;
+  /// Every node that ever stood in it.
+  std::vector<NodeId> everyNode;
+};
+
+}  // namespace graft

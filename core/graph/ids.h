@@ -1,0 +1,28 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <functional>
+
+namespace graft {
+
+/// An index into one of a model's tables. It is never reused, so it stays valid across edits and undo.
+template <class Tag>
+struct Id {
+  static constexpr uint32_t none = UINT32_MAX;
+  uint32_t index = none;
+
+  explicit operator bool() const { return index != none; }
+  auto operator<=>(const Id&) const = default;
+};
+
+using NodeId = Id<struct NodeTag>;
+using ValueId = Id<struct ValueTag>;
+using GraphId = Id<struct GraphTag>;
+
+}  // namespace graft
+
+template <class Tag>
+struct std::hash<graft::Id<Tag>> {
+  size_t operator()(graft::Id<Tag> id) const noexcept { return id.index; }
+};

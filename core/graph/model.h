@@ -1,0 +1,102 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "core/graph/edit.h"
+#include "core/graph/entities.h"
+
+namespace graft {
+
+/// All graphs, nodes and values of an ONNX model. Removed ones stay in the tables, not alive, so ids and references
+/// stay valid. Any number of threads may read a model that nobody changes.
+///
+/// A loaded model is changed only through a Transaction. The rest of the mutable interface is for building one.
+class Model {
+ public:
+  static constexpr GraphId mainGraph{0};
+  /// The gap that loading leaves between the orders of neighbouring nodes.
+  static constexpr int64_t orderStep = 1 << 20;
+
+  int64_t irVersion = 0;
+  bool hadExternalData = false;
+  /// Encoded fields of the ModelProto that Graft does not interpret.
+  std::string extra;
+
+  const Node& operator[](NodeId id) const { return *nodes_[id.index]; }
+  const Value& operator[](ValueId id) const { return *values_[id.index]; }
+  const Graph& operator[](GraphId id) const { return *graphs_[id.index]; }
+  size_t nodeCapacity() const { return nodes_.size(); }
+  size_t valueCapacity() const { return values_.size(); }
+
+  /// The live graphs, the main one first.
+  std::vector<GraphId> graphs() const;
+  /// The live nodes of one graph, producers first.
+  std::vector<NodeId> nodesOf(GraphId graph) const;
+  /// The live nodes of all graphs.
+  std::vector<NodeId> nodes() const;
+  /// The nodes that ever had this operator. Some may not be alive.
+  const std::vector<NodeId>& everWith(Op op) const;
+  /// Live nodes other than Constant, in all graphs and functions.
+  size_t nodeCount() const { return nodeCount_; }
+
+  /// A total order on nodes in which, within one graph, producers come first.
+  bool before(NodeId a, NodeId b) const;
+  void sortNodes(std::vector<NodeId>& nodes) const;
+
+  /// The graph around a node's body; nothing for the main graph and for functions.
+  GraphId parentOf(GraphId graph) const;
+  /// The main graph or the function that `graph` is, or lies in.
+  GraphId rootOf(GraphId graph) const;
+  /// The node of `graph` that is `node` or has it in a body.
+  NodeId ancestorIn(GraphId graph, NodeId node) const;
+  /// The version of `domain` in force in `graph`, or 0.
+  int opset(GraphId graph = mainGraph, std::string_view domain = {}) const;
+  /// The function that `node` calls, if it calls one.
+  GraphId calleeOf(const Node& node) const;
+
+  enum class Names : uint8_t { OfValues, OfNodes };
+  /// `wanted` if nothing has ever had that name, or else `wanted` with a number.
+  std::string unusedName(const std::string& wanted, Names names = Names::OfValues) const;
+  /// Whether several values, in different graphs, have had this name.
+  bool isNameRepeated(const std::string& name) const;
+
+  void undo(Edit& edit);
+  void redo(Edit& edit);
+
+  /// New entities are not alive, and a new value's name is not yet taken.
+  NodeId create(Node node);
+  ValueId create(Value value);
+  GraphId create(Graph graph);
+  Node& mutate(NodeId id) { return *nodes_[id.index]; }
+  Value& mutate(ValueId id) { return *values_[id.index]; }
+  Graph& mutate(GraphId id) { return *graphs_[id.index]; }
+  /// Swaps the state that `change` holds with the model's.
+  void exchange(Change& change);
+  void set(Change change) { exchange(change); }
+
+  static size_t nameHash(const std::string& name, Names names = Names::OfValues) {
+    return std::hash<std::string>{}(name) + static_cast<size_t>(names);
+  }
+
+ private:
+  void setAlive(NodeId id, bool alive);
+  void setAlive(GraphId id, bool alive);
+  void linkInput(NodeId id, uint32_t slot);
+  void unlinkInput(NodeId id, uint32_t slot);
+  void linkOutput(NodeId id, uint32_t slot);
+  void unlinkOutput(NodeId id, uint32_t slot);
+
+  std::vector<std::unique_ptr<Node>> nodes_;
+  std::vector<std::unique_ptr<Value>> values_;
+  std::vector<std::unique_ptr<Graph>> graphs_;
+  std::vector<std::vector<NodeId>> byOp_;
+  std::unordered_multimap<Op, GraphId> functions_;
+  /// Counts by hash. A collision only costs a new name a needless number.
+  std::unordered_map<size_t, uint32_t> names_;
+  size_t nodeCount_ = 0;
+};
+
+}  // namespace graft

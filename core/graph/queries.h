@@ -1,0 +1,45 @@
+// Questions about a model that need more than one look-up.
+#pragma once
+
+#include <span>
+
+#include "core/graph/model.h"
+
+namespace graft {
+
+/// A node's first output that is not omitted.
+ValueId firstOutput(const Node& node);
+
+/// What identifies a node to users: the name of its first output.
+const std::string& labelOf(const Model& model, NodeId node);
+
+/// Where a graph lies: "" for the main graph, "out/then_branch" for a body of the node `out`, "domain.name" for a
+/// function.
+std::string scopeOf(const Model& model, GraphId graph);
+
+/// The values of enclosing graphs that the bodies of `node` read.
+std::vector<ValueId> capturedBy(const Model& model, NodeId node);
+
+/// The inputs of `node` that are not omitted, and what its bodies capture.
+std::vector<ValueId> readBy(const Model& model, NodeId node);
+
+/// The live nodes in the bodies of `node`, at any depth.
+std::vector<NodeId> nodesInside(const Model& model, NodeId node);
+
+/// The nodes that read `value`, each once, in the model's order.
+std::vector<NodeId> usersOf(const Model& model, ValueId value);
+
+/// One value, or two constants of equal type, shape and bits.
+bool sameValue(const Model& model, ValueId a, ValueId b);
+
+/// Whether computing `value` needs any of `sources`, which stand in the same graph.
+bool dependsOn(const Model& model, ValueId value, std::span<const ValueId> sources);
+
+/// The node that makes the value of this name, or else has the name, or else first reads that value. The name may
+/// start with its scope and `/` or `:`. Throws where there is none, or one in each of several scopes.
+NodeId findNode(const Model& model, const std::string& name, const std::string& scope = {});
+
+/// The bytes of all initializers and Constant nodes.
+uint64_t weightBytes(const Model& model);
+
+}  // namespace graft

@@ -1,0 +1,91 @@
+#include "core/io/codec.h"
+
+#include "core/base/algorithm.h"
+#include "core/io/fields.h"
+
+namespace graft {
+namespace {
+
+using wire::Field;
+
+Dim decodeDim(wire::Reader& reader, wire::Range range) {
+  Dim dim;
+  reader.forEach(range, [&](const Field& f) {
+    if (f.number == field::type::dimValue && f.integer >= 0) dim = f.integer;
+    if (f.number != field::type::dimParam) return;
+    // Exporters write these for any size that they do not know, so two of them need not be equal.
+    const std::string name = reader.string(f);
+    if (!oneOf(name, {"", "?", "None", "none", "-1", "*", "unk", "unknown", "dynamic"})) dim = Dim::named(name);
+  });
+  return dim;
+}
+
+}  // namespace
+
+Type decodeType(wire::Reader& reader, wire::Range range) {
+  Type type;
+  reader.forEach(range, [&](const Field& kind) {
+    if (kind.number == field::type::denotation) return;
+    if (kind.number != field::type::tensor) {
+      type.composite = std::make_shared<std::string>(reader.view(range));
+      return;
+    }
+    reader.forEach(kind.payload, [&](const Field& f) {
+      if (f.number == field::type::element) type.element = static_cast<DataType>(f.integer);
+      if (f.number != field::type::shape) return;
+      Shape& shape = type.shape.emplace();
+      reader.forEach(f.payload, [&](const Field& dim) { shape.push_back(decodeDim(reader, dim.payload)); });
+    });
+  });
+  return type;
+}
+
+std::string encodeDeclaration(const Type& type) {
+  wire::Writer info;
+  if (type.composite) {
+    info.string(field::info::type, *type.composite);
+  } else if (type.element != DataType::Unknown) {
+    wire::Writer tensor;
+    tensor.integer(field::type::element, static_cast<int64_t>(type.element));
+    if (type.shape) {
+      wire::Writer shape;
+      for (const Dim size : *type.shape) {
+        wire::Writer dim;
+        if (size.isKnown()) dim.integer(field::type::dimValue, size.value());
+        shape.message(field::type::dim, dim);
+      }
+      tensor.message(field::type::shape, shape);
+    }
+    wire::Writer whole;
+    whole.message(field::type::tensor, tensor);
+    info.message(field::info::type, whole);
+  }
+  return info.toString();
+}
+
+std::pair<std::string, std::string> decodeEntry(wire::Reader& reader, wire::Range range) {
+  std::pair<std::string, std::string> entry;
+  reader.forEach(range, [&](const Field& f) {
+    if (f.number == field::entry::key) entry.first = reader.string(f);
+    if (f.number == field::entry::value) entry.second = reader.string(f);
+  });
+  return entry;
+}
+
+wire::Writer encodeEntry(std::string_view key, std::string_view value) {
+  wire::Writer entry;
+  entry.string(field::entry::key, key);
+  entry.string(field::entry::value, value);
+  return entry;
+}
+
+std::vector<std::pair<std::string, std::string>> decodeNodeMetadata(const std::string& extra) {
+  std::vector<std::pair<std::string, std::string>> entries;
+  wire::Reader reader(extra);
+  reader.forEach(reader.all(), [&](const Field& f) {
+    if (f.number == field::node::metadata) entries.push_back(decodeEntry(reader, f.payload));
+  });
+  return entries;
+}
+
+}  // namespace graft

@@ -1,0 +1,220 @@
+#include "core/io/model_writer.h"
+
+#include <unordered_set>
+
+#include "core/base/algorithm.h"
+#include "core/graph/queries.h"
+#include "core/io/codec.h"
+#include "core/io/fields.h"
+
+namespace graft {
+namespace {
+
+using wire::Writer;
+
+class ModelWriter {
+ public:
+  ModelWriter(const Model& model, const EncodeOptions& options) : model_(model), options_(options) {}
+
+  Writer whole() {
+    for (uint32_t i = 0; i < model_.valueCapacity(); ++i) {
+      if (const Value& value = model_[ValueId{i}]; value.initializer) initializers_[value.graph].push_back({i});
+    }
+    Writer result = around(graph(Model::mainGraph), model_.irVersion, Model::mainGraph);
+    result.raw(model_.extra);
+    return result;
+  }
+
+  Writer part(const Fragment& fragment) {
+    Writer out;
+    std::vector<ValueId> read = fragment.outputs;
+    for (const NodeId id : fragment.nodes) {
+      if (!model_[id].isConstant()) out.message(field::graph::node, node(id));
+      append(read, readBy(model_, id));
+      for (const NodeId inner : nodesInside(model_, id)) collectInitializers(inner);
+    }
+    out.string(field::graph::name, "fragment");
+    sortUnique(read);
+    for (const ValueId id : read) {
+      if (model_[id].constant) out.message(field::graph::initializer, tensor(model_[id].constant, model_[id].name));
+    }
+    for (const ValueId id : fragment.inputs) out.message(field::graph::input, inferredDeclaration(id, false));
+    for (const ValueId id : fragment.outputs) out.message(field::graph::output, declaration({id}));
+    constexpr int64_t firstIrWithFreeInitializers = 4;
+    return around(out, std::max(model_.irVersion, firstIrWithFreeInitializers), model_.rootOf(fragment.graph));
+  }
+
+ private:
+  void collectInitializers(NodeId id) {
+    for (const ValueId input : model_[id].inputs) {
+      if (input && model_[input].initializer) addOnce(initializers_[model_[input].graph], input);
+    }
+  }
+
+  Writer around(const Writer& mainGraph, int64_t irVersion, GraphId opsetsOf) {
+    Writer out;
+    if (irVersion != 0) out.integer(field::model::irVersion, irVersion);
+    out.message(field::model::graph, mainGraph);
+    opsets(out, field::model::opsetImport, model_[opsetsOf]);
+    for (const GraphId id : model_.graphs()) {
+      if (model_[id].isFunction) out.message(field::model::functions, function(id));
+    }
+    return out;
+  }
+
+  static void opsets(Writer& out, uint32_t number, const Graph& graph) {
+    for (const OpsetImport& import : graph.opsets) {
+      Writer item;
+      item.string(field::opset::domain, import.domain);
+      item.integer(field::opset::version, import.version);
+      out.message(number, item);
+    }
+  }
+
+  Writer graph(GraphId id) {
+    const Graph& source = model_[id];
+    Writer out;
+    for (const NodeId item : model_.nodesOf(id)) out.message(field::graph::node, node(item));
+    out.stringIfAny(field::graph::name, source.name);
+    for (const ValueId value : initializers_[id]) {
+      out.message(field::graph::initializer, tensor(model_[value].initializer, model_[value].name));
+    }
+    inputs(out, id);
+    for (const Declaration& output : source.outputs) out.message(field::graph::output, declaration(output));
+    if (id == Model::mainGraph) {
+      for (const ValueId value : options_.extraOutputs) out.message(field::graph::output, declaration({value}));
+    }
+    valueInfo(out, field::graph::valueInfo, source);
+    out.raw(source.extra);
+    return out;
+  }
+
+  void inputs(Writer& out, GraphId id) {
+    const bool listsInitializers = model_.irVersion < 4;
+    std::unordered_set<ValueId> listed;
+    for (const Declaration& input : model_[id].inputs) {
+      if (!model_[input.value].isInput && !(listsInitializers && model_[input.value].isDefined())) continue;
+      out.message(field::graph::input, declaration(input));
+      listed.insert(input.value);
+    }
+    if (!listsInitializers || id != Model::mainGraph) return;
+    for (const ValueId value : initializers_[id]) {
+      if (!listed.contains(value)) out.message(field::graph::input, inferredDeclaration(value, true));
+    }
+  }
+
+  void valueInfo(Writer& out, uint32_t number, const Graph& graph) {
+    for (const Declaration& info : graph.valueInfo) {
+      if (model_[info.value].isDefined()) out.message(number, declaration(info));
+    }
+  }
+
+  Writer function(GraphId id) {
+    const Graph& source = model_[id];
+    Writer out;
+    out.string(field::function::name, source.function.type());
+    for (const Declaration& input : source.inputs) out.string(field::function::input, model_[input.value].name);
+    for (const Declaration& output : source.outputs) out.string(field::function::output, model_[output.value].name);
+    for (const NodeId item : model_.nodesOf(id)) out.message(field::function::node, node(item));
+    opsets(out, field::function::opsetImport, source);
+    out.string(field::function::domain, source.function.domain());
+    valueInfo(out, field::function::valueInfo, source);
+    out.stringIfAny(field::function::overload, source.overload);
+    out.raw(source.extra);
+    return out;
+  }
+
+  Writer declaration(const Declaration& source) const {
+    Writer out;
+    out.string(field::info::name, model_[source.value].name);
+    out.raw(source.extra);
+    return out;
+  }
+
+  Writer inferredDeclaration(ValueId id, bool withShape) const {
+    Type type = model_[id].initializer ? model_[id].initializer->type() : model_[id].facts.type;
+    if (!withShape) type.shape.reset();
+    return declaration({id, encodeDeclaration(type)});
+  }
+
+  Writer node(NodeId id) {
+    const Node& source = model_[id];
+    const auto nameOf = [&](ValueId value) { return value ? std::string_view(model_[value].name) : ""; };
+    Writer out;
+    for (const ValueId input : source.inputs) out.string(field::node::input, nameOf(input));
+    for (const ValueId output : source.outputs) out.string(field::node::output, nameOf(output));
+    if (!options_.omitNodeNames) out.stringIfAny(field::node::name, source.name);
+    out.string(field::node::opType, source.op.type());
+    for (const Attribute& item : source.attributes) out.message(field::node::attribute, attribute(item));
+    out.stringIfAny(field::node::domain, source.op.domain());
+    out.stringIfAny(field::node::overload, source.overload);
+    out.raw(source.extra);
+    if (!source.madeBy.empty()) out.message(field::node::metadata, encodeEntry(field::madeByKey, source.madeBy));
+    return out;
+  }
+
+  Writer attribute(const Attribute& source) {
+    namespace number = field::attribute;
+    Writer out;
+    const auto one = Overloaded{
+        [&](uint32_t n, float value) { out.real(n, value); },
+        [&](uint32_t n, int64_t value) { out.integer(n, value); },
+        [&](uint32_t n, const std::string& value) { out.string(n, value); },
+        [&](uint32_t n, GraphId value) { out.message(n, graph(value)); },
+    };
+    const auto each = [&](uint32_t n, const auto& items) {
+      for (const auto& item : items) one(n, item);
+    };
+    out.string(number::name, source.name);
+    std::visit(Overloaded{
+                   [](std::monostate) {},
+                   [&](float value) { one(number::f, value); },
+                   [&](int64_t value) { one(number::i, value); },
+                   [&](const std::string& value) { one(number::s, value); },
+                   [&](const TensorPtr& value) { out.message(number::t, tensor(value, value->origin().name)); },
+                   [&](GraphId value) { one(number::g, value); },
+                   [&](const std::vector<float>& items) { each(number::floats, items); },
+                   [&](const std::vector<int64_t>& items) { each(number::ints, items); },
+                   [&](const std::vector<std::string>& items) { each(number::strings, items); },
+                   [&](const std::vector<GraphId>& items) { each(number::graphs, items); },
+               },
+               source.content);
+    if (source.type != AttributeType::Undefined) out.integer(number::type, static_cast<int64_t>(source.type));
+    out.stringIfAny(number::reference, source.reference);
+    out.raw(source.extra);
+    return out;
+  }
+
+  Writer tensor(const TensorPtr& source, std::string_view name) const {
+    Writer out;
+    for (const int64_t size : source->sizes()) out.integer(field::tensor::dims, size);
+    out.integer(field::tensor::dataType, static_cast<int64_t>(source->element()));
+    out.stringIfAny(field::tensor::name, name);
+    if (source->element() == DataType::String) {
+      for (const std::string& item : source->strings()) out.string(field::tensor::stringData, item);
+    } else if (const auto place = options_.placeData ? options_.placeData(source) : std::nullopt) {
+      out.message(field::tensor::externalData, encodeEntry("location", place->file));
+      out.message(field::tensor::externalData, encodeEntry("offset", std::to_string(place->offset)));
+      out.message(field::tensor::externalData, encodeEntry("length", std::to_string(source->byteSize())));
+      out.integer(field::tensor::dataLocation, 1);
+    } else {
+      out.tensorData(field::tensor::rawData, source);
+    }
+    out.raw(source->origin().extra);
+    return out;
+  }
+
+  const Model& model_;
+  const EncodeOptions& options_;
+  std::unordered_map<GraphId, std::vector<ValueId>> initializers_;
+};
+
+}  // namespace
+
+Writer encodeModel(const Model& model, const EncodeOptions& options) { return ModelWriter(model, options).whole(); }
+
+Writer encodeFragment(const Model& model, const Fragment& fragment, const EncodeOptions& options) {
+  return ModelWriter(model, options).part(fragment);
+}
+
+}  // namespace graft

@@ -1,0 +1,93 @@
+// One way of laying a pattern over a graph, with what does not fit. It holds no words; describe.h makes those.
+#pragma once
+
+#include "core/replacement/soundness.h"
+#include "core/rules/rule.h"
+
+namespace graft {
+
+enum class DifferenceKind : uint8_t {
+  Op,
+  ExtraNode,
+  MissingNode,
+  Constant,
+  NotConstant,
+  Attribute,
+  Arity,
+  Binding,
+  Type,
+  Shape,
+  OtherUse,
+  Condition,
+  Unproven,
+  Opset,
+};
+
+/// As the JSON output has it: "extra_node".
+std::string_view nameOf(DifferenceKind kind);
+
+struct Fault {
+  DifferenceKind kind;
+  /// The node to blame.
+  NodeId node;
+  Span span;
+  const Pattern* pattern = nullptr;
+  /// The operand of `node` that is concerned, if any.
+  std::string_view operand;
+  Datum found;
+  /// For Binding: what the name stood for already.
+  Datum earlier;
+  /// For OtherUse: the other user, or nothing for a graph output.
+  NodeId other;
+  const Statement* statement = nullptr;
+  /// Words that were made where the fault was found, if any.
+  std::string expectedText, foundText, message;
+  int neededOpset = 0;
+};
+
+struct MatchedNode {
+  enum class Role : uint8_t { Exact, OtherOp, InTheWay };
+  NodeId node;
+  const Pattern* call = nullptr;
+  Role role = Role::Exact;
+};
+
+struct Attempt {
+  const Rule* rule = nullptr;
+  NodeId root;
+  std::vector<MatchedNode> nodes;
+  /// The rule's names as the match and its `let`s bind them.
+  std::vector<Datum> slots;
+  std::vector<Fault> faults;
+  /// How many literals and repeated names agree: evidence that the resemblance is not chance.
+  int agreements = 0;
+
+  /// Valid until the model changes.
+  std::shared_ptr<Plan> plan;
+  std::vector<Result> results;
+  /// The matched nodes that the rewrite removes.
+  std::vector<NodeId> removed;
+
+  /// Each once, producers first.
+  std::vector<NodeId> nodeIds(const Model& model) const;
+};
+
+/// One thing that the matcher did.
+struct TraceEvent {
+  enum class Kind : uint8_t { Start, Node, Skip, Order, Bind, Agree, Differ, Backtrack, Condition, Assign, Verdict };
+  Kind kind;
+  Span span;
+  NodeId node;
+  Datum value;
+  /// For Bind.
+  int slot = -1;
+  /// For Differ.
+  const Fault* fault = nullptr;
+  /// How many choices are open.
+  size_t depth = 0;
+  const std::vector<Datum>* slots = nullptr;
+};
+
+using Observer = std::function<void(const TraceEvent&)>;
+
+}  // namespace graft

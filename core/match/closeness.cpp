@@ -1,0 +1,59 @@
+// A node that agrees earns 2 points, and a literal or repeated name 1. A difference costs the more, the more often it
+// turns up by chance. An attempt is a near miss where its points pay for its differences.
+#include "core/match/closeness.h"
+
+#include "core/base/algorithm.h"
+
+namespace graft {
+namespace {
+
+constexpr int nodePoints = 2;
+
+/// Whether a value looks like the data that flows through the model, rather than like a weight that is computed.
+bool isActivation(const Model& model, ValueId id, const Node& reader) {
+  const Value& value = model[id];
+  if (!value.producer) return false;
+  const auto isConstant = [&](ValueId input) { return !input || model[input].constant; };
+  const std::optional<Shape>& shape = value.facts.type.shape;
+  if (std::ranges::all_of(model[value.producer].inputs, isConstant) || (shape && shape->size() < 2)) return false;
+  return !shape || !knownSizes(*shape) || (reader.outputs[0] && shape == model[reader.outputs[0]].facts.type.shape);
+}
+
+bool isSlight(const Model& model, const Node& node) {
+  const auto matters = [&](ValueId input) { return input && (!model[input].constant || model[input].constant->count() > mostTrackedElements); };
+  return std::ranges::count_if(node.inputs, matters) <= 1;
+}
+
+int penaltyOf(const Model& model, const Fault& fault) {
+  switch (fault.kind) {
+    case DifferenceKind::Op:
+    case DifferenceKind::MissingNode: return 4;
+    case DifferenceKind::ExtraNode: return isSlight(model, model[fault.node]) ? 2 : 5;
+    case DifferenceKind::NotConstant:
+      return fault.found.is<ValueId>() && isActivation(model, *fault.found.get<ValueId>(), model[fault.node]) ? 5 : 2;
+    case DifferenceKind::Constant:
+    case DifferenceKind::Binding:
+    case DifferenceKind::Arity: return 2;
+    case DifferenceKind::Opset: return 0;
+    default: return 1;
+  }
+}
+
+}  // namespace
+
+int differenceBudget(const Rule& rule) { return rule.size < 9 ? 2 : 3; }
+
+int operatorBudget(const Rule& rule) { return std::clamp(rule.size - 2, 0, differenceBudget(rule)); }
+
+Closeness closenessOf(const Model& model, const Rule& rule, std::span<const MatchedNode> nodes, std::span<const Fault> faults, int agreements) {
+  const auto count = [&](DifferenceKind kind) { return std::ranges::count(faults, kind, &Fault::kind); };
+  const auto exact = static_cast<int>(std::ranges::count(nodes, MatchedNode::Role::Exact, &MatchedNode::role));
+  Closeness result{static_cast<int>(faults.size()), nodePoints * exact + agreements};
+  for (const Fault& fault : faults) result.penalty += penaltyOf(model, fault);
+  const bool operatorsDiffer = count(DifferenceKind::Op) + count(DifferenceKind::MissingNode) > 0;
+  result.plausible = result.support >= result.penalty && exact >= (operatorsDiffer ? 2 : 1) && count(DifferenceKind::ExtraNode) < exact &&
+                     result.differences - count(DifferenceKind::Opset) <= differenceBudget(rule) + 1;
+  return result;
+}
+
+}  // namespace graft

@@ -1,0 +1,30 @@
+// Searches a whole model, or the surroundings of one node, for one rule.
+#pragma once
+
+#include <stop_token>
+
+#include "core/match/site.h"
+
+namespace graft {
+
+struct Scan {
+  /// In the model's order. A match hides the smaller ones inside it.
+  std::vector<Site> matches;
+  /// Closest first, one for each site.
+  std::vector<Site> nearMisses;
+  /// Whether the search stopped at its step limit somewhere, so that sites may be missing.
+  bool gaveUp = false;
+};
+
+Scan scan(const Model& model, const Rule& rule, const std::stop_token& stop = {});
+
+/// The nodes at which a match may have its root, in the model's order: those near its rarest operator.
+std::vector<NodeId> possibleRoots(const Model& model, const Rule& rule);
+
+/// The same among the nodes that a change to `touched` can affect.
+std::vector<NodeId> possibleRootsNear(const Model& model, const Rule& rule, std::vector<NodeId> touched);
+
+/// The rule's closest attempt that has this node in it, however far off it is.
+Site explain(const Model& model, const Rule& rule, NodeId node);
+
+}  // namespace graft

@@ -1,0 +1,313 @@
+#include "core/match/search.h"
+
+#include "core/base/algorithm.h"
+#include "core/graph/queries.h"
+#include "core/match/assess.h"
+
+namespace graft {
+
+Matcher::Matcher(const Model& model, const Rule& rule) : search_(std::make_unique<Search>(model, rule)) {}
+Matcher::Matcher(Matcher&&) noexcept = default;
+Matcher::~Matcher() = default;
+
+std::optional<Attempt> Matcher::match(NodeId root, const SearchOptions& options) {
+  std::vector<Attempt> found = search_->run(root, Search::Wanted::First, options);
+  return found.empty() ? std::nullopt : std::optional(std::move(found[0]));
+}
+
+std::vector<Attempt> Matcher::matches(NodeId root) { return search_->run(root, Search::Wanted::All, {}); }
+
+std::optional<Attempt> Matcher::nearest(NodeId root, const SearchOptions& options) {
+  std::vector<Attempt> found = search_->run(root, Search::Wanted::Nearest, options);
+  return found.empty() ? std::nullopt : std::optional(std::move(found[0]));
+}
+
+bool Matcher::gaveUp() const { return search_->gaveUp(); }
+
+Search::Search(const Model& model, const Rule& rule) : model_(model), rule_(rule), context_{model}, bindings_(rule.slots.size()) {}
+
+std::vector<Attempt> Search::run(NodeId root, Wanted wanted, const SearchOptions& options) {
+  const ValueId start = firstOutput(model_[root]);
+  if (!start) return {};
+  root_ = root;
+  context_.graph = model_[root].graph;
+  options_ = options;
+  budget_ = options.budget;
+  wanted_ = wanted == Wanted::All && rule_.steps.size() == 1 ? Wanted::First : wanted;
+  stepsLeft_ = searchStepLimit;
+  goals_.clear();
+  choices_.clear();
+  bindings_.undoTo(0);
+  nodes_.clear();
+  faults_.clear();
+  collected_.clear();
+  agreements_ = 0;
+  top_ = -1;
+
+  trace(TraceEvent::Kind::Start, rule_.root().span, root);
+  if (rule_.steps.size() > 1) push({.kind = Goal::Kind::Steps, .steps = &rule_.steps, .index = 1});
+  push({.kind = Goal::Kind::Equation, .subject = start, .equation = &rule_.root()});
+  for (bool alive = true; alive;) {
+    if (--stepsLeft_ < 0) {
+      gaveUp_ = true;
+      break;
+    }
+    if (top_ < 0) {
+      alive = !finish() && backtrack();
+      continue;
+    }
+    // A goal that no choice can return to gives its place back.
+    const bool last = top_ + 1 == std::ssize(goals_) && (choices_.empty() || top_ > choices_.back().goal);
+    Goal goal = last ? std::move(goals_.back()) : goals_[top_];
+    if (last) goals_.pop_back();
+    top_ = goal.next;
+    alive = step(goal) || backtrack();
+  }
+  trace(TraceEvent::Kind::Verdict, rule_.nameSpan, root, !found_.empty() && found_[0].faults.empty());
+  return std::exchange(found_, {});
+}
+
+void Search::push(Goal goal) {
+  goal.next = std::exchange(top_, static_cast<int>(goals_.size()));
+  goals_.push_back(std::move(goal));
+}
+
+void Search::orElse(Goal goal, int way) {
+  goal.way = way;
+  goal.next = top_;
+  choices_.push_back({static_cast<int>(goals_.size()), bindings_.mark(), nodes_.size(), faults_.size(), collected_.size(), agreements_});
+  goals_.push_back(std::move(goal));
+}
+
+bool Search::backtrack() {
+  // The budget shrinks whenever a closer attempt is found.
+  while (!choices_.empty() && std::cmp_greater(choices_.back().faults, budget_)) choices_.pop_back();
+  if (choices_.empty()) return false;
+  const Choice choice = choices_.back();
+  choices_.pop_back();
+  const auto cut = [](auto& items, size_t size) { items.erase(items.begin() + static_cast<ptrdiff_t>(size), items.end()); };
+  top_ = choice.goal;
+  cut(goals_, choice.goal + 1);
+  cut(nodes_, choice.nodes);
+  cut(faults_, choice.faults);
+  cut(collected_, choice.collected);
+  bindings_.undoTo(choice.bindings);
+  agreements_ = choice.agreements;
+  const Goal& goal = goals_.back();
+  trace(TraceEvent::Kind::Backtrack, goal.pattern ? goal.pattern->span : goal.equation ? goal.equation->span : goal.patterns[goal.index].span, goal.place.reader);
+  return true;
+}
+
+bool Search::step(Goal& goal) {
+  switch (goal.kind) {
+    case Goal::Kind::Value: return value(goal);
+    case Goal::Kind::Equation: return equation(goal);
+    case Goal::Kind::Steps: return steps(goal);
+    case Goal::Kind::Find: return find(goal);
+    case Goal::Kind::Sequence: return sequence(goal);
+    case Goal::Kind::Unordered: return unordered(goal);
+    case Goal::Kind::Each: return each(goal);
+  }
+  return false;
+}
+
+bool Search::equation(const Goal& goal) {
+  const Equation& wanted = *goal.equation;
+  if (bindings_[wanted.doneSlot].isBound()) return true;
+  bindings_.set(wanted.doneSlot, true);
+  const bool several = wanted.namesSeveralOutputs();
+  push({Goal::Kind::Value, &wanted.pattern, goal.subject, goal.place, several ? &wanted : nullptr});
+  const Pattern& target = wanted.targets[0];
+  if (!several && target.slot >= 0 && !bindings_[target.slot].isBound()) push({Goal::Kind::Value, &target, goal.subject, goal.place});
+  return true;
+}
+
+bool Search::steps(const Goal& goal) {
+  if (goal.index == std::ssize(*goal.steps)) return true;
+  const SearchStep next = (*goal.steps)[goal.index];
+  push({.kind = Goal::Kind::Steps, .steps = goal.steps, .index = goal.index + 1});
+  if (next.isLoop) {
+    const Loop& loop = rule_.loops[next.index];
+    const Datum& list = bindings_[loop.listSlot];
+    if (list.is<List>()) push({.kind = Goal::Kind::Each, .subject = list, .loop = &loop});
+  } else if (const Equation& wanted = rule_.equations[next.index]; !bindings_[wanted.doneSlot].isBound()) {
+    push({.kind = Goal::Kind::Find, .subject = candidatesFor(wanted), .equation = &wanted});
+  }
+  return true;
+}
+
+Datum Search::candidatesFor(const Equation& wanted) const {
+  // One name that every alternative reads is enough; else any of them may lead there.
+  std::vector<std::pair<ValueId, int>> starts;
+  std::optional<std::pair<ValueId, int>> narrowest;
+  for (const Anchor& anchor : wanted.anchors) {
+    const Datum& bound = bindings_[anchor.slot];
+    for (const Datum& item : bound.is<List>() ? *bound.get<List>()->items : std::vector{bound}) {
+      const auto* start = item.get<ValueId>();
+      if (!start) continue;
+      starts.emplace_back(*start, anchor.depth);
+      if (!anchor.certain || model_[*start].constant) continue;
+      if (!narrowest || model_[*start].uses.size() < model_[narrowest->first].uses.size()) narrowest = starts.back();
+    }
+  }
+  if (narrowest) starts = {*narrowest};
+
+  std::vector<NodeId> reached;
+  for (const auto& [start, depth] : starts) {
+    std::vector<ValueId> level{start};
+    for (int i = 0; i < depth + (mayDiffer() ? 1 : 0); ++i) {
+      std::vector<ValueId> below;
+      for (const ValueId value : level) {
+        for (const Use& use : model_[value].uses) {
+          const Node& user = model_[use.node];
+          if (user.graph != context_.graph || (!mayDiffer() && !contains(rule_.ops, user.op))) continue;
+          if (mayDiffer() || contains(wanted.rootOps, user.op)) reached.push_back(use.node);
+          append(below, user.outputs);
+        }
+      }
+      sortUnique(below);
+      std::erase(below, ValueId());
+      level = std::move(below);
+    }
+  }
+  sortUnique(reached);
+  model_.sortNodes(reached);
+  std::erase_if(reached, [&](NodeId node) { return !firstOutput(model_[node]); });
+  return makeList(mapped(reached, [&](NodeId node) { return Datum(firstOutput(model_[node])); }));
+}
+
+bool Search::find(const Goal& goal) {
+  const std::vector<Datum>& candidates = *goal.subject.get<List>()->items;
+  if (goal.way < std::ssize(candidates)) {
+    orElse(goal, goal.way + 1);
+    push({.kind = Goal::Kind::Equation, .subject = candidates[goal.way], .equation = goal.equation});
+    return true;
+  }
+  // A whole equation counts as one missing node only where it is one node.
+  const auto isShallow = [](const Anchor& anchor) { return anchor.depth <= 1; };
+  if (!options_.observer && !options_.anyDistance && !std::ranges::all_of(goal.equation->anchors, isShallow)) return false;
+  return differ([&] {
+    const Pattern& pattern = goal.equation->pattern;
+    return Fault{.kind = DifferenceKind::MissingNode, .node = root_, .span = pattern.kind == Pattern::Kind::Call ? pattern.head : pattern.span, .pattern = &pattern};
+  });
+}
+
+bool Search::sequence(const Goal& goal) {
+  const std::span<const Pattern> rest = goal.patterns.subspan(goal.index);
+  if (rest.empty()) return true;
+  const std::vector<Datum>& items = *goal.subject.get<List>()->items;
+  Goal after = goal;
+  after.way = 0;
+  ++after.index;
+  if (rest[0].kind != Pattern::Kind::Star) {
+    ++after.position;
+    push(std::move(after));
+    push({Goal::Kind::Value, rest.data(), goal.position < std::ssize(items) ? items[goal.position] : None{}, goal.place});
+    return true;
+  }
+  const auto stars = std::ranges::count(rest, Pattern::Kind::Star, &Pattern::kind);
+  const auto longest = static_cast<int>(std::max<ptrdiff_t>(std::ssize(items) - goal.position - (std::ssize(rest) - stars), 0));
+  const int length = stars == 1 ? longest : goal.way;
+  if (length < longest) orElse(goal, length + 1);
+  after.position += length;
+  push(std::move(after));
+  const auto first = items.begin() + std::min<ptrdiff_t>(goal.position, std::ssize(items));
+  push({Goal::Kind::Each, rest.data(), makeList(std::vector(first, first + length)), goal.place});
+  return true;
+}
+
+bool Search::each(const Goal& goal) {
+  const Pattern* inner = goal.loop ? nullptr : goal.pattern->items.data();
+  if (inner && inner->kind == Pattern::Kind::Any) return true;
+  if (inner && inner->kind == Pattern::Kind::Name) return value({Goal::Kind::Value, inner, goal.subject, goal.place});
+
+  const std::vector<int>& slots = goal.loop ? goal.loop->listSlots : goal.pattern->listSlots;
+  const int owner = goal.index == 0 ? static_cast<int>(collected_.size()) : goal.position;
+  for (const int slot : slots) {
+    collected_.push_back({owner, slot, bindings_[slot], goal.index == 0});
+    if (bindings_[slot].isBound()) bindings_.set(slot, {});
+  }
+  const std::vector<Datum>& items = *goal.subject.get<List>()->items;
+  if (goal.index < std::ssize(items)) {
+    Goal after = goal;
+    ++after.index;
+    after.position = owner;
+    push(std::move(after));
+    if (inner) {
+      push({Goal::Kind::Value, inner, items[goal.index], goal.place});
+    } else {
+      bindings_.set(goal.loop->elementSlot, items[goal.index]);
+      push({.kind = Goal::Kind::Steps, .steps = &goal.loop->steps});
+    }
+    return true;
+  }
+  return std::ranges::all_of(slots, [&](int slot) {
+    std::vector<Datum> list;
+    for (const Collected& entry : std::span(collected_).subspan(owner)) {
+      if (entry.owner != owner || entry.slot != slot) continue;
+      if (!entry.isEarlier) list.push_back(entry.value.isBound() ? entry.value : None{});
+      if (entry.isEarlier && entry.value.isBound()) bindings_.set(slot, entry.value);
+    }
+    return rule_.slots[slot].name.empty() || name(slot, {Goal::Kind::Value, goal.pattern, makeList(std::move(list)), goal.place});
+  });
+}
+
+bool Search::finish() {
+  if (nodes_.empty() || (options_.through && !findMatched(options_.through))) return false;
+  const bool nearest = wanted_ == Wanted::Nearest;
+  const auto counts = [&](const Closeness& closeness) {
+    return (closeness.plausible || options_.anyDistance) && (found_.empty() || closeness.closerThan(best_));
+  };
+  if (nearest && !counts(closenessOf(model_, rule_, nodes_, faults_, agreements_))) return false;
+
+  constexpr int64_t stepsPerAssessment = 50;
+  stepsLeft_ -= stepsPerAssessment + std::ssize(nodes_);
+  Attempt attempt{&rule_, root_, nodes_, bindings_.all(), faults_, agreements_};
+  if (!assess(model_, attempt, {!nearest, options_.asIfShared, options_.observer})) return false;
+  if (!nearest) {
+    found_.push_back(std::move(attempt));
+    return wanted_ == Wanted::First;
+  }
+  const Closeness closeness = closenessOf(model_, rule_, attempt.nodes, attempt.faults, agreements_);
+  if (!counts(closeness)) return false;
+  best_ = closeness;
+  budget_ = std::min(budget_, closeness.differences - static_cast<int>(std::ranges::count(attempt.faults, DifferenceKind::Opset, &Fault::kind)));
+  found_.clear();
+  found_.push_back(std::move(attempt));
+  return closeness.differences == 0;
+}
+
+bool Search::mayChangeOperator() const {
+  const auto changes = std::ranges::count_if(
+      faults_, [](const Fault& fault) { return fault.kind == DifferenceKind::Op || fault.kind == DifferenceKind::MissingNode; });
+  return mayDiffer() && (options_.anyDistance || changes < operatorBudget(rule_));
+}
+
+bool Search::record(Fault fault) {
+  if (!fault.node) fault.node = root_;
+  if (options_.observer) {
+    (*options_.observer)({TraceEvent::Kind::Differ, fault.span, fault.node, {}, -1, &fault, choices_.size(), &bindings_.all()});
+  }
+  if (!mayDiffer()) return false;
+  faults_.push_back(std::move(fault));
+  return true;
+}
+
+Fault Search::faultAt(DifferenceKind kind, const Goal& goal) {
+  const Place& place = goal.place;
+  const std::string* text = place.operand ? &place.operand->name : place.keyword;
+  const std::string_view operand = text ? std::string_view(*text) : std::string_view();
+  const Span span = !goal.pattern ? Span() : goal.pattern->kind == Pattern::Kind::Call ? goal.pattern->head : goal.pattern->span;
+  return {kind, place.reader, span, goal.pattern, operand, goal.subject};
+}
+
+bool Search::agree(const Goal& goal) {
+  if (goal.pattern) trace(TraceEvent::Kind::Agree, goal.pattern->span, goal.place.reader, goal.subject);
+  return true;
+}
+
+void Search::trace(TraceEvent::Kind kind, Span span, NodeId node, const Datum& subject, int slot) const {
+  if (options_.observer) (*options_.observer)({kind, span, node, subject, slot, nullptr, choices_.size(), &bindings_.all()});
+}
+
+}  // namespace graft

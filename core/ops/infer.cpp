@@ -1,0 +1,56 @@
+#include "core/ops/infer.h"
+
+#include "core/base/algorithm.h"
+#include "core/base/error.h"
+
+namespace graft {
+namespace {
+
+/// ONNX's inference functions take all this for granted, and some crash without it.
+void checkAgainstSchema(const Call& call) {
+  const Schema& schema = *call.form->own;
+  const std::string& name = call.op.name();
+  for (size_t slot = 0; slot < schema.inputs.size(); ++slot) {
+    const Parameter& parameter = schema.inputs[slot];
+    if (!call.input(slot) && !parameter.optional) fail("{} lacks its input {}", name, parameter.name);
+  }
+  if (call.inputs.size() > schema.inputs.size()) {
+    if (!call.form->isVariadic()) fail("{} has too many inputs", name);
+    if (!std::ranges::all_of(call.inputs, &Input::facts)) fail("{} has an empty input", name);
+  }
+  if (call.outputCount == 0 || (call.outputCount > schema.outputs.size() && !schema.outputs.back().variadic)) {
+    fail("{} cannot have {} outputs", name, call.outputCount);
+  }
+  for (const AttributeSpec& spec : schema.attributes) {
+    const Attribute* given = call.attribute(spec.name);
+    if (!given && spec.required) fail("{} lacks its attribute {}", name, spec.name);
+    if (given && given->type != spec.type) fail("{}'s {} has the wrong type", name, spec.name);
+  }
+}
+
+bool hasBodies(const Schema& schema) {
+  return std::ranges::any_of(schema.attributes, [](const auto& spec) { return spec.type == AttributeType::Graph; });
+}
+
+}  // namespace
+
+Inferred infer(const Call& call) {
+  Inferred result{std::vector<Facts>(call.outputCount)};
+  if (!call.form || hasBodies(*call.form->own)) return result;
+  try {
+    checkAgainstSchema(call);
+    if (!inferSymbolically(call, result.outputs) && !call.hasReference()) inferWithOnnx(call, result.outputs);
+  } catch (const Error& error) {
+    result = {std::vector<Facts>(call.outputCount), error.what()};
+  }
+  return result;
+}
+
+void nameUnknownSizes(Facts& facts) {
+  if (!facts.type.shape) return;
+  for (Dim& size : *facts.type.shape) {
+    if (size.isUnknown()) size = Dim::fresh();
+  }
+}
+
+}  // namespace graft

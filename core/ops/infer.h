@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/ops/call.h"
+
+namespace graft {
+
+struct Inferred {
+  /// One for each output. A size that cannot be told is unknown, not yet a fresh symbol.
+  std::vector<Facts> outputs;
+  /// Set where the inputs provably do not suit the operator.
+  std::string error;
+};
+
+/// The types, shapes and elements of a call's outputs: by Graft's own symbolic rules, or else by ONNX's.
+/// Calls with bodies, and unknown operators, give nothing.
+Inferred infer(const Call& call);
+
+/// Gives each unknown size a fresh symbol, so that it is known to equal itself downstream.
+void nameUnknownSizes(Facts& facts);
+
+// The two halves of infer(). Both need a call that fits its schema, and throw Error where the inputs do not suit it.
+
+/// False where Graft has no rule of its own for the operator.
+bool inferSymbolically(const Call& call, std::vector<Facts>& outputs);
+void inferWithOnnx(const Call& call, std::vector<Facts>& outputs);
+
+/// The first index and the number of elements that a Slice takes from an axis of a known size.
+std::pair<int64_t, int64_t> sliceBounds(int64_t size, int64_t start, int64_t end, int64_t step);
+
+}  // namespace graft

@@ -1,0 +1,259 @@
+#include "core/ops/infer_model.h"
+
+#include <set>
+
+#include "core/base/algorithm.h"
+#include "core/graph/queries.h"
+#include "core/ops/infer.h"
+
+namespace graft {
+namespace {
+
+/// What holds for a value that may be either of two.
+Facts common(const Facts& a, const Facts& b) {
+  Facts result;
+  if (a.type.element == b.type.element) result.type.element = a.type.element;
+  if (a.type.composite && b.type.composite && *a.type.composite == *b.type.composite) result.type = a.type;
+  if (!a.type.shape || !b.type.shape || a.type.rank() != b.type.rank()) return result;
+  Shape& shape = result.type.shape.emplace(*a.type.shape);
+  for (size_t i = 0; i < shape.size(); ++i) {
+    if (shape[i] != (*b.type.shape)[i]) shape[i] = {};
+  }
+  if (a.elements && b.elements && *a.elements == *b.elements) result.elements = a.elements;
+  return result;
+}
+
+Facts outputsOfIf(const Model& model, const Node& node, size_t index) {
+  std::optional<Facts> result;
+  for (const GraphId body : node.bodies()) {
+    if (index >= model[body].outputs.size()) return {};
+    const Facts& facts = model[model[body].outputs[index].value].facts;
+    result = result ? common(*result, facts) : facts;
+  }
+  return result.value_or(Facts());
+}
+
+/// The element type of a Loop's or Scan's output. Its shape may change from one turn to the next.
+Facts outputsOfLoop(const Model& model, const Node& node, size_t index) {
+  const std::vector<GraphId> bodies = node.bodies();
+  const size_t position = index + (node.op.is("Loop") ? 1 : 0);
+  if (bodies.empty() || position >= model[bodies[0]].outputs.size()) return {};
+  return {{model[model[bodies[0]].outputs[position].value].facts.type.element}};
+}
+
+std::vector<Facts> outputsOf(const Model& model, NodeId id) {
+  const Node& node = model[id];
+  if (node.isConstant() && node.outputs.size() == 1 && node.outputs[0] && model[node.outputs[0]].constant) {
+    return {model[node.outputs[0]].constant->facts()};
+  }
+  if (!node.op.isOneOf({"If", "Loop", "Scan"})) return infer(Call(model, id)).outputs;
+  std::vector<Facts> outputs;
+  for (size_t i = 0; i < node.outputs.size(); ++i) {
+    outputs.push_back(node.op.is("If") ? outputsOfIf(model, node, i) : outputsOfLoop(model, node, i));
+  }
+  return outputs;
+}
+
+class ModelInference {
+ public:
+  explicit ModelInference(Model& model) : model_(model) {}
+
+  void run() {
+    for (uint32_t i = 0; i < model_.valueCapacity(); ++i) {
+      if (Value& value = model_.mutate(ValueId{i}); value.constant) value.facts = value.constant->facts();
+    }
+    for (const Declaration& input : model_[Model::mainGraph].inputs) {
+      Value& value = model_.mutate(input.value);
+      if (!value.isInput) continue;
+      value.facts = {value.declared ? *value.declared : Type()};
+      nameUnknownSizes(value.facts);
+    }
+    inferGraph(Model::mainGraph);
+
+    // Each call has left its own facts in its function. Replace them with the common ones; since a caller's turn
+    // overwrites its callees again, they are all put in place at the end.
+    auto agreed = arguments_;
+    if (!sawEveryCall_) agreed.clear();
+    std::vector<std::pair<ValueId, Facts>> settled;
+    for (const GraphId function : model_.graphs()) {
+      if (!model_[function].isFunction) continue;
+      setInputs(function, agreed[function]);
+      active_ = {function};
+      inferGraph(function);
+      for (const ValueId value : valuesOf(function)) settled.emplace_back(value, model_[value].facts);
+    }
+    for (auto& [value, facts] : settled) model_.mutate(value).facts = std::move(facts);
+  }
+
+ private:
+  std::vector<ValueId> valuesOf(GraphId graph) const {
+    std::vector<ValueId> values = mapped(model_[graph].inputs, &Declaration::value);
+    for (const NodeId id : model_.nodesOf(graph)) {
+      append(values, model_[id].outputs);
+      for (const GraphId body : model_[id].bodies()) append(values, valuesOf(body));
+    }
+    std::erase(values, ValueId());
+    return values;
+  }
+
+  void set(ValueId id, Facts facts, bool trustDeclared) {
+    Value& value = model_.mutate(id);
+    Type& type = facts.type;
+    if (trustDeclared && value.declared && !type.composite) {
+      if (type.element == DataType::Unknown) type.composite = value.declared->composite;
+      if (type.element == DataType::Unknown) type.element = value.declared->element;
+      if (!type.shape && value.declared->shape && !value.declared->shape->empty()) {
+        type.shape = mapped(*value.declared->shape, [](Dim size) { return size.isKnown() ? size : Dim(); });
+      }
+    }
+    nameUnknownSizes(facts);
+    value.facts = std::move(facts);
+  }
+
+  void setInputs(GraphId graph, const std::vector<Facts>& facts) {
+    const std::vector<Declaration>& inputs = model_[graph].inputs;
+    for (size_t i = 0; i < inputs.size(); ++i) set(inputs[i].value, i < facts.size() ? facts[i] : Facts(), false);
+  }
+
+  void inferGraph(GraphId graph) {
+    for (const NodeId id : model_.nodesOf(graph)) {
+      const Node& node = model_[id];
+      for (const GraphId body : node.bodies()) inferBody(node, body);
+      const GraphId callee = model_.calleeOf(node);
+      std::vector<Facts> outputs = callee ? inferCall(id, callee) : outputsOf(model_, id);
+      outputs.resize(node.outputs.size());
+      // What a branch declares is what the exporter saw while tracing, often for the other branch.
+      const bool trustDeclared = !model_[graph].owner;
+      for (size_t i = 0; i < outputs.size(); ++i) {
+        if (node.outputs[i]) set(node.outputs[i], std::move(outputs[i]), trustDeclared);
+      }
+    }
+  }
+
+  void inferBody(const Node& owner, GraphId body) {
+    std::vector<Facts> inputs;
+    for (const Declaration& input : model_[body].inputs) {
+      const auto& declared = model_[input.value].declared;
+      Type type{declared ? declared->element : DataType::Unknown, {}, declared ? declared->composite : nullptr};
+      const ValueId initial = owner.op.isOneOf({"Loop", "Scan"}) ? owner.input(inputs.size()) : ValueId();
+      if (type.element == DataType::Unknown && initial) type.element = model_[initial].facts.type.element;
+      if (declared && declared->shape) type.shape = Shape(declared->shape->size());
+      if (owner.op.is("Loop") && inputs.size() >= 2 && (!initial || model_[initial].facts.type.rank() != type.rank())) {
+        type.shape.reset();
+      }
+      inputs.push_back({type});
+    }
+    setInputs(body, inputs);
+    inferGraph(body);
+  }
+
+  std::vector<Facts> inferCall(NodeId call, GraphId function) {
+    constexpr size_t deepestCall = 64;
+    if (callsLeft_ == 0 || active_.size() > deepestCall || contains(active_, function)) {
+      sawEveryCall_ = false;
+      return {};
+    }
+    --callsLeft_;
+    std::vector<Facts> given = mapped(model_[call].inputs, [&](ValueId id) { return id ? model_[id].facts : Facts(); });
+    given.resize(model_[function].inputs.size());
+    const auto [agreed, isFirst] = arguments_.try_emplace(function, given);
+    for (size_t i = 0; i < given.size() && !isFirst; ++i) agreed->second[i] = common(agreed->second[i], given[i]);
+
+    active_.push_back(function);
+    setInputs(function, given);
+    inferGraph(function);
+    active_.pop_back();
+    return mapped(model_[function].outputs, [&](const Declaration& output) { return model_[output.value].facts; });
+  }
+
+  Model& model_;
+  std::unordered_map<GraphId, std::vector<Facts>> arguments_;
+  std::vector<GraphId> active_;
+  /// Functions that each call the next twice would otherwise take exponential time.
+  size_t callsLeft_ = 100'000;
+  bool sawEveryCall_ = true;
+};
+
+int sharpness(Dim size) { return size.isKnown() ? 3 : size.isUnknown() ? 0 : size.isAnonymous() ? 1 : 2; }
+
+bool sharpen(std::vector<Dim>& known, const std::vector<Dim>& found) {
+  bool sharper = false;
+  for (size_t i = 0; i < known.size() && known.size() == found.size(); ++i) {
+    if (sharpness(found[i]) <= sharpness(known[i])) continue;
+    known[i] = found[i];
+    sharper = true;
+  }
+  return sharper;
+}
+
+bool sharpen(Facts& known, const Facts& found) {
+  bool sharper = false;
+  if (known.type.element == DataType::Unknown && found.type.element != DataType::Unknown) {
+    known.type.element = found.type.element;
+    sharper = true;
+  }
+  if (found.type.shape) {
+    if (!known.type.shape) {
+      known.type.shape = found.type.shape;
+      sharper = true;
+    }
+    sharper |= sharpen(*known.type.shape, *found.type.shape);
+  }
+  if (found.elements) {
+    std::vector<Dim> elements = known.elements ? *known.elements : *found.elements;
+    if (!known.elements || sharpen(elements, *found.elements)) {
+      known.elements = std::make_shared<std::vector<Dim>>(std::move(elements));
+      sharper = true;
+    }
+  }
+  return sharper;
+}
+
+bool saysMore(const Facts& a, const Facts& b) {
+  Facts copy = b;
+  return sharpen(copy, a);
+}
+
+}  // namespace
+
+void inferModel(Model& model) { ModelInference(model).run(); }
+
+void refreshFacts(Transaction& transaction) {
+  const Model& model = transaction.model();
+  const auto earlier = [&](NodeId a, NodeId b) { return model.before(a, b); };
+  std::set<NodeId, decltype(earlier)> pending(earlier);
+  const auto addUsers = [&](ValueId value) {
+    for (const Use& use : model[value].uses) pending.insert(use.node);
+    if (const NodeId owner = model[model[value].graph].owner; owner && model[value].outputCount > 0) pending.insert(owner);
+  };
+  pending.insert(transaction.edit().added.begin(), transaction.edit().added.end());
+  // Each change now holds the state from before it.
+  for (const Change& item : transaction.edit().changes) {
+    if (const auto* moved = std::get_if<change::Input>(&item)) {
+      const Value& now = model[model[moved->node].inputs[moved->slot]];
+      const Value& was = model[moved->value];
+      if ((now.constant && !now.facts.elements) || saysMore(now.facts, was.facts)) pending.insert(moved->node);
+    } else if (const auto* set = std::get_if<change::ValueFacts>(&item)) {
+      // ONNX's inference also reads short lists of floats, such as Resize's scales.
+      const Value& now = model[set->value];
+      const bool shortList = now.constant && !now.facts.elements && now.constant->count() <= mostTrackedElements;
+      if (shortList || saysMore(now.facts, *set->facts)) addUsers(set->value);
+    }
+  }
+  while (!pending.empty()) {
+    const NodeId id = pending.extract(pending.begin()).value();
+    if (!model[id].alive) continue;
+    const std::vector<Facts> found = outputsOf(model, id);
+    for (size_t i = 0; i < found.size(); ++i) {
+      const ValueId output = model[id].outputs[i];
+      if (!output) continue;
+      Facts facts = model[output].facts;
+      if (!sharpen(facts, found[i])) continue;
+      nameUnknownSizes(facts);
+      transaction.setFacts(output, std::move(facts));
+      addUsers(output);
+    }
+  }
+}
+
+}  // namespace graft

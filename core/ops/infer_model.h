@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/graph/transaction.h"
+
+namespace graft {
+
+/// Sets the facts of every value of a model that has just been built.
+///
+/// Declared types of inner values are often stale, so they only fill in where inference finds no type or no rank.
+/// A function's values get what all its calls agree on.
+void inferModel(Model& model);
+
+/// Brings facts up to date after the changes made so far in `transaction`.
+///
+/// Rewrites keep the meaning of values, so what was known stays true: facts are only ever sharpened, and the update
+/// stops where nothing more is learnt.
+void refreshFacts(Transaction& transaction);
+
+}  // namespace graft

@@ -1,0 +1,152 @@
+// Runs ONNX's inference function on one call. Graft's symbolic sizes pass through it as numbered parameters.
+#include <onnx/defs/schema.h>
+
+#include <list>
+
+#include "core/base/algorithm.h"
+#include "core/base/error.h"
+#include "core/ops/infer.h"
+
+namespace graft {
+namespace {
+
+void convert(const Tensor& tensor, onnx::TensorProto& proto) {
+  proto.set_data_type(static_cast<int>(tensor.element()));
+  for (const int64_t size : tensor.sizes()) proto.add_dims(size);
+  proto.set_raw_data(*tensor.bytes());
+}
+
+onnx::AttributeProto convert(const Attribute& attribute) {
+  onnx::AttributeProto proto;
+  if (!proto.ParseFromString(attribute.extra)) proto.Clear();
+  proto.set_name(attribute.name);
+  proto.set_type(static_cast<onnx::AttributeProto::AttributeType>(attribute.type));
+  std::visit(Overloaded{
+                 [&](float value) { proto.set_f(value); },
+                 [&](int64_t value) { proto.set_i(value); },
+                 [&](const std::string& value) { proto.set_s(value); },
+                 [&](const TensorPtr& value) { convert(*value, *proto.mutable_t()); },
+                 [&](const std::vector<float>& items) { proto.mutable_floats()->Add(items.begin(), items.end()); },
+                 [&](const std::vector<int64_t>& items) { proto.mutable_ints()->Add(items.begin(), items.end()); },
+                 [&](const std::vector<std::string>& items) { proto.mutable_strings()->Add(items.begin(), items.end()); },
+                 [](const auto&) {},
+             },
+             attribute.content);
+  return proto;
+}
+
+class Context : public onnx::InferenceContext {
+ public:
+  explicit Context(const Call& call) : call_(call), inputs_(call.inputs.size()), outputs_(call.outputCount) {
+    for (const Attribute& attribute : call.attributes) attributes_.push_back(convert(attribute));
+    for (size_t i = 0; i < inputs_.size(); ++i) write(call.type(i), inputs_[i]);
+  }
+
+  Type output(size_t index) const {
+    const onnx::TypeProto& proto = outputs_[index];
+    if (proto.value_case() == onnx::TypeProto::VALUE_NOT_SET) return {};
+    if (!proto.has_tensor_type()) return {.composite = std::make_shared<std::string>(withoutSymbols(proto))};
+    Type type{static_cast<DataType>(proto.tensor_type().elem_type())};
+    if (!proto.tensor_type().has_shape()) return type;
+    Shape& shape = type.shape.emplace();
+    for (const auto& dim : proto.tensor_type().shape().dim()) {
+      if (dim.has_dim_value()) {
+        shape.push_back(dim.dim_value() < 0 ? Dim() : Dim(dim.dim_value()));
+      } else {
+        shape.push_back(dim.dim_param().starts_with(marker) ? symbols_[std::stoul(dim.dim_param().substr(1))] : Dim());
+      }
+    }
+    return type;
+  }
+
+  const onnx::AttributeProto* getAttribute(const std::string& name) const override {
+    const auto found = std::ranges::find(attributes_, name, &onnx::AttributeProto::name);
+    return found == attributes_.end() ? nullptr : &*found;
+  }
+  size_t getNumInputs() const override { return inputs_.size(); }
+  size_t getNumOutputs() const override { return outputs_.size(); }
+  const onnx::TypeProto* getInputType(size_t index) const override {
+    return call_.input(index) ? &inputs_[index] : nullptr;
+  }
+  onnx::TypeProto* getOutputType(size_t index) override { return &outputs_.at(index); }
+  onnx::GraphInferencer* getGraphAttributeInferencer(const std::string& /*name*/) override { return nullptr; }
+  const onnx::SparseTensorProto* getInputSparseData(size_t /*index*/) const override { return nullptr; }
+
+  const onnx::TensorProto* getInputData(size_t index) const override {
+    constexpr uint64_t largestRead = 64U << 10U;
+    const TensorPtr& constant = call_.input(index).constant;
+    if (!constant || constant->byteSize() > largestRead || !isPlain(constant->element())) return nullptr;
+    convert(*constant, data_.emplace_back());
+    return &data_.back();
+  }
+
+  const onnx::TensorShapeProto* getSymbolicInput(size_t index) const override {
+    if (!call_.input(index) || !call_.input(index).facts->elements) return nullptr;
+    write(*call_.input(index).facts->elements, shapes_.emplace_back());
+    return &shapes_.back();
+  }
+
+ private:
+  static constexpr char marker = '\x01';
+
+  void write(const Shape& shape, onnx::TensorShapeProto& proto) const {
+    for (const Dim size : shape) {
+      auto* dim = proto.add_dim();
+      if (size.isKnown()) dim->set_dim_value(size.value());
+      if (!size.isSymbolic()) continue;
+      addOnce(symbols_, size);
+      dim->set_dim_param(marker + std::to_string(std::ranges::find(symbols_, size) - symbols_.begin()));
+    }
+  }
+
+  void write(const Type& type, onnx::TypeProto& proto) const {
+    if (type.composite) {
+      if (proto.ParseFromString(*type.composite)) clearSymbols(proto);
+      return;
+    }
+    proto.mutable_tensor_type()->set_elem_type(static_cast<int>(type.element));
+    if (type.shape) write(*type.shape, *proto.mutable_tensor_type()->mutable_shape());
+  }
+
+  /// The numbers of symbols mean nothing outside this call.
+  static void clearSymbols(onnx::TypeProto& proto) {
+    if (proto.has_sequence_type()) clearSymbols(*proto.mutable_sequence_type()->mutable_elem_type());
+    if (proto.has_optional_type()) clearSymbols(*proto.mutable_optional_type()->mutable_elem_type());
+    if (proto.has_map_type()) clearSymbols(*proto.mutable_map_type()->mutable_value_type());
+    if (!proto.has_tensor_type() || !proto.tensor_type().has_shape()) return;
+    for (auto& dim : *proto.mutable_tensor_type()->mutable_shape()->mutable_dim()) dim.clear_dim_param();
+  }
+
+  static std::string withoutSymbols(onnx::TypeProto proto) {
+    clearSymbols(proto);
+    return proto.SerializeAsString();
+  }
+
+  const Call& call_;
+  std::vector<onnx::AttributeProto> attributes_;
+  std::vector<onnx::TypeProto> inputs_, outputs_;
+  mutable std::vector<Dim> symbols_;
+  mutable std::list<onnx::TensorProto> data_;
+  mutable std::list<onnx::TensorShapeProto> shapes_;
+};
+
+}  // namespace
+
+void inferWithOnnx(const Call& call, std::vector<Facts>& outputs) {
+  const onnx::OpSchema* schema = onnx::OpSchemaRegistry::Schema(call.op.type(), call.opset, call.op.domain());
+  if (!schema || !schema->has_type_and_shape_inference_function()) return;
+  Context context(call);
+  try {
+    schema->GetTypeAndShapeInferenceFunction()(context);
+  } catch (const std::exception& error) {
+    // It also objects to inputs of which too little is known, and that proves nothing.
+    const auto isKnown = [](const Input& in) {
+      return !in || (in.facts->type.element != DataType::Unknown && in.facts->type.shape);
+    };
+    if (std::ranges::all_of(call.inputs, isKnown)) throw Error(error.what());
+    return;
+  }
+  for (size_t i = 0; i < outputs.size(); ++i) outputs[i].type = context.output(i);
+}
+
+}  // namespace graft

@@ -1,0 +1,31 @@
+// The checks that the engine makes of every replacement, whatever its rule says.
+#pragma once
+
+#include "core/replacement/plan.h"
+
+namespace graft {
+
+/// A value of the model, and the value of a plan that takes its place.
+struct Result {
+  ValueId replaced;
+  int value = -1;
+  /// The assignment in the rule.
+  Span span;
+};
+
+struct Objection {
+  enum class Kind : uint8_t { Type, Shape, Unproven };
+  Kind kind;
+  std::string expected, found, message;
+};
+
+/// Objects where the result provably has another type or shape, or drops a broadcast that `removed` may have made.
+std::optional<Objection> checkResult(const Plan& plan, const Result& result, std::span<const NodeId> removed);
+
+/// A result that would come to depend on itself.
+const Result* findCycle(const Plan& plan, const std::vector<Result>& results);
+
+/// Whether the result only puts back the Identity that keeps a graph output's name.
+bool changesNothing(const Plan& plan, const Result& result);
+
+}  // namespace graft

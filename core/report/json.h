@@ -1,0 +1,36 @@
+// Results as JSON. docs/command-line.md gives the layouts; a field, once released, keeps its name and meaning.
+#pragma once
+
+#include "core/history/workspace.h"
+#include "core/match/trace.h"
+#include "core/report/summary.h"
+#include "core/rewrite/survey.h"
+#include "core/rules/library.h"
+#include "core/verify/examples.h"
+
+namespace graft {
+
+constexpr int jsonFormatVersion = 1;
+
+/// One rule's closest attempt at one node.
+struct Explanation {
+  const Rule* rule;
+  Site site;
+  std::vector<TraceStep> trace;
+};
+
+struct RuleTest {
+  const Rule* rule;
+  std::vector<ExampleResult> results;
+};
+
+std::string findingsJson(const std::vector<Findings>& all);
+std::string explanationsJson(const std::string& node, const std::string& scope, const std::vector<Explanation>& explanations);
+std::string applyJson(const Workspace& workspace, const Verification& verification, const std::vector<std::string>& warnings, bool saved);
+std::string verificationJson(const Verification& verification);
+std::string summaryJson(const ModelSummary& summary);
+std::string rulesJson(const Rules& rules, const std::vector<const RuleSet*>& sets);
+std::string testsJson(const std::vector<RuleTest>& tests);
+std::string errorJson(const std::string& message);
+
+}  // namespace graft

@@ -1,0 +1,139 @@
+#include "core/rewrite/commit.h"
+
+#include "core/base/algorithm.h"
+#include "core/graph/queries.h"
+#include "core/ops/infer.h"
+#include "core/ops/infer_model.h"
+
+namespace graft {
+namespace {
+
+/// Names are made from names, which a rule that never settles would grow without end.
+std::string derivedName(const std::string& base, std::string_view suffix) {
+  constexpr size_t longestBase = 200;
+  return fmt::format("{}_{}", std::string_view(base).substr(0, longestBase), suffix);
+}
+
+class Builder {
+ public:
+  Builder(Transaction& transaction, Plan& plan, const std::vector<Result>& results, const Node& like,
+          const std::unordered_map<ValueId, ValueId>& moved)
+      : transaction_(transaction), model_(transaction.model()), plan_(plan), results_(results), like_(like), moved_(moved),
+        made_(plan.valueCount()) {}
+
+  void run() {
+    // A result that a new node makes is made under its old id and name, so its users need not change.
+    for (const Result& result : results_) {
+      if (plan_.value(result.value).existing || made_[result.value]) continue;
+      made_[result.value] = result.replaced;
+      transaction_.edit().replaced.push_back({result.replaced, result.replaced});
+      if (plan_.value(result.value).isConstant) defineConstant(result.value);
+    }
+    std::vector<int> nodes = plan_.nodesFor(mapped(results_, &Result::value));
+    std::erase_if(nodes, [&](int index) { return plan_.node(index).computed; });
+    for (size_t i = 0; i < nodes.size(); ++i) addNode(plan_.node(nodes[i]), static_cast<int64_t>(nodes.size() - 1 - i));
+
+    for (const Result& result : results_) {
+      if (made_[result.value] != result.replaced) transaction_.forward(result.replaced, idOf(result.value), like_.order);
+    }
+  }
+
+ private:
+  const std::string& siteName() const { return model_[results_[0].replaced].name; }
+
+  void defineConstant(int index) { transaction_.defineConstant(made_[index], movedOutOfMemory(plan_.computed(index)), like_.order - 1); }
+
+  /// A new weight is named after the largest one that it is made from.
+  std::string constantName(int index) const {
+    const Value* largest = nullptr;
+    for (const ValueId leaf : plan_.leavesOf({index})) {
+      const Value& value = model_[leaf];
+      if (!largest || value.facts.type.byteSize() > largest->facts.type.byteSize()) largest = &value;
+    }
+    return largest ? derivedName(largest->name, "new") : derivedName(siteName(), "const");
+  }
+
+  ValueId idOf(int index) {
+    if (const ValueId existing = plan_.value(index).existing) {
+      const auto found = moved_.find(existing);
+      return found == moved_.end() ? existing : found->second;
+    }
+    if (!made_[index]) {
+      made_[index] = transaction_.addValue(like_.graph, constantName(index));
+      defineConstant(index);
+    }
+    return made_[index];
+  }
+
+  void addNode(const PlannedNode& planned, int64_t nodesAfter) {
+    const Call& call = planned.call;
+    Node node{.op = call.op, .graph = like_.graph, .attributes = {call.attributes.begin(), call.attributes.end()},
+              .madeBy = transaction_.edit().rule, .extra = like_.extra, .order = like_.order - nodesAfter};
+    if (call.op == like_.op) node.overload = like_.overload;
+    const bool takesName = nodesAfter == 0 && !like_.alive;
+    node.name = takesName || like_.name.empty() ? like_.name : transaction_.takeNodeName(derivedName(like_.name, call.op.type()));
+    for (const Input& input : call.inputs) node.inputs.push_back(input ? idOf(static_cast<int>(input.handle)) : ValueId());
+    for (const int output : planned.outputs) {
+      if (output >= 0 && !made_[output]) {
+        Facts facts = plan_.value(output).facts;
+        nameUnknownSizes(facts);
+        made_[output] = transaction_.addValue(like_.graph, derivedName(siteName(), call.op.type()), std::move(facts));
+      }
+      node.outputs.push_back(output >= 0 ? made_[output] : ValueId());
+    }
+    const int imported = model_.opset(like_.graph, call.op.domain());
+    transaction_.setOpset(like_.graph, call.op.domain(), imported > 0 ? imported : call.form ? call.opset : 1);
+    transaction_.addNode(std::move(node));
+  }
+
+  Transaction& transaction_;
+  const Model& model_;
+  Plan& plan_;
+  const std::vector<Result>& results_;
+  const Node& like_;
+  const std::unordered_map<ValueId, ValueId>& moved_;
+  std::vector<ValueId> made_;
+};
+
+}  // namespace
+
+void computeConstants(Plan& plan, const std::vector<Result>& results) {
+  const std::vector<int> values = mapped(results, &Result::value);
+  for (const int index : plan.nodesFor(values)) {
+    if (plan.node(index).computed) plan.computed(*std::ranges::max_element(plan.node(index).outputs));
+  }
+}
+
+void build(Transaction& transaction, Plan& plan, const std::vector<Result>& results, const Node& like,
+           const std::unordered_map<ValueId, ValueId>& moved) {
+  Builder(transaction, plan, results, like, moved).run();
+}
+
+Edit commit(Model& model, Attempt& match) {
+  computeConstants(*match.plan, match.results);
+  Transaction transaction(model, match.rule->name);
+  Edit& edit = transaction.edit();
+  edit.lossy = match.rule->lossy;
+  edit.site = labelOf(model, match.root);
+  edit.matched = match.nodeIds(model);
+
+  const Node& like = model[model[match.results[0].replaced].producer];
+  std::unordered_map<ValueId, ValueId> moved;
+  std::vector<ValueId> detached;
+  for (const Result& result : match.results) {
+    const NodeId producer = model[result.replaced].producer;
+    if (!producer) continue;  // It went with an earlier result.
+    if (std::ranges::binary_search(match.removed, producer)) {
+      transaction.removeNode(producer);
+    } else {
+      detached.push_back(moved[result.replaced] = transaction.detach(result.replaced));
+    }
+  }
+  build(transaction, *match.plan, match.results, like, moved);
+  transaction.removeUnused(std::move(detached));
+  transaction.removeUnusedInputs();
+  refreshFacts(transaction);
+  return transaction.commit();
+}
+
+}  // namespace graft

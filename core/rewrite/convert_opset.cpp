@@ -1,0 +1,146 @@
+// Reads each node in the newest form and spells it for the target, as rewrites do. ONNX's own converter works on a
+// whole protobuf model: it cannot be undone, and leaves out functions.
+#include "core/rewrite/convert_opset.h"
+
+#include "core/base/algorithm.h"
+#include "core/graph/queries.h"
+#include "core/ops/infer_model.h"
+#include "core/ops/spelling.h"
+#include "core/rewrite/commit.h"
+
+namespace graft {
+namespace {
+
+bool spelledAlike(const Call& a, const Call& b) {
+  const auto inBoth = [&](const Attribute& attribute) {
+    const Attribute* other = b.attribute(attribute.name);
+    return other && attribute.sameValueAs(*other);
+  };
+  for (size_t slot = 0; slot < std::max(a.inputs.size(), b.inputs.size()); ++slot) {
+    if (a.input(slot).facts != b.input(slot).facts) return false;
+  }
+  return a.op == b.op && a.attributes.size() == b.attributes.size() && std::ranges::all_of(a.attributes, inBoth);
+}
+
+/// The call in the newest opset, where even its operator or its attributes' names may be others.
+Call modernised(const Call& old, int target) {
+  Call call = inNewestForm(old);
+  std::vector attributes(call.attributes.begin(), call.attributes.end());
+  const bool alignsAtEnd = !old.attribute("axis");
+  std::erase_if(attributes, [&](const Attribute& item) { return item.name == "is_test" || (item.name == "broadcast" && alignsAtEnd); });
+  if (call.op.is("BatchNormalization") && call.outputCount > 1 && (old.opset < 14) != (target < 14)) {
+    fail("its training outputs changed at opset 14");
+  }
+  if (call.op.is("Scatter") && target >= 11) call.op = Op("ScatterElements");
+  if (call.op.is("Upsample") && target >= 10) {
+    call.op = Op("Resize");
+    call.inputs = {call.input(0), {}, call.input(1)};
+    attributes.push_back(Attribute::of("coordinate_transformation_mode", "asymmetric"));
+    attributes.push_back(Attribute::of("nearest_mode", "floor"));
+  }
+  if (const TensorPtr tensor = call.op.is("Constant") && target < 12 && attributes.size() == 1 ? constantOf(attributes[0]) : nullptr) {
+    attributes = {Attribute::of("value", tensor)};
+  }
+  // A Split into unequal parts is left to `num_outputs` only from opset 18 on.
+  if (const auto sizes = call.op.is("Split") && old.opset >= 18 && target < 18 && !call.input(1) ? call.integers("split") : std::nullopt) {
+    call.inputs = {call.input(0), Input::of(Tensor::ofIntegers(*sizes))};
+  }
+  return {call.op, INT32_MAX, call.inputs, std::move(attributes), call.outputCount};
+}
+
+class Converter {
+ public:
+  Converter(Model& model, int target) : model_(model), target_(target), transaction_(model, std::string(conversionName)) {}
+
+  Edit run() && {
+    std::vector<std::pair<NodeId, int>> changed;
+    for (const NodeId id : model_.nodes()) {
+      const Node& node = model_[id];
+      const int own = model_.opset(node.graph);
+      if (!node.op.domain().empty()) continue;
+      if (const Form* form = formOf(node.op, own); form ? form != formOf(node.op, target_) : schemaAt(node.op, own) != schemaAt(node.op, target_)) {
+        changed.emplace_back(id, own);
+      }
+    }
+    for (const GraphId graph : model_.graphs()) {
+      if (!model_[graph].owner) transaction_.setOpset(graph, "", target_);
+    }
+    transaction_.raiseIrVersion(irVersionFor(target_));
+    for (const auto& [id, own] : changed) {
+      try {
+        if (model_[id].alive) convert(id, own);
+      } catch (const Error& error) {
+        fail("cannot convert the {} `{}` to opset {}: {}", model_[id].op.name(), labelOf(model_, id), target_, error.what());
+      }
+    }
+    transaction_.removeUnusedInputs();
+    refreshFacts(transaction_);
+    return transaction_.commit();
+  }
+
+ private:
+  void convert(NodeId id, int own) {
+    const Node& node = model_[id];
+    Call old(model_, id);
+    old.opset = own;
+    old.form = formOf(node.op, own);
+    if (!old.form || (!node.bodies().empty() && !formOf(node.op, target_))) fail("the two opsets have no such operator in common");
+    if (!node.bodies().empty()) return;
+
+    const std::string change = old.changedMeaning();
+    const bool isSoftmax = node.op.isOneOf({"Softmax", "LogSoftmax", "Hardmax"});
+    if (!change.empty() && isSoftmax && target_ < 13) return;
+    if (!change.empty() && !isSoftmax) fail("{}", change);
+    const Call newest = modernised(old, target_);
+    const Respelled spelled = respell(newest, target_);
+    if (!spelled.call) fail("that opset lacks {}", spelled.missing);
+    if (change.empty() && spelledAlike(old, *spelled.call)) return;
+    if (node.op.isOneOf({"Clip", "Pad"}) && spelled.call->inputs.size() > (node.op.is("Pad") ? 2U : 1U) && old.type(0).element == DataType::Unknown) {
+      fail("its attributes become inputs of its own type, which is not known");
+    }
+    replace(id, change.empty() ? std::optional(newest) : std::nullopt, old);
+  }
+
+  /// Without `newest`, the node is an old Softmax over several axes.
+  void replace(NodeId id, const std::optional<Call>& newest, const Call& old) {
+    const Node& node = model_[id];
+    Plan plan(model_, node.graph, false);
+    Datum made;
+    if (newest) {
+      const auto datumOf = [](const Input& input) { return !input ? Datum(None{}) : input.handle == Input::noHandle ? Datum(input.constant) : Datum(ValueId{input.handle}); };
+      const auto entryOf = [](const Attribute& item) { return Keywords::Entry{item.name, std::make_shared<const Attribute>(item)}; };
+      made = plan.plan({newest->op, {}, mapped(newest->inputs, datumOf), mapped(newest->attributes, entryOf), mapped(node.outputs, [](ValueId output) { return bool(output); })});
+    } else {
+      const auto axis = old.integer("axis");
+      if (!axis) fail("its axis comes from the function's caller");
+      const Datum rows = plan.plan({Op("Flatten"), {}, {node.inputs[0]}, {{"axis", *axis}}});
+      made = plan.plan({Op("Reshape"), {}, {plan.plan({node.op, {}, {rows}}), plan.plan({Op("Shape"), {}, {node.inputs[0]}})}});
+    }
+    if (const auto* gap = made.get<Unproven>()) fail("{}", *gap->why);
+    std::vector<Result> results;
+    for (size_t i = 0; i < node.outputs.size(); ++i) {
+      Datum problem;
+      if (node.outputs[i]) results.push_back({node.outputs[i], plan.valueOf(made.is<List>() ? (*made.get<List>()->items)[i] : made, DataType::Unknown, problem)});
+    }
+    for (const int index : plan.nodesFor(mapped(results, &Result::value))) {
+      if (const auto& refusal = plan.node(index).refusal) fail("{}", refusal->message);
+    }
+    transaction_.removeNode(id);
+    if (!results.empty()) build(transaction_, plan, results, node);
+  }
+
+  Model& model_;
+  int target_;
+  Transaction transaction_;
+};
+
+}  // namespace
+
+Edit convertOpset(Model& model, int opset) {
+  constexpr int oldest = 7;
+  if (opset < oldest || opset > newestOpset()) fail("cannot convert to opset {}: Graft converts to {} through {}", opset, oldest, newestOpset());
+  if (model.opset() > newestOpset()) fail("cannot convert from opset {}: the newest that Graft knows is {}", model.opset(), newestOpset());
+  return Converter(model, opset).run();
+}
+
+}  // namespace graft

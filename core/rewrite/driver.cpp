@@ -1,0 +1,219 @@
+// Every edit appends the nodes that it touched to one log. A rule searches the whole model once, and from then on only
+// near what the log has gained since its last turn, so the work is proportional to the changes.
+#include "core/rewrite/driver.h"
+
+#include <ranges>
+#include <set>
+
+#include "core/base/algorithm.h"
+#include "core/base/cancel.h"
+#include "core/base/text.h"
+#include "core/graph/queries.h"
+#include "core/match/matcher.h"
+#include "core/match/scan.h"
+#include "core/ops/infer_model.h"
+#include "core/rewrite/commit.h"
+#include "core/rewrite/pass.h"
+
+namespace graft {
+namespace {
+
+Edit commitPass(Model& model, const Rule& rule, Pass& pass, const PassSite& site) {
+  Transaction transaction(model, rule.name);
+  transaction.edit().site = labelOf(model, site.nodes.back());
+  transaction.edit().matched = site.nodes;
+  pass.apply(transaction, site);
+  transaction.removeUnusedInputs();
+  refreshFacts(transaction);
+  return transaction.commit();
+}
+
+class Driver {
+ public:
+  Driver(Model& model, const Rules& rules, std::stop_token stop) : model_(model), stop_(std::move(stop)) {
+    constexpr size_t spareRewrites = 1000;
+    constexpr size_t rewritesPerNode = 20;
+    size_t size = 0;
+    for (uint32_t i = 0; i < model.nodeCapacity(); ++i) size += model[NodeId{i}].alive ? model[NodeId{i}].outputs.size() : 0;
+    budget_ = spareRewrites + rewritesPerNode * size;
+    for (const Rule* rule : rules) {
+      if (!rule->changesModel()) continue;
+      Runner& runner = runners_.emplace_back(rule, rule->isPass ? makePass(rule->name, model) : nullptr, Matcher(model, *rule));
+      for (const Op op : rule->ops) {
+        runner.names.resize(std::max<size_t>(runner.names.size(), op.index() + 1));
+        runner.names[op.index()] = true;
+      }
+    }
+  }
+  Driver(const Driver&) = delete;
+  Driver& operator=(const Driver&) = delete;
+  ~Driver() { undoAll(model_, result_.edits); }  // NOLINT(bugprone-exception-escape): only lack of memory can throw.
+
+  Rewrites settle() {
+    for (size_t next = 0; next < runners_.size();) {
+      const size_t before = result_.edits.size();
+      run(runners_[next], rootsFor(runners_[next]));
+      next = result_.edits.size() > before ? 0 : next + 1;
+    }
+    for (Runner& runner : runners_) {
+      if (runner.matcher.gaveUp()) {
+        result_.warnings.push_back(fmt::format("the search for `{}` stopped at its limit of {} steps, so sites may be left", runner.rule->name, searchStepLimit));
+      }
+      if (!runner.pass) continue;
+      Transaction transaction(model_, runner.rule->name);
+      runner.pass->sweep(transaction);
+      if (!transaction.edit().changes.empty()) result_.edits.push_back(transaction.commit());
+    }
+    return std::exchange(result_, {});
+  }
+
+  Rewrites once(std::vector<NodeId> roots) {
+    sortUnique(roots);
+    model_.sortNodes(roots);
+    for (Runner& runner : runners_) run(runner, roots);
+    return std::exchange(result_, {});
+  }
+
+ private:
+  struct Runner {
+    const Rule* rule;
+    std::unique_ptr<Pass> pass;
+    Matcher matcher;
+    /// By operator index.
+    std::vector<bool> names;
+    std::optional<size_t> logRead;
+    std::set<NodeId> givenUp;
+  };
+
+  struct Touched {
+    NodeId node;
+    uint32_t op;
+  };
+
+  std::vector<NodeId> rootsFor(Runner& runner) {
+    const std::optional<size_t> from = std::exchange(runner.logRead, log_.size());
+    if (!from) return runner.pass ? model_.nodes() : possibleRoots(model_, *runner.rule);
+    std::vector<NodeId> touched;
+    for (const Touched& entry : std::span(log_).subspan(*from)) {
+      const bool concerns = runner.pass || (entry.op < runner.names.size() && runner.names[entry.op]);
+      if (concerns && model_[entry.node].alive) touched.push_back(entry.node);
+    }
+    if (!runner.pass) return touched.empty() ? touched : possibleRootsNear(model_, *runner.rule, std::move(touched));
+    sortUnique(touched);
+    model_.sortNodes(touched);
+    return touched;
+  }
+
+  void run(Runner& runner, std::vector<NodeId> roots) {
+    // Patterns go from consumers to producers, so that a match comes before the smaller ones inside it.
+    if (!runner.pass) std::ranges::reverse(roots);
+    for (const NodeId root : roots) {
+      throwIfStopped(stop_);
+      if (!model_[root].alive || runner.givenUp.contains(root)) continue;
+      std::optional<PassSite> site = runner.pass ? runner.pass->find(root) : std::nullopt;
+      std::optional<Attempt> match = runner.pass ? std::nullopt : runner.matcher.match(root);
+      if (!site && !match) continue;
+      try {
+        result_.edits.push_back(site ? commitPass(model_, *runner.rule, *runner.pass, *site) : commit(model_, *match));
+      } catch (const FileError&) {
+        throw;
+      } catch (const Error& error) {
+        runner.givenUp.insert(root);
+        result_.warnings.push_back(fmt::format("`{}` left {} as it is: {}", runner.rule->name, labelOf(model_, root), error.what()));
+        continue;
+      }
+      logTouched(result_.edits.back());
+      if (result_.edits.size() > budget_) giveUp();
+    }
+  }
+
+  void logTouched(const Edit& edit) {
+    const auto node = [&](NodeId id) {
+      if (id && model_[id].alive && (log_.empty() || log_.back().node != id)) log_.push_back({id, model_[id].op.index()});
+    };
+    const auto producer = [&](ValueId value) {
+      if (value && !model_[value].constant) node(model_[value].producer);
+    };
+    const auto users = [&](ValueId value) {
+      for (const Use& use : model_[value].uses) node(use.node);
+    };
+    for (const Change& item : edit.changes) {
+      std::visit(Overloaded{
+                     [&](const change::NodeAlive& c) {
+                       node(c.node);
+                       std::ranges::for_each(model_[c.node].inputs, producer);
+                     },
+                     [&](const change::Input& c) {
+                       node(c.node);
+                       producer(c.value);
+                     },
+                     [&](const change::Output& c) { node(c.node); },
+                     [&](const change::ValueFacts& c) {
+                       producer(c.value);
+                       users(c.value);
+                     },
+                     [](const auto&) {},
+                 },
+                 item);
+    }
+  }
+
+  [[noreturn]] void giveUp() const {
+    constexpr size_t recent = 200;
+    std::vector<std::string> names;
+    for (const Edit& edit : std::span(result_.edits).last(recent)) addOnce(names, "`" + edit.rule + "`");
+    throw NeverSettles(fmt::format("the rules never settle: after {} rewrites, {} {}", budget_, joinWords(names, "and"),
+                                   names.size() == 1 ? "still matches what it makes" : "still undo each other"));
+  }
+
+  Model& model_;
+  std::stop_token stop_;
+  std::vector<Runner> runners_;
+  std::vector<Touched> log_;
+  size_t budget_ = 0;
+  Rewrites result_;
+};
+
+}  // namespace
+
+Rewrites applyRules(Model& model, const Rules& rules, const std::stop_token& stop) { return Driver(model, rules, stop).settle(); }
+
+Rewrites applyAt(Model& model, const Rule& rule, std::vector<NodeId> roots) { return Driver(model, {&rule}, {}).once(std::move(roots)); }
+
+Edit applySite(Model& model, const Rule& rule, const Site& site) {
+  if (!rule.changesModel()) fail("`{}` is a search: it has no rewrite", rule.name);
+  if (rule.isPass) {
+    const std::unique_ptr<Pass> pass = makePass(rule.name, model);
+    for (const NodeId id : model.nodes()) {
+      const std::optional<PassSite> found = pass->find(id);
+      if (found && found->nodes.back() == site.root) return commitPass(model, rule, *pass, *found);
+    }
+  } else if (model[site.root].alive) {
+    for (Attempt& match : Matcher(model, rule).matches(site.root)) {
+      if (match.nodeIds(model) == site.nodes) return commit(model, match);
+    }
+  }
+  fail("`{}` no longer matches at {}", rule.name, site.name);
+}
+
+std::vector<Site> sitesOfPass(const Model& model, const Rule& pass) {
+  const std::unique_ptr<Pass> finder = makePass(pass.name, model);
+  std::vector<Site> sites;
+  for (const NodeId id : model.nodes()) {
+    std::optional<PassSite> found = finder->find(id);
+    if (!found) continue;
+    sites.push_back(siteOf(model, std::move(found->nodes)));
+    if (found->removesNode) sites.back().removed = {sites.back().root};
+  }
+  return sites;
+}
+
+void undoAll(Model& model, std::span<Edit> edits) {
+  for (Edit& edit : std::views::reverse(edits)) model.undo(edit);
+}
+
+void redoAll(Model& model, std::span<Edit> edits) {
+  for (Edit& edit : edits) model.redo(edit);
+}
+
+}  // namespace graft

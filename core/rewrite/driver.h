@@ -1,0 +1,37 @@
+// Applies rules until nothing matches.
+#pragma once
+
+#include <stop_token>
+
+#include "core/base/error.h"
+#include "core/match/site.h"
+
+namespace graft {
+
+/// The rules went on making work for each other. The message names them.
+struct NeverSettles : Error {
+  using Error::Error;
+};
+
+struct Rewrites {
+  std::vector<Edit> edits;
+  /// Sites that matched but were left, and why.
+  std::vector<std::string> warnings;
+};
+
+/// Always applies the earliest rule that matches anywhere. Whatever it throws, the model is then as it was.
+Rewrites applyRules(Model& model, const Rules& rules, const std::stop_token& stop = {});
+
+/// Applies one rule once at each of these roots, where it matches.
+Rewrites applyAt(Model& model, const Rule& rule, std::vector<NodeId> roots);
+
+/// Applies one rule at one site that a scan of this model found. Throws where it cannot.
+Edit applySite(Model& model, const Rule& rule, const Site& site);
+
+/// The places where a built-in pass applies.
+std::vector<Site> sitesOfPass(const Model& model, const Rule& pass);
+
+void undoAll(Model& model, std::span<Edit> edits);
+void redoAll(Model& model, std::span<Edit> edits);
+
+}  // namespace graft

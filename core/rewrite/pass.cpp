@@ -1,0 +1,39 @@
+#include "core/rewrite/pass.h"
+
+#include "core/base/error.h"
+
+namespace graft {
+
+std::unique_ptr<Pass> makePass(std::string_view name, const Model& model) {
+  if (name == "fold_constants") return makeFoldConstants(model);
+  if (name == "fold_shapes") return makeFoldShapes(model);
+  if (name == "dead_code") return makeDeadCode(model);
+  if (name == "common_subexpressions") return makeCommonSubexpressions(model);
+  if (name == "equal_constants") return makeEqualConstants(model);
+  if (name == "known_branch") return makeKnownBranch(model);
+  if (name == "inline_functions") return makeInlineFunctions(model);
+  fail("there is no pass `{}`", name);
+}
+
+void replaceNode(Transaction& transaction, NodeId id, const std::vector<TensorPtr>& constants) {
+  const Node& node = transaction.model()[id];
+  transaction.removeNode(id);
+  for (size_t i = 0; i < node.outputs.size(); ++i) {
+    const ValueId output = node.outputs[i];
+    if (!output || !transaction.model()[output].isUsed()) continue;
+    transaction.defineConstant(output, movedOutOfMemory(constants[i]), node.order);
+    transaction.edit().replaced.push_back({output, output});
+  }
+}
+
+void replaceNode(Transaction& transaction, NodeId id, const std::vector<ValueId>& values) {
+  const Model& model = transaction.model();
+  const Node& node = model[id];
+  transaction.removeNode(id);
+  for (size_t i = 0; i < node.outputs.size(); ++i) {
+    if (!node.outputs[i] || !model[node.outputs[i]].isUsed()) continue;
+    transaction.forward(node.outputs[i], values[i], node.order);
+  }
+}
+
+}  // namespace graft

@@ -1,0 +1,55 @@
+// Built-in passes: rewrites that no pattern can express, since they apply to any operator.
+#pragma once
+
+#include <memory>
+
+#include "core/graph/transaction.h"
+
+namespace graft {
+
+struct PassSite {
+  /// The last one is the node that goes or changes.
+  std::vector<NodeId> nodes;
+  /// What the pass found, for its own use.
+  std::vector<ValueId> values;
+  bool removesNode = true;
+};
+
+/// A pass sees each node at least once, producers first, and again whenever its surroundings change. It may remember
+/// what it has seen, but the model changes under it.
+class Pass {
+ public:
+  explicit Pass(const Model& model) : model_(model) {}
+  Pass(const Pass&) = delete;
+  Pass& operator=(const Pass&) = delete;
+  virtual ~Pass() = default;
+
+  virtual std::optional<PassSite> find(NodeId id) = 0;
+  /// Throws where it turns out not to be possible.
+  virtual void apply(Transaction& transaction, const PassSite& site) = 0;
+  /// Removes what belongs to no node. Called once all rules have settled.
+  virtual void sweep(Transaction& /*transaction*/) {}
+
+ protected:
+  const Model& model() const { return model_; }
+
+ private:
+  const Model& model_;
+};
+
+/// `name` must be one that a built-in file declares with `pass`.
+std::unique_ptr<Pass> makePass(std::string_view name, const Model& model);
+
+std::unique_ptr<Pass> makeFoldConstants(const Model& model);
+std::unique_ptr<Pass> makeFoldShapes(const Model& model);
+std::unique_ptr<Pass> makeDeadCode(const Model& model);
+std::unique_ptr<Pass> makeCommonSubexpressions(const Model& model);
+std::unique_ptr<Pass> makeEqualConstants(const Model& model);
+std::unique_ptr<Pass> makeKnownBranch(const Model& model);
+std::unique_ptr<Pass> makeInlineFunctions(const Model& model);
+
+/// Removes a node, and gives each of its outputs that is used the constant or the value at the same position.
+void replaceNode(Transaction& transaction, NodeId id, const std::vector<TensorPtr>& constants);
+void replaceNode(Transaction& transaction, NodeId id, const std::vector<ValueId>& values);
+
+}  // namespace graft

@@ -1,0 +1,92 @@
+// Simplifies shape arithmetic with what inference knows of its results. A value that is known becomes a constant; one
+// that an earlier value equals becomes that; and a list that a long detour computes is put together from its parts.
+#include "core/base/algorithm.h"
+#include "core/eval/compute.h"
+#include "core/graph/queries.h"
+#include "core/rewrite/pass.h"
+
+namespace graft {
+namespace {
+
+class FoldShapes : public Pass {
+ public:
+  using Pass::Pass;
+
+  std::optional<PassSite> find(NodeId id) override {
+    const Node& node = model()[id];
+    if (node.outputs.size() != 1 || !node.outputs[0]) return std::nullopt;
+    const Value& value = model()[node.outputs[0]];
+    const Facts& facts = value.facts;
+    if (!facts.elements || value.constant || !facts.type.shape) return std::nullopt;
+    if (std::ranges::any_of(*facts.elements, &Dim::isUnknown)) return std::nullopt;
+    if (std::ranges::all_of(*facts.elements, &Dim::isKnown)) return constantFrom(facts) ? std::optional(PassSite{{id}}) : std::nullopt;
+
+    if (const ValueId twin = earlier(facts.type, *facts.elements, id); twin && value.outputCount == 0) {
+      return PassSite{{model()[twin].producer, id}, {twin}};
+    }
+    addOnce(seen_[keyOf(facts.type, *facts.elements)], node.outputs[0]);
+    if (facts.elements->size() < 2 || !node.op.is("Where")) return std::nullopt;
+    PassSite site{{id}};
+    for (const Dim element : *facts.elements) {
+      site.values.push_back(element.isKnown() ? ValueId() : earlier({facts.type.element, Shape{1}}, {element}, id));
+      if (!element.isKnown() && !site.values.back()) return std::nullopt;
+    }
+    return site;
+  }
+
+  void apply(Transaction& transaction, const PassSite& site) override {
+    const NodeId id = site.nodes.back();
+    const Node& node = model()[id];
+    const Value& value = model()[node.outputs[0]];
+    if (site.values.empty()) {
+      replaceNode(transaction, id, std::vector{constantFrom(value.facts)});
+    } else if (site.nodes.size() == 2) {
+      replaceNode(transaction, id, site.values);
+    } else {
+      assemble(transaction, id, site.values);
+    }
+  }
+
+ private:
+  static size_t keyOf(const Type& type, const std::vector<Dim>& elements) {
+    size_t key = hashCombine(static_cast<size_t>(type.element), type.rank().value_or(0));
+    for (const Dim element : elements) key = hashCombine(key, element.hash());
+    return key;
+  }
+
+  /// A value with these elements that is computed before `reader`, in its graph or one around it.
+  ValueId earlier(const Type& type, const std::vector<Dim>& elements, NodeId reader) {
+    const auto bucket = seen_.find(keyOf(type, elements));
+    if (bucket == seen_.end()) return {};
+    std::erase_if(bucket->second, [&](ValueId id) { return !model()[id].producer; });
+    for (const ValueId id : bucket->second) {
+      const Value& value = model()[id];
+      const NodeId level = model().ancestorIn(value.graph, reader);
+      if (!level || model()[value.producer].order >= model()[level].order || !value.facts.elements) continue;
+      if (value.facts.type.element == type.element && value.facts.type.rank() == type.rank() && *value.facts.elements == elements) return id;
+    }
+    return {};
+  }
+
+  void assemble(Transaction& transaction, NodeId id, std::vector<ValueId> parts) const {
+    const Node& node = model()[id];
+    const Value& value = model()[node.outputs[0]];
+    for (size_t i = 0; i < parts.size(); ++i) {
+      if (parts[i]) continue;
+      parts[i] = transaction.addValue(node.graph, value.name + "_part");
+      transaction.defineConstant(parts[i], Tensor::ofIntegers(value.facts.type.element, {1}, Sizes{(*value.facts.elements)[i].value()}), node.order - 1);
+    }
+    transaction.removeNode(id);
+    transaction.addNode({.op = Op("Concat"), .name = node.name, .graph = node.graph, .inputs = std::move(parts), .outputs = node.outputs,
+                         .attributes = {Attribute::of("axis", int64_t{0})}, .madeBy = transaction.edit().rule, .extra = node.extra, .order = node.order});
+    transaction.edit().replaced.push_back({node.outputs[0], node.outputs[0]});
+  }
+
+  std::unordered_map<size_t, std::vector<ValueId>> seen_;
+};
+
+}  // namespace
+
+std::unique_ptr<Pass> makeFoldShapes(const Model& model) { return std::make_unique<FoldShapes>(model); }
+
+}  // namespace graft

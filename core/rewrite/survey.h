@@ -1,0 +1,50 @@
+// All that a set of rules finds in a model: matches, near misses by cause, rivals and remedies.
+#pragma once
+
+#include <stop_token>
+
+#include "core/match/site.h"
+
+namespace graft {
+
+/// Near misses with the same differences.
+struct Cause {
+  std::string text;
+  /// Indices into the near misses.
+  std::vector<size_t> sites;
+};
+
+/// A remedy, and how many near misses it turns into matches.
+struct Advice {
+  Remedy remedy;
+  size_t sites = 0;
+
+  /// "28 more sites match after `fold_constants`".
+  std::string text() const;
+};
+
+struct Findings {
+  const Rule* rule = nullptr;
+  std::vector<Site> matches, nearMisses;
+  /// Closest first, and then the commonest.
+  std::vector<Cause> causes;
+  std::vector<Advice> advice;
+  bool gaveUp = false;
+};
+
+/// One entry for each rule, the same on any number of cores. `helpers` are tried on what computes an input that
+/// should be constant. Remedies are tried on the model itself, which is as it was afterwards.
+std::vector<Findings> survey(Model& model, const Rules& rules, const Rules& helpers, const std::stop_token& stop = {});
+
+/// Fills in the remedies of all near misses.
+void findRemedies(Model& model, std::vector<Findings>& all, const Rules& helpers, const std::stop_token& stop);
+
+struct Closest {
+  const Rule* rule;
+  Site site;
+};
+
+/// Each rule's closest attempt at one node, with its remedies, the closest first.
+std::vector<Closest> explainAt(Model& model, const Rules& rules, const Rules& helpers, NodeId node, const std::stop_token& stop = {});
+
+}  // namespace graft

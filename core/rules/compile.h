@@ -1,0 +1,34 @@
+// The stages that turn syntax into rules. Each reports its errors and goes on; a rule with errors must not be run.
+#pragma once
+
+#include "core/rules/rule.h"
+
+namespace graft {
+
+Rule compileRule(const RuleSyntax& syntax, const Definitions& definitions, Diagnostics& diagnostics);
+
+/// Resolves the names in a helper's body.
+void compileFunction(Function& function, const Definitions& definitions, Diagnostics& diagnostics);
+
+/// Fills in a rule's slots, equations, loops and steps.
+void compileMatch(const RuleSyntax& syntax, const Definitions& definitions, Rule& rule, Diagnostics& diagnostics);
+
+/// Puts the steps in an order in which each starts from what is already bound, and measures the pattern.
+void planSearch(Rule& rule, Diagnostics& diagnostics);
+
+/// Warns of a rule that can never match, or whose `...` drops something.
+void lintRule(const Rule& rule, Diagnostics& diagnostics);
+
+/// Warns of rules whose every site an earlier one takes.
+void lintOrder(const Rules& rules, Diagnostics& diagnostics);
+
+/// The operators of a set such as `Add | Mul`, whose members may be named sets.
+std::vector<Op> operatorsIn(const Pattern& set, const Definitions& definitions, Diagnostics& diagnostics);
+
+// Both do nothing for a domain whose schemas Graft lacks.
+void checkOperator(Op op, Span span, Diagnostics& diagnostics);
+/// At least one of `ops` must take `keyword`.
+void checkKeyword(const std::vector<Op>& ops, const std::string& keyword, Span span, Diagnostics& diagnostics);
+void checkInputCount(const std::vector<Op>& ops, size_t count, Span span, Diagnostics& diagnostics);
+
+}  // namespace graft

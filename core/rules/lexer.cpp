@@ -1,0 +1,117 @@
+#include "core/rules/lexer.h"
+
+#include <cctype>
+
+#include "core/base/algorithm.h"
+
+namespace graft {
+namespace {
+
+bool isDigit(char c) { return c >= '0' && c <= '9'; }
+bool isNameCharacter(char c) { return c == '_' || (c > 0 && std::isalnum(c) != 0); }
+
+class Lexer {
+ public:
+  Lexer(const Source& source, Diagnostics& diagnostics) : source_(source), diagnostics_(diagnostics) {}
+
+  std::vector<Token> run() && {
+    while (next_ < source_.text.size()) {
+      start_ = next_;
+      scan(source_.text[next_++]);
+    }
+    start_ = next_;
+    add(Token::Kind::End);
+    return std::move(tokens_);
+  }
+
+ private:
+  char peek(size_t ahead = 0) const { return next_ + ahead < source_.text.size() ? source_.text[next_ + ahead] : '\0'; }
+  Span span() const { return {&source_, start_, next_}; }
+  void add(Token::Kind kind) { tokens_.push_back({kind, span(), span().text()}); }
+
+  template <class Test>
+  void skipWhile(Test test) {
+    while (next_ < source_.text.size() && test(peek())) ++next_;
+  }
+
+  void scan(char c) {
+    if (c == ' ' || c == '\t') return;
+    if (c == '#') {
+      skipWhile([](char k) { return k != '\n'; });
+    } else if (c == '\n' || c == ';') {
+      if (depth_ == 0 && !tokens_.empty() && tokens_.back().kind != Token::Kind::LineEnd) add(Token::Kind::LineEnd);
+    } else if (isDigit(c) || (c == '.' && isDigit(peek()))) {
+      number();
+    } else if (isNameCharacter(c)) {
+      skipWhile(isNameCharacter);
+      add(Token::Kind::Name);
+    } else if (c == '"' || c == '\'') {
+      string(c);
+    } else {
+      symbol(c);
+    }
+  }
+
+  void number() {
+    skipWhile([](char k) { return isDigit(k) || k == '.'; });
+    if ((peek() == 'e' || peek() == 'E') && (isDigit(peek(1)) || ((peek(1) == '-' || peek(1) == '+') && isDigit(peek(2))))) {
+      next_ += 2;
+    }
+    skipWhile(isNameCharacter);
+    add(Token::Kind::Number);
+  }
+
+  void string(char quote) {
+    while (next_ < source_.text.size() && peek() != quote && peek() != '\n') {
+      next_ += peek() == '\\' && peek(1) != '\0' && peek(1) != '\n' ? 2 : 1;
+    }
+    if (peek() == quote) {
+      ++next_;
+    } else {
+      diagnostics_.error(span(), "this text has no closing {}", quote);
+    }
+    add(Token::Kind::String);
+  }
+
+  void symbol(char c) {
+    const std::string_view rest = std::string_view(source_.text).substr(start_);
+    if (rest.starts_with("...")) {
+      next_ += 2;
+    } else if (oneOf(rest.substr(0, 2), {"**", "//", "==", "!=", "<=", ">="})) {
+      ++next_;
+    } else if (!contains(std::string_view("()[]{},:=|?~*/%+-<>."), c)) {
+      skipWhile([](char k) { return static_cast<uint8_t>(k) >= 0x80; });
+      const bool curly = oneOf(span().text(), {"“", "”", "‘", "’"});
+      diagnostics_.error(span(), "unexpected character `{}`{}", span().text(), curly ? "; use plain quotes" : "");
+      return;
+    }
+    if (c == '(' || c == '[') ++depth_;
+    if ((c == ')' || c == ']') && depth_ > 0) --depth_;
+    // Braces never stand inside brackets, so an unclosed one spoils no more than its block.
+    if (c == '{' || c == '}') depth_ = 0;
+    if (c == '|' && !tokens_.empty() && tokens_.back().kind == Token::Kind::LineEnd) tokens_.pop_back();
+    add(Token::Kind::Symbol);
+  }
+
+  const Source& source_;
+  Diagnostics& diagnostics_;
+  std::vector<Token> tokens_;
+  uint32_t start_ = 0, next_ = 0;
+  int depth_ = 0;
+};
+
+}  // namespace
+
+std::vector<Token> tokenize(const Source& source, Diagnostics& diagnostics) { return Lexer(source, diagnostics).run(); }
+
+std::string unquoted(std::string_view token) {
+  std::string text;
+  for (size_t i = 1; i + 1 < token.size(); ++i) {
+    const bool escaped = token[i] == '\\';
+    if (escaped) ++i;
+    text += escaped && token[i] == 'n' ? '\n' : token[i];
+  }
+  return text;
+}
+
+}  // namespace graft

@@ -1,0 +1,21 @@
+// Splits a rule file into tokens.
+#pragma once
+
+#include "core/rules/diagnostic.h"
+
+namespace graft {
+
+struct Token {
+  enum class Kind : uint8_t { Name, Number, String, Symbol, LineEnd, End };
+  Kind kind;
+  Span span;
+  std::string_view text;
+};
+
+/// Ends with an End token. A LineEnd stands only where a line break or `;` ends a statement.
+std::vector<Token> tokenize(const Source& source, Diagnostics& diagnostics);
+
+/// The text that a String token stands for.
+std::string unquoted(std::string_view token);
+
+}  // namespace graft

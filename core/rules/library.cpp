@@ -1,0 +1,222 @@
+#include "core/rules/library.h"
+
+#include "core/base/algorithm.h"
+#include "core/base/resources.h"
+#include "core/base/text.h"
+#include "core/rules/compile.h"
+#include "core/rules/parser.h"
+
+namespace graft {
+namespace {
+
+/// It imports all other built-in files, and names the sets.
+constexpr std::string_view rootOfBuiltIns = "sets.graft";
+
+bool calls(const Expr& expr, const Function* wanted, std::vector<const Function*>& seen) {
+  if (expr.function == wanted) return true;
+  if (expr.function && !contains(seen, expr.function)) {
+    seen.push_back(expr.function);
+    if (calls(expr.function->body, wanted, seen)) return true;
+  }
+  return std::ranges::any_of(expr.items, [&](const Expr& item) { return calls(item, wanted, seen); });
+}
+
+}  // namespace
+
+struct Library::Module {
+  Source source;
+  Path identity;
+  bool finished = false;
+  FileSyntax syntax;
+  Definitions definitions;
+  std::list<Rule> ownRules;
+  std::list<RuleSet> ownSets;
+  /// With the imported ones.
+  Rules rules;
+  std::vector<const RuleSet*> sets;
+};
+
+Library::Library() {
+  loadBuiltIn(rootOfBuiltIns);
+  if (diagnostics_.errorCount() > 0) fail("the built-in rules have errors:\n{}", diagnostics_.render());
+}
+
+Library::~Library() = default;
+
+Library::Module* Library::loadBuiltIn(std::string_view name) {
+  for (const auto& module : modules_) {
+    if (module->source.builtIn && module->source.name == name) return module.get();
+  }
+  const auto files = resources();
+  const Resource* file = findNamed(files, fmt::format("rules/{}", name));
+  return file ? &compile({std::string(name), std::string(file->content), true}, parseFile) : nullptr;
+}
+
+Library::Module* Library::load(const Path& path) {
+  constexpr uint64_t largestFile = 16U << 20U;
+  std::error_code ignored;
+  const Path identity = std::filesystem::weakly_canonical(path, ignored);
+  for (const auto& module : modules_) {
+    if (!identity.empty() && module->identity == identity) return module.get();
+  }
+  if (InputFile(path).size() > largestFile) fail("{} is larger than {}, the limit for a rule file", path.string(), byteSize(largestFile));
+  std::string text = decodeText(readFile(path));
+  if (contains(text, '\0')) fail("{} is not a rule file: it is not text, or is UTF-16 without a byte order mark", path.string());
+  return &compile({path.string(), std::move(text)}, parseFile);
+}
+
+Library::Module& Library::compile(Source source, FileSyntax (*parse)(const Source&, Diagnostics&)) {
+  Module& module = *modules_.emplace_back(std::make_unique<Module>(std::move(source)));
+  std::error_code ignored;
+  if (!module.source.builtIn) module.identity = std::filesystem::weakly_canonical(module.source.name, ignored);
+  module.syntax = parse(module.source, diagnostics_);
+  for (const Reference& path : module.syntax.imports) import(module, path);
+  define(module);
+  for (const RuleSyntax& syntax : module.syntax.rules) {
+    if (findNamed(module.ownRules, syntax.name) || findNamed(module.syntax.sets, syntax.name)) {
+      diagnostics_.error(syntax.nameSpan, "this file has another rule or set named `{}`", syntax.name);
+    }
+    std::erase_if(module.rules, [&](const Rule* imported) { return imported->name == syntax.name; });
+    module.rules.push_back(&module.ownRules.emplace_back(compileRule(syntax, module.definitions, diagnostics_)));
+  }
+  std::vector<const SetSyntax*> open;
+  for (const SetSyntax& set : module.syntax.sets) resolveSet(module, set, open);
+  module.finished = true;
+  return module;
+}
+
+void Library::import(Module& module, const Reference& path) {
+  const Module* other = nullptr;
+  try {
+    const Path beside = Path(module.source.name).parent_path() / path.name;
+    std::error_code ignored;
+    if (module.source.builtIn || !std::filesystem::exists(beside, ignored)) other = loadBuiltIn(path.name);
+    if (!other) other = load(beside);
+  } catch (const Error& error) {
+    diagnostics_.error(path.span, "{}", error.what());
+    return;
+  }
+  if (!other->finished) {
+    diagnostics_.error(path.span, "these files import each other");
+    return;
+  }
+  for (const auto& [name, pattern] : other->definitions.patterns) module.definitions.patterns[name] = pattern;
+  for (const auto& [name, function] : other->definitions.functions) module.definitions.functions[name] = function;
+  module.definitions.homes.insert(other->definitions.homes.begin(), other->definitions.homes.end());
+  for (const Rule* rule : other->rules) addOnce(module.rules, rule);
+  for (const RuleSet* set : other->sets) addOnce(module.sets, set);
+}
+
+void Library::define(Module& module) {
+  Definitions& definitions = module.definitions;
+  for (const NamedPattern& pattern : module.syntax.patterns) {
+    if (findNamed(module.syntax.patterns, pattern.name) != &pattern) diagnostics_.error(pattern.span, "`{}` is defined twice", pattern.name);
+    definitions.patterns[pattern.name] = &pattern;
+    definitions.homes[&pattern] = &definitions;
+  }
+  for (const Function& function : module.syntax.functions) {
+    if (findNamed(module.syntax.functions, function.name) != &function) diagnostics_.error(function.span, "`{}` is defined twice", function.name);
+    definitions.functions[function.name] = &function;
+  }
+  for (Function& function : module.syntax.functions) compileFunction(function, definitions, diagnostics_);
+  for (const Function& function : module.syntax.functions) {
+    std::vector<const Function*> seen;
+    if (calls(function.body, &function, seen)) diagnostics_.error(function.span, "`{}` calls itself, so it might never end", function.name);
+  }
+}
+
+void Library::resolveSet(Module& module, const SetSyntax& syntax, std::vector<const SetSyntax*>& open) {
+  if (findNamed(module.ownSets, syntax.name)) return;
+  open.push_back(&syntax);
+  RuleSet set{syntax.name, syntax.doc};
+  for (const Reference& member : syntax.members) {
+    // A set that names itself extends the imported or built-in one of that name.
+    const SetSyntax* sibling = member.name == syntax.name ? nullptr : findNamed(module.syntax.sets, member.name);
+    if (sibling && contains(open, sibling)) {
+      diagnostics_.error(member.span, "the sets `{}` and `{}` contain each other", syntax.name, member.name);
+      continue;
+    }
+    if (sibling) resolveSet(module, *sibling, open);
+    const std::optional<Rules> rules = find(member.name, &module);
+    if (!rules) diagnostics_.error(member.span, "unknown rule or set `{}`{}", member.name, suggestion(member.name, names()));
+    for (const Rule* rule : rules.value_or(Rules())) addOnce(set.rules, rule);
+  }
+  open.pop_back();
+  module.sets.insert(module.sets.begin(), &module.ownSets.emplace_back(std::move(set)));
+}
+
+std::optional<Rules> Library::find(std::string_view name, const Module* module) const {
+  std::vector<const Module*> places;
+  if (module) places.push_back(module);
+  for (auto other = modules_.rbegin(); other != modules_.rend(); ++other) {
+    if (!module || (*other)->source.builtIn) places.push_back(other->get());
+  }
+  for (const Module* place : places) {
+    for (const RuleSet* set : place->sets) {
+      if (set->name == name) return set->rules;
+    }
+    for (const Rule* rule : place->rules) {
+      if (rule->name == name) return Rules{rule};
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> Library::names() const {
+  std::vector<std::string> result;
+  for (const auto& module : modules_) {
+    append(result, mapped(module->ownRules, &Rule::name));
+    append(result, mapped(module->ownSets, &RuleSet::name));
+  }
+  return result;
+}
+
+Rules Library::addFile(const Path& path) { return load(path)->rules; }
+
+Rules Library::addText(const std::string& name, const std::string& text) { return compile({name, text}, parseFile).rules; }
+
+Rules Library::resolve(const std::string& item) {
+  if (extensionOf(item) == ".graft") return addFile(item);
+  if (auto rules = find(item, nullptr)) return std::move(*rules);
+  const size_t colon = item.rfind(':');
+  if (colon != std::string::npos && extensionOf(item.substr(0, colon)) == ".graft") {
+    if (auto rules = find(item.substr(colon + 1), load(item.substr(0, colon)))) return std::move(*rules);
+    fail("{} has no rule or set `{}`", item.substr(0, colon), item.substr(colon + 1));
+  }
+  if (std::error_code ignored; item.find('/') != std::string::npos || std::filesystem::is_regular_file(item, ignored)) return addFile(item);
+  const std::string hint = suggestion(item, names());
+  fail("there is no rule, set or file `{}`{}", item, hint.empty() ? "; `graft rules` lists them" : hint);
+}
+
+Rules Library::choose(const RuleChoice& choice) {
+  Rules chosen;
+  const auto add = [&](const Rules& rules) {
+    for (const Rule* rule : rules) addOnce(chosen, rule);
+  };
+  if (choice.rules.empty() && choice.queries.empty()) add(resolve("default"));
+  for (const std::string& item : choice.rules) add(resolve(item));
+  for (const std::string& query : choice.queries) add(compile({"<query>", query}, parseQuery).rules);
+  for (const std::string& item : choice.skip) {
+    const Rules skipped = resolve(item);
+    std::erase_if(chosen, [&](const Rule* rule) { return rule->name == item || contains(skipped, rule); });
+  }
+  if (diagnostics_.errorCount() > 0) {
+    fail("{} in the rules:\n{}", counted(diagnostics_.errorCount(), "error"), diagnostics_.render());
+  }
+  lintOrder(chosen, diagnostics_);
+  return chosen;
+}
+
+Rules Library::builtInRules() const { return modules_.front()->rules; }
+
+Rules Library::foldingPasses() const {
+  Rules passes = builtInRules();
+  std::erase_if(passes, [](const Rule* rule) { return !rule->isPass || !rule->name.starts_with("fold_"); });
+  return passes;
+}
+
+std::vector<const RuleSet*> Library::builtInSets() const {
+  return mapped(modules_.front()->ownSets, [](const RuleSet& set) { return &set; });
+}
+
+}  // namespace graft

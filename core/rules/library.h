@@ -1,0 +1,64 @@
+#pragma once
+
+#include <list>
+#include <memory>
+
+#include "core/base/file.h"
+#include "core/rules/rule.h"
+
+namespace graft {
+
+struct RuleSet {
+  std::string name, doc;
+  Rules rules;
+};
+
+/// What a user chose with `-r`, `--skip` and `-e`.
+struct RuleChoice {
+  /// Files, rules and sets. With none, and no query, the default set.
+  std::vector<std::string> rules;
+  std::vector<std::string> skip;
+  std::vector<std::string> queries;
+};
+
+/// Owns rule files and what they compile to. The built-in files are always there.
+class Library {
+ public:
+  Library();
+  Library(const Library&) = delete;
+  Library& operator=(const Library&) = delete;
+  ~Library();
+
+  /// The chosen rules in order. Throws an Error with all diagnostics if a file has errors.
+  Rules choose(const RuleChoice& choice);
+
+  /// The rules of a file, imported ones first. They must not be run if diagnostics() has errors.
+  Rules addFile(const Path& path);
+  /// The same for text that stands in no file. Imports are looked for beside `name`.
+  Rules addText(const std::string& name, const std::string& text);
+
+  const Diagnostics& diagnostics() const { return diagnostics_; }
+  Rules builtInRules() const;
+  /// The passes that fold, which are tried as remedies whatever rules were chosen.
+  Rules foldingPasses() const;
+  std::vector<const RuleSet*> builtInSets() const;
+
+ private:
+  struct Module;
+
+  Module& compile(Source source, FileSyntax (*parse)(const Source&, Diagnostics&));
+  Module* load(const Path& path);
+  Module* loadBuiltIn(std::string_view name);
+  void import(Module& module, const Reference& path);
+  void define(Module& module);
+  void resolveSet(Module& module, const SetSyntax& syntax, std::vector<const SetSyntax*>& open);
+  /// A rule or a set: of `module`, or else of the newest file that has one of that name.
+  std::optional<Rules> find(std::string_view name, const Module* module) const;
+  std::vector<std::string> names() const;
+  Rules resolve(const std::string& item);
+
+  std::vector<std::unique_ptr<Module>> modules_;
+  Diagnostics diagnostics_;
+};
+
+}  // namespace graft

@@ -1,0 +1,169 @@
+// Warnings about rules that are valid but probably not what their author meant. None is given on a guess.
+#include "core/base/algorithm.h"
+#include "core/ops/form.h"
+#include "core/ops/traits.h"
+#include "core/rules/compile.h"
+
+namespace graft {
+namespace {
+
+using Kind = Pattern::Kind;
+
+bool needsConstant(const Pattern& p) { return p.kind == Kind::Const || p.kind == Kind::Number || p.kind == Kind::List; }
+bool needsNode(const Pattern& p) { return p.kind == Kind::Call && !p.optionalNode && !contains(p.ops, Op("Constant")); }
+
+bool contradict(const Pattern& a, const Pattern& b) {
+  if (needsNode(a) && needsNode(b)) return !a.shared || !b.shared;
+  if ((needsNode(a) && needsConstant(b)) || (needsConstant(a) && needsNode(b))) return true;
+  if (a.kind != b.kind) return false;
+  if (a.kind == Kind::Typed) return a.type != b.type && a.type != DataType::Unknown && b.type != DataType::Unknown;
+  return a.kind == Kind::Number && a.number.whole && b.number.whole && a.number.whole != b.number.whole;
+}
+
+class Linter {
+ public:
+  Linter(const Rule& rule, Diagnostics& diagnostics) : rule_(rule), diagnostics_(diagnostics) {}
+
+  void run() {
+    for (const Equation& equation : rule_.equations) {
+      if (!equation.namesSeveralOutputs() && equation.targets[0].slot >= 0) constrain(equation.targets[0].slot, equation.pattern);
+      checkOutputs(equation);
+      visit(equation.pattern, true, false);
+    }
+    for (const Statement& statement : rule_.conditions) {
+      if (statement.isRequire && statement.value.kind == Expr::Kind::Bool && statement.value.number.whole == 0) {
+        never(statement.value.span, "this is always false");
+      }
+    }
+  }
+
+ private:
+  void never(Span span, const std::string& why) { diagnostics_.warning(span, "the rule `{}` can never match: {}", rule_.name, why); }
+
+  void constrain(int slot, const Pattern& pattern) {
+    for (const Pattern* earlier : constraints_[slot]) {
+      if (contradict(*earlier, pattern)) never(pattern.span, fmt::format("this value must also be `{}`", earlier->span.text()));
+    }
+    constraints_[slot].push_back(&pattern);
+  }
+
+  void checkOutputs(const Equation& equation) {
+    const Form* form = equation.pattern.ops.size() == 1 ? newestForm(equation.pattern.ops[0]) : nullptr;
+    if (!form || form->newest->outputs.back().variadic) return;
+    const auto named = std::ranges::count_if(equation.targets, [](const Pattern& p) { return p.kind != Kind::Star; });
+    if (named > std::ssize(form->newest->outputs)) {
+      never(equation.span, fmt::format("{} has fewer than {} outputs", equation.pattern.ops[0].name(), named));
+    }
+  }
+
+  void checkRequired(const Pattern& call) {
+    const Form* form = call.ops.size() == 1 ? newestForm(call.ops[0]) : nullptr;
+    if (!form || call.allowsRest || contains(mapped(call.items, &Pattern::kind), Kind::Star)) return;
+    const auto positional = std::ranges::count_if(call.items, [](const Pattern& p) { return p.kind != Kind::Keyword; });
+    for (const Operand& operand : form->operands) {
+      const bool required = operand.isInput() ? !operand.parameter->optional : operand.spec->required;
+      const auto names = [&](const Pattern& p) { return p.kind == Kind::Keyword && p.text == operand.name; };
+      if (required && !(operand.isInput() && operand.position < positional) && std::ranges::none_of(call.items, names)) {
+        never(call.head, fmt::format("every {} has `{}`; name it, or allow it with `...`", call.ops[0].name(), operand.name));
+      }
+    }
+  }
+
+  void visit(const Pattern& pattern, bool certain, bool kept) {
+    if (pattern.kind == Kind::Call) {
+      kept |= pattern.shared;
+      if (certain && !pattern.optionalNode) checkRequired(pattern);
+      if (rule_.hasRewrite && !kept && pattern.allowsRest && pattern.restSlot < 0) {
+        diagnostics_.warning(pattern.rest, "the rewrite removes this node, and drops whatever `...` hides; bind it with `**rest`, or name it");
+      }
+    }
+    if (certain && pattern.kind == Kind::Both) {
+      if (pattern.items[0].kind == Kind::Name) constrain(pattern.items[0].slot, pattern.items[1]);
+      if (contradict(pattern.items[0], pattern.items[1])) never(pattern.span, "no value is both");
+    }
+    const bool mayBeSkipped = pattern.kind == Kind::Either || pattern.kind == Kind::Optional || pattern.kind == Kind::Star || pattern.optionalNode;
+    for (const Pattern& item : pattern.items) visit(item, certain && !mayBeSkipped, kept);
+  }
+
+  const Rule& rule_;
+  Diagnostics& diagnostics_;
+  std::map<int, std::vector<const Pattern*>> constraints_;
+};
+
+/// Decides whether one rule's pattern matches wherever another's does.
+class Cover {
+ public:
+  Cover(const Rule& wide, const Rule& narrow) : wide_(wide), narrow_(narrow) {}
+
+  bool holds() {
+    const auto isSimple = [](const Rule& rule) { return !rule.isPass && rule.steps.size() == 1 && !rule.root().namesSeveralOutputs(); };
+    return isSimple(wide_) && isSimple(narrow_) && wide_.hasRewrite && narrow_.hasRewrite &&
+           std::ranges::none_of(wide_.conditions, &Statement::isRequire) && covers(wide_.root().pattern, narrow_.root().pattern);
+  }
+
+ private:
+  static const Pattern* definition(const Rule& rule, const Pattern& p) {
+    if (p.kind != Kind::Name || rule.slots[p.slot].definitions.size() != 1) return nullptr;
+    return &rule.equations[rule.slots[p.slot].definitions[0]].pattern;
+  }
+
+  bool covers(const Pattern& a, const Pattern& b) {
+    if (--budget_ < 0) return false;
+    if (a.kind == Kind::Any) return b.kind != Kind::Optional && b.kind != Kind::Absent && b.kind != Kind::Star;
+    const auto coversB = [&](const Pattern& item) { return covers(item, b); };
+    const auto underA = [&](const Pattern& item) { return covers(a, item); };
+    if (a.kind == Kind::Name) {
+      const int other = b.kind == Kind::Both ? b.items[0].slot : b.kind == Kind::Name ? b.slot : -1;
+      const auto [earlier, isFirst] = same_.try_emplace(a.slot, other);
+      if (!isFirst) return other >= 0 && earlier->second == other;
+      return definition(wide_, a) ? covers(*definition(wide_, a), b) : covers(Pattern{}, b);
+    }
+    if (a.kind == Kind::Both) return std::ranges::all_of(a.items, coversB);
+    if (b.kind == Kind::Either) return std::ranges::all_of(b.items, underA);
+    if (a.kind == Kind::Either) return std::ranges::any_of(a.items, coversB);
+    if (b.kind == Kind::Both) return std::ranges::any_of(b.items, underA);
+    if (definition(narrow_, b)) return covers(a, *definition(narrow_, b));
+    if (a.kind == Kind::Const) return needsConstant(b);
+    if (a.kind != b.kind || a.items.size() != b.items.size() || a.type != b.type || a.number.real != b.number.real) return false;
+    if (a.kind != Kind::Call && (a.text != b.text || (b.approximate && !a.approximate))) return false;
+    if ((b.allowsRest && !a.allowsRest) || (b.shared && !a.shared) || (b.optionalNode && !a.optionalNode)) return false;
+    if (!std::ranges::all_of(b.ops, [&](Op op) { return contains(a.ops, op); })) return false;
+    const auto pairwise = [&](const Pattern& x, const Pattern& y) { return covers(x, y); };
+    const auto saved = same_;
+    if (std::ranges::equal(a.items, b.items, pairwise)) return true;
+    same_ = saved;
+    return a.kind == Kind::Call && a.items.size() == 2 && std::ranges::all_of(b.ops, isCommutative) &&
+           covers(a.items[0], b.items[1]) && covers(a.items[1], b.items[0]);
+  }
+
+  const Rule& wide_;
+  const Rule& narrow_;
+  std::map<int, int> same_;
+  int budget_ = 10'000;
+};
+
+bool buildsOnlyOldOperators(const Expr& expr) {
+  constexpr int oldestCommonOpset = 9;
+  if (expr.kind == Expr::Kind::Operator && !formOf(expr.op, oldestCommonOpset)) return false;
+  return std::ranges::all_of(expr.items, buildsOnlyOldOperators);
+}
+
+}  // namespace
+
+void lintRule(const Rule& rule, Diagnostics& diagnostics) { Linter(rule, diagnostics).run(); }
+
+void lintOrder(const Rules& rules, Diagnostics& diagnostics) {
+  for (size_t later = 0; later < rules.size(); ++later) {
+    if (rules[later]->span.source->builtIn) continue;
+    for (size_t earlier = 0; earlier < later; ++earlier) {
+      const Rule& wide = *rules[earlier];
+      if (!Cover(wide, *rules[later]).holds()) continue;
+      const bool always = std::ranges::all_of(wide.rewrite, buildsOnlyOldOperators, &Statement::value);
+      diagnostics.warning(rules[later]->nameSpan, "the rule `{}` is hidden by the earlier `{}`, which matches wherever it does{}",
+                          rules[later]->name, wide.name, always ? "" : ", if the opset allows its rewrite");
+      break;
+    }
+  }
+}
+
+}  // namespace graft

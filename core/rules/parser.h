@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/rules/syntax.h"
+
+namespace graft {
+
+/// The version of the rule language, as in `graft 1`.
+constexpr int languageVersion = 1;
+
+/// Parses a rule file. After an error it goes on with the next statement, and leaves out the rule concerned.
+FileSyntax parseFile(const Source& source, Diagnostics& diagnostics);
+
+/// Parses a one-line search, a pattern or equations, as a file with one rule named `query`.
+FileSyntax parseQuery(const Source& source, Diagnostics& diagnostics);
+
+}  // namespace graft

@@ -29,6 +29,12 @@ std::string scopeOf(const Model& model, GraphId graph) {
   return outer + (outer.empty() ? "" : "/") + labelOf(model, inner.owner) + "/" + inner.ownerAttribute;
 }
 
+GraphId branchNamed(const Node& node, std::string_view attribute) {
+  const Attribute* found = node.attribute(attribute);
+  const GraphId* graph = found ? found->get<GraphId>() : nullptr;
+  return graph ? *graph : GraphId();
+}
+
 std::vector<NodeId> nodesInside(const Model& model, NodeId node) {
   std::vector<NodeId> result;
   const auto enter = [&](NodeId owner) {

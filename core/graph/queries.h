@@ -17,6 +17,9 @@ const std::string& labelOf(const Model& model, NodeId node);
 /// function.
 std::string scopeOf(const Model& model, GraphId graph);
 
+/// The graph in an attribute such as "then_branch", if there is one.
+GraphId branchNamed(const Node& node, std::string_view attribute);
+
 /// The values of enclosing graphs that the bodies of `node` read.
 std::vector<ValueId> capturedBy(const Model& model, NodeId node);
 

@@ -58,6 +58,22 @@ void Workspace::goTo(size_t position) {
   while (position_ < position) redoAll(model_, steps_[position_++].edits);
 }
 
+void Workspace::goToEdit(size_t index) {
+  size_t step = 0;
+  for (; step < position_ && index >= steps_[step].edits.size(); ++step) index -= steps_[step].edits.size();
+  goTo(step);
+  if (index == 0 || step == steps_.size()) return;
+  std::vector<Edit>& later = steps_[step].edits;
+  const auto cut = later.begin() + static_cast<ptrdiff_t>(index);
+  Step first{.edits = {std::make_move_iterator(later.begin()), std::make_move_iterator(cut)}, .nodesBefore = model_.nodeCount(), .serial = ++serials_};
+  later.erase(later.begin(), cut);
+  redoAll(model_, first.edits);
+  first.title = titleOf(first.edits);
+  steps_[step].title = titleOf(later);
+  steps_[step].nodesBefore = first.nodesAfter = model_.nodeCount();
+  steps_.insert(steps_.begin() + static_cast<ptrdiff_t>(position_++), std::move(first));
+}
+
 std::vector<Edit*> Workspace::edits() {
   std::vector<Edit*> result;
   for (Step& step : std::span(steps_).first(position_)) append(result, addressesOf(step.edits));

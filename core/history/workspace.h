@@ -39,6 +39,8 @@ class Workspace {
   /// How many steps are in effect.
   size_t position() const { return position_; }
   void goTo(size_t position);
+  /// Goes to just before one of edits(), and splits its step there if need be.
+  void goToEdit(size_t index);
   /// Identifies the state of the model: 0 for the original.
   uint64_t state() const { return position_ == 0 ? 0 : steps_[position_ - 1].serial; }
 

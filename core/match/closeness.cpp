@@ -51,8 +51,11 @@ Closeness closenessOf(const Model& model, const Rule& rule, std::span<const Matc
   Closeness result{static_cast<int>(faults.size()), nodePoints * exact + agreements};
   for (const Fault& fault : faults) result.penalty += penaltyOf(model, fault);
   const bool operatorsDiffer = count(DifferenceKind::Op) + count(DifferenceKind::MissingNode) > 0;
-  result.plausible = result.support >= result.penalty && exact >= (operatorsDiffer ? 2 : 1) && count(DifferenceKind::ExtraNode) < exact &&
-                     result.differences - count(DifferenceKind::Opset) <= differenceBudget(rule) + 1;
+  // Two nodes turn up side by side all the time, so one real difference is all that they can afford.
+  const auto beyondOpset = result.differences - count(DifferenceKind::Opset);
+  const bool tooLittleLeft = rule.size <= 2 && beyondOpset > 1 && result.penalty > beyondOpset;
+  result.plausible = !tooLittleLeft && result.support >= result.penalty && exact >= (operatorsDiffer ? 2 : 1) && count(DifferenceKind::ExtraNode) < exact &&
+                     beyondOpset <= differenceBudget(rule) + 1;
   return result;
 }
 

@@ -16,4 +16,7 @@ void inferModel(Model& model);
 /// stops where nothing more is learnt.
 void refreshFacts(Transaction& transaction);
 
+/// Whether the model provably fails further on whenever the If `node` takes `branch`.
+bool branchLeadsToError(const Model& model, NodeId node, GraphId branch);
+
 }  // namespace graft

@@ -34,4 +34,17 @@ std::vector<Site> sitesOfPass(const Model& model, const Rule& pass);
 void undoAll(Model& model, std::span<Edit> edits);
 void redoAll(Model& model, std::span<Edit> edits);
 
+/// Undoes edits when it goes out of scope.
+class Trial {
+ public:
+  Trial(Model& model, std::span<Edit> edits) : model_(model), edits_(edits) {}
+  Trial(const Trial&) = delete;
+  Trial& operator=(const Trial&) = delete;
+  ~Trial() { undoAll(model_, edits_); }  // NOLINT(bugprone-exception-escape): only lack of memory can throw.
+
+ private:
+  Model& model_;
+  std::span<Edit> edits_;
+};
+
 }  // namespace graft

@@ -32,20 +32,6 @@ void retry(const Model& model, const Patient& patient, Remedy remedy, const Patt
   addOnce(patient.site->remedies, remedy);
 }
 
-/// Undoes edits when it goes out of scope.
-class Trial {
- public:
-  Trial(Model& model, std::vector<Edit> edits) : model_(model), edits_(std::move(edits)) {}
-  Trial(const Trial&) = delete;
-  Trial& operator=(const Trial&) = delete;
-  ~Trial() { undoAll(model_, edits_); }  // NOLINT(bugprone-exception-escape): only lack of memory can throw.
-  bool changedAnything() const { return !edits_.empty(); }
-
- private:
-  Model& model_;
-  std::vector<Edit> edits_;
-};
-
 /// The nodes that compute the inputs of `node`, as far as a constant's arithmetic usually reaches.
 std::vector<NodeId> computingInputsOf(const Model& model, NodeId node) {
   constexpr size_t mostNodes = 32;
@@ -87,8 +73,9 @@ class RemedyFinder {
     for (size_t i = 0; i < rules_.size(); ++i) {
       throwIfStopped(stop);
       if (byRule_[i].patients.empty()) continue;
-      const Trial trial(model_, applyAt(model_, *rules_[i], std::move(byRule_[i].roots)).edits);
-      if (!trial.changedAnything()) continue;
+      std::vector<Edit> edits = applyAt(model_, *rules_[i], std::move(byRule_[i].roots)).edits;
+      const Trial trial(model_, edits);
+      if (edits.empty()) continue;
       for (const Patient& patient : byRule_[i].patients) retry(model_, patient, {.kind = Remedy::Kind::Rule, .name = rules_[i]->name});
     }
   }
@@ -136,7 +123,7 @@ class RemedyFinder {
     } catch (const Error&) {
       return;  // The model cannot be converted, so that is no remedy.
     }
-    const Trial trial(model_, std::move(edits));
+    const Trial trial(model_, edits);
     for (const Patient& patient : patients) retry(model_, patient, {Remedy::Kind::Opset, opset});
   }
 

@@ -36,7 +36,7 @@ struct Library::Module {
   std::vector<const RuleSet*> sets;
 };
 
-Library::Library() {
+Library::Library(std::map<std::string, std::string> overrides) : overrides_(std::move(overrides)) {
   loadBuiltIn(rootOfBuiltIns);
   if (diagnostics_.errorCount() > 0) fail("the built-in rules have errors:\n{}", diagnostics_.render());
 }
@@ -66,6 +66,7 @@ Library::Module* Library::load(const Path& path) {
 }
 
 Library::Module& Library::compile(Source source, FileSyntax (*parse)(const Source&, Diagnostics&)) {
+  if (const auto found = overrides_.find(source.name); found != overrides_.end()) source.text = found->second;
   Module& module = *modules_.emplace_back(std::make_unique<Module>(std::move(source)));
   std::error_code ignored;
   if (!module.source.builtIn) module.identity = std::filesystem::weakly_canonical(module.source.name, ignored);
@@ -205,6 +206,14 @@ Rules Library::choose(const RuleChoice& choice) {
   }
   lintOrder(chosen, diagnostics_);
   return chosen;
+}
+
+std::vector<Path> Library::files() const {
+  std::vector<Path> paths;
+  for (const auto& module : modules_) {
+    if (std::error_code ignored; std::filesystem::is_regular_file(module->identity, ignored)) paths.push_back(module->identity);
+  }
+  return paths;
 }
 
 Rules Library::builtInRules() const { return modules_.front()->rules; }

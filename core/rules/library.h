@@ -24,7 +24,8 @@ struct RuleChoice {
 /// Owns rule files and what they compile to. The built-in files are always there.
 class Library {
  public:
-  Library();
+  /// `overrides` gives text, by source name, to use instead of a file's own.
+  explicit Library(std::map<std::string, std::string> overrides = {});
   Library(const Library&) = delete;
   Library& operator=(const Library&) = delete;
   ~Library();
@@ -38,6 +39,8 @@ class Library {
   Rules addText(const std::string& name, const std::string& text);
 
   const Diagnostics& diagnostics() const { return diagnostics_; }
+  /// The files that it has read.
+  std::vector<Path> files() const;
   Rules builtInRules() const;
   /// The passes that fold, which are tried as remedies whatever rules were chosen.
   Rules foldingPasses() const;
@@ -57,6 +60,7 @@ class Library {
   std::vector<std::string> names() const;
   Rules resolve(const std::string& item);
 
+  std::map<std::string, std::string> overrides_;
   std::vector<std::unique_ptr<Module>> modules_;
   Diagnostics diagnostics_;
 };

@@ -59,11 +59,7 @@ class Reference {
     inner_ = mapped(inner, [&](ValueId id) { return model[id].name; });
     try {
       save(model, inner);
-      for (int round = 0; round < feedRounds && feeds_.empty(); ++round) {
-        const std::vector<NamedTensors> feeds = modelFeeds(model, checker.settings, round);
-        keepSuccesses(feeds, checker.runtime.run(file(), feeds, checker.stop));
-        if (feeds.size() == 1) break;  // They are the user's own.
-      }
+      runOriginal(model);
       if (hasRandomNodes(model)) dropRandomValues();
     } catch (const Error& error) {
       problem_ = error.what();
@@ -122,13 +118,26 @@ class Reference {
         file());
   }
 
-  void keepSuccesses(const std::vector<NamedTensors>& feeds, std::vector<RunResult> results) {
-    for (size_t i = 0; i < feeds.size(); ++i) {
-      if (results[i].error.empty()) {
-        feeds_.push_back(feeds[i]);
-        results_.push_back(std::move(results[i]));
-      } else if (problem_.empty()) {
-        problem_ = fmt::format("the original does not run on {}: {}", feeds[i].empty() ? "its own" : describeFeed(feeds[i]), results[i].error);
+  /// A feed that fails is tried again with other sizes: each branch of an If may need its own.
+  void runOriginal(const Model& model) {
+    std::vector<size_t> open;
+    std::unordered_set<std::string> tried;
+    for (int round = 0; round < feedRounds; ++round) {
+      const std::vector<NamedTensors> all = modelFeeds(model, checker_.settings, round);
+      for (size_t i = 0; round == 0 && i < all.size(); ++i) open.push_back(i);
+      std::vector<size_t> fresh = open;
+      std::erase_if(fresh, [&](size_t i) { return !tried.insert(std::to_string(i) + describeFeed(all[i])).second; });
+      if (fresh.empty()) continue;
+      std::vector<RunResult> results = checker_.runtime.run(file(), mapped(fresh, [&](size_t i) { return all[i]; }), checker_.stop);
+      for (size_t k = 0; k < fresh.size(); ++k) {
+        const NamedTensors& feed = all[fresh[k]];
+        if (results[k].error.empty()) {
+          feeds_.push_back(feed);
+          results_.push_back(std::move(results[k]));
+          std::erase(open, fresh[k]);
+        } else if (problem_.empty()) {
+          problem_ = fmt::format("the original does not run{}: {}", feed.empty() ? "" : " on " + describeFeed(feed), results[k].error);
+        }
       }
     }
   }

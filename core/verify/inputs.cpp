@@ -79,8 +79,8 @@ class Sizer {
 
  private:
   int64_t choose(const std::string& name, const Value& value, size_t rank, size_t axis) {
-    constexpr std::array<int64_t, feedRounds> lengths{5, 16, 512, 1};
-    constexpr std::array<int64_t, feedRounds> sides{64, 224, 48, 320};
+    constexpr std::array<int64_t, feedRounds> lengths{5, 16, 512, 256, 1};
+    constexpr std::array<int64_t, feedRounds> sides{64, 224, 48, 320, 32};
     // "past + seq", and "total" in a model with a cache, are the sum of two lengths.
     if (const size_t plus = name.find('+'); plus != std::string::npos) {
       const auto part = [&](const std::string& text) {
@@ -94,7 +94,8 @@ class Sizer {
     if (mentions(name, {"batch"}) || (axis == 0 && rank > 1)) return variant_ == variants - 1 || round_ > 0 ? 1 : 2;
     if (mentions(name, {"total"}) || (hasCache_ && mentions(value.name, {"mask"}) && axis + 1 == rank)) return 2 * lengths[round_];
     const bool isImage = rank >= 4 && axis >= 2 && !hasCache_ && value.isInput && !mentions(name, {"seq", "len"});
-    return isImage ? sides[round_] : lengths[round_];
+    // The long rounds are for audio, which runs along the last axis.
+    return isImage ? sides[round_] : round_ >= 2 && axis + 1 < rank ? 1 : lengths[round_];
   }
 
   std::map<std::string, int64_t> sizes_;

@@ -24,7 +24,7 @@ class Dice {
 void checkSettings(const Model& model, const CheckSettings& settings);
 
 /// Valid sizes are a guess, so there are several rounds of feeds, to be tried until the model runs.
-constexpr int feedRounds = 4;
+constexpr int feedRounds = 5;
 
 /// Feeds for the main graph. Throws where an input's type or rank is unknown.
 std::vector<NamedTensors> modelFeeds(const Model& model, const CheckSettings& settings, int round);

@@ -2,6 +2,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
 #include "core/graph/queries.h"
+#include "core/ops/infer_model.h"
 #include "core/rewrite/pass.h"
 
 namespace graft {
@@ -101,19 +102,25 @@ class KnownBranch : public Pass {
  public:
   using Pass::Pass;
 
-  std::optional<PassSite> find(NodeId id) override { return branchOf(model()[id]) ? std::optional(PassSite{{id}}) : std::nullopt; }
+  std::optional<PassSite> find(NodeId id) override { return branchOf(id) ? std::optional(PassSite{{id}}) : std::nullopt; }
 
   void apply(Transaction& transaction, const PassSite& site) override {
-    Inliner(transaction, site.nodes[0], branchOf(model()[site.nodes[0]])).run();
+    Inliner(transaction, site.nodes[0], branchOf(site.nodes[0])).run();
   }
 
  private:
-  GraphId branchOf(const Node& node) const {
-    if (!node.op.is("If") || !node.input(0)) return {};
+  GraphId branchOf(NodeId id) const {
+    const Node& node = model()[id];
+    const GraphId onTrue = node.op.is("If") && node.input(0) ? branchNamed(node, "then_branch") : GraphId();
+    const GraphId onFalse = onTrue ? branchNamed(node, "else_branch") : GraphId();
+    if (!onFalse) return {};
     const TensorPtr& condition = model()[node.inputs[0]].constant;
-    if (!condition || condition->count() != 1 || condition->element() != DataType::Bool) return {};
-    const Attribute* branch = node.attribute(condition->number(0) != 0 ? "then_branch" : "else_branch");
-    return branch && branch->get<GraphId>() ? *branch->get<GraphId>() : GraphId();
+    if (condition && condition->count() == 1 && condition->element() == DataType::Bool) return condition->number(0) != 0 ? onTrue : onFalse;
+    // Exporters guard a Squeeze with an If, and what follows often works for only one of the two ranks.
+    const auto lacksRank = [&](ValueId output) { return output && !model()[output].facts.type.shape; };
+    if (std::ranges::none_of(node.outputs, lacksRank)) return {};
+    const bool trueFails = branchLeadsToError(model(), id, onTrue);
+    return trueFails == branchLeadsToError(model(), id, onFalse) ? GraphId() : trueFails ? onFalse : onTrue;
   }
 };
 

@@ -1,0 +1,74 @@
+// graft-gui: the window. `graft view` starts it.
+#include <QApplication>
+#include <QCommandLineParser>
+#include <QFile>
+#include <QScreen>
+#include <cstdio>
+
+#include "core/base/algorithm.h"
+#include "ui/main_window.h"
+
+namespace {
+
+using graft::ui::Document;
+using graft::ui::MainWindow;
+
+constexpr int badInput = 2;
+
+int complain(const QString& message) {
+  std::fprintf(stderr, "graft: %s\n", qUtf8Printable(message));
+  return badInput;
+}
+
+std::vector<std::string> valuesOf(const QCommandLineParser& parser, const QString& name) {
+  return graft::mapped(parser.values(name), [](const QString& value) { return value.toStdString(); });
+}
+
+/// Ends the program with the first complete frame, or with the first error.
+void photograph(MainWindow& window, const QString& path) {
+  Document& document = window.document();
+  QObject::connect(&document, &Document::failed, &window, [](const QString& message) { QCoreApplication::exit(complain(message)); });
+  QObject::connect(&document, &Document::activityChanged, &window, [&window, &document, path] {
+    if (!document.isIdle() || !document.snapshot()) return;
+    QTimer::singleShot(0, &window, [&window, path] { QCoreApplication::exit(window.grab().save(path, "PNG") ? 0 : complain("cannot write " + path)); });
+  });
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  QStringList arguments;
+  for (const char* argument : std::span(argv, argc)) arguments << QFile::decodeName(argument);
+  QCommandLineParser parser;
+  parser.setApplicationDescription("Shows where rewrite rules match in an ONNX model, and where they nearly do.");
+  parser.addOptions({{{"h", "help"}, "Show this help."},
+                     {"version", "Show the version."},
+                     {{"r", "rules"}, "A .graft file, or a built-in rule or set.", "X"},
+                     {"skip", "Leave out a rule or set.", "X"},
+                     {{"e", "query"}, "Search for a pattern.", "PATTERN"},
+                     {"opset", "Convert the model to this opset first.", "N"},
+                     {"screenshot", "Write the first complete frame, and exit.", "FILE.png"}});
+  parser.addPositionalArgument("MODEL", "An .onnx or .onnxtxt file. Default: a sample.", "[MODEL]");
+  if (!parser.parse(arguments)) return complain(parser.errorText());
+  if (parser.positionalArguments().size() > 1) return complain("a window shows one model");
+
+  const bool hasDisplay = !(qgetenv("DISPLAY") + qgetenv("WAYLAND_DISPLAY") + qgetenv("QT_QPA_PLATFORM")).isEmpty();
+  const bool interactive = !parser.isSet("screenshot") && !parser.isSet("help") && !parser.isSet("version");
+  if (!hasDisplay && interactive) return complain("there is no display, so the window cannot open; `graft match` needs none");
+  if (!hasDisplay) qputenv("QT_QPA_PLATFORM", "offscreen");
+  const QApplication application(argc, argv);
+  QApplication::setApplicationVersion(GRAFT_VERSION);
+  if (parser.isSet("help")) parser.showHelp();
+  if (parser.isSet("version")) parser.showVersion();
+
+  MainWindow window;
+  const QSize wanted(1600, 960);
+  window.resize(interactive ? wanted.boundedTo(window.screen()->availableSize()) : wanted);
+  if (parser.isSet("screenshot")) photograph(window, parser.value("screenshot"));
+  window.show();
+  Document& document = window.document();
+  const graft::RuleChoice choice{valuesOf(parser, "rules"), valuesOf(parser, "skip"), valuesOf(parser, "query")};
+  document.start(QFile::encodeName(parser.positionalArguments().value(0)).toStdString(), choice,
+                 parser.isSet("opset") ? std::optional(parser.value("opset").toInt()) : std::nullopt);
+  return QApplication::exec();
+}

@@ -1,0 +1,66 @@
+#include "core/layout/dot.h"
+
+#include <graphviz/gvc.h>
+
+#include <memory>
+#include <mutex>
+
+#include "core/base/error.h"
+
+namespace graft {
+namespace {
+
+constexpr double pointsPerInch = 72;
+
+void set(void* object, std::string name, const std::string& value) { agsafeset(object, name.data(), value.c_str(), ""); }
+
+std::string inches(double pixels) { return fmt::format("{:.4f}", pixels / pointsPerInch); }
+
+Point pointOf(const pointf& point) { return {static_cast<float>(point.x), static_cast<float>(-point.y)}; }
+
+}  // namespace
+
+DotSolution solveWithDot(const DotProblem& problem) {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  static GVC_t* const context = gvContext();
+  agseterr(AGMAX);
+
+  std::string name = "segment";
+  const std::unique_ptr<Agraph_t, decltype(&agclose)> graph(agopen(name.data(), Agdirected, nullptr), agclose);
+  set(graph.get(), "ranksep", inches(rankGap));
+  set(graph.get(), "nodesep", inches(nodeGap));
+  set(graph.get(), "nslimit", "4");
+  set(graph.get(), "mclimit", "0.5");
+  const auto rankOf = [&](std::string kind) {
+    Agraph_t* rank = agsubg(graph.get(), kind.data(), 1);
+    set(rank, "rank", kind);
+    return rank;
+  };
+  std::vector<Agnode_t*> nodes;
+  for (const DotProblem::Vertex& vertex : problem.vertices) {
+    name = std::to_string(nodes.size());
+    Agnode_t* node = nodes.emplace_back(agnode(graph.get(), name.data(), 1));
+    set(node, "shape", "box");
+    set(node, "fixedsize", "true");
+    set(node, "label", "");
+    set(node, "width", inches(vertex.width));
+    set(node, "height", inches(vertex.height));
+    if (vertex.place != DotProblem::Vertex::Place::Free) agsubnode(rankOf(vertex.place == DotProblem::Vertex::Place::Top ? "source" : "sink"), node, 1);
+  }
+  std::vector<Agedge_t*> edges;
+  for (const auto& [from, to] : problem.edges) set(edges.emplace_back(agedge(graph.get(), nodes[from], nodes[to], nullptr, 1)), "arrowhead", "none");
+  if (gvLayout(context, graph.get(), "dot") != 0) fail("Graphviz could not lay out the graph");
+
+  DotSolution solution;
+  for (Agnode_t* node : nodes) solution.centres.push_back(pointOf(ND_coord(node)));
+  for (Agedge_t* edge : edges) {
+    std::vector<Point>& route = solution.routes.emplace_back();
+    const splines* curves = ED_spl(edge);
+    for (size_t i = 0; curves && curves->size > 0 && i < curves->list[0].size; ++i) route.push_back(pointOf(curves->list[0].list[i]));
+  }
+  gvFreeLayout(context, graph.get());
+  return solution;
+}
+
+}  // namespace graft

@@ -1,0 +1,72 @@
+// What a session publishes: values that stay whole whatever happens to the model afterwards.
+#pragma once
+
+#include "core/layout/layout.h"
+#include "core/rewrite/survey.h"
+#include "core/rules/library.h"
+#include "core/verify/verification.h"
+
+namespace graft {
+
+struct StepSummary {
+  std::string title;
+  size_t nodesBefore = 0, nodesAfter = 0;
+  std::optional<Verification> verification;
+};
+
+/// The model and its history at one moment.
+struct Status {
+  /// Empty for the sample.
+  Path path;
+  /// Changes when another model is opened.
+  uint64_t opening = 0;
+  size_t nodes = 0, originalNodes = 0;
+  int opset = 0;
+  uint64_t weightBytes = 0;
+  std::vector<StepSummary> steps;
+  size_t position = 0;
+  bool unsaved = false;
+  std::vector<std::string> inputs;
+
+  /// The check of the model as it is now.
+  const Verification* verification() const {
+    const std::optional<Verification>* latest = position > 0 ? &steps[position - 1].verification : nullptr;
+    return latest && latest->has_value() ? &**latest : nullptr;
+  }
+};
+
+struct Crumb {
+  GraphId graph;
+  std::string name;
+};
+
+/// One graph, drawn.
+struct View {
+  Drawing drawing;
+  /// From the main graph to this one.
+  std::vector<Crumb> trail;
+};
+
+struct Snapshot {
+  /// Keeps the rules, and the spans in the findings, alive.
+  std::shared_ptr<const Library> library;
+  std::vector<Findings> findings;
+  std::map<std::string, size_t> applied;
+  std::vector<std::string> problems;
+  /// The graph of each node, by its index.
+  std::vector<GraphId> graphOfNode;
+  std::shared_ptr<const View> view;
+
+  const Findings* findingsOf(std::string_view rule) const {
+    const auto found = std::ranges::find_if(findings, [&](const Findings& item) { return item.rule->name == rule; });
+    return found == findings.end() ? nullptr : &*found;
+  }
+};
+
+/// What applying one match would do.
+struct Preview {
+  std::vector<std::string> removed, added;
+  Verification verification;
+};
+
+}  // namespace graft

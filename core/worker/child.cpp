@@ -1,0 +1,116 @@
+// A message is its length in 8 bytes, and then its bytes, over one socket that is the child's standard input.
+#include "core/worker/child.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <utility>
+
+#include "core/base/cancel.h"
+#include "core/base/error.h"
+
+namespace graft {
+namespace {
+
+/// Moves messages, and calls `whileWaiting` now and then, which may throw. The calls are false at the end of the stream.
+class Channel {
+ public:
+  Channel(int socket, std::function<void()> whileWaiting) : socket_(socket), whileWaiting_(std::move(whileWaiting)) {}
+
+  bool send(const std::string& message) {
+    const uint64_t size = message.size();
+    return sendBytes(reinterpret_cast<const char*>(&size), sizeof size) && sendBytes(message.data(), size);
+  }
+
+  bool receive(std::string& message) {
+    uint64_t size = 0;
+    if (!receiveBytes(reinterpret_cast<char*>(&size), sizeof size)) return false;
+    message.resize(size);
+    return receiveBytes(message.data(), size);
+  }
+
+ private:
+  template <class Transfer>
+  bool transfer(size_t size, short event, Transfer some) {
+    constexpr int pauseMilliseconds = 20;
+    for (size_t done = 0; done < size;) {
+      if (whileWaiting_) whileWaiting_();
+      pollfd wanted{socket_, event, 0};
+      if (::poll(&wanted, 1, whileWaiting_ ? pauseMilliseconds : -1) <= 0) continue;
+      const ssize_t moved = some(done);
+      if (moved == 0 || (moved < 0 && errno != EAGAIN && errno != EINTR)) return false;
+      done += std::max<ssize_t>(moved, 0);
+    }
+    return true;
+  }
+
+  bool sendBytes(const char* data, size_t size) {
+    return transfer(size, POLLOUT, [&](size_t done) { return ::send(socket_, data + done, size - done, MSG_NOSIGNAL | MSG_DONTWAIT); });
+  }
+  bool receiveBytes(char* data, size_t size) {
+    return transfer(size, POLLIN, [&](size_t done) { return ::recv(socket_, data + done, size - done, MSG_DONTWAIT); });
+  }
+
+  int socket_;
+  std::function<void()> whileWaiting_;
+};
+
+}  // namespace
+
+void Child::start() {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail("cannot talk to {}", program_.string());
+  socket_ = Descriptor(ends[0]);
+  const Descriptor theirs(ends[1]);
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  ::posix_spawn_file_actions_adddup2(&actions, theirs.get(), STDIN_FILENO);
+  std::string name = program_.string();
+  const std::array<char*, 2> arguments{name.data(), nullptr};
+  const int error = ::posix_spawn(&process_, name.c_str(), &actions, nullptr, arguments.data(), environ);
+  ::posix_spawn_file_actions_destroy(&actions);
+  if (error == 0) return;
+  process_ = -1;
+  fail("cannot start {}: {}", name, std::generic_category().message(error));
+}
+
+void Child::kill() {
+  if (process_ < 0) return;
+  ::kill(process_, SIGKILL);
+  ::waitpid(std::exchange(process_, -1), nullptr, 0);
+  socket_ = Descriptor();
+}
+
+std::string Child::ask(const std::string& request, std::string_view what, std::chrono::seconds limit, const std::stop_token& stop) {
+  throwIfStopped(stop);
+  if (process_ < 0) start();
+  const auto deadline = std::chrono::steady_clock::now() + limit;
+  Channel channel(socket_.get(), [&] {
+    throwIfStopped(stop);
+    if (std::chrono::steady_clock::now() > deadline) fail("{} gave no answer in {} seconds", what, limit.count());
+  });
+  try {
+    std::string reply;
+    if (!channel.send(request) || !channel.receive(reply)) fail("{} crashed", what);
+    return reply;
+  } catch (...) {
+    kill();
+    throw;
+  }
+}
+
+void serveRequests(const std::function<std::string(std::string)>& answer) {
+  Channel channel(STDIN_FILENO, nullptr);
+  for (bool open = true; open;) {
+    std::string request;
+    open = channel.receive(request) && channel.send(answer(std::move(request)));
+  }
+}
+
+}  // namespace graft

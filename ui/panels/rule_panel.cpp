@@ -1,0 +1,116 @@
+#include "ui/panels/rule_panel.h"
+
+#include <QHeaderView>
+#include <QScopedValueRollback>
+#include <QScrollBar>
+#include <QStyledItemDelegate>
+
+#include "ui/style/theme.h"
+
+namespace graft::ui {
+namespace {
+
+/// Roomy rows that keep their colour when they are selected.
+class RowDelegate : public QStyledItemDelegate {
+ public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+  QSize sizeHint(const QStyleOptionViewItem& /*option*/, const QModelIndex& /*index*/) const override { return {40, 25}; }
+
+ protected:
+  void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+    QStyledItemDelegate::initStyleOption(option, index);
+    option->palette.setBrush(QPalette::HighlightedText, option->palette.text());
+    option->state.setFlag(QStyle::State_HasFocus, false);
+  }
+};
+
+QTreeView* viewOf(OutlineModel& model, const char* name) {
+  auto* view = new QTreeView;
+  view->setObjectName(name);
+  view->setModel(&model);
+  view->setItemDelegate(new RowDelegate(view));
+  view->setUniformRowHeights(true);
+  view->setIndentation(16);
+  view->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  view->header()->setStretchLastSection(false);
+  view->header()->setMinimumSectionSize(20);
+  view->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+  for (int column = 1; column < model.columnCount(); ++column) view->header()->resizeSection(column, column == 1 ? 50 : 44);
+  return view;
+}
+
+QWidget* headed(QWidget* title, QWidget* extra, std::initializer_list<QWidget*> body) {
+  auto* bar = new QFrame;
+  bar->setObjectName("heading");
+  bar->setFixedHeight(34);
+  title->setFont(textFont(13, true));
+  auto* row = new QHBoxLayout(bar);
+  row->setContentsMargins(14, 0, 10, 0);
+  row->addWidget(title, 1);
+  if (extra) row->addWidget(extra);
+  auto* whole = new QWidget;
+  whole->setObjectName("page");
+  auto* column = new QVBoxLayout(whole);
+  column->setContentsMargins(0, 0, 0, 0);
+  column->setSpacing(0);
+  column->addWidget(bar);
+  for (QWidget* part : body) column->addWidget(part);
+  return whole;
+}
+
+}  // namespace
+
+RulePanel::RulePanel(Document& document, Selection& selection)
+    : QSplitter(Qt::Vertical), document_(document), selection_(selection), ruleView_(viewOf(rules_, "rules")), siteView_(viewOf(sites_, "sites")),
+      withIdle_(new QCheckBox("Show all")), heading_(new ElidedLabel("Sites")), hint_(paragraph({}, Tone::Faint)) {
+  withIdle_->setToolTip("Also list the built-in rules that find nothing in this model.");
+  siteView_->setHeaderHidden(true);
+  hint_->setContentsMargins(14, 12, 14, 0);
+  addWidget(headed(new QLabel("Rules"), withIdle_, {ruleView_}));
+  addWidget(headed(heading_, nullptr, {hint_, siteView_}));
+  setHandleWidth(1);
+  setChildrenCollapsible(false);
+  setSizes({540, 460});
+
+  connect(&document, &Document::snapshotChanged, this, &RulePanel::showRules);
+  connect(withIdle_, &QCheckBox::toggled, this, &RulePanel::showRules);
+  connect(&selection, &Selection::changed, this, &RulePanel::followSelection);
+  connect(ruleView_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this](const QItemSelection& picked) {
+    const Findings* findings = picked.isEmpty() ? nullptr : rules_.findingsAt(OutlineModel::placeOf(picked.indexes()[0]));
+    if (following_ || !findings) return;
+    selection_.pickRule(findings->rule->name);
+    if (const Site* first = sites_.siteAt({sites_.rowCount() > 0 ? 0 : -1})) selection_.pickSite(findings->rule->name, *first);
+  });
+  connect(siteView_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this](const QItemSelection& picked) {
+    if (following_ || picked.isEmpty()) return;
+    const QScopedValueRollback guard(following_, true);
+    selection_.pickSite(sites_.findings()->rule->name, *sites_.siteAt(OutlineModel::placeOf(picked.indexes()[0])));
+  });
+}
+
+void RulePanel::showRules() {
+  if (!document_.snapshot()) return;
+  const QScopedValueRollback guard(following_, true);
+  const int scrolled = ruleView_->verticalScrollBar()->value();
+  rules_.show(document_.snapshot(), withIdle_->isChecked());
+  ruleView_->expandAll();
+  ruleView_->verticalScrollBar()->setValue(scrolled);
+  ruleView_->setCurrentIndex(rules_.indexOf(rules_.find(selection_.findings())));
+}
+
+void RulePanel::followSelection() {
+  if (following_) return;
+  const QScopedValueRollback guard(following_, true);
+  const Findings* findings = selection_.findings();
+  if (sites_.findings() != findings) {
+    sites_.show(document_.snapshot(), findings);
+    if (sites_.rowCount() == 1) siteView_->expandAll();
+  }
+  heading_->setText(findings ? "Sites of " + qt(findings->rule->name) : "Sites");
+  hint_->setText(findings ? "It neither matches nor nearly matches anywhere. Right-click a node to ask why." : "Pick a rule to see where it matches, and where it nearly does.");
+  hint_->setVisible(sites_.rowCount() == 0);
+  ruleView_->setCurrentIndex(rules_.indexOf(rules_.find(findings)));
+  siteView_->setCurrentIndex(selection_.site() ? sites_.indexOf(sites_.find(*selection_.site())) : QModelIndex());
+}
+
+}  // namespace graft::ui

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <QCheckBox>
+#include <QSplitter>
+#include <QTreeView>
+
+#include "ui/document/selection.h"
+#include "ui/panels/finding_models.h"
+
+namespace graft::ui {
+
+/// The rules with their counts, above the sites of the picked one.
+class RulePanel : public QSplitter {
+ public:
+  RulePanel(Document& document, Selection& selection);
+
+ private:
+  void showRules();
+  void followSelection();
+
+  Document& document_;
+  Selection& selection_;
+  RuleModel rules_;
+  SiteModel sites_;
+  QTreeView* ruleView_;
+  QTreeView* siteView_;
+  QCheckBox* withIdle_;
+  ElidedLabel* heading_;
+  QLabel* hint_;
+  /// While the views are made to follow the selection, they must not change it.
+  bool following_ = false;
+};
+
+}  // namespace graft::ui

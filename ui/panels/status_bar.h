@@ -1,0 +1,27 @@
+#pragma once
+
+#include <QStatusBar>
+
+#include "ui/document/selection.h"
+#include "ui/style/widgets.h"
+
+namespace graft::ui {
+
+/// The model's size, what the engine is doing, and the verdict on the model as it is now.
+class StatusBar : public QStatusBar {
+ public:
+  StatusBar(Document& document, Selection& selection);
+
+ private:
+  void refresh();
+
+  Document& document_;
+  ElidedLabel* facts_;
+  ElidedLabel* verdict_;
+  QPushButton* cancel_;
+  QPushButton* toGuilty_;
+  /// Quick jobs would only make the bar flicker.
+  bool busyForLong_ = false;
+};
+
+}  // namespace graft::ui

@@ -1,0 +1,239 @@
+#include "ui/panels/why_panel.h"
+
+#include <QPointer>
+
+#include "core/base/algorithm.h"
+#include "core/base/text.h"
+#include "ui/panels/rule_text.h"
+#include "ui/style/theme.h"
+
+namespace graft::ui {
+namespace {
+
+QLabel* title(const QString& text) {
+  auto* label = new ElidedLabel(text);
+  label->setObjectName("title");
+  label->setFont(textFont(14, true));
+  return label;
+}
+
+QVBoxLayout* card() {
+  auto* frame = new QFrame;
+  frame->setObjectName("card");
+  auto* column = new QVBoxLayout(frame);
+  column->setContentsMargins(12, 10, 12, 12);
+  return column;
+}
+
+void addRow(QBoxLayout* column, const std::vector<QWidget*>& widgets) {
+  auto* row = new QHBoxLayout;
+  for (QWidget* widget : widgets) row->addWidget(widget);
+  row->addStretch();
+  column->addLayout(row);
+}
+
+void addBindings(QVBoxLayout* column, const Site& site) {
+  if (site.bindings.empty()) return;
+  column->addSpacing(4);
+  column->addWidget(paragraph("Bindings", Tone::Plain, true));
+  auto* grid = new QGridLayout;
+  grid->setHorizontalSpacing(12);
+  grid->setColumnStretch(1, 1);
+  for (const Binding& binding : site.bindings) {
+    const int row = grid->rowCount();
+    auto* name = new ElidedLabel(qt(binding.name), Tone::Accent);
+    name->setFont(codeFont(12, true));
+    name->setMinimumWidth(name->sizeHint().width());
+    auto* detail = new ElidedLabel(qt(binding.detail), Tone::Faint);
+    detail->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    detail->setMinimumWidth(std::min(detail->sizeHint().width(), 140));
+    grid->addWidget(name, row, 0);
+    grid->addWidget(new ElidedLabel(qt(binding.text)), row, 1, 1, binding.detail.empty() ? 2 : 1);
+    grid->addWidget(detail, row, 2);
+    detail->setHidden(binding.detail.empty());
+  }
+  column->addLayout(grid);
+}
+
+void addCode(QVBoxLayout* column, const std::vector<std::string>& lines, const QString& sign, Tone tone) {
+  constexpr size_t mostLines = 12;
+  for (size_t i = 0; i < std::min(lines.size(), mostLines + 1); ++i) {
+    auto* label = new ElidedLabel(sign + (i == mostLines ? QString("and %1 more").arg(lines.size() - i) : qt(lines[i])), tone);
+    label->setFont(codeFont(12));
+    column->addWidget(label);
+  }
+}
+
+bool concerns(const Remedy& remedy, const Difference& difference) {
+  if (remedy.kind == Remedy::Kind::Opset) return difference.kind == DifferenceKind::Opset;
+  if (remedy.kind == Remedy::Kind::Shared) return difference.kind == DifferenceKind::OtherUse && difference.pattern->span == remedy.span;
+  return difference.kind != DifferenceKind::Opset;
+}
+
+}  // namespace
+
+WhyPanel::WhyPanel(Document& document, Selection& selection) : document_(document), selection_(selection) {
+  setObjectName("why");
+  connect(&selection, &Selection::changed, this, &WhyPanel::refresh);
+  connect(&selection, &Selection::whyNotWanted, this, &WhyPanel::showClosest);
+  refresh();
+}
+
+void WhyPanel::refresh() {
+  const Findings* findings = selection_.findings();
+  if (!findings) {
+    showWelcome();
+  } else if (selection_.site()) {
+    showSite(*findings, *selection_.site());
+  } else {
+    showRule(*findings);
+  }
+}
+
+void WhyPanel::showWelcome() {
+  QVBoxLayout* column = startAnew();
+  if (const auto& snapshot = document_.snapshot()) {
+    size_t matches = 0;
+    size_t misses = 0;
+    for (const Findings& findings : snapshot->findings) {
+      matches += findings.matches.size();
+      misses += findings.nearMisses.size();
+    }
+    column->addWidget(title(qt(counted(matches, "match", "matches") + " and " + counted(misses, "near miss", "near misses"))));
+    column->addWidget(paragraph("Pick a rule on the left, or a highlighted region in the graph. Right-click any node to ask why no rule matches there.", Tone::Faint));
+    for (const Findings& findings : snapshot->findings) {
+      for (const Advice& advice : findings.advice) {
+        if (advice.remedy.kind != Remedy::Kind::Opset) continue;
+        QVBoxLayout* inside = card();
+        inside->addWidget(paragraph(qt(findings.rule->name + ": " + advice.text())));
+        addRow(inside, {remedyButton(advice.remedy)});
+        column->addWidget(inside->parentWidget());
+      }
+    }
+  }
+  column->addStretch();
+}
+
+void WhyPanel::showRule(const Findings& findings) {
+  const Rule& rule = *findings.rule;
+  QVBoxLayout* column = startAnew();
+  column->addWidget(title(qt(rule.name)));
+  column->addWidget(paragraph(qt(rule.doc), Tone::Faint));
+  if (!rule.isPass) column->addWidget(new RuleText(rule, nullptr));
+  if (rule.changesModel() && !findings.matches.empty()) {
+    addRow(column, {button(QString("Apply at all %1").arg(findings.matches.size()), [this, name = rule.name] { document_.applyRule(name); }, true),
+                    button("Next site", [this] { selection_.stepThroughSites(true); })});
+  }
+  for (const Advice& advice : findings.advice) {
+    column->addWidget(paragraph(qt(advice.text()) + "."));
+    addRow(column, {remedyButton(advice.remedy)});
+  }
+  column->addStretch();
+}
+
+void WhyPanel::showSite(const Findings& findings, const Site& site) {
+  const Rule& rule = *findings.rule;
+  const bool matches = site.differences.empty();
+  QVBoxLayout* column = startAnew();
+  column->addWidget(title(qt(fmt::format("{} {} at {}", rule.name, matches ? "matches" : "does not match", site.name))));
+  const bool allThere = std::ranges::none_of(site.differences, [](const Difference& d) { return d.kind == DifferenceKind::Op || d.kind == DifferenceKind::MissingNode; });
+  const std::string differ = counted(site.differences.size(), "thing differs.", "things differ.");
+  column->addWidget(paragraph(qt(matches ? rule.doc : allThere ? "Every operator is in place. " + differ : differ), Tone::Faint));
+  for (size_t i = 0; i < site.differences.size(); ++i) column->addWidget(differenceCard(findings, site, i));
+  if (matches && rule.changesModel()) column->addWidget(previewCard(findings, site));
+  if (!site.rivals.empty()) column->addWidget(paragraph(qt("⇄ Competes for a node with " + joinWords(site.rivals, "and") + ". When all rules are applied, the earlier one wins."), Tone::Near));
+  if (!rule.isPass) column->addWidget(new RuleText(rule, &site));
+  addBindings(column, site);
+  column->addStretch();
+}
+
+QPushButton* WhyPanel::remedyButton(const Remedy& remedy) {
+  if (remedy.kind == Remedy::Kind::Opset) {
+    return button(QString("Convert to opset %1").arg(remedy.opset), [this, opset = remedy.opset] { document_.convertOpset(opset); }, true);
+  }
+  if (remedy.kind == Remedy::Kind::Rule) return button(qt("Apply " + remedy.name + " first"), [this, name = remedy.name] { document_.applyRule(name); }, true);
+  QPushButton* mark = button(qt("Mark " + remedy.name + " as shared"), [this, span = remedy.span] { document_.markShared(span); });
+  mark->setToolTip(tooltip("The node then stays for its other users. This changes the rule in this window, not its file."));
+  return mark;
+}
+
+QWidget* WhyPanel::differenceCard(const Findings& findings, const Site& site, size_t index) {
+  const Difference& difference = site.differences[index];
+  auto* badge = new QLabel(QString::number(index + 1));
+  badge->setObjectName("badge");
+  badge->setFixedSize(20, 20);
+  badge->setAlignment(Qt::AlignCenter);
+  auto* body = new QVBoxLayout;
+  QVBoxLayout* column = card();
+  auto* row = new QHBoxLayout;
+  row->setSpacing(10);
+  row->addWidget(badge, 0, Qt::AlignTop);
+  row->addLayout(body, 1);
+  column->addLayout(row);
+
+  // A failed condition gives its author's reason, and then its parts in brackets.
+  const bool hasReason = difference.kind == DifferenceKind::Condition && difference.message.starts_with(difference.cause + " (");
+  body->addWidget(paragraph(sentence(hasReason ? difference.cause : difference.message), Tone::Plain, true));
+  if (hasReason) body->addWidget(paragraph(qt(difference.found)));
+  const auto alike = std::ranges::count_if(findings.nearMisses, [&](const Site& other) {
+    return other.nodes != site.nodes && contains(mapped(other.differences, &Difference::cause), difference.cause);
+  });
+  const std::string place = fmt::format("{}, line {}.", Path(difference.span.source->name).filename().string(), difference.span.line());
+  body->addWidget(paragraph(qt((alike > 0 ? "The same at " + counted(alike, "other site") + ". " : "") + place), Tone::Faint));
+
+  std::vector<QWidget*> buttons;
+  for (const Remedy& remedy : site.remedies) {
+    if (concerns(remedy, difference)) buttons.push_back(remedyButton(remedy));
+  }
+  const NodeId blamed = difference.other ? difference.other : difference.node;
+  buttons.push_back(button("Show", [this, blamed] { selection_.reveal({blamed}); }));
+  buttons.back()->setToolTip("Go to the node in the graph.");
+  for (size_t i = 0; i + 2 < buttons.size(); ++i) addRow(body, {buttons[i]});
+  addRow(body, {buttons.end() - std::min<ptrdiff_t>(2, std::ssize(buttons)), buttons.end()});
+  return column->parentWidget();
+}
+
+QWidget* WhyPanel::previewCard(const Findings& findings, const Site& site) {
+  const std::string& name = findings.rule->name;
+  QVBoxLayout* column = card();
+  std::vector<QWidget*> buttons{button("Apply here", [this, name, site] { document_.applySite(name, site); }, true)};
+  if (findings.matches.size() > 1) buttons.push_back(button(QString("Apply at all %1").arg(findings.matches.size()), [this, name] { document_.applyRule(name); }));
+  addRow(column, buttons);
+  const QPointer<QLabel> verdict = paragraph("Checking this rewrite…", Tone::Faint);
+  verdict->setObjectName("verdict");
+  column->addWidget(verdict);
+  document_.askPreview(name, site, [verdict, column](const Preview& preview) {
+    if (!verdict) return;
+    const Verification& check = preview.verification;
+    verdict->setText(check.result == Verification::Result::Same ? qt(fmt::format("✓ Before and after agree (largest error {:.2g})", check.maxError)) : sentenceOf(check));
+    setTone(verdict, toneOf(check));
+    auto* lines = new QVBoxLayout;
+    lines->setSpacing(2);
+    column->addLayout(lines);
+    addCode(lines, preview.removed, "− ", Tone::Faint);
+    addCode(lines, preview.added, "+ ", Tone::Plain);
+  });
+  return column->parentWidget();
+}
+
+void WhyPanel::showClosest(NodeId node) {
+  const QPointer<QVBoxLayout> column = startAnew();
+  column->addWidget(title("Why not here?"));
+  column->addWidget(paragraph("Each rule's closest attempt at this node, the closest first.", Tone::Faint));
+  column->addStretch();
+  document_.askClosest(node, [this, column](const std::vector<Closest>& attempts) {
+    if (!column) return;
+    for (const auto& [rule, site] : attempts) {
+      const bool matches = site.differences.empty();
+      auto* link = new ElidedLabel(qt((matches ? "✓ " : "△ ") + rule->name));
+      link->setFont(textFont(13, true));
+      link->onClick([this, name = rule->name, site] { selection_.pickSite(name, site); });
+      column->insertWidget(column->count() - 1, link);
+      QLabel* text = paragraph(matches ? "It matches." : sentence(join(mapped(site.differences, &Difference::message), "; ")), Tone::Faint);
+      text->setContentsMargins(16, 0, 0, 4);
+      column->insertWidget(column->count() - 1, text);
+    }
+  });
+}
+
+}  // namespace graft::ui

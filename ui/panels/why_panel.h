@@ -1,0 +1,27 @@
+#pragma once
+
+#include "ui/document/selection.h"
+#include "ui/style/widgets.h"
+
+namespace graft::ui {
+
+/// Why the picked site matches or does not, what would mend it, and what applying it would do.
+class WhyPanel : public Page {
+ public:
+  WhyPanel(Document& document, Selection& selection);
+  void refresh();
+
+ private:
+  void showWelcome();
+  void showRule(const Findings& findings);
+  void showSite(const Findings& findings, const Site& site);
+  void showClosest(NodeId node);
+  QWidget* differenceCard(const Findings& findings, const Site& site, size_t index);
+  QWidget* previewCard(const Findings& findings, const Site& site);
+  QPushButton* remedyButton(const Remedy& remedy);
+
+  Document& document_;
+  Selection& selection_;
+};
+
+}  // namespace graft::ui

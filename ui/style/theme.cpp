@@ -1,0 +1,123 @@
+#include "ui/style/theme.h"
+
+#include <QApplication>
+#include <QPainter>
+#include <QPalette>
+#include <array>
+
+namespace graft::ui {
+namespace {
+
+Theme makeTheme(bool dark) {
+  const auto pick = [&](QRgb inLight, QRgb inDark) { return QColor(dark ? inDark : inLight); };
+  return {.window = pick(0xf5f6f8, 0x1c1f26), .panel = pick(0xffffff, 0x23272f), .canvas = pick(0xfbfbfc, 0x181b21),
+          .border = pick(0xdde1e7, 0x383e4a), .text = pick(0x1c2230, 0xe4e7ed), .faint = pick(0x687184, 0x98a1b3),
+          .line = pick(0x8791a5, 0x747e92), .accent = pick(0x2b66d0, 0x6ea2ff), .accentSoft = pick(0xe4ecfa, 0x27375a),
+          .onAccent = pick(0xffffff, 0x11141a), .good = pick(0x11806a, 0x45c7a5), .goodSoft = pick(0xe5f5f0, 0x17322e),
+          .near = pick(0xa96a00, 0xe8ad4a), .nearSoft = pick(0xfff5e0, 0x352b18), .bad = pick(0xcc3636, 0xff7b74),
+          .badSoft = pick(0xfcdcdc, 0x572a2b)};
+}
+
+Theme& current() {
+  static Theme instance = makeTheme(false);
+  return instance;
+}
+
+constexpr auto styleSheet = R"(
+  QMainWindow, QMenuBar, QStatusBar, QToolBar { background: $window; border: none; }
+  QToolBar { padding: 2px 8px 8px 8px; spacing: 6px; border-bottom: 1px solid $border; }
+  QStatusBar { border-top: 1px solid $border; }
+  QStatusBar::item { border: none; }
+  QSplitter::handle { background: $border; }
+  QPushButton, QToolBar QToolButton { background: $panel; border: 1px solid $border; border-radius: 5px; padding: 5px 11px; }
+  QPushButton:hover, QToolBar QToolButton:hover, QPushButton:focus { border-color: $accent; }
+  QPushButton[primary="true"], QToolBar QToolButton[primary="true"] { background: $accent; border-color: $accent; color: $onAccent; }
+  QPushButton:disabled, QToolBar QToolButton:disabled { background: $window; border-color: $border; color: $line; }
+  QPushButton[flat="true"] { background: transparent; border: none; padding: 2px 4px; color: $accent; }
+  QPushButton[flat="true"]:disabled { color: $faint; }
+  QLineEdit { background: $panel; border: 1px solid $border; border-radius: 5px; padding: 5px 8px; }
+  QLineEdit:focus { border-color: $accent; }
+  QTabWidget::pane { border: none; border-top: 1px solid $border; background: $panel; }
+  QTabBar::tab { padding: 8px 12px; color: $faint; background: transparent; border-bottom: 2px solid transparent; }
+  QTabBar::tab:selected { color: $text; border-bottom-color: $accent; }
+  QTreeView, QScrollArea, QPlainTextEdit, #page { background: $panel; border: none; }
+  QTreeView { outline: none; selection-background-color: $accentSoft; }
+  QHeaderView::section { background: $panel; color: $faint; border: none; padding: 5px 4px 1px 4px; font-size: 11px; }
+  #card { background: $panel; border: 1px solid $border; border-radius: 7px; }
+  #code { background: $window; border: 1px solid $border; border-radius: 7px; }
+  #heading { background: $window; border-top: 1px solid $border; border-bottom: 1px solid $border; }
+  QLabel[tone="faint"] { color: $faint; }
+  QLabel[tone="accent"] { color: $accent; }
+  QLabel[tone="good"] { color: $good; }
+  QLabel[tone="near"] { color: $near; }
+  QLabel[tone="bad"] { color: $bad; }
+  QLabel#badge { background: $bad; color: $onAccent; border-radius: 10px; font-weight: bold; }
+  QScrollBar { background: transparent; width: 10px; height: 10px; }
+  QScrollBar::handle { background: $border; border-radius: 3px; margin: 2px; min-width: 24px; min-height: 24px; }
+  QScrollBar::add-line, QScrollBar::sub-line, QScrollBar::add-page, QScrollBar::sub-page { background: none; width: 0; height: 0; }
+)";
+
+}  // namespace
+
+QColor Theme::colourOf(Family family) {
+  static constexpr std::array<QRgb, 8> colours{0x78829a, 0x3b6db3, 0xb8533d, 0x2f9183, 0x558f52, 0x9a7f52, 0x8b5fb8, 0xc05a94};
+  return colours[static_cast<size_t>(family)];
+}
+
+const Theme& theme() { return current(); }
+
+void applyTheme(bool dark) {
+  const Theme& t = current() = makeTheme(dark);
+  QApplication::setStyle("Fusion");
+  QApplication::setFont(textFont(13));
+  QPalette palette(t.panel, t.window);
+  for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::HighlightedText, QPalette::ToolTipText}) {
+    palette.setColor(role, t.text);
+    palette.setColor(QPalette::Disabled, role, t.line);
+  }
+  palette.setColor(QPalette::Base, t.panel);
+  palette.setColor(QPalette::ToolTipBase, t.panel);
+  palette.setColor(QPalette::Highlight, t.accentSoft);
+  palette.setColor(QPalette::PlaceholderText, t.faint);
+  QApplication::setPalette(palette);
+
+  QString sheet = styleSheet;
+  const std::initializer_list<std::pair<const char*, QColor>> colours{
+      {"$window", t.window}, {"$panel", t.panel}, {"$border", t.border}, {"$text", t.text}, {"$faint", t.faint}, {"$line", t.line},
+      {"$accentSoft", t.accentSoft}, {"$accent", t.accent}, {"$onAccent", t.onAccent}, {"$good", t.good}, {"$near", t.near}, {"$bad", t.bad}};
+  for (const auto& [name, colour] : colours) sheet.replace(name, colour.name());
+  qApp->setStyleSheet(sheet);
+}
+
+QFont textFont(int size, bool bold) {
+  QFont font = QApplication::font();
+  font.setFamilies({"DejaVu Sans", font.family()});
+  font.setPixelSize(size);
+  font.setBold(bold);
+  return font;
+}
+
+QFont codeFont(int size, bool bold) {
+  QFont font = textFont(size, bold);
+  font.setFamilies({"DejaVu Sans Mono", "monospace"});
+  return font;
+}
+
+QIcon applicationIcon() {
+  QPixmap pixmap(128, 128);
+  pixmap.fill(Qt::transparent);
+  QPainter painter(&pixmap);
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setPen(Qt::NoPen);
+  painter.setBrush(makeTheme(false).good);
+  painter.drawRoundedRect(4, 4, 120, 120, 28, 28);
+  painter.setPen(QPen(Qt::white, 9, Qt::SolidLine, Qt::RoundCap));
+  painter.setBrush(Qt::white);
+  painter.drawLine(48, 30, 48, 98);
+  painter.drawLine(48, 82, 88, 46);
+  for (const QPoint centre : {QPoint(48, 30), QPoint(48, 98), QPoint(88, 46)}) painter.drawEllipse(centre, 8, 8);
+  painter.end();
+  return {pixmap};
+}
+
+}  // namespace graft::ui

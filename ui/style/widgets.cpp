@@ -1,0 +1,128 @@
+#include "ui/style/widgets.h"
+
+#include <QHelpEvent>
+#include <QPainter>
+#include <QStyle>
+#include <QTextDocument>
+#include <QToolTip>
+#include <array>
+
+#include "core/base/text.h"
+#include "ui/style/theme.h"
+
+namespace graft::ui {
+
+QString qt(std::string_view text) {
+  QString result;
+  for (size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
+    end = std::min(text.find('\n', start), text.size());
+    result += (start == 0 ? "" : "\n") + QString::fromStdString(printable(text.substr(start, end - start)));
+  }
+  return result;
+}
+
+QString sentence(std::string_view text) {
+  QString result = qt(text);
+  const QString first = result.section(' ', 0, 0);
+  if (!first.isEmpty() && std::ranges::all_of(first, [](QChar c) { return c.isLower(); })) result[0] = result[0].toUpper();
+  return result;
+}
+
+QString tooltip(const QString& text) { return Qt::convertFromPlainText(text, Qt::WhiteSpaceNormal); }
+
+QColor colourOf(Tone tone) {
+  const Theme& t = theme();
+  return std::array{t.text, t.faint, t.accent, t.good, t.near, t.bad}[static_cast<size_t>(tone)];
+}
+
+void setTone(QLabel* label, Tone tone) {
+  static constexpr std::array names{"plain", "faint", "accent", "good", "near", "bad"};
+  label->setProperty("tone", names[static_cast<size_t>(tone)]);
+  label->style()->unpolish(label);
+  label->style()->polish(label);
+}
+
+Tone toneOf(const Verification& verification) {
+  using enum Verification::Result;
+  return verification.result == Same ? Tone::Good : verification.result == Different ? Tone::Bad : Tone::Near;
+}
+
+QString briefOf(const Verification& verification) {
+  switch (verification.result) {
+    case Verification::Result::Same:
+      return verification.maxError == 0 ? "✓ same outputs" : QString("✓ error %1").arg(verification.maxError, 0, 'e', 0);
+    case Verification::Result::Different: return "✗ results differ";
+    case Verification::Result::Drift: return QString("△ drifts by %1%").arg(verification.maxError * 100, 0, 'g', 2);
+    case Verification::Result::Inconclusive: return "? inconclusive";
+    default: return "? not checked";
+  }
+}
+
+QString sentenceOf(const Verification& verification) { return briefOf(verification).left(2) + sentence(verification.summary()); }
+
+QLabel* paragraph(const QString& text, Tone tone, bool bold) {
+  auto* label = new QLabel;
+  label->setTextFormat(Qt::PlainText);
+  label->setText(text);
+  label->setWordWrap(true);
+  label->setMinimumWidth(1);
+  label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  if (bold) label->setFont(textFont(13, true));
+  setTone(label, tone);
+  return label;
+}
+
+ElidedLabel::ElidedLabel(const QString& text, Tone tone) {
+  setTextFormat(Qt::PlainText);
+  setText(QString(text).replace('\n', ' '));
+  setTone(this, tone);
+}
+
+QSize ElidedLabel::minimumSizeHint() const { return {std::min(sizeHint().width(), 30), sizeHint().height()}; }
+
+void ElidedLabel::onClick(std::function<void()> action) {
+  action_ = std::move(action);
+  setCursor(Qt::PointingHandCursor);
+  setTone(this, Tone::Accent);
+}
+
+void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
+  QPainter painter(this);
+  painter.drawText(contentsRect(), static_cast<int>(alignment()), fontMetrics().elidedText(text(), Qt::ElideMiddle, contentsRect().width() + 1));
+}
+
+void ElidedLabel::mouseReleaseEvent(QMouseEvent* event) {
+  if (action_ && event->button() == Qt::LeftButton) action_();
+}
+
+bool ElidedLabel::event(QEvent* event) {
+  if (event->type() != QEvent::ToolTip || sizeHint().width() <= width() || !toolTip().isEmpty()) return QLabel::event(event);
+  QToolTip::showText(static_cast<QHelpEvent*>(event)->globalPos(), tooltip(text()), this);
+  return true;
+}
+
+QPushButton* button(const QString& text, std::function<void()> action, bool primary) {
+  auto* result = new QPushButton(QString(text).replace('&', "&&"));
+  result->setProperty("primary", primary);
+  result->setSizePolicy(QSizePolicy::Maximum, QSizePolicy::Fixed);
+  QObject::connect(result, &QPushButton::clicked, result, std::move(action));
+  return result;
+}
+
+Page::Page() {
+  setWidgetResizable(true);
+  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+}
+
+QVBoxLayout* Page::startAnew() {
+  if (QWidget* old = takeWidget()) old->deleteLater();
+  auto* content = new QWidget;
+  content->setObjectName("page");
+  auto* column = new QVBoxLayout(content);
+  column->setContentsMargins(14, 14, 14, 14);
+  column->setSpacing(8);
+  setWidget(content);
+  return column;
+}
+
+}  // namespace graft::ui

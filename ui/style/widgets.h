@@ -1,0 +1,62 @@
+// Small widgets that the panels share. All show text as text: a name from a model never becomes markup.
+#pragma once
+
+#include <QBoxLayout>
+#include <QLabel>
+#include <QPushButton>
+#include <QScrollArea>
+#include <functional>
+
+#include "core/verify/verification.h"
+
+namespace graft::ui {
+
+/// Printable, with its line breaks kept.
+QString qt(std::string_view text);
+/// The same with its first letter in upper case, unless it starts with a name.
+QString sentence(std::string_view text);
+/// For a tooltip, which Qt would otherwise read as HTML.
+QString tooltip(const QString& text);
+
+enum class Tone : uint8_t { Plain, Faint, Accent, Good, Near, Bad };
+QColor colourOf(Tone tone);
+void setTone(QLabel* label, Tone tone);
+
+Tone toneOf(const Verification& verification);
+/// With its sign: "✓ error 2e-07".
+QString briefOf(const Verification& verification);
+QString sentenceOf(const Verification& verification);
+
+/// Wraps.
+QLabel* paragraph(const QString& text, Tone tone = Tone::Plain, bool bold = false);
+
+/// One line, shortened in the middle to fit.
+class ElidedLabel : public QLabel {
+ public:
+  explicit ElidedLabel(const QString& text = {}, Tone tone = Tone::Plain);
+  QSize minimumSizeHint() const override;
+  /// Makes it a link.
+  void onClick(std::function<void()> action);
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
+  bool event(QEvent* event) override;
+
+ private:
+  std::function<void()> action_;
+};
+
+QPushButton* button(const QString& text, std::function<void()> action, bool primary = false);
+
+/// A scrolling column that is filled anew for each thing that it shows.
+class Page : public QScrollArea {
+ public:
+  Page();
+
+ protected:
+  /// The old content is deleted later, so one of its buttons may be the caller.
+  QVBoxLayout* startAnew();
+};
+
+}  // namespace graft::ui

@@ -13,7 +13,8 @@ namespace {
 
 Path pathOf(const QString& name) { return QFile::encodeName(name).toStdString(); }
 
-int ask(QWidget& window, const QString& text, QMessageBox::StandardButtons buttons, QMessageBox::StandardButton preferred) {
+int ask(QWidget& window, const QString& text, QMessageBox::StandardButtons buttons,
+        QMessageBox::StandardButton preferred) {
   QMessageBox box(QMessageBox::Warning, "Graft", text, buttons, &window);
   box.setTextFormat(Qt::PlainText);
   box.setDefaultButton(preferred);
@@ -75,14 +76,16 @@ void FileFlow::openModel(const Path& path) {
 }
 
 void FileFlow::chooseModel() {
-  const QString path = QFileDialog::getOpenFileName(&window_, "Open a model", folder(), "ONNX models (*.onnx *.onnxtxt);;All files (*)");
+  const QString path =
+      QFileDialog::getOpenFileName(&window_, "Open a model", folder(), "ONNX models (*.onnx *.onnxtxt);;All files (*)");
   if (!path.isEmpty()) open(path);
 }
 
 void FileFlow::openSample() { openModel({}); }
 
 void FileFlow::chooseRules() {
-  for (const QString& path : QFileDialog::getOpenFileNames(&window_, "Add rules", folder(), "Rule files (*.graft)")) open(path);
+  for (const QString& path : QFileDialog::getOpenFileNames(&window_, "Add rules", folder(), "Rule files (*.graft)"))
+    open(path);
 }
 
 void FileFlow::chooseInputData() {
@@ -90,8 +93,11 @@ void FileFlow::chooseInputData() {
   const auto names = mapped(inputs, qt);
   if (names.empty()) return;
   bool chosen = true;
-  const QString name = names.size() == 1 ? names[0] : QInputDialog::getItem(&window_, "Graft", "Use data for the input", {names.begin(), names.end()}, 0, false, &chosen);
-  const QString path = chosen ? QFileDialog::getOpenFileName(&window_, "Data for " + name, folder(), "NumPy arrays (*.npy)") : QString();
+  const QString name = names.size() == 1 ? names[0]
+                                         : QInputDialog::getItem(&window_, "Graft", "Use data for the input",
+                                                                 {names.begin(), names.end()}, 0, false, &chosen);
+  const QString path =
+      chosen ? QFileDialog::getOpenFileName(&window_, "Data for " + name, folder(), "NumPy arrays (*.npy)") : QString();
   if (!path.isEmpty()) document_.useInput(inputs[std::ranges::find(names, name) - names.begin()], pathOf(path));
 }
 
@@ -104,14 +110,16 @@ bool FileFlow::startSaving(bool askForName) {
   const Status status = document_.status();
   const Verification* check = status.verification();
   if (check && check->result == Verification::Result::Different &&
-      ask(window_, sentence(check->summary()) + ".\n\nSave this model all the same?", QMessageBox::Save | QMessageBox::Cancel, QMessageBox::Cancel) != QMessageBox::Save) {
+      ask(window_, sentence(check->summary()) + ".\n\nSave this model all the same?",
+          QMessageBox::Save | QMessageBox::Cancel, QMessageBox::Cancel) != QMessageBox::Save) {
     return false;
   }
   QString path = savedOpening_ == status.opening ? savedTo_ : QString();
   if (askForName || path.isEmpty()) {
     const Path original = status.path.empty() ? "sample" : status.path;
     const Path proposal = original.parent_path() / (original.stem().string() + ".graft.onnx");
-    QFileDialog dialog(&window_, "Save the model", path.isEmpty() ? QFile::decodeName(proposal.c_str()) : path, "ONNX models (*.onnx *.onnxtxt)");
+    QFileDialog dialog(&window_, "Save the model", path.isEmpty() ? QFile::decodeName(proposal.c_str()) : path,
+                       "ONNX models (*.onnx *.onnxtxt)");
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setDefaultSuffix("onnx");
     if (dialog.exec() != QDialog::Accepted) return false;
@@ -123,7 +131,8 @@ bool FileFlow::startSaving(bool askForName) {
 
 bool FileFlow::mayLeave(std::function<void()> then) {
   if (!document_.status().unsaved) return true;
-  const int answer = ask(window_, "The model has rewrites that are not saved.", QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
+  const int answer = ask(window_, "The model has rewrites that are not saved.",
+                         QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
   if (answer == QMessageBox::Save && startSaving(false)) afterSaving_ = std::move(then);
   return answer == QMessageBox::Discard;
 }

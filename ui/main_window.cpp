@@ -23,7 +23,8 @@ namespace {
 
 bool systemIsDark() { return QGuiApplication::styleHints()->colorScheme() == Qt::ColorScheme::Dark; }
 
-QSplitter* split(Qt::Orientation orientation, std::initializer_list<QWidget*> parts, const QList<int>& sizes, int stretching) {
+QSplitter* split(Qt::Orientation orientation, std::initializer_list<QWidget*> parts, const QList<int>& sizes,
+                 int stretching) {
   auto* splitter = new QSplitter(orientation);
   splitter->setHandleWidth(1);
   for (QWidget* part : parts) splitter->addWidget(part);
@@ -79,11 +80,13 @@ void MainWindow::addPanels() {
   graph_->canvas().setFocus();
 }
 
-QAction* MainWindow::add(QMenu* menu, const QString& text, const QKeySequence& keys, std::function<void()> run, std::function<bool()> isPossible) {
+QAction* MainWindow::add(QMenu* menu, const QString& text, const QKeySequence& keys, std::function<void()> run,
+                         std::function<bool()> isPossible) {
   QAction* action = menu->addAction(text, keys, this, std::move(run));
   action->setObjectName(action->iconText().remove("…"));
   action->setIconText(action->objectName());
-  action->setToolTip(action->objectName() + (keys.isEmpty() ? "" : "  (" + keys.toString(QKeySequence::NativeText) + ")"));
+  action->setToolTip(action->objectName() +
+                     (keys.isEmpty() ? "" : "  (" + keys.toString(QKeySequence::NativeText) + ")"));
   if (isPossible) conditions_.emplace_back(action, std::move(isPossible));
   return action;
 }
@@ -92,7 +95,9 @@ void MainWindow::addMenus() {
   const auto hasModel = [this] { return document_.snapshot() != nullptr; };
   const auto hasSteps = [this] { return document_.status().position > 0; };
   const auto hasRule = [this] { return selection_.findings() != nullptr; };
-  const auto canApply = [](const Findings& findings) { return findings.rule->changesModel() && !findings.matches.empty(); };
+  const auto canApply = [](const Findings& findings) {
+    return findings.rule->changesModel() && !findings.matches.empty();
+  };
   Canvas* canvas = &graph_->canvas();
 
   QMenu* file = menuBar()->addMenu("&File");
@@ -105,7 +110,9 @@ void MainWindow::addMenus() {
 
   QMenu* edit = menuBar()->addMenu("&Edit");
   tools_ << add(edit, "&Undo", QKeySequence::Undo, [this] { document_.undo(); }, hasSteps);
-  tools_ << add(edit, "&Redo", QKeySequence("Ctrl+Shift+Z"), [this] { document_.redo(); }, [this] { return document_.status().position < document_.status().steps.size(); });
+  tools_ << add(
+      edit, "&Redo", QKeySequence("Ctrl+Shift+Z"), [this] { document_.redo(); },
+      [this] { return document_.status().position < document_.status().steps.size(); });
   edit->addSeparator();
   add(edit, "&Convert the opset…", {}, [this] { chooseOpset(); }, hasModel);
 
@@ -114,7 +121,9 @@ void MainWindow::addMenus() {
     search_->setFocus();
     search_->selectAll();
   });
-  add(view, "Zoom &in", QKeySequence::ZoomIn, [canvas] { canvas->zoomBy(1.25); })->setShortcuts({QKeySequence::ZoomIn, QKeySequence("Ctrl+=")});
+  add(view, "Zoom &in", QKeySequence::ZoomIn, [canvas] {
+    canvas->zoomBy(1.25);
+  })->setShortcuts({QKeySequence::ZoomIn, QKeySequence("Ctrl+=")});
   add(view, "Zoom &out", QKeySequence::ZoomOut, [canvas] { canvas->zoomBy(0.8); });
   add(view, "&Actual size", QKeySequence("Ctrl+0"), [canvas] { canvas->zoomBy(1 / canvas->zoom()); });
   add(view, "&Whole graph", QKeySequence("Ctrl+9"), [canvas] { canvas->fit(); });
@@ -123,16 +132,26 @@ void MainWindow::addMenus() {
   add(view, "&Dark", {}, [this] { setDark(true); });
 
   QMenu* rules = menuBar()->addMenu("&Rules");
-  add(rules, "Apply &here", QKeySequence("Ctrl+Return"), [this] { document_.applySite(selection_.findings()->rule->name, *selection_.site()); },
-      [this] { return selection_.site() && selection_.site()->differences.empty() && selection_.findings()->rule->changesModel(); });
-  add(rules, "Apply this &rule", QKeySequence("Ctrl+R"), [this] { document_.applyRule(selection_.findings()->rule->name); },
+  add(
+      rules, "Apply &here", QKeySequence("Ctrl+Return"),
+      [this] { document_.applySite(selection_.findings()->rule->name, *selection_.site()); },
+      [this] {
+        return selection_.site() && selection_.site()->differences.empty() &&
+               selection_.findings()->rule->changesModel();
+      });
+  add(
+      rules, "Apply this &rule", QKeySequence("Ctrl+R"),
+      [this] { document_.applyRule(selection_.findings()->rule->name); },
       [=, this] { return hasRule() && canApply(*selection_.findings()); });
-  tools_ << add(rules, "Apply &all", QKeySequence("Ctrl+Shift+R"), [this] { document_.applyAll(); },
-                [=, this] { return hasModel() && std::ranges::any_of(document_.snapshot()->findings, canApply); });
+  tools_ << add(
+      rules, "Apply &all", QKeySequence("Ctrl+Shift+R"), [this] { document_.applyAll(); },
+      [=, this] { return hasModel() && std::ranges::any_of(document_.snapshot()->findings, canApply); });
   rules->addSeparator();
   add(rules, "&Next site", QKeySequence("F8"), [this] { selection_.stepThroughSites(true); }, hasRule);
   add(rules, "&Previous site", QKeySequence("Shift+F8"), [this] { selection_.stepThroughSites(false); }, hasRule);
-  add(rules, "&Why not here?", QKeySequence("F1"), [this] { Q_EMIT selection_.whyNotWanted(selection_.node()); }, [this] { return bool(selection_.node()); });
+  add(
+      rules, "&Why not here?", QKeySequence("F1"), [this] { Q_EMIT selection_.whyNotWanted(selection_.node()); },
+      [this] { return bool(selection_.node()); });
   rules->addSeparator();
   tools_ << add(rules, "&Verify", QKeySequence("F5"), [this] { document_.verify(); }, hasSteps);
   add(rules, "Verify with &my data…", {}, [this] { files_.chooseInputData(); }, hasModel);
@@ -141,7 +160,8 @@ void MainWindow::addMenus() {
   add(rules, "Only the &default rules", {}, [this] { document_.changeRules([](RuleChoice& choice) { choice = {}; }); });
 
   add(menuBar()->addMenu("&Help"), "&About Graft", {}, [this] {
-    QMessageBox::about(this, "Graft", "Graft " GRAFT_VERSION "\nFinds, explains, applies and checks rewrites of ONNX graphs.");
+    QMessageBox::about(this, "Graft",
+                       "Graft " GRAFT_VERSION "\nFinds, explains, applies and checks rewrites of ONNX graphs.");
   });
 }
 
@@ -169,7 +189,9 @@ void MainWindow::addTools() {
 
 void MainWindow::refresh() {
   const Status& status = document_.status();
-  const QString name = !document_.snapshot() ? "" : status.path.empty() ? "Sample" : qt(status.path.filename().string());
+  const QString name = !document_.snapshot() ? ""
+                       : status.path.empty() ? "Sample"
+                                             : qt(status.path.filename().string());
   name_->setText(name + (status.unsaved ? " •" : ""));
   setWindowTitle(name.isEmpty() ? "Graft" : name_->text() + " — Graft");
   for (const auto& [action, isPossible] : conditions_) action->setEnabled(isPossible());
@@ -178,7 +200,8 @@ void MainWindow::refresh() {
 void MainWindow::find() {
   const QString text = search_->text().trimmed();
   if (!text.isEmpty() && !text.contains('(')) {
-    if (!graph_->canvas().findNext(text)) statusBar()->showMessage("No node in this graph has that in its name or operator.", 4000);
+    if (!graph_->canvas().findNext(text))
+      statusBar()->showMessage("No node in this graph has that in its name or operator.", 4000);
     return;
   }
   if (!text.isEmpty()) selection_.pickSiteLater("query", {});
@@ -190,7 +213,8 @@ void MainWindow::find() {
 
 void MainWindow::chooseOpset() {
   bool chosen = false;
-  const int opset = QInputDialog::getInt(this, "Graft", "Convert the model to opset", document_.status().opset, 7, newestOpset(), 1, &chosen);
+  const int opset = QInputDialog::getInt(this, "Graft", "Convert the model to opset", document_.status().opset, 7,
+                                         newestOpset(), 1, &chosen);
   if (chosen) document_.convertOpset(opset);
 }
 
@@ -199,7 +223,9 @@ void MainWindow::setDark(bool dark) {
   why_->refresh();
 }
 
-void MainWindow::closeEvent(QCloseEvent* event) { event->setAccepted(files_.mayLeave([this] { close(); })); }
+void MainWindow::closeEvent(QCloseEvent* event) {
+  event->setAccepted(files_.mayLeave([this] { close(); }));
+}
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
   if (std::ranges::any_of(event->mimeData()->urls(), &QUrl::isLocalFile)) event->acceptProposedAction();

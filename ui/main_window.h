@@ -34,7 +34,8 @@ class MainWindow : public QMainWindow {
   void addMenus();
   void addTools();
   /// `isPossible` is asked again whenever the document or the selection changes.
-  QAction* add(QMenu* menu, const QString& text, const QKeySequence& keys, std::function<void()> run, std::function<bool()> isPossible = {});
+  QAction* add(QMenu* menu, const QString& text, const QKeySequence& keys, std::function<void()> run,
+               std::function<bool()> isPossible = {});
   void refresh();
   void find();
   void chooseOpset();

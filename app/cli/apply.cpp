@@ -12,7 +12,8 @@ void print(const Workspace& workspace, const Verification& verification) {
   std::vector<std::pair<std::string, size_t>> counts(applied.begin(), applied.end());
   std::ranges::stable_sort(counts, std::greater(), [](const auto& entry) { return entry.second; });
   for (const auto& [rule, count] : counts) printLine(fmt::format("{:>7} × {}", count, plain(rule)));
-  printLine(fmt::format("{} nodes → {}, at opset {}", workspace.originalNodeCount(), workspace.model().nodeCount(), workspace.model().opset()));
+  printLine(fmt::format("{} nodes → {}, at opset {}", workspace.originalNodeCount(), workspace.model().nodeCount(),
+                        workspace.model().opset()));
   if (verification.result == Verification::Result::Same) printLine(paint(Tone::Good, "✓ " + verification.summary()));
   if (verification.result == Verification::Result::Drift) printLine(paint(Tone::Near, "△ " + verification.summary()));
 }
@@ -34,7 +35,8 @@ Exit runApply(const Options& options) {
   Verification verification{.reason = "--verify none"};
   if (options.verify != "none") {
     verification = workspace.verify(checker, options.verify == "each");
-    if (verification.result == Inconclusive || verification.result == NotChecked) warnings.push_back(verification.summary());
+    if (verification.result == Inconclusive || verification.result == NotChecked)
+      warnings.push_back(verification.summary());
   }
   std::ranges::for_each(warnings, warn);
 

@@ -25,7 +25,8 @@ std::pair<std::string, std::string> split(const std::string& text, std::string_v
 int64_t parseSize(std::string_view text, const std::string& whole) {
   int64_t size = -1;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), size);
-  if (error != std::errc() || end != text.data() + text.size() || size < 0) fail("`{}` in `{}` is not a size", text, whole);
+  if (error != std::errc() || end != text.data() + text.size() || size < 0)
+    fail("`{}` in `{}` is not a size", text, whole);
   return size;
 }
 

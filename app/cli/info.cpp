@@ -10,7 +10,8 @@ namespace {
 void printPorts(std::string_view title, const std::vector<ModelSummary::Port>& ports) {
   printLine("\n" + paint(Tone::Strong, title));
   for (const ModelSummary::Port& port : ports) {
-    printLine(fmt::format("  {}  {}", plain(port.name), paint(Tone::Faint, typeText(port.type) + (port.hasDefault ? ", with a default" : ""))));
+    printLine(fmt::format("  {}  {}", plain(port.name),
+                          paint(Tone::Faint, typeText(port.type) + (port.hasDefault ? ", with a default" : ""))));
   }
 }
 
@@ -25,9 +26,12 @@ Exit runInfo(const Options& options) {
   std::vector<std::string> facts{counted(summary.nodes, "node")};
   if (summary.subgraphs > 0) facts.push_back(counted(summary.subgraphs, "subgraph"));
   if (summary.functions > 0) facts.push_back(counted(summary.functions, "function"));
-  facts.push_back(byteSize(summary.weightBytes) + (summary.externalData ? " of weights, in external data" : " of weights"));
+  facts.push_back(byteSize(summary.weightBytes) +
+                  (summary.externalData ? " of weights, in external data" : " of weights"));
   printLine(join(facts));
-  const auto opsetText = [](const OpsetImport& import) { return fmt::format("{} {}", import.domain.empty() ? "opset" : import.domain, import.version); };
+  const auto opsetText = [](const OpsetImport& import) {
+    return fmt::format("{} {}", import.domain.empty() ? "opset" : import.domain, import.version);
+  };
   printLine(plain(fmt::format("IR {}, {}", summary.irVersion, join(mapped(summary.opsets, opsetText)))));
   printPorts("Inputs", summary.inputs);
   printPorts("Outputs", summary.outputs);

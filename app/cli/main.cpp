@@ -19,33 +19,42 @@ class CommandLine {
 
     CLI::App* view = command("view", "Open the window.", runView, "graft view model.onnx -r mine.graft");
     view->add_option("MODEL", options_.model, "An .onnx or .onnxtxt file. Default: a sample.");
-    view->add_option("--screenshot", options_.screenshot, "Write the first complete frame, and exit.")->type_name("FILE.png");
+    view->add_option("--screenshot", options_.screenshot, "Write the first complete frame, and exit.")
+        ->type_name("FILE.png");
     ruleOptions(view);
     opsetOption(view);
 
-    CLI::App* match = modelCommand("match", "List matches and near misses.", runMatch, "graft match model.onnx -e 'Relu(Conv(...))'");
+    CLI::App* match =
+        modelCommand("match", "List matches and near misses.", runMatch, "graft match model.onnx -e 'Relu(Conv(...))'");
     ruleOptions(match);
     match->add_flag("--all", options_.all, "List every site, not the first few.");
 
-    CLI::App* explain = modelCommand("explain", "Show each rule's closest attempt at one node.", runExplain, "graft explain model.onnx -r hardswish --at block4/Div --trace");
+    CLI::App* explain = modelCommand("explain", "Show each rule's closest attempt at one node.", runExplain,
+                                     "graft explain model.onnx -r hardswish --at block4/Div --trace");
     ruleOptions(explain);
     explain->add_option("--at", options_.at, "A value's or node's name, or SCOPE/NAME.")->required()->type_name("NAME");
     explain->add_option("--scope", options_.scope, "The subgraph or function that the name is in.");
     explain->add_flag("--trace", options_.trace, "Print every step of the matcher.");
     explain->add_flag("--all", options_.all, "Show every rule, not the closest few.");
 
-    CLI::App* apply = modelCommand("apply", "Rewrite until nothing matches, check the result, and save it.", runApply, "graft apply model.onnx --opset 14 -o smaller.onnx");
+    CLI::App* apply = modelCommand("apply", "Rewrite until nothing matches, check the result, and save it.", runApply,
+                                   "graft apply model.onnx --opset 14 -o smaller.onnx");
     ruleOptions(apply);
-    apply->add_option("-o,--output", options_.output, "The .onnx or .onnxtxt file to write.")->required()->type_name("OUT");
-    apply->add_option("--verify", options_.verify, "No check; the whole model (default); also each rewrite.")->check(CLI::IsMember({"none", "model", "each"}));
+    apply->add_option("-o,--output", options_.output, "The .onnx or .onnxtxt file to write.")
+        ->required()
+        ->type_name("OUT");
+    apply->add_option("--verify", options_.verify, "No check; the whole model (default); also each rewrite.")
+        ->check(CLI::IsMember({"none", "model", "each"}));
     checkOptions(apply);
 
-    CLI::App* verify = command("verify", "Run two models on the same inputs and compare them.", runVerify, "graft verify a.onnx b.onnx --input x=photo.npy");
+    CLI::App* verify = command("verify", "Run two models on the same inputs and compare them.", runVerify,
+                               "graft verify a.onnx b.onnx --input x=photo.npy");
     verify->add_option("A", options_.model, "The original.")->required();
     verify->add_option("B", options_.other, "The model to hold against it.")->required();
     checkOptions(verify);
 
-    CLI::App* test = command("test", "Run the examples and counterexamples of rules.", runTest, "graft test mine.graft");
+    CLI::App* test =
+        command("test", "Run the examples and counterexamples of rules.", runTest, "graft test mine.graft");
     test->add_option("RULES", named_, "Files, rules or sets. Default: `default`.");
     ruleOptions(test);
     toleranceOptions(test);
@@ -89,7 +98,8 @@ class CommandLine {
   }
 
   CLI::App* command(const std::string& name, const std::string& description, Run run, const std::string& example) {
-    CLI::App* result = app_.add_subcommand(name, description)->footer("Example: " + example)->callback([this, run] { chosen_ = run; });
+    CLI::App* result =
+        app_.add_subcommand(name, description)->footer("Example: " + example)->callback([this, run] { chosen_ = run; });
     if (run != runView) result->add_flag("--json", options_.json, "Print the result as one JSON object.");
     return result;
   }
@@ -102,21 +112,29 @@ class CommandLine {
   }
 
   /// Each use takes one value, so that a positional argument can follow.
-  static void repeatable(CLI::App* target, const std::string& name, std::vector<std::string>& values, const std::string& type, const std::string& help) {
+  static void repeatable(CLI::App* target, const std::string& name, std::vector<std::string>& values,
+                         const std::string& type, const std::string& help) {
     target->add_option(name, values, help)->type_name(type)->allow_extra_args(false);
   }
 
-  void opsetOption(CLI::App* target) { target->add_option("--opset", options_.opset, "Convert the model to this opset first.")->type_name("N"); }
+  void opsetOption(CLI::App* target) {
+    target->add_option("--opset", options_.opset, "Convert the model to this opset first.")->type_name("N");
+  }
 
   void ruleOptions(CLI::App* target) {
-    repeatable(target, "-r,--rules", options_.choice.rules, "X", "A .graft file, or a built-in rule or set. Default: `default`.");
+    repeatable(target, "-r,--rules", options_.choice.rules, "X",
+               "A .graft file, or a built-in rule or set. Default: `default`.");
     repeatable(target, "--skip", options_.choice.skip, "X", "Leave out a rule or set.");
     repeatable(target, "-e", options_.choice.queries, "PATTERN", "Search for a pattern.");
   }
 
   void toleranceOptions(CLI::App* target) {
-    target->add_option("--atol", options_.absolute, "Allowed error, as a share of a tensor's largest magnitude.")->check(CLI::NonNegativeNumber)->type_name("X");
-    target->add_option("--rtol", options_.relative, "Allowed error, as a share of each number.")->check(CLI::NonNegativeNumber)->type_name("X");
+    target->add_option("--atol", options_.absolute, "Allowed error, as a share of a tensor's largest magnitude.")
+        ->check(CLI::NonNegativeNumber)
+        ->type_name("X");
+    target->add_option("--rtol", options_.relative, "Allowed error, as a share of each number.")
+        ->check(CLI::NonNegativeNumber)
+        ->type_name("X");
   }
 
   void checkOptions(CLI::App* target) {

@@ -11,16 +11,20 @@ namespace {
 constexpr size_t fewSites = 3;
 
 void printMore(size_t total, size_t shown, std::string_view indent) {
-  if (total > shown) printLine(fmt::format("{}{}", indent, paint(Tone::Faint, fmt::format("and {} more", total - shown))));
+  if (total > shown)
+    printLine(fmt::format("{}{}", indent, paint(Tone::Faint, fmt::format("and {} more", total - shown))));
 }
 
 void print(const Findings& findings, size_t mostShown) {
   std::vector<std::string> counts;
-  if (!findings.matches.empty()) counts.push_back(paint(Tone::Good, counted(findings.matches.size(), "match", "matches")));
-  if (!findings.nearMisses.empty()) counts.push_back(paint(Tone::Near, counted(findings.nearMisses.size(), "near miss", "near misses")));
+  if (!findings.matches.empty())
+    counts.push_back(paint(Tone::Good, counted(findings.matches.size(), "match", "matches")));
+  if (!findings.nearMisses.empty())
+    counts.push_back(paint(Tone::Near, counted(findings.nearMisses.size(), "near miss", "near misses")));
   printLine(fmt::format("{}: {}", paint(Tone::Strong, findings.rule->name), join(counts)));
   for (const Site& site : std::span(findings.matches).first(std::min(mostShown, findings.matches.size()))) {
-    const std::string rivals = site.rivals.empty() ? "" : paint(Tone::Faint, "  competes with " + joinWords(site.rivals, "and"));
+    const std::string rivals =
+        site.rivals.empty() ? "" : paint(Tone::Faint, "  competes with " + joinWords(site.rivals, "and"));
     printLine(fmt::format("  {} {}{}", paint(Tone::Good, "✓"), plain(placeOf(site)), rivals));
   }
   printMore(findings.matches.size(), mostShown, "    ");
@@ -34,7 +38,8 @@ void print(const Findings& findings, size_t mostShown) {
     printMore(cause.sites.size(), mostShown, "      ");
   }
   for (const Advice& advice : findings.advice) {
-    const std::string flag = advice.remedy.kind == Remedy::Kind::Opset ? fmt::format(" (--opset {})", advice.remedy.opset) : "";
+    const std::string flag =
+        advice.remedy.kind == Remedy::Kind::Opset ? fmt::format(" (--opset {})", advice.remedy.opset) : "";
     printLine(fmt::format("  → {}{}", plain(advice.text()), flag));
   }
   printLine();
@@ -52,11 +57,15 @@ Exit runMatch(const Options& options) {
   for (const Findings& findings : all) {
     matches += findings.matches.size();
     misses += findings.nearMisses.size();
-    if (findings.gaveUp) warn(fmt::format("the search for `{}` stopped at its limit of {} steps, so sites may be missing", findings.rule->name, searchStepLimit));
-    if (!options.json && !(findings.matches.empty() && findings.nearMisses.empty())) print(findings, options.all ? SIZE_MAX : fewSites);
+    if (findings.gaveUp)
+      warn(fmt::format("the search for `{}` stopped at its limit of {} steps, so sites may be missing",
+                       findings.rule->name, searchStepLimit));
+    if (!options.json && !(findings.matches.empty() && findings.nearMisses.empty()))
+      print(findings, options.all ? SIZE_MAX : fewSites);
   }
   printLine(options.json ? findingsJson(all)
-                         : fmt::format("{} and {} for {}.", counted(matches, "match", "matches"), counted(misses, "near miss", "near misses"), counted(rules.size(), "rule")));
+                         : fmt::format("{} and {} for {}.", counted(matches, "match", "matches"),
+                                       counted(misses, "near miss", "near misses"), counted(rules.size(), "rule")));
   return Exit::Done;
 }
 

@@ -36,7 +36,9 @@ Exit runRules(const Options& options) {
   }
   size_t width = 0;
   for (const Rule* rule : rules) width = std::max(width, rule->name.size());
-  const auto printEntry = [&](const std::string& name, const std::string& doc) { printLine(fmt::format("  {:<{}}  {}", name, width, paint(Tone::Faint, doc))); };
+  const auto printEntry = [&](const std::string& name, const std::string& doc) {
+    printLine(fmt::format("  {:<{}}  {}", name, width, paint(Tone::Faint, doc)));
+  };
   std::string topic;
   for (const Rule* rule : rules) {
     if (std::exchange(topic, rule->topic) != rule->topic) printLine(paint(Tone::Strong, topic));
@@ -44,7 +46,8 @@ Exit runRules(const Options& options) {
   }
   if (!wholeLibrary) return Exit::Done;
   printLine(paint(Tone::Strong, "sets"));
-  for (const RuleSet* set : library.builtInSets()) printEntry(set->name, fmt::format("{} ({})", set->doc, counted(set->rules.size(), "rule")));
+  for (const RuleSet* set : library.builtInSets())
+    printEntry(set->name, fmt::format("{} ({})", set->doc, counted(set->rules.size(), "rule")));
   return Exit::Done;
 }
 

@@ -39,7 +39,9 @@ std::string positionOf(Span span) { return fmt::format("{}:{}:{}", span.source->
 void printDifferences(const Site& site, std::string_view indent) {
   for (const Difference& difference : site.differences) {
     printLine(fmt::format("{}{} {}", indent, paint(Tone::Bad, "✗"), plain(difference.message)));
-    printLine(fmt::format("{}  {}", indent, paint(Tone::Faint, fmt::format("at {}; {}", difference.nodeName, positionOf(difference.span)))));
+    printLine(
+        fmt::format("{}  {}", indent,
+                    paint(Tone::Faint, fmt::format("at {}; {}", difference.nodeName, positionOf(difference.span)))));
   }
 }
 

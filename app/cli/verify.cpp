@@ -11,7 +11,7 @@ Exit runVerify(const Options& options) {
   const Model other = loadModel(options.other);
   LocalRuntime runtime;
   const Verification verdict = checkModels(original, other, {runtime, checkSettingsOf(options, original)});
-  const Exit exit = verdict.result == Verification::Result::Same ? Exit::Done
+  const Exit exit = verdict.result == Verification::Result::Same        ? Exit::Done
                     : verdict.result == Verification::Result::Different ? Exit::CheckFailed
                                                                         : Exit::Undecided;
   if (options.json) {

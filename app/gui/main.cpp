@@ -27,10 +27,13 @@ std::vector<std::string> valuesOf(const QCommandLineParser& parser, const QStrin
 /// Ends the program with the first complete frame, or with the first error.
 void photograph(MainWindow& window, const QString& path) {
   Document& document = window.document();
-  QObject::connect(&document, &Document::failed, &window, [](const QString& message) { QCoreApplication::exit(complain(message)); });
+  QObject::connect(&document, &Document::failed, &window,
+                   [](const QString& message) { QCoreApplication::exit(complain(message)); });
   QObject::connect(&document, &Document::activityChanged, &window, [&window, &document, path] {
     if (!document.isIdle() || !document.snapshot()) return;
-    QTimer::singleShot(0, &window, [&window, path] { QCoreApplication::exit(window.grab().save(path, "PNG") ? 0 : complain("cannot write " + path)); });
+    QTimer::singleShot(0, &window, [&window, path] {
+      QCoreApplication::exit(window.grab().save(path, "PNG") ? 0 : complain("cannot write " + path));
+    });
   });
 }
 
@@ -54,7 +57,8 @@ int main(int argc, char** argv) {
 
   const bool hasDisplay = !(qgetenv("DISPLAY") + qgetenv("WAYLAND_DISPLAY") + qgetenv("QT_QPA_PLATFORM")).isEmpty();
   const bool interactive = !parser.isSet("screenshot") && !parser.isSet("help") && !parser.isSet("version");
-  if (!hasDisplay && interactive) return complain("there is no display, so the window cannot open; `graft match` needs none");
+  if (!hasDisplay && interactive)
+    return complain("there is no display, so the window cannot open; `graft match` needs none");
   if (!hasDisplay) qputenv("QT_QPA_PLATFORM", "offscreen");
   const QApplication application(argc, argv);
   QApplication::setApplicationVersion(GRAFT_VERSION);

@@ -82,7 +82,8 @@ void InputFile::read(uint64_t offset, void* target, size_t length) const {
   struct stat status{};
   const bool changed = watched_ && ::fstat(descriptor_.get(), &status) == 0 &&
                        (modificationTime(status) != modified_ || std::cmp_not_equal(status.st_size, size_));
-  if (changed || length > 0) throw FileError(fmt::format("another program has changed {}; open it again", path_.string()));
+  if (changed || length > 0)
+    throw FileError(fmt::format("another program has changed {}; open it again", path_.string()));
 }
 
 OutputFile::OutputFile(const Path& path) : path_(path) {

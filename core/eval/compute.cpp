@@ -26,7 +26,8 @@ RunResult runAlone(const Call& call) {
     node.inputs.emplace_back();
     if (!input) continue;
     feed.push_back({fmt::format("in{}", feed.size()), input.constant});
-    node.inputs.back() = model.create(Value{.name = feed.back().name, .graph = graph, .facts = input.constant->facts()});
+    node.inputs.back() =
+        model.create(Value{.name = feed.back().name, .graph = graph, .facts = input.constant->facts()});
     fragment.inputs.push_back(node.inputs.back());
   }
   for (size_t i = 0; i < call.outputCount; ++i) {
@@ -54,7 +55,8 @@ std::vector<TensorPtr> computeWithRuntime(const Call& call) {
   }
   if (!result.error.empty()) fail("{} cannot be computed: {}", call.op.name(), result.error);
   for (size_t i = 0; i < call.outputCount; ++i) {
-    if (i >= result.outputs.size() || result.outputs[i].name.ends_with(']')) fail("{} gives no plain tensor", call.op.name());
+    if (i >= result.outputs.size() || result.outputs[i].name.ends_with(']'))
+      fail("{} gives no plain tensor", call.op.name());
   }
   return mapped(result.outputs, &NamedTensor::tensor);
 }

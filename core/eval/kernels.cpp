@@ -60,7 +60,8 @@ class Walk {
         for (int64_t left = 0; left < column.size; left += width) {
           for (int64_t r = top; r < std::min(top + tile, row.size); ++r) {
             for (int64_t c = left; c < std::min(left + width, column.size); ++c) {
-              visit((plane * row.size + r) * column.size + c, a + r * row.a + c * column.a, b + r * row.b + c * column.b);
+              visit((plane * row.size + r) * column.size + c, a + r * row.a + c * column.a,
+                    b + r * row.b + c * column.b);
             }
           }
         }
@@ -215,7 +216,8 @@ class Kernel {
     const char* x = left->data();
     const char* y = right->data();
     char* to = out_.data();
-    const Walk walk(sizes_, broadcastStrides(source(0).sizes(), sizes_.size()), broadcastStrides(source(1).sizes(), sizes_.size()));
+    const Walk walk(sizes_, broadcastStrides(source(0).sizes(), sizes_.size()),
+                    broadcastStrides(source(1).sizes(), sizes_.size()));
     if (element_ == DataType::Float) {
       walk.forEach([=](int64_t target, int64_t a, int64_t b) {
         float p = 0;

@@ -44,7 +44,8 @@ Ort::Value toRuntime(const Tensor& tensor, std::vector<Bytes>& keepAlive) {
   const Bytes& bytes = keepAlive.emplace_back(tensor.bytes());
   static const auto memory = Ort::MemoryInfo::CreateCpu(OrtDeviceAllocator, OrtMemTypeDefault);
   // The runtime does not write to inputs.
-  return Ort::Value::CreateTensor(memory, const_cast<char*>(bytes->data()), bytes->size(), sizes.data(), sizes.size(), type);
+  return Ort::Value::CreateTensor(memory, const_cast<char*>(bytes->data()), bytes->size(), sizes.data(), sizes.size(),
+                                  type);
 }
 
 void collect(const std::string& name, const Ort::Value& value, NamedTensors& outputs) {
@@ -52,7 +53,8 @@ void collect(const std::string& name, const Ort::Value& value, NamedTensors& out
   if (!value.IsTensor()) {
     const ONNXType kind = value.GetTypeInfo().GetONNXType();
     for (size_t i = 0; (kind == ONNX_TYPE_SEQUENCE || kind == ONNX_TYPE_MAP) && i < value.GetCount(); ++i) {
-      collect(fmt::format("{}[{}]", name, i), value.GetValue(static_cast<int>(i), Ort::AllocatorWithDefaultOptions()), outputs);
+      collect(fmt::format("{}[{}]", name, i), value.GetValue(static_cast<int>(i), Ort::AllocatorWithDefaultOptions()),
+              outputs);
     }
     return;
   }
@@ -77,7 +79,8 @@ std::string brief(const std::exception& error) {
     const size_t found = message.rfind(lead);
     if (found != std::string::npos && found + lead.size() + 10 < message.size()) message.erase(0, found + lead.size());
   }
-  if (const size_t end = message.find(") "); message.starts_with('/') && end != std::string::npos) message.erase(0, end + 2);
+  if (const size_t end = message.find(") "); message.starts_with('/') && end != std::string::npos)
+    message.erase(0, end + 2);
   constexpr size_t longest = 300;
   return message.substr(0, std::min(message.find('\n'), longest));
 }
@@ -97,8 +100,8 @@ RunResult runSession(Ort::Session& session, const NamedTensors& feed) {
     }
     const std::vector<std::string> names = session.GetOutputNames();
     const auto outputNames = mapped(names, [](const std::string& name) { return name.c_str(); });
-    const std::vector<Ort::Value> outputs = session.Run(Ort::RunOptions(), inputNames.data(), inputs.data(), inputs.size(),
-                                                        outputNames.data(), outputNames.size());
+    const std::vector<Ort::Value> outputs = session.Run(Ort::RunOptions(), inputNames.data(), inputs.data(),
+                                                        inputs.size(), outputNames.data(), outputNames.size());
     for (size_t i = 0; i < outputs.size(); ++i) collect(names[i], outputs[i], result.outputs);
   } catch (const Ort::Exception& error) {
     result = {.error = brief(error)};
@@ -108,7 +111,8 @@ RunResult runSession(Ort::Session& session, const NamedTensors& feed) {
 
 }  // namespace
 
-std::vector<RunResult> LocalRuntime::run(const Path& model, const std::vector<NamedTensors>& feeds, std::stop_token stop) {
+std::vector<RunResult> LocalRuntime::run(const Path& model, const std::vector<NamedTensors>& feeds,
+                                         std::stop_token stop) {
   try {
     Ort::Session session(environment(), model.c_str(), sessionOptions());
     return mapped(feeds, [&](const NamedTensors& feed) {

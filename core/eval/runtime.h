@@ -33,7 +33,8 @@ class Runtime {
   virtual ~Runtime() = default;
 
   /// One result for each feed. Inputs that the model lacks are ignored.
-  virtual std::vector<RunResult> run(const Path& model, const std::vector<NamedTensors>& feeds, std::stop_token stop) = 0;
+  virtual std::vector<RunResult> run(const Path& model, const std::vector<NamedTensors>& feeds,
+                                     std::stop_token stop) = 0;
 };
 
 /// Runs them in this process.

@@ -96,7 +96,9 @@ struct Polynomial {
       if (factors.empty()) {
         constant = coefficient;
       } else {
-        parts.push_back((coefficient == 1 ? "+" : coefficient == -1 ? "-" : fmt::format("{:+}*", coefficient)) +
+        parts.push_back((coefficient == 1    ? "+"
+                         : coefficient == -1 ? "-"
+                                             : fmt::format("{:+}*", coefficient)) +
                         join(names, "*"));
       }
     }

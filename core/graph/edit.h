@@ -54,9 +54,9 @@ struct IrVersion {
 };
 }  // namespace change
 
-using Change = std::variant<change::NodeAlive, change::GraphAlive, change::Input, change::Output, change::Order,
-                            change::Initializer, change::ValueFacts, change::NameTaken, change::Opsets,
-                            change::IrVersion>;
+using Change =
+    std::variant<change::NodeAlive, change::GraphAlive, change::Input, change::Output, change::Order,
+                 change::Initializer, change::ValueFacts, change::NameTaken, change::Opsets, change::IrVersion>;
 
 /// A value before an edit, and the one that stands for it afterwards. Often they have the same id.
 struct Replaced {
@@ -67,6 +67,8 @@ struct Replaced {
 struct Edit {
   std::string rule;
   bool lossy = false;
+  /// It is right only because of what the rest of the model does, so its site cannot be checked on its own.
+  bool reliesOnContext = false;
   /// The name of the value that identifies the site.
   std::string site;
   /// The nodes that the rule looked at, whether or not they were removed.

@@ -104,12 +104,15 @@ NodeId findNode(const Model& model, const std::string& name, const std::string& 
     const std::string own = scopeOf(model, graph);
     if (!scope.empty() && own != scope) continue;
     const bool prefixed = !own.empty() && (name.starts_with(own + "/") || name.starts_with(own + ":"));
-    const auto fits = [&](const std::string& text) { return text == name || (prefixed && text == name.substr(own.size() + 1)); };
+    const auto fits = [&](const std::string& text) {
+      return text == name || (prefixed && text == name.substr(own.size() + 1));
+    };
     const auto named = [&](ValueId value) { return value && fits(model[value].name); };
     std::array<NodeId, 3> first;
     for (const NodeId id : model.nodesOf(graph)) {
       const Node& node = model[id];
-      const std::array hits{!node.isConstant() && std::ranges::any_of(node.outputs, named), fits(node.name), std::ranges::any_of(node.inputs, named)};
+      const std::array hits{!node.isConstant() && std::ranges::any_of(node.outputs, named), fits(node.name),
+                            std::ranges::any_of(node.inputs, named)};
       for (size_t i = 0; i < hits.size(); ++i) first[i] = hits[i] && !first[i] ? id : first[i];
       labels.push_back(labelOf(model, id));
     }

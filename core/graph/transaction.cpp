@@ -54,7 +54,8 @@ NodeId Transaction::addNode(Node node, const std::function<void(Node&, NodeId)>&
   if (fill) fill(added, id);
   for (const ValueId input : readBy(model_, id)) {
     const NodeId producer = model_[input].producer;
-    if (producer && model_[producer].graph == added.graph) added.order = std::max(added.order, model_[producer].order + 1);
+    if (producer && model_[producer].graph == added.graph)
+      added.order = std::max(added.order, model_[producer].order + 1);
   }
   record(change::NodeAlive{id, true});
   edit_.added.push_back(id);

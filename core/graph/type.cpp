@@ -16,6 +16,24 @@ std::string shapeText(const std::optional<Shape>& shape) {
   return shape->empty() ? "scalar" : join(mapped(*shape, &Dim::text), "×");
 }
 
+std::string briefShapeText(const std::optional<Shape>& shape) {
+  if (!shape || shape->empty()) return shapeText(shape);
+  const auto brief = [](Dim size) {
+    constexpr size_t longest = 14;
+    const std::string text = size.text();
+    if (text.size() <= longest || size.isKnown()) return text;
+    // Exporters number the names that they make up, as in "p2o.DynamicDimension.0".
+    const size_t digits = text.size() - 1 - text.find_last_not_of("0123456789");
+    if (digits > 0 && text.find_first_of("+-*(") == std::string::npos) return "d" + text.substr(text.size() - digits);
+    return text.substr(0, 6) + "…" + text.substr(text.size() - 5);
+  };
+  return join(mapped(*shape, brief), "×");
+}
+
+std::string briefTypeText(const Type& type) {
+  return type.shape ? nameOf(type.element) + " " + briefShapeText(type.shape) : typeText(type);
+}
+
 std::string typeText(const Type& type) {
   if (type.composite) return "not a plain tensor";
   if (type.element == DataType::Unknown && !type.shape) return "unknown type";

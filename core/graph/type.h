@@ -23,6 +23,9 @@ struct Type {
 
 /// "1×3×N", "scalar", or nothing where the rank is unknown.
 std::string shapeText(const std::optional<Shape>& shape);
+/// The same with long names of sizes shortened, for where there is little room.
+std::string briefShapeText(const std::optional<Shape>& shape);
+std::string briefTypeText(const Type& type);
 /// "float 1×3×N".
 std::string typeText(const Type& type);
 

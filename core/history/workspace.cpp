@@ -18,7 +18,8 @@ std::vector<Edit> alone(Edit edit) {
 std::string titleOf(const std::vector<Edit>& edits) {
   std::vector<std::string_view> rules;
   for (const Edit& edit : edits) addOnce<std::string_view>(rules, edit.rule);
-  return rules.size() == 1 ? fmt::format("{} × {}", rules[0], edits.size()) : fmt::format("{} rewrites, {} rules", edits.size(), rules.size());
+  return rules.size() == 1 ? fmt::format("{} × {}", rules[0], edits.size())
+                           : fmt::format("{} rewrites, {} rules", edits.size(), rules.size());
 }
 
 }  // namespace
@@ -43,10 +44,12 @@ bool Workspace::applySite(const Rule& rule, const Site& site) {
   return push(rule.name + " × 1", alone(graft::applySite(model_, rule, site)), before);
 }
 
-bool Workspace::push(std::string title, std::vector<Edit> edits, size_t nodesBefore, std::vector<std::string> warnings) {
+bool Workspace::push(std::string title, std::vector<Edit> edits, size_t nodesBefore,
+                     std::vector<std::string> warnings) {
   warnings_ = std::move(warnings);
   if (edits.empty()) return false;
-  for (const std::string& input : inputsLeftUnused(model_, addressesOf(edits))) warnings_.push_back(fmt::format("the input `{}` is no longer used", input));
+  for (const std::string& input : inputsLeftUnused(model_, addressesOf(edits)))
+    warnings_.push_back(fmt::format("the input `{}` is no longer used", input));
   steps_.resize(position_++);
   steps_.push_back({std::move(title), std::move(edits), nodesBefore, model_.nodeCount(), warnings_, {}, ++serials_});
   return true;
@@ -65,7 +68,9 @@ void Workspace::goToEdit(size_t index) {
   if (index == 0 || step == steps_.size()) return;
   std::vector<Edit>& later = steps_[step].edits;
   const auto cut = later.begin() + static_cast<ptrdiff_t>(index);
-  Step first{.edits = {std::make_move_iterator(later.begin()), std::make_move_iterator(cut)}, .nodesBefore = model_.nodeCount(), .serial = ++serials_};
+  Step first{.edits = {std::make_move_iterator(later.begin()), std::make_move_iterator(cut)},
+             .nodesBefore = model_.nodeCount(),
+             .serial = ++serials_};
   later.erase(later.begin(), cut);
   redoAll(model_, first.edits);
   first.title = titleOf(first.edits);

@@ -43,7 +43,8 @@ void refuseOtherFormats(std::string_view start) {
   if (at(4, "TFL3")) fail("it is a TensorFlow Lite model; convert it to ONNX first");
   if (at(4, "ORTM")) fail("it is in ONNX Runtime's own format; open the .onnx file that it was made from");
   if (at(5, "\0\0\0{"sv)) fail("it is a safetensors file, which holds weights but no graph; export the model to ONNX");
-  const std::string lower = lowerCase(start.substr(std::min(start.find_first_not_of(" \r\n\t\xEF\xBB\xBF"), start.size())));
+  const std::string lower =
+      lowerCase(start.substr(std::min(start.find_first_not_of(" \r\n\t\xEF\xBB\xBF"), start.size())));
   if (lower.starts_with("<!doctype html") || lower.starts_with("<html")) {
     fail("it is a web page (HTML), not a model; download the raw file");
   }

@@ -3,10 +3,10 @@
 #include <onnx/defs/parser.h>
 #include <onnx/defs/printer.h>
 
-#include <cstring>
 #include <limits>
 #include <sstream>
 
+#include "core/base/algorithm.h"
 #include "core/base/error.h"
 #include "core/graph/data_type.h"
 
@@ -53,23 +53,72 @@ void unpack(onnx::TensorProto& tensor) {
     each(type, [&](DataType cell, size_t i) { tensor.add_uint64_data(loadInteger(cell, raw.data(), i)); });
   } else {
     const DataType bits = bitsOf(type) == 16 ? DataType::UInt16 : DataType::UInt8;
-    each(isInteger(type) && isPlain(type) ? type : bits,
-         [&](DataType cell, size_t i) { tensor.add_int32_data(static_cast<int32_t>(loadInteger(cell, raw.data(), i))); });
+    each(isInteger(type) && isPlain(type) ? type : bits, [&](DataType cell, size_t i) {
+      tensor.add_int32_data(static_cast<int32_t>(loadInteger(cell, raw.data(), i)));
+    });
   }
 }
 
 template <class Body>
-void unpackAll(Body& body) {
+void collectTensors(Body& body, std::vector<onnx::TensorProto*>& tensors) {
   if constexpr (std::is_same_v<Body, onnx::GraphProto>) {
-    for (onnx::TensorProto& tensor : *body.mutable_initializer()) unpack(tensor);
+    for (onnx::TensorProto& tensor : *body.mutable_initializer()) tensors.push_back(&tensor);
   }
   for (onnx::NodeProto& node : *body.mutable_node()) {
     for (onnx::AttributeProto& attribute : *node.mutable_attribute()) {
-      if (attribute.has_t()) unpack(*attribute.mutable_t());
-      if (attribute.has_g()) unpackAll(*attribute.mutable_g());
-      for (onnx::GraphProto& graph : *attribute.mutable_graphs()) unpackAll(graph);
+      if (attribute.has_t()) tensors.push_back(attribute.mutable_t());
+      if (attribute.has_g()) collectTensors(*attribute.mutable_g(), tensors);
+      for (onnx::GraphProto& graph : *attribute.mutable_graphs()) collectTensors(graph, tensors);
     }
   }
+}
+
+std::vector<onnx::TensorProto*> tensorsOf(onnx::ModelProto& model) {
+  std::vector<onnx::TensorProto*> tensors;
+  collectTensors(*model.mutable_graph(), tensors);
+  for (onnx::FunctionProto& function : *model.mutable_functions()) collectTensors(function, tensors);
+  return tensors;
+}
+
+/// For each tensor, a hash of its type, shape and data.
+std::vector<size_t> contentsOf(onnx::ModelProto& model) {
+  return mapped(tensorsOf(model), [](const onnx::TensorProto* tensor) {
+    onnx::TensorProto bare = *tensor;
+    bare.clear_name();
+    bare.clear_doc_string();
+    bare.clear_metadata_props();
+    return std::hash<std::string>{}(bare.SerializeAsString());
+  });
+}
+
+// The printer silently leaves out the data of float16 and the narrower types, which the parser reads as integers.
+// So they are printed as int32, with their real type in a last size that no tensor can have.
+constexpr std::string_view disguise = "-7654321";
+
+void disguiseType(onnx::TensorProto& tensor) {
+  const auto type = static_cast<DataType>(tensor.data_type());
+  if (tensor.int32_data().empty() || (isPlain(type) && !isFloat(type))) return;
+  tensor.add_dims(std::stoll(fmt::format("{}{}", disguise, tensor.data_type())));
+  tensor.set_data_type(onnx::TensorProto::INT32);
+}
+
+std::string revealTypes(const std::string& text) {
+  constexpr std::string_view head = "int32[";
+  std::string result;
+  size_t done = 0;
+  for (size_t mark = 0; (mark = text.find(disguise, mark)) != std::string::npos; ++mark) {
+    const size_t start = text.rfind(head, mark);
+    const size_t end = text.find_first_not_of("0123456789", mark + 1);
+    const size_t digits = end - mark - disguise.size();
+    if (start == std::string::npos || start < done || text.find(']', start) != end || digits < 1 || digits > 2)
+      continue;
+    const std::string sizes = text.substr(start + head.size(), mark - start - head.size());
+    result +=
+        text.substr(done, start - done) + nameOf(static_cast<DataType>(std::stoi(text.substr(end - digits, digits))));
+    if (!sizes.empty()) result += "[" + sizes.substr(0, sizes.rfind(',')) + "]";
+    done = end + 1;
+  }
+  return result + text.substr(done);
 }
 
 }  // namespace
@@ -94,18 +143,20 @@ std::string encodeOnnxText(const std::string& text) {
 std::string printOnnxText(const std::string& encoded) {
   onnx::ModelProto model;
   if (!model.ParseFromString(encoded)) fail("the model is too large for ONNX text; save it as .onnx");
-  unpackAll(*model.mutable_graph());
-  for (onnx::FunctionProto& function : *model.mutable_functions()) unpackAll(function);
+  for (onnx::TensorProto* tensor : tensorsOf(model)) unpack(*tensor);
+  const std::vector<size_t> contents = contentsOf(model);
+  for (onnx::TensorProto* tensor : tensorsOf(model)) disguiseType(*tensor);
   std::ostringstream out;
   out.imbue(std::locale::classic());
   out.precision(std::numeric_limits<double>::max_digits10);
   out << model << '\n';
+  std::string text = revealTypes(out.str());
   try {
-    encodeOnnxText(out.str());
+    if (!model.ParseFromString(encodeOnnxText(text)) || contentsOf(model) != contents) fail("a tensor would differ");
   } catch (const Error& error) {
     fail("ONNX text cannot express this model, so save it as .onnx. Read back, {}", error.what());
   }
-  return out.str();
+  return text;
 }
 
 }  // namespace graft

@@ -1,4 +1,5 @@
-// The protobuf wire format, read and written in place. libprotobuf would hold every weight in memory, and stops at 2 GB.
+// The protobuf wire format, read and written in place. libprotobuf would hold every weight in memory, and stops at 2
+// GB.
 #pragma once
 
 #include <cstdint>

@@ -12,7 +12,9 @@ namespace {
 
 constexpr double pointsPerInch = 72;
 
-void set(void* object, std::string name, const std::string& value) { agsafeset(object, name.data(), value.c_str(), ""); }
+void set(void* object, std::string name, const std::string& value) {
+  agsafeset(object, name.data(), value.c_str(), "");
+}
 
 std::string inches(double pixels) { return fmt::format("{:.4f}", pixels / pointsPerInch); }
 
@@ -46,10 +48,12 @@ DotSolution solveWithDot(const DotProblem& problem) {
     set(node, "label", "");
     set(node, "width", inches(vertex.width));
     set(node, "height", inches(vertex.height));
-    if (vertex.place != DotProblem::Vertex::Place::Free) agsubnode(rankOf(vertex.place == DotProblem::Vertex::Place::Top ? "source" : "sink"), node, 1);
+    if (vertex.place != DotProblem::Vertex::Place::Free)
+      agsubnode(rankOf(vertex.place == DotProblem::Vertex::Place::Top ? "source" : "sink"), node, 1);
   }
   std::vector<Agedge_t*> edges;
-  for (const auto& [from, to] : problem.edges) set(edges.emplace_back(agedge(graph.get(), nodes[from], nodes[to], nullptr, 1)), "arrowhead", "none");
+  for (const auto& [from, to] : problem.edges)
+    set(edges.emplace_back(agedge(graph.get(), nodes[from], nodes[to], nullptr, 1)), "arrowhead", "none");
   if (gvLayout(context, graph.get(), "dot") != 0) fail("Graphviz could not lay out the graph");
 
   DotSolution solution;
@@ -57,7 +61,8 @@ DotSolution solveWithDot(const DotProblem& problem) {
   for (Agedge_t* edge : edges) {
     std::vector<Point>& route = solution.routes.emplace_back();
     const splines* curves = ED_spl(edge);
-    for (size_t i = 0; curves && curves->size > 0 && i < curves->list[0].size; ++i) route.push_back(pointOf(curves->list[0].list[i]));
+    for (size_t i = 0; curves && curves->size > 0 && i < curves->list[0].size; ++i)
+      route.push_back(pointOf(curves->list[0].list[i]));
   }
   gvFreeLayout(context, graph.get());
   return solution;

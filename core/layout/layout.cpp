@@ -64,10 +64,12 @@ class Stitcher {
  public:
   explicit Stitcher(const Picture& picture) : picture_(picture), cuts_(cutsOf(picture)), segments_(cuts_.size() - 1) {
     for (const Link& link : picture.links) {
-      for (size_t i = segmentOf(link.from); i < segmentOf(link.to); ++i) segments_[i].bottom[link.from] = segments_[i + 1].top[link.from] = 0;
+      for (size_t i = segmentOf(link.from); i < segmentOf(link.to); ++i)
+        segments_[i].bottom[link.from] = segments_[i + 1].top[link.from] = 0;
     }
     for (size_t i = 0; i < segments_.size(); ++i) addVertices(i);
-    for (const Link& link : picture.links) forEachPiece(link, [](Segment& segment, uint32_t from, uint32_t to) { segment.edge(from, to); });
+    for (const Link& link : picture.links)
+      forEachPiece(link, [](Segment& segment, uint32_t from, uint32_t to) { segment.edge(from, to); });
   }
 
   std::vector<Segment>& segments() { return segments_; }
@@ -77,7 +79,9 @@ class Stitcher {
     for (size_t i = 0; i < segments_.size(); ++i) {
       Segment& segment = segments_[i];
       if (segment.problem.vertices.empty()) continue;
-      const auto apart = [&](const auto& entry) { return segments_[i - 1].centre(segments_[i - 1].bottom.at(entry.first)).x - segment.centre(entry.second).x; };
+      const auto apart = [&](const auto& entry) {
+        return segments_[i - 1].centre(segments_[i - 1].bottom.at(entry.first)).x - segment.centre(entry.second).x;
+      };
       float shift = 0;
       for (const auto& entry : segment.top) shift += apart(entry) / static_cast<float>(segment.top.size());
       segment.offset.x = shift;
@@ -102,7 +106,8 @@ class Stitcher {
     forEachPiece(link, [&](Segment& segment, uint32_t from, uint32_t to) {
       const std::vector<Point>& piece = segment.solution->routes[segment.edge(from, to)];
       const auto edgeOf = [&](uint32_t vertex, float side) {
-        return Point{segment.centre(vertex).x, segment.centre(vertex).y + side * static_cast<float>(segment.problem.vertices[vertex].height) / 2};
+        return Point{segment.centre(vertex).x,
+                     segment.centre(vertex).y + side * static_cast<float>(segment.problem.vertices[vertex].height) / 2};
       };
       const bool usable = piece.size() >= 4 && piece.size() % 3 == 1;
       const Point start = usable ? segment.moved(piece[0]) : edgeOf(from, 1);
@@ -132,7 +137,8 @@ class Stitcher {
     };
     addPoints(segment.top, Place::Top);
     segment.firstVertex = static_cast<uint32_t>(vertices.size());
-    for (uint32_t box = cuts_[index]; box < cuts_[index + 1]; ++box) vertices.push_back({picture_.boxes[box].width, picture_.boxes[box].height});
+    for (uint32_t box = cuts_[index]; box < cuts_[index + 1]; ++box)
+      vertices.push_back({picture_.boxes[box].width, picture_.boxes[box].height});
     addPoints(segment.bottom, Place::Bottom);
   }
 
@@ -142,7 +148,8 @@ class Stitcher {
     const size_t last = segmentOf(link.to);
     for (size_t i = first; i <= last; ++i) {
       Segment& segment = segments_[i];
-      visit(segment, i == first ? vertexOf(link.from) : segment.top.at(link.from), i == last ? vertexOf(link.to) : segment.bottom.at(link.from));
+      visit(segment, i == first ? vertexOf(link.from) : segment.top.at(link.from),
+            i == last ? vertexOf(link.to) : segment.bottom.at(link.from));
     }
   }
 

@@ -14,13 +14,17 @@ namespace {
 Family familyOf(Op op) {
   const std::string& type = op.type();
   const auto has = [&](std::string_view part) { return type.find(part) != std::string::npos; };
-  if (has("Conv") || has("MatMul") || has("Attention") || oneOf(type, {"Gemm", "Einsum", "LSTM", "GRU", "RNN"})) return Family::Layer;
+  if (has("Conv") || has("MatMul") || has("Attention") || oneOf(type, {"Gemm", "Einsum", "LSTM", "GRU", "RNN"}))
+    return Family::Layer;
   if (has("Norm") || type == "LRN") return Family::Normalisation;
   if (has("Pool") || isReduction(op)) return Family::Pooling;
   if (has("uantize")) return Family::Quantisation;
-  if (has("elu") || has("Sigmoid") || has("Swish") || has("Soft") || oneOf(type, {"Clip", "Tanh", "Erf", "Elu", "Mish"})) return Family::Activation;
+  if (has("elu") || has("Sigmoid") || has("Swish") || has("Soft") ||
+      oneOf(type, {"Clip", "Tanh", "Erf", "Elu", "Mish"}))
+    return Family::Activation;
   if (oneOf(type, {"If", "Loop", "Scan"})) return Family::Control;
-  const bool moves = oneOf(type, {"Reshape", "Transpose", "Flatten", "Squeeze", "Unsqueeze", "Concat", "Split", "Slice", "Gather", "Expand", "Shape", "Pad", "Tile", "Resize"});
+  const bool moves = oneOf(type, {"Reshape", "Transpose", "Flatten", "Squeeze", "Unsqueeze", "Concat", "Split", "Slice",
+                                  "Gather", "Expand", "Shape", "Pad", "Tile", "Resize"});
   return moves ? Family::Shape : Family::Other;
 }
 
@@ -48,7 +52,10 @@ std::string detailOf(const Model& model, NodeId id) {
     if (detail.size() >= enough / 2 || !attribute.graphs().empty() || (operand && call.isDefault(*operand))) continue;
     const auto* whole = attribute.get<int64_t>();
     const auto* real = attribute.get<float>();
-    add(attribute.name + " = " + (whole && attribute.name == "to" ? nameOf(static_cast<DataType>(*whole)) : real ? fmt::format("{:.4g}", *real) : attribute.text()));
+    add(attribute.name + " = " +
+        (whole && attribute.name == "to" ? nameOf(static_cast<DataType>(*whole))
+         : real                          ? fmt::format("{:.4g}", *real)
+                                         : attribute.text()));
   }
   return detail;
 }
@@ -56,12 +63,14 @@ std::string detailOf(const Model& model, NodeId id) {
 /// Sizes follow the number of characters, in steps, so that equal layers give equal layouts.
 void measure(Box& box) {
   const auto characters = [](const std::string& text) {
-    return static_cast<int>(std::ranges::count_if(text, [](char c) { return (static_cast<uint8_t>(c) & 0xC0U) != 0x80; }));
+    return static_cast<int>(
+        std::ranges::count_if(text, [](char c) { return (static_cast<uint8_t>(c) & 0xC0U) != 0x80; }));
   };
   box.title = printable(box.title);
   box.detail = printable(box.detail);
   const bool isStub = box.kind == Box::Kind::Stub;
-  const int wanted = isStub ? 30 + characters(box.title) * 7 : 32 + std::max(characters(box.title) * 9, characters(box.detail) * 13 / 2);
+  const int wanted = isStub ? 30 + characters(box.title) * 7
+                            : 32 + std::max(characters(box.title) * 9, characters(box.detail) * 13 / 2);
   box.width = std::clamp((wanted + 15) / 16 * 16, isStub ? 64 : 112, isStub ? 128 : 240);
   box.height = isStub ? 20 : box.detail.empty() ? 32 : 44;
 }
@@ -73,7 +82,9 @@ class Painter {
   Picture run() && {
     const Graph& graph = model_[picture_.graph];
     std::vector<NodeId> nodes = model_.nodesOf(picture_.graph);
-    std::erase_if(nodes, [&](NodeId id) { return model_[id].isConstant() && firstOutput(model_[id]) && model_[firstOutput(model_[id])].constant; });
+    std::erase_if(nodes, [&](NodeId id) {
+      return model_[id].isConstant() && firstOutput(model_[id]) && model_[firstOutput(model_[id])].constant;
+    });
     for (size_t i = 0; i < nodes.size(); ++i) positions_[nodes[i]] = i;
     for (const Declaration& input : graph.inputs) {
       if (model_[input.value].isInput && !model_[input.value].isUsed()) sourceOf(input.value);
@@ -103,7 +114,9 @@ class Painter {
   Source& sourceOf(ValueId id) {
     if (const auto found = sources_.find(id); found != sources_.end()) return found->second;
     const Value& value = model_[id];
-    return sources_[id] = {add({Box::Kind::Input, value.constant ? NodeId() : value.producer, id, value.name, typeText(value.facts.type)}), done_, true};
+    return sources_[id] = {add({Box::Kind::Input, value.constant ? NodeId() : value.producer, id, value.name,
+                                briefTypeText(value.facts.type)}),
+                           done_, true};
   }
 
   /// Long lines in bundles hide the structure, so a value's far readers get a stub instead.
@@ -119,7 +132,8 @@ class Painter {
     Source& source = sourceOf(id);
     const Value& value = model_[id];
     if (isFar(id, source)) return {add({Box::Kind::Stub, value.producer, id, value.name}), 0, id};
-    return {source.box, 0, id, std::exchange(source.labelled, true) ? "" : printable(shapeText(value.facts.type.shape))};
+    return {source.box, 0, id,
+            std::exchange(source.labelled, true) ? "" : printable(briefShapeText(value.facts.type.shape))};
   }
 
   void addNode(NodeId id) {
@@ -128,11 +142,13 @@ class Painter {
     for (const ValueId input : readBy(model_, id)) {
       constexpr size_t mostCompared = 16;
       const auto recent = std::span(links).last(std::min(links.size(), mostCompared));
-      if (!model_[input].constant && std::ranges::find(recent, input, &Link::value) == recent.end()) links.push_back(linkFrom(input));
+      if (!model_[input].constant && std::ranges::find(recent, input, &Link::value) == recent.end())
+        links.push_back(linkFrom(input));
     }
     const std::vector<GraphId> bodies = node.bodies();
     const GraphId inner = bodies.empty() ? model_.calleeOf(node) : bodies[0];
-    const uint32_t box = add({Box::Kind::Node, id, firstOutput(node), node.op.type(), detailOf(model_, id), inner ? Family::Control : familyOf(node.op), inner, !node.madeBy.empty()});
+    const uint32_t box = add({Box::Kind::Node, id, firstOutput(node), node.op.type(), detailOf(model_, id),
+                              inner ? Family::Control : familyOf(node.op), inner, !node.madeBy.empty()});
     picture_.boxes[box].names = printable(labelOf(model_, id)) + "\n" + printable(node.name);
     for (Link& link : links) link.to = box;
     append(picture_.links, links);
@@ -146,7 +162,7 @@ class Painter {
 
   void addOutput(ValueId id) {
     Link link = linkFrom(id);
-    link.to = add({Box::Kind::Output, model_[id].producer, id, model_[id].name, typeText(model_[id].facts.type)});
+    link.to = add({Box::Kind::Output, model_[id].producer, id, model_[id].name, briefTypeText(model_[id].facts.type)});
     picture_.links.push_back(std::move(link));
   }
 

@@ -13,7 +13,11 @@ namespace {
 class Assessor {
  public:
   Assessor(const Model& model, Attempt& attempt, const AssessOptions& options)
-      : model_(model), attempt_(attempt), rule_(*attempt.rule), options_(options), patternDiffers_(!attempt.faults.empty()) {}
+      : model_(model),
+        attempt_(attempt),
+        rule_(*attempt.rule),
+        options_(options),
+        patternDiffers_(!attempt.faults.empty()) {}
 
   bool run() {
     if (rule_.conditions.empty() && !rule_.hasRewrite) return true;
@@ -45,18 +49,23 @@ class Assessor {
 
   void add(Fault fault) {
     attempt_.faults.push_back(std::move(fault));
-    trace({.kind = TraceEvent::Kind::Differ, .span = attempt_.faults.back().span, .node = attempt_.faults.back().node, .fault = &attempt_.faults.back()});
+    trace({.kind = TraceEvent::Kind::Differ,
+           .span = attempt_.faults.back().span,
+           .node = attempt_.faults.back().node,
+           .fault = &attempt_.faults.back()});
   }
 
   /// A name under a node that is missing or different is unbound for that reason, and does not mean `none`.
   void maskUnmatchedNames() {
     const auto hidesNames = [](const Fault& fault) {
       using enum DifferenceKind;
-      return fault.kind == Op || fault.kind == MissingNode || fault.kind == Arity || fault.kind == Unproven || fault.kind == Attribute;
+      return fault.kind == Op || fault.kind == MissingNode || fault.kind == Arity || fault.kind == Unproven ||
+             fault.kind == Attribute;
     };
     if (std::ranges::none_of(attempt_.faults, hidesNames)) return;
     for (size_t slot = 0; slot < rule_.matchSlotCount; ++slot) {
-      if (!attempt_.slots[slot].isBound()) attempt_.slots[slot] = Unproven{std::make_shared<std::string>("it did not match"), true};
+      if (!attempt_.slots[slot].isBound())
+        attempt_.slots[slot] = Unproven{std::make_shared<std::string>("it did not match"), true};
     }
   }
 
@@ -66,13 +75,15 @@ class Assessor {
       const auto* value = attempt_.slots[expr.slot].get<ValueId>();
       const auto binds = [&](const Pattern& item) {
         const Pattern* leaf = &item;
-        while (leaf->kind != Pattern::Kind::Call && leaf->kind != Pattern::Kind::Name && !leaf->items.empty()) leaf = leaf->items.data();
+        while (leaf->kind != Pattern::Kind::Call && leaf->kind != Pattern::Kind::Name && !leaf->items.empty())
+          leaf = leaf->items.data();
         return leaf->kind == Pattern::Kind::Name && leaf->slot == expr.slot;
       };
       NodeId reader;
       for (const MatchedNode& matched : attempt_.nodes) {
         if (value && model_[*value].producer == matched.node) return matched.node;
-        if (!reader && (matched.call->slot == expr.slot || std::ranges::any_of(matched.call->items, binds))) reader = matched.node;
+        if (!reader && (matched.call->slot == expr.slot || std::ranges::any_of(matched.call->items, binds)))
+          reader = matched.node;
       }
       return reader;
     }
@@ -86,9 +97,15 @@ class Assessor {
     const auto* unknown = gap.get<Unproven>();
     if (patternDiffers_ || !unknown || unknown->knockOn) return;
     // One unknown that stops several conditions is one difference.
-    const auto same = [&](const Fault& old) { return old.found.is<Unproven>() && *old.found.get<Unproven>()->why == *unknown->why; };
+    const auto same = [&](const Fault& old) {
+      return old.found.is<Unproven>() && *old.found.get<Unproven>()->why == *unknown->why;
+    };
     if (std::ranges::any_of(attempt_.faults, same)) return;
-    add({.kind = DifferenceKind::Unproven, .node = node, .span = statement.value.span, .found = gap, .statement = &statement});
+    add({.kind = DifferenceKind::Unproven,
+         .node = node,
+         .span = statement.value.span,
+         .found = gap,
+         .statement = &statement});
   }
 
   bool conditions() {
@@ -133,7 +150,9 @@ class Assessor {
     // A name for an input of the site only takes the new value for the lines that follow.
     const auto* replaced = before.get<ValueId>();
     if (!replaced || !isMatched(model_[*replaced].producer)) return {};
-    Datum problem = after.is<Unproven>() ? after : after.is<None>() ? unproven(fmt::format("`{}` would be none", span.text())) : Datum();
+    Datum problem = after.is<Unproven>() ? after
+                    : after.is<None>()   ? unproven(fmt::format("`{}` would be none", span.text()))
+                                         : Datum();
     const int value = problem.isBound() ? -1 : plan().valueOf(after, model_[*replaced].facts.type.element, problem);
     const auto [position, isNew] = resultOf_.try_emplace(*replaced, attempt_.results.size());
     if (isNew) attempt_.results.emplace_back();
@@ -192,7 +211,8 @@ class Assessor {
     const auto producerOf = [&](ValueId value) { return model_[value].producer; };
     std::vector<NodeId> staying = mapped(plan().leavesOf(resultValues()), producerOf);
     for (const MatchedNode& matched : attempt_.nodes) {
-      if (matched.role != MatchedNode::Role::InTheWay && (matched.call->shared || matched.call == options_.asIfShared)) {
+      if (matched.role != MatchedNode::Role::InTheWay &&
+          (matched.call->shared || matched.call == options_.asIfShared)) {
         staying.push_back(matched.node);
       }
     }
@@ -219,7 +239,12 @@ class Assessor {
           if (options_.firstFaultOnly) break;
         }
         if ((!other && model_[output].outputCount == 0) || !blamed.insert(matched.node).second) continue;
-        add({.kind = DifferenceKind::OtherUse, .node = matched.node, .span = matched.call->head, .pattern = matched.call, .found = output, .other = other});
+        add({.kind = DifferenceKind::OtherUse,
+             .node = matched.node,
+             .span = matched.call->head,
+             .pattern = matched.call,
+             .found = output,
+             .other = other});
         if (stopped()) return;
       }
     }
@@ -239,7 +264,9 @@ class Assessor {
     if (worst) {
       using enum Refusal::Kind;
       const bool isOpset = worst->neededOpset > 0;
-      add({.kind = worst->kind == Opset ? DifferenceKind::Opset : worst->kind == Type ? DifferenceKind::Type : DifferenceKind::Shape,
+      add({.kind = worst->kind == Opset  ? DifferenceKind::Opset
+                   : worst->kind == Type ? DifferenceKind::Type
+                                         : DifferenceKind::Shape,
            .node = replaced,
            .span = worst->span,
            .expectedText = isOpset ? std::to_string(worst->neededOpset) : std::string(worst->span.text()),
@@ -255,7 +282,9 @@ class Assessor {
       std::optional<Objection> objection = checkResult(plan(), result, attempt_.removed);
       if (!objection) continue;
       using enum Objection::Kind;
-      add({.kind = objection->kind == Type ? DifferenceKind::Type : objection->kind == Shape ? DifferenceKind::Shape : DifferenceKind::Unproven,
+      add({.kind = objection->kind == Type    ? DifferenceKind::Type
+                   : objection->kind == Shape ? DifferenceKind::Shape
+                                              : DifferenceKind::Unproven,
            .node = model_[result.replaced].producer,
            .span = result.span,
            .expectedText = std::move(objection->expected),
@@ -269,7 +298,8 @@ class Assessor {
            .span = result->span,
            .expectedText = "no cycle",
            .foundText = "a cycle",
-           .message = fmt::format("the rewrite would make a cycle: the new {} would depend on itself", model_[result->replaced].name)});
+           .message = fmt::format("the rewrite would make a cycle: the new {} would depend on itself",
+                                  model_[result->replaced].name)});
     }
   }
 
@@ -286,6 +316,8 @@ class Assessor {
 
 }  // namespace
 
-bool assess(const Model& model, Attempt& attempt, const AssessOptions& options) { return Assessor(model, attempt, options).run(); }
+bool assess(const Model& model, Attempt& attempt, const AssessOptions& options) {
+  return Assessor(model, attempt, options).run();
+}
 
 }  // namespace graft

@@ -9,7 +9,8 @@ using Kind = Pattern::Kind;
 
 class PlainMatcher {
  public:
-  PlainMatcher(const Context& context, DataType element, Bindings& bindings) : context_(context), element_(element), bindings_(bindings) {}
+  PlainMatcher(const Context& context, DataType element, Bindings& bindings)
+      : context_(context), element_(element), bindings_(bindings) {}
 
   Datum one(const Pattern& pattern, const Datum& found) {
     switch (pattern.kind) {
@@ -42,7 +43,8 @@ class PlainMatcher {
  private:
   Datum several(std::span<const Pattern> patterns, std::span<const Datum> items) {
     Verdict all(false);
-    for (; !patterns.empty() && patterns[0].kind != Kind::Star; patterns = patterns.subspan(1), items = items.subspan(1)) {
+    for (; !patterns.empty() && patterns[0].kind != Kind::Star;
+         patterns = patterns.subspan(1), items = items.subspan(1)) {
       if (items.empty() || all.add(one(patterns[0], items[0]))) return false;
     }
     if (patterns.empty()) return items.empty() ? all.result() : Datum(false);
@@ -53,7 +55,8 @@ class PlainMatcher {
     for (size_t length = stars == 1 ? longest : 0; length <= longest && --budget_ > 0; ++length) {
       const size_t mark = bindings_.mark();
       Verdict both(false);
-      if (!both.add(starred(patterns[0].items[0], items.first(length)))) both.add(several(patterns.subspan(1), items.subspan(length)));
+      if (!both.add(starred(patterns[0].items[0], items.first(length))))
+        both.add(several(patterns.subspan(1), items.subspan(length)));
       if (some.add(both.result())) break;
       bindings_.undoTo(mark);
     }
@@ -87,7 +90,8 @@ bool literalMatches(const Pattern& literal, const Datum& found, DataType element
   if (!real) {
     const auto whole = asInteger(found);
     if (!whole || !literal.number.whole) return false;
-    return literal.approximate ? std::abs(static_cast<double>(*whole) - wanted) <= loosest * std::abs(wanted) : whole == literal.number.whole;
+    return literal.approximate ? std::abs(static_cast<double>(*whole) - wanted) <= loosest * std::abs(wanted)
+                               : whole == literal.number.whole;
   }
   if (literal.number.whole && !literal.approximate) return *real == wanted;
   const double rounded = roundedTo(element, wanted);
@@ -98,7 +102,8 @@ bool literalMatches(const Pattern& literal, const Datum& found, DataType element
   return literal.approximate || std::abs(*real - rounded) <= 4 * unitInLastPlace;
 }
 
-Datum matchPlain(const Context& context, const Pattern& pattern, const Datum& found, DataType element, Bindings& bindings) {
+Datum matchPlain(const Context& context, const Pattern& pattern, const Datum& found, DataType element,
+                 Bindings& bindings) {
   return PlainMatcher(context, element, bindings).one(pattern, found);
 }
 

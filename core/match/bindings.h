@@ -31,6 +31,7 @@ class Bindings {
 bool literalMatches(const Pattern& literal, const Datum& found, DataType element);
 
 /// Matches a number, text or list against a literal pattern, and binds the names in it. True, false or Unproven.
-Datum matchPlain(const Context& context, const Pattern& pattern, const Datum& found, DataType element, Bindings& bindings);
+Datum matchPlain(const Context& context, const Pattern& pattern, const Datum& found, DataType element,
+                 Bindings& bindings);
 
 }  // namespace graft

@@ -20,7 +20,9 @@ bool isActivation(const Model& model, ValueId id, const Node& reader) {
 }
 
 bool isSlight(const Model& model, const Node& node) {
-  const auto matters = [&](ValueId input) { return input && (!model[input].constant || model[input].constant->count() > mostTrackedElements); };
+  const auto matters = [&](ValueId input) {
+    return input && (!model[input].constant || model[input].constant->count() > mostTrackedElements);
+  };
   return std::ranges::count_if(node.inputs, matters) <= 1;
 }
 
@@ -45,7 +47,8 @@ int differenceBudget(const Rule& rule) { return rule.size < 9 ? 2 : 3; }
 
 int operatorBudget(const Rule& rule) { return std::clamp(rule.size - 2, 0, differenceBudget(rule)); }
 
-Closeness closenessOf(const Model& model, const Rule& rule, std::span<const MatchedNode> nodes, std::span<const Fault> faults, int agreements) {
+Closeness closenessOf(const Model& model, const Rule& rule, std::span<const MatchedNode> nodes,
+                      std::span<const Fault> faults, int agreements) {
   const auto count = [&](DifferenceKind kind) { return std::ranges::count(faults, kind, &Fault::kind); };
   const auto exact = static_cast<int>(std::ranges::count(nodes, MatchedNode::Role::Exact, &MatchedNode::role));
   Closeness result{static_cast<int>(faults.size()), nodePoints * exact + agreements};
@@ -54,8 +57,8 @@ Closeness closenessOf(const Model& model, const Rule& rule, std::span<const Matc
   // Two nodes turn up side by side all the time, so one real difference is all that they can afford.
   const auto beyondOpset = result.differences - count(DifferenceKind::Opset);
   const bool tooLittleLeft = rule.size <= 2 && beyondOpset > 1 && result.penalty > beyondOpset;
-  result.plausible = !tooLittleLeft && result.support >= result.penalty && exact >= (operatorsDiffer ? 2 : 1) && count(DifferenceKind::ExtraNode) < exact &&
-                     beyondOpset <= differenceBudget(rule) + 1;
+  result.plausible = !tooLittleLeft && result.support >= result.penalty && exact >= (operatorsDiffer ? 2 : 1) &&
+                     count(DifferenceKind::ExtraNode) < exact && beyondOpset <= differenceBudget(rule) + 1;
   return result;
 }
 

@@ -12,9 +12,14 @@ struct Closeness {
   int penalty = 0;
   bool plausible = false;
 
-  /// Fewer differences, and then more evidence.
+  /// Whether nothing but the opset stands in the way.
+  bool fits() const { return penalty == 0; }
+  /// Counting differences alone would favour an attempt that hides two faults by leaving their nodes out.
   bool closerThan(const Closeness& other) const {
-    return std::pair(differences, penalty - support) < std::pair(other.differences, other.penalty - other.support);
+    const auto rank = [](const Closeness& c) {
+      return std::tuple(c.differences > 0, !c.fits(), c.penalty - c.support, c.differences);
+    };
+    return rank(*this) < rank(other);
   }
 };
 
@@ -24,6 +29,7 @@ int differenceBudget(const Rule& rule);
 /// How many of those may be a missing node or another operator.
 int operatorBudget(const Rule& rule);
 
-Closeness closenessOf(const Model& model, const Rule& rule, std::span<const MatchedNode> nodes, std::span<const Fault> faults, int agreements);
+Closeness closenessOf(const Model& model, const Rule& rule, std::span<const MatchedNode> nodes,
+                      std::span<const Fault> faults, int agreements);
 
 }  // namespace graft

@@ -5,6 +5,9 @@
 
 namespace graft {
 
+/// The most steps that the search from one root takes.
+constexpr int64_t searchStepLimit = 2'000'000;
+
 struct SearchOptions {
   /// How many differences the search may step over.
   int budget = 0;
@@ -14,10 +17,8 @@ struct SearchOptions {
   NodeId through;
   const Pattern* asIfShared = nullptr;
   const Observer* observer = nullptr;
+  int64_t stepLimit = searchStepLimit;
 };
-
-/// The most steps that the search from one root takes.
-constexpr int64_t searchStepLimit = 2'000'000;
 
 /// Searches for one rule. It serves one thread, and stays valid when the model changes.
 class Matcher {
@@ -30,7 +31,7 @@ class Matcher {
   std::optional<Attempt> match(NodeId root, const SearchOptions& options = {});
   /// All of them. There are several only where the pattern also runs towards consumers.
   std::vector<Attempt> matches(NodeId root);
-  /// The attempt with the fewest differences.
+  /// The closest attempt within the budget.
   std::optional<Attempt> nearest(NodeId root, const SearchOptions& options);
 
   /// Whether any search so far stopped at the step limit.

@@ -14,7 +14,8 @@ namespace {
 
 std::vector<NodeId> nodesWith(const Model& model, const std::vector<Op>& ops) {
   std::vector<NodeId> nodes;
-  for (const Op op : ops) std::ranges::copy_if(model.everWith(op), std::back_inserter(nodes), [&](NodeId id) { return model[id].alive; });
+  for (const Op op : ops)
+    std::ranges::copy_if(model.everWith(op), std::back_inserter(nodes), [&](NodeId id) { return model[id].alive; });
   return nodes;
 }
 
@@ -35,7 +36,8 @@ std::vector<NodeId> spread(const Model& model, std::vector<NodeId> nodes, int de
     for (size_t i = begin; i < end; ++i) {
       const Node& node = model[nodes[i]];
       const auto visit = [&](NodeId other) {
-        if (other && model[other].graph == node.graph && passes(model[other].op) && seen.insert(other).second) nodes.push_back(other);
+        if (other && model[other].graph == node.graph && passes(model[other].op) && seen.insert(other).second)
+          nodes.push_back(other);
       };
       const auto visitUsers = [&](ValueId value) {
         for (const Use& use : model[value].uses) visit(use.node);
@@ -132,7 +134,8 @@ Closeness closenessOf(const Model& model, const Attempt& attempt) {
 }
 
 bool differsInStructure(const Attempt& attempt) {
-  return std::ranges::any_of(attempt.faults, [](const Fault& fault) { return fault.kind <= DifferenceKind::MissingNode; });
+  return std::ranges::any_of(attempt.faults,
+                             [](const Fault& fault) { return fault.kind <= DifferenceKind::MissingNode; });
 }
 
 }  // namespace
@@ -184,6 +187,7 @@ Scan scan(const Model& model, const Rule& rule, const std::stop_token& stop) {
     claims.add(nodes);
     result.nearMisses.push_back(describe(model, attempt));
   }
+  std::ranges::stable_sort(result.nearMisses, {}, [](const Site& site) { return site.differences.size(); });
   result.gaveUp = matcher.gaveUp();
   return result;
 }
@@ -195,14 +199,21 @@ Site explain(const Model& model, const Rule& rule, NodeId node) {
   roots.resize(std::min(roots.size(), mostRoots));
   Matcher matcher(model, rule);
   std::optional<Attempt> best;
-  // Any wider search would also find attempts that are further off.
+  // The budget widens until an attempt is a true near miss, or the search grows too long to wait for.
+  constexpr int64_t stepLimit = 50'000;
   for (int budget = 0; budget <= widestBudget && !matcher.gaveUp(); ++budget) {
     for (const NodeId root : roots) {
-      std::optional<Attempt> attempt = matcher.nearest(root, {.budget = budget, .anyDistance = true, .through = node});
-      if (attempt && (!best || closenessOf(model, *attempt).closerThan(closenessOf(model, *best)))) best = std::move(attempt);
-      if (matcher.gaveUp()) break;
+      std::optional<Attempt> attempt = matcher.nearest(root, {.budget = budget,
+                                                              .anyDistance = true,
+                                                              .through = node,
+                                                              .stepLimit = budget == 0 ? searchStepLimit : stepLimit});
+      if (attempt && (!best || closenessOf(model, *attempt).closerThan(closenessOf(model, *best))))
+        best = std::move(attempt);
+      if (matcher.gaveUp() && best) break;
     }
-    if (best && std::ssize(best->faults) <= budget) break;
+    if (best &&
+        (closenessOf(model, *best).fits() || (closenessOf(model, *best).plausible && budget >= differenceBudget(rule))))
+      break;
   }
   if (best) return describe(model, *best);
 
@@ -210,9 +221,11 @@ Site explain(const Model& model, const Rule& rule, NodeId node) {
   const std::string wanted = joinWords(mapped(rule.root().rootOps, &Op::name), "or");
   const std::string& found = model[node].op.name();
   const bool changesNothing = contains(rule.root().rootOps, model[node].op) && rule.size == 1;
-  const std::string message = changesNothing ? "the rewrite would change nothing here; a graph output keeps its name"
-                                             : fmt::format("nothing around this {} resembles the pattern, which ends in {}", found, wanted);
-  site.differences.push_back({changesNothing ? DifferenceKind::Condition : DifferenceKind::Op, node, site.name, rule.root().pattern.span, wanted, found, message, message});
+  const std::string message =
+      changesNothing ? "the rewrite would change nothing here; a graph output keeps its name"
+                     : fmt::format("nothing around this {} resembles the pattern, which ends in {}", found, wanted);
+  site.differences.push_back({changesNothing ? DifferenceKind::Condition : DifferenceKind::Op, node, site.name,
+                              rule.root().pattern.span, wanted, found, message, message});
   return site;
 }
 

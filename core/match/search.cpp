@@ -24,7 +24,8 @@ std::optional<Attempt> Matcher::nearest(NodeId root, const SearchOptions& option
 
 bool Matcher::gaveUp() const { return search_->gaveUp(); }
 
-Search::Search(const Model& model, const Rule& rule) : model_(model), rule_(rule), context_{model}, bindings_(rule.slots.size()) {}
+Search::Search(const Model& model, const Rule& rule)
+    : model_(model), rule_(rule), context_{model}, bindings_(rule.slots.size()) {}
 
 std::vector<Attempt> Search::run(NodeId root, Wanted wanted, const SearchOptions& options) {
   const ValueId start = firstOutput(model_[root]);
@@ -34,7 +35,7 @@ std::vector<Attempt> Search::run(NodeId root, Wanted wanted, const SearchOptions
   options_ = options;
   budget_ = options.budget;
   wanted_ = wanted == Wanted::All && rule_.steps.size() == 1 ? Wanted::First : wanted;
-  stepsLeft_ = searchStepLimit;
+  stepsLeft_ = options.stepLimit;
   goals_.clear();
   choices_.clear();
   bindings_.undoTo(0);
@@ -75,7 +76,8 @@ void Search::push(Goal goal) {
 void Search::orElse(Goal goal, int way) {
   goal.way = way;
   goal.next = top_;
-  choices_.push_back({static_cast<int>(goals_.size()), bindings_.mark(), nodes_.size(), faults_.size(), collected_.size(), agreements_});
+  choices_.push_back({static_cast<int>(goals_.size()), bindings_.mark(), nodes_.size(), faults_.size(),
+                      collected_.size(), agreements_});
   goals_.push_back(std::move(goal));
 }
 
@@ -85,7 +87,9 @@ bool Search::backtrack() {
   if (choices_.empty()) return false;
   const Choice choice = choices_.back();
   choices_.pop_back();
-  const auto cut = [](auto& items, size_t size) { items.erase(items.begin() + static_cast<ptrdiff_t>(size), items.end()); };
+  const auto cut = [](auto& items, size_t size) {
+    items.erase(items.begin() + static_cast<ptrdiff_t>(size), items.end());
+  };
   top_ = choice.goal;
   cut(goals_, choice.goal + 1);
   cut(nodes_, choice.nodes);
@@ -94,7 +98,11 @@ bool Search::backtrack() {
   bindings_.undoTo(choice.bindings);
   agreements_ = choice.agreements;
   const Goal& goal = goals_.back();
-  trace(TraceEvent::Kind::Backtrack, goal.pattern ? goal.pattern->span : goal.equation ? goal.equation->span : goal.patterns[goal.index].span, goal.place.reader);
+  trace(TraceEvent::Kind::Backtrack,
+        goal.pattern    ? goal.pattern->span
+        : goal.equation ? goal.equation->span
+                        : goal.patterns[goal.index].span,
+        goal.place.reader);
   return true;
 }
 
@@ -118,7 +126,8 @@ bool Search::equation(const Goal& goal) {
   const bool several = wanted.namesSeveralOutputs();
   push({Goal::Kind::Value, &wanted.pattern, goal.subject, goal.place, several ? &wanted : nullptr});
   const Pattern& target = wanted.targets[0];
-  if (!several && target.slot >= 0 && !bindings_[target.slot].isBound()) push({Goal::Kind::Value, &target, goal.subject, goal.place});
+  if (!several && target.slot >= 0 && !bindings_[target.slot].isBound())
+    push({Goal::Kind::Value, &target, goal.subject, goal.place});
   return true;
 }
 
@@ -185,10 +194,14 @@ bool Search::find(const Goal& goal) {
   }
   // A whole equation counts as one missing node only where it is one node.
   const auto isShallow = [](const Anchor& anchor) { return anchor.depth <= 1; };
-  if (!options_.observer && !options_.anyDistance && !std::ranges::all_of(goal.equation->anchors, isShallow)) return false;
+  if (!options_.observer && !options_.anyDistance && !std::ranges::all_of(goal.equation->anchors, isShallow))
+    return false;
   return differ([&] {
     const Pattern& pattern = goal.equation->pattern;
-    return Fault{.kind = DifferenceKind::MissingNode, .node = root_, .span = pattern.kind == Pattern::Kind::Call ? pattern.head : pattern.span, .pattern = &pattern};
+    return Fault{.kind = DifferenceKind::MissingNode,
+                 .node = root_,
+                 .span = pattern.kind == Pattern::Kind::Call ? pattern.head : pattern.span,
+                 .pattern = &pattern};
   });
 }
 
@@ -202,11 +215,13 @@ bool Search::sequence(const Goal& goal) {
   if (rest[0].kind != Pattern::Kind::Star) {
     ++after.position;
     push(std::move(after));
-    push({Goal::Kind::Value, rest.data(), goal.position < std::ssize(items) ? items[goal.position] : None{}, goal.place});
+    push({Goal::Kind::Value, rest.data(), goal.position < std::ssize(items) ? items[goal.position] : None{},
+          goal.place});
     return true;
   }
   const auto stars = std::ranges::count(rest, Pattern::Kind::Star, &Pattern::kind);
-  const auto longest = static_cast<int>(std::max<ptrdiff_t>(std::ssize(items) - goal.position - (std::ssize(rest) - stars), 0));
+  const auto longest =
+      static_cast<int>(std::max<ptrdiff_t>(std::ssize(items) - goal.position - (std::ssize(rest) - stars), 0));
   const int length = stars == 1 ? longest : goal.way;
   if (length < longest) orElse(goal, length + 1);
   after.position += length;
@@ -248,7 +263,8 @@ bool Search::each(const Goal& goal) {
       if (!entry.isEarlier) list.push_back(entry.value.isBound() ? entry.value : None{});
       if (entry.isEarlier && entry.value.isBound()) bindings_.set(slot, entry.value);
     }
-    return rule_.slots[slot].name.empty() || name(slot, {Goal::Kind::Value, goal.pattern, makeList(std::move(list)), goal.place});
+    return rule_.slots[slot].name.empty() ||
+           name(slot, {Goal::Kind::Value, goal.pattern, makeList(std::move(list)), goal.place});
   });
 }
 
@@ -271,22 +287,24 @@ bool Search::finish() {
   const Closeness closeness = closenessOf(model_, rule_, attempt.nodes, attempt.faults, agreements_);
   if (!counts(closeness)) return false;
   best_ = closeness;
-  budget_ = std::min(budget_, closeness.differences - static_cast<int>(std::ranges::count(attempt.faults, DifferenceKind::Opset, &Fault::kind)));
+  if (closeness.plausible) budget_ = std::min(budget_, closeness.fits() ? 0 : static_cast<int>(faults_.size()) + 1);
   found_.clear();
   found_.push_back(std::move(attempt));
   return closeness.differences == 0;
 }
 
 bool Search::mayChangeOperator() const {
-  const auto changes = std::ranges::count_if(
-      faults_, [](const Fault& fault) { return fault.kind == DifferenceKind::Op || fault.kind == DifferenceKind::MissingNode; });
+  const auto changes = std::ranges::count_if(faults_, [](const Fault& fault) {
+    return fault.kind == DifferenceKind::Op || fault.kind == DifferenceKind::MissingNode;
+  });
   return mayDiffer() && (options_.anyDistance || changes < operatorBudget(rule_));
 }
 
 bool Search::record(Fault fault) {
   if (!fault.node) fault.node = root_;
   if (options_.observer) {
-    (*options_.observer)({TraceEvent::Kind::Differ, fault.span, fault.node, {}, -1, &fault, choices_.size(), &bindings_.all()});
+    (*options_.observer)(
+        {TraceEvent::Kind::Differ, fault.span, fault.node, {}, -1, &fault, choices_.size(), &bindings_.all()});
   }
   if (!mayDiffer()) return false;
   faults_.push_back(std::move(fault));
@@ -297,7 +315,9 @@ Fault Search::faultAt(DifferenceKind kind, const Goal& goal) {
   const Place& place = goal.place;
   const std::string* text = place.operand ? &place.operand->name : place.keyword;
   const std::string_view operand = text ? std::string_view(*text) : std::string_view();
-  const Span span = !goal.pattern ? Span() : goal.pattern->kind == Pattern::Kind::Call ? goal.pattern->head : goal.pattern->span;
+  const Span span = !goal.pattern                               ? Span()
+                    : goal.pattern->kind == Pattern::Kind::Call ? goal.pattern->head
+                                                                : goal.pattern->span;
   return {kind, place.reader, span, goal.pattern, operand, goal.subject};
 }
 
@@ -307,7 +327,8 @@ bool Search::agree(const Goal& goal) {
 }
 
 void Search::trace(TraceEvent::Kind kind, Span span, NodeId node, const Datum& subject, int slot) const {
-  if (options_.observer) (*options_.observer)({kind, span, node, subject, slot, nullptr, choices_.size(), &bindings_.all()});
+  if (options_.observer)
+    (*options_.observer)({kind, span, node, subject, slot, nullptr, choices_.size(), &bindings_.all()});
 }
 
 }  // namespace graft

@@ -15,7 +15,15 @@ using Kind = Pattern::Kind;
 using Role = MatchedNode::Role;
 
 /// The ways of a call, in the order in which they are tried. The last two have one way for each input.
-enum Way : uint8_t { AsWritten, WithoutOptional, OtherOperator, OtherOperatorSwapped, Missing, InTheWay = Missing + 4, End = InTheWay + 4 };
+enum Way : uint8_t {
+  AsWritten,
+  WithoutOptional,
+  OtherOperator,
+  OtherOperatorSwapped,
+  Missing,
+  InTheWay = Missing + 4,
+  End = InTheWay + 4
+};
 
 std::span<const Pattern> positionalOf(const Pattern& call) {
   return {call.items.begin(), std::ranges::find(call.items, Kind::Keyword, &Pattern::kind)};
@@ -27,7 +35,8 @@ size_t starsIn(std::span<const Pattern> patterns) { return std::ranges::count(pa
 bool isParameter(const Pattern& pattern) {
   if (pattern.kind == Kind::Both) return std::ranges::any_of(pattern.items, isParameter);
   if (pattern.kind == Kind::Either) return std::ranges::all_of(pattern.items, isParameter);
-  return pattern.kind != Kind::Call && pattern.kind != Kind::Name && pattern.kind != Kind::Any && pattern.kind != Kind::Typed;
+  return pattern.kind != Kind::Call && pattern.kind != Kind::Name && pattern.kind != Kind::Any &&
+         pattern.kind != Kind::Typed;
 }
 
 std::span<const ValueId> withoutOmitted(const std::vector<ValueId>& values) {
@@ -39,7 +48,8 @@ std::span<const ValueId> withoutOmitted(const std::vector<ValueId>& values) {
 Datum subjectOf(ValueId value) { return value ? Datum(value) : Datum(None{}); }
 
 bool namesKeyword(const Pattern& call, std::string_view name) {
-  return std::ranges::any_of(call.items, [&](const Pattern& item) { return item.kind == Kind::Keyword && item.text == name; });
+  return std::ranges::any_of(call.items,
+                             [&](const Pattern& item) { return item.kind == Kind::Keyword && item.text == name; });
 }
 
 /// An operand as patterns and expressions see it.
@@ -48,7 +58,8 @@ Datum subjectOf(const Node& node, const Call& view, const Operand& operand, cons
   if (reading.source == Reading::Source::Unproven) return unproven(reading.why);
   const bool isInput = reading.source == Reading::Source::Input;
   if (operand.isAxis && (!isInput || view.inputs[reading.slot].constant)) {
-    const bool single = isInput ? view.type(reading.slot).rank() == 0 : std::holds_alternative<int64_t>(reading.content);
+    const bool single =
+        isInput ? view.type(reading.slot).rank() == 0 : std::holds_alternative<int64_t>(reading.content);
     if (const auto axes = view.integers(operand.name)) return single ? Datum(axes->front()) : makeList(*axes);
   }
   if (isInput) return node.inputs[reading.slot];
@@ -107,15 +118,18 @@ bool Search::callDiffers(const Goal& goal, NodeId node) {
   const auto isOpen = [&](int way) {
     if (way == OtherOperator) return mayChange && isOther;
     if (way == OtherOperatorSwapped) {
-      return mayChange && isOther && inputs.size() == 2 && (isCommutative(model_[node].op) || isCommutative(pattern.ops[0]));
+      return mayChange && isOther && inputs.size() == 2 &&
+             (isCommutative(model_[node].op) || isCommutative(pattern.ops[0]));
     }
     if (way < InTheWay) {
       const size_t index = way - Missing;
       // The node's other inputs vanish with it, so they must be no more than names and constants.
       const auto isLeaf = [&](const Pattern& input) { return &input == &inputs[index] || input.kind != Kind::Call; };
-      return mayChange && !goal.equation && index < inputs.size() && !isParameter(inputs[index]) && std::ranges::all_of(inputs, isLeaf);
+      return mayChange && !goal.equation && index < inputs.size() && !isParameter(inputs[index]) &&
+             std::ranges::all_of(inputs, isLeaf);
     }
-    const ValueId through = isFree && goal.place.reader && !goal.equation ? model_[node].input(way - InTheWay) : ValueId();
+    const ValueId through =
+        isFree && goal.place.reader && !goal.equation ? model_[node].input(way - InTheWay) : ValueId();
     return through && !model_[through].constant && (std::ssize(faults_) + 1 < budget_ || mayStartAt(pattern, through));
   };
   const auto openFrom = [&](int way) {
@@ -129,7 +143,8 @@ bool Search::callDiffers(const Goal& goal, NodeId node) {
 
   Fault fault = faultAt(way < InTheWay ? DifferenceKind::MissingNode : DifferenceKind::ExtraNode, goal);
   if (way < InTheWay) {
-    const std::vector<NodeId> users = fault.node ? std::vector<NodeId>() : usersOf(model_, *goal.subject.get<ValueId>());
+    const std::vector<NodeId> users =
+        fault.node ? std::vector<NodeId>() : usersOf(model_, *goal.subject.get<ValueId>());
     if (!users.empty()) fault.node = users[0];
     push({Goal::Kind::Value, &inputs[way - Missing], goal.subject, goal.place});
   } else {
@@ -173,8 +188,12 @@ bool Search::enter(const Goal& goal, NodeId node) {
     if (earlier.node != node || earlier.call == &pattern || (earlier.call->shared && pattern.shared)) continue;
     // One node cannot play two parts, and no small change to the graph would let it.
     return !mayDiffer() && differ([&] {
-      return Fault{.kind = DifferenceKind::Binding, .node = node, .span = pattern.head, .pattern = &pattern,
-                   .message = fmt::format("this {} has been matched by another call; mark both `shared` to allow that", model_[node].op.name())};
+      return Fault{.kind = DifferenceKind::Binding,
+                   .node = node,
+                   .span = pattern.head,
+                   .pattern = &pattern,
+                   .message = fmt::format("this {} has been matched by another call; mark both `shared` to allow that",
+                                          model_[node].op.name())};
     });
   }
   nodes_.push_back({node, &pattern, Role::Exact});
@@ -186,7 +205,8 @@ bool Search::outputs(const Goal& goal, NodeId node) {
   const Pattern& pattern = *goal.pattern;
   const std::span<const ValueId> all = withoutOmitted(model_[node].outputs);
   if (!goal.equation && all.size() == 1) return true;
-  const std::span<const Pattern> targets = goal.equation ? std::span(goal.equation->targets) : std::span<const Pattern>();
+  const std::span<const Pattern> targets =
+      goal.equation ? std::span(goal.equation->targets) : std::span<const Pattern>();
   const size_t stars = starsIn(targets);
   const size_t named = goal.equation ? targets.size() - stars : 1;
   bool fits = all.size() >= named;
@@ -194,7 +214,8 @@ bool Search::outputs(const Goal& goal, NodeId node) {
     // Further outputs are harmless where they are optional and nothing reads them. Split's and a training
     // BatchNormalization's change what the others mean.
     const Form* form = Call(model_, node).form;
-    const bool changeMeaning = (form && form->newest->outputs.back().variadic) || model_[node].op.is("BatchNormalization");
+    const bool changeMeaning =
+        (form && form->newest->outputs.back().variadic) || model_[node].op.is("BatchNormalization");
     const auto isUsed = [&](ValueId output) { return output && model_[output].isUsed(); };
     fits = (pattern.allowsRest && !goal.equation && (!rule_.hasRewrite || !changeMeaning)) ||
            (!changeMeaning && std::ranges::none_of(all.subspan(named), isUsed));
@@ -204,15 +225,22 @@ bool Search::outputs(const Goal& goal, NodeId node) {
   if (!fits || !rightOutput) {
     const bool allowed = differ([&] {
       const std::string& op = model_[node].op.name();
-      return Fault{.kind = DifferenceKind::Arity, .node = node, .span = pattern.head, .pattern = &pattern,
-                   .expectedText = counted(named, "output"), .foundText = counted(all.size(), "output"),
-                   .message = rightOutput ? fmt::format("{} has {}; the rule needs {}", op, counted(all.size(), "output"), named)
-                                          : fmt::format("this is output {} of {}; the rule needs the first", slot + 1, op)};
+      return Fault{
+          .kind = DifferenceKind::Arity,
+          .node = node,
+          .span = pattern.head,
+          .pattern = &pattern,
+          .expectedText = counted(named, "output"),
+          .foundText = counted(all.size(), "output"),
+          .message = rightOutput ? fmt::format("{} has {}; the rule needs {}", op, counted(all.size(), "output"), named)
+                                 : fmt::format("this is output {} of {}; the rule needs the first", slot + 1, op)};
     });
     if (!allowed) return false;
   }
   if (goal.equation) {
-    push({.kind = Goal::Kind::Sequence, .subject = makeList(mapped(all, [](ValueId output) { return subjectOf(output); })), .place = {node},
+    push({.kind = Goal::Kind::Sequence,
+          .subject = makeList(mapped(all, [](ValueId output) { return subjectOf(output); })),
+          .place = {node},
           .patterns = targets.first(fits ? targets.size() : std::min(targets.size(), all.size()))});
   }
   return true;
@@ -220,8 +248,11 @@ bool Search::outputs(const Goal& goal, NodeId node) {
 
 void Search::pushOperand(const Pattern& pattern, NodeId node, const Call& view, const Operand& operand) {
   const Reading reading = view.read(operand);
-  push({Goal::Kind::Value, &pattern, subjectOf(model_[node], view, operand, reading),
-        {node, &operand, nullptr, operand.slot < 0 && (operand.attribute || !operand.isInput()), reading.source == Reading::Source::Default}});
+  push({Goal::Kind::Value,
+        &pattern,
+        subjectOf(model_[node], view, operand, reading),
+        {node, &operand, nullptr, operand.slot < 0 && (operand.attribute || !operand.isInput()),
+         reading.source == Reading::Source::Default}});
 }
 
 bool Search::operands(const Pattern& pattern, NodeId node) {
@@ -229,18 +260,24 @@ bool Search::operands(const Pattern& pattern, NodeId node) {
   const std::span<const Pattern> positional = positionalOf(pattern);
   const bool hasKeywords = positional.size() < pattern.items.size();
   // Most calls are of this kind, and need no look at the schema.
-  if (isCommutative(found.op) && found.attributes.empty() && !hasKeywords && pattern.restSlot < 0) return listedInputs(pattern, node);
+  if (isCommutative(found.op) && found.attributes.empty() && !hasKeywords && pattern.restSlot < 0)
+    return listedInputs(pattern, node);
 
   const Call view(model_, node);
   if (const std::string change = view.form ? view.changedMeaning() : ""; !change.empty()) {
     const bool allowed = differ([&] {
-      return Fault{.kind = DifferenceKind::Attribute, .node = node, .span = pattern.head, .pattern = &pattern,
-                   .expectedText = "the newest meaning", .foundText = fmt::format("opset {}", view.opset),
+      return Fault{.kind = DifferenceKind::Attribute,
+                   .node = node,
+                   .span = pattern.head,
+                   .pattern = &pattern,
+                   .expectedText = "the newest meaning",
+                   .foundText = fmt::format("opset {}", view.opset),
                    .message = fmt::format("this {} means something else: {}", found.op.name(), change)};
     });
     if (!allowed) return false;
   }
-  const bool asList = !view.form || view.form->isVariadic() || starsIn(positional) > 0 || (isCommutative(found.op) && !positional.empty()) ||
+  const bool asList = !view.form || view.form->isVariadic() || starsIn(positional) > 0 ||
+                      (isCommutative(found.op) && !positional.empty()) ||
                       positional.size() > view.form->newest->inputs.size();
   const bool listsInputs = asList && (!positional.empty() || !hasKeywords || !view.form || view.form->isVariadic());
   if (!unnamedOperands(pattern, node, view, listsInputs ? SIZE_MAX : positional.size())) return false;
@@ -252,7 +289,9 @@ bool Search::operands(const Pattern& pattern, NodeId node) {
       continue;
     }
     const Attribute* given = found.attribute(keyword.text);
-    const Datum subject = !given ? None{} : given->reference.empty() ? fromContent(given->content) : unproven("it comes from the function's caller");
+    const Datum subject = !given                     ? None{}
+                          : given->reference.empty() ? fromContent(given->content)
+                                                     : unproven("it comes from the function's caller");
     push({Goal::Kind::Value, keyword.items.data(), subject, {node, nullptr, &keyword.text, true}});
   }
   if (listsInputs) return listedInputs(pattern, node);
@@ -267,24 +306,30 @@ bool Search::unnamedOperands(const Pattern& pattern, NodeId node, const Call& vi
   std::vector<Keywords::Entry> rest;
   const auto refuse = [&](std::string_view operand, bool isInput, const Datum& subject) {
     return differ([&] {
-      const DifferenceKind kind = subject.is<Unproven>() ? DifferenceKind::Unproven : isInput ? DifferenceKind::Arity : DifferenceKind::Attribute;
+      const DifferenceKind kind = subject.is<Unproven>() ? DifferenceKind::Unproven
+                                  : isInput              ? DifferenceKind::Arity
+                                                         : DifferenceKind::Attribute;
       return Fault{kind, node, pattern.head, &pattern, operand, subject};
     });
   };
   for (const Operand& operand : view.form ? std::span(view.form->operands) : std::span<const Operand>()) {
     if (!view.isGiven(operand) && operand.implied.index() == 0) continue;
-    const bool positional = operand.isInput() && (byPosition == SIZE_MAX ? operand.slot >= 0
-                                                                         : std::cmp_less(operand.position, byPosition));
-    if (positional || namesKeyword(pattern, operand.name) || (operand.name == "auto_pad" && namesKeyword(pattern, "pads"))) continue;
+    const bool positional =
+        operand.isInput() && (byPosition == SIZE_MAX ? operand.slot >= 0 : std::cmp_less(operand.position, byPosition));
+    if (positional || namesKeyword(pattern, operand.name) ||
+        (operand.name == "auto_pad" && namesKeyword(pattern, "pads")))
+      continue;
     const bool isDefault = view.isDefault(operand);
     if (pattern.allowsRest) {
-      const Attribute* given = operand.isInput() || !operand.attribute ? nullptr : found.attribute(operand.attribute->name);
+      const Attribute* given =
+          operand.isInput() || !operand.attribute ? nullptr : found.attribute(operand.attribute->name);
       if (operand.name == "num_outputs") continue;
-      const Datum kept = given ? Datum(std::make_shared<const Attribute>(*given))
+      const Datum kept = given               ? Datum(std::make_shared<const Attribute>(*given))
                          : operand.slot >= 0 ? Datum(found.inputs[operand.slot])
                                              : subjectOf(found, view, operand, view.read(operand));
       rest.push_back({operand.name, kept, isDefault});
-    } else if (!isDefault && !refuse(operand.name, operand.slot >= 0 && !operand.isAxis, subjectOf(found, view, operand, view.read(operand)))) {
+    } else if (!isDefault && !refuse(operand.name, operand.slot >= 0 && !operand.isAxis,
+                                     subjectOf(found, view, operand, view.read(operand)))) {
       return false;
     }
   }
@@ -294,12 +339,16 @@ bool Search::unnamedOperands(const Pattern& pattern, NodeId node, const Call& vi
     if (pattern.allowsRest) rest.push_back({attribute.name, subject});
     if (!pattern.allowsRest && !refuse(attribute.name, false, subject)) return false;
   }
-  if (!pattern.allowsRest) return byPosition == SIZE_MAX || withoutOmitted(found.inputs).size() <= view.form->own->inputs.size();
+  if (!pattern.allowsRest)
+    return byPosition == SIZE_MAX || withoutOmitted(found.inputs).size() <= view.form->own->inputs.size();
   const std::span<const Pattern> positional = positionalOf(pattern);
-  for (size_t i = positional.size(); byPosition == SIZE_MAX && starsIn(positional) == 0 && i < found.inputs.size(); ++i) {
+  for (size_t i = positional.size(); byPosition == SIZE_MAX && starsIn(positional) == 0 && i < found.inputs.size();
+       ++i) {
     rest.push_back({fmt::format("#{}", i), subjectOf(found.inputs[i])});
   }
-  return name(pattern.restSlot, {Goal::Kind::Value, &pattern, Keywords{std::make_shared<std::vector<Keywords::Entry>>(std::move(rest))}, {node}});
+  return name(
+      pattern.restSlot,
+      {Goal::Kind::Value, &pattern, Keywords{std::make_shared<std::vector<Keywords::Entry>>(std::move(rest))}, {node}});
 }
 
 bool Search::listedInputs(const Pattern& pattern, NodeId node) {
@@ -312,19 +361,28 @@ bool Search::listedInputs(const Pattern& pattern, NodeId node) {
   const bool fits = given.size() >= required && (stars > 0 || pattern.allowsRest || given.size() <= wanted.size());
   if (!fits) {
     const bool allowed = differ([&] {
-      return Fault{.kind = DifferenceKind::Arity, .node = node, .span = pattern.head, .pattern = &pattern,
-                   .expectedText = counted(required, "input"), .foundText = counted(given.size(), "input"),
-                   .message = fmt::format("{} has {}; the rule needs {}{}", found.op.name(), counted(given.size(), "input"), stars > 0 ? "at least " : "", required)};
+      return Fault{.kind = DifferenceKind::Arity,
+                   .node = node,
+                   .span = pattern.head,
+                   .pattern = &pattern,
+                   .expectedText = counted(required, "input"),
+                   .foundText = counted(given.size(), "input"),
+                   .message = fmt::format("{} has {}; the rule needs {}{}", found.op.name(),
+                                          counted(given.size(), "input"), stars > 0 ? "at least " : "", required)};
     });
     if (!allowed) return false;
     wanted = wanted.first(std::min(wanted.size(), given.size()));
   }
   // `**rest` has taken the later inputs by their position, so these cannot move.
   const bool restTookInputs = pattern.restSlot >= 0 && stars == 0 && given.size() > wanted.size();
-  if (isCommutative(found.op) && stars <= 1 && wanted.size() - stars <= given.size() && wanted.size() > stars && !restTookInputs && !found.attribute("broadcast")) {
+  if (isCommutative(found.op) && stars <= 1 && wanted.size() - stars <= given.size() && wanted.size() > stars &&
+      !restTookInputs && !found.attribute("broadcast")) {
     push({.kind = Goal::Kind::Unordered, .pattern = &pattern, .place = {node}, .patterns = wanted});
   } else {
-    push({.kind = Goal::Kind::Sequence, .subject = makeList(mapped(given, [](ValueId input) { return subjectOf(input); })), .place = {node}, .patterns = wanted});
+    push({.kind = Goal::Kind::Sequence,
+          .subject = makeList(mapped(given, [](ValueId input) { return subjectOf(input); })),
+          .place = {node},
+          .patterns = wanted});
   }
   return true;
 }
@@ -354,7 +412,9 @@ bool Search::unordered(const Goal& goal) {
 
   const Pattern& wanted = goal.patterns[index];
   const auto openFrom = [&](int slot) {
-    const auto hopeless = [&] { return !mayDiffer() && !options_.observer && !mayStartAt(wanted, subjectOf(given[slot])); };
+    const auto hopeless = [&] {
+      return !mayDiffer() && !options_.observer && !mayStartAt(wanted, subjectOf(given[slot]));
+    };
     while (slot < std::ssize(given) && (isTaken(slot) || hopeless())) ++slot;
     return slot;
   };

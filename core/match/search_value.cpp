@@ -11,7 +11,9 @@ bool Search::value(const Goal& goal) {
   if (goal.subject.is<Unproven>()) return differ([&] { return faultAt(DifferenceKind::Unproven, goal); });
   if (pattern.kind == Kind::Either) return either(goal);
   if (goal.subject.is<None>()) return absent(goal);
-  const auto pushItem = [&](size_t index) { push({Goal::Kind::Value, &pattern.items[index], goal.subject, goal.place}); };
+  const auto pushItem = [&](size_t index) {
+    push({Goal::Kind::Value, &pattern.items[index], goal.subject, goal.place});
+  };
   switch (pattern.kind) {
     case Kind::Name: return name(pattern.slot, goal);
     case Kind::Call: return call(goal);
@@ -24,7 +26,8 @@ bool Search::value(const Goal& goal) {
       return differ([&] { return faultAt(DifferenceKind::NotConstant, goal); });
     case Kind::Absent:
       if (goal.place.isDefault) return agree(goal);
-      return differ([&] { return faultAt(goal.place.isAttribute ? DifferenceKind::Attribute : DifferenceKind::Arity, goal); });
+      return differ(
+          [&] { return faultAt(goal.place.isAttribute ? DifferenceKind::Attribute : DifferenceKind::Arity, goal); });
     case Kind::Both: pushItem(1); [[fallthrough]];
     case Kind::Optional: pushItem(0); return true;
     default: return true;
@@ -40,11 +43,13 @@ bool Search::absent(const Goal& goal) {
     return inner.kind != Kind::Name || name(inner.slot, goal);
   }
   // A sub-pattern's parameter stands for its argument, which may be optional.
-  if (pattern.kind == Kind::Name && rule_.slots[pattern.slot].name.empty() && !rule_.slots[pattern.slot].definitions.empty()) {
+  if (pattern.kind == Kind::Name && rule_.slots[pattern.slot].name.empty() &&
+      !rule_.slots[pattern.slot].definitions.empty()) {
     return name(pattern.slot, goal);
   }
   if (pattern.kind == Kind::Any && !goal.place.operand) return true;  // An output that the node omits.
-  return differ([&] { return faultAt(goal.place.isAttribute ? DifferenceKind::Attribute : DifferenceKind::Arity, goal); });
+  return differ(
+      [&] { return faultAt(goal.place.isAttribute ? DifferenceKind::Attribute : DifferenceKind::Arity, goal); });
 }
 
 bool Search::either(const Goal& goal) {
@@ -71,13 +76,16 @@ bool Search::name(int slot, const Goal& goal) {
   if (bindings_[slot].isBound()) return sameAgain(slot, goal);
   bindings_.set(slot, goal.subject);
   if (!rule_.slots[slot].name.empty()) {
-    trace(TraceEvent::Kind::Bind, goal.pattern ? goal.pattern->span : rule_.nameSpan, goal.place.reader, goal.subject, slot);
+    trace(TraceEvent::Kind::Bind, goal.pattern ? goal.pattern->span : rule_.nameSpan, goal.place.reader, goal.subject,
+          slot);
   }
   const auto* list = goal.subject.get<List>();
   for (const int index : rule_.slots[slot].definitions) {
     const Equation& definition = rule_.equations[index];
     if (bindings_[definition.doneSlot].isBound()) continue;
-    const auto isStarred = [&](const Pattern& target) { return target.kind == Kind::Star && target.items[0].slot == slot; };
+    const auto isStarred = [&](const Pattern& target) {
+      return target.kind == Kind::Star && target.items[0].slot == slot;
+    };
     if (std::ranges::any_of(definition.targets, isStarred)) {
       if (!list) continue;  // This is one element; the list follows.
       if (list->items->empty()) return false;
@@ -102,7 +110,9 @@ bool Search::sameAgain(int slot, const Goal& goal) {
   for (const auto& [made, source] : {std::pair(&goal.subject, &earlier), std::pair(&earlier, &goal.subject)}) {
     const NodeId between = producerOf(*made);
     if (!between || !source->is<ValueId>() || !goal.pattern) continue;
-    const auto isSourceOrConstant = [&](ValueId input) { return !input || input == *source->get<ValueId>() || model_[input].constant; };
+    const auto isSourceOrConstant = [&](ValueId input) {
+      return !input || input == *source->get<ValueId>() || model_[input].constant;
+    };
     const std::vector<ValueId>& inputs = model_[between].inputs;
     if (!contains(inputs, *source->get<ValueId>()) || !std::ranges::all_of(inputs, isSourceOrConstant)) continue;
     if (const MatchedNode* matched = findMatched(between)) {
@@ -143,10 +153,12 @@ bool Search::literal(const Goal& goal) {
   const auto isWhole = [](const Pattern& item) { return item.kind == Kind::Number && item.number.whole; };
   if (goal.place.operand && goal.place.operand->isAxis) {
     normalised = pattern;
-    const std::span<Pattern> axes = pattern.kind == Kind::List ? std::span(normalised.items) : std::span(&normalised, 1);
+    const std::span<Pattern> axes =
+        pattern.kind == Kind::List ? std::span(normalised.items) : std::span(&normalised, 1);
     const Call view(model_, goal.place.reader);
     if (std::ranges::all_of(axes, isWhole)) {
-      const Sizes positive = view.normalisedAxes(mapped(axes, [](const Pattern& axis) { return axis.number.whole.value_or(0); }));
+      const Sizes positive =
+          view.normalisedAxes(mapped(axes, [](const Pattern& axis) { return axis.number.whole.value_or(0); }));
       for (size_t i = 0; i < axes.size(); ++i) axes[i].number = {static_cast<double>(positive[i]), positive[i]};
       wanted = &normalised;
     }
@@ -159,7 +171,8 @@ bool Search::literal(const Goal& goal) {
   return differ([&] {
     // Without the rank, an axis counted from the front may well be the one counted from the back.
     if (wanted == &normalised && !Call(model_, goal.place.reader).type(0).shape && model_[goal.place.reader].input(0)) {
-      const auto first = asInteger(found.is<List>() && !found.get<List>()->items->empty() ? found.get<List>()->items->front() : found);
+      const auto first =
+          asInteger(found.is<List>() && !found.get<List>()->items->empty() ? found.get<List>()->items->front() : found);
       const Pattern& axis = normalised.items.empty() ? normalised : normalised.items[0];
       if (first && (*first < 0) != (axis.number.real < 0)) {
         Fault fault = faultAt(DifferenceKind::Unproven, goal);
@@ -189,7 +202,8 @@ bool Search::typed(const Goal& goal) {
   }
   if (pattern.items.empty()) return agree(goal);
   const Datum shape = context_.shape(goal.subject);
-  const Datum verdict = shape.is<List>() ? matchPlain(context_, pattern.items[0], shape, DataType::Int64, bindings_) : shape;
+  const Datum verdict =
+      shape.is<List>() ? matchPlain(context_, pattern.items[0], shape, DataType::Int64, bindings_) : shape;
   return isTrue(verdict) ? agree(goal) : objection(DifferenceKind::Shape, verdict);
 }
 

@@ -27,10 +27,15 @@ void collectOperators(const Pattern& pattern, std::vector<std::string>& names) {
 class Describer {
  public:
   Describer(const Model& model, const Rule& rule, const Fault& fault, const std::vector<Datum>& slots, Plan* plan)
-      : model_(model), rule_(rule), fault_(fault), slots_(slots), context_{model, model[fault.node].graph, plan},
+      : model_(model),
+        rule_(rule),
+        fault_(fault),
+        slots_(slots),
+        context_{model, model[fault.node].graph, plan},
         op_(model[fault.node].op.name()),
         operand_(fault.operand.empty() ? "an input of " + op_ : fmt::format("{}'s {}", op_, fault.operand)),
-        out_{fault.kind, fault.node, labelOf(model, fault.node), fault.span, oneLine(fault.span.text()), {}, {}, {}, fault.other, fault.pattern, fault.neededOpset} {}
+        out_{fault.kind,  fault.node,    labelOf(model, fault.node), fault.span, oneLine(fault.span.text()), {}, {}, {},
+             fault.other, fault.pattern, fault.neededOpset} {}
 
   Difference run() && {
     if (!fault_.message.empty()) {
@@ -98,13 +103,15 @@ class Describer {
   void operand() {
     if (fault_.found.is<None>()) {
       out_.found = "nothing";
-      say(fmt::format("{} has no {}; the rule needs `{}`", op_, fault_.operand.empty() ? "such input" : fault_.operand, out_.expected));
+      say(fmt::format("{} has no {}; the rule needs `{}`", op_, fault_.operand.empty() ? "such input" : fault_.operand,
+                      out_.expected));
     } else if (fault_.pattern->kind == Pattern::Kind::Call || fault_.pattern->kind == Pattern::Kind::Absent) {
       out_.expected = "the default";
       say(fmt::format("{} is {}, which the rule does not allow", operand_, out_.found),
           fmt::format("{} is set, which the rule does not allow", operand_));
     } else {
-      say(fmt::format("{} is {}; the rule needs {}", operand_, out_.found, out_.expected), fmt::format("{} is not {}", operand_, out_.expected));
+      say(fmt::format("{} is {}; the rule needs {}", operand_, out_.found, out_.expected),
+          fmt::format("{} is not {}", operand_, out_.expected));
     }
   }
 
@@ -127,7 +134,8 @@ class Describer {
 
   void type() {
     out_.found = typeText(context_.factsOf(fault_.found)->type);
-    say(fmt::format("{} is {}; the rule needs {}", operand_, out_.found, out_.expected), fmt::format("{} is not {}", operand_, out_.expected));
+    say(fmt::format("{} is {}; the rule needs {}", operand_, out_.found, out_.expected),
+        fmt::format("{} is not {}", operand_, out_.expected));
   }
 
   void otherUse() {
@@ -144,21 +152,25 @@ class Describer {
       return;
     }
     const bool inBody = model_[fault_.other].graph != model_[value].graph;
-    say(fmt::format("{} is also read by {}{}", name, withArticle(model_[fault_.other].op.name()), inBody ? " in a subgraph" : ""), name + " has another user");
+    say(fmt::format("{} is also read by {}{}", name, withArticle(model_[fault_.other].op.name()),
+                    inBody ? " in a subgraph" : ""),
+        name + " has another user");
   }
 
   void condition() {
     std::vector<Datum> slots = slots_;
     Plan spare(model_, context_.graph);
-    const std::string parts = oneLine(Evaluator(context_.planner ? context_ : spare.context(), slots).explainFailure(fault_.statement->value));
+    const std::string parts = oneLine(
+        Evaluator(context_.planner ? context_ : spare.context(), slots).explainFailure(fault_.statement->value));
     const std::string& reason = fault_.statement->reason;
     out_.found = parts;
-    say(reason.empty() ? parts : fmt::format("{} ({})", reason, parts), reason.empty() ? fmt::format("`{}` is false", out_.expected) : reason);
+    say(reason.empty() ? parts : fmt::format("{} ({})", reason, parts),
+        reason.empty() ? fmt::format("`{}` is false", out_.expected) : reason);
   }
 
   void unproven() {
     out_.found = *fault_.found.get<Unproven>()->why;
-    const std::string cause = !fault_.statement        ? fmt::format("{} cannot be told", operand_)
+    const std::string cause = !fault_.statement             ? fmt::format("{} cannot be told", operand_)
                               : fault_.statement->isRequire ? fmt::format("`{}` cannot be decided", out_.expected)
                                                             : "the rewrite cannot be worked out";
     say(cause + ": " + out_.found, cause);
@@ -180,7 +192,8 @@ std::string Remedy::text() const {
   return kind == Kind::Rule ? fmt::format("`{}`", name) : fmt::format("marking {} `shared`", name);
 }
 
-Difference describe(const Model& model, const Rule& rule, const Fault& fault, const std::vector<Datum>& slots, Plan* plan) {
+Difference describe(const Model& model, const Rule& rule, const Fault& fault, const std::vector<Datum>& slots,
+                    Plan* plan) {
   return Describer(model, rule, fault, slots, plan).run();
 }
 
@@ -195,10 +208,12 @@ std::vector<Binding> describeBindings(const Model& model, const Rule& rule, cons
       constexpr int64_t mostShown = 4;
       const TensorPtr& constant = model[*id].constant;
       binding.value = *id;
-      binding.detail = constant && constant->count() <= mostShown ? nameOf(constant->element()) + " " + constant->text() : typeText(model[*id].facts.type);
+      binding.detail = constant && constant->count() <= mostShown ? nameOf(constant->element()) + " " + constant->text()
+                                                                  : briefTypeText(model[*id].facts.type);
     }
     const auto* list = value.get<List>();
-    if (list && !list->items->empty() && std::ranges::all_of(*list->items, [](const Datum& item) { return item.is<ValueId>(); })) {
+    if (list && !list->items->empty() &&
+        std::ranges::all_of(*list->items, [](const Datum& item) { return item.is<ValueId>(); })) {
       binding.names = mapped(*list->items, [&](const Datum& item) { return context.describe(item); });
     }
   }
@@ -222,7 +237,9 @@ Site describe(const Model& model, const Attempt& attempt) {
   for (const MatchedNode& matched : attempt.nodes) {
     if (matched.role == MatchedNode::Role::Exact) addOnce(site.matchedCalls, matched.call->head);
   }
-  site.differences = mapped(attempt.faults, [&](const Fault& fault) { return describe(model, *attempt.rule, fault, attempt.slots, attempt.plan.get()); });
+  site.differences = mapped(attempt.faults, [&](const Fault& fault) {
+    return describe(model, *attempt.rule, fault, attempt.slots, attempt.plan.get());
+  });
   std::ranges::stable_sort(site.differences, {}, [](const Difference& difference) { return difference.span.begin; });
   return site;
 }

@@ -74,7 +74,8 @@ struct Site {
 Site siteOf(const Model& model, std::vector<NodeId> nodes);
 Site describe(const Model& model, const Attempt& attempt);
 /// `slots` are the rule's bindings when the fault was found.
-Difference describe(const Model& model, const Rule& rule, const Fault& fault, const std::vector<Datum>& slots, Plan* plan);
+Difference describe(const Model& model, const Rule& rule, const Fault& fault, const std::vector<Datum>& slots,
+                    Plan* plan);
 std::vector<Binding> describeBindings(const Model& model, const Rule& rule, const std::vector<Datum>& slots);
 
 }  // namespace graft

@@ -47,8 +47,9 @@ std::vector<TraceStep> traceMatch(const Model& model, const Rule& rule, NodeId r
     if (steps.size() >= mostSteps && event.kind != Verdict) return;
     const bool holds = event.kind == Condition || event.kind == Verdict ? isTrue(event.value) : event.kind != Differ;
     const bool afterPattern = event.kind == Condition || event.kind == Assign;
-    steps.push_back({event.kind, event.span, event.node, event.node ? labelOf(model, event.node) : "", sentenceFor(model, rule, event), holds,
-                     afterPattern ? steps.back().depth : event.depth, describeBindings(model, rule, *event.slots)});
+    steps.push_back({event.kind, event.span, event.node, event.node ? labelOf(model, event.node) : "",
+                     sentenceFor(model, rule, event), holds, afterPattern ? steps.back().depth : event.depth,
+                     describeBindings(model, rule, *event.slots)});
   };
   Matcher(model, rule).match(root, {.observer = &observer});
   return steps;

@@ -179,7 +179,8 @@ std::string Call::changedMeaning() const {
   const auto axis = integer("axis");
   const std::optional<Shape>& shape = type(0).shape;
   if (axis == -1) return {};
-  if (axis && shape && *axis >= 0 && *axis < std::ssize(*shape) && productOf(shape->begin() + *axis + 1, shape->end()) == 1) {
+  if (axis && shape && *axis >= 0 && *axis < std::ssize(*shape) &&
+      productOf(shape->begin() + *axis + 1, shape->end()) == 1) {
     return {};
   }
   return "before opset 13 it runs over its axis and all later ones together";

@@ -8,7 +8,9 @@
 namespace graft {
 namespace {
 
-Reading given(Attribute::Content content) { return {.source = Reading::Source::Default, .content = std::move(content)}; }
+Reading given(Attribute::Content content) {
+  return {.source = Reading::Source::Default, .content = std::move(content)};
+}
 
 Reading unproven(std::string why) { return {.source = Reading::Source::Unproven, .why = std::move(why)}; }
 
@@ -66,7 +68,8 @@ Reading splitDefault(const Call& call, std::string_view name) {
   if (name == "num_outputs") return given(parts);
   const auto axis = call.integer("axis");
   const std::optional<Shape>& shape = call.type(0).shape;
-  if (parts == 0 || !axis || !shape || *axis < 0 || *axis >= std::ssize(*shape) || !(*shape)[*axis].isKnown()) return {};
+  if (parts == 0 || !axis || !shape || *axis < 0 || *axis >= std::ssize(*shape) || !(*shape)[*axis].isKnown())
+    return {};
   const int64_t total = (*shape)[*axis].value();
   Sizes sizes(parts, (total + parts - 1) / parts);
   sizes.back() = total - sizes[0] * (parts - 1);

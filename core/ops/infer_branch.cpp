@@ -50,7 +50,8 @@ class Supposition {
     if (node.op.is("If") && node.input(0)) {
       const auto& condition = factsOf(node.inputs[0]).elements;
       const bool known = condition && condition->size() == 1 && condition->front().isKnown();
-      const GraphId branch = known ? branchNamed(node, condition->front() == 0 ? "else_branch" : "then_branch") : GraphId();
+      const GraphId branch =
+          known ? branchNamed(node, condition->front() == 0 ? "else_branch" : "then_branch") : GraphId();
       if (!branch) return true;
       if (!std::ranges::all_of(model_.nodesOf(branch), [&](NodeId inner) { return run(inner); })) return false;
       takeOutputs(id, branch);
@@ -74,6 +75,8 @@ class Supposition {
 
 }  // namespace
 
-bool branchLeadsToError(const Model& model, NodeId node, GraphId branch) { return Supposition(model).fails(node, branch); }
+bool branchLeadsToError(const Model& model, NodeId node, GraphId branch) {
+  return Supposition(model).fails(node, branch);
+}
 
 }  // namespace graft

@@ -224,7 +224,8 @@ void refreshFacts(Transaction& transaction) {
   std::set<NodeId, decltype(earlier)> pending(earlier);
   const auto addUsers = [&](ValueId value) {
     for (const Use& use : model[value].uses) pending.insert(use.node);
-    if (const NodeId owner = model[model[value].graph].owner; owner && model[value].outputCount > 0) pending.insert(owner);
+    if (const NodeId owner = model[model[value].graph].owner; owner && model[value].outputCount > 0)
+      pending.insert(owner);
   };
   pending.insert(transaction.edit().added.begin(), transaction.edit().added.end());
   // Each change now holds the state from before it.

@@ -21,17 +21,18 @@ onnx::AttributeProto convert(const Attribute& attribute) {
   if (!proto.ParseFromString(attribute.extra)) proto.Clear();
   proto.set_name(attribute.name);
   proto.set_type(static_cast<onnx::AttributeProto::AttributeType>(attribute.type));
-  std::visit(Overloaded{
-                 [&](float value) { proto.set_f(value); },
-                 [&](int64_t value) { proto.set_i(value); },
-                 [&](const std::string& value) { proto.set_s(value); },
-                 [&](const TensorPtr& value) { convert(*value, *proto.mutable_t()); },
-                 [&](const std::vector<float>& items) { proto.mutable_floats()->Add(items.begin(), items.end()); },
-                 [&](const std::vector<int64_t>& items) { proto.mutable_ints()->Add(items.begin(), items.end()); },
-                 [&](const std::vector<std::string>& items) { proto.mutable_strings()->Add(items.begin(), items.end()); },
-                 [](const auto&) {},
-             },
-             attribute.content);
+  std::visit(
+      Overloaded{
+          [&](float value) { proto.set_f(value); },
+          [&](int64_t value) { proto.set_i(value); },
+          [&](const std::string& value) { proto.set_s(value); },
+          [&](const TensorPtr& value) { convert(*value, *proto.mutable_t()); },
+          [&](const std::vector<float>& items) { proto.mutable_floats()->Add(items.begin(), items.end()); },
+          [&](const std::vector<int64_t>& items) { proto.mutable_ints()->Add(items.begin(), items.end()); },
+          [&](const std::vector<std::string>& items) { proto.mutable_strings()->Add(items.begin(), items.end()); },
+          [](const auto&) {},
+      },
+      attribute.content);
   return proto;
 }
 

@@ -15,7 +15,8 @@ const Elements* elementsOf(const Call& call, size_t slot) {
 }
 
 void setElements(Facts& out, Elements elements) {
-  if (tracksElements(out.type.element) && out.type.rank().value_or(2) <= 1 && std::ssize(elements) <= mostTrackedElements) {
+  if (tracksElements(out.type.element) && out.type.rank().value_or(2) <= 1 &&
+      std::ssize(elements) <= mostTrackedElements) {
     out.elements = std::make_shared<Elements>(std::move(elements));
   }
 }
@@ -28,12 +29,14 @@ void keepElements(const Call& call, Facts& out) {
 std::optional<Elements> listAt(const Call& call, size_t slot) {
   if (const Elements* elements = elementsOf(call, slot)) return *elements;
   const std::optional<Shape>& shape = call.type(slot).shape;
-  if (!shape || shape->size() != 1 || !shape->front().isKnown() || shape->front().value() > mostTrackedElements) return {};
+  if (!shape || shape->size() != 1 || !shape->front().isKnown() || shape->front().value() > mostTrackedElements)
+    return {};
   return Elements(shape->front().value());
 }
 
 size_t checkedAxis(const Call& call, int64_t axis, size_t rank) {
-  if (axis < 0 || std::cmp_greater_equal(axis, rank)) fail("{} has axis {}, but the rank is {}", call.op.name(), axis, rank);
+  if (axis < 0 || std::cmp_greater_equal(axis, rank))
+    fail("{} has axis {}, but the rank is {}", call.op.name(), axis, rank);
   return axis;
 }
 
@@ -84,7 +87,8 @@ void broadcastElements(const Call& call, Facts& out) {
     }
     result[i] = at(0);
     for (size_t slot = 1; slot < call.inputs.size(); ++slot) result[i] = combine(call.op, result[i], at(slot));
-    if (out.type.element == DataType::Int32 && result[i].isKnown() && !std::in_range<int32_t>(result[i].value())) return;
+    if (out.type.element == DataType::Int32 && result[i].isKnown() && !std::in_range<int32_t>(result[i].value()))
+      return;
   }
   setElements(out, std::move(result));
 }
@@ -110,7 +114,8 @@ void inferBroadcast(const Call& call, Facts& out) {
 }
 
 void inferCast(const Call& call, Facts& out) {
-  const DataType to = call.op.is("CastLike") ? call.type(1).element : static_cast<DataType>(call.integer("to").value_or(0));
+  const DataType to =
+      call.op.is("CastLike") ? call.type(1).element : static_cast<DataType>(call.integer("to").value_or(0));
   out.type = {to, call.type(0).shape};
   const Elements* elements = elementsOf(call, 0);
   if (!elements) return;
@@ -222,7 +227,9 @@ void inferConcat(const Call& call, Facts& out) {
   if (!shape || !axis) return;
   (*shape)[*axis] = total;
   out.type.shape = shape;
-  if (shape->size() != 1 || !tracksElements(out.type.element) || !total.isKnown() || total.value() > mostTrackedElements) return;
+  if (shape->size() != 1 || !tracksElements(out.type.element) || !total.isKnown() ||
+      total.value() > mostTrackedElements)
+    return;
   Elements result;
   for (size_t slot = 0; slot < call.inputs.size(); ++slot) append(result, listAt(call, slot).value_or(Elements()));
   setElements(out, std::move(result));
@@ -234,7 +241,8 @@ void inferSqueezeOrUnsqueeze(const Call& call, Facts& out) {
   if (axes->empty() && call.isGiven("axes") && call.op.is("Squeeze")) return;  // Runtimes disagree on what this means.
   Shape shape = *call.type(0).shape;
   if (call.op.is("Unsqueeze")) {
-    for (const int64_t axis : *axes) shape.insert(shape.begin() + static_cast<ptrdiff_t>(checkedAxis(call, axis, shape.size() + 1)), 1);
+    for (const int64_t axis : *axes)
+      shape.insert(shape.begin() + static_cast<ptrdiff_t>(checkedAxis(call, axis, shape.size() + 1)), 1);
   } else {
     for (size_t i = axes->size(); i-- > 0;) {
       const auto place = shape.begin() + static_cast<ptrdiff_t>(checkedAxis(call, (*axes)[i], shape.size()));
@@ -328,7 +336,9 @@ void inferMatMul(const Call& call, Facts& out) {
   if (a->empty() || b->empty()) fail("MatMul cannot take a scalar");
   const Dim inner = b->size() == 1 ? b->front() : b->end()[-2];
   if (inner.isKnown() && a->back().isKnown() && inner != a->back()) fail("MatMul's inner sizes differ");
-  const auto batch = [](const Shape& shape) { return Shape(shape.begin(), shape.end() - std::min<ptrdiff_t>(2, std::ssize(shape))); };
+  const auto batch = [](const Shape& shape) {
+    return Shape(shape.begin(), shape.end() - std::min<ptrdiff_t>(2, std::ssize(shape)));
+  };
   Shape shape = broadcast(batch(*a), batch(*b));
   if (a->size() > 1) shape.push_back(a->end()[-2]);
   if (b->size() > 1) shape.push_back(b->back());
@@ -376,7 +386,8 @@ void inferPad(const Call& call, Facts& out) {
 /// False where ONNX's inference knows as much.
 bool inferRange(const Call& call, Facts& out) {
   if (!elementsOf(call, 0) || !elementsOf(call, 1) || !elementsOf(call, 2)) return false;
-  if (*elementsOf(call, 2) != Elements{1} || elementsOf(call, 0)->size() != 1 || elementsOf(call, 1)->size() != 1) return false;
+  if (*elementsOf(call, 2) != Elements{1} || elementsOf(call, 0)->size() != 1 || elementsOf(call, 1)->size() != 1)
+    return false;
   const Dim count = elementsOf(call, 1)->front() - elementsOf(call, 0)->front();
   out.type.shape = Shape{count.isNonNegative() ? count : Dim()};
   return count.isNonNegative();
@@ -396,10 +407,12 @@ void inferConv(const Call& call, std::vector<Facts>& outputs) {
   const auto pads = call.integers("pads");
   const auto dilations = call.integers("dilations");
   const size_t rank = shape.size() - 2;
-  if (!call.op.is("Conv") || !source || source->size() != shape.size() || call.integers("strides") != Sizes(rank, 1)) return;
+  if (!call.op.is("Conv") || !source || source->size() != shape.size() || call.integers("strides") != Sizes(rank, 1))
+    return;
   if (!pads || pads->size() != 2 * rank || !dilations || dilations->size() != rank) return;
   for (size_t i = 0; i < rank; ++i) {
-    if (Dim((*pads)[i]) + (*pads)[i + rank] == ((*weight)[i + 2] - 1) * (*dilations)[i]) shape[i + 2] = (*source)[i + 2];
+    if (Dim((*pads)[i]) + (*pads)[i + rank] == ((*weight)[i + 2] - 1) * (*dilations)[i])
+      shape[i + 2] = (*source)[i + 2];
   }
 }
 

@@ -35,7 +35,8 @@ Attribute::Content convert(const onnx::AttributeProto& source) {
     case onnx::AttributeProto::STRING: return source.s();
     case onnx::AttributeProto::FLOATS: return std::vector<float>(source.floats().begin(), source.floats().end());
     case onnx::AttributeProto::INTS: return std::vector<int64_t>(source.ints().begin(), source.ints().end());
-    case onnx::AttributeProto::STRINGS: return std::vector<std::string>(source.strings().begin(), source.strings().end());
+    case onnx::AttributeProto::STRINGS:
+      return std::vector<std::string>(source.strings().begin(), source.strings().end());
     default: return {};
   }
 }

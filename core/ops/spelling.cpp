@@ -61,7 +61,9 @@ class Speller {
     if (!result.changedMeaning().empty()) return {.missing = "this " + call_.op.name()};
     if (isBroadcasting(call_.op) || call_.op.is("Gemm")) {
       const int broadcastsSince = call_.op.isOneOf({"Min", "Max", "Sum", "Mean"}) ? 8 : 7;
-      const auto likeFirst = [&](const Input& input) { return input && input.facts->type.shape == result.type(0).shape; };
+      const auto likeFirst = [&](const Input& input) {
+        return input && input.facts->type.shape == result.type(0).shape;
+      };
       const bool alike = !call_.op.is("Gemm") && result.type(0).shape && std::ranges::all_of(result.inputs, likeFirst);
       if (opset_ < broadcastsSince && !alike) return lacking("broadcasting");
     }

@@ -23,22 +23,66 @@ class OpSet {
 }  // namespace
 
 bool isCommutative(Op op) {
-  static const OpSet set{"Add", "Mul", "And", "Or",   "Xor",        "Equal",     "Max",
+  static const OpSet set{"Add", "Mul", "And",  "Or",         "Xor",       "Equal",     "Max",
                          "Min", "Sum", "Mean", "BitwiseAnd", "BitwiseOr", "BitwiseXor"};
   return set.contains(op);
 }
 
 bool isBroadcasting(Op op) {
-  static const OpSet set{"Sub", "Div", "Pow", "Mod", "Less", "LessOrEqual", "Greater", "GreaterOrEqual", "Where", "BitShift"};
+  static const OpSet set{"Sub",   "Div",     "Pow", "Mod", "Less", "LessOrEqual", "Greater", "GreaterOrEqual",
+                         "Where", "BitShift"};
   return isCommutative(op) || set.contains(op);
 }
 
 bool keepsTypeAndShape(Op op) {
-  static const OpSet set{"Abs", "Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "Ceil", "Celu", "Clip", "Cos", "Cosh",
-                         "CumSum", "Elu", "Erf", "Exp", "Floor", "Gelu", "GroupNormalization", "HardSigmoid", "HardSwish",
-                         "Hardmax", "InstanceNormalization", "LeakyRelu", "Log", "LogSoftmax", "MeanVarianceNormalization",
-                         "Mish", "Neg", "Not", "PRelu", "Reciprocal", "Relu", "RotaryEmbedding", "Round", "Selu", "Sigmoid",
-                         "Sign", "Sin", "Sinh", "Softmax", "Softplus", "Softsign", "Sqrt", "Swish", "Tan", "Tanh", "Trilu"};
+  static const OpSet set{"Abs",
+                         "Acos",
+                         "Acosh",
+                         "Asin",
+                         "Asinh",
+                         "Atan",
+                         "Atanh",
+                         "Ceil",
+                         "Celu",
+                         "Clip",
+                         "Cos",
+                         "Cosh",
+                         "CumSum",
+                         "Elu",
+                         "Erf",
+                         "Exp",
+                         "Floor",
+                         "Gelu",
+                         "GroupNormalization",
+                         "HardSigmoid",
+                         "HardSwish",
+                         "Hardmax",
+                         "InstanceNormalization",
+                         "LeakyRelu",
+                         "Log",
+                         "LogSoftmax",
+                         "MeanVarianceNormalization",
+                         "Mish",
+                         "Neg",
+                         "Not",
+                         "PRelu",
+                         "Reciprocal",
+                         "Relu",
+                         "RotaryEmbedding",
+                         "Round",
+                         "Selu",
+                         "Sigmoid",
+                         "Sign",
+                         "Sin",
+                         "Sinh",
+                         "Softmax",
+                         "Softplus",
+                         "Softsign",
+                         "Sqrt",
+                         "Swish",
+                         "Tan",
+                         "Tanh",
+                         "Trilu"};
   return set.contains(op);
 }
 
@@ -51,7 +95,7 @@ bool slidesWindow(Op op) {
 
 bool isRandom(Op op) {
   static const OpSet set{"RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike",
-                         "Bernoulli", "Multinomial", "Dropout"};
+                         "Bernoulli",    "Multinomial",      "Dropout"};
   return set.contains(op);
 }
 

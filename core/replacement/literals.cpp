@@ -40,7 +40,7 @@ AttributeType guessType(const Datum& value) {
 
 Datum textAttribute(const Context& context, const std::string& name, const Datum& value, bool several) {
   std::vector<std::string> texts;
-  for (const Datum& item : several && value.is<List>() ? *value.get<List>()->items : std::vector{value}) {
+  for (const Datum& item : several&& value.is<List>() ? *value.get<List>()->items : std::vector{value}) {
     if (!item.is<Text>()) return unproven(fmt::format("{} needs text, not {}", name, context.describe(item)));
     texts.push_back(**item.get<Text>());
   }
@@ -77,7 +77,9 @@ Datum tensorLiteral(const Context& context, const Datum& literal, DataType eleme
 
 Datum attributeLiteral(const Context& context, const std::string& name, const Datum& value, const AttributeSpec* spec) {
   using enum AttributeType;
-  const auto made = [&](Attribute::Content content) { return std::make_shared<const Attribute>(Attribute::of(name, std::move(content))); };
+  const auto made = [&](Attribute::Content content) {
+    return std::make_shared<const Attribute>(Attribute::of(name, std::move(content)));
+  };
   if (const auto* kept = value.get<AttributePtr>()) {
     if (!(*kept)->graphs().empty()) return unproven("a rewrite cannot copy the body " + name);
     auto copy = std::make_shared<Attribute>(**kept);
@@ -93,8 +95,11 @@ Datum attributeLiteral(const Context& context, const std::string& name, const Da
   if (type != Tensor && type != Int && type != Float && type != Ints && type != Floats) {
     return unproven("a rewrite cannot set " + name);
   }
-  const DataType element = type == Tensor ? DataType::Unknown : type == Int || type == Ints ? DataType::Int64 : DataType::Float;
-  Datum literal = tensorLiteral(context, type == Int || type == Float ? context.item(value) : context.elements(value), element);
+  const DataType element = type == Tensor                ? DataType::Unknown
+                           : type == Int || type == Ints ? DataType::Int64
+                                                         : DataType::Float;
+  Datum literal =
+      tensorLiteral(context, type == Int || type == Float ? context.item(value) : context.elements(value), element);
   if (!literal.is<TensorPtr>()) return literal;
   const TensorPtr& tensor = *literal.get<TensorPtr>();
   switch (type) {

@@ -25,17 +25,21 @@ Datum placeKeywords(OperatorCall& call, const Form* form) {
     if (entry.value.is<Unproven>()) return entry.value;
     const Operand* operand = form ? form->find(entry.name) : nullptr;
     // `**rest` names the inputs that no schema does by their position.
-    const int position = entry.name.starts_with('#') ? std::stoi(entry.name.substr(1)) : operand ? operand->position : -1;
+    const int position = entry.name.starts_with('#') ? std::stoi(entry.name.substr(1))
+                         : operand                   ? operand->position
+                                                     : -1;
     if (position >= 0) {
       if (std::ssize(call.inputs) <= position) call.inputs.resize(position + 1);
       if (!call.inputs[position].isBound()) call.inputs[position] = std::move(entry.value);
       continue;
     }
     const bool overridden = entry.name == "auto_pad" && setsPads && entry.value.is<AttributePtr>();
-    if (!entry.value.is<None>() && !overridden && (operand || !form || !entry.isDefault)) attributes.push_back(std::move(entry));
+    if (!entry.value.is<None>() && !overridden && (operand || !form || !entry.isDefault))
+      attributes.push_back(std::move(entry));
   }
   call.keywords = std::move(attributes);
-  while (!call.inputs.empty() && (!call.inputs.back().isBound() || call.inputs.back().is<None>())) call.inputs.pop_back();
+  while (!call.inputs.empty() && (!call.inputs.back().isBound() || call.inputs.back().is<None>()))
+    call.inputs.pop_back();
   return {};
 }
 
@@ -66,7 +70,9 @@ std::string mixedTypes(const Call& call) {
 
 bool isFinite(const Tensor& tensor) {
   // Only float16 is narrow enough for weights to overflow in practice, and checking costs a pass over them.
-  if (tensor.element() != DataType::Float16 && (tensor.count() > longestList || !isFloat(tensor.element()) || !isPlain(tensor.element()))) return true;
+  if (tensor.element() != DataType::Float16 &&
+      (tensor.count() > longestList || !isFloat(tensor.element()) || !isPlain(tensor.element())))
+    return true;
   const Bytes bytes = tensor.bytes();
   for (int64_t i = 0; i < tensor.count(); ++i) {
     if (!std::isfinite(loadNumber(tensor.element(), bytes->data(), i))) return false;
@@ -116,7 +122,8 @@ Datum Plan::resolveInputs(const OperatorCall& call, const Form* form, std::vecto
       untyped = &call.inputs[i];
     }
     if (untyped) return context_.unknown("type", *untyped);
-    return own && contains(own->types, DataType::Float) && !contains(own->types, DataType::Int64) ? DataType::Float : DataType::Unknown;
+    return own && contains(own->types, DataType::Float) && !contains(own->types, DataType::Int64) ? DataType::Float
+                                                                                                  : DataType::Unknown;
   };
   for (size_t position = 0; position < call.inputs.size(); ++position) {
     const Datum& given = call.inputs[position];
@@ -130,7 +137,8 @@ Datum Plan::resolveInputs(const OperatorCall& call, const Form* form, std::vecto
     if (index < 0) return problem;
     // Inference needs the values of shapes and axes, and older opsets need those of the operands that were attributes.
     const Form* own = formOf(call.op, context_.model.opset(context_.graph, call.op.domain()));
-    const bool wasAttribute = own && !own->isVariadic() && position < own->operands.size() && own->operands[position].attribute;
+    const bool wasAttribute =
+        own && !own->isVariadic() && position < own->operands.size() && own->operands[position].attribute;
     const Type& known = values_[index].facts.type;
     if (wasAttribute || (tracksElements(known.element) && known.byteSize().value_or(0) <= mostTrackedElements * 8)) {
       constantOf({static_cast<uint32_t>(index)});
@@ -150,7 +158,9 @@ Datum Plan::resolveOutputs(OperatorCall& call) const {
   } else if (call.op.is("Split") && call.outputs.empty()) {
     const Keywords::Entry* count = findNamed(call.keywords, "num_outputs");
     const Datum sizes = call.inputs.size() > 1 ? context_.elements(call.inputs[1]) : Datum();
-    const int64_t parts = sizes.is<List>() ? std::ssize(*sizes.get<List>()->items) : count ? asInteger(count->value).value_or(0) : 0;
+    const int64_t parts = sizes.is<List>() ? std::ssize(*sizes.get<List>()->items)
+                          : count          ? asInteger(count->value).value_or(0)
+                                           : 0;
     if (parts < 1 || parts > longestList) return unproven("Split needs `_outputs = n`");
     call.outputs.assign(parts, true);
   }
@@ -171,7 +181,8 @@ Datum Plan::plan(OperatorCall call) {
     if (!attribute.is<AttributePtr>()) return attribute;
     attributes.push_back(**attribute.get<AttributePtr>());
   }
-  if (const TensorPtr literal = call.op.is("Constant") && attributes.size() == 1 ? graft::constantOf(attributes[0]) : nullptr) {
+  if (const TensorPtr literal =
+          call.op.is("Constant") && attributes.size() == 1 ? graft::constantOf(attributes[0]) : nullptr) {
     return literal;
   }
 
@@ -186,14 +197,16 @@ Datum Plan::plan(OperatorCall call) {
   PlannedNode node{{call.op, INT32_MAX, std::move(inputs), std::move(attributes), wanted.size()}};
   followWeight(node.call, call);
   const auto isConstantInput = [&](const Input& input) { return !input || values_[input.handle].isConstant; };
-  node.computed = computesConstants_ && !call.keep && mayBeComputed(node.call) && std::ranges::all_of(node.call.inputs, isConstantInput);
+  node.computed = computesConstants_ && !call.keep && mayBeComputed(node.call) &&
+                  std::ranges::all_of(node.call.inputs, isConstantInput);
   // Inference wants the Split as the newest opset really has it.
   if (call.op.is("Split")) node.call = respell(node.call, newestOpset()).call.value_or(node.call);
   Inferred inferred = infer(node.call);
   if (const std::string mixed = mixedTypes(node.call); !mixed.empty()) {
     node.refusal = {Refusal::Kind::Type, call.span, mixed};
   } else if (!inferred.error.empty()) {
-    node.refusal = {Refusal::Kind::Shape, call.span, fmt::format("the new {} would not be valid: {}", call.op.name(), inferred.error)};
+    node.refusal = {Refusal::Kind::Shape, call.span,
+                    fmt::format("the new {} would not be valid: {}", call.op.name(), inferred.error)};
   } else if (!node.computed && form) {
     node.refusal = spell(node, call.span);
   }
@@ -202,7 +215,9 @@ Datum Plan::plan(OperatorCall call) {
   for (size_t i = 0; i < wanted.size(); ++i) {
     node.outputs.push_back(-1);
     if (!wanted[i]) continue;
-    node.outputs[i] = add({.facts = std::move(inferred.outputs[i]), .node = static_cast<int>(nodes_.size()), .isConstant = node.computed});
+    node.outputs[i] = add({.facts = std::move(inferred.outputs[i]),
+                           .node = static_cast<int>(nodes_.size()),
+                           .isConstant = node.computed});
     outputs[i] = Planned{static_cast<uint32_t>(node.outputs[i])};
   }
   nodes_.push_back(std::move(node));
@@ -224,11 +239,13 @@ std::optional<Refusal> Plan::spell(PlannedNode& node, Span span) {
   }
   if (const int needed = firstOpsetFor(node.call, opset)) {
     const std::string domain = op.domain().empty() ? "" : " of " + op.domain();
-    return Refusal{Refusal::Kind::Opset, span, fmt::format("{} needs opset {}{}; the model has {}", spelled.missing, needed, domain, opset),
+    return Refusal{Refusal::Kind::Opset, span,
+                   fmt::format("{} needs opset {}{}; the model has {}", spelled.missing, needed, domain, opset),
                    op.domain().empty() ? needed : 0};
   }
   const Respelled newest = respell(node.call, std::max(opset, newestOpset(op.domain())));
-  return Refusal{newest.lacksType ? Refusal::Kind::Type : Refusal::Kind::Opset, span, fmt::format("no opset from {} on has {}", opset, newest.missing)};
+  return Refusal{newest.lacksType ? Refusal::Kind::Type : Refusal::Kind::Opset, span,
+                 fmt::format("no opset from {} on has {}", opset, newest.missing)};
 }
 
 std::vector<int> Plan::nodesFor(const std::vector<int>& values) const {

@@ -65,8 +65,11 @@ std::optional<Objection> checkResult(const Plan& plan, const Result& result, std
   const Model& model = plan.context().model;
   const Type& before = model[result.replaced].facts.type;
   const Type& after = plan.value(result.value).facts.type;
-  const auto changed = [&](Objection::Kind kind, std::string_view what, const std::string& from, const std::string& to) {
-    return Objection{kind, from, to, fmt::format("the rewrite would change the {} of {} from {} to {}", what, model[result.replaced].name, from, to)};
+  const auto changed = [&](Objection::Kind kind, std::string_view what, const std::string& from,
+                           const std::string& to) {
+    return Objection{kind, from, to,
+                     fmt::format("the rewrite would change the {} of {} from {} to {}", what,
+                                 model[result.replaced].name, from, to)};
   };
   if (before.element != after.element && before.element != DataType::Unknown && after.element != DataType::Unknown) {
     return changed(Objection::Kind::Type, "type", nameOf(before.element), nameOf(after.element));
@@ -83,7 +86,8 @@ std::optional<Objection> checkResult(const Plan& plan, const Result& result, std
     const ValueId operand = droppedBroadcast(plan, result, node, removed);
     if (!operand) continue;
     const Datum gap = plan.context().shape(operand);
-    const std::string why = gap.is<Unproven>() ? *gap.get<Unproven>()->why : fmt::format("a size of {} may be 1", model[operand].name);
+    const std::string why =
+        gap.is<Unproven>() ? *gap.get<Unproven>()->why : fmt::format("a size of {} may be 1", model[operand].name);
     return Objection{Objection::Kind::Unproven, "no broadcast", typeText(model[operand].facts.type),
                      fmt::format("the rewrite drops a broadcast that the {} may make: {}", node.op.name(), why)};
   }
@@ -96,7 +100,8 @@ const Result* findCycle(const Plan& plan, const std::vector<Result>& results) {
   // A replaced value that the plan reads keeps its old producer, so what counts is what that reads.
   const auto needs = [&](const std::vector<int>& values, std::span<const ValueId> sources) {
     return std::ranges::any_of(plan.leavesOf(values), [&](ValueId leaf) {
-      const std::vector<ValueId> read = contains(replaced, leaf) ? readBy(model, model[leaf].producer) : std::vector{leaf};
+      const std::vector<ValueId> read =
+          contains(replaced, leaf) ? readBy(model, model[leaf].producer) : std::vector{leaf};
       return std::ranges::any_of(read, [&](ValueId value) { return dependsOn(model, value, sources); });
     });
   };
@@ -116,8 +121,8 @@ bool changesNothing(const Plan& plan, const Result& result) {
   const Model& model = plan.context().model;
   const ValueId source = plan.value(result.value).existing;
   const Node& producer = model[model[result.replaced].producer];
-  return source == result.replaced ||
-         (source && producer.op.is("Identity") && producer.input(0) == source && needsIdentity(model, result.replaced, source));
+  return source == result.replaced || (source && producer.op.is("Identity") && producer.input(0) == source &&
+                                       needsIdentity(model, result.replaced, source));
 }
 
 }  // namespace graft

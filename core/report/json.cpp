@@ -37,7 +37,8 @@ Json toJson(const Remedy& remedy) {
 
 Json toJson(const std::vector<Binding>& bindings) {
   Json json = Json::object();
-  for (const Binding& binding : bindings) json[binding.name] = binding.names ? Json(*binding.names) : Json(binding.text);
+  for (const Binding& binding : bindings)
+    json[binding.name] = binding.names ? Json(*binding.names) : Json(binding.text);
   return json;
 }
 
@@ -69,7 +70,8 @@ Json toJson(const Verification& verification) {
   if (!verification.reason.empty()) json["reason"] = verification.reason;
   if (!verification.rule.empty()) json.update({{"rule", verification.rule}, {"node", verification.node}});
   if (verification.result == NotChecked) return json;
-  json.update({{"method", verification.method}, {"runs", verification.runs}, {"inner_values", verification.innerValues}});
+  json.update(
+      {{"method", verification.method}, {"runs", verification.runs}, {"inner_values", verification.innerValues}});
   if (verification.rewritesSame + verification.rewritesUndecided > 0) {
     json.update({{"rewrites_same", verification.rewritesSame}, {"rewrites_undecided", verification.rewritesUndecided}});
   }
@@ -78,8 +80,13 @@ Json toJson(const Verification& verification) {
 
 Json toJson(const std::vector<ModelSummary::Port>& ports) {
   return mapped(ports, [](const ModelSummary::Port& port) {
-    Json json{{"name", port.name}, {"type", port.type.element == DataType::Unknown ? Json() : Json(nameOf(port.type.element))}, {"shape", nullptr}};
-    if (port.type.shape) json["shape"] = mapped(*port.type.shape, [](Dim size) { return size.isKnown() ? Json(size.value()) : size.isAnonymous() ? Json() : Json(size.text()); });
+    Json json{{"name", port.name},
+              {"type", port.type.element == DataType::Unknown ? Json() : Json(nameOf(port.type.element))},
+              {"shape", nullptr}};
+    if (port.type.shape)
+      json["shape"] = mapped(*port.type.shape, [](Dim size) {
+        return size.isKnown() ? Json(size.value()) : size.isAnonymous() ? Json() : Json(size.text());
+      });
     if (port.hasDefault) json["has_default"] = true;
     return json;
   });
@@ -104,7 +111,8 @@ std::string findingsJson(const std::vector<Findings>& all) {
   };
   for (const Findings& findings : all) {
     Json head{{"name", findings.rule->name}};
-    head["causes"] = mapped(findings.causes, [](const Cause& cause) { return Json{{"cause", cause.text}, {"near_misses", cause.sites}}; });
+    head["causes"] = mapped(
+        findings.causes, [](const Cause& cause) { return Json{{"cause", cause.text}, {"near_misses", cause.sites}}; });
     head["advice"] = mapped(findings.advice, [](const Advice& advice) {
       Json json = toJson(advice.remedy);
       json.update({{"sites", advice.sites}, {"message", advice.text()}});
@@ -119,7 +127,8 @@ std::string findingsJson(const std::vector<Findings>& all) {
   return out + "]}";
 }
 
-std::string explanationsJson(const std::string& node, const std::string& scope, const std::vector<Explanation>& explanations) {
+std::string explanationsJson(const std::string& node, const std::string& scope,
+                             const std::vector<Explanation>& explanations) {
   Positions positions;
   Json json = document();
   json["node"] = node;
@@ -127,9 +136,15 @@ std::string explanationsJson(const std::string& node, const std::string& scope, 
   json["rules"] = mapped(explanations, [&](const Explanation& explanation) {
     const bool matches = explanation.site.differences.empty();
     const Json sites = Json::array({toJson(explanation.site, positions)});
-    Json rule{{"name", explanation.rule->name}, {"matches", matches ? sites : Json::array()}, {"near_misses", matches ? Json::array() : sites}};
+    Json rule{{"name", explanation.rule->name},
+              {"matches", matches ? sites : Json::array()},
+              {"near_misses", matches ? Json::array() : sites}};
     for (const TraceStep& step : explanation.trace) {
-      Json item{{"kind", nameOf(step.kind)}, {"holds", step.holds}, {"depth", step.depth}, {"message", step.message}, {"bindings", toJson(step.bindings)}};
+      Json item{{"kind", nameOf(step.kind)},
+                {"holds", step.holds},
+                {"depth", step.depth},
+                {"message", step.message},
+                {"bindings", toJson(step.bindings)}};
       if (step.node) item["node"] = step.nodeName;
       positions.add(item, step.span);
       rule["trace"].push_back(std::move(item));
@@ -139,10 +154,16 @@ std::string explanationsJson(const std::string& node, const std::string& scope, 
   return text(json);
 }
 
-std::string applyJson(const Workspace& workspace, const Verification& verification, const std::vector<std::string>& warnings, bool saved) {
+std::string applyJson(const Workspace& workspace, const Verification& verification,
+                      const std::vector<std::string>& warnings, bool saved) {
   Json json = document();
-  json.update({{"nodes_before", workspace.originalNodeCount()}, {"nodes_after", workspace.model().nodeCount()}, {"applied", workspace.applied()},
-               {"opset", workspace.model().opset()}, {"verification", toJson(verification)}, {"warnings", warnings}, {"saved", saved}});
+  json.update({{"nodes_before", workspace.originalNodeCount()},
+               {"nodes_after", workspace.model().nodeCount()},
+               {"applied", workspace.applied()},
+               {"opset", workspace.model().opset()},
+               {"verification", toJson(verification)},
+               {"warnings", warnings},
+               {"saved", saved}});
   return text(json);
 }
 
@@ -154,10 +175,19 @@ std::string verificationJson(const Verification& verification) {
 
 std::string summaryJson(const ModelSummary& summary) {
   Json json = document();
-  json.update({{"ir_version", summary.irVersion}, {"opsets", Json::object()}, {"nodes", summary.nodes}, {"subgraphs", summary.subgraphs},
-               {"functions", summary.functions}, {"weight_bytes", summary.weightBytes}, {"external_data", summary.externalData},
-               {"inputs", toJson(summary.inputs)}, {"outputs", toJson(summary.outputs)}, {"operators", Json::object()}, {"problems", summary.problems}});
-  for (const OpsetImport& import : summary.opsets) json["opsets"][import.domain.empty() ? "ai.onnx" : import.domain] = import.version;
+  json.update({{"ir_version", summary.irVersion},
+               {"opsets", Json::object()},
+               {"nodes", summary.nodes},
+               {"subgraphs", summary.subgraphs},
+               {"functions", summary.functions},
+               {"weight_bytes", summary.weightBytes},
+               {"external_data", summary.externalData},
+               {"inputs", toJson(summary.inputs)},
+               {"outputs", toJson(summary.outputs)},
+               {"operators", Json::object()},
+               {"problems", summary.problems}});
+  for (const OpsetImport& import : summary.opsets)
+    json["opsets"][import.domain.empty() ? "ai.onnx" : import.domain] = import.version;
   for (const auto& [name, count] : summary.operators) json["operators"][name] = count;
   return text(json);
 }
@@ -166,12 +196,19 @@ std::string rulesJson(const Rules& rules, const std::vector<const RuleSet*>& set
   Positions positions;
   Json json = document();
   json["rules"] = mapped(rules, [&](const Rule* rule) {
-    Json item{{"name", rule->name}, {"kind", rule->isPass ? "pass" : rule->hasRewrite ? "rewrite" : "search"}, {"doc", rule->doc}, {"lossy", rule->lossy}};
+    Json item{{"name", rule->name},
+              {"kind", rule->isPass       ? "pass"
+                       : rule->hasRewrite ? "rewrite"
+                                          : "search"},
+              {"doc", rule->doc},
+              {"lossy", rule->lossy}};
     positions.add(item, rule->span);
     item["text"] = rule->span.text();
     return item;
   });
-  json["sets"] = mapped(sets, [](const RuleSet* set) { return Json{{"name", set->name}, {"doc", set->doc}, {"rules", mapped(set->rules, &Rule::name)}}; });
+  json["sets"] = mapped(sets, [](const RuleSet* set) {
+    return Json{{"name", set->name}, {"doc", set->doc}, {"rules", mapped(set->rules, &Rule::name)}};
+  });
   return text(json);
 }
 
@@ -180,12 +217,16 @@ std::string testsJson(const std::vector<RuleTest>& tests) {
   Json json = document();
   json["rules"] = mapped(tests, [&](const RuleTest& test) {
     return Json{{"name", test.rule->name}, {"tests", mapped(test.results, [&](const ExampleResult& result) {
-      Json item{{"kind", result.example->shouldMatch ? "example" : "counterexample"}, {"title", result.example->title}, {"passed", result.failure.empty()},
-                {"opsets", result.opsets}, {"run_at", result.runAt}};
-      positions.add(item, result.example->span);
-      if (!result.failure.empty()) item["message"] = result.failure;
-      return item;
-    })}};
+                                              Json item{
+                                                  {"kind", result.example->shouldMatch ? "example" : "counterexample"},
+                                                  {"title", result.example->title},
+                                                  {"passed", result.failure.empty()},
+                                                  {"opsets", result.opsets},
+                                                  {"run_at", result.runAt}};
+                                              positions.add(item, result.example->span);
+                                              if (!result.failure.empty()) item["message"] = result.failure;
+                                              return item;
+                                            })}};
   });
   return text(json);
 }

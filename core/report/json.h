@@ -25,8 +25,10 @@ struct RuleTest {
 };
 
 std::string findingsJson(const std::vector<Findings>& all);
-std::string explanationsJson(const std::string& node, const std::string& scope, const std::vector<Explanation>& explanations);
-std::string applyJson(const Workspace& workspace, const Verification& verification, const std::vector<std::string>& warnings, bool saved);
+std::string explanationsJson(const std::string& node, const std::string& scope,
+                             const std::vector<Explanation>& explanations);
+std::string applyJson(const Workspace& workspace, const Verification& verification,
+                      const std::vector<std::string>& warnings, bool saved);
 std::string verificationJson(const Verification& verification);
 std::string summaryJson(const ModelSummary& summary);
 std::string rulesJson(const Rules& rules, const std::vector<const RuleSet*>& sets);

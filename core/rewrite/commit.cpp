@@ -18,7 +18,12 @@ class Builder {
  public:
   Builder(Transaction& transaction, Plan& plan, const std::vector<Result>& results, const Node& like,
           const std::unordered_map<ValueId, ValueId>& moved)
-      : transaction_(transaction), model_(transaction.model()), plan_(plan), results_(results), like_(like), moved_(moved),
+      : transaction_(transaction),
+        model_(transaction.model()),
+        plan_(plan),
+        results_(results),
+        like_(like),
+        moved_(moved),
         made_(plan.valueCount()) {}
 
   void run() {
@@ -34,14 +39,17 @@ class Builder {
     for (size_t i = 0; i < nodes.size(); ++i) addNode(plan_.node(nodes[i]), static_cast<int64_t>(nodes.size() - 1 - i));
 
     for (const Result& result : results_) {
-      if (made_[result.value] != result.replaced) transaction_.forward(result.replaced, idOf(result.value), like_.order);
+      if (made_[result.value] != result.replaced)
+        transaction_.forward(result.replaced, idOf(result.value), like_.order);
     }
   }
 
  private:
   const std::string& siteName() const { return model_[results_[0].replaced].name; }
 
-  void defineConstant(int index) { transaction_.defineConstant(made_[index], movedOutOfMemory(plan_.computed(index)), like_.order - 1); }
+  void defineConstant(int index) {
+    transaction_.defineConstant(made_[index], movedOutOfMemory(plan_.computed(index)), like_.order - 1);
+  }
 
   /// A new weight is named after the largest one that it is made from.
   std::string constantName(int index) const {
@@ -67,12 +75,18 @@ class Builder {
 
   void addNode(const PlannedNode& planned, int64_t nodesAfter) {
     const Call& call = planned.call;
-    Node node{.op = call.op, .graph = like_.graph, .attributes = {call.attributes.begin(), call.attributes.end()},
-              .madeBy = transaction_.edit().rule, .extra = like_.extra, .order = like_.order - nodesAfter};
+    Node node{.op = call.op,
+              .graph = like_.graph,
+              .attributes = {call.attributes.begin(), call.attributes.end()},
+              .madeBy = transaction_.edit().rule,
+              .extra = like_.extra,
+              .order = like_.order - nodesAfter};
     if (call.op == like_.op) node.overload = like_.overload;
     const bool takesName = nodesAfter == 0 && !like_.alive;
-    node.name = takesName || like_.name.empty() ? like_.name : transaction_.takeNodeName(derivedName(like_.name, call.op.type()));
-    for (const Input& input : call.inputs) node.inputs.push_back(input ? idOf(static_cast<int>(input.handle)) : ValueId());
+    node.name = takesName || like_.name.empty() ? like_.name
+                                                : transaction_.takeNodeName(derivedName(like_.name, call.op.type()));
+    for (const Input& input : call.inputs)
+      node.inputs.push_back(input ? idOf(static_cast<int>(input.handle)) : ValueId());
     for (const int output : planned.outputs) {
       if (output >= 0 && !made_[output]) {
         Facts facts = plan_.value(output).facts;

@@ -27,7 +27,9 @@ Call modernised(const Call& old, int target) {
   Call call = inNewestForm(old);
   std::vector attributes(call.attributes.begin(), call.attributes.end());
   const bool alignsAtEnd = !old.attribute("axis");
-  std::erase_if(attributes, [&](const Attribute& item) { return item.name == "is_test" || (item.name == "broadcast" && alignsAtEnd); });
+  std::erase_if(attributes, [&](const Attribute& item) {
+    return item.name == "is_test" || (item.name == "broadcast" && alignsAtEnd);
+  });
   if (call.op.is("BatchNormalization") && call.outputCount > 1 && (old.opset < 14) != (target < 14)) {
     fail("its training outputs changed at opset 14");
   }
@@ -38,11 +40,14 @@ Call modernised(const Call& old, int target) {
     attributes.push_back(Attribute::of("coordinate_transformation_mode", "asymmetric"));
     attributes.push_back(Attribute::of("nearest_mode", "floor"));
   }
-  if (const TensorPtr tensor = call.op.is("Constant") && target < 12 && attributes.size() == 1 ? constantOf(attributes[0]) : nullptr) {
+  if (const TensorPtr tensor =
+          call.op.is("Constant") && target < 12 && attributes.size() == 1 ? constantOf(attributes[0]) : nullptr) {
     attributes = {Attribute::of("value", tensor)};
   }
   // A Split into unequal parts is left to `num_outputs` only from opset 18 on.
-  if (const auto sizes = call.op.is("Split") && old.opset >= 18 && target < 18 && !call.input(1) ? call.integers("split") : std::nullopt) {
+  if (const auto sizes = call.op.is("Split") && old.opset >= 18 && target < 18 && !call.input(1)
+                             ? call.integers("split")
+                             : std::nullopt) {
     call.inputs = {call.input(0), Input::of(Tensor::ofIntegers(*sizes))};
   }
   return {call.op, INT32_MAX, call.inputs, std::move(attributes), call.outputCount};
@@ -50,7 +55,8 @@ Call modernised(const Call& old, int target) {
 
 class Converter {
  public:
-  Converter(Model& model, int target) : model_(model), target_(target), transaction_(model, std::string(conversionName)) {}
+  Converter(Model& model, int target)
+      : model_(model), target_(target), transaction_(model, std::string(conversionName)) {}
 
   Edit run() && {
     std::vector<std::pair<NodeId, int>> changed;
@@ -58,7 +64,8 @@ class Converter {
       const Node& node = model_[id];
       const int own = model_.opset(node.graph);
       if (!node.op.domain().empty()) continue;
-      if (const Form* form = formOf(node.op, own); form ? form != formOf(node.op, target_) : schemaAt(node.op, own) != schemaAt(node.op, target_)) {
+      if (const Form* form = formOf(node.op, own);
+          form ? form != formOf(node.op, target_) : schemaAt(node.op, own) != schemaAt(node.op, target_)) {
         changed.emplace_back(id, own);
       }
     }
@@ -70,7 +77,8 @@ class Converter {
       try {
         if (model_[id].alive) convert(id, own);
       } catch (const Error& error) {
-        fail("cannot convert the {} `{}` to opset {}: {}", model_[id].op.name(), labelOf(model_, id), target_, error.what());
+        fail("cannot convert the {} `{}` to opset {}: {}", model_[id].op.name(), labelOf(model_, id), target_,
+             error.what());
       }
     }
     transaction_.removeUnusedInputs();
@@ -84,7 +92,8 @@ class Converter {
     Call old(model_, id);
     old.opset = own;
     old.form = formOf(node.op, own);
-    if (!old.form || (!node.bodies().empty() && !formOf(node.op, target_))) fail("the two opsets have no such operator in common");
+    if (!old.form || (!node.bodies().empty() && !formOf(node.op, target_)))
+      fail("the two opsets have no such operator in common");
     if (!node.bodies().empty()) return;
 
     const std::string change = old.changedMeaning();
@@ -95,7 +104,8 @@ class Converter {
     const Respelled spelled = respell(newest, target_);
     if (!spelled.call) fail("that opset lacks {}", spelled.missing);
     if (change.empty() && spelledAlike(old, *spelled.call)) return;
-    if (node.op.isOneOf({"Clip", "Pad"}) && spelled.call->inputs.size() > (node.op.is("Pad") ? 2U : 1U) && old.type(0).element == DataType::Unknown) {
+    if (node.op.isOneOf({"Clip", "Pad"}) && spelled.call->inputs.size() > (node.op.is("Pad") ? 2U : 1U) &&
+        old.type(0).element == DataType::Unknown) {
       fail("its attributes become inputs of its own type, which is not known");
     }
     replace(id, change.empty() ? std::optional(newest) : std::nullopt, old);
@@ -107,20 +117,33 @@ class Converter {
     Plan plan(model_, node.graph, false);
     Datum made;
     if (newest) {
-      const auto datumOf = [](const Input& input) { return !input ? Datum(None{}) : input.handle == Input::noHandle ? Datum(input.constant) : Datum(ValueId{input.handle}); };
-      const auto entryOf = [](const Attribute& item) { return Keywords::Entry{item.name, std::make_shared<const Attribute>(item)}; };
-      made = plan.plan({newest->op, {}, mapped(newest->inputs, datumOf), mapped(newest->attributes, entryOf), mapped(node.outputs, [](ValueId output) { return bool(output); })});
+      const auto datumOf = [](const Input& input) {
+        return !input                            ? Datum(None{})
+               : input.handle == Input::noHandle ? Datum(input.constant)
+                                                 : Datum(ValueId{input.handle});
+      };
+      const auto entryOf = [](const Attribute& item) {
+        return Keywords::Entry{item.name, std::make_shared<const Attribute>(item)};
+      };
+      made = plan.plan({newest->op,
+                        {},
+                        mapped(newest->inputs, datumOf),
+                        mapped(newest->attributes, entryOf),
+                        mapped(node.outputs, [](ValueId output) { return bool(output); })});
     } else {
       const auto axis = old.integer("axis");
       if (!axis) fail("its axis comes from the function's caller");
       const Datum rows = plan.plan({Op("Flatten"), {}, {node.inputs[0]}, {{"axis", *axis}}});
-      made = plan.plan({Op("Reshape"), {}, {plan.plan({node.op, {}, {rows}}), plan.plan({Op("Shape"), {}, {node.inputs[0]}})}});
+      made = plan.plan(
+          {Op("Reshape"), {}, {plan.plan({node.op, {}, {rows}}), plan.plan({Op("Shape"), {}, {node.inputs[0]}})}});
     }
     if (const auto* gap = made.get<Unproven>()) fail("{}", *gap->why);
     std::vector<Result> results;
     for (size_t i = 0; i < node.outputs.size(); ++i) {
       Datum problem;
-      if (node.outputs[i]) results.push_back({node.outputs[i], plan.valueOf(made.is<List>() ? (*made.get<List>()->items)[i] : made, DataType::Unknown, problem)});
+      if (node.outputs[i])
+        results.push_back({node.outputs[i], plan.valueOf(made.is<List>() ? (*made.get<List>()->items)[i] : made,
+                                                         DataType::Unknown, problem)});
     }
     for (const int index : plan.nodesFor(mapped(results, &Result::value))) {
       if (const auto& refusal = plan.node(index).refusal) fail("{}", refusal->message);
@@ -138,8 +161,10 @@ class Converter {
 
 Edit convertOpset(Model& model, int opset) {
   constexpr int oldest = 7;
-  if (opset < oldest || opset > newestOpset()) fail("cannot convert to opset {}: Graft converts to {} through {}", opset, oldest, newestOpset());
-  if (model.opset() > newestOpset()) fail("cannot convert from opset {}: the newest that Graft knows is {}", model.opset(), newestOpset());
+  if (opset < oldest || opset > newestOpset())
+    fail("cannot convert to opset {}: Graft converts to {} through {}", opset, oldest, newestOpset());
+  if (model.opset() > newestOpset())
+    fail("cannot convert from opset {}: the newest that Graft knows is {}", model.opset(), newestOpset());
   return Converter(model, opset).run();
 }
 

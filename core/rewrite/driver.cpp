@@ -34,11 +34,13 @@ class Driver {
     constexpr size_t spareRewrites = 1000;
     constexpr size_t rewritesPerNode = 20;
     size_t size = 0;
-    for (uint32_t i = 0; i < model.nodeCapacity(); ++i) size += model[NodeId{i}].alive ? model[NodeId{i}].outputs.size() : 0;
+    for (uint32_t i = 0; i < model.nodeCapacity(); ++i)
+      size += model[NodeId{i}].alive ? model[NodeId{i}].outputs.size() : 0;
     budget_ = spareRewrites + rewritesPerNode * size;
     for (const Rule* rule : rules) {
       if (!rule->changesModel()) continue;
-      Runner& runner = runners_.emplace_back(rule, rule->isPass ? makePass(rule->name, model) : nullptr, Matcher(model, *rule));
+      Runner& runner =
+          runners_.emplace_back(rule, rule->isPass ? makePass(rule->name, model) : nullptr, Matcher(model, *rule));
       for (const Op op : rule->ops) {
         runner.names.resize(std::max<size_t>(runner.names.size(), op.index() + 1));
         runner.names[op.index()] = true;
@@ -57,7 +59,9 @@ class Driver {
     }
     for (Runner& runner : runners_) {
       if (runner.matcher.gaveUp()) {
-        result_.warnings.push_back(fmt::format("the search for `{}` stopped at its limit of {} steps, so sites may be left", runner.rule->name, searchStepLimit));
+        result_.warnings.push_back(
+            fmt::format("the search for `{}` stopped at its limit of {} steps, so sites may be left", runner.rule->name,
+                        searchStepLimit));
       }
       if (!runner.pass) continue;
       Transaction transaction(model_, runner.rule->name);
@@ -119,7 +123,8 @@ class Driver {
         throw;
       } catch (const Error& error) {
         runner.givenUp.insert(root);
-        result_.warnings.push_back(fmt::format("`{}` left {} as it is: {}", runner.rule->name, labelOf(model_, root), error.what()));
+        result_.warnings.push_back(
+            fmt::format("`{}` left {} as it is: {}", runner.rule->name, labelOf(model_, root), error.what()));
         continue;
       }
       logTouched(result_.edits.back());
@@ -129,7 +134,8 @@ class Driver {
 
   void logTouched(const Edit& edit) {
     const auto node = [&](NodeId id) {
-      if (id && model_[id].alive && (log_.empty() || log_.back().node != id)) log_.push_back({id, model_[id].op.index()});
+      if (id && model_[id].alive && (log_.empty() || log_.back().node != id))
+        log_.push_back({id, model_[id].op.index()});
     };
     const auto producer = [&](ValueId value) {
       if (value && !model_[value].constant) node(model_[value].producer);
@@ -176,9 +182,13 @@ class Driver {
 
 }  // namespace
 
-Rewrites applyRules(Model& model, const Rules& rules, const std::stop_token& stop) { return Driver(model, rules, stop).settle(); }
+Rewrites applyRules(Model& model, const Rules& rules, const std::stop_token& stop) {
+  return Driver(model, rules, stop).settle();
+}
 
-Rewrites applyAt(Model& model, const Rule& rule, std::vector<NodeId> roots) { return Driver(model, {&rule}, {}).once(std::move(roots)); }
+Rewrites applyAt(Model& model, const Rule& rule, std::vector<NodeId> roots) {
+  return Driver(model, {&rule}, {}).once(std::move(roots));
+}
 
 Edit applySite(Model& model, const Rule& rule, const Site& site) {
   if (!rule.changesModel()) fail("`{}` is a search: it has no rewrite", rule.name);

@@ -26,7 +26,8 @@ void retry(const Model& model, const Patient& patient, Remedy remedy, const Patt
   const std::vector<Difference>& before = patient.site->differences;
   Matcher matcher(model, *patient.rule);
   std::optional<Attempt> after = matcher.match(root, {.asIfShared = asIfShared});
-  if (!after && before.size() > 1) after = matcher.nearest(root, {.budget = differenceBudget(*patient.rule), .asIfShared = asIfShared});
+  if (!after && before.size() > 1)
+    after = matcher.nearest(root, {.budget = differenceBudget(*patient.rule), .asIfShared = asIfShared});
   if (!after || after->faults.size() >= before.size()) return;
   remedy.completes = after->faults.empty();
   addOnce(patient.site->remedies, remedy);
@@ -48,7 +49,8 @@ std::vector<NodeId> computingInputsOf(const Model& model, NodeId node) {
 
 class RemedyFinder {
  public:
-  RemedyFinder(Model& model, std::vector<Findings>& all, const Rules& helpers) : model_(model), all_(all), helpers_(helpers) {
+  RemedyFinder(Model& model, std::vector<Findings>& all, const Rules& helpers)
+      : model_(model), all_(all), helpers_(helpers) {
     for (const Findings& findings : all) rules_.push_back(findings.rule);
     for (const Rule* helper : helpers) addOnce(rules_, helper);
     byRule_.resize(rules_.size());
@@ -63,7 +65,8 @@ class RemedyFinder {
     for (Findings& findings : all_) {
       for (Site& site : findings.nearMisses) {
         throwIfStopped(stop);
-        for (const Difference& difference : site.differences) consider({findings.rule, &site, firstOutput(model_[site.root])}, difference);
+        for (const Difference& difference : site.differences)
+          consider({findings.rule, &site, firstOutput(model_[site.root])}, difference);
       }
     }
     for (const auto& [opset, patients] : byOpset_) {
@@ -76,7 +79,8 @@ class RemedyFinder {
       std::vector<Edit> edits = applyAt(model_, *rules_[i], std::move(byRule_[i].roots)).edits;
       const Trial trial(model_, edits);
       if (edits.empty()) continue;
-      for (const Patient& patient : byRule_[i].patients) retry(model_, patient, {.kind = Remedy::Kind::Rule, .name = rules_[i]->name});
+      for (const Patient& patient : byRule_[i].patients)
+        retry(model_, patient, {.kind = Remedy::Kind::Rule, .name = rules_[i]->name});
     }
   }
 
@@ -89,7 +93,8 @@ class RemedyFinder {
   void plan(size_t rule, const Patient& patient, const std::vector<NodeId>& roots) {
     Attempts& attempts = byRule_[rule];
     append(attempts.roots, roots);
-    if (attempts.patients.empty() || attempts.patients.back().site != patient.site) attempts.patients.push_back(patient);
+    if (attempts.patients.empty() || attempts.patients.back().site != patient.site)
+      attempts.patients.push_back(patient);
   }
 
   void consider(const Patient& patient, const Difference& difference) {
@@ -99,20 +104,25 @@ class RemedyFinder {
       return;
     }
     if (difference.kind == OtherUse) {
-      retry(model_, patient, {.kind = Remedy::Kind::Shared, .name = model_[difference.node].op.name(), .span = difference.pattern->span}, difference.pattern);
+      retry(model_, patient,
+            {.kind = Remedy::Kind::Shared, .name = model_[difference.node].op.name(), .span = difference.pattern->span},
+            difference.pattern);
     }
     if (difference.kind == NotConstant || difference.kind == Unproven) {
       for (size_t i = 0; i < rules_.size(); ++i) {
         if (contains(helpers_, rules_[i])) plan(i, patient, computingInputsOf(model_, difference.node));
       }
     }
-    // Another rule may take away the node to blame, the other user, or a node that makes two equal values look different.
+    // Another rule may take away the node to blame, the other user, or a node that makes two equal values look
+    // different.
     std::vector<NodeId> culprits{difference.kind == OtherUse ? difference.other : difference.node};
     if (difference.kind == Binding || difference.kind == NotConstant || difference.kind == MissingNode) {
-      for (const ValueId input : model_[difference.node].inputs) culprits.push_back(input ? model_[input].producer : NodeId());
+      for (const ValueId input : model_[difference.node].inputs)
+        culprits.push_back(input ? model_[input].producer : NodeId());
     }
     for (const NodeId culprit : culprits) {
-      for (auto [entry, end] = removers_.equal_range(culprit); entry != end; ++entry) plan(entry->second.first, patient, {entry->second.second});
+      for (auto [entry, end] = removers_.equal_range(culprit); entry != end; ++entry)
+        plan(entry->second.first, patient, {entry->second.second});
     }
   }
 

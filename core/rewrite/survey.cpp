@@ -33,11 +33,13 @@ void dropOtherRulesSites(std::vector<Findings>& all) {
     const auto [first, last] = known.equal_range(miss.root);
     return std::any_of(first, last, [&](const auto& entry) {
       const Site& other = *entry.second;
-      return other.differences.size() <= miss.differences.size() && std::ranges::all_of(miss.nodes, [&](NodeId node) { return contains(other.nodes, node); });
+      return other.differences.size() <= miss.differences.size() &&
+             std::ranges::all_of(miss.nodes, [&](NodeId node) { return contains(other.nodes, node); });
     });
   };
   const auto dropped = mapped(all, [&](const Findings& findings) {
-    return mapped(findings.nearMisses, [&](const Site& miss) { return findings.rule->span.source->builtIn && belongsElsewhere(miss); });
+    return mapped(findings.nearMisses,
+                  [&](const Site& miss) { return findings.rule->span.source->builtIn && belongsElsewhere(miss); });
   });
   for (size_t i = 0; i < all.size(); ++i) {
     const Site* first = all[i].nearMisses.data();
@@ -81,13 +83,17 @@ void groupByCause(Findings& findings) {
   for (Cause& cause : findings.causes) {
     // Where all sites have the same wrong number, say which.
     const auto wording = [&](size_t site) {
-      const auto words = [](const Difference& d) { return d.kind == DifferenceKind::Constant || d.kind == DifferenceKind::Attribute ? d.message : d.cause; };
+      const auto words = [](const Difference& d) {
+        return d.kind == DifferenceKind::Constant || d.kind == DifferenceKind::Attribute ? d.message : d.cause;
+      };
       return join(mapped(differences(site), words), "; ");
     };
     const std::string exact = wording(cause.sites[0]);
     if (std::ranges::all_of(cause.sites, [&](size_t site) { return wording(site) == exact; })) cause.text = exact;
   }
-  std::ranges::stable_sort(findings.causes, {}, [&](const Cause& cause) { return std::pair(differences(cause.sites[0]).size(), -std::ssize(cause.sites)); });
+  std::ranges::stable_sort(findings.causes, {}, [&](const Cause& cause) {
+    return std::pair(differences(cause.sites[0]).size(), -std::ssize(cause.sites));
+  });
 }
 
 void sumUpRemedies(Findings& findings) {
@@ -108,20 +114,26 @@ Site closestAt(const Model& model, const Rule& rule, NodeId node) {
   }
   Site site = siteOf(model, {node});
   const std::string message = "this built-in pass has nothing to do here";
-  site.differences.push_back({DifferenceKind::Condition, node, site.name, rule.nameSpan, rule.doc, model[node].op.name(), message, message});
+  site.differences.push_back(
+      {DifferenceKind::Condition, node, site.name, rule.nameSpan, rule.doc, model[node].op.name(), message, message});
   return site;
 }
 
 }  // namespace
 
-std::string Advice::text() const { return fmt::format("{} after {}", counted(sites, "more site matches", "more sites match"), remedy.text()); }
+std::string Advice::text() const {
+  return fmt::format("{} after {}", counted(sites, "more site matches", "more sites match"), remedy.text());
+}
 
 std::vector<Findings> survey(Model& model, const Rules& rules, const Rules& helpers, const std::stop_token& stop) {
   std::vector<Findings> all(rules.size());
   forEachInParallel(rules.size(), [&](size_t i) {
     const Rule& rule = *rules[i];
     Scan found = rule.isPass ? Scan{sitesOfPass(model, rule)} : scan(model, rule, stop);
-    all[i] = {.rule = &rule, .matches = std::move(found.matches), .nearMisses = std::move(found.nearMisses), .gaveUp = found.gaveUp};
+    all[i] = {.rule = &rule,
+              .matches = std::move(found.matches),
+              .nearMisses = std::move(found.nearMisses),
+              .gaveUp = found.gaveUp};
   });
   dropOtherRulesSites(all);
   markRivals(all);
@@ -133,7 +145,8 @@ std::vector<Findings> survey(Model& model, const Rules& rules, const Rules& help
   return all;
 }
 
-std::vector<Closest> explainAt(Model& model, const Rules& rules, const Rules& helpers, NodeId node, const std::stop_token& stop) {
+std::vector<Closest> explainAt(Model& model, const Rules& rules, const Rules& helpers, NodeId node,
+                               const std::stop_token& stop) {
   std::vector<Findings> all(rules.size());
   forEachInParallel(rules.size(), [&](size_t i) {
     throwIfStopped(stop);
@@ -142,8 +155,12 @@ std::vector<Closest> explainAt(Model& model, const Rules& rules, const Rules& he
     (site.differences.empty() ? all[i].matches : all[i].nearMisses).push_back(std::move(site));
   });
   findRemedies(model, all, helpers, stop);
-  auto result = mapped(all, [](const Findings& findings) { return Closest{findings.rule, findings.matches.empty() ? findings.nearMisses[0] : findings.matches[0]}; });
-  std::ranges::stable_sort(result, {}, [](const Closest& closest) { return std::pair(!closest.site.differences.empty(), -closest.site.resemblance); });
+  auto result = mapped(all, [](const Findings& findings) {
+    return Closest{findings.rule, findings.matches.empty() ? findings.nearMisses[0] : findings.matches[0]};
+  });
+  std::ranges::stable_sort(result, {}, [](const Closest& closest) {
+    return std::pair(!closest.site.differences.empty(), -closest.site.resemblance);
+  });
   return result;
 }
 

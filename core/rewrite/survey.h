@@ -45,6 +45,7 @@ struct Closest {
 };
 
 /// Each rule's closest attempt at one node, with its remedies, the closest first.
-std::vector<Closest> explainAt(Model& model, const Rules& rules, const Rules& helpers, NodeId node, const std::stop_token& stop = {});
+std::vector<Closest> explainAt(Model& model, const Rules& rules, const Rules& helpers, NodeId node,
+                               const std::stop_token& stop = {});
 
 }  // namespace graft

@@ -57,7 +57,8 @@ void checkKeyword(const std::vector<Op>& ops, const std::string& keyword, Span s
   std::string hint = suggestion(keyword, names);
   if (hint.empty() && !names.empty()) hint = "; it has " + joinWords(names, "and");
   span.end = span.begin + keyword.size();
-  diagnostics.error(span, "{} has no attribute or input `{}`{}", joinWords(mapped(ops, &Op::name), "or"), keyword, hint);
+  diagnostics.error(span, "{} has no attribute or input `{}`{}", joinWords(mapped(ops, &Op::name), "or"), keyword,
+                    hint);
 }
 
 void checkInputCount(const std::vector<Op>& ops, size_t count, Span span, Diagnostics& diagnostics) {

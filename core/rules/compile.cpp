@@ -52,13 +52,15 @@ class Resolver {
 
  private:
   int find(const std::string& name) const {
-    const auto found = std::find_if(visible_.rbegin(), visible_.rend(), [&](const auto& entry) { return entry.first == name; });
+    const auto found =
+        std::find_if(visible_.rbegin(), visible_.rend(), [&](const auto& entry) { return entry.first == name; });
     return found == visible_.rend() ? -1 : found->second;
   }
 
   bool target(Expr& expr, bool replaces) {
     if (expr.kind != Kind::Name) {
-      if (std::ranges::count(expr.items, Kind::Star, &Expr::kind) > 1) diagnostics_.error(expr.span, "only one target can have a `*`");
+      if (std::ranges::count(expr.items, Kind::Star, &Expr::kind) > 1)
+        diagnostics_.error(expr.span, "only one target can have a `*`");
       bool any = false;
       for (Expr& item : expr.items) any |= target(item, replaces);
       return any;
@@ -82,7 +84,8 @@ class Resolver {
       expr.function = function->second;
     } else if (set != definitions_.patterns.end() && set->second->isOperatorSet) {
       expr.kind = Kind::List;
-      for (const Op op : operatorsIn({.kind = Pattern::Kind::Name, .span = expr.span, .text = text}, definitions_, diagnostics_)) {
+      for (const Op op :
+           operatorsIn({.kind = Pattern::Kind::Name, .span = expr.span, .text = text}, definitions_, diagnostics_)) {
         expr.items.push_back({.kind = Kind::Operator, .span = expr.span, .op = op});
       }
     } else if (expr.helper = helperNamed(text); expr.helper) {
@@ -198,7 +201,8 @@ Rule compileRule(const RuleSyntax& syntax, const Definitions& definitions, Diagn
   for (Statement& statement : rule.conditions) resolver.statement(statement, false);
   bool replaces = false;
   for (Statement& statement : rule.rewrite) replaces |= resolver.statement(statement, true);
-  if (rule.hasRewrite && !replaces) diagnostics.error(rule.rewriteSpan, "this rewrite assigns no name of the match, so it changes nothing");
+  if (rule.hasRewrite && !replaces)
+    diagnostics.error(rule.rewriteSpan, "this rewrite assigns no name of the match, so it changes nothing");
   for (Example& example : rule.examples) compileExample(example, definitions, diagnostics);
   if (diagnostics.errorCount() == errorsBefore && !rule.span.source->builtIn) lintRule(rule, diagnostics);
   return rule;

@@ -101,7 +101,8 @@ class MatchCompiler {
     std::vector<std::vector<Pattern>> targets;
     for (const MatchStatement& statement : statements) {
       auto& compiled = targets.emplace_back();
-      if (!statement.isLoop) compiled = mapped(statement.targets, [&](const Pattern& item) { return target(item, names); });
+      if (!statement.isLoop)
+        compiled = mapped(statement.targets, [&](const Pattern& item) { return target(item, names); });
     }
     std::vector<SearchStep> steps;
     for (size_t i = 0; i < statements.size(); ++i) {
@@ -142,7 +143,9 @@ class MatchCompiler {
   int loop(const MatchStatement& statement, Names& names) {
     Loop result{statement.span};
     const auto list = names.slots.find(statement.pattern.text);
-    const auto isList = [&](const Repetition& inner) { return inner.parent >= 0 && inner.slots.contains(list->second); };
+    const auto isList = [&](const Repetition& inner) {
+      return inner.parent >= 0 && inner.slots.contains(list->second);
+    };
     if (list == names.slots.end() || std::ranges::none_of(repetitions_, isList)) {
       diagnostics_.error(statement.pattern.span, "`{0}` is not a list; bind one with `*{0}`", statement.pattern.text);
     } else {
@@ -164,7 +167,9 @@ class MatchCompiler {
   Pattern value(const Pattern& written, Names& names) {
     constexpr size_t largestRule = 20'000;
     if (++size_ > largestRule) {
-      if (size_ == largestRule + 1) diagnostics_.error(rule_.nameSpan, "this rule has over {} parts once its sub-patterns are expanded", largestRule);
+      if (size_ == largestRule + 1)
+        diagnostics_.error(rule_.nameSpan, "this rule has over {} parts once its sub-patterns are expanded",
+                           largestRule);
       return {Kind::Any, written.span};
     }
     switch (written.kind) {
@@ -172,12 +177,16 @@ class MatchCompiler {
       case Kind::Use: return use(written, names);
       case Kind::Call: return call(written, names);
       case Kind::Operators:
-        diagnostics_.error(written.span, "`{0}` is an operator, so it needs its inputs: `{0}(...)`; names are lower case", written.span.text());
+        diagnostics_.error(written.span,
+                           "`{0}` is an operator, so it needs its inputs: `{0}(...)`; names are lower case",
+                           written.span.text());
         return {Kind::Any, written.span};
       default: break;
     }
     Pattern result = written;
-    const auto compileItems = [&] { result.items = mapped(written.items, [&](const Pattern& item) { return value(item, names); }); };
+    const auto compileItems = [&] {
+      result.items = mapped(written.items, [&](const Pattern& item) { return value(item, names); });
+    };
     if (written.kind == Kind::Star) {
       result.listSlots = {repeated(compileItems)};
     } else {
@@ -192,7 +201,8 @@ class MatchCompiler {
     Pattern result = written;
     if (!names.slots.contains(text)) {
       const auto named = names.definitions.patterns.find(text);
-      if (named != names.definitions.patterns.end() && !named->second->isOperatorSet && named->second->parameters.empty()) {
+      if (named != names.definitions.patterns.end() && !named->second->isOperatorSet &&
+          named->second->parameters.empty()) {
         return use(written, names);
       }
       if (const auto type = dataTypeNamed(text)) return {.kind = Kind::Typed, .span = written.span, .type = *type};
@@ -213,7 +223,8 @@ class MatchCompiler {
     result.kind = Kind::Call;
     result.callee.clear();
     if (written.kind == Kind::Use) {
-      result.ops = operatorsIn({.kind = Kind::Name, .span = written.head, .text = written.text}, names.definitions, diagnostics_);
+      result.ops = operatorsIn({.kind = Kind::Name, .span = written.head, .text = written.text}, names.definitions,
+                               diagnostics_);
     } else if (written.callee.empty()) {
       checkOperator(written.ops[0], written.head, diagnostics_);
     } else {
@@ -242,7 +253,8 @@ class MatchCompiler {
         checkInputCount(call.ops, ++positional, item.span, diagnostics_);
       }
     }
-    if (call.optionalNode && (call.items.empty() || call.items[0].kind == Kind::Keyword || call.items[0].kind == Kind::Star)) {
+    if (call.optionalNode &&
+        (call.items.empty() || call.items[0].kind == Kind::Keyword || call.items[0].kind == Kind::Star)) {
       diagnostics_.error(call.head, "an optional node needs a first input, which stands for it when it is absent");
     }
   }
@@ -261,10 +273,13 @@ class MatchCompiler {
     constexpr size_t deepestUse = 32;
     if (contains(expanding_, &named) || expanding_.size() > deepestUse) {
       diagnostics_.error(written.span, "the pattern `{}` contains itself, or is nested too deep", named.name);
-    } else if (written.items.size() != named.parameters.size() || written.allowsRest || !std::ranges::all_of(written.items, isPlain)) {
-      diagnostics_.error(written.span, "the pattern `{}` takes {}", named.name, counted(named.parameters.size(), "plain argument"));
+    } else if (written.items.size() != named.parameters.size() || written.allowsRest ||
+               !std::ranges::all_of(written.items, isPlain)) {
+      diagnostics_.error(written.span, "the pattern `{}` takes {}", named.name,
+                         counted(named.parameters.size(), "plain argument"));
     } else if (written.optionalNode && written.items.empty()) {
-      diagnostics_.error(written.span, "an optional pattern needs a first argument, which stands for it when it is absent");
+      diagnostics_.error(written.span,
+                         "an optional pattern needs a first argument, which stands for it when it is absent");
     } else {
       return expand(named, written, names);
     }
@@ -278,7 +293,8 @@ class MatchCompiler {
     for (size_t i = 0; i < written.items.size(); ++i) {
       Pattern argument = value(written.items[i], names);
       if (argument.kind != Kind::Name) {
-        const Pattern parameter{.kind = Kind::Name, .span = argument.span, .text = named.parameters[i], .slot = newSlot()};
+        const Pattern parameter{
+            .kind = Kind::Name, .span = argument.span, .text = named.parameters[i], .slot = newSlot()};
         define({parameter}, std::exchange(argument, parameter), parameter.span);
       }
       inner.slots[named.parameters[i]] = argument.slot;

@@ -30,7 +30,8 @@ Datum integerArithmetic(std::string_view sign, Dim a, Dim b) {
     result = 1;
     for (int64_t i = 0; i < b.value(); ++i) result = result * a;
   }
-  return result.isUnknown() ? unproven(fmt::format("{} {} {} cannot be worked out", a.text(), sign, b.text())) : makeSize(result);
+  return result.isUnknown() ? unproven(fmt::format("{} {} {} cannot be worked out", a.text(), sign, b.text()))
+                            : makeSize(result);
 }
 
 Datum realArithmetic(std::string_view sign, double a, double b) {
@@ -117,7 +118,8 @@ Datum Context::elements(const Datum& value) const {
   if (!tensor) return unproven(describe(value) + " is not a constant");
   if (tensor->count() > longestList) return unproven(describe(value) + " has too many elements for a list");
   if (tensor->element() == DataType::String) return makeList(mapped(tensor->strings(), makeText));
-  if (!isPlain(tensor->element())) return unproven(fmt::format("Graft does not read {} elements", nameOf(tensor->element())));
+  if (!isPlain(tensor->element()))
+    return unproven(fmt::format("Graft does not read {} elements", nameOf(tensor->element())));
   if (!isFloat(tensor->element())) return makeList(tensor->integers());
   return makeList(mapped(tensor->numbers(), [](double number) { return Datum(number); }));
 }
@@ -186,7 +188,8 @@ Datum Context::equal(const Datum& a, const Datum& b) const {
     return value.is<Op>() ? &value.get<Op>()->name() : value.is<Text>() ? value.get<Text>()->get() : nullptr;
   };
   if (name(a) && name(b)) return *name(a) == *name(b);
-  if (a.is<AttributePtr>() && b.is<AttributePtr>()) return (*a.get<AttributePtr>())->sameValueAs(**b.get<AttributePtr>());
+  if (a.is<AttributePtr>() && b.is<AttributePtr>())
+    return (*a.get<AttributePtr>())->sameValueAs(**b.get<AttributePtr>());
   if (!a.is<Keywords>() || !b.is<Keywords>()) return false;
   const auto within = [&](const Datum& part, const Datum& whole) {
     return std::ranges::all_of(*part.get<Keywords>()->entries, [&](const Keywords::Entry& entry) {
@@ -216,7 +219,9 @@ Datum Context::arithmetic(std::string_view sign, const Datum& a, const Datum& b)
     return sign == "+" && other.is<List>() ? elements(value) : item(value);
   };
   if (a.isTensor() || b.isTensor()) return arithmetic(sign, plain(a, b), plain(b, a));
-  const auto list = [](const Datum& value) { return value.is<List>() && !value.get<List>()->counts ? value.get<List>()->items.get() : nullptr; };
+  const auto list = [](const Datum& value) {
+    return value.is<List>() && !value.get<List>()->counts ? value.get<List>()->items.get() : nullptr;
+  };
   if (sign == "+" && list(a) && list(b)) {
     std::vector<Datum> items = *list(a);
     append(items, *list(b));
@@ -239,7 +244,9 @@ std::string Context::describe(const Datum& value) const {
       Overloaded{
           [](bool truth) { return fmt::to_string(truth); },
           [](int64_t integer) { return std::to_string(integer); },
-          [](double real) { return numberText(real, real == static_cast<float>(real) ? DataType::Float : DataType::Double); },
+          [](double real) {
+            return numberText(real, real == static_cast<float>(real) ? DataType::Float : DataType::Double);
+          },
           [](const Text& text) { return '"' + *text + '"'; },
           [&](const List& list) {
             constexpr size_t mostShown = 12;
@@ -254,7 +261,8 @@ std::string Context::describe(const Datum& value) const {
           [](DataType type) { return nameOf(type); },
           [](Op op) { return op.name(); },
           [&](const Keywords& keywords) {
-            return join(mapped(*keywords.entries, [&](const auto& entry) { return entry.name + " = " + describe(entry.value); }));
+            return join(mapped(*keywords.entries,
+                               [&](const auto& entry) { return entry.name + " = " + describe(entry.value); }));
           },
           [](const AttributePtr& attribute) { return attribute->text(); },
           [](const Unproven&) -> std::string { return "unproven"; },
@@ -279,8 +287,10 @@ Datum Context::unknown(std::string_view what, const Datum& value) const {
     origin = *earlier;
   }
   const Value& first = model[origin];
-  if (first.producer) return unproven(fmt::format("{} (it is lost at the {} `{}`)", why, model[first.producer].op.name(), first.name));
-  return unproven(fmt::format("{} (the input `{}` {})", why, first.name, model[first.graph].isFunction ? "differs between calls" : "does not declare it"));
+  if (first.producer)
+    return unproven(fmt::format("{} (it is lost at the {} `{}`)", why, model[first.producer].op.name(), first.name));
+  return unproven(fmt::format("{} (the input `{}` {})", why, first.name,
+                              model[first.graph].isFunction ? "differs between calls" : "does not declare it"));
 }
 
 }  // namespace graft

@@ -40,15 +40,19 @@ std::string Diagnostic::render() const {
   const size_t width = characters(shown(span.begin, std::min<size_t>(span.end, stop)));
   return fmt::format("{}:{}:{}: {}: {}\n  {}\n  {}^{}", printable(span.source->name), span.line(), span.column(),
                      severity == Severity::Error ? "error" : "warning", printable(message), shown(start, stop),
-                     std::string(characters(shown(start, span.begin)), ' '), std::string(width > 0 ? width - 1 : 0, '~'));
+                     std::string(characters(shown(start, span.begin)), ' '),
+                     std::string(width > 0 ? width - 1 : 0, '~'));
 }
 
 void Diagnostics::add(Diagnostic diagnostic) {
   constexpr size_t mostKept = 50;
   if (diagnostic.severity == Diagnostic::Severity::Error) ++errors_;
   // A sub-pattern is checked at each use.
-  const auto same = [&](const Diagnostic& old) { return old.span == diagnostic.span && old.message == diagnostic.message; };
-  const bool full = items_.size() >= mostKept && (errors_ > mostKept || diagnostic.severity != Diagnostic::Severity::Error);
+  const auto same = [&](const Diagnostic& old) {
+    return old.span == diagnostic.span && old.message == diagnostic.message;
+  };
+  const bool full =
+      items_.size() >= mostKept && (errors_ > mostKept || diagnostic.severity != Diagnostic::Severity::Error);
   if (!full && std::ranges::none_of(items_, same)) items_.push_back(std::move(diagnostic));
 }
 

@@ -108,7 +108,8 @@ Datum Evaluator::slice(const Expr& expr) {
   for (size_t i = 0; i < bounds.size(); ++i) {
     Datum bound = evaluate(expr.items[i + 1]);
     if (bound.is<Unproven>()) return bound;
-    if (!bound.is<None>() && !(bounds[i] = asInteger(context_.item(bound)))) return unproven("a slice needs known whole numbers");
+    if (!bound.is<None>() && !(bounds[i] = asInteger(context_.item(bound))))
+      return unproven("a slice needs known whole numbers");
   }
   const std::vector<Datum>& items = *whole.get<List>()->items;
   const int64_t size = std::ssize(items);
@@ -183,7 +184,8 @@ Datum Evaluator::withOutputs(const Expr& value, const Expr& targets) {
   if (value.kind != Kind::Call && value.kind != Kind::Keep) return evaluate(value);
   std::vector<bool> outputs;
   for (const Expr& target : targets.items) {
-    const List* held = target.kind == Kind::Star && target.items[0].slot >= 0 ? (*slots_)[target.items[0].slot].get<List>() : nullptr;
+    const List* held =
+        target.kind == Kind::Star && target.items[0].slot >= 0 ? (*slots_)[target.items[0].slot].get<List>() : nullptr;
     const size_t count = held ? held->items->size() : target.kind == Kind::Star ? 0 : 1;
     outputs.insert(outputs.end(), count, target.kind != Kind::Ignore);
   }
@@ -209,7 +211,8 @@ Datum Evaluator::gatherArguments(const Expr& expr, OperatorCall& call) {
     } else if (argument.kind == Kind::DoubleStar) {
       Datum more = evaluate(argument.items[0]);
       if (more.is<None>()) continue;
-      if (!more.is<Keywords>()) return more.is<Unproven>() ? more : unproven("`**` needs what a pattern bound with `**`");
+      if (!more.is<Keywords>())
+        return more.is<Unproven>() ? more : unproven("`**` needs what a pattern bound with `**`");
       for (const Keywords::Entry& entry : *more.get<Keywords>()->entries) {
         if (!findNamed(call.keywords, entry.name)) call.keywords.push_back(entry);
       }
@@ -234,7 +237,8 @@ Datum Evaluator::call(const Expr& expr, std::vector<bool> outputs, bool keep) {
 }
 
 Datum Evaluator::callFunction(const Expr& callee, OperatorCall arguments) {
-  const std::vector<std::string>& parameters = callee.function ? callee.function->parameters : callee.helper->parameters;
+  const std::vector<std::string>& parameters =
+      callee.function ? callee.function->parameters : callee.helper->parameters;
   std::vector<Datum>& values = arguments.inputs;
   const bool variadic = callee.helper && callee.helper->variadic;
   const auto misfit = [&] { return unproven(fmt::format("`{}` takes ({})", callee.text, join(parameters))); };
@@ -263,15 +267,19 @@ void Evaluator::describeParts(const Expr& expr, std::vector<std::string>& parts)
   const auto describe = [&](const Expr& part) {
     const bool isLiteral = part.span.text().find_first_of("abcdefghijklmnopqrstuvwxyz") == std::string_view::npos;
     const Datum value = isLiteral ? Datum() : evaluate(part);
-    if (isLiteral || part.kind == Kind::List || part.kind == Kind::None || part.kind == Kind::Type || part.kind == Kind::Keyword) return;
+    if (isLiteral || part.kind == Kind::List || part.kind == Kind::None || part.kind == Kind::Type ||
+        part.kind == Kind::Keyword)
+      return;
     const Facts* facts = context_.factsOf(value);
     const TensorPtr constant = value.is<Planned>() ? nullptr : context_.constantOf(value);
     constexpr int64_t mostShown = 8;
     const std::string text = !facts ? context_.describe(value)
-                             : constant && constant->count() <= mostShown && expr.kind == Kind::Compare ? constant->text()
-                                                                                                        : typeText(facts->type);
+                             : constant && constant->count() <= mostShown && expr.kind == Kind::Compare
+                                 ? constant->text()
+                                 : typeText(facts->type);
     const std::string_view name = part.kind == Kind::Comprehension ? "the list" : part.span.text();
-    addOnce(parts, part.kind == Kind::Comprehension ? fmt::format("{} is {}", name, text) : fmt::format("`{}` is {}", name, text));
+    addOnce(parts, part.kind == Kind::Comprehension ? fmt::format("{} is {}", name, text)
+                                                    : fmt::format("`{}` is {}", name, text));
   };
   if (expr.kind == Kind::Compare) {
     std::ranges::for_each(expr.items, describe);

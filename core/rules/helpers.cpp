@@ -80,7 +80,8 @@ Datum variesOnlyAlong(const Context& c, const Datum& small, const Datum& large, 
       const int64_t rank = std::ssize(other);
       if (std::ssize(own) > rank) return false;
       const auto wanted = asInteger(c.item(axis));
-      if (!anyAxis && (!wanted || *wanted < -rank || *wanted >= rank)) return unproven("there is no axis " + c.describe(axis));
+      if (!anyAxis && (!wanted || *wanted < -rank || *wanted >= rank))
+        return unproven("there is no axis " + c.describe(axis));
       Verdict all(false);
       for (int64_t i = 0; i < std::ssize(own); ++i) {
         const int64_t position = rank - std::ssize(own) + i;
@@ -127,8 +128,10 @@ Datum range(const Context& c, Arguments a) {
   const auto start = fromZero ? 0 : asInteger(c.item(a[0]));
   const auto stop = asInteger(c.item(a[fromZero ? 0 : 1]));
   const auto step = a[2].is<None>() ? 1 : asInteger(c.item(a[2]));
-  if (!start || !stop || !step || *step == 0) return unproven("range needs known whole numbers, and a step that is not 0");
-  const double count = std::ceil((static_cast<double>(*stop) - static_cast<double>(*start)) / static_cast<double>(*step));
+  if (!start || !stop || !step || *step == 0)
+    return unproven("range needs known whole numbers, and a step that is not 0");
+  const double count =
+      std::ceil((static_cast<double>(*stop) - static_cast<double>(*start)) / static_cast<double>(*step));
   if (count > longestList) return unproven("the list would be too long");
   Items items;
   for (int64_t i = 0; static_cast<double>(i) < count; ++i) items.emplace_back(*start + i * *step);
@@ -205,10 +208,13 @@ Datum absolute(const Context& c, Arguments a) {
 }
 
 Datum truncated(double number) {
-  return std::abs(number) < 0x1p63 ? Datum(static_cast<int64_t>(number)) : unproven("the number is too large for an integer");
+  return std::abs(number) < 0x1p63 ? Datum(static_cast<int64_t>(number))
+                                   : unproven("the number is too large for an integer");
 }
 
-Datum squareRoot(double number) { return number < 0 ? unproven("it takes the root of a negative number") : Datum(std::sqrt(number)); }
+Datum squareRoot(double number) {
+  return number < 0 ? unproven("it takes the root of a negative number") : Datum(std::sqrt(number));
+}
 
 }  // namespace
 
@@ -224,33 +230,69 @@ const std::vector<Helper>& helpers() {
       {"is_integer", {"x"}, 1, "Whether a value or type is an integer one.", ofType<isInteger>},
       {"bits", {"x"}, 1, "The width of the element type.", ofType<widthOf>},
       {"holds", {"wide", "narrow"}, 2, "Whether one type holds every value of another exactly.", holds},
-      {"is_const", {"x"}, 1, "Whether it is a constant.",
+      {"is_const",
+       {"x"},
+       1,
+       "Whether it is a constant.",
        [](C c, Arguments a) -> Datum {
          if (const auto* planned = a[0].get<Planned>()) return c.planner->isConstant(*planned);
          return a[0].isTensor() ? c.constantOf(a[0]) != nullptr : !a[0].is<None>();
        }},
       {"item", {"x"}, 1, "The one element of a constant.", [](C c, Arguments a) { return c.item(a[0]); }},
-      {"values", {"x"}, 1, "The elements of a constant or of a computed shape, as a flat list.",
+      {"values",
+       {"x"},
+       1,
+       "The elements of a constant or of a computed shape, as a flat list.",
        [](C c, Arguments a) { return c.elements(a[0]); }},
       {"uniform", {"x"}, 1, "The number that all elements of a constant equal, or none.", uniform},
-      {"users", {"x"}, 1, "The operators that read it, and \"output\" for a graph output. Compares as its length.", users},
-      {"varies_only_along", {"s", "t", "axis"}, 3, "Whether s, broadcast against t, keeps t's shape and has size 1 on every other axis.",
+      {"users",
+       {"x"},
+       1,
+       "The operators that read it, and \"output\" for a graph output. Compares as its length.",
+       users},
+      {"varies_only_along",
+       {"s", "t", "axis"},
+       3,
+       "Whether s, broadcast against t, keeps t's shape and has size 1 on every other axis.",
        [](C c, Arguments a) { return variesOnlyAlong(c, a[0], a[1], a[2], false); }},
-      {"broadcasts_to", {"s", "t"}, 2, "Whether s, broadcast against t, keeps t's shape.",
+      {"broadcasts_to",
+       {"s", "t"},
+       2,
+       "Whether s, broadcast against t, keeps t's shape.",
        [](C c, Arguments a) { return variesOnlyAlong(c, a[0], a[1], int64_t{0}, true); }},
-      {"opset", {"domain"}, 0, "The version of a domain here, or 0.",
-       [](C c, Arguments a) -> Datum { return int64_t{c.model.opset(c.graph, a[0].is<Text>() ? **a[0].get<Text>() : "")}; }},
+      {"opset",
+       {"domain"},
+       0,
+       "The version of a domain here, or 0.",
+       [](C c, Arguments a) -> Datum {
+         return int64_t{c.model.opset(c.graph, a[0].is<Text>() ? **a[0].get<Text>() : "")};
+       }},
       {"len", {"list"}, 1, "The length of a list.", [](C c, Arguments a) { return lengthOf(c.elements(a[0])); }},
       {"range", {"start", "stop", "step"}, 1, "As in Python, but a list.", range},
       {"zip", {"lists"}, 1, "As in Python, but a list.", zip, true},
-      {"enumerate", {"list"}, 1, "Pairs of index and item.",
-       [](C c, Arguments a) { return zip(c, Items{range(c, Items{lengthOf(c.elements(a[0])), None{}, None{}}), a[0]}); }},
+      {"enumerate",
+       {"list"},
+       1,
+       "Pairs of index and item.",
+       [](C c, Arguments a) {
+         return zip(c, Items{range(c, Items{lengthOf(c.elements(a[0])), None{}, None{}}), a[0]});
+       }},
       {"sorted", {"list"}, 1, "The numbers in rising order.", sorted},
-      {"reversed", {"list"}, 1, "The items from last to first.",
-       [](C c, Arguments a) { return withItems(c.elements(a[0]), [](const Items& items) { return makeList(Items(items.rbegin(), items.rend())); }); }},
+      {"reversed",
+       {"list"},
+       1,
+       "The items from last to first.",
+       [](C c, Arguments a) {
+         return withItems(c.elements(a[0]),
+                          [](const Items& items) { return makeList(Items(items.rbegin(), items.rend())); });
+       }},
       {"index", {"list", "x"}, 2, "The position of the first item that provably equals x, or none.", index},
       {"sum", {"list"}, 1, "The sum of the items.", [](C c, Arguments a) { return fold(c, c.elements(a[0]), "+", 0); }},
-      {"product", {"list"}, 1, "The product of the items.", [](C c, Arguments a) { return fold(c, c.elements(a[0]), "*", 1); }},
+      {"product",
+       {"list"},
+       1,
+       "The product of the items.",
+       [](C c, Arguments a) { return fold(c, c.elements(a[0]), "*", 1); }},
       {"all", {"list"}, 1, "Whether every item is true.", quantify<false>},
       {"any", {"list"}, 1, "Whether some item is true.", quantify<true>},
       {"min", {"numbers"}, 1, "The least of a list, or of several numbers.", extreme<false>, true},
@@ -258,10 +300,20 @@ const std::vector<Helper>& helpers() {
       {"abs", {"x"}, 1, "The number without its sign.", absolute},
       {"int", {"x"}, 1, "The number without its fraction.", ofReal<truncated>},
       {"sqrt", {"x"}, 1, "The square root.", ofReal<squareRoot>},
-      {"known", {"x"}, 1, "False for what is unproven or symbolic, or is a list with such an item.",
-       [](C, Arguments a) -> Datum { return isKnown(a[0]); }, false, true},
-      {"proven", {"condition"}, 1, "False where the condition is false or unproven.",
-       [](C c, Arguments a) -> Datum { return isTrue(c.truth(a[0])); }, false, true},
+      {"known",
+       {"x"},
+       1,
+       "False for what is unproven or symbolic, or is a list with such an item.",
+       [](C, Arguments a) -> Datum { return isKnown(a[0]); },
+       false,
+       true},
+      {"proven",
+       {"condition"},
+       1,
+       "False where the condition is false or unproven.",
+       [](C c, Arguments a) -> Datum { return isTrue(c.truth(a[0])); },
+       false,
+       true},
   };
   return table;
 }

@@ -54,7 +54,8 @@ class Lexer {
 
   void number() {
     skipWhile([](char k) { return isDigit(k) || k == '.'; });
-    if ((peek() == 'e' || peek() == 'E') && (isDigit(peek(1)) || ((peek(1) == '-' || peek(1) == '+') && isDigit(peek(2))))) {
+    if ((peek() == 'e' || peek() == 'E') &&
+        (isDigit(peek(1)) || ((peek(1) == '-' || peek(1) == '+') && isDigit(peek(2))))) {
       next_ += 2;
     }
     skipWhile(isNameCharacter);

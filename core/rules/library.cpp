@@ -59,9 +59,11 @@ Library::Module* Library::load(const Path& path) {
   for (const auto& module : modules_) {
     if (!identity.empty() && module->identity == identity) return module.get();
   }
-  if (InputFile(path).size() > largestFile) fail("{} is larger than {}, the limit for a rule file", path.string(), byteSize(largestFile));
+  if (InputFile(path).size() > largestFile)
+    fail("{} is larger than {}, the limit for a rule file", path.string(), byteSize(largestFile));
   std::string text = decodeText(readFile(path));
-  if (contains(text, '\0')) fail("{} is not a rule file: it is not text, or is UTF-16 without a byte order mark", path.string());
+  if (contains(text, '\0'))
+    fail("{} is not a rule file: it is not text, or is UTF-16 without a byte order mark", path.string());
   return &compile({path.string(), std::move(text)}, parseFile);
 }
 
@@ -111,18 +113,21 @@ void Library::import(Module& module, const Reference& path) {
 void Library::define(Module& module) {
   Definitions& definitions = module.definitions;
   for (const NamedPattern& pattern : module.syntax.patterns) {
-    if (findNamed(module.syntax.patterns, pattern.name) != &pattern) diagnostics_.error(pattern.span, "`{}` is defined twice", pattern.name);
+    if (findNamed(module.syntax.patterns, pattern.name) != &pattern)
+      diagnostics_.error(pattern.span, "`{}` is defined twice", pattern.name);
     definitions.patterns[pattern.name] = &pattern;
     definitions.homes[&pattern] = &definitions;
   }
   for (const Function& function : module.syntax.functions) {
-    if (findNamed(module.syntax.functions, function.name) != &function) diagnostics_.error(function.span, "`{}` is defined twice", function.name);
+    if (findNamed(module.syntax.functions, function.name) != &function)
+      diagnostics_.error(function.span, "`{}` is defined twice", function.name);
     definitions.functions[function.name] = &function;
   }
   for (Function& function : module.syntax.functions) compileFunction(function, definitions, diagnostics_);
   for (const Function& function : module.syntax.functions) {
     std::vector<const Function*> seen;
-    if (calls(function.body, &function, seen)) diagnostics_.error(function.span, "`{}` calls itself, so it might never end", function.name);
+    if (calls(function.body, &function, seen))
+      diagnostics_.error(function.span, "`{}` calls itself, so it might never end", function.name);
   }
 }
 
@@ -139,7 +144,8 @@ void Library::resolveSet(Module& module, const SetSyntax& syntax, std::vector<co
     }
     if (sibling) resolveSet(module, *sibling, open);
     const std::optional<Rules> rules = find(member.name, &module);
-    if (!rules) diagnostics_.error(member.span, "unknown rule or set `{}`{}", member.name, suggestion(member.name, names()));
+    if (!rules)
+      diagnostics_.error(member.span, "unknown rule or set `{}`{}", member.name, suggestion(member.name, names()));
     for (const Rule* rule : rules.value_or(Rules())) addOnce(set.rules, rule);
   }
   open.pop_back();
@@ -174,7 +180,9 @@ std::vector<std::string> Library::names() const {
 
 Rules Library::addFile(const Path& path) { return load(path)->rules; }
 
-Rules Library::addText(const std::string& name, const std::string& text) { return compile({name, text}, parseFile).rules; }
+Rules Library::addText(const std::string& name, const std::string& text) {
+  return compile({name, text}, parseFile).rules;
+}
 
 Rules Library::resolve(const std::string& item) {
   if (extensionOf(item) == ".graft") return addFile(item);
@@ -184,7 +192,8 @@ Rules Library::resolve(const std::string& item) {
     if (auto rules = find(item.substr(colon + 1), load(item.substr(0, colon)))) return std::move(*rules);
     fail("{} has no rule or set `{}`", item.substr(0, colon), item.substr(colon + 1));
   }
-  if (std::error_code ignored; item.find('/') != std::string::npos || std::filesystem::is_regular_file(item, ignored)) return addFile(item);
+  if (std::error_code ignored; item.find('/') != std::string::npos || std::filesystem::is_regular_file(item, ignored))
+    return addFile(item);
   const std::string hint = suggestion(item, names());
   fail("there is no rule, set or file `{}`{}", item, hint.empty() ? "; `graft rules` lists them" : hint);
 }
@@ -211,7 +220,8 @@ Rules Library::choose(const RuleChoice& choice) {
 std::vector<Path> Library::files() const {
   std::vector<Path> paths;
   for (const auto& module : modules_) {
-    if (std::error_code ignored; std::filesystem::is_regular_file(module->identity, ignored)) paths.push_back(module->identity);
+    if (std::error_code ignored; std::filesystem::is_regular_file(module->identity, ignored))
+      paths.push_back(module->identity);
   }
   return paths;
 }

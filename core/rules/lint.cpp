@@ -26,7 +26,8 @@ class Linter {
 
   void run() {
     for (const Equation& equation : rule_.equations) {
-      if (!equation.namesSeveralOutputs() && equation.targets[0].slot >= 0) constrain(equation.targets[0].slot, equation.pattern);
+      if (!equation.namesSeveralOutputs() && equation.targets[0].slot >= 0)
+        constrain(equation.targets[0].slot, equation.pattern);
       checkOutputs(equation);
       visit(equation.pattern, true, false);
     }
@@ -38,11 +39,14 @@ class Linter {
   }
 
  private:
-  void never(Span span, const std::string& why) { diagnostics_.warning(span, "the rule `{}` can never match: {}", rule_.name, why); }
+  void never(Span span, const std::string& why) {
+    diagnostics_.warning(span, "the rule `{}` can never match: {}", rule_.name, why);
+  }
 
   void constrain(int slot, const Pattern& pattern) {
     for (const Pattern* earlier : constraints_[slot]) {
-      if (contradict(*earlier, pattern)) never(pattern.span, fmt::format("this value must also be `{}`", earlier->span.text()));
+      if (contradict(*earlier, pattern))
+        never(pattern.span, fmt::format("this value must also be `{}`", earlier->span.text()));
     }
     constraints_[slot].push_back(&pattern);
   }
@@ -63,8 +67,10 @@ class Linter {
     for (const Operand& operand : form->operands) {
       const bool required = operand.isInput() ? !operand.parameter->optional : operand.spec->required;
       const auto names = [&](const Pattern& p) { return p.kind == Kind::Keyword && p.text == operand.name; };
-      if (required && !(operand.isInput() && operand.position < positional) && std::ranges::none_of(call.items, names)) {
-        never(call.head, fmt::format("every {} has `{}`; name it, or allow it with `...`", call.ops[0].name(), operand.name));
+      if (required && !(operand.isInput() && operand.position < positional) &&
+          std::ranges::none_of(call.items, names)) {
+        never(call.head,
+              fmt::format("every {} has `{}`; name it, or allow it with `...`", call.ops[0].name(), operand.name));
       }
     }
   }
@@ -74,14 +80,17 @@ class Linter {
       kept |= pattern.shared;
       if (certain && !pattern.optionalNode) checkRequired(pattern);
       if (rule_.hasRewrite && !kept && pattern.allowsRest && pattern.restSlot < 0) {
-        diagnostics_.warning(pattern.rest, "the rewrite removes this node, and drops whatever `...` hides; bind it with `**rest`, or name it");
+        diagnostics_.warning(
+            pattern.rest,
+            "the rewrite removes this node, and drops whatever `...` hides; bind it with `**rest`, or name it");
       }
     }
     if (certain && pattern.kind == Kind::Both) {
       if (pattern.items[0].kind == Kind::Name) constrain(pattern.items[0].slot, pattern.items[1]);
       if (contradict(pattern.items[0], pattern.items[1])) never(pattern.span, "no value is both");
     }
-    const bool mayBeSkipped = pattern.kind == Kind::Either || pattern.kind == Kind::Optional || pattern.kind == Kind::Star || pattern.optionalNode;
+    const bool mayBeSkipped = pattern.kind == Kind::Either || pattern.kind == Kind::Optional ||
+                              pattern.kind == Kind::Star || pattern.optionalNode;
     for (const Pattern& item : pattern.items) visit(item, certain && !mayBeSkipped, kept);
   }
 
@@ -96,9 +105,12 @@ class Cover {
   Cover(const Rule& wide, const Rule& narrow) : wide_(wide), narrow_(narrow) {}
 
   bool holds() {
-    const auto isSimple = [](const Rule& rule) { return !rule.isPass && rule.steps.size() == 1 && !rule.root().namesSeveralOutputs(); };
+    const auto isSimple = [](const Rule& rule) {
+      return !rule.isPass && rule.steps.size() == 1 && !rule.root().namesSeveralOutputs();
+    };
     return isSimple(wide_) && isSimple(narrow_) && wide_.hasRewrite && narrow_.hasRewrite &&
-           std::ranges::none_of(wide_.conditions, &Statement::isRequire) && covers(wide_.root().pattern, narrow_.root().pattern);
+           std::ranges::none_of(wide_.conditions, &Statement::isRequire) &&
+           covers(wide_.root().pattern, narrow_.root().pattern);
   }
 
  private:
@@ -124,7 +136,8 @@ class Cover {
     if (b.kind == Kind::Both) return std::ranges::any_of(b.items, underA);
     if (definition(narrow_, b)) return covers(a, *definition(narrow_, b));
     if (a.kind == Kind::Const) return needsConstant(b);
-    if (a.kind != b.kind || a.items.size() != b.items.size() || a.type != b.type || a.number.real != b.number.real) return false;
+    if (a.kind != b.kind || a.items.size() != b.items.size() || a.type != b.type || a.number.real != b.number.real)
+      return false;
     if (a.kind != Kind::Call && (a.text != b.text || (b.approximate && !a.approximate))) return false;
     if ((b.allowsRest && !a.allowsRest) || (b.shared && !a.shared) || (b.optionalNode && !a.optionalNode)) return false;
     if (!std::ranges::all_of(b.ops, [&](Op op) { return contains(a.ops, op); })) return false;
@@ -159,7 +172,8 @@ void lintOrder(const Rules& rules, Diagnostics& diagnostics) {
       const Rule& wide = *rules[earlier];
       if (!Cover(wide, *rules[later]).holds()) continue;
       const bool always = std::ranges::all_of(wide.rewrite, buildsOnlyOldOperators, &Statement::value);
-      diagnostics.warning(rules[later]->nameSpan, "the rule `{}` is hidden by the earlier `{}`, which matches wherever it does{}",
+      diagnostics.warning(rules[later]->nameSpan,
+                          "the rule `{}` is hidden by the earlier `{}`, which matches wherever it does{}",
                           rules[later]->name, wide.name, always ? "" : ", if the opset allows its rewrite");
       break;
     }

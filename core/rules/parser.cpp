@@ -61,7 +61,9 @@ class Parser {
     afterBlock_ = false;
   }
 
-  bool atStatementEnd() const { return tokens_.at(Token::Kind::LineEnd) || tokens_.at(Token::Kind::End) || tokens_.at("}"); }
+  bool atStatementEnd() const {
+    return tokens_.at(Token::Kind::LineEnd) || tokens_.at(Token::Kind::End) || tokens_.at("}");
+  }
 
   template <class Parse>
   void block(Parse parse) {
@@ -94,7 +96,9 @@ class Parser {
     if (tokens_.accept("graft")) {
       if (const Number version = tokens_.takeNumber(); version.whole != languageVersion) {
         newerVersion_ = true;
-        tokens_.fail(tokens_.since(start), fmt::format("this Graft reads version {} of the rule language; the file needs another", languageVersion));
+        tokens_.fail(
+            tokens_.since(start),
+            fmt::format("this Graft reads version {} of the rule language; the file needs another", languageVersion));
       }
     } else if (tokens_.accept("import")) {
       const Span path = here();
@@ -138,9 +142,11 @@ class Parser {
     const size_t errorsBefore = diagnostics_.errorCount();
     const Span start = here();
     RuleSyntax rule;
-    while (tokens_.at("lossy") || tokens_.at("quiet")) (tokens_.take().text == "lossy" ? rule.lossy : rule.quiet) = true;
+    while (tokens_.at("lossy") || tokens_.at("quiet"))
+      (tokens_.take().text == "lossy" ? rule.lossy : rule.quiet) = true;
     rule.isPass = source_.builtIn && tokens_.accept("pass");
-    if (!rule.isPass && !tokens_.accept("rule")) unknownWord(topWords, "`rule`, `pattern`, `ops`, `def`, `set` or `import`");
+    if (!rule.isPass && !tokens_.accept("rule"))
+      unknownWord(topWords, "`rule`, `pattern`, `ops`, `def`, `set` or `import`");
     const Reference name = tokens_.expectName("the rule's name");
     rule.name = name.name;
     rule.nameSpan = name.span;
@@ -148,7 +154,8 @@ class Parser {
     if (!rule.isPass) block([&] { rulePart(rule); });
     rule.span = tokens_.since(start);
     if (diagnostics_.errorCount() > errorsBefore) return;
-    if (!rule.isPass && rule.match.empty()) diagnostics_.error(name.span, "the rule `{}` has nothing to match", name.name);
+    if (!rule.isPass && rule.match.empty())
+      diagnostics_.error(name.span, "the rule `{}` has nothing to match", name.name);
     file_.rules.push_back(std::move(rule));
   }
 
@@ -188,7 +195,8 @@ class Parser {
       result.pattern = name();
       block([&] { result.body.push_back(matchStatement()); });
     } else {
-      if (tokens_.atOperator() && tokens_.at("(", 1)) tokens_.fail(start, "a pattern needs a name, as in `y = Relu(x)`");
+      if (tokens_.atOperator() && tokens_.at("(", 1))
+        tokens_.fail(start, "a pattern needs a name, as in `y = Relu(x)`");
       do {
         const Span first = here();
         if (!tokens_.accept("*")) {
@@ -248,7 +256,8 @@ class Parser {
     ExampleInput input{name.name, name.span, tokens_.accept("const")};
     const Reference type = tokens_.expectName("a type, such as `float[2, 3]`");
     const auto element = dataTypeNamed(type.name);
-    if (!element) tokens_.fail(type.span, fmt::format("unknown type `{}`{}", type.name, suggestion(type.name, dataTypeNames())));
+    if (!element)
+      tokens_.fail(type.span, fmt::format("unknown type `{}`{}", type.name, suggestion(type.name, dataTypeNames())));
     input.type = *element;
     auto& shape = input.shape.emplace();
     if (!tokens_.accept("[")) return input;

@@ -41,25 +41,43 @@ class SearchPlanner {
     if (cyclic_) return;
     dropReferenced(rule_.steps);
     const auto weight = [&](SearchStep step) { return step.isLoop ? -1 : equation(step.index).size; };
-    const auto root = std::ranges::max_element(rule_.steps, {}, weight);
-    if (root == rule_.steps.end() || weight(*root) <= 0) {
+    std::vector<SearchStep> roots = rule_.steps;
+    std::erase_if(roots, [&](SearchStep step) { return weight(step) <= 0; });
+    if (roots.empty()) {
       diagnostics_.error(rule_.nameSpan, "the rule `{}` matches no operator", rule_.name);
       return;
     }
-    std::rotate(rule_.steps.begin(), root, root + 1);
-    rule_.landmarks = equation(rule_.steps[0].index).landmarks;
-    std::set<int> bound;
-    order(rule_.steps, bound, 1);
+    // The largest equation makes the best root, but one that reads a loop's list cannot come before the loop.
+    std::ranges::stable_sort(roots, std::greater(), weight);
+    std::optional<Span> firstGap;
+    for (const SearchStep root : roots) {
+      if (startFrom(root)) return;
+      if (!firstGap) firstGap = gap_;
+    }
+    diagnostics_.error(firstGap.value_or(rule_.nameSpan),
+                       "this is not connected to the rest of the pattern: it must share a value with it");
   }
 
  private:
+  bool startFrom(SearchStep root) {
+    const auto place = std::ranges::find(rule_.steps, root);
+    std::rotate(rule_.steps.begin(), place, place + 1);
+    rule_.landmarks = equation(root.index).landmarks;
+    rule_.depth = rule_.size = 0;
+    gap_.reset();
+    std::set<int> bound;
+    order(rule_.steps, bound, 1);
+    return !gap_;
+  }
+
   const Summary& equation(int index) {
     static const Summary nothing;
     constexpr int longestChain = 500;
     if (summaries_[index]) return *summaries_[index];
     if (open_[index] || chain_ > longestChain) {
       cyclic_ = true;
-      diagnostics_.error(rule_.equations[index].span, "this equation depends on itself, or on too deep a chain, so it can never match");
+      diagnostics_.error(rule_.equations[index].span,
+                         "this equation depends on itself, or on too deep a chain, so it can never match");
       return nothing;
     }
     open_[index] = true;
@@ -77,10 +95,12 @@ class SearchPlanner {
       for (const Op op : distance == 0 ? part.firstOps : std::vector<Op>()) addOnce(result.firstOps, op);
       constexpr size_t mostLandmarks = 64;
       for (const Landmark& landmark : certain ? part.landmarks : std::vector<Landmark>()) {
-        if (result.landmarks.size() < mostLandmarks) result.landmarks.push_back({landmark.ops, landmark.depth + distance});
+        if (result.landmarks.size() < mostLandmarks)
+          result.landmarks.push_back({landmark.ops, landmark.depth + distance});
       }
       constexpr int largestCounted = 1 << 20;
-      result.size = std::min(pattern.kind == Kind::Either ? std::max(result.size, part.size) : result.size + part.size, largestCounted);
+      result.size = std::min(pattern.kind == Kind::Either ? std::max(result.size, part.size) : result.size + part.size,
+                             largestCounted);
     };
     if (pattern.kind == Kind::Name) {
       result.names[pattern.slot] = {pattern.slot, 0, true};
@@ -152,12 +172,12 @@ class SearchPlanner {
   /// The first `fixed` steps stay where they are.
   void order(std::vector<SearchStep>& steps, std::set<int>& bound, ptrdiff_t fixed) {
     for (auto next = steps.begin(); next != steps.end(); ++next) {
-      const auto found = next - steps.begin() < fixed
-                             ? next
-                             : std::find_if(next, steps.end(), [&](SearchStep step) { return isReachable(step, bound); });
+      const auto found =
+          next - steps.begin() < fixed
+              ? next
+              : std::find_if(next, steps.end(), [&](SearchStep step) { return isReachable(step, bound); });
       if (found == steps.end()) {
-        diagnostics_.error(next->isLoop ? rule_.loops[next->index].span : rule_.equations[next->index].span,
-                           "this is not connected to the rest of the pattern: it must share a value with it");
+        gap_ = next->isLoop ? rule_.loops[next->index].span : rule_.equations[next->index].span;
         return;
       }
       std::rotate(next, found, found + 1);
@@ -171,6 +191,8 @@ class SearchPlanner {
   std::vector<bool> open_;
   int chain_ = 0;
   bool cyclic_ = false;
+  /// A step that the last root did not lead to.
+  std::optional<Span> gap_;
 };
 
 }  // namespace

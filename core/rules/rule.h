@@ -39,6 +39,7 @@ struct Equation {
 struct SearchStep {
   bool isLoop = false;
   int index = 0;
+  bool operator==(const SearchStep&) const = default;
 };
 
 struct Loop {

@@ -23,31 +23,31 @@ struct Number {
 struct Expr {
   enum class Kind : uint8_t {
     None,
-    Bool,         // number
-    Integer,      // number
-    Real,         // number
-    String,       // text
-    Name,         // text; compiling turns it into one of the next five, or a List of Operators
-    Slot,         // slot
-    Type,         // type
-    Operator,     // op
-    Function,     // function
-    Helper,       // helper
-    List,         // items
-    Negate,       // items[0]
-    Not,          // items[0]
-    Arithmetic,   // items[0] text items[1]
-    Compare,      // items[0] text items[1]
-    And,          // items
-    Or,           // items
-    Conditional,  // items[0] if items[1] else items[2]
-    Index,        // items[0][items[1]]
-    Slice,        // items[0][items[1]:items[2]:items[3]]
-    Call,         // items[0](items[1]...)
-    Keyword,      // text = items[0]
-    Star,         // *items[0]
-    DoubleStar,   // **items[0]
-    Keep,         // keep items[0]
+    Bool,           // number
+    Integer,        // number
+    Real,           // number
+    String,         // text
+    Name,           // text; compiling turns it into one of the next five, or a List of Operators
+    Slot,           // slot
+    Type,           // type
+    Operator,       // op
+    Function,       // function
+    Helper,         // helper
+    List,           // items
+    Negate,         // items[0]
+    Not,            // items[0]
+    Arithmetic,     // items[0] text items[1]
+    Compare,        // items[0] text items[1]
+    And,            // items
+    Or,             // items
+    Conditional,    // items[0] if items[1] else items[2]
+    Index,          // items[0][items[1]]
+    Slice,          // items[0][items[1]:items[2]:items[3]]
+    Call,           // items[0](items[1]...)
+    Keyword,        // text = items[0]
+    Star,           // *items[0]
+    DoubleStar,     // **items[0]
+    Keep,           // keep items[0]
     Comprehension,  // [items[0] items[1]...], where each clause is a For, or a condition
     For,            // for items[0] in items[1]
     Ignore,         // `_` as a target
@@ -68,7 +68,7 @@ struct Pattern {
   enum class Kind : uint8_t {
     Any,
     Absent,
-    Name,       // text, slot
+    Name,  // text, slot
     Const,
     Typed,      // type, which is Unknown for `any`; items[0], if there is one, is a List for the shape
     Number,     // number, approximate

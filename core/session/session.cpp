@@ -24,7 +24,8 @@ std::vector<Crumb> trailTo(const Model& model, GraphId graph) {
   std::vector<Crumb> trail;
   for (; graph && graph != Model::mainGraph; graph = model.parentOf(graph)) {
     const Graph& inner = model[graph];
-    trail.push_back({graph, inner.isFunction ? inner.function.name() : model[inner.owner].op.type() + " " + inner.ownerAttribute});
+    trail.push_back(
+        {graph, inner.isFunction ? inner.function.name() : model[inner.owner].op.type() + " " + inner.ownerAttribute});
   }
   trail.push_back({Model::mainGraph, "main"});
   std::ranges::reverse(trail);
@@ -64,7 +65,8 @@ void Session::choose(RuleChoice choice) { compile(std::move(choice), {}); }
 
 void Session::markShared(const std::string& source, uint32_t offset) {
   const auto found = std::ranges::find_if(rules_, [&](const Rule* item) { return item->span.source->name == source; });
-  if (found == rules_.end() || offset > (*found)->span.source->text.size()) fail("{} is not among the chosen rule files; edit it yourself", source);
+  if (found == rules_.end() || offset > (*found)->span.source->text.size())
+    fail("{} is not among the chosen rule files; edit it yourself", source);
   auto overrides = overrides_;
   (overrides[source] = (*found)->span.source->text).insert(offset, "shared ");
   compile(choice_, std::move(overrides));
@@ -84,9 +86,19 @@ Status Session::status() const {
   for (const Declaration& input : model[Model::mainGraph].inputs) {
     if (model[input.value].isInput) inputs.push_back(model[input.value].name);
   }
-  return {path_, opening_, model.nodeCount(), workspace_->originalNodeCount(), model.opset(), weightBytes(model),
-          mapped(workspace_->steps(), [](const Step& step) { return StepSummary{step.title, step.nodesBefore, step.nodesAfter, step.verification}; }),
-          workspace_->position(), workspace_->state() != savedState_, std::move(inputs)};
+  return {path_,
+          opening_,
+          model.nodeCount(),
+          workspace_->originalNodeCount(),
+          model.opset(),
+          weightBytes(model),
+          mapped(workspace_->steps(),
+                 [](const Step& step) {
+                   return StepSummary{step.title, step.nodesBefore, step.nodesAfter, step.verification};
+                 }),
+          workspace_->position(),
+          workspace_->state() != savedState_,
+          std::move(inputs)};
 }
 
 std::function<std::shared_ptr<const View>()> Session::prepareView(const std::stop_token& stop) {
@@ -103,12 +115,16 @@ std::shared_ptr<const View> Session::view(const std::stop_token& stop) { return 
 std::shared_ptr<const Snapshot> Session::snapshot(const std::stop_token& stop) {
   auto laidOut = std::async(std::launch::async, prepareView(stop));
   const Model& model = workspace_->model();
-  auto result = std::make_shared<Snapshot>(library_, survey(workspace_->borrowModel(), rules_, library_->foldingPasses(), stop), workspace_->applied());
+  auto result = std::make_shared<Snapshot>(
+      library_, survey(workspace_->borrowModel(), rules_, library_->foldingPasses(), stop), workspace_->applied());
   result->problems = mapped(library_->diagnostics().sorted(), &Diagnostic::render);
   append(result->problems, summarise(model).problems);
-  for (const Step& step : std::span(workspace_->steps()).first(workspace_->position())) append(result->problems, step.warnings);
+  for (const Step& step : std::span(workspace_->steps()).first(workspace_->position()))
+    append(result->problems, step.warnings);
   for (const Findings& findings : result->findings) {
-    if (findings.gaveUp) result->problems.push_back(fmt::format("the search for `{}` stopped at its step limit, so sites may be missing", findings.rule->name));
+    if (findings.gaveUp)
+      result->problems.push_back(
+          fmt::format("the search for `{}` stopped at its step limit, so sites may be missing", findings.rule->name));
   }
   for (uint32_t i = 0; i < model.nodeCapacity(); ++i) result->graphOfNode.push_back(model[NodeId{i}].graph);
   result->view = laidOut.get();

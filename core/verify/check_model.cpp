@@ -27,12 +27,14 @@ bool hasAnyOf(const Model& model, std::initializer_list<std::string_view> types)
 }
 
 bool hasRandomNodes(const Model& model) {
-  return std::ranges::any_of(model.nodes(), [&](NodeId id) { return isRandom(model[id].op) && !isDeterministic(Call(model, id)); });
+  return std::ranges::any_of(model.nodes(),
+                             [&](NodeId id) { return isRandom(model[id].op) && !isDeterministic(Call(model, id)); });
 }
 
 bool isInner(const Model& model, ValueId id) {
   const Value& value = model[id];
-  return value.graph == Model::mainGraph && value.producer && !value.constant && value.outputCount == 0 && isFloat(value.facts.type.element) && isPlain(value.facts.type.element);
+  return value.graph == Model::mainGraph && value.producer && !value.constant && value.outputCount == 0 &&
+         isFloat(value.facts.type.element) && isPlain(value.facts.type.element);
 }
 
 std::vector<ValueId> evenlySpaced(const std::vector<ValueId>& values) {
@@ -96,7 +98,8 @@ class Reference {
       verdict.result = Result::Same;
     } else {
       verdict.result = Result::Inconclusive;
-      verdict.reason = outputs_.empty() ? "the outputs are random" : "the outputs are constant or not numbers on all inputs tried";
+      verdict.reason =
+          outputs_.empty() ? "the outputs are random" : "the outputs are constant or not numbers on all inputs tried";
       if (!within.agrees()) verdict.reason += ", and the inner value " + within.difference();
       verdict.reason += "; real data may decide it";
     }
@@ -128,7 +131,8 @@ class Reference {
       std::vector<size_t> fresh = open;
       std::erase_if(fresh, [&](size_t i) { return !tried.insert(std::to_string(i) + describeFeed(all[i])).second; });
       if (fresh.empty()) continue;
-      std::vector<RunResult> results = checker_.runtime.run(file(), mapped(fresh, [&](size_t i) { return all[i]; }), checker_.stop);
+      std::vector<RunResult> results =
+          checker_.runtime.run(file(), mapped(fresh, [&](size_t i) { return all[i]; }), checker_.stop);
       for (size_t k = 0; k < fresh.size(); ++k) {
         const NamedTensors& feed = all[fresh[k]];
         if (results[k].error.empty()) {
@@ -136,7 +140,8 @@ class Reference {
           results_.push_back(std::move(results[k]));
           std::erase(open, fresh[k]);
         } else if (problem_.empty()) {
-          problem_ = fmt::format("the original does not run{}: {}", feed.empty() ? "" : " on " + describeFeed(feed), results[k].error);
+          problem_ = fmt::format("the original does not run{}: {}", feed.empty() ? "" : " on " + describeFeed(feed),
+                                 results[k].error);
         }
       }
     }
@@ -180,7 +185,8 @@ std::vector<ValueId> witnesses(Model& model, std::span<Edit* const> edits) {
   std::vector<ValueId> replaced = values;
   std::erase_if(replaced, [&](ValueId id) { return !changed.contains(id); });
   std::vector<ValueId> sample = evenlySpaced(replaced);
-  for (const ValueId id : replaced.size() > sample.size() ? std::vector<ValueId>() : evenlySpaced(values)) addOnce(sample, id);
+  for (const ValueId id : replaced.size() > sample.size() ? std::vector<ValueId>() : evenlySpaced(values))
+    addOnce(sample, id);
   return sample;
 }
 
@@ -198,13 +204,16 @@ Verification checkWhole(Model& model, std::span<Edit* const> edits, const Checke
 
   // A step function turns a rounding error into a whole step. Then, and for lossy rules, only the sites can tell.
   const bool lossy = std::ranges::any_of(edits, &Edit::lossy);
-  const bool hasSteps = hasAnyOf(model, {"QuantizeLinear", "DynamicQuantizeLinear", "Round", "Floor", "Ceil", "ArgMax", "ArgMin", "TopK", "NonMaxSuppression"});
+  const bool hasSteps = hasAnyOf(model, {"QuantizeLinear", "DynamicQuantizeLinear", "Round", "Floor", "Ceil", "ArgMax",
+                                         "ArgMin", "TopK", "NonMaxSuppression"});
   if (reference.roundingMayExplain() && (lossy || hasSteps)) {
     Verification each = checkEachRewrite(model, edits, checker);
     if (each.result == Result::Different) return each;
     if (lossy || each.result == Result::Same) {
       verdict.result = lossy ? Result::Drift : Result::Inconclusive;
-      if (!lossy) verdict.reason += ", but each rewrite agrees on its own, and the model rounds or ranks, which magnifies the last digit";
+      if (!lossy)
+        verdict.reason +=
+            ", but each rewrite agrees on its own, and the model rounds or ranks, which magnifies the last digit";
       return verdict;
     }
   }
@@ -271,7 +280,8 @@ Verification checkModels(const Model& original, const Model& other, const Checke
   std::vector<ValueId> ours = innerValues(original);
   std::erase_if(ours, [&](ValueId id) { return !theirs.contains(original[id].name); });
   ours = evenlySpaced(ours);
-  return Reference(original, ours, checker).judge(other, mapped(ours, [&](ValueId id) { return theirs.at(original[id].name); }), false);
+  return Reference(original, ours, checker)
+      .judge(other, mapped(ours, [&](ValueId id) { return theirs.at(original[id].name); }), false);
 }
 
 std::vector<std::string> inputsLeftUnused(Model& model, std::span<Edit* const> edits) {

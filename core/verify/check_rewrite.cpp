@@ -26,7 +26,8 @@ struct Side {
   std::vector<double> landmarks;
 };
 
-Side cutOut(const Model& model, const std::unordered_set<NodeId>& region, const std::vector<ValueId>& results, Path file) {
+Side cutOut(const Model& model, const std::unordered_set<NodeId>& region, const std::vector<ValueId>& results,
+            Path file) {
   Side side{{model[results[0]].graph}, std::move(file)};
   Fragment& fragment = side.fragment;
   std::unordered_set<ValueId> seen;
@@ -38,8 +39,10 @@ Side cutOut(const Model& model, const std::unordered_set<NodeId>& region, const 
     if (!seen.insert(id).second) continue;
     if (value.constant) {
       constexpr double largestLandmark = 1e3;
-      const bool isNumber = value.constant->count() == 1 && isFloat(value.constant->element()) && isPlain(value.constant->element());
-      if (isNumber && std::abs(value.constant->number(0)) <= largestLandmark) side.landmarks.push_back(value.constant->number(0));
+      const bool isNumber =
+          value.constant->count() == 1 && isFloat(value.constant->element()) && isPlain(value.constant->element());
+      if (isNumber && std::abs(value.constant->number(0)) <= largestLandmark)
+        side.landmarks.push_back(value.constant->number(0));
     } else if (!region.contains(value.producer)) {
       fragment.inputs.push_back(id);
     } else if (taken.insert(value.producer).second) {
@@ -49,7 +52,8 @@ Side cutOut(const Model& model, const std::unordered_set<NodeId>& region, const 
   }
   for (const NodeId id : fragment.nodes) {
     for (const Attribute& attribute : model[id].attributes) {
-      if (const auto* number = attribute.get<float>(); number && std::abs(*number) <= 1e3) side.landmarks.push_back(*number);
+      if (const auto* number = attribute.get<float>(); number && std::abs(*number) <= 1e3)
+        side.landmarks.push_back(*number);
     }
   }
   // Outer graphs have lower ids, so their nodes come first.
@@ -58,12 +62,14 @@ Side cutOut(const Model& model, const std::unordered_set<NodeId>& region, const 
     side.results.push_back({model[id].name, model[id].constant});
     if (!model[id].constant && !contains(fragment.inputs, id)) addOnce(fragment.outputs, id);
   }
-  if (!fragment.outputs.empty()) saveForRunning([&](const EncodeOptions& options) { return encodeFragment(model, fragment, options); }, side.file);
+  if (!fragment.outputs.empty())
+    saveForRunning([&](const EncodeOptions& options) { return encodeFragment(model, fragment, options); }, side.file);
   return side;
 }
 
 std::vector<RunResult> run(const Side& side, const std::vector<NamedTensors>& feeds, const Checker& checker) {
-  return side.fragment.outputs.empty() ? std::vector<RunResult>(feeds.size()) : checker.runtime.run(side.file, feeds, checker.stop);
+  return side.fragment.outputs.empty() ? std::vector<RunResult>(feeds.size())
+                                       : checker.runtime.run(side.file, feeds, checker.stop);
 }
 
 TensorPtr resultOf(const NamedTensor& result, const RunResult& run, const NamedTensors& feed) {
@@ -73,12 +79,15 @@ TensorPtr resultOf(const NamedTensor& result, const RunResult& run, const NamedT
   return found ? found->tensor : nullptr;
 }
 
-Verification compareSides(const Model& model, const Edit& edit, const Side& before, const Side& after, const Checker& checker) {
+Verification compareSides(const Model& model, const Edit& edit, const Side& before, const Side& after,
+                          const Checker& checker) {
   std::vector<ValueId> inputs = before.fragment.inputs;
   // To keep an output's name, a node outside the site may have been given another output.
   std::vector<Replaced> renamed;
   for (const ValueId input : after.fragment.inputs) {
-    const auto isRename = [&](const Replaced& pair) { return pair.after == input && pair.before != input && contains(before.fragment.inputs, pair.before); };
+    const auto isRename = [&](const Replaced& pair) {
+      return pair.after == input && pair.before != input && contains(before.fragment.inputs, pair.before);
+    };
     const auto found = std::ranges::find_if(edit.replaced, isRename);
     if (found != edit.replaced.end() && !contains(inputs, input)) {
       renamed.push_back(*found);
@@ -96,7 +105,8 @@ Verification compareSides(const Model& model, const Edit& edit, const Side& befo
   for (int round = 0; round < 2 && verdict.runs.empty(); ++round) {
     std::vector<NamedTensors> feeds = siteFeeds(model, inputs, landmarks, checker.settings, round);
     for (NamedTensors& feed : feeds) {
-      for (const Replaced& pair : renamed) feed.push_back({model[pair.after].name, findNamed(feed, model[pair.before].name)->tensor});
+      for (const Replaced& pair : renamed)
+        feed.push_back({model[pair.after].name, findNamed(feed, model[pair.before].name)->tensor});
     }
     const std::vector<RunResult> wanted = run(before, feeds, checker);
     const std::vector<RunResult> found = run(after, feeds, checker);
@@ -105,7 +115,8 @@ Verification compareSides(const Model& model, const Edit& edit, const Side& befo
         verdict.reason = "the site cannot be run: " + wanted[i].error;
         continue;
       }
-      if (!found[i].error.empty()) return {.result = Result::Different, .reason = "the replacement cannot be run: " + found[i].error};
+      if (!found[i].error.empty())
+        return {.result = Result::Different, .reason = "the replacement cannot be run: " + found[i].error};
       verdict.runs.push_back(describeFeed(feeds[i]));
       for (size_t k = 0; k < before.results.size(); ++k) {
         if (const TensorPtr tensor = resultOf(before.results[k], wanted[i], feeds[i])) {
@@ -117,10 +128,16 @@ Verification compareSides(const Model& model, const Edit& edit, const Side& befo
   if (verdict.runs.empty()) return verdict;
   verdict.maxError = comparison.maxError();
   // A constant or a shape has only one right answer, so it need not vary.
-  const auto isFixed = [&](const Replaced& pair) { return model[pair.after].constant || model[pair.after].facts.elements; };
+  const auto isFixed = [&](const Replaced& pair) {
+    return model[pair.after].constant || model[pair.after].facts.elements;
+  };
   const bool decided = comparison.isInformative() || std::ranges::all_of(edit.replaced, isFixed);
-  verdict.result = !comparison.agrees() ? (edit.lossy ? Result::Drift : Result::Different) : decided ? Result::Same : Result::Inconclusive;
-  verdict.reason = !comparison.agrees() ? comparison.difference() : decided ? "" : "the site's results are constant or not numbers on all inputs tried";
+  verdict.result = !comparison.agrees() ? (edit.lossy ? Result::Drift : Result::Different)
+                   : decided            ? Result::Same
+                                        : Result::Inconclusive;
+  verdict.reason = !comparison.agrees() ? comparison.difference()
+                   : decided            ? ""
+                                        : "the site's results are constant or not numbers on all inputs tried";
   return verdict;
 }
 
@@ -144,7 +161,9 @@ size_t kindOf(const Model& model, const Edit& edit) {
 }  // namespace
 
 Verification checkRewrite(Model& model, Edit& edit, const Checker& checker) {
-  if (edit.replaced.empty()) return {.result = Result::Same, .method = "rewrites", .rewritesSame = 1};  // It only removed what nothing reads.
+  if (edit.replaced.empty())
+    return {.result = Result::Same, .method = "rewrites", .rewritesSame = 1};  // It only removed what nothing reads.
+  if (edit.reliesOnContext) return {.reason = "only the whole model can show that this is right", .method = "rewrites"};
   std::unordered_set<NodeId> region;
   for (const auto* nodes : {&edit.matched, &edit.removed, &edit.added}) region.insert(nodes->begin(), nodes->end());
   const TemporaryFolder folder;
@@ -198,8 +217,12 @@ Verification checkEachRewrite(Model& model, std::span<Edit* const> edits, const 
       total.reason = fmt::format("`{}` at {}: {}", edit.rule, edit.site, verdict.reason);
     }
   }
-  total.result = total.rewritesUndecided > 0 ? Result::Inconclusive : total.rewritesSame > 0 ? Result::Same : Result::NotChecked;
-  if (total.rewritesUndecided > 0) total.reason = fmt::format("{} could not be decided, first {}", counted(total.rewritesUndecided, "rewrite"), total.reason);
+  total.result = total.rewritesUndecided > 0 ? Result::Inconclusive
+                 : total.rewritesSame > 0    ? Result::Same
+                                             : Result::NotChecked;
+  if (total.rewritesUndecided > 0)
+    total.reason =
+        fmt::format("{} could not be decided, first {}", counted(total.rewritesUndecided, "rewrite"), total.reason);
   if (total.result == Result::NotChecked) total.reason = "no rewrite has a site to run";
   return total;
 }

@@ -11,6 +11,7 @@ Verification checkRewrite(Model& model, Edit& edit, const Checker& checker);
 
 /// Checks each of `edits`, all of which have been made, up to the first that differs. Lossy ones are left out.
 /// With `oneOfEachKind`, so are those that repeat an earlier one's rule, operators, types and small constants.
-Verification checkEachRewrite(Model& model, std::span<Edit* const> edits, const Checker& checker, bool oneOfEachKind = false);
+Verification checkEachRewrite(Model& model, std::span<Edit* const> edits, const Checker& checker,
+                              bool oneOfEachKind = false);
 
 }  // namespace graft

@@ -38,19 +38,24 @@ void Comparison::noteRange(const std::string& name, double low, double high, dou
 }
 
 void Comparison::add(const std::string& name, const RunResult& wanted, const RunResult& found, bool countsForError) {
-  const auto belongs = [&](const NamedTensor& item) { return item.name == name || (item.name.ends_with(']') && item.name.starts_with(name + "[")); };
+  const auto belongs = [&](const NamedTensor& item) {
+    return item.name == name || (item.name.ends_with(']') && item.name.starts_with(name + "["));
+  };
   for (const NamedTensor& item : wanted.outputs) {
     if (!belongs(item)) continue;
     const NamedTensor* other = findNamed(found.outputs, item.name);
     add(item.name, item.tensor, other ? other->tensor : nullptr, countsForError);
   }
-  if (std::ranges::count_if(found.outputs, belongs) > std::ranges::count_if(wanted.outputs, belongs)) differ(name + " has more elements", true);
+  if (std::ranges::count_if(found.outputs, belongs) > std::ranges::count_if(wanted.outputs, belongs))
+    differ(name + " has more elements", true);
 }
 
 void Comparison::add(const std::string& name, const TensorPtr& wanted, const TensorPtr& found, bool countsForError) {
   const DataType type = wanted->element();
   if (!found || found->element() != type || found->sizes() != wanted->sizes()) {
-    differ(fmt::format("{} was {} and is now {}", name, typeText(wanted->type()), found ? typeText(found->type()) : "missing"), true);
+    differ(fmt::format("{} was {} and is now {}", name, typeText(wanted->type()),
+                       found ? typeText(found->type()) : "missing"),
+           true);
   } else if (isFloat(type) && isPlain(type)) {
     compareFloats(name, *wanted, *found, countsForError);
   } else if (!isPlain(type)) {
@@ -66,12 +71,14 @@ void Comparison::add(const std::string& name, const TensorPtr& wanted, const Ten
       if (a[i] == b[i]) continue;
       const double error = std::abs(static_cast<double>(a[i]) - static_cast<double>(b[i]));
       if (countsForError) maxError_ = std::max(maxError_, error / scale);
-      if (agrees() && (!settings_.absolute || error > *settings_.absolute * scale)) differ(fmt::format("{} has {} where it had {}", name, b[i], a[i]), false);
+      if (agrees() && (!settings_.absolute || error > *settings_.absolute * scale))
+        differ(fmt::format("{} has {} where it had {}", name, b[i], a[i]), false);
     }
   }
 }
 
-void Comparison::compareFloats(const std::string& name, const Tensor& wanted, const Tensor& found, bool countsForError) {
+void Comparison::compareFloats(const std::string& name, const Tensor& wanted, const Tensor& found,
+                               bool countsForError) {
   const DataType type = wanted.element();
   const Bytes a = wanted.bytes();
   const Bytes b = found.bytes();

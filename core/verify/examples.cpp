@@ -21,7 +21,9 @@ TensorPtr seeded(const ExampleInput& input, const Sizes& sizes, Dice& dice) {
   for (double& number : numbers) {
     // Floats keep away from zero, so that they can divide.
     const double sign = dice.uniform() < 0.5 ? -1 : 1;
-    number = isFloat(input.type) ? sign * (0.25 + dice.uniform()) : static_cast<double>(dice.between(input.type == DataType::Bool ? 0 : 1, input.type == DataType::Bool ? 1 : 9));
+    number = isFloat(input.type) ? sign * (0.25 + dice.uniform())
+                                 : static_cast<double>(dice.between(input.type == DataType::Bool ? 0 : 1,
+                                                                    input.type == DataType::Bool ? 1 : 9));
   }
   return Tensor::ofNumbers(input.type, sizes, numbers);
 }
@@ -29,7 +31,9 @@ TensorPtr seeded(const ExampleInput& input, const Sizes& sizes, Dice& dice) {
 ValueId addInput(Transaction& transaction, Model& model, const ExampleInput& input, Dice& dice) {
   Type type{input.type};
   if (input.shape) {
-    type.shape = mapped(*input.shape, [](const Pattern& size) { return size.number.whole ? Dim(*size.number.whole) : size.text == "_" ? Dim::fresh() : Dim::named(size.text); });
+    type.shape = mapped(*input.shape, [](const Pattern& size) {
+      return size.number.whole ? Dim(*size.number.whole) : size.text == "_" ? Dim::fresh() : Dim::named(size.text);
+    });
   }
   const ValueId id = transaction.addValue(Model::mainGraph, input.name, {type});
   if (input.constant) {
@@ -42,12 +46,14 @@ ValueId addInput(Transaction& transaction, Model& model, const ExampleInput& inp
 }
 
 bool mentionsOpset(const Difference& difference) {
-  return difference.kind == DifferenceKind::Opset || (difference.kind == DifferenceKind::Condition && difference.expected.find("opset") != std::string::npos);
+  return difference.kind == DifferenceKind::Opset ||
+         (difference.kind == DifferenceKind::Condition && difference.expected.find("opset") != std::string::npos);
 }
 
 class ExampleRun {
  public:
-  ExampleRun(const Rule& rule, const Example& example, const Checker& checker) : rule_(rule), example_(example), checker_(checker), result_{&example} {}
+  ExampleRun(const Rule& rule, const Example& example, const Checker& checker)
+      : rule_(rule), example_(example), checker_(checker), result_{&example} {}
 
   ExampleResult run() && {
     constexpr int oldest = 7;
@@ -79,13 +85,16 @@ class ExampleRun {
         return example_.shouldMatch ? checkRewrite(model, opset) : "it matches at " + found.matches[0].name;
       }
       const std::vector<NodeId> nodes = model.nodesOf(Model::mainGraph);
-      const Site closest = !found.nearMisses.empty() ? found.nearMisses[0] : nodes.empty() ? Site() : explain(model, rule_, nodes.back());
+      const Site closest = !found.nearMisses.empty() ? found.nearMisses[0]
+                           : nodes.empty()           ? Site()
+                                                     : explain(model, rule_, nodes.back());
       if (example_.shouldMatch && std::ranges::any_of(closest.differences, mentionsOpset)) {
         obstacle_ = std::ranges::find_if(closest.differences, mentionsOpset)->message;
         return {};
       }
       built = true;
-      if (example_.shouldMatch && failure.empty()) failure = "it does not match: " + join(mapped(closest.differences, &Difference::message), "; ");
+      if (example_.shouldMatch && failure.empty())
+        failure = "it does not match: " + join(mapped(closest.differences, &Difference::message), "; ");
     }
     if (built) result_.opsets.push_back(opset);
     return failure;
@@ -104,7 +113,8 @@ class ExampleRun {
     const Verification verdict = checkEdits(model, addressesOf(rewrites.edits), checker_, true);
     // The runtime lacks kernels for some versions of some operators, which is not the rule's fault.
     if (verdict.reason.find("Could not find an implementation") != std::string::npos) return {};
-    if (verdict.result == Verification::Result::Same || verdict.result == Verification::Result::Drift) result_.runAt.push_back(opset);
+    if (verdict.result == Verification::Result::Same || verdict.result == Verification::Result::Drift)
+      result_.runAt.push_back(opset);
     return verdict.result == Verification::Result::Different ? "the results differ: " + verdict.reason : "";
   }
 
@@ -129,7 +139,8 @@ Model buildExample(const Example& example, int opset, bool computeConstants) {
     Plan plan(model, graph, computeConstants);
     Evaluator evaluator(plan.context(), slots);
     for (const Statement& statement : example.body) {
-      if (const Datum value = evaluator.assign(statement); value.is<Unproven>()) fail("{}", *value.get<Unproven>()->why);
+      if (const Datum value = evaluator.assign(statement); value.is<Unproven>())
+        fail("{}", *value.get<Unproven>()->why);
     }
 
     // Each named value keeps its name, and those that nothing reads are the outputs.
@@ -159,6 +170,8 @@ Model buildExample(const Example& example, int opset, bool computeConstants) {
   return model;
 }
 
-ExampleResult runExample(const Rule& rule, const Example& example, const Checker& checker) { return ExampleRun(rule, example, checker).run(); }
+ExampleResult runExample(const Rule& rule, const Example& example, const Checker& checker) {
+  return ExampleRun(rule, example, checker).run();
+}
 
 }  // namespace graft

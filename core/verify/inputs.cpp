@@ -34,7 +34,9 @@ Hints hintsFor(const Model& model, ValueId start) {
   for (size_t i = 0; i < aliases.size() && i < mostFollowed; ++i) {
     for (const Use& use : model[aliases[i]].uses) {
       const Node& user = model[use.node];
-      if (use.slot == 0 && user.op.isOneOf({"Cast", "Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Slice", "Expand"}) && !user.outputs.empty() && user.outputs[0]) {
+      if (use.slot == 0 &&
+          user.op.isOneOf({"Cast", "Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Slice", "Expand"}) &&
+          !user.outputs.empty() && user.outputs[0]) {
         addOnce(aliases, user.outputs[0]);
       } else if (use.slot == 1 && user.op.isOneOf({"Gather", "GatherElements"})) {
         const Call call(model, use.node);
@@ -42,7 +44,8 @@ Hints hintsFor(const Model& model, ValueId start) {
         const std::optional<Shape>& table = call.type(0).shape;
         if (!axis || !table || *axis < 0 || *axis >= std::ssize(*table) || !(*table)[*axis].isKnown()) continue;
         hints.indexLimit = std::min(hints.indexLimit.value_or(INT64_MAX), (*table)[*axis].value());
-      } else if (user.op.isOneOf({"Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual"}) && user.inputs.size() == 2 && user.inputs[1 - use.slot]) {
+      } else if (user.op.isOneOf({"Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual"}) &&
+                 user.inputs.size() == 2 && user.inputs[1 - use.slot]) {
         const TensorPtr& other = model[user.inputs[1 - use.slot]].constant;
         if (other && other->count() == 1 && isPlain(other->element())) hints.comparedWith.push_back(other->number(0));
       }
@@ -55,7 +58,8 @@ Hints hintsFor(const Model& model, ValueId start) {
 /// Chooses a size for each symbol, the same wherever it appears.
 class Sizer {
  public:
-  Sizer(const CheckSettings& settings, int round, int variant, bool hasCache = false) : sizes_(settings.dims), round_(round), variant_(variant), hasCache_(hasCache) {}
+  Sizer(const CheckSettings& settings, int round, int variant, bool hasCache = false)
+      : sizes_(settings.dims), round_(round), variant_(variant), hasCache_(hasCache) {}
 
   void learn(const Shape& shape, const Sizes& sizes) {
     for (size_t i = 0; i < shape.size() && shape.size() == sizes.size(); ++i) {
@@ -66,7 +70,8 @@ class Sizer {
   Sizes sizesOf(const Value& value, const Shape& shape) {
     Sizes sizes;
     for (size_t axis = 0; axis < shape.size(); ++axis) {
-      const auto size = shape[axis].evaluate([&](const std::string& name) { return sizeOf(name, value, shape.size(), axis); });
+      const auto size =
+          shape[axis].evaluate([&](const std::string& name) { return sizeOf(name, value, shape.size(), axis); });
       sizes.push_back(std::max<int64_t>(size.value_or(1), 0));
     }
     return sizes;
@@ -86,13 +91,15 @@ class Sizer {
       const auto part = [&](const std::string& text) {
         const size_t first = std::min(text.find_first_not_of(' '), text.size());
         const std::string word = text.substr(first, text.find_last_not_of(' ') + 1 - first);
-        const bool isNumber = !word.empty() && word.size() < 9 && word.find_first_not_of("0123456789") == std::string::npos;
+        const bool isNumber =
+            !word.empty() && word.size() < 9 && word.find_first_not_of("0123456789") == std::string::npos;
         return isNumber ? std::stoll(word) : sizeOf(word, value, rank, axis);
       };
       return part(name.substr(0, plus)) + part(name.substr(plus + 1));
     }
     if (mentions(name, {"batch"}) || (axis == 0 && rank > 1)) return variant_ == variants - 1 || round_ > 0 ? 1 : 2;
-    if (mentions(name, {"total"}) || (hasCache_ && mentions(value.name, {"mask"}) && axis + 1 == rank)) return 2 * lengths[round_];
+    if (mentions(name, {"total"}) || (hasCache_ && mentions(value.name, {"mask"}) && axis + 1 == rank))
+      return 2 * lengths[round_];
     const bool isImage = rank >= 4 && axis >= 2 && !hasCache_ && value.isInput && !mentions(name, {"seq", "len"});
     // The long rounds are for audio, which runs along the last axis.
     return isImage ? sides[round_] : round_ >= 2 && axis + 1 < rank ? 1 : lengths[round_];
@@ -105,7 +112,8 @@ class Sizer {
 
 class Filler {
  public:
-  Filler(const Model& model, int variant, const std::vector<double>& landmarks) : model_(model), variant_(variant), landmarks_(landmarks), dice_(variant + 1) {}
+  Filler(const Model& model, int variant, const std::vector<double>& landmarks)
+      : model_(model), variant_(variant), landmarks_(landmarks), dice_(variant + 1) {}
 
   TensorPtr fill(ValueId id, const Sizes& sizes) {
     constexpr int64_t mostElements = int64_t{1} << 28U;
@@ -166,7 +174,9 @@ class Filler {
     if (bitsOf(type) == 8) return dice_.between(0, 255);
     // Its use is unknown: it may be a count, an index, a divisor or plain data.
     constexpr std::array<std::pair<int64_t, int64_t>, variants> ranges{{{1, 4}, {-20, 20}, {0, 1}, {2, 9}}};
-    return dice_.between(nameOf(type).starts_with('u') ? std::max<int64_t>(ranges[variant_].first, 0) : ranges[variant_].first, ranges[variant_].second);
+    return dice_.between(
+        nameOf(type).starts_with('u') ? std::max<int64_t>(ranges[variant_].first, 0) : ranges[variant_].first,
+        ranges[variant_].second);
   }
 
   const Model& model_;
@@ -179,7 +189,8 @@ class Filler {
 const Shape& shapeOf(const Value& value) {
   if (value.facts.type.composite) fail("the input `{}` is not a plain tensor", value.name);
   if (value.facts.type.element == DataType::Unknown) fail("the type of `{}` is not known", value.name);
-  if (!value.facts.type.shape) fail("the rank of `{}` is not known{}", value.name, value.isInput ? "; give its shape or its data" : "");
+  if (!value.facts.type.shape)
+    fail("the rank of `{}` is not known{}", value.name, value.isInput ? "; give its shape or its data" : "");
   return *value.facts.type.shape;
 }
 
@@ -193,14 +204,16 @@ std::vector<ValueId> inputsOf(const Model& model) {
 TensorPtr overridden(const Tensor& given) {
   constexpr int64_t largest = 1 << 20;
   if (!isFloat(given.element()) || !isPlain(given.element()) || given.count() > largest) return nullptr;
-  return Tensor::ofNumbers(given.element(), given.sizes(), mapped(given.numbers(), [](double x) { return x == 0 ? 0.125 : x * 1.25; }));
+  return Tensor::ofNumbers(given.element(), given.sizes(),
+                           mapped(given.numbers(), [](double x) { return x == 0 ? 0.125 : x * 1.25; }));
 }
 
 void checkShape(const Value& input, const Sizes& sizes) {
   const std::optional<Shape>& shape = input.facts.type.shape;
   const auto fits = [](Dim wanted, int64_t size) { return size >= 0 && (!wanted.isKnown() || wanted == size); };
   if (shape && !std::ranges::equal(*shape, sizes, fits)) {
-    fail("the input `{}` has the shape {}, which {} does not fit", input.name, shapeText(shape), shapeText(Shape(sizes.begin(), sizes.end())));
+    fail("the input `{}` has the shape {}, which {} does not fit", input.name, shapeText(shape),
+         shapeText(Shape(sizes.begin(), sizes.end())));
   }
 }
 
@@ -217,7 +230,9 @@ double Dice::normal() {
   return radius * std::cos(2 * std::numbers::pi * uniform());
 }
 
-int64_t Dice::between(int64_t low, int64_t high) { return low + static_cast<int64_t>(uniform() * static_cast<double>(high - low + 1)); }
+int64_t Dice::between(int64_t low, int64_t high) {
+  return low + static_cast<int64_t>(uniform() * static_cast<double>(high - low + 1));
+}
 
 void checkSettings(const Model& model, const CheckSettings& settings) {
   const std::vector<ValueId> inputs = inputsOf(model);
@@ -232,7 +247,8 @@ void checkSettings(const Model& model, const CheckSettings& settings) {
     const Value& input = inputNamed(name);
     checkShape(input, tensor->sizes());
     if (tensor->element() != input.facts.type.element) {
-      fail("the input `{}` is {}, but its data is {}", name, nameOf(input.facts.type.element), nameOf(tensor->element()));
+      fail("the input `{}` is {}, but its data is {}", name, nameOf(input.facts.type.element),
+           nameOf(tensor->element()));
     }
   }
 }
@@ -240,12 +256,14 @@ void checkSettings(const Model& model, const CheckSettings& settings) {
 std::vector<NamedTensors> modelFeeds(const Model& model, const CheckSettings& settings, int round) {
   const std::vector<ValueId> inputs = inputsOf(model);
   const auto isGiven = [&](ValueId id) { return settings.inputs.contains(model[id].name); };
-  const bool allGiven = std::ranges::all_of(inputs, [&](ValueId id) { return isGiven(id) || (model[id].initializer && !settings.inputs.empty()); });
+  const bool allGiven = std::ranges::all_of(
+      inputs, [&](ValueId id) { return isGiven(id) || (model[id].initializer && !settings.inputs.empty()); });
   std::vector<NamedTensors> feeds(allGiven ? 1 : variants);
   for (int variant = 0; variant < std::ssize(feeds); ++variant) {
     const std::vector<double> noLandmarks;
     Filler filler(model, variant, noLandmarks);
-    Sizer sizer(settings, round, variant, std::ranges::any_of(inputs, [&](ValueId id) { return mentions(model[id].name, {"past"}); }));
+    Sizer sizer(settings, round, variant,
+                std::ranges::any_of(inputs, [&](ValueId id) { return mentions(model[id].name, {"past"}); }));
     std::map<std::string, Sizes> shapes = settings.shapes;
     for (const auto& [name, tensor] : settings.inputs) shapes[name] = tensor->sizes();
     for (const ValueId id : inputs) {
@@ -268,8 +286,8 @@ std::vector<NamedTensors> modelFeeds(const Model& model, const CheckSettings& se
   return feeds;
 }
 
-std::vector<NamedTensors> siteFeeds(const Model& model, const std::vector<ValueId>& values, const std::vector<double>& landmarks,
-                                    const CheckSettings& settings, int round) {
+std::vector<NamedTensors> siteFeeds(const Model& model, const std::vector<ValueId>& values,
+                                    const std::vector<double>& landmarks, const CheckSettings& settings, int round) {
   std::vector<NamedTensors> feeds(values.empty() ? 1 : variants);
   for (int variant = 0; variant < std::ssize(feeds); ++variant) {
     Filler filler(model, variant, landmarks);
@@ -292,7 +310,8 @@ std::vector<NamedTensors> siteFeeds(const Model& model, const std::vector<ValueI
 }
 
 std::string describeFeed(const NamedTensors& feed) {
-  return join(mapped(feed, [](const NamedTensor& input) { return input.name + ": " + typeText(input.tensor->type()); }));
+  return join(
+      mapped(feed, [](const NamedTensor& input) { return input.name + ": " + typeText(input.tensor->type()); }));
 }
 
 }  // namespace graft

@@ -30,8 +30,8 @@ constexpr int feedRounds = 5;
 std::vector<NamedTensors> modelFeeds(const Model& model, const CheckSettings& settings, int round);
 
 /// Feeds for inner values, with the numbers in `landmarks` and those around them among the floats.
-std::vector<NamedTensors> siteFeeds(const Model& model, const std::vector<ValueId>& values, const std::vector<double>& landmarks,
-                                    const CheckSettings& settings, int round);
+std::vector<NamedTensors> siteFeeds(const Model& model, const std::vector<ValueId>& values,
+                                    const std::vector<double>& landmarks, const CheckSettings& settings, int round);
 
 /// "x: float 2×3, mask: int64 2×7".
 std::string describeFeed(const NamedTensors& feed);

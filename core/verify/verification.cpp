@@ -9,25 +9,30 @@
 namespace graft {
 
 std::string_view nameOf(Verification::Result result) {
-  static constexpr auto names = std::to_array<std::string_view>({"same", "different", "drift", "inconclusive", "not_checked"});
+  static constexpr auto names =
+      std::to_array<std::string_view>({"same", "different", "drift", "inconclusive", "not_checked"});
   return names[static_cast<size_t>(result)];
 }
 
 std::string Verification::summary() const {
   std::string each;
   if (rewritesSame + rewritesUndecided > 0) {
-    each = fmt::format("{} on {} own", counted(rewritesSame, "rewrite agrees", "rewrites agree"), rewritesSame == 1 ? "its" : "their");
+    each = fmt::format("{} on {} own", counted(rewritesSame, "rewrite agrees", "rewrites agree"),
+                       rewritesSame == 1 ? "its" : "their");
     if (rewritesUndecided > 0) each += fmt::format(", and {} could not be decided", rewritesUndecided);
   }
   switch (result) {
     case Result::Same:
       if (method == "rewrites") return fmt::format("{} (largest error {:.2g})", each, maxError);
-      return fmt::format("outputs{} agree in {} (largest error {:.2g}){}", innerValues > 0 ? " and " + counted(innerValues, "inner value") : "",
+      return fmt::format("outputs{} agree in {} (largest error {:.2g}){}",
+                         innerValues > 0 ? " and " + counted(innerValues, "inner value") : "",
                          counted(runs.size(), "run"), maxError, each.empty() ? "" : "; " + each);
     case Result::Different:
       return rule.empty() ? "the results differ: " + reason
-                          : fmt::format("the results differ, first after `{}`{}: {}", rule, node.empty() ? "" : " at " + node, reason);
-    case Result::Drift: return fmt::format("lossy rules changed the outputs by up to {:.2g}% of their range", maxError * 100);
+                          : fmt::format("the results differ, first after `{}`{}: {}", rule,
+                                        node.empty() ? "" : " at " + node, reason);
+    case Result::Drift:
+      return fmt::format("lossy rules changed the outputs by up to {:.2g}% of their range", maxError * 100);
     case Result::Inconclusive: return "the check is inconclusive: " + reason;
     case Result::NotChecked: return "not checked: " + reason;
   }

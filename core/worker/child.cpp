@@ -18,7 +18,8 @@
 namespace graft {
 namespace {
 
-/// Moves messages, and calls `whileWaiting` now and then, which may throw. The calls are false at the end of the stream.
+/// Moves messages, and calls `whileWaiting` now and then, which may throw. The calls are false at the end of the
+/// stream.
 class Channel {
  public:
   Channel(int socket, std::function<void()> whileWaiting) : socket_(socket), whileWaiting_(std::move(whileWaiting)) {}
@@ -51,7 +52,9 @@ class Channel {
   }
 
   bool sendBytes(const char* data, size_t size) {
-    return transfer(size, POLLOUT, [&](size_t done) { return ::send(socket_, data + done, size - done, MSG_NOSIGNAL | MSG_DONTWAIT); });
+    return transfer(size, POLLOUT, [&](size_t done) {
+      return ::send(socket_, data + done, size - done, MSG_NOSIGNAL | MSG_DONTWAIT);
+    });
   }
   bool receiveBytes(char* data, size_t size) {
     return transfer(size, POLLIN, [&](size_t done) { return ::recv(socket_, data + done, size - done, MSG_DONTWAIT); });
@@ -65,7 +68,8 @@ class Channel {
 
 void Child::start() {
   std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail("cannot talk to {}", program_.string());
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    fail("cannot talk to {}", program_.string());
   socket_ = Descriptor(ends[0]);
   const Descriptor theirs(ends[1]);
   posix_spawn_file_actions_t actions;
@@ -87,7 +91,8 @@ void Child::kill() {
   socket_ = Descriptor();
 }
 
-std::string Child::ask(const std::string& request, std::string_view what, std::chrono::seconds limit, const std::stop_token& stop) {
+std::string Child::ask(const std::string& request, std::string_view what, std::chrono::seconds limit,
+                       const std::stop_token& stop) {
   throwIfStopped(stop);
   if (process_ < 0) start();
   const auto deadline = std::chrono::steady_clock::now() + limit;

@@ -18,7 +18,8 @@ class Child {
 
   /// Throws Error if the child crashes or passes `limit`, and Cancelled on a stop. Either way the child is killed.
   /// `what` names the work, for the message.
-  std::string ask(const std::string& request, std::string_view what, std::chrono::seconds limit, const std::stop_token& stop);
+  std::string ask(const std::string& request, std::string_view what, std::chrono::seconds limit,
+                  const std::stop_token& stop);
 
  private:
   void start();

@@ -62,7 +62,9 @@ class Packet {
     std::string data = reading_ ? "" : *item.tensor->bytes();
     std::vector<std::string> strings = reading_ ? std::vector<std::string>() : item.tensor->strings();
     (*this)(item.name, type, sizes, data, strings);
-    if (reading_) item.tensor = type == DataType::String ? Tensor::ofStrings(sizes, strings) : Tensor::ofBytes(type, sizes, std::move(data));
+    if (reading_)
+      item.tensor =
+          type == DataType::String ? Tensor::ofStrings(sizes, strings) : Tensor::ofBytes(type, sizes, std::move(data));
   }
 
   std::string bytes_;
@@ -91,7 +93,8 @@ DotSolution Worker::solve(const DotProblem& problem, const std::stop_token& stop
   Job job = Job::Layout;
   DotProblem copy = problem;
   DotSolution solution;
-  Packet(child_.ask(Packet()(job, copy.vertices, copy.edges).take(), "Graphviz", limit, stop))(solution.centres, solution.routes);
+  Packet(child_.ask(Packet()(job, copy.vertices, copy.edges).take(), "Graphviz", limit, stop))(solution.centres,
+                                                                                               solution.routes);
   return solution;
 }
 

@@ -58,7 +58,8 @@ void Canvas::takeView() {
 void Canvas::keepPlace(const Scene& old) {
   const QRectF area = visibleArea();
   const bool lookingAtSite = highlights_.picked && highlights_.picked->rect.intersects(area);
-  const QPointF focus = lookingAtSite ? QPointF(highlights_.picked->rect.center().x(), highlights_.picked->rect.top() - margin) : centre_;
+  const QPointF focus =
+      lookingAtSite ? QPointF(highlights_.picked->rect.center().x(), highlights_.picked->rect.top() - margin) : centre_;
   std::unordered_map<uint32_t, QPointF> travelled;
   QPointF shift;
   double nearest = INFINITY;
@@ -86,7 +87,8 @@ void Canvas::showStart() {
   zoom_ = std::clamp(width() / whole.width(), 0.85, 1.0);
   const double half = height() / zoom_ / 2;
   QRectF top;
-  for (const uint32_t box : scene_.boxesNear({whole.topLeft(), QSizeF(1, 0)})) top = top.isNull() ? scene_.rectOf(box) : top;
+  for (const uint32_t box : scene_.boxesNear({whole.topLeft(), QSizeF(1, 0)}))
+    top = top.isNull() ? scene_.rectOf(box) : top;
   const double x = whole.width() * zoom_ <= width() ? whole.center().x() : top.center().x();
   centreOn({x, whole.height() <= 2 * half ? whole.center().y() : whole.top() + half});
 }
@@ -120,7 +122,8 @@ void Canvas::reveal(const std::vector<NodeId>& nodes) {
 
 void Canvas::centreOn(QPointF point) {
   const QRectF& bounds = scene_.bounds();
-  centre_ = {std::clamp(point.x(), bounds.left(), bounds.right()), std::clamp(point.y(), bounds.top(), bounds.bottom())};
+  centre_ = {std::clamp(point.x(), bounds.left(), bounds.right()),
+             std::clamp(point.y(), bounds.top(), bounds.bottom())};
   update();
   Q_EMIT moved();
 }
@@ -144,7 +147,9 @@ bool Canvas::findNext(const QString& text) {
   const auto current = scene_.boxOf(selection_.node());
   for (size_t step = 0; step < count; ++step) {
     const Box& box = scene_.box(((current ? *current + 1 : 0) + step) % count);
-    if (box.kind != Box::Kind::Node || !QString::fromStdString(box.title + "\n" + box.names).contains(text, Qt::CaseInsensitive)) continue;
+    if (box.kind != Box::Kind::Node ||
+        !QString::fromStdString(box.title + "\n" + box.names).contains(text, Qt::CaseInsensitive))
+      continue;
     selection_.pickNode(box.node);
     reveal({box.node});
     return true;
@@ -164,7 +169,8 @@ bool Canvas::event(QEvent* event) {
   if (const auto index = scene_.boxAt(toScene(help->pos()))) {
     const Box& box = scene_.box(*index);
     text = qt(box.kind == Box::Kind::Node ? box.names : box.title).trimmed();
-    if (box.inner || box.kind == Box::Kind::Stub) text += box.inner ? "\nDouble-click to enter" : "\nClick to go to where it is made";
+    if (box.inner || box.kind == Box::Kind::Stub)
+      text += box.inner ? "\nDouble-click to enter" : "\nClick to go to where it is made";
   }
   QToolTip::showText(help->globalPos(), text.isEmpty() ? text : tooltip(text), this);
   return true;
@@ -215,7 +221,8 @@ void Canvas::mouseMoveEvent(QMouseEvent* event) {
 void Canvas::mouseReleaseEvent(QMouseEvent* event) {
   unsetCursor();
   const bool wasDrag = std::exchange(dragging_, false);
-  if (std::exchange(pressedAt_, std::nullopt) && !wasDrag && event->button() == Qt::LeftButton) click(toScene(event->position()));
+  if (std::exchange(pressedAt_, std::nullopt) && !wasDrag && event->button() == Qt::LeftButton)
+    click(toScene(event->position()));
 }
 
 void Canvas::click(QPointF point) {
@@ -231,7 +238,8 @@ void Canvas::click(QPointF point) {
     return;
   }
   selection_.pickNode({});
-  const auto region = std::ranges::find_if(highlights_.regions, [&](const Region& item) { return item.rect.adjusted(0, -11, 0, 0).contains(point); });
+  const auto region = std::ranges::find_if(
+      highlights_.regions, [&](const Region& item) { return item.rect.adjusted(0, -11, 0, 0).contains(point); });
   if (region != highlights_.regions.end()) selection_.pickSite(std::string(region->rule), *region->site);
 }
 

@@ -41,7 +41,8 @@ class OverviewStrip : public QWidget {
     const QRectF area = canvas_.visibleArea();
     painter.setPen(QPen(t.accent, 1.5));
     painter.setBrush(Qt::NoBrush);
-    painter.drawRoundedRect(QRectF(QPointF(middle - 13, toStrip(area.top()) - 3), QPointF(middle + 13, toStrip(area.bottom()) + 3)), 3, 3);
+    painter.drawRoundedRect(
+        QRectF(QPointF(middle - 13, toStrip(area.top()) - 3), QPointF(middle + 13, toStrip(area.bottom()) + 3)), 3, 3);
   }
 
   void mousePressEvent(QMouseEvent* event) override { mouseMoveEvent(event); }
@@ -68,7 +69,8 @@ class OverviewStrip : public QWidget {
 
 }  // namespace
 
-GraphPane::GraphPane(Document& document, Selection& selection) : document_(document), canvas_(new Canvas(document, selection)), trail_(new QHBoxLayout) {
+GraphPane::GraphPane(Document& document, Selection& selection)
+    : document_(document), canvas_(new Canvas(document, selection)), trail_(new QHBoxLayout) {
   auto* grid = new QGridLayout(this);
   grid->setContentsMargins(0, 0, 0, 0);
   grid->setSpacing(0);

@@ -37,7 +37,8 @@ QRectF Scene::rectOf(uint32_t index) const {
 }
 
 size_t Scene::rowOf(double y) const {
-  return static_cast<size_t>(std::clamp((y - bounds_.top()) / rowHeight, 0.0, static_cast<double>(boxRows_.size() - 1)));
+  return static_cast<size_t>(
+      std::clamp((y - bounds_.top()) / rowHeight, 0.0, static_cast<double>(boxRows_.size() - 1)));
 }
 
 std::vector<uint32_t> Scene::near(const Rows& rows, const QRectF& area) const {
@@ -77,8 +78,10 @@ QRectF Scene::rectAround(const std::vector<NodeId>& nodes) const {
 std::optional<Region> Scene::regionFor(const Rule& rule, const Site& site) const {
   const QRectF rect = rectAround(site.nodes);
   if (rect.isNull()) return std::nullopt;
-  const std::string label = site.differences.empty() ? "✓ " + rule.name : fmt::format("△ {} · {}", rule.name, counted(site.differences.size(), "difference"));
-  return Region{rect.adjusted(-18, -15, 18, 10), qt(label), rule.name, &site};
+  const std::string label = site.differences.empty()
+                                ? "✓ " + rule.name
+                                : fmt::format("△ {} · {}", rule.name, counted(site.differences.size(), "difference"));
+  return Region{rect.adjusted(-20, -13, 20, 17), qt(label), rule.name, &site};
 }
 
 std::vector<Region> Scene::regionsFor(const Snapshot& snapshot, const Findings* only) const {

@@ -19,13 +19,19 @@ QPointF pointOf(Point point) { return {point.x, point.y}; }
 class ScenePainter {
  public:
   ScenePainter(QPainter& painter, const Scene& scene, const Highlights& highlights, const QRectF& area, double zoom)
-      : painter_(painter), scene_(scene), highlights_(highlights), area_(area), zoom_(zoom), site_(highlights.picked ? highlights.picked->site : nullptr) {}
+      : painter_(painter),
+        scene_(scene),
+        highlights_(highlights),
+        area_(area),
+        zoom_(zoom),
+        site_(highlights.picked ? highlights.picked->site : nullptr) {}
 
   void paint() {
     painter_.setRenderHint(QPainter::Antialiasing, zoom_ >= curveZoom);
     std::vector<const Region*> regions;
     for (const Region& region : highlights_.regions) {
-      if (region.rect.adjusted(-200, -20, 20, 20).intersects(area_) && !(site_ && region.site->nodes == site_->nodes)) regions.push_back(&region);
+      if (region.rect.adjusted(-200, -20, 20, 20).intersects(area_) && !(site_ && region.site->nodes == site_->nodes))
+        regions.push_back(&region);
     }
     if (highlights_.picked) regions.push_back(&*highlights_.picked);
     const std::vector<uint32_t> links = scene_.linksNear(area_);
@@ -48,9 +54,12 @@ class ScenePainter {
   }
 
  private:
-  QPen pen(const QColor& colour, double width, Qt::PenStyle style = Qt::SolidLine) const { return {colour, std::max(width, 1 / zoom_), style}; }
+  QPen pen(const QColor& colour, double width, Qt::PenStyle style = Qt::SolidLine) const {
+    return {colour, std::max(width, 1 / zoom_), style};
+  }
 
-  void text(const QRectF& rect, int alignment, const QString& words, const QFont& font, const QColor& colour, Qt::TextElideMode elide = Qt::ElideRight) {
+  void text(const QRectF& rect, int alignment, const QString& words, const QFont& font, const QColor& colour,
+            Qt::TextElideMode elide = Qt::ElideRight) {
     painter_.setFont(font);
     painter_.setPen(colour);
     painter_.drawText(rect, alignment | Qt::TextSingleLine, QFontMetricsF(font).elidedText(words, elide, rect.width()));
@@ -58,7 +67,8 @@ class ScenePainter {
 
   void frame(const Region& region) {
     painter_.setBrush(region.matches() ? t_.goodSoft : t_.nearSoft);
-    painter_.setPen(pen(region.matches() ? t_.good : t_.near, region.site == site_ ? 2 : 1.2, region.matches() || zoom_ < curveZoom ? Qt::SolidLine : Qt::DashLine));
+    painter_.setPen(pen(region.matches() ? t_.good : t_.near, region.site == site_ ? 2 : 1.2,
+                        region.matches() || zoom_ < curveZoom ? Qt::SolidLine : Qt::DashLine));
     painter_.drawRoundedRect(region.rect, 10, 10);
   }
 
@@ -84,7 +94,8 @@ class ScenePainter {
     painter_.drawLines(lines);
     for (size_t i = 0; i < boxes.size(); i += boxes.size() / mostDrawn + 1) {
       const QRectF rect = scene_.rectOf(boxes[i]);
-      painter_.fillRect(QRectF(rect.topLeft(), rect.size().expandedTo({1 / zoom_, 1 / zoom_})), Theme::colourOf(scene_.box(boxes[i]).family));
+      painter_.fillRect(QRectF(rect.topLeft(), rect.size().expandedTo({1 / zoom_, 1 / zoom_})),
+                        Theme::colourOf(scene_.box(boxes[i]).family));
     }
   }
 
@@ -99,8 +110,10 @@ class ScenePainter {
     const Link& link = scene_.drawing().picture.links[index];
     const std::vector<Point>& route = scene_.drawing().routes[index];
     QPainterPath path(pointOf(route[0]));
-    for (size_t i = 1; i + 2 < route.size(); i += 3) path.cubicTo(pointOf(route[i]), pointOf(route[i + 1]), pointOf(route[i + 2]));
-    const bool touchesPicked = highlights_.node && (scene_.box(link.from).node == highlights_.node || scene_.box(link.to).node == highlights_.node);
+    for (size_t i = 1; i + 2 < route.size(); i += 3)
+      path.cubicTo(pointOf(route[i]), pointOf(route[i + 1]), pointOf(route[i + 2]));
+    const bool touchesPicked = highlights_.node && (scene_.box(link.from).node == highlights_.node ||
+                                                    scene_.box(link.to).node == highlights_.node);
     const QColor colour = isBlamedUse(link) ? t_.bad : touchesPicked ? t_.accent : t_.line;
     painter_.strokePath(path, pen(colour, colour == t_.line ? 1.2 : 2));
     if (zoom_ < titleZoom) return;
@@ -121,19 +134,24 @@ class ScenePainter {
       const Link& link = scene_.drawing().picture.links[index];
       const QPointF start = pointOf(scene_.drawing().routes[index][0]);
       const QRectF from = scene_.rectOf(link.from);
-      if (!link.label.empty()) text({std::max(start.x(), from.center().x()) + 12, from.bottom() + 1, 170, 14}, Qt::AlignLeft, qt(link.label), smallFont_, t_.faint);
+      if (!link.label.empty())
+        text({std::max(start.x(), from.center().x()) + 12, from.bottom() + 1, 170, 14}, Qt::AlignLeft, qt(link.label),
+             smallFont_, t_.faint);
       if (!site_ || contains(named, link.value)) continue;
       const auto binding = std::ranges::find(site_->bindings, link.value, &Binding::value);
       if (binding == site_->bindings.end()) continue;
       named.push_back(link.value);
-      text({std::min(start.x(), from.center().x()) - 132, from.bottom() + 1, 120, 15}, Qt::AlignRight, qt(binding->name), nameFont_, t_.accent);
+      text({std::min(start.x(), from.center().x()) - 132, from.bottom() + 1, 120, 15}, Qt::AlignRight,
+           qt(binding->name), nameFont_, t_.accent);
     }
   }
 
   QPen outline(const Box& box) const {
     if (box.kind != Box::Kind::Node) return pen(t_.border, 1);
     if (box.node == highlights_.node) return pen(t_.accent, 2.4);
-    if (site_ && std::ranges::any_of(site_->differences, [&](const Difference& d) { return d.node == box.node || d.other == box.node; })) return pen(t_.bad, 2);
+    if (site_ && std::ranges::any_of(site_->differences,
+                                     [&](const Difference& d) { return d.node == box.node || d.other == box.node; }))
+      return pen(t_.bad, 2);
     return site_ && contains(site_->nodes, box.node) ? pen(t_.good, 1.5) : pen(t_.border, 1);
   }
 
@@ -147,7 +165,10 @@ class ScenePainter {
     const bool isNode = box.kind == Box::Kind::Node;
     const double radius = isNode ? 5 : std::min(rect.height() / 2, 16.0);
     painter_.setPen(outline(box));
-    painter_.setBrush(zoom_ < titleZoom ? Theme::colourOf(box.family) : isNode ? t_.panel : box.kind == Box::Kind::Stub ? t_.window : t_.accentSoft);
+    painter_.setBrush(zoom_ < titleZoom             ? Theme::colourOf(box.family)
+                      : isNode                      ? t_.panel
+                      : box.kind == Box::Kind::Stub ? t_.window
+                                                    : t_.accentSoft);
     painter_.drawRoundedRect(rect, radius, radius);
     if (zoom_ < titleZoom) return;
     if (box.kind == Box::Kind::Stub) {
@@ -162,9 +183,11 @@ class ScenePainter {
     const QRectF inside = rect.adjusted(isNode ? 14 : 12, 4, isNode ? -6 : -12, -4);
     const int side = isNode ? Qt::AlignLeft : Qt::AlignHCenter;
     const bool hasDetail = !box.detail.empty() && zoom_ >= detailZoom;
-    text(inside, side | (hasDetail ? Qt::AlignTop : Qt::AlignVCenter), qt(box.title), titleFont_, t_.text, isNode ? Qt::ElideRight : Qt::ElideMiddle);
+    text(inside, side | (hasDetail ? Qt::AlignTop : Qt::AlignVCenter), qt(box.title), titleFont_, t_.text,
+         isNode ? Qt::ElideRight : Qt::ElideMiddle);
     if (hasDetail) text(inside, side | Qt::AlignBottom, qt(box.detail), detailFont_, t_.faint);
-    if (box.inner || box.madeByRule) text(inside, Qt::AlignRight | Qt::AlignTop, box.inner ? "»" : "✦", detailFont_, t_.accent);
+    if (box.inner || box.madeByRule)
+      text(inside, Qt::AlignRight | Qt::AlignTop, box.inner ? "»" : "✦", detailFont_, t_.accent);
   }
 
   /// Each difference's number, as in the Why panel, on the node to blame.
@@ -191,7 +214,8 @@ class ScenePainter {
   double zoom_;
   const Site* site_;
   const Theme& t_ = theme();
-  QFont titleFont_ = textFont(13, true), detailFont_ = textFont(11), smallFont_ = textFont(10), tagFont_ = textFont(11, true), nameFont_ = codeFont(12, true);
+  QFont titleFont_ = textFont(13, true), detailFont_ = textFont(11), smallFont_ = textFont(10),
+        tagFont_ = textFont(11, true), nameFont_ = codeFont(12, true);
 };
 
 }  // namespace

@@ -17,7 +17,9 @@ Document::Document() {
 
 Document::~Document() { engine_->quit(); }
 
-void Document::onWindowThread(std::function<void()> action) { QMetaObject::invokeMethod(this, std::move(action), Qt::QueuedConnection); }
+void Document::onWindowThread(std::function<void()> action) {
+  QMetaObject::invokeMethod(this, std::move(action), Qt::QueuedConnection);
+}
 
 void Document::setActivity(const QString& activity) {
   if (std::exchange(activity_, activity) != activity) Q_EMIT activityChanged();
@@ -80,7 +82,9 @@ void Document::rewrite(const QString& activity, const std::function<bool(Session
   command(activity, [this, work](Session& session, const std::stop_token& stop) {
     if (work(session, stop)) return;
     const std::vector<std::string>& warnings = session.workspace().warnings();
-    onWindowThread([this, message = warnings.empty() ? QString("Nothing to do.") : sentence(warnings[0])] { Q_EMIT remarked(message); });
+    onWindowThread([this, message = warnings.empty() ? QString("Nothing to do.") : sentence(warnings[0])] {
+      Q_EMIT remarked(message);
+    });
   });
 }
 
@@ -119,7 +123,9 @@ void Document::changeRules(const std::function<void(RuleChoice&)>& change) {
 }
 
 void Document::markShared(Span call) {
-  command("Reading rules", [source = call.source->name, offset = call.begin](Session& session, auto&) { session.markShared(source, offset); });
+  command("Reading rules", [source = call.source->name, offset = call.begin](Session& session, auto&) {
+    session.markShared(source, offset);
+  });
 }
 
 void Document::convertOpset(int opset) {
@@ -127,15 +133,18 @@ void Document::convertOpset(int opset) {
 }
 
 void Document::applyAll() {
-  rewrite("Applying all rules", [](Session& session, auto& stop) { return session.workspace().applyRules(session.rules(), stop); });
+  rewrite("Applying all rules",
+          [](Session& session, auto& stop) { return session.workspace().applyRules(session.rules(), stop); });
 }
 
 void Document::applyRule(const std::string& rule) {
-  rewrite("Applying " + qt(rule), [rule](Session& session, auto& stop) { return session.workspace().applyRules({&session.rule(rule)}, stop); });
+  rewrite("Applying " + qt(rule),
+          [rule](Session& session, auto& stop) { return session.workspace().applyRules({&session.rule(rule)}, stop); });
 }
 
 void Document::applySite(const std::string& rule, const Site& site) {
-  rewrite("Applying " + qt(rule), [rule, site](Session& session, auto&) { return session.workspace().applySite(session.rule(rule), site); });
+  rewrite("Applying " + qt(rule),
+          [rule, site](Session& session, auto&) { return session.workspace().applySite(session.rule(rule), site); });
 }
 
 void Document::goTo(size_t position) {
@@ -143,7 +152,9 @@ void Document::goTo(size_t position) {
 }
 
 void Document::undo() {
-  command("Undoing", [](Session& session, auto&) { session.workspace().goTo(std::max<size_t>(session.workspace().position(), 1) - 1); });
+  command("Undoing", [](Session& session, auto&) {
+    session.workspace().goTo(std::max<size_t>(session.workspace().position(), 1) - 1);
+  });
 }
 
 void Document::redo() {
@@ -187,30 +198,40 @@ void Document::cancel() {
 }
 
 template <class Answer>
-void Document::ask(Kind kind, const QString& activity, std::function<Answer(Session&, const std::stop_token&)> work, std::function<void(const Answer&)> answer) {
+void Document::ask(Kind kind, const QString& activity, std::function<Answer(Session&, const std::stop_token&)> work,
+                   std::function<void(const Answer&)> answer) {
   if (isIdle()) setActivity(activity);
-  post(kind, activity, [=, this, serial = ++questions_[kind], asked = snapshot_]( Session& session, const std::stop_token& stop) {
-    // The ids in the question mean nothing once the model has changed.
-    if (stale_ || !session.isCurrent(*asked)) return;
-    onWindowThread([=, this, result = work(session, stop)] {
-      if (serial == questions_[kind] && asked == snapshot_) answer(result);
-    });
-  });
+  post(kind, activity,
+       [=, this, serial = ++questions_[kind], asked = snapshot_](Session& session, const std::stop_token& stop) {
+         // The ids in the question mean nothing once the model has changed.
+         if (stale_ || !session.isCurrent(*asked)) return;
+         onWindowThread([=, this, result = work(session, stop)] {
+           if (serial == questions_[kind] && asked == snapshot_) answer(result);
+         });
+       });
 }
 
 void Document::askDetails(NodeId node, std::function<void(const Details&)> answer) {
-  ask<Details>(Kind::Details, "Reading the node", [node](Session& session, auto&) {
-    const Model& model = session.workspace().model();
-    return node ? detailsOf(model, node) : detailsOf(model);
-  }, std::move(answer));
+  ask<Details>(
+      Kind::Details, "Reading the node",
+      [node](Session& session, auto&) {
+        const Model& model = session.workspace().model();
+        return node ? detailsOf(model, node) : detailsOf(model);
+      },
+      std::move(answer));
 }
 
 void Document::askPreview(const std::string& rule, const Site& site, std::function<void(const Preview&)> answer) {
-  ask<Preview>(Kind::Question, "Checking the rewrite", [rule, site](Session& session, auto& stop) { return session.preview(session.rule(rule), site, stop); }, std::move(answer));
+  ask<Preview>(
+      Kind::Question, "Checking the rewrite",
+      [rule, site](Session& session, auto& stop) { return session.preview(session.rule(rule), site, stop); },
+      std::move(answer));
 }
 
 void Document::askClosest(NodeId node, std::function<void(const std::vector<Closest>&)> answer) {
-  ask<std::vector<Closest>>(Kind::Question, "Trying every rule", [node](Session& session, auto& stop) { return session.explain(node, stop); }, std::move(answer));
+  ask<std::vector<Closest>>(
+      Kind::Question, "Trying every rule", [node](Session& session, auto& stop) { return session.explain(node, stop); },
+      std::move(answer));
 }
 
 }  // namespace graft::ui

@@ -79,7 +79,8 @@ class Document : public QObject {
   void command(const QString& activity, Work work);
   void rewrite(const QString& activity, const std::function<bool(Session&, const std::stop_token&)>& work);
   template <class Answer>
-  void ask(Kind kind, const QString& activity, std::function<Answer(Session&, const std::stop_token&)> work, std::function<void(const Answer&)> answer);
+  void ask(Kind kind, const QString& activity, std::function<Answer(Session&, const std::stop_token&)> work,
+           std::function<void(const Answer&)> answer);
   void setActivity(const QString& activity);
 
   std::shared_ptr<const Snapshot> snapshot_;

@@ -6,7 +6,8 @@
 
 namespace graft::ui {
 
-EngineThread::EngineThread(std::function<void(uint64_t)> onIdle) : onIdle_(std::move(onIdle)), thread_([this] { loop(); }) {}
+EngineThread::EngineThread(std::function<void(uint64_t)> onIdle)
+    : onIdle_(std::move(onIdle)), thread_([this] { loop(); }) {}
 
 void EngineThread::quit() {
   {
@@ -63,7 +64,8 @@ void EngineThread::loop() {
     lock.lock();
     running_.reset();
     const auto place = std::ranges::lower_bound(waiting_, entry.kind, {}, &Entry::kind);
-    if (interrupted && resume_ && (place == waiting_.end() || place->kind != entry.kind)) waiting_.insert(place, std::move(entry));
+    if (interrupted && resume_ && (place == waiting_.end() || place->kind != entry.kind))
+      waiting_.insert(place, std::move(entry));
   }
 }
 

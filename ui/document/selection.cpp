@@ -8,13 +8,16 @@ namespace {
 std::vector<const Site*> sitesOf(const Findings* findings) {
   std::vector<const Site*> sites;
   if (!findings) return sites;
-  for (const auto* list : {&findings->matches, &findings->nearMisses}) append(sites, mapped(*list, [](const Site& site) { return &site; }));
+  for (const auto* list : {&findings->matches, &findings->nearMisses})
+    append(sites, mapped(*list, [](const Site& site) { return &site; }));
   return sites;
 }
 
 }  // namespace
 
-Selection::Selection(Document& document) : document_(document) { connect(&document, &Document::snapshotChanged, this, &Selection::follow); }
+Selection::Selection(Document& document) : document_(document) {
+  connect(&document, &Document::snapshotChanged, this, &Selection::follow);
+}
 
 /// A site is recognised by its name: after a conversion, a near miss is the same place as the match that it became.
 void Selection::follow() {
@@ -25,7 +28,9 @@ void Selection::follow() {
   if (awaited) rule_ = awaited->first;
   if (!findings() || (!sameModel && !awaited)) rule_.clear();
   for (const Site* site : sitesOf(findings())) {
-    if (!site_ && (awaited ? awaited->second.empty() || site->name == awaited->second : old && site->name == old->name && site->scope == old->scope)) site_ = *site;
+    if (!site_ && (awaited ? awaited->second.empty() || site->name == awaited->second
+                           : old && site->name == old->name && site->scope == old->scope))
+      site_ = *site;
   }
   if (!sameModel || !contains(mapped(snapshot_->view->drawing.picture.boxes, &Box::node), node_)) node_ = {};
   Q_EMIT changed();
@@ -51,8 +56,11 @@ void Selection::pickSiteLater(const std::string& rule, const std::string& name) 
 void Selection::stepThroughSites(bool forwards) {
   const std::vector<const Site*> sites = sitesOf(findings());
   if (sites.empty()) return;
-  const auto current = std::ranges::find_if(sites, [&](const Site* site) { return site_ && site->nodes == site_->nodes; });
-  const size_t index = current == sites.end() ? (forwards ? 0 : sites.size() - 1) : (current - sites.begin() + (forwards ? 1 : sites.size() - 1)) % sites.size();
+  const auto current =
+      std::ranges::find_if(sites, [&](const Site* site) { return site_ && site->nodes == site_->nodes; });
+  const size_t index = current == sites.end()
+                           ? (forwards ? 0 : sites.size() - 1)
+                           : (current - sites.begin() + (forwards ? 1 : sites.size() - 1)) % sites.size();
   pickSite(rule_, *sites[index]);
 }
 

@@ -18,7 +18,8 @@ void RuleModel::show(std::shared_ptr<const Snapshot> snapshot, bool withIdle) {
   for (const Findings& findings : snapshot_->findings) {
     const Source* source = findings.rule->span.source;
     if (!withIdle && source->builtIn && count(findings, 1) + count(findings, 2) + count(findings, 3) == 0) continue;
-    const auto group = std::ranges::find_if(groups_, [&](const auto& rules) { return rules[0]->rule->span.source == source; });
+    const auto group =
+        std::ranges::find_if(groups_, [&](const auto& rules) { return rules[0]->rule->span.source == source; });
     (group == groups_.end() ? groups_.emplace_back() : *group).push_back(&findings);
   }
   // The user's own files come first, and the clean-ups, which need no thought, last.
@@ -42,11 +43,16 @@ OutlineModel::Cell RuleModel::cell(Place place, int column) const {
   const Rule& rule = *(findings ? findings : groups_[place.group][0])->rule;
   if (column == 0) {
     if (!findings) return {qt(rule.topic), Tone::Plain, true, qt(rule.span.source->name)};
-    return {qt(rule.name), findings->matches.empty() && findings->nearMisses.empty() ? Tone::Faint : Tone::Plain, false, qt(rule.name + "\n" + rule.doc)};
+    return {qt(rule.name), findings->matches.empty() && findings->nearMisses.empty() ? Tone::Faint : Tone::Plain, false,
+            qt(rule.name + "\n" + rule.doc)};
   }
   size_t total = 0;
   for (const Findings* item : groups_[place.group]) total += !findings || item == findings ? count(*item, column) : 0;
-  return {total == 0 ? QString() : QString::number(total), column == 1 ? Tone::Good : column == 2 ? Tone::Near : Tone::Faint, column != 3};
+  return {total == 0 ? QString() : QString::number(total),
+          column == 1   ? Tone::Good
+          : column == 2 ? Tone::Near
+                        : Tone::Faint,
+          column != 3};
 }
 
 void SiteModel::show(std::shared_ptr<const Snapshot> snapshot, const Findings* findings) {
@@ -56,14 +62,18 @@ void SiteModel::show(std::shared_ptr<const Snapshot> snapshot, const Findings* f
   endResetModel();
 }
 
-int SiteModel::groupCount() const { return findings_ ? static_cast<int>(findings_->causes.size()) + (findings_->matches.empty() ? 0 : 1) : 0; }
+int SiteModel::groupCount() const {
+  return findings_ ? static_cast<int>(findings_->causes.size()) + (findings_->matches.empty() ? 0 : 1) : 0;
+}
 
 const Cause* SiteModel::causeOf(int group) const {
   const int index = group - (findings_->matches.empty() ? 0 : 1);
   return index < 0 ? nullptr : &findings_->causes[index];
 }
 
-int SiteModel::rowsIn(int group) const { return static_cast<int>(causeOf(group) ? causeOf(group)->sites.size() : findings_->matches.size()); }
+int SiteModel::rowsIn(int group) const {
+  return static_cast<int>(causeOf(group) ? causeOf(group)->sites.size() : findings_->matches.size());
+}
 
 const Site* SiteModel::siteAt(Place place) const {
   if (place.group < 0) return nullptr;
@@ -83,12 +93,14 @@ OutlineModel::Place SiteModel::find(const Site& site) const {
 OutlineModel::Cell SiteModel::cell(Place place, int /*column*/) const {
   const Cause* cause = causeOf(place.group);
   if (place.row < 0) {
-    const QString text = qt(cause ? fmt::format("△ {} × {}", cause->sites.size(), cause->text) : "✓ " + counted(findings_->matches.size(), "match", "matches"));
+    const QString text = qt(cause ? fmt::format("△ {} × {}", cause->sites.size(), cause->text)
+                                  : "✓ " + counted(findings_->matches.size(), "match", "matches"));
     return {text, cause ? Tone::Near : Tone::Good, false, text};
   }
   const Site& site = *siteAt(place);
   const std::string rivals = site.rivals.empty() ? "" : "\nCompetes with " + joinWords(site.rivals, "and");
-  return {qt((site.rivals.empty() ? "" : "⇄ ") + site.name), Tone::Plain, false, qt(site.name + (site.scope.empty() ? "" : "\nIn " + site.scope) + rivals)};
+  return {qt((site.rivals.empty() ? "" : "⇄ ") + site.name), Tone::Plain, false,
+          qt(site.name + (site.scope.empty() ? "" : "\nIn " + site.scope) + rivals)};
 }
 
 }  // namespace graft::ui

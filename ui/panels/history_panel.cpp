@@ -16,7 +16,8 @@ class StepCard : public QAbstractButton {
  public:
   StepCard(const StepSummary& step, bool current, bool undone) : current_(current), undone_(undone) {
     const auto change = static_cast<int64_t>(step.nodesAfter - step.nodesBefore);
-    nodes_ = qt(counted(step.nodesAfter, "node")) + (change == 0 ? "" : QString("  %1%2").arg(change < 0 ? "−" : "+").arg(std::abs(change)));
+    nodes_ = qt(counted(step.nodesAfter, "node")) +
+             (change == 0 ? "" : QString("  %1%2").arg(change < 0 ? "−" : "+").arg(std::abs(change)));
     setText(qt(step.title));
     QString tip = text();
     if (step.verification) {
@@ -35,7 +36,10 @@ class StepCard : public QAbstractButton {
     QPainter painter(this);
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setOpacity(undone_ ? 0.6 : 1);
-    painter.setPen(QPen(current_ || hasFocus() ? t.accent : undone_ ? t.line : t.border, 1, undone_ ? Qt::DashLine : Qt::SolidLine));
+    painter.setPen(QPen(current_ || hasFocus() ? t.accent
+                        : undone_              ? t.line
+                                               : t.border,
+                        1, undone_ ? Qt::DashLine : Qt::SolidLine));
     painter.setBrush(current_ ? t.accentSoft : t.window);
     painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 7, 7);
     const auto line = [&](int number, const QString& words, bool bold, Tone tone) {
@@ -56,7 +60,8 @@ class StepCard : public QAbstractButton {
 
 }  // namespace
 
-HistoryPanel::HistoryPanel(Document& document) : document_(document), steps_(new QScrollArea), problems_(new QPlainTextEdit) {
+HistoryPanel::HistoryPanel(Document& document)
+    : document_(document), steps_(new QScrollArea), problems_(new QPlainTextEdit) {
   steps_->setObjectName("history");
   steps_->setWidgetResizable(true);
   steps_->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -78,7 +83,8 @@ void HistoryPanel::showSteps() {
   row->setContentsMargins(14, 6, 14, 4);
   QWidget* current = nullptr;
   for (size_t position = 0; position <= status.steps.size(); ++position) {
-    const StepSummary step = position == 0 ? StepSummary{"Opened", status.originalNodes, status.originalNodes} : status.steps[position - 1];
+    const StepSummary step =
+        position == 0 ? StepSummary{"Opened", status.originalNodes, status.originalNodes} : status.steps[position - 1];
     auto* card = new StepCard(step, position == status.position, position > status.position);
     connect(card, &QAbstractButton::clicked, this, [this, position] { document_.goTo(position); });
     if (position > 0) row->addWidget(new ElidedLabel("→", Tone::Faint));

@@ -8,7 +8,8 @@ NodePanel::NodePanel(Document& document, Selection& selection) : document_(docum
   setObjectName("inspector");
   startAnew();
   connect(&selection, &Selection::nodeChanged, this, [this] {
-    if (document_.snapshot()) document_.askDetails(selection_.node(), [this](const Details& details) { show(details); });
+    if (document_.snapshot())
+      document_.askDetails(selection_.node(), [this](const Details& details) { show(details); });
   });
 }
 
@@ -18,7 +19,8 @@ void NodePanel::show(const Details& details) {
   title->setFont(textFont(14, true));
   auto* heading = new QHBoxLayout;
   heading->addWidget(title, 1);
-  if (details.node) heading->addWidget(button("Why not here?", [this, node = details.node] { Q_EMIT selection_.whyNotWanted(node); }));
+  if (details.node)
+    heading->addWidget(button("Why not here?", [this, node = details.node] { Q_EMIT selection_.whyNotWanted(node); }));
   column->addLayout(heading);
   column->addWidget(new ElidedLabel(qt(details.subtitle), Tone::Faint));
 

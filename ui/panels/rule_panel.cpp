@@ -14,7 +14,9 @@ namespace {
 class RowDelegate : public QStyledItemDelegate {
  public:
   using QStyledItemDelegate::QStyledItemDelegate;
-  QSize sizeHint(const QStyleOptionViewItem& /*option*/, const QModelIndex& /*index*/) const override { return {40, 25}; }
+  QSize sizeHint(const QStyleOptionViewItem& /*option*/, const QModelIndex& /*index*/) const override {
+    return {40, 25};
+  }
 
  protected:
   void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
@@ -35,7 +37,8 @@ QTreeView* viewOf(OutlineModel& model, const char* name) {
   view->header()->setStretchLastSection(false);
   view->header()->setMinimumSectionSize(20);
   view->header()->setSectionResizeMode(0, QHeaderView::Stretch);
-  for (int column = 1; column < model.columnCount(); ++column) view->header()->resizeSection(column, column == 1 ? 50 : 44);
+  for (int column = 1; column < model.columnCount(); ++column)
+    view->header()->resizeSection(column, column == 1 ? 50 : 44);
   return view;
 }
 
@@ -61,8 +64,14 @@ QWidget* headed(QWidget* title, QWidget* extra, std::initializer_list<QWidget*> 
 }  // namespace
 
 RulePanel::RulePanel(Document& document, Selection& selection)
-    : QSplitter(Qt::Vertical), document_(document), selection_(selection), ruleView_(viewOf(rules_, "rules")), siteView_(viewOf(sites_, "sites")),
-      withIdle_(new QCheckBox("Show all")), heading_(new ElidedLabel("Sites")), hint_(paragraph({}, Tone::Faint)) {
+    : QSplitter(Qt::Vertical),
+      document_(document),
+      selection_(selection),
+      ruleView_(viewOf(rules_, "rules")),
+      siteView_(viewOf(sites_, "sites")),
+      withIdle_(new QCheckBox("Show all")),
+      heading_(new ElidedLabel("Sites")),
+      hint_(paragraph({}, Tone::Faint)) {
   withIdle_->setToolTip("Also list the built-in rules that find nothing in this model.");
   siteView_->setHeaderHidden(true);
   hint_->setContentsMargins(14, 12, 14, 0);
@@ -75,17 +84,21 @@ RulePanel::RulePanel(Document& document, Selection& selection)
   connect(&document, &Document::snapshotChanged, this, &RulePanel::showRules);
   connect(withIdle_, &QCheckBox::toggled, this, &RulePanel::showRules);
   connect(&selection, &Selection::changed, this, &RulePanel::followSelection);
-  connect(ruleView_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this](const QItemSelection& picked) {
-    const Findings* findings = picked.isEmpty() ? nullptr : rules_.findingsAt(OutlineModel::placeOf(picked.indexes()[0]));
-    if (following_ || !findings) return;
-    selection_.pickRule(findings->rule->name);
-    if (const Site* first = sites_.siteAt({sites_.rowCount() > 0 ? 0 : -1})) selection_.pickSite(findings->rule->name, *first);
-  });
-  connect(siteView_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this](const QItemSelection& picked) {
-    if (following_ || picked.isEmpty()) return;
-    const QScopedValueRollback guard(following_, true);
-    selection_.pickSite(sites_.findings()->rule->name, *sites_.siteAt(OutlineModel::placeOf(picked.indexes()[0])));
-  });
+  connect(ruleView_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+          [this](const QItemSelection& picked) {
+            const Findings* findings =
+                picked.isEmpty() ? nullptr : rules_.findingsAt(OutlineModel::placeOf(picked.indexes()[0]));
+            if (following_ || !findings) return;
+            selection_.pickRule(findings->rule->name);
+            if (const Site* first = sites_.siteAt({sites_.rowCount() > 0 ? 0 : -1}))
+              selection_.pickSite(findings->rule->name, *first);
+          });
+  connect(
+      siteView_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this](const QItemSelection& picked) {
+        if (following_ || picked.isEmpty()) return;
+        const QScopedValueRollback guard(following_, true);
+        selection_.pickSite(sites_.findings()->rule->name, *sites_.siteAt(OutlineModel::placeOf(picked.indexes()[0])));
+      });
 }
 
 void RulePanel::showRules() {
@@ -107,7 +120,8 @@ void RulePanel::followSelection() {
     if (sites_.rowCount() == 1) siteView_->expandAll();
   }
   heading_->setText(findings ? "Sites of " + qt(findings->rule->name) : "Sites");
-  hint_->setText(findings ? "It neither matches nor nearly matches anywhere. Right-click a node to ask why." : "Pick a rule to see where it matches, and where it nearly does.");
+  hint_->setText(findings ? "It neither matches nor nearly matches anywhere. Right-click a node to ask why."
+                          : "Pick a rule to see where it matches, and where it nearly does.");
   hint_->setVisible(sites_.rowCount() == 0);
   ruleView_->setCurrentIndex(rules_.indexOf(rules_.find(findings)));
   siteView_->setCurrentIndex(selection_.site() ? sites_.indexOf(sites_.find(*selection_.site())) : QModelIndex());

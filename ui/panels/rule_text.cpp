@@ -14,7 +14,8 @@ namespace {
 std::vector<Span> linesOf(Span span) {
   const std::string& text = span.source->text;
   std::vector<Span> lines;
-  for (size_t start = span.begin == 0 ? 0 : text.rfind('\n', span.begin - 1) + 1, end = 0; start < span.end; start = end + 1) {
+  for (size_t start = span.begin == 0 ? 0 : text.rfind('\n', span.begin - 1) + 1, end = 0; start < span.end;
+       start = end + 1) {
     end = std::min(text.find('\n', start), text.size());
     lines.push_back({span.source, static_cast<uint32_t>(start), static_cast<uint32_t>(end)});
   }
@@ -35,7 +36,9 @@ RuleText::RuleText(const Rule& rule, const Site* site) {
   setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
   document()->setDocumentMargin(8);
 
-  std::vector<Span> lines = linesOf({rule.span.source, rule.span.begin, rule.examples.empty() ? rule.span.end : rule.examples[0].span.begin});
+  std::vector<Span> lines =
+      linesOf({rule.span.source, rule.span.begin, rule.examples.empty() ? rule.span.end : rule.examples[0].span.begin});
+  if (!rule.examples.empty() && lines.size() > 1) lines.pop_back();
   std::erase_if(lines, [](Span line) { return indentOf(line) == line.text().size(); });
   if (lines.size() > 2) {  // The heading and the closing brace say nothing that the panel does not.
     if (lines.front().text().ends_with('{')) lines.erase(lines.begin());
@@ -44,8 +47,10 @@ RuleText::RuleText(const Rule& rule, const Site* site) {
   const size_t indent = indentOf(lines[0]);
   for (const Span line : lines) {
     const auto touches = [&](const Statement& statement) { return overlaps(statement.span, line); };
-    const bool isMatchLine = site && std::ranges::any_of(site->matchedCalls, [&](Span call) { return overlaps(call, line); });
-    addLine(line, indent, site, isMatchLine || std::ranges::any_of(rule.conditions, touches) || std::ranges::any_of(rule.rewrite, touches));
+    const bool isMatchLine =
+        site && std::ranges::any_of(site->matchedCalls, [&](Span call) { return overlaps(call, line); });
+    addLine(line, indent, site,
+            isMatchLine || std::ranges::any_of(rule.conditions, touches) || std::ranges::any_of(rule.rewrite, touches));
   }
   // A difference may lie in a sub-pattern or a helper.
   for (const Difference& difference : site ? std::span(site->differences) : std::span<const Difference>()) {
@@ -60,12 +65,15 @@ RuleText::RuleText(const Rule& rule, const Site* site) {
 void RuleText::addLine(Span line, size_t indent, const Site* site, bool counts) {
   const Theme& t = theme();
   const std::span<const Difference> differences = site ? std::span(site->differences) : std::span<const Difference>();
-  const auto blames = [&](Span part) { return std::ranges::any_of(differences, [&](const Difference& d) { return overlaps(d.span, part); }); };
+  const auto blames = [&](Span part) {
+    return std::ranges::any_of(differences, [&](const Difference& d) { return overlaps(d.span, part); });
+  };
   const bool fails = blames(line);
   // After a difference in the pattern, conditions may not have been decided.
   const bool holds = counts && std::ranges::none_of(differences, [&](const Difference& d) {
-    return d.kind <= DifferenceKind::MissingNode && std::ranges::none_of(site->matchedCalls, [&](Span call) { return overlaps(call, line); });
-  });
+                       return d.kind <= DifferenceKind::MissingNode &&
+                              std::ranges::none_of(site->matchedCalls, [&](Span call) { return overlaps(call, line); });
+                     });
   const auto first = static_cast<uint32_t>(line.begin + indentOf(line));
   const bool continues = line.source->text.compare(first, 5, "else ") == 0;
 
@@ -73,7 +81,8 @@ void RuleText::addLine(Span line, size_t indent, const Site* site, bool counts) 
   cursor.movePosition(QTextCursor::End);
   QTextBlockFormat block;
   const size_t shownIndent = indentOf(line) - std::min(indent, indentOf(line));
-  const double hanging = QFontMetricsF(font()).horizontalAdvance(' ') * static_cast<double>(std::min<size_t>(shownIndent, 8) + 6);
+  const double hanging =
+      QFontMetricsF(font()).horizontalAdvance(' ') * static_cast<double>(std::min<size_t>(shownIndent, 8) + 6);
   block.setLeftMargin(hanging);
   block.setTextIndent(-hanging);
   block.setTopMargin(3);
@@ -81,7 +90,11 @@ void RuleText::addLine(Span line, size_t indent, const Site* site, bool counts) 
 
   QTextCharFormat format;
   format.setForeground(fails ? t.bad : t.good);
-  cursor.insertText((fails ? "✗" : site && holds && !continues ? "✓" : " ") + QString(static_cast<qsizetype>(std::min<size_t>(shownIndent, 8) + 1), ' '), format);
+  cursor.insertText((fails                         ? "✗"
+                     : site && holds && !continues ? "✓"
+                                                   : " ") +
+                        QString(static_cast<qsizetype>(std::min<size_t>(shownIndent, 8) + 1), ' '),
+                    format);
   const bool unused = site && !counts && !fails && line.text().find('(') != std::string_view::npos;
   format.setForeground(unused || continues ? t.faint : t.text);
   for (uint32_t start = first, end = first; start < line.end; start = end) {

@@ -7,7 +7,9 @@
 namespace graft::ui {
 
 StatusBar::StatusBar(Document& document, Selection& selection)
-    : document_(document), facts_(new ElidedLabel({}, Tone::Faint)), verdict_(new ElidedLabel),
+    : document_(document),
+      facts_(new ElidedLabel({}, Tone::Faint)),
+      verdict_(new ElidedLabel),
       cancel_(button("Cancel", [&document] { document.cancel(); })),
       toGuilty_(button("Go to that rewrite", [&document, &selection] {
         const Verification* check = document.status().verification();
@@ -51,11 +53,13 @@ StatusBar::StatusBar(Document& document, Selection& selection)
 void StatusBar::refresh() {
   const Status& status = document_.status();
   if (document_.snapshot()) {
-    facts_->setText(qt(fmt::format("{} · opset {} · {} of weights", counted(status.nodes, "node"), status.opset, byteSize(status.weightBytes))));
+    facts_->setText(qt(fmt::format("{} · opset {} · {} of weights", counted(status.nodes, "node"), status.opset,
+                                   byteSize(status.weightBytes))));
   }
   const Verification* check = busyForLong_ ? nullptr : status.verification();
   verdict_->setText(busyForLong_ ? document_.activity() + "…" : check ? sentenceOf(*check) : "");
-  verdict_->setToolTip(check ? tooltip(verdict_->text() + qt(check->runs.empty() ? "" : "\nRun on\n" + join(check->runs, "\n"))) : "");
+  verdict_->setToolTip(
+      check ? tooltip(verdict_->text() + qt(check->runs.empty() ? "" : "\nRun on\n" + join(check->runs, "\n"))) : "");
   setTone(verdict_, check ? toneOf(*check) : Tone::Faint);
   cancel_->setVisible(busyForLong_);
   toGuilty_->setVisible(check && check->edit);

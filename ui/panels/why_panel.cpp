@@ -58,7 +58,8 @@ void addBindings(QVBoxLayout* column, const Site& site) {
 void addCode(QVBoxLayout* column, const std::vector<std::string>& lines, const QString& sign, Tone tone) {
   constexpr size_t mostLines = 12;
   for (size_t i = 0; i < std::min(lines.size(), mostLines + 1); ++i) {
-    auto* label = new ElidedLabel(sign + (i == mostLines ? QString("and %1 more").arg(lines.size() - i) : qt(lines[i])), tone);
+    auto* label =
+        new ElidedLabel(sign + (i == mostLines ? QString("and %1 more").arg(lines.size() - i) : qt(lines[i])), tone);
     label->setFont(codeFont(12));
     column->addWidget(label);
   }
@@ -66,7 +67,8 @@ void addCode(QVBoxLayout* column, const std::vector<std::string>& lines, const Q
 
 bool concerns(const Remedy& remedy, const Difference& difference) {
   if (remedy.kind == Remedy::Kind::Opset) return difference.kind == DifferenceKind::Opset;
-  if (remedy.kind == Remedy::Kind::Shared) return difference.kind == DifferenceKind::OtherUse && difference.pattern->span == remedy.span;
+  if (remedy.kind == Remedy::Kind::Shared)
+    return difference.kind == DifferenceKind::OtherUse && difference.pattern->span == remedy.span;
   return difference.kind != DifferenceKind::Opset;
 }
 
@@ -99,8 +101,12 @@ void WhyPanel::showWelcome() {
       matches += findings.matches.size();
       misses += findings.nearMisses.size();
     }
-    column->addWidget(title(qt(counted(matches, "match", "matches") + " and " + counted(misses, "near miss", "near misses"))));
-    column->addWidget(paragraph("Pick a rule on the left, or a highlighted region in the graph. Right-click any node to ask why no rule matches there.", Tone::Faint));
+    column->addWidget(
+        title(qt(counted(matches, "match", "matches") + " and " + counted(misses, "near miss", "near misses"))));
+    column->addWidget(
+        paragraph("Pick a rule on the left, or a highlighted region in the graph. Right-click any node to ask why no "
+                  "rule matches there.",
+                  Tone::Faint));
     for (const Findings& findings : snapshot->findings) {
       for (const Advice& advice : findings.advice) {
         if (advice.remedy.kind != Remedy::Kind::Opset) continue;
@@ -121,7 +127,9 @@ void WhyPanel::showRule(const Findings& findings) {
   column->addWidget(paragraph(qt(rule.doc), Tone::Faint));
   if (!rule.isPass) column->addWidget(new RuleText(rule, nullptr));
   if (rule.changesModel() && !findings.matches.empty()) {
-    addRow(column, {button(QString("Apply at all %1").arg(findings.matches.size()), [this, name = rule.name] { document_.applyRule(name); }, true),
+    addRow(column, {button(
+                        QString("Apply at all %1").arg(findings.matches.size()),
+                        [this, name = rule.name] { document_.applyRule(name); }, true),
                     button("Next site", [this] { selection_.stepThroughSites(true); })});
   }
   for (const Advice& advice : findings.advice) {
@@ -135,13 +143,22 @@ void WhyPanel::showSite(const Findings& findings, const Site& site) {
   const Rule& rule = *findings.rule;
   const bool matches = site.differences.empty();
   QVBoxLayout* column = startAnew();
-  column->addWidget(title(qt(fmt::format("{} {} at {}", rule.name, matches ? "matches" : "does not match", site.name))));
-  const bool allThere = std::ranges::none_of(site.differences, [](const Difference& d) { return d.kind == DifferenceKind::Op || d.kind == DifferenceKind::MissingNode; });
+  column->addWidget(
+      title(qt(fmt::format("{} {} at {}", rule.name, matches ? "matches" : "does not match", site.name))));
+  const bool allThere = std::ranges::none_of(site.differences, [](const Difference& d) {
+    return d.kind == DifferenceKind::Op || d.kind == DifferenceKind::MissingNode;
+  });
   const std::string differ = counted(site.differences.size(), "thing differs.", "things differ.");
-  column->addWidget(paragraph(qt(matches ? rule.doc : allThere ? "Every operator is in place. " + differ : differ), Tone::Faint));
+  column->addWidget(paragraph(qt(matches    ? rule.doc
+                                 : allThere ? "Every operator is in place. " + differ
+                                            : differ),
+                              Tone::Faint));
   for (size_t i = 0; i < site.differences.size(); ++i) column->addWidget(differenceCard(findings, site, i));
   if (matches && rule.changesModel()) column->addWidget(previewCard(findings, site));
-  if (!site.rivals.empty()) column->addWidget(paragraph(qt("⇄ Competes for a node with " + joinWords(site.rivals, "and") + ". When all rules are applied, the earlier one wins."), Tone::Near));
+  if (!site.rivals.empty())
+    column->addWidget(paragraph(qt("⇄ Competes for a node with " + joinWords(site.rivals, "and") +
+                                   ". When all rules are applied, the earlier one wins."),
+                                Tone::Near));
   if (!rule.isPass) column->addWidget(new RuleText(rule, &site));
   addBindings(column, site);
   column->addStretch();
@@ -149,11 +166,17 @@ void WhyPanel::showSite(const Findings& findings, const Site& site) {
 
 QPushButton* WhyPanel::remedyButton(const Remedy& remedy) {
   if (remedy.kind == Remedy::Kind::Opset) {
-    return button(QString("Convert to opset %1").arg(remedy.opset), [this, opset = remedy.opset] { document_.convertOpset(opset); }, true);
+    return button(
+        QString("Convert to opset %1").arg(remedy.opset),
+        [this, opset = remedy.opset] { document_.convertOpset(opset); }, true);
   }
-  if (remedy.kind == Remedy::Kind::Rule) return button(qt("Apply " + remedy.name + " first"), [this, name = remedy.name] { document_.applyRule(name); }, true);
-  QPushButton* mark = button(qt("Mark " + remedy.name + " as shared"), [this, span = remedy.span] { document_.markShared(span); });
-  mark->setToolTip(tooltip("The node then stays for its other users. This changes the rule in this window, not its file."));
+  if (remedy.kind == Remedy::Kind::Rule)
+    return button(
+        qt("Apply " + remedy.name + " first"), [this, name = remedy.name] { document_.applyRule(name); }, true);
+  QPushButton* mark =
+      button(qt("Mark " + remedy.name + " as shared"), [this, span = remedy.span] { document_.markShared(span); });
+  mark->setToolTip(
+      tooltip("The node then stays for its other users. This changes the rule in this window, not its file."));
   return mark;
 }
 
@@ -172,14 +195,17 @@ QWidget* WhyPanel::differenceCard(const Findings& findings, const Site& site, si
   column->addLayout(row);
 
   // A failed condition gives its author's reason, and then its parts in brackets.
-  const bool hasReason = difference.kind == DifferenceKind::Condition && difference.message.starts_with(difference.cause + " (");
+  const bool hasReason =
+      difference.kind == DifferenceKind::Condition && difference.message.starts_with(difference.cause + " (");
   body->addWidget(paragraph(sentence(hasReason ? difference.cause : difference.message), Tone::Plain, true));
   if (hasReason) body->addWidget(paragraph(qt(difference.found)));
   const auto alike = std::ranges::count_if(findings.nearMisses, [&](const Site& other) {
     return other.nodes != site.nodes && contains(mapped(other.differences, &Difference::cause), difference.cause);
   });
-  const std::string place = fmt::format("{}, line {}.", Path(difference.span.source->name).filename().string(), difference.span.line());
-  body->addWidget(paragraph(qt((alike > 0 ? "The same at " + counted(alike, "other site") + ". " : "") + place), Tone::Faint));
+  const std::string place =
+      fmt::format("Line {} of {}.", difference.span.line(), Path(difference.span.source->name).filename().string());
+  body->addWidget(
+      paragraph(qt((alike > 0 ? "The same at " + counted(alike, "other site") + ". " : "") + place), Tone::Faint));
 
   std::vector<QWidget*> buttons;
   for (const Remedy& remedy : site.remedies) {
@@ -197,7 +223,9 @@ QWidget* WhyPanel::previewCard(const Findings& findings, const Site& site) {
   const std::string& name = findings.rule->name;
   QVBoxLayout* column = card();
   std::vector<QWidget*> buttons{button("Apply here", [this, name, site] { document_.applySite(name, site); }, true)};
-  if (findings.matches.size() > 1) buttons.push_back(button(QString("Apply at all %1").arg(findings.matches.size()), [this, name] { document_.applyRule(name); }));
+  if (findings.matches.size() > 1)
+    buttons.push_back(
+        button(QString("Apply at all %1").arg(findings.matches.size()), [this, name] { document_.applyRule(name); }));
   addRow(column, buttons);
   const QPointer<QLabel> verdict = paragraph("Checking this rewrite…", Tone::Faint);
   verdict->setObjectName("verdict");
@@ -205,7 +233,9 @@ QWidget* WhyPanel::previewCard(const Findings& findings, const Site& site) {
   document_.askPreview(name, site, [verdict, column](const Preview& preview) {
     if (!verdict) return;
     const Verification& check = preview.verification;
-    verdict->setText(check.result == Verification::Result::Same ? qt(fmt::format("✓ Before and after agree (largest error {:.2g})", check.maxError)) : sentenceOf(check));
+    verdict->setText(check.result == Verification::Result::Same
+                         ? qt(fmt::format("✓ Before and after agree (largest error {:.2g})", check.maxError))
+                         : sentenceOf(check));
     setTone(verdict, toneOf(check));
     auto* lines = new QVBoxLayout;
     lines->setSpacing(2);
@@ -229,7 +259,8 @@ void WhyPanel::showClosest(NodeId node) {
       link->setFont(textFont(13, true));
       link->onClick([this, name = rule->name, site] { selection_.pickSite(name, site); });
       column->insertWidget(column->count() - 1, link);
-      QLabel* text = paragraph(matches ? "It matches." : sentence(join(mapped(site.differences, &Difference::message), "; ")), Tone::Faint);
+      QLabel* text = paragraph(
+          matches ? "It matches." : sentence(join(mapped(site.differences, &Difference::message), "; ")), Tone::Faint);
       text->setContentsMargins(16, 0, 0, 4);
       column->insertWidget(column->count() - 1, text);
     }

@@ -10,11 +10,21 @@ namespace {
 
 Theme makeTheme(bool dark) {
   const auto pick = [&](QRgb inLight, QRgb inDark) { return QColor(dark ? inDark : inLight); };
-  return {.window = pick(0xf5f6f8, 0x1c1f26), .panel = pick(0xffffff, 0x23272f), .canvas = pick(0xfbfbfc, 0x181b21),
-          .border = pick(0xdde1e7, 0x383e4a), .text = pick(0x1c2230, 0xe4e7ed), .faint = pick(0x687184, 0x98a1b3),
-          .line = pick(0x8791a5, 0x747e92), .accent = pick(0x2b66d0, 0x6ea2ff), .accentSoft = pick(0xe4ecfa, 0x27375a),
-          .onAccent = pick(0xffffff, 0x11141a), .good = pick(0x11806a, 0x45c7a5), .goodSoft = pick(0xe5f5f0, 0x17322e),
-          .near = pick(0xa96a00, 0xe8ad4a), .nearSoft = pick(0xfff5e0, 0x352b18), .bad = pick(0xcc3636, 0xff7b74),
+  return {.window = pick(0xf5f6f8, 0x1c1f26),
+          .panel = pick(0xffffff, 0x23272f),
+          .canvas = pick(0xfbfbfc, 0x181b21),
+          .border = pick(0xdde1e7, 0x383e4a),
+          .text = pick(0x1c2230, 0xe4e7ed),
+          .faint = pick(0x687184, 0x98a1b3),
+          .line = pick(0x8791a5, 0x747e92),
+          .accent = pick(0x2b66d0, 0x6ea2ff),
+          .accentSoft = pick(0xe4ecfa, 0x27375a),
+          .onAccent = pick(0xffffff, 0x11141a),
+          .good = pick(0x11806a, 0x45c7a5),
+          .goodSoft = pick(0xe5f5f0, 0x17322e),
+          .near = pick(0xa96a00, 0xe8ad4a),
+          .nearSoft = pick(0xfff5e0, 0x352b18),
+          .bad = pick(0xcc3636, 0xff7b74),
           .badSoft = pick(0xfcdcdc, 0x572a2b)};
 }
 
@@ -25,6 +35,9 @@ Theme& current() {
 
 constexpr auto styleSheet = R"(
   QMainWindow, QMenuBar, QStatusBar, QToolBar { background: $window; border: none; }
+  QMenuBar { padding: 4px 4px 2px 4px; }
+  QMenuBar::item { padding: 3px 9px; border-radius: 4px; }
+  QMenuBar::item:selected { background: $accentSoft; }
   QToolBar { padding: 2px 8px 8px 8px; spacing: 6px; border-bottom: 1px solid $border; }
   QStatusBar { border-top: 1px solid $border; }
   QStatusBar::item { border: none; }
@@ -60,7 +73,8 @@ constexpr auto styleSheet = R"(
 }  // namespace
 
 QColor Theme::colourOf(Family family) {
-  static constexpr std::array<QRgb, 8> colours{0x78829a, 0x3b6db3, 0xb8533d, 0x2f9183, 0x558f52, 0x9a7f52, 0x8b5fb8, 0xc05a94};
+  static constexpr std::array<QRgb, 8> colours{0x78829a, 0x3b6db3, 0xb8533d, 0x2f9183,
+                                               0x558f52, 0x9a7f52, 0x8b5fb8, 0xc05a94};
   return colours[static_cast<size_t>(family)];
 }
 
@@ -71,7 +85,8 @@ void applyTheme(bool dark) {
   QApplication::setStyle("Fusion");
   QApplication::setFont(textFont(13));
   QPalette palette(t.panel, t.window);
-  for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::HighlightedText, QPalette::ToolTipText}) {
+  for (const auto role :
+       {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::HighlightedText, QPalette::ToolTipText}) {
     palette.setColor(role, t.text);
     palette.setColor(QPalette::Disabled, role, t.line);
   }
@@ -82,9 +97,18 @@ void applyTheme(bool dark) {
   QApplication::setPalette(palette);
 
   QString sheet = styleSheet;
-  const std::initializer_list<std::pair<const char*, QColor>> colours{
-      {"$window", t.window}, {"$panel", t.panel}, {"$border", t.border}, {"$text", t.text}, {"$faint", t.faint}, {"$line", t.line},
-      {"$accentSoft", t.accentSoft}, {"$accent", t.accent}, {"$onAccent", t.onAccent}, {"$good", t.good}, {"$near", t.near}, {"$bad", t.bad}};
+  const std::initializer_list<std::pair<const char*, QColor>> colours{{"$window", t.window},
+                                                                      {"$panel", t.panel},
+                                                                      {"$border", t.border},
+                                                                      {"$text", t.text},
+                                                                      {"$faint", t.faint},
+                                                                      {"$line", t.line},
+                                                                      {"$accentSoft", t.accentSoft},
+                                                                      {"$accent", t.accent},
+                                                                      {"$onAccent", t.onAccent},
+                                                                      {"$good", t.good},
+                                                                      {"$near", t.near},
+                                                                      {"$bad", t.bad}};
   for (const auto& [name, colour] : colours) sheet.replace(name, colour.name());
   qApp->setStyleSheet(sheet);
 }

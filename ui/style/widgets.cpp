@@ -24,7 +24,8 @@ QString qt(std::string_view text) {
 QString sentence(std::string_view text) {
   QString result = qt(text);
   const QString first = result.section(' ', 0, 0);
-  if (!first.isEmpty() && std::ranges::all_of(first, [](QChar c) { return c.isLower(); })) result[0] = result[0].toUpper();
+  if (!first.isEmpty() && std::ranges::all_of(first, [](QChar c) { return c.isLower(); }))
+    result[0] = result[0].toUpper();
   return result;
 }
 
@@ -38,6 +39,7 @@ QColor colourOf(Tone tone) {
 void setTone(QLabel* label, Tone tone) {
   static constexpr std::array names{"plain", "faint", "accent", "good", "near", "bad"};
   label->setProperty("tone", names[static_cast<size_t>(tone)]);
+  if (!label->testAttribute(Qt::WA_WState_Polished)) return;
   label->style()->unpolish(label);
   label->style()->polish(label);
 }
@@ -50,7 +52,8 @@ Tone toneOf(const Verification& verification) {
 QString briefOf(const Verification& verification) {
   switch (verification.result) {
     case Verification::Result::Same:
-      return verification.maxError == 0 ? "✓ same outputs" : QString("✓ error %1").arg(verification.maxError, 0, 'e', 0);
+      return verification.maxError == 0 ? "✓ same outputs"
+                                        : QString("✓ error %1").arg(verification.maxError, 0, 'e', 0);
     case Verification::Result::Different: return "✗ results differ";
     case Verification::Result::Drift: return QString("△ drifts by %1%").arg(verification.maxError * 100, 0, 'g', 2);
     case Verification::Result::Inconclusive: return "? inconclusive";
@@ -58,7 +61,9 @@ QString briefOf(const Verification& verification) {
   }
 }
 
-QString sentenceOf(const Verification& verification) { return briefOf(verification).left(2) + sentence(verification.summary()); }
+QString sentenceOf(const Verification& verification) {
+  return briefOf(verification).left(2) + sentence(verification.summary());
+}
 
 QLabel* paragraph(const QString& text, Tone tone, bool bold) {
   auto* label = new QLabel;
@@ -88,7 +93,8 @@ void ElidedLabel::onClick(std::function<void()> action) {
 
 void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
-  painter.drawText(contentsRect(), static_cast<int>(alignment()), fontMetrics().elidedText(text(), Qt::ElideMiddle, contentsRect().width() + 1));
+  painter.drawText(contentsRect(), static_cast<int>(alignment()),
+                   fontMetrics().elidedText(text(), Qt::ElideMiddle, contentsRect().width() + 1));
 }
 
 void ElidedLabel::mouseReleaseEvent(QMouseEvent* event) {
@@ -96,7 +102,8 @@ void ElidedLabel::mouseReleaseEvent(QMouseEvent* event) {
 }
 
 bool ElidedLabel::event(QEvent* event) {
-  if (event->type() != QEvent::ToolTip || sizeHint().width() <= width() || !toolTip().isEmpty()) return QLabel::event(event);
+  if (event->type() != QEvent::ToolTip || sizeHint().width() <= width() || !toolTip().isEmpty())
+    return QLabel::event(event);
   QToolTip::showText(static_cast<QHelpEvent*>(event)->globalPos(), tooltip(text()), this);
   return true;
 }

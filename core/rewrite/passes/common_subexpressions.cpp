@@ -14,7 +14,8 @@ bool attributesWithin(const Call& a, const Call& b) {
     const Attribute* other = b.attribute(attribute.name);
     if (other && attribute.sameValueAs(*other)) return true;
     const Operand* operand = a.form->forAttribute(attribute.name);
-    if (operand && operand->isAxis && a.integers(operand->name)) return a.integers(operand->name) == b.integers(operand->name);
+    if (operand && operand->isAxis && a.integers(operand->name))
+      return a.integers(operand->name) == b.integers(operand->name);
     return !other && operand && operand->implied.index() == 0 && a.isDefault(*operand);
   });
 }
@@ -51,7 +52,8 @@ class CommonSubexpressions : public Pass {
     size_t inputs = 0;
     for (const ValueId input : node.inputs) {
       if (!input) continue;
-      const size_t hash = hashCombine(1, model()[input].constant ? model()[input].constant->fingerprint() : input.index);
+      const size_t hash =
+          hashCombine(1, model()[input].constant ? model()[input].constant->fingerprint() : input.index);
       inputs = isCommutative(node.op) ? inputs + hash : hashCombine(inputs, hash);
     }
     return hashCombine(hashCombine(inputs, node.op.index()), node.graph.index);
@@ -60,13 +62,18 @@ class CommonSubexpressions : public Pass {
   bool standsFor(NodeId first, NodeId second) const {
     const Node& a = model()[first];
     const Node& b = model()[second];
-    if (a.op != b.op || a.graph != b.graph || a.inputs.size() != b.inputs.size() || a.outputs.size() != b.outputs.size()) return false;
+    if (a.op != b.op || a.graph != b.graph || a.inputs.size() != b.inputs.size() ||
+        a.outputs.size() != b.outputs.size())
+      return false;
     const auto same = [&](ValueId x, ValueId y) { return sameValue(model(), x, y); };
     // Floating-point sums of more than two terms depend on their order.
-    const bool swapped = isCommutative(a.op) && a.inputs.size() == 2 && a.attributes.empty() && same(a.inputs[0], b.inputs[1]) && same(a.inputs[1], b.inputs[0]);
+    const bool swapped = isCommutative(a.op) && a.inputs.size() == 2 && a.attributes.empty() &&
+                         same(a.inputs[0], b.inputs[1]) && same(a.inputs[1], b.inputs[0]);
     if (!swapped && !std::ranges::equal(a.inputs, b.inputs, same)) return false;
     for (size_t i = 0; i < a.outputs.size(); ++i) {
-      if (b.outputs[i] && (!a.outputs[i] || (a.op.is("Identity") && needsIdentity(model(), b.outputs[i], a.outputs[i])))) return false;
+      if (b.outputs[i] &&
+          (!a.outputs[i] || (a.op.is("Identity") && needsIdentity(model(), b.outputs[i], a.outputs[i]))))
+        return false;
     }
     const Call left(model(), first);
     const Call right(model(), second);
@@ -78,6 +85,8 @@ class CommonSubexpressions : public Pass {
 
 }  // namespace
 
-std::unique_ptr<Pass> makeCommonSubexpressions(const Model& model) { return std::make_unique<CommonSubexpressions>(model); }
+std::unique_ptr<Pass> makeCommonSubexpressions(const Model& model) {
+  return std::make_unique<CommonSubexpressions>(model);
+}
 
 }  // namespace graft

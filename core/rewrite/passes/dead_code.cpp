@@ -30,7 +30,8 @@ class DeadCode : public Pass {
       for (const NodeId id : model()[graph].everyNode) {
         if (!model()[id].alive) continue;
         append(pending, model()[id].bodies());
-        if (const GraphId callee = model().calleeOf(model()[id]); callee && called.insert(callee).second) pending.push_back(callee);
+        if (const GraphId callee = model().calleeOf(model()[id]); callee && called.insert(callee).second)
+          pending.push_back(callee);
       }
     }
     for (const GraphId graph : model().graphs()) {

@@ -34,7 +34,8 @@ class EqualConstants : public Pass {
     std::vector<ValueId>& bucket = seen_[hashCombine(value.constant->fingerprint(), value.graph.index)];
     std::erase_if(bucket, [&](ValueId other) { return !model()[other].constant; });
     for (const ValueId other : bucket) {
-      if (other == id || (model()[other].graph == value.graph && model()[other].constant->sameAs(*value.constant))) return other;
+      if (other == id || (model()[other].graph == value.graph && model()[other].constant->sameAs(*value.constant)))
+        return other;
     }
     return bucket.emplace_back(id);
   }

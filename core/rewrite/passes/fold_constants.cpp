@@ -22,7 +22,8 @@ int64_t allowedBytes(const Call& call) {
 /// A Cast of a matrix of 8-bit weights is a DequantizeLinear by another name.
 bool widensQuantisedWeight(const Call& call) {
   const Type& source = call.type(0);
-  return call.op.isOneOf({"Cast", "CastLike"}) && bitsOf(source.element) <= 8 && source.element != DataType::Bool && source.rank() > 1;
+  return call.op.isOneOf({"Cast", "CastLike"}) && bitsOf(source.element) <= 8 && source.element != DataType::Bool &&
+         source.rank() > 1;
 }
 
 class FoldConstants : public Pass {
@@ -33,7 +34,8 @@ class FoldConstants : public Pass {
     const Node& node = model()[id];
     for (size_t slot = 0; slot < node.inputs.size(); ++slot) {
       // CastLike reads only the type of its second input.
-      if (node.inputs[slot] && !model()[node.inputs[slot]].constant && !(slot == 1 && node.op.is("CastLike"))) return std::nullopt;
+      if (node.inputs[slot] && !model()[node.inputs[slot]].constant && !(slot == 1 && node.op.is("CastLike")))
+        return std::nullopt;
     }
     if (node.inputs.empty() || !firstOutput(node)) return std::nullopt;
     const Call call(model(), id);

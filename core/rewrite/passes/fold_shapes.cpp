@@ -19,7 +19,8 @@ class FoldShapes : public Pass {
     const Facts& facts = value.facts;
     if (!facts.elements || value.constant || !facts.type.shape) return std::nullopt;
     if (std::ranges::any_of(*facts.elements, &Dim::isUnknown)) return std::nullopt;
-    if (std::ranges::all_of(*facts.elements, &Dim::isKnown)) return constantFrom(facts) ? std::optional(PassSite{{id}}) : std::nullopt;
+    if (std::ranges::all_of(*facts.elements, &Dim::isKnown))
+      return constantFrom(facts) ? std::optional(PassSite{{id}}) : std::nullopt;
 
     if (const ValueId twin = earlier(facts.type, *facts.elements, id); twin && value.outputCount == 0) {
       return PassSite{{model()[twin].producer, id}, {twin}};
@@ -63,7 +64,9 @@ class FoldShapes : public Pass {
       const Value& value = model()[id];
       const NodeId level = model().ancestorIn(value.graph, reader);
       if (!level || model()[value.producer].order >= model()[level].order || !value.facts.elements) continue;
-      if (value.facts.type.element == type.element && value.facts.type.rank() == type.rank() && *value.facts.elements == elements) return id;
+      if (value.facts.type.element == type.element && value.facts.type.rank() == type.rank() &&
+          *value.facts.elements == elements)
+        return id;
     }
     return {};
   }
@@ -74,11 +77,20 @@ class FoldShapes : public Pass {
     for (size_t i = 0; i < parts.size(); ++i) {
       if (parts[i]) continue;
       parts[i] = transaction.addValue(node.graph, value.name + "_part");
-      transaction.defineConstant(parts[i], Tensor::ofIntegers(value.facts.type.element, {1}, Sizes{(*value.facts.elements)[i].value()}), node.order - 1);
+      transaction.defineConstant(
+          parts[i], Tensor::ofIntegers(value.facts.type.element, {1}, Sizes{(*value.facts.elements)[i].value()}),
+          node.order - 1);
     }
     transaction.removeNode(id);
-    transaction.addNode({.op = Op("Concat"), .name = node.name, .graph = node.graph, .inputs = std::move(parts), .outputs = node.outputs,
-                         .attributes = {Attribute::of("axis", int64_t{0})}, .madeBy = transaction.edit().rule, .extra = node.extra, .order = node.order});
+    transaction.addNode({.op = Op("Concat"),
+                         .name = node.name,
+                         .graph = node.graph,
+                         .inputs = std::move(parts),
+                         .outputs = node.outputs,
+                         .attributes = {Attribute::of("axis", int64_t{0})},
+                         .madeBy = transaction.edit().rule,
+                         .extra = node.extra,
+                         .order = node.order});
     transaction.edit().replaced.push_back({node.outputs[0], node.outputs[0]});
   }
 

@@ -12,17 +12,24 @@ namespace {
 class Inliner {
  public:
   Inliner(Transaction& transaction, NodeId node, GraphId body)
-      : transaction_(transaction), model_(transaction.model()), id_(node), node_(model_[node]), body_(model_[body]), bodyId_(body) {}
+      : transaction_(transaction),
+        model_(transaction.model()),
+        id_(node),
+        node_(model_[node]),
+        body_(model_[body]),
+        bodyId_(body) {}
 
   void run() {
-    for (size_t i = 0; body_.isFunction && i < body_.inputs.size(); ++i) copies_[body_.inputs[i].value] = node_.input(i);
+    for (size_t i = 0; body_.isFunction && i < body_.inputs.size(); ++i)
+      copies_[body_.inputs[i].value] = node_.input(i);
     for (const OpsetImport& import : body_.opsets) {
       const int own = model_.opset(node_.graph, import.domain);
       transaction_.setOpset(node_.graph, import.domain, own > 0 ? own : static_cast<int>(import.version));
     }
     targets_[bodyId_] = node_.graph;
     copyNodes(bodyId_);
-    const std::vector<ValueId> results = mapped(body_.outputs, [&](const Declaration& output) { return copyOf(output.value); });
+    const std::vector<ValueId> results =
+        mapped(body_.outputs, [&](const Declaration& output) { return copyOf(output.value); });
     if (results.size() < node_.outputs.size() || contains(results, ValueId())) fail("its body has too few outputs");
     replaceNode(transaction_, id_, results);
     transaction_.removeUnused(results);
@@ -51,11 +58,16 @@ class Inliner {
     const std::vector<NodeId> nodes = model_.nodesOf(source);
     for (size_t i = 0; i < nodes.size(); ++i) {
       const Node& original = model_[nodes[i]];
-      const std::string name = body_.isFunction && !original.name.empty() ? node_.name + "/" + original.name : original.name;
-      Node copy{.op = original.op, .name = transaction_.takeNodeName(name), .graph = targets_.at(source),
+      const std::string name =
+          body_.isFunction && !original.name.empty() ? node_.name + "/" + original.name : original.name;
+      Node copy{.op = original.op,
+                .name = transaction_.takeNodeName(name),
+                .graph = targets_.at(source),
                 .inputs = mapped(original.inputs, [&](ValueId input) { return copyOf(input); }),
                 .outputs = mapped(original.outputs, [&](ValueId output) { return output ? define(output) : output; }),
-                .overload = original.overload, .madeBy = original.madeBy, .extra = original.extra,
+                .overload = original.overload,
+                .madeBy = original.madeBy,
+                .extra = original.extra,
                 .order = source == bodyId_ ? node_.order - static_cast<int64_t>(nodes.size() - i) : original.order};
       transaction_.addNode(std::move(copy), [&](Node& added, NodeId id) { copyAttributes(original, added, id); });
     }
@@ -80,11 +92,14 @@ class Inliner {
 
   GraphId copyGraph(GraphId source, NodeId owner) {
     const Graph& original = model_[source];
-    const GraphId copy = targets_[source] =
-        transaction_.addGraph({.name = original.name, .extra = original.extra, .owner = owner, .ownerAttribute = original.ownerAttribute});
-    for (const Declaration& input : original.inputs) transaction_.addGraphInput(copy, {define(input.value), input.extra});
+    const GraphId copy = targets_[source] = transaction_.addGraph(
+        {.name = original.name, .extra = original.extra, .owner = owner, .ownerAttribute = original.ownerAttribute});
+    for (const Declaration& input : original.inputs)
+      transaction_.addGraphInput(copy, {define(input.value), input.extra});
     copyNodes(source);
-    transaction_.finishGraph(copy, mapped(original.outputs, [&](const Declaration& output) { return Declaration{copyOf(output.value), output.extra}; }));
+    transaction_.finishGraph(copy, mapped(original.outputs, [&](const Declaration& output) {
+                               return Declaration{copyOf(output.value), output.extra};
+                             }));
     return copy;
   }
 
@@ -102,9 +117,12 @@ class KnownBranch : public Pass {
  public:
   using Pass::Pass;
 
-  std::optional<PassSite> find(NodeId id) override { return branchOf(id) ? std::optional(PassSite{{id}}) : std::nullopt; }
+  std::optional<PassSite> find(NodeId id) override {
+    return branchOf(id) ? std::optional(PassSite{{id}}) : std::nullopt;
+  }
 
   void apply(Transaction& transaction, const PassSite& site) override {
+    transaction.edit().reliesOnContext = !model()[model()[site.nodes[0]].inputs[0]].constant;
     Inliner(transaction, site.nodes[0], branchOf(site.nodes[0])).run();
   }
 
@@ -115,7 +133,8 @@ class KnownBranch : public Pass {
     const GraphId onFalse = onTrue ? branchNamed(node, "else_branch") : GraphId();
     if (!onFalse) return {};
     const TensorPtr& condition = model()[node.inputs[0]].constant;
-    if (condition && condition->count() == 1 && condition->element() == DataType::Bool) return condition->number(0) != 0 ? onTrue : onFalse;
+    if (condition && condition->count() == 1 && condition->element() == DataType::Bool)
+      return condition->number(0) != 0 ? onTrue : onFalse;
     // Exporters guard a Squeeze with an If, and what follows often works for only one of the two ranks.
     const auto lacksRank = [&](ValueId output) { return output && !model()[output].facts.type.shape; };
     if (std::ranges::none_of(node.outputs, lacksRank)) return {};

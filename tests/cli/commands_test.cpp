@@ -1,0 +1,141 @@
+// The command line as scripts see it: exit statuses, JSON fields and files.
+#include <QImage>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QProcess>
+#include <QRegularExpression>
+
+#include "core/io/model_file.h"
+#include "tests/support/fixtures.h"
+
+namespace graft::test {
+namespace {
+
+struct Outcome {
+  int status;
+  std::string out, error;
+  QJsonDocument json() const { return QJsonDocument::fromJson(QByteArray::fromStdString(out)); }
+};
+
+class CommandsTest : public QObject {
+  Q_OBJECT
+  TemporaryFolder folder_;
+  Path file(const std::string& name) const { return folder_.path() / name; }
+
+  Outcome graft(const QString& line) const {
+    QProcess process;
+    process.setWorkingDirectory(folder_.path().c_str());
+    process.start(siblingProgram("graft").c_str(), QProcess::splitCommand(line));
+    process.waitForFinished(-1);
+    return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,
+            process.readAllStandardOutput().toStdString(), process.readAllStandardError().toStdString()};
+  }
+
+ private Q_SLOTS:
+  void initTestCase() {
+    std::filesystem::copy(sourceFile("resources/samples/tour.onnxtxt"), file("tour.onnxtxt"));
+    writeFile(file("wrong.graft"),
+              "rule wrong {\n match { y = Clip(x, 0, 5) }\n rewrite { y = Relu(x) }\n example (x: float[99]) { y = "
+              "Clip(x, 0, 5) }\n}\n");
+  }
+
+  void matchGivesSitesAndDifferences() {
+    const QJsonDocument json = graft("match -r hardswish -r gelu tour.onnxtxt --opset 14 --json").json();
+    QCOMPARE(json["format_version"].toInt(), 1);
+    QCOMPARE(json["rules"][1]["name"].toString(), "gelu");
+    QCOMPARE(json["rules"][0]["matches"][0]["nodes"].toArray(),
+             (QJsonArray{"first_sum", "first_gate", "first_product", "first"}));
+    QCOMPARE(json["rules"][0]["matches"][0]["bindings"]["x"].toString(), "stem_shifted");
+    const QJsonValue difference = json["rules"][0]["near_misses"][0]["differences"][1];
+    QCOMPARE(difference.toObject().keys().join(' '), "column expected file found kind line message node");
+    QCOMPARE(difference["message"].toString(), "Clip's max is 5; the rule needs 6");
+  }
+
+  void explainTracesAnAttempt() {
+    const QJsonValue rule =
+        graft("explain tour.onnxtxt -r hardswish --at second_gate --trace --json").json()["rules"][0];
+    QCOMPARE(rule["near_misses"][0]["nodes"].toArray().size(), 4);
+    QCOMPARE(rule["trace"].toArray().last()["kind"].toString(), "verdict");
+    VERIFY_HAS(graft("explain tour.onnxtxt --at second_gat").error, "did you mean `second_gate`?");
+  }
+
+  void applyChecksSavesAndRepeats() {
+    const QJsonDocument json = graft("apply tour.onnxtxt --opset 14 -o a.onnx --verify each --json").json();
+    QCOMPARE(json["verification"]["result"].toString(), "same");
+    QCOMPARE(json["applied"]["hardswish"].toInt(), 1);
+    QCOMPARE(json["nodes_after"].toInteger(), loadModel(file("a.onnx")).nodeCount());
+    QCOMPARE(graft("apply tour.onnxtxt --opset 14 -o b.onnx --verify none").status, 0);
+    QCOMPARE(readFile(file("a.onnx")), readFile(file("b.onnx")));
+    QCOMPARE(graft("verify tour.onnxtxt a.onnx --dim batch=3").status, 0);
+    QCOMPARE(graft("info a.onnx --json").json()["operators"]["HardSwish"].toInt(), 1);
+  }
+
+  void aFailedCheckWritesNothing() {
+    const Outcome outcome = graft("apply tour.onnxtxt -r wrong.graft -o never.onnx --json");
+    QCOMPARE(outcome.status, 1);
+    QCOMPARE(outcome.json()["verification"]["node"].toString(), "second_gate");
+    QVERIFY(!std::filesystem::exists(file("never.onnx")));
+    QCOMPARE(graft("test wrong.graft").status, 1);
+    QCOMPARE(graft("test hardswish").status, 0);
+  }
+
+  void anUndecidedCheckIsNotPassed() {
+    writeFile(file("flat.onnxtxt"), modelText("g (float[4] x) => (float[] y) { y = Sub(x, x) }"));
+    QCOMPARE(graft("verify flat.onnxtxt flat.onnxtxt").status, 3);
+    const Outcome outcome = graft("apply flat.onnxtxt -o flat.onnx");
+    QCOMPARE(outcome.status, 0);
+    VERIFY_HAS(outcome.error, "inconclusive");
+  }
+
+  void badUsageExitsWith2() {
+    for (const char* line : {"", "match", "nonesuch", "match missing.onnx", "match tour.onnxtxt -r nonesuch",
+                             "match tour.onnxtxt -e Relue(x)", "apply tour.onnxtxt -o out.txt",
+                             "apply tour.onnxtxt -o out.onnx --shape image=1,2", "match tour.onnxtxt --opset 99",
+                             "view missing.onnx --screenshot a.png"}) {
+      const Outcome outcome = graft(line);
+      QVERIFY2(outcome.status == 2 && !outcome.error.empty(), line);
+    }
+  }
+
+  void namesCannotSteerTheTerminal() {
+    writeFile(file("odd.onnxtxt"), modelText("g (float[4] x) => (float[] \"a\x1b[31m\") { \"a\x1b[31m\" = Relu(x) }"));
+    VERIFY_HAS(graft("match odd.onnxtxt -e Relu(x)").out, "a\\x1b[31m");
+  }
+
+  void viewTakesAScreenshot() {
+    QCOMPARE(graft("view tour.onnxtxt --screenshot shot.png").status, 0);
+    const QImage shot(file("shot.png").c_str());
+    const std::span pixels(reinterpret_cast<const QRgb*>(shot.constBits()), shot.sizeInBytes() / sizeof(QRgb));
+    QVERIFY2(std::ranges::count(pixels, qRgb(0xe5, 0xf5, 0xf0)) > 5000, "no match is highlighted");
+  }
+
+  /// Runs the tutorial from top to bottom: its rule files are written, and each command must print what it shows.
+  void theTutorialIsTrue() {
+    static const QRegularExpression fence("```(graft|console)\n(.*?)```",
+                                          QRegularExpression::DotMatchesEverythingOption);
+    int commands = 0;
+    for (const QRegularExpressionMatch& block :
+         fence.globalMatch(QString::fromStdString(readFile(sourceFile("docs/tutorial.md"))))) {
+      if (block.captured(1) == "graft") writeFile(file("mine.graft"), block.captured(2).toStdString());
+      Outcome outcome{};
+      for (QString line :
+           block.captured(1) == "console" ? block.captured(2).split('\n', Qt::SkipEmptyParts) : QStringList()) {
+        if (line.startsWith("$ graft ")) {
+          outcome = graft(line.mid(8).replace('\'', '"'));
+          ++commands;
+          continue;
+        }
+        for (const QString& part : line.split("…")) VERIFY_HAS(outcome.out + outcome.error, part.toStdString());
+      }
+    }
+    QVERIFY(commands >= 5);
+  }
+};
+
+GRAFT_TEST(CommandsTest);
+
+}  // namespace
+}  // namespace graft::test
+
+#include "commands_test.moc"

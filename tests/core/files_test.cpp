@@ -1,0 +1,165 @@
+#include <fstream>
+
+#include "core/base/text.h"
+#include "core/io/model_file.h"
+#include "core/io/npy.h"
+#include "core/rewrite/driver.h"
+#include "tests/support/fixtures.h"
+
+namespace graft::test {
+namespace {
+
+constexpr auto everything = R"(g (float[n, 4] x, bool c) => (float[n, 4] y)
+  <float16[2] h = {15360, 16384}, int8[2] small = {-3, 4}, string[1] words = {"a b"}, float tenth = {0.1}> {
+    p = local.twice <k = 2.0> (x)
+    q = other.Mystery <names = ["u", "v"], reals = [0.5, 1.5]> (p, "", h, small, words, tenth)
+    y = If(c) <then_branch = t () => (float[n, 4] a) { a = Neg(q) }, else_branch = e () => (float[n, 4] b) { b = Abs(x) }>
+  }
+  <domain: "local", opset_import: ["" : 18]> twice <k> (v) => (r) {
+    factor = Constant <value_float: float = @k> ()
+    r = Mul(v, factor)
+  })";
+
+/// y = x + w, for a weight of `count` equal numbers, large enough to stay on disk.
+Model withWeight(int count, const std::string& number) {
+  return modelOf(fmt::format("g (float[{0}] x) => (float[{0}] y) <float[{0}] w = {{{1}}}> {{ y = Add(x, w) }}", count,
+                             join(std::vector<std::string>(count, number))));
+}
+
+std::string npy(const std::string& header, const std::string& data) {
+  return std::string("\x93NUMPY\x01\x00", 8) + static_cast<char>(header.size()) + '\0' + header + data;
+}
+
+class FilesTest : public QObject {
+  Q_OBJECT
+  TemporaryFolder folder_;
+  Path file(const std::string& name) const { return folder_.path() / name; }
+
+ private Q_SLOTS:
+  void savingAndLoadingLosesNothing() {
+    const Model model = modelOf(everything);
+    for (const char* name : {"a.onnx", "É b.ONNX", "a.onnxtxt"}) {
+      saveModel(model, file(name));
+      QCOMPARE(bytesOf(loadModel(file(name))), bytesOf(model));
+    }
+    QCOMPARE(operatorsOf(model), "twice Mystery If Neg Abs Mul");
+  }
+
+  void unknownFieldsAreCarriedThrough() {
+    wire::Writer unknown;
+    unknown.string(999, "from the future");
+    writeFile(file("future.onnx"), bytesOf(modelOf(everything)) + unknown.toString());
+    QVERIFY(bytesOf(loadModel(file("future.onnx"))).ends_with(unknown.toString()));
+  }
+
+  void unsortedNodesAreSorted() {
+    QCOMPARE(operatorsOf(modelOf("g (float[2] x) => (float[2] y) { y = Abs(b)  b = Neg(a)  a = Relu(x) }")),
+             "Relu Neg Abs");
+  }
+
+  void badFilesAreNamed_data() {
+    QTest::addColumn<std::string>("content");
+    QTest::addColumn<std::string>("cause");
+    const auto row = [](const char* cause, const std::string& content) {
+      QTest::newRow(cause) << content << std::string(cause);
+    };
+    const std::string head = "g (float[2] x) => (float[2] y) ";
+    row("empty", "");
+    row("Git LFS", "version https://git-lfs.github.com/spec/v1\n");
+    row("PyTorch", "PK\x03\x04....");
+    row("safetensors", std::string("\x40\0\0\0\0\0\0\0{\"a\":", 13));
+    row("HTML", "\n<!DOCTYPE html><html>");
+    row("not an ONNX model", "just some words");
+    row("truncated", bytesOf(modelOf(everything)).substr(0, 100));
+    row("cycle", modelText(head + "{ a = Add(x, y)  y = Relu(a) }"));
+    row("`ghost`", modelText(head + "{ y = Add(x, ghost) }"));
+    row("defined twice", modelText(head + "{ y = Neg(x)  y = Abs(x) }"));
+    row("wrong length", modelText(head + "<float[3] w = {1, 2}> { y = Add(x, w) }"));
+    row("too large", modelText(head + "<float[4611686018427387904, 8] w = {1}> { y = Add(x, w) }"));
+    row("not valid ONNX text", modelText(head + "{ y = }"));
+  }
+  void badFilesAreNamed() {
+    QFETCH(const std::string, content);
+    QFETCH(const std::string, cause);
+    writeFile(file("bad.onnx"), content);
+    VERIFY_HAS(errorOf([&] { loadModel(file("bad.onnx")); }), cause);
+  }
+
+  void everyTruncationIsAnErrorOrAModel() {
+    const std::string bytes = bytesOf(modelOf(everything));
+    size_t refused = 0;
+    for (size_t length = 0; length < bytes.size(); ++length) {
+      std::ofstream(file("cut.onnx"), std::ios::binary) << bytes.substr(0, length);
+      refused += errorOf([&] { loadModel(file("cut.onnx")); }) == "no error" ? 0 : 1;
+    }
+    // Only a cut between two whole fields of the model leaves a valid encoding.
+    QVERIFY(refused >= bytes.size() - 3);
+  }
+
+  void externalDataSurvivesSavingOverItself() {
+    Model model = withWeight(600, "1.5");
+    model.hadExternalData = true;
+    saveModel(model, file("x.onnx"));
+    QVERIFY(std::filesystem::file_size(file("x.onnx")) < 400);
+    const Model opened = loadModel(file("x.onnx"));
+    Model other = withWeight(700, "2.5");
+    other.hadExternalData = true;
+    saveModel(other, file("x.onnx"));
+    QCOMPARE(valueNamed(opened, "w").constant->number(599), 1.5);
+    QCOMPARE(valueNamed(loadModel(file("x.onnx")), "w").constant->number(699), 2.5);
+    QVERIFY(!std::filesystem::exists(file("x.onnx.data.new")));
+
+    std::filesystem::resize_file(file("x.onnx.data"), 100);
+    VERIFY_HAS(errorOf([&] { loadModel(file("x.onnx")); }), "too short");
+    std::filesystem::remove(file("x.onnx.data"));
+    VERIFY_HAS(errorOf([&] { loadModel(file("x.onnx")); }), "x.onnx.data, which is missing");
+  }
+
+  void aFailedSaveLeavesTheOldFile() {
+    saveModel(withWeight(600, "1.5"), file("source.onnx"));
+    const Model model = loadModel(file("source.onnx"));
+    writeFile(file("kept.onnx"), "old");
+    std::filesystem::resize_file(file("source.onnx"), 10);
+    VERIFY_HAS(errorOf([&] { saveModel(model, file("kept.onnx")); }), "another program has changed");
+    QCOMPARE(readFile(file("kept.onnx")), "old");
+    for (const auto& entry : std::filesystem::directory_iterator(folder_.path()))
+      QVERIFY(entry.path().extension() != ".part");
+  }
+
+  void beforeIr4NewInitializersAreListedAsInputs() {
+    Model model = parseModel(R"(<ir_version: 3, opset_import: ["" : 8]>
+      g (float[2, 2] x, float[2, 2] w) => (float[2, 2] y) <float[2, 2] w = {1, 2, 3, 4}> { t = Transpose(w)  y = Add(x, t) })");
+    applyRules(model, builtIn({"default"}));
+    saveModel(model, file("old.onnx"));
+    const Model saved = loadModel(file("old.onnx"));
+    QCOMPARE(operatorsOf(saved), "Add");
+    QCOMPARE(saved[saved[Model::mainGraph].inputs.at(1).value].constant->numbers(), (std::vector<double>{1, 3, 2, 4}));
+  }
+
+  void npyFilesAreReadInAnyOrder() {
+    const std::string bigEndian("\0\1\0\2\0\3\0\4\0\5\0\6", 12);
+    QCOMPARE(decodeNpy(npy("{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3), }", bigEndian))->integers(),
+             (Sizes{1, 3, 5, 2, 4, 6}));
+    QCOMPARE(decodeNpy(npy("{'descr': '|u1', 'fortran_order': False, 'shape': (), }", "\7"))->text(), "7");
+    VERIFY_HAS(errorOf([] { decodeNpy(npy("{'descr': '<f4', 'fortran_order': False, 'shape': (2,), }", "1234")); }),
+               "does not fit");
+  }
+
+  void textIsDecodedAndTamed() {
+    QCOMPARE(decodeText(std::string("\xFF\xFE"
+                                    "a\0\r\0\n\0\xE9\0",
+                                    10)),
+             "a\né");
+    QCOMPARE(decodeText("\xEF\xBB\xBF"
+                        "a\rb"),
+             "a\nb");
+    QCOMPARE(printable("é\x1b[0m\xff"), "é\\x1b[0m\\xff");
+  }
+};
+
+GRAFT_TEST(FilesTest);
+
+}  // namespace
+}  // namespace graft::test
+
+#include "files_test.moc"

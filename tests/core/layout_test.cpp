@@ -1,0 +1,112 @@
+#include <cmath>
+
+#include "core/base/cancel.h"
+#include "core/io/model_file.h"
+#include "core/layout/layout.h"
+#include "core/worker/worker.h"
+#include "tests/support/fixtures.h"
+
+namespace graft::test {
+namespace {
+
+/// Residual layers that all read one mask.
+Model layers(int count) {
+  std::string body = "v0 = Relu(x)\n";
+  for (int i = 0; i < count; ++i)
+    body +=
+        fmt::format("a{0} = Neg(v{0})  b{0} = Mul(a{0}, mask)  c{0} = Abs(b{0})  v{1} = Add(c{0}, v{0})\n", i, i + 1);
+  return modelOf(fmt::format("g (float[4] x, float[4] mask) => (float[] v{}) {{\n{}}}", count, body));
+}
+
+/// The first overlap of two boxes, or link that does not end on its boxes.
+std::string flawIn(const Drawing& drawing) {
+  const std::vector<Box>& boxes = drawing.picture.boxes;
+  const auto within = [&](Point point, size_t box, float dx, float dy) {
+    return std::abs(point.x - drawing.centres[box].x) < static_cast<float>(boxes[box].width) / 2 + dx &&
+           std::abs(point.y - drawing.centres[box].y) < static_cast<float>(boxes[box].height) / 2 + dy;
+  };
+  for (size_t a = 0; a < boxes.size(); ++a) {
+    for (size_t b = 0; b < a; ++b) {
+      if (within(drawing.centres[a], b, static_cast<float>(boxes[a].width) / 2,
+                 static_cast<float>(boxes[a].height) / 2))
+        return boxes[a].names + " overlaps " + boxes[b].names;
+    }
+  }
+  for (size_t i = 0; i < drawing.routes.size(); ++i) {
+    const Link& link = drawing.picture.links[i];
+    const std::vector<Point>& route = drawing.routes[i];
+    if (route.size() % 3 != 1 || !within(route.front(), link.from, 2, 2) || !within(route.back(), link.to, 2, 2))
+      return "a link misses " + boxes[link.to].names;
+  }
+  return {};
+}
+
+class LayoutTest : public QObject {
+  Q_OBJECT
+
+ private Q_SLOTS:
+  void constantsAreDrawnInsideTheirReaders() {
+    const Model model =
+        modelOf("g (float[n, 4] x) => (float[] y) <float c = {3}> { a = Add(x, c)  y = Softmax <axis = 0> (a) }");
+    const Picture picture = pictureOf(model, Model::mainGraph);
+    std::string text;
+    for (const Box& box : picture.boxes) text += box.title + "(" + box.detail + ") ";
+    QCOMPARE(text, "x(float n×4) Add(B = 3) Softmax(axis = 0) y(float n×4) ");
+    QCOMPARE(picture.links.at(1).label, "n×4");
+  }
+
+  void repeatedLayersAreSolvedOnce() {
+    int solved = 0;
+    const Drawing drawing = Layouter().layOut(pictureOf(layers(500), Model::mainGraph), [&](const DotProblem& problem) {
+      ++solved;
+      return solveWithDot(problem);
+    });
+    QCOMPARE(flawIn(drawing), "");
+    QVERIFY(solved > 1 && solved < 10);
+    QVERIFY(std::ranges::count(drawing.picture.boxes, Box::Kind::Stub, &Box::kind) > 400);
+  }
+
+  void aWorkerThatDiesFailsOnlyItsJob() {
+    Worker dying("/bin/false");
+    const Drawing drawing = Layouter().layOut(pictureOf(layers(100), Model::mainGraph),
+                                              [&](const DotProblem& problem) { return dying.solve(problem, {}); });
+    QCOMPARE(flawIn(drawing), "");
+    QCOMPARE(dying.run("model.onnx", {{}}, {}).at(0).error, "ONNX Runtime crashed");
+  }
+
+  void aWorkerThatHangsIsStopped() {
+    const TemporaryFolder folder;
+    writeFile(folder.path() / "hang", "#!/bin/sh\nexec sleep 1000\n");
+    std::filesystem::permissions(folder.path() / "hang", std::filesystem::perms::owner_all);
+    Child child(folder.path() / "hang");
+    VERIFY_HAS(errorOf([&] { child.ask("hello", "it", std::chrono::seconds(0), {}); }), "gave no answer");
+    std::stop_source stop;
+    stop.request_stop();
+    QVERIFY_THROWS_EXCEPTION(Cancelled, child.ask("hello", "it", std::chrono::seconds(1000), stop.get_token()));
+  }
+
+  void realModelsAreDrawnWhole() {
+    NEEDS_REAL_MODELS();
+    Worker worker;
+    for (const Path& path : corpus()) {
+      const Model model = loadModel(path);
+      for (const GraphId graph : model.graphs()) {
+        std::string failure;
+        const Drawing drawing = Layouter().layOut(pictureOf(model, graph), [&](const DotProblem& problem) {
+          failure = "Graphviz failed";
+          DotSolution solution = worker.solve(problem, {});
+          failure.clear();
+          return solution;
+        });
+        QCOMPARE(path.string() + failure + flawIn(drawing), path.string());
+      }
+    }
+  }
+};
+
+GRAFT_TEST(LayoutTest);
+
+}  // namespace
+}  // namespace graft::test
+
+#include "layout_test.moc"

@@ -1,0 +1,57 @@
+// Models and rules written as short text, and the real models where they are to be had.
+#pragma once
+
+#include "core/history/workspace.h"
+#include "core/rewrite/survey.h"
+#include "core/rules/library.h"
+#include "tests/support/registry.h"
+
+namespace graft::test {
+
+/// `graph` is ONNX text without the header.
+std::string modelText(const std::string& graph, int opset = 18);
+Model modelOf(const std::string& graph, int opset = 18);
+std::string bytesOf(const Model& model);
+
+/// The operators of all graphs in order, without Constant: "Relu Add".
+std::string operatorsOf(const Model& model);
+size_t countOf(const Model& model, std::string_view op);
+const Value& valueNamed(const Model& model, std::string_view name);
+
+/// Compiles rule text, and throws its diagnostics if it has errors.
+class RuleText {
+ public:
+  explicit RuleText(const std::string& text);
+  /// One rule `probe` with this between its braces.
+  static RuleText probe(const std::string& body) { return RuleText("rule probe {\n" + body + "\n}\n"); }
+
+  const Rules& rules() const { return rules_; }
+  /// What the first rule finds.
+  Findings findIn(Model& model) const;
+
+ private:
+  Library library_;
+  Rules rules_;
+};
+
+/// Built-in rules or sets, by name.
+Rules builtIn(const std::vector<std::string>& names);
+
+/// "constant@c other_use@c", sorted.
+std::string blameOf(const Site& site);
+
+Verification verified(Workspace& workspace, bool alsoEach = true);
+
+/// The message of the Error that `action` throws, or "no error".
+std::string errorOf(const std::function<void()>& action);
+
+Path sourceFile(const std::string& name);
+/// A file in the folder `shared` beside the checkout, which holds real models. It may be missing.
+Path sharedFile(const std::string& name);
+/// Its real models.
+std::vector<Path> corpus();
+
+}  // namespace graft::test
+
+#define NEEDS_REAL_MODELS() \
+  if (graft::test::corpus().empty()) QSKIP("the real models are not here")

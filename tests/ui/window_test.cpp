@@ -1,0 +1,299 @@
+// Drives the real widgets with clicks and keys.
+#include <QAbstractItemModelTester>
+#include <QApplication>
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QToolBar>
+#include <QTreeView>
+
+#include "core/io/model_file.h"
+#include "core/verify/check_model.h"
+#include "tests/support/fixtures.h"
+#include "ui/canvas/canvas.h"
+#include "ui/main_window.h"
+#include "ui/style/widgets.h"
+
+namespace graft::test {
+namespace {
+
+/// A user at a window.
+class User {
+ public:
+  explicit User(const Path& model, const RuleChoice& choice = {}) {
+    for (const char* list : {"rules", "sites"}) new QAbstractItemModelTester(find<QTreeView>(list)->model(), &window);
+    window.resize(1600, 960);
+    window.show();
+    window.document().start(model, choice, {});
+    wait();
+  }
+
+  void wait() {
+    QVERIFY(QTest::qWaitFor([&] { return window.document().isIdle(); }, 600'000));
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+    QCoreApplication::processEvents();
+  }
+
+  template <class Widget>
+  Widget* find(const char* name = nullptr) const {
+    return window.findChild<Widget*>(name);
+  }
+  ui::Canvas& canvas() const { return *find<ui::Canvas>(); }
+  size_t nodes() { return window.document().status().nodes; }
+
+  /// The text of all labels in a panel.
+  std::string reads(const char* panel) const {
+    std::string text;
+    for (const QLabel* label : find<QWidget>(panel)->findChildren<QLabel*>())
+      text += label->text().toStdString() + "\n";
+    return text;
+  }
+
+  QModelIndex row(const char* list, const QString& text) const {
+    const QAbstractItemModel* model = find<QTreeView>(list)->model();
+    return model->match(model->index(0, 0), Qt::DisplayRole, text, 1, Qt::MatchRecursive | Qt::MatchFixedString)
+        .value(0);
+  }
+  /// "matches/near misses/done".
+  QString counts(const QString& rule) const {
+    const auto cell = [&](int column) { return row("rules", rule).siblingAtColumn(column).data().toString(); };
+    return cell(1) + "/" + cell(2) + "/" + cell(3);
+  }
+
+  void clickRow(const char* list, const QString& text) {
+    auto* view = find<QTreeView>(list);
+    QVERIFY2(row(list, text).isValid(), qPrintable(text));
+    view->scrollTo(row(list, text));
+    QTest::mouseClick(view->viewport(), Qt::LeftButton, {}, view->visualRect(row(list, text)).center());
+    wait();
+  }
+
+  void press(const QString& text) {
+    const auto buttons = window.findChildren<QAbstractButton*>();
+    const auto found = std::ranges::find_if(buttons, [&](const auto* button) {
+      return button->text() == text && button->isVisible() && button->isEnabled();
+    });
+    QVERIFY2(found != buttons.end(), qPrintable("no button " + text));
+    QTest::mouseClick(*found, Qt::LeftButton);
+    wait();
+  }
+
+  QPoint placeOf(const std::string& value) const {
+    const std::vector<Box>& boxes = canvas().scene().drawing().picture.boxes;
+    const auto found = std::ranges::find_if(boxes, [&](const Box& box) { return box.names.starts_with(value + "\n"); });
+    return found == boxes.end() ? QPoint()
+                                : canvas().toWidget(canvas().scene().rectOf(found - boxes.begin()).center()).toPoint();
+  }
+
+  /// Answers the next dialog of this type, once it is up.
+  template <class Dialog>
+  void onDialog(std::function<void(Dialog&)> answer) {
+    auto* timer = new QTimer(&window);
+    QObject::connect(timer, &QTimer::timeout, &window, [timer, answer] {
+      auto* dialog = qobject_cast<Dialog*>(QApplication::activeModalWidget());
+      if (!dialog) return;
+      timer->stop();
+      answer(*dialog);
+    });
+    timer->start(5);
+  }
+  void willAnswer(QMessageBox::StandardButton button) {
+    onDialog<QMessageBox>([button](QMessageBox& box) { box.button(button)->click(); });
+  }
+  void willChoose(const Path& path) {
+    onDialog<QFileDialog>([path](QFileDialog& dialog) {
+      dialog.findChild<QLineEdit*>()->setText(path.c_str());
+      static_cast<QDialog&>(dialog).accept();
+    });
+  }
+
+  void drop(const Path& path) {
+    QMimeData data;
+    data.setUrls({QUrl::fromLocalFile(path.c_str())});
+    QDragEnterEvent enter(QPointF(700, 400), Qt::CopyAction, &data, Qt::LeftButton, {});
+    QApplication::sendEvent(&window, &enter);
+    QDropEvent event({700, 400}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QApplication::sendEvent(&window, &event);
+    QTest::qWait(1);
+    wait();
+  }
+
+  ui::MainWindow window;
+};
+
+class WindowTest : public QObject {
+  Q_OBJECT
+  TemporaryFolder folder_;
+  Path file(const std::string& name) const { return folder_.path() / name; }
+
+ private Q_SLOTS:
+  void fromNearMissToSavedModel_data() {
+    QTest::addColumn<QString>("model");
+    QTest::addColumn<int>("opset");
+    QTest::addColumn<QString>("before");
+    QTest::addColumn<int>("sites");
+    QTest::addColumn<int>("mostNodes");
+    QTest::newRow("sample") << sourceFile("resources/samples/tour.onnxtxt").c_str() << 13 << "/2/" << 1 << 14;
+    if (!corpus().empty())
+      QTest::newRow("PaddleOCR") << sharedFile("corpus/ppocr_v4_det.onnx").c_str() << 11 << "/24/" << 24 << 180;
+  }
+  void fromNearMissToSavedModel() {
+    QFETCH(const QString, model);
+    QFETCH(const int, opset);
+    QFETCH(const QString, before);
+    QFETCH(const int, sites);
+    QFETCH(const int, mostNodes);
+    User user(model.toStdString());
+    const size_t original = user.nodes();
+    QCOMPARE(user.counts("hardswish"), before);
+
+    user.clickRow("rules", "hardswish");
+    const std::optional<ui::Region>& picked = user.canvas().highlights().picked;
+    QVERIFY(picked && user.canvas().visibleArea().contains(picked->rect) && !picked->matches());
+    VERIFY_HAS(user.reads("why"), fmt::format("HardSwish needs opset 14; the model has {}", opset));
+
+    user.press("Convert to opset 14");
+    QVERIFY(user.counts("hardswish").startsWith(QString::number(sites) + "/"));
+    QVERIFY(picked && picked->matches());
+    VERIFY_HAS(user.reads("why"), "✓ Before and after agree");
+    VERIFY_HAS(user.reads("why"), "+ y = HardSwish(x)");
+
+    const std::vector<Binding> bindings = user.window.selection().site()->bindings;
+    const std::string input = std::ranges::find(bindings, "x", &Binding::name)->text;
+    const QPoint place = user.placeOf(input);
+    user.press("Apply here");
+    QCOMPARE(user.nodes(), original - 3);
+    QCOMPARE(std::ranges::count(user.canvas().scene().drawing().picture.boxes, "HardSwish", &Box::title), 1);
+    QVERIFY(!place.isNull() && (user.placeOf(input) - place).manhattanLength() <= 2);
+
+    user.press("Undo");
+    QCOMPARE(user.nodes(), original);
+    user.press("Redo");
+    QCOMPARE(user.nodes(), original - 3);
+    user.press("Undo");
+    user.press("Apply all");
+    QVERIFY(std::cmp_less_equal(user.nodes(), mostNodes));
+    QVERIFY(user.counts("hardswish").endsWith("/" + QString::number(sites)));
+    QVERIFY(user.find<QLabel>("modelVerdict")->text().startsWith("✓ Outputs"));
+
+    const Path out = file(std::string(QTest::currentDataTag()) + ".onnx");
+    user.willChoose(out);
+    user.press("Save");
+    QVERIFY(!user.window.document().status().unsaved);
+    const Model saved = loadModel(out);
+    QCOMPARE(saved.nodeCount(), user.nodes());
+    LocalRuntime runtime;
+    QCOMPARE(nameOf(checkModels(loadModel(model.toStdString()), saved, {runtime}).result), "same");
+  }
+
+  void unsavedWorkIsNotLostWithoutAsking() {
+    User user({});
+    user.press("Apply all");
+    const size_t rewritten = user.nodes();
+    user.willAnswer(QMessageBox::Cancel);
+    QVERIFY(!user.window.close());
+    user.willAnswer(QMessageBox::Cancel);
+    user.drop(sourceFile("resources/samples/tour.onnxtxt"));
+    QCOMPARE(user.nodes(), rewritten);
+
+    writeFile(file("page.onnx"), "<html>");
+    user.willAnswer(QMessageBox::Discard);
+    user.drop(file("page.onnx"));
+    VERIFY_HAS(user.find<QMessageBox>("error")->text().toStdString(), "web page");
+    user.find<QMessageBox>("error")->accept();
+    QCOMPARE(user.nodes(), rewritten);
+
+    user.willAnswer(QMessageBox::Save);
+    user.willChoose(file("kept.onnx"));
+    QVERIFY(!user.window.close());
+    user.wait();
+    QVERIFY(!user.window.isVisible());
+    QCOMPARE(loadModel(file("kept.onnx")).nodeCount(), rewritten);
+  }
+
+  void aNodeIsInspectedAndQuestioned() {
+    writeFile(file("marked.onnxtxt"),
+              modelText(R"(g (float[n, 4] x) => (float[] y) { "<b>bold</b>" = Softmax(x)  y = Relu("<b>bold</b>") })"));
+    User user({});
+    user.willChoose(file("marked.onnxtxt"));
+    user.press("Open");
+    QTest::mouseClick(&user.canvas(), Qt::LeftButton, {}, user.placeOf("<b>bold</b>"));
+    user.wait();
+    VERIFY_HAS(user.reads("inspector"), "-1  (default)");
+    VERIFY_HAS(user.reads("inspector"), "<b>bold</b>\nfloat n×4");
+    for (const QLabel* label : user.window.findChildren<QLabel*>())
+      QVERIFY(!label->text().contains("<b>") || label->textFormat() == Qt::PlainText);
+    user.press("Why not here?");
+    VERIFY_HAS(user.reads("why"), "△ attention");
+  }
+
+  void theCanvasPansAndZooms() {
+    User user({});
+    const QPoint before = user.placeOf("stem");
+    QTest::mousePress(&user.canvas(), Qt::LeftButton, {}, {20, 300});
+    QTest::mouseMove(&user.canvas(), {20, 200});
+    QTest::mouseRelease(&user.canvas(), Qt::LeftButton, {}, {20, 200});
+    const QPoint place = user.placeOf("stem");
+    QCOMPARE(place, before - QPoint(0, 100));
+    QWheelEvent wheel(place, place, {}, {0, 240}, {}, Qt::ControlModifier, Qt::NoScrollPhase, false);
+    QApplication::sendEvent(&user.canvas(), &wheel);
+    QVERIFY(user.canvas().zoom() > 1.3 && (user.placeOf("stem") - place).manhattanLength() <= 2);
+  }
+
+  void remediesAreButtons() {
+    User user({});
+    user.clickRow("rules", "conv_shift");
+    user.press("Apply conv_scale first");
+    VERIFY_HAS(user.reads("why"), "conv_shift matches at stem_shifted");
+
+    writeFile(file("mine.graft"),
+              "rule clipped {\n match { y = Mul(x, Clip(z, 0, 5)) }\n rewrite { y = Mul(x, Min(Relu(z), 5)) }\n}\n");
+    user.drop(file("mine.graft"));
+    user.clickRow("rules", "clipped");
+    user.clickRow("sites", "△ 1 × Clip's output has another user");
+    user.press("Mark Clip as shared");
+    VERIFY_HAS(user.reads("why"), "clipped matches at second_product");
+  }
+
+  void aWrongRuleIsShownAndLedTo() {
+    writeFile(file("wrong.graft"),
+              "rule wrong {\n match { y = ReduceMax(x, **attrs) }\n rewrite { y = ReduceMin(x, **attrs) }\n}\n");
+    User user({}, {{"conv", file("wrong.graft").string()}});
+    user.clickRow("rules", "wrong");
+    VERIFY_HAS(user.reads("why"), "✗ The results differ");
+    user.press("Apply all");
+    VERIFY_HAS(user.find<QLabel>("modelVerdict")->text().toStdString(), "first after `wrong` at peak");
+    user.press("Go to that rewrite");
+    VERIFY_HAS(user.reads("why"), "wrong matches at peak");
+    QVERIFY(user.find<QLabel>("modelVerdict")->text().startsWith("✓"));
+  }
+
+  void aSiteInASubgraphIsEntered() {
+    writeFile(file("if.onnxtxt"), modelText(R"(g (float[4] x, bool c) => (float[] y) { y = If(c) <
+      then_branch = t () => (float[] p) { r = Relu(x)  p = Relu(r) }, else_branch = e () => (float[] q) { q = Neg(x) }> })"));
+    User user(file("if.onnxtxt"));
+    user.clickRow("rules", "relu_relu");
+    QCOMPARE(user.window.document().view()->trail.back().name, "If then_branch");
+    QVERIFY(user.canvas().highlights().picked);
+  }
+
+  void theSearchBoxTakesNamesAndPatterns() {
+    User user({});
+    auto* search = user.find<QLineEdit>("search");
+    QTest::keyClicks(search, "reducemax");
+    QTest::keyClick(search, Qt::Key_Return);
+    user.wait();
+    VERIFY_HAS(user.reads("inspector"), "ReduceMax\n");
+    search->setText("Clip(Add(x, 3), ...)");
+    QTest::keyClick(search, Qt::Key_Return);
+    user.wait();
+    QVERIFY(user.counts("query").startsWith("3/"));
+  }
+};
+
+GRAFT_TEST(WindowTest);
+
+}  // namespace
+}  // namespace graft::test
+
+#include "window_test.moc"

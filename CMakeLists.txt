@@ -12,7 +12,7 @@ add_link_options(LINKER:--as-needed)
 
 find_package(Protobuf CONFIG REQUIRED)
 find_package(ONNX CONFIG REQUIRED)
-find_package(onnxruntime CONFIG REQUIRED)
+find_package(absl CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)

@@ -6,3 +6,4 @@ channels:
 dependencies:
   - clang-tools=22
   - clang-format=22
+  - clang=22  # for the compiler's own headers

@@ -12,12 +12,13 @@ add_library(graft_core STATIC ${sources} resources.cpp)
 target_include_directories(graft_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(graft_core PUBLIC GRAFT_VERSION="${PROJECT_VERSION}")
 
-# ONNX Runtime's target leaves out the folder of its own headers.
+# ONNX Runtime is loaded when it is first needed, so only its headers are needed here.
 find_path(ONNXRUNTIME_HEADERS onnxruntime_cxx_api.h PATH_SUFFIXES onnxruntime/core/session onnxruntime REQUIRED)
 target_include_directories(graft_core SYSTEM PRIVATE ${ONNXRUNTIME_HEADERS})
 target_link_libraries(graft_core
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf onnxruntime::onnxruntime PkgConfig::graphviz
+  PRIVATE ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf absl::flat_hash_map absl::flat_hash_set ${CMAKE_DL_LIBS}
+          PkgConfig::graphviz
           nlohmann_json::nlohmann_json)
 target_precompile_headers(graft_core PRIVATE
   <algorithm> <filesystem> <functional> <map> <memory> <mutex> <optional> <span> <stop_token> <string>

@@ -151,7 +151,7 @@ void MainWindow::addMenus() {
   add(rules, "&Previous site", QKeySequence("Shift+F8"), [this] { selection_.stepThroughSites(false); }, hasRule);
   add(
       rules, "&Why not here?", QKeySequence("F1"), [this] { Q_EMIT selection_.whyNotWanted(selection_.node()); },
-      [this] { return bool(selection_.node()); });
+      [this] { return static_cast<bool>(selection_.node()); });
   rules->addSeparator();
   tools_ << add(rules, "&Verify", QKeySequence("F5"), [this] { document_.verify(); }, hasSteps);
   add(rules, "Verify with &my data…", {}, [this] { files_.chooseInputData(); }, hasModel);

@@ -23,9 +23,10 @@ void print(const Workspace& workspace, const Verification& verification) {
 Exit runApply(const Options& options) {
   using enum Verification::Result;
   checkOutputPath(options.output);
+  std::future<Model> loading = startLoading(options, false);
   Library library;
   const Rules rules = chooseRules(library, options.choice);
-  Workspace& workspace = untilExit(Workspace(loadModel(options.model)));
+  Workspace& workspace = untilExit(Workspace(loading.get()));
   LocalRuntime runtime;
   const Checker checker{runtime, checkSettingsOf(options, workspace.model())};
 

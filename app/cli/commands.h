@@ -1,6 +1,7 @@
 // The commands, one file each, and what they share. They print results, and throw Error for bad input.
 #pragma once
 
+#include <future>
 #include <optional>
 
 #include "core/match/site.h"
@@ -34,6 +35,8 @@ Exit runView(const Options& options);
 
 /// Prints the warnings of the rule files.
 Rules chooseRules(Library& library, const RuleChoice& choice);
+/// Starts loading the model, so that the rules can be compiled meanwhile.
+std::future<Model> startLoading(const Options& options, bool convert);
 /// The model at the opset that the options ask for.
 Model loadConverted(const Options& options);
 CheckSettings checkSettingsOf(const Options& options, const Model& model);

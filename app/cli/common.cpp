@@ -51,6 +51,11 @@ Model loadConverted(const Options& options) {
   return model;
 }
 
+std::future<Model> startLoading(const Options& options, bool convert) {
+  return std::async(std::launch::async,
+                    [&options, convert] { return convert ? loadConverted(options) : loadModel(options.model); });
+}
+
 CheckSettings checkSettingsOf(const Options& options, const Model& model) {
   CheckSettings settings{.absolute = options.absolute, .relative = options.relative};
   for (const std::string& text : options.dims) {

@@ -48,9 +48,10 @@ void print(const Findings& findings, size_t mostShown) {
 }  // namespace
 
 Exit runMatch(const Options& options) {
+  std::future<Model> loading = startLoading(options, true);
   Library library;
   const Rules rules = chooseRules(library, options.choice);
-  Model& model = untilExit(loadConverted(options));
+  Model& model = untilExit(loading.get());
   std::vector<Findings>& all = untilExit(survey(model, rules, library.foldingPasses()));
   size_t matches = 0;
   size_t misses = 0;

@@ -11,7 +11,7 @@ namespace graft::cli {
 Exit runView(const Options& options) {
   std::vector<std::string> arguments{siblingProgram("graft-gui").string()};
   const auto pass = [&](const std::string& flag, const std::vector<std::string>& values) {
-    for (const std::string& value : values) arguments.push_back(flag + "=" + value);
+    for (const std::string& value : values) arguments.push_back(fmt::format("{}={}", flag, value));
   };
   pass("--rules", options.choice.rules);
   pass("--skip", options.choice.skip);

@@ -1,5 +1,8 @@
 #include "core/eval/runtime.h"
 
+#include <dlfcn.h>
+
+#define ORT_API_MANUAL_INIT
 #include <onnxruntime_cxx_api.h>
 
 #include "core/base/algorithm.h"
@@ -9,9 +12,21 @@
 namespace graft {
 namespace {
 
+/// Linking the library would add its loading time to every command, and most never run a model.
+void loadRuntime() {
+  void* library = ::dlopen("libonnxruntime.so.1", RTLD_LAZY | RTLD_LOCAL);
+  if (!library) fail("cannot load ONNX Runtime: {}", ::dlerror());
+  const auto apiBase = reinterpret_cast<const OrtApiBase* (*)()>(::dlsym(library, "OrtGetApiBase"));
+  const OrtApi* api = apiBase ? apiBase()->GetApi(ORT_API_VERSION) : nullptr;
+  if (!api) fail("the installed ONNX Runtime is older than the one that Graft was built with");
+  Ort::InitApi(api);
+}
+
+/// It has to come before any other use of the runtime.
 Ort::Env& environment() {
   // Never destroyed: at exit the runtime's own statics may already be gone.
   static Ort::Env& env = []() -> Ort::Env& {
+    loadRuntime();
     auto* made = new Ort::Env(ORT_LOGGING_LEVEL_FATAL, "graft");
     made->DisableTelemetryEvents();
     return *made;
@@ -20,6 +35,7 @@ Ort::Env& environment() {
 }
 
 Ort::SessionOptions sessionOptions() {
+  environment();
   Ort::SessionOptions options;
   options.SetGraphOptimizationLevel(ORT_DISABLE_ALL);
   options.SetIntraOpNumThreads(1);

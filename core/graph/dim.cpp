@@ -57,13 +57,13 @@ struct Polynomial {
     return dim;
   }
 
-  static Dim of(Symbol symbol) {
+  static Dim of(const Symbol& symbol) {
     static auto& table = *new std::map<std::pair<Symbol::Kind, std::string>, Symbol>;
     const Symbol* interned = nullptr;
     {
       const std::scoped_lock lock(tablesMutex);
       auto key = std::pair(symbol.kind, symbol.name);
-      interned = &table.try_emplace(std::move(key), std::move(symbol)).first->second;
+      interned = &table.try_emplace(std::move(key), symbol).first->second;
     }
     return intern({{{interned}, 1}});
   }

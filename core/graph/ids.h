@@ -14,6 +14,11 @@ struct Id {
 
   explicit operator bool() const { return index != none; }
   auto operator<=>(const Id&) const = default;
+
+  template <class State>
+  friend State AbslHashValue(State state, Id id) {  // NOLINT(readability-identifier-naming): Abseil's name.
+    return State::combine(std::move(state), id.index);
+  }
 };
 
 using NodeId = Id<struct NodeTag>;

@@ -91,7 +91,7 @@ GraphId Model::calleeOf(const Node& node) const {
 
 std::string Model::unusedName(const std::string& wanted, Names names) const {
   std::string name = wanted;
-  for (size_t number = 2; names_.contains(nameHash(name, names)); ++number) {
+  for (size_t number = 2; names_.count(nameHash(name, names)) > 0; ++number) {
     // After a few tries, jump: thousands of values may want the same name.
     constexpr size_t tries = 8;
     name = fmt::format("{}_{}", wanted, number <= tries ? number : number + names_.size());
@@ -99,10 +99,7 @@ std::string Model::unusedName(const std::string& wanted, Names names) const {
   return name;
 }
 
-bool Model::isNameRepeated(const std::string& name) const {
-  const auto found = names_.find(nameHash(name));
-  return found != names_.end() && found->second > 1;
-}
+bool Model::isNameRepeated(const std::string& name) const { return names_.count(nameHash(name)) > 1; }
 
 void Model::undo(Edit& edit) {
   for (Change& change : std::views::reverse(edit.changes)) exchange(change);
@@ -134,37 +131,32 @@ GraphId Model::create(Graph graph) {
 }
 
 void Model::exchange(Change& change) {
-  std::visit(Overloaded{
-                 [&](change::NodeAlive& c) { setAlive(c.node, std::exchange(c.alive, !c.alive)); },
-                 [&](change::GraphAlive& c) { setAlive(c.graph, std::exchange(c.alive, !c.alive)); },
-                 [&](change::Input& c) {
-                   unlinkInput(c.node, c.slot);
-                   std::swap(mutate(c.node).inputs[c.slot], c.value);
-                   linkInput(c.node, c.slot);
-                 },
-                 [&](change::Output& c) {
-                   unlinkOutput(c.node, c.slot);
-                   std::swap(mutate(c.node).outputs[c.slot], c.value);
-                   linkOutput(c.node, c.slot);
-                 },
-                 [&](change::Order& c) { std::swap(mutate(c.node).order, c.order); },
-                 [&](change::Initializer& c) {
-                   Value& value = mutate(c.value);
-                   std::swap(value.initializer, c.tensor);
-                   value.constant = value.isInput ? nullptr : value.initializer;
-                 },
-                 [&](change::ValueFacts& c) { std::swap(mutate(c.value).facts, *c.facts); },
-                 [&](change::NameTaken& c) {
-                   if (std::exchange(c.taken, !c.taken)) {
-                     ++names_[c.hash];
-                   } else if (--names_[c.hash] == 0) {
-                     names_.erase(c.hash);
-                   }
-                 },
-                 [&](change::Opsets& c) { std::swap(mutate(c.graph).opsets, c.opsets); },
-                 [&](change::IrVersion& c) { std::swap(irVersion, c.version); },
-             },
-             change);
+  std::visit(
+      Overloaded{
+          [&](change::NodeAlive& c) { setAlive(c.node, std::exchange(c.alive, !c.alive)); },
+          [&](change::GraphAlive& c) { setAlive(c.graph, std::exchange(c.alive, !c.alive)); },
+          [&](change::Input& c) {
+            unlinkInput(c.node, c.slot);
+            std::swap(mutate(c.node).inputs[c.slot], c.value);
+            linkInput(c.node, c.slot);
+          },
+          [&](change::Output& c) {
+            unlinkOutput(c.node, c.slot);
+            std::swap(mutate(c.node).outputs[c.slot], c.value);
+            linkOutput(c.node, c.slot);
+          },
+          [&](change::Order& c) { std::swap(mutate(c.node).order, c.order); },
+          [&](change::Initializer& c) {
+            Value& value = mutate(c.value);
+            std::swap(value.initializer, c.tensor);
+            value.constant = value.isInput ? nullptr : value.initializer;
+          },
+          [&](change::ValueFacts& c) { std::swap(mutate(c.value).facts, *c.facts); },
+          [&](change::NameTaken& c) { std::exchange(c.taken, !c.taken) ? names_.add(c.hash) : names_.remove(c.hash); },
+          [&](change::Opsets& c) { std::swap(mutate(c.graph).opsets, c.opsets); },
+          [&](change::IrVersion& c) { std::swap(irVersion, c.version); },
+      },
+      change);
 }
 
 void Model::setAlive(NodeId id, bool alive) {

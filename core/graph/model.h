@@ -7,6 +7,7 @@
 
 #include "core/graph/edit.h"
 #include "core/graph/entities.h"
+#include "core/graph/name_table.h"
 
 namespace graft {
 
@@ -94,8 +95,7 @@ class Model {
   std::vector<std::unique_ptr<Graph>> graphs_;
   std::vector<std::vector<NodeId>> byOp_;
   std::unordered_multimap<Op, GraphId> functions_;
-  /// Counts by hash. A collision only costs a new name a needless number.
-  std::unordered_map<size_t, uint32_t> names_;
+  NameTable names_;
   size_t nodeCount_ = 0;
 };
 

@@ -20,7 +20,7 @@ std::string briefShapeText(const std::optional<Shape>& shape) {
   if (!shape || shape->empty()) return shapeText(shape);
   const auto brief = [](Dim size) {
     constexpr size_t longest = 14;
-    const std::string text = size.text();
+    std::string text = size.text();
     if (text.size() <= longest || size.isKnown()) return text;
     // Exporters number the names that they make up, as in "p2o.DynamicDimension.0".
     const size_t digits = text.size() - 1 - text.find_last_not_of("0123456789");

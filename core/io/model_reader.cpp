@@ -2,6 +2,8 @@
 // the nodes with their bodies, and sort the nodes.
 #include "core/io/model_reader.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"
 #include "core/io/codec.h"
@@ -25,7 +27,7 @@ struct Scope {
   GraphId graph;
   const Scope* outer = nullptr;
   int depth = 0;
-  std::unordered_map<std::string_view, ValueId> values;
+  absl::flat_hash_map<std::string_view, ValueId> values;
 
   ValueId find(std::string_view name) const {
     for (const Scope* scope = this; scope; scope = scope->outer) {

@@ -1,5 +1,6 @@
 #include "core/io/onnx_text.h"
 
+#include <fmt/ranges.h>
 #include <onnx/defs/parser.h>
 #include <onnx/defs/printer.h>
 
@@ -59,36 +60,63 @@ void unpack(onnx::TensorProto& tensor) {
   }
 }
 
-template <class Body>
-void collectTensors(Body& body, std::vector<onnx::TensorProto*>& tensors) {
-  if constexpr (std::is_same_v<Body, onnx::GraphProto>) {
-    for (onnx::TensorProto& tensor : *body.mutable_initializer()) tensors.push_back(&tensor);
+/// The tensors and attributes of a model, at any depth.
+struct Parts {
+  std::vector<onnx::TensorProto*> tensors;
+  std::vector<onnx::AttributeProto*> attributes;
+
+  explicit Parts(onnx::ModelProto& model) {
+    add(*model.mutable_graph());
+    for (onnx::FunctionProto& function : *model.mutable_functions()) add(function);
   }
-  for (onnx::NodeProto& node : *body.mutable_node()) {
-    for (onnx::AttributeProto& attribute : *node.mutable_attribute()) {
-      if (attribute.has_t()) tensors.push_back(attribute.mutable_t());
-      if (attribute.has_g()) collectTensors(*attribute.mutable_g(), tensors);
-      for (onnx::GraphProto& graph : *attribute.mutable_graphs()) collectTensors(graph, tensors);
+
+  template <class Body>
+  void add(Body& body) {
+    if constexpr (std::is_same_v<Body, onnx::GraphProto>) {
+      for (onnx::TensorProto& tensor : *body.mutable_initializer()) tensors.push_back(&tensor);
+    }
+    for (onnx::NodeProto& node : *body.mutable_node()) {
+      for (onnx::AttributeProto& attribute : *node.mutable_attribute()) {
+        attributes.push_back(&attribute);
+        if (attribute.has_t()) tensors.push_back(attribute.mutable_t());
+        if (attribute.has_g()) add(*attribute.mutable_g());
+        for (onnx::GraphProto& graph : *attribute.mutable_graphs()) add(graph);
+      }
     }
   }
-}
+};
 
-std::vector<onnx::TensorProto*> tensorsOf(onnx::ModelProto& model) {
-  std::vector<onnx::TensorProto*> tensors;
-  collectTensors(*model.mutable_graph(), tensors);
-  for (onnx::FunctionProto& function : *model.mutable_functions()) collectTensors(function, tensors);
-  return tensors;
-}
-
-/// For each tensor, a hash of its type, shape and data.
+/// A hash of each tensor's type, shape and data, and of each attribute's numbers and texts.
 std::vector<size_t> contentsOf(onnx::ModelProto& model) {
-  return mapped(tensorsOf(model), [](const onnx::TensorProto* tensor) {
+  const Parts parts(model);
+  const std::hash<std::string> hash;
+  std::vector<size_t> contents = mapped(parts.tensors, [&](const onnx::TensorProto* tensor) {
     onnx::TensorProto bare = *tensor;
     bare.clear_name();
     bare.clear_doc_string();
     bare.clear_metadata_props();
-    return std::hash<std::string>{}(bare.SerializeAsString());
+    return hash(bare.SerializeAsString());
   });
+  for (const onnx::AttributeProto* item : parts.attributes) {
+    contents.push_back(hash(fmt::format("{} {} {} {} {} {} {}", item->name(), item->f(), item->i(), item->s(),
+                                        fmt::join(item->floats(), ","), fmt::join(item->ints(), ","),
+                                        fmt::join(item->strings(), ","))));
+  }
+  return contents;
+}
+
+/// The parser stores `alpha: float = 2` as an integer in an attribute of type float, which then reads as 0.
+void mendWholeFloats(onnx::AttributeProto& attribute) {
+  if (attribute.type() == onnx::AttributeProto::FLOAT && attribute.has_i()) {
+    attribute.set_f(static_cast<float>(attribute.i()));
+    attribute.clear_i();
+  }
+  if (!attribute.ints().empty() && !attribute.floats().empty()) {
+    fail("the list `{}` mixes whole numbers and fractions; write each with a point", attribute.name());
+  }
+  if (attribute.type() != onnx::AttributeProto::FLOATS) return;
+  for (const int64_t whole : attribute.ints()) attribute.add_floats(static_cast<float>(whole));
+  attribute.clear_ints();
 }
 
 // The printer silently leaves out the data of float16 and the narrower types, which the parser reads as integers.
@@ -137,22 +165,25 @@ std::string encodeOnnxText(const std::string& text) {
   }
   constexpr size_t longestShown = 400;
   if (!problem.empty()) fail("it is not valid ONNX text: {}", problem.substr(0, longestShown));
+  for (const Parts parts(model); onnx::AttributeProto* attribute : parts.attributes) mendWholeFloats(*attribute);
   return model.SerializeAsString();
 }
 
 std::string printOnnxText(const std::string& encoded) {
   onnx::ModelProto model;
   if (!model.ParseFromString(encoded)) fail("the model is too large for ONNX text; save it as .onnx");
-  for (onnx::TensorProto* tensor : tensorsOf(model)) unpack(*tensor);
+  const Parts parts(model);
+  for (onnx::TensorProto* tensor : parts.tensors) unpack(*tensor);
   const std::vector<size_t> contents = contentsOf(model);
-  for (onnx::TensorProto* tensor : tensorsOf(model)) disguiseType(*tensor);
+  for (onnx::TensorProto* tensor : parts.tensors) disguiseType(*tensor);
   std::ostringstream out;
   out.imbue(std::locale::classic());
   out.precision(std::numeric_limits<double>::max_digits10);
-  out << model << '\n';
+  out << std::showpoint << model << '\n';
   std::string text = revealTypes(out.str());
   try {
-    if (!model.ParseFromString(encodeOnnxText(text)) || contentsOf(model) != contents) fail("a tensor would differ");
+    if (!model.ParseFromString(encodeOnnxText(text)) || contentsOf(model) != contents)
+      fail("a tensor or attribute would differ");
   } catch (const Error& error) {
     fail("ONNX text cannot express this model, so save it as .onnx. Read back, {}", error.what());
   }

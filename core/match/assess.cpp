@@ -108,17 +108,40 @@ class Assessor {
          .statement = &statement});
   }
 
+  /// The names of values that have been blamed already: a condition on one of them says nothing new.
+  std::vector<int> blamedSlots() const {
+    std::vector<int> slots;
+    for (const Fault& fault : attempt_.faults) {
+      const auto* blamed = fault.kind == DifferenceKind::NotConstant || fault.kind == DifferenceKind::Type ||
+                                   fault.kind == DifferenceKind::Shape
+                               ? fault.found.get<ValueId>()
+                               : nullptr;
+      for (int slot = 0; blamed && std::cmp_less(slot, rule_.matchSlotCount); ++slot) {
+        if (attempt_.slots[slot].is<ValueId>() && *attempt_.slots[slot].get<ValueId>() == *blamed)
+          slots.push_back(slot);
+      }
+    }
+    return slots;
+  }
+
+  static bool mentions(const Expr& expr, const std::vector<int>& slots) {
+    return !slots.empty() && (contains(slots, expr.slot) ||
+                              std::ranges::any_of(expr.items, [&](const Expr& item) { return mentions(item, slots); }));
+  }
+
   bool conditions() {
     Evaluator evaluator(plan().context(), attempt_.slots);
+    std::vector<int> blamed = blamedSlots();
     for (const Statement& statement : rule_.conditions) {
       if (!statement.isRequire) {
         const Datum value = evaluator.assign(statement);
         trace({.kind = TraceEvent::Kind::Assign, .span = statement.target.span, .value = value});
+        if (statement.target.slot >= 0 && mentions(statement.value, blamed)) blamed.push_back(statement.target.slot);
         continue;
       }
       const Datum truth = plan().context().truth(evaluator.evaluate(statement.value));
       trace({.kind = TraceEvent::Kind::Condition, .span = statement.value.span, .value = truth});
-      if (isTrue(truth)) continue;
+      if (isTrue(truth) || mentions(statement.value, blamed)) continue;
       if (options_.firstFaultOnly && !options_.observer) return false;
       const NodeId subject = subjectOf(statement.value);
       const NodeId node = subject ? subject : attempt_.root;

@@ -51,7 +51,7 @@ Closeness closenessOf(const Model& model, const Rule& rule, std::span<const Matc
                       std::span<const Fault> faults, int agreements) {
   const auto count = [&](DifferenceKind kind) { return std::ranges::count(faults, kind, &Fault::kind); };
   const auto exact = static_cast<int>(std::ranges::count(nodes, MatchedNode::Role::Exact, &MatchedNode::role));
-  Closeness result{static_cast<int>(faults.size()), nodePoints * exact + agreements};
+  Closeness result{static_cast<int>(faults.size()), nodePoints * exact + agreements, 0, static_cast<int>(nodes.size())};
   for (const Fault& fault : faults) result.penalty += penaltyOf(model, fault);
   const bool operatorsDiffer = count(DifferenceKind::Op) + count(DifferenceKind::MissingNode) > 0;
   // Two nodes turn up side by side all the time, so one real difference is all that they can afford.

@@ -10,6 +10,7 @@ struct Closeness {
   int differences = 0;
   int support = 0;
   int penalty = 0;
+  int nodes = 0;
   bool plausible = false;
 
   /// Whether nothing but the opset stands in the way.
@@ -17,7 +18,7 @@ struct Closeness {
   /// Counting differences alone would favour an attempt that hides two faults by leaving their nodes out.
   bool closerThan(const Closeness& other) const {
     const auto rank = [](const Closeness& c) {
-      return std::tuple(c.differences > 0, !c.fits(), c.penalty - c.support, c.differences);
+      return std::tuple(c.differences > 0, !c.fits(), c.penalty - c.support, c.differences, -c.nodes);
     };
     return rank(*this) < rank(other);
   }

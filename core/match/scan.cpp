@@ -1,5 +1,7 @@
 #include "core/match/scan.h"
 
+#include <absl/container/flat_hash_set.h>
+
 #include <unordered_set>
 
 #include "core/base/algorithm.h"
@@ -30,7 +32,7 @@ template <class Test>
 std::vector<NodeId> spread(const Model& model, std::vector<NodeId> nodes, int depth, bool alsoUpwards, Test passes) {
   sortUnique(nodes);
   if (depth <= 0) return nodes;
-  std::unordered_set<NodeId> seen(nodes.begin(), nodes.end());
+  absl::flat_hash_set<NodeId> seen(nodes.begin(), nodes.end());
   std::unordered_set<ValueId> seenInputs;
   for (size_t begin = 0, end = nodes.size(); depth-- > 0 && begin < end; begin = std::exchange(end, nodes.size())) {
     for (size_t i = begin; i < end; ++i) {
@@ -71,13 +73,19 @@ std::vector<Landmark> rarestFirst(const Model& model, const Rule& rule) {
 std::vector<NodeId> nearRoots(const Model& model, const Rule& rule) {
   const size_t changes = operatorBudget(rule);
   std::vector<Landmark> landmarks = rarestFirst(model, rule);
-  if (changes == 0 && (landmarks.empty() || frequency(model, landmarks[0].ops) > 0)) {
-    return onlyRoots(model, rule, nodesWith(model, rule.root().rootOps));
-  }
+  if (landmarks.size() > changes && frequency(model, landmarks[changes].ops) == 0) return {};
+  if (changes == 0) return onlyRoots(model, rule, nodesWith(model, rule.root().rootOps));
   if (landmarks.size() > changes) {
     landmarks.resize(changes + 1);
   } else {
     landmarks = {{rule.ops, rule.depth - 1}};
+  }
+  // Around a common operator, nearly every node would be reached anyway.
+  constexpr size_t commonShare = 16;
+  if (frequency(model, landmarks.back().ops) * commonShare > model.nodeCount()) {
+    std::vector<NodeId> all = model.nodes();
+    std::erase_if(all, [&](NodeId id) { return model[id].isConstant(); });
+    return all;
   }
   std::vector<NodeId> roots;
   for (const Landmark& landmark : landmarks) {
@@ -157,7 +165,7 @@ std::vector<NodeId> possibleRootsNear(const Model& model, const Rule& rule, std:
   return onlyRoots(model, rule, spread(model, std::move(touched), rule.depth - 1, alsoUpwards, named));
 }
 
-Scan scan(const Model& model, const Rule& rule, const std::stop_token& stop) {
+Scan scan(const Model& model, const Rule& rule, const Surroundings* surroundings, const std::stop_token& stop) {
   Scan result;
   Matcher matcher(model, rule);
   std::unordered_set<NodeId> matchedRoots;
@@ -171,11 +179,14 @@ Scan scan(const Model& model, const Rule& rule, const std::stop_token& stop) {
   Claims claims;
   result.matches = withoutHidden(model, std::move(result.matches), claims);
 
+  if (rule.steps.size() > 1 || rule.depth + differenceBudget(rule) > Surroundings::reach) surroundings = nullptr;
+  absl::flat_hash_set<size_t> barren;
   std::vector<std::pair<Closeness, Attempt>> misses;
   for (const NodeId root : rule.quiet ? std::vector<NodeId>() : nearRoots(model, rule)) {
     throwIfStopped(stop);
-    if (matchedRoots.contains(root)) continue;
+    if (matchedRoots.contains(root) || (surroundings && barren.contains(surroundings->of(root)))) continue;
     std::optional<Attempt> attempt = matcher.nearest(root, {.budget = differenceBudget(rule)});
+    if (!attempt && surroundings) barren.insert(surroundings->of(root));
     if (attempt && !attempt->faults.empty()) misses.emplace_back(closenessOf(model, *attempt), std::move(*attempt));
   }
   std::ranges::stable_sort(misses, [](const auto& a, const auto& b) { return a.first.closerThan(b.first); });

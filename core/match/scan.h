@@ -4,6 +4,7 @@
 #include <stop_token>
 
 #include "core/match/site.h"
+#include "core/match/surroundings.h"
 
 namespace graft {
 
@@ -16,7 +17,9 @@ struct Scan {
   bool gaveUp = false;
 };
 
-Scan scan(const Model& model, const Rule& rule, const std::stop_token& stop = {});
+/// `surroundings`, if given, must be those of the model as it is; they only save time.
+Scan scan(const Model& model, const Rule& rule, const Surroundings* surroundings = nullptr,
+          const std::stop_token& stop = {});
 
 /// The nodes at which a match may have its root, in the model's order: those near its rarest operator.
 std::vector<NodeId> possibleRoots(const Model& model, const Rule& rule);

@@ -63,7 +63,7 @@ Datum subjectOf(const Node& node, const Call& view, const Operand& operand, cons
     if (const auto axes = view.integers(operand.name)) return single ? Datum(axes->front()) : makeList(*axes);
   }
   if (isInput) return node.inputs[reading.slot];
-  if (const TensorPtr tensor = operand.isInput() ? view.tensorFor(operand, reading.content) : nullptr) return tensor;
+  if (TensorPtr tensor = operand.isInput() ? view.tensorFor(operand, reading.content) : nullptr) return tensor;
   const Attribute* given = operand.attribute ? node.attribute(operand.attribute->name) : nullptr;
   const Datum plain = fromContent(reading.content);
   return plain.is<None>() && given ? Datum(std::make_shared<const Attribute>(*given)) : plain;

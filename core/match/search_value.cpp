@@ -110,11 +110,10 @@ bool Search::sameAgain(int slot, const Goal& goal) {
   for (const auto& [made, source] : {std::pair(&goal.subject, &earlier), std::pair(&earlier, &goal.subject)}) {
     const NodeId between = producerOf(*made);
     if (!between || !source->is<ValueId>() || !goal.pattern) continue;
-    const auto isSourceOrConstant = [&](ValueId input) {
-      return !input || input == *source->get<ValueId>() || model_[input].constant;
-    };
+    const ValueId from = *source->get<ValueId>();
+    const auto isSourceOrConstant = [&](ValueId input) { return !input || input == from || model_[input].constant; };
     const std::vector<ValueId>& inputs = model_[between].inputs;
-    if (!contains(inputs, *source->get<ValueId>()) || !std::ranges::all_of(inputs, isSourceOrConstant)) continue;
+    if (!contains(inputs, from) || !std::ranges::all_of(inputs, isSourceOrConstant)) continue;
     if (const MatchedNode* matched = findMatched(between)) {
       if (matched->role == MatchedNode::Role::InTheWay) return true;
       continue;

@@ -208,8 +208,9 @@ std::vector<Binding> describeBindings(const Model& model, const Rule& rule, cons
       constexpr int64_t mostShown = 4;
       const TensorPtr& constant = model[*id].constant;
       binding.value = *id;
-      binding.detail = constant && constant->count() <= mostShown ? nameOf(constant->element()) + " " + constant->text()
-                                                                  : briefTypeText(model[*id].facts.type);
+      binding.detail = constant && constant->count() <= mostShown && constant->sizes().size() <= 1
+                           ? nameOf(constant->element()) + " " + constant->text()
+                           : briefTypeText(model[*id].facts.type);
     }
     const auto* list = value.get<List>();
     if (list && !list->items->empty() &&

@@ -114,7 +114,7 @@ std::optional<Reading> automaticPads(const Call& call) {
   if (mode == "NOTSET") return std::nullopt;
   if (mode == "VALID") return windowDefault(call, "pads");
 
-  const Reading undecided = unproven("auto_pad decides the padding, from a size that is not known");
+  Reading undecided = unproven("auto_pad decides the padding, from a size that is not known");
   const auto kernel = call.integers("kernel_shape");
   const auto strides = call.integers("strides");
   const auto dilations = call.integers("dilations");

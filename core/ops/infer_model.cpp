@@ -47,9 +47,9 @@ std::vector<Facts> outputsOf(const Model& model, NodeId id) {
     return {model[node.outputs[0]].constant->facts()};
   }
   if (!node.op.isOneOf({"If", "Loop", "Scan"})) return infer(Call(model, id)).outputs;
-  std::vector<Facts> outputs;
-  for (size_t i = 0; i < node.outputs.size(); ++i) {
-    outputs.push_back(node.op.is("If") ? outputsOfIf(model, node, i) : outputsOfLoop(model, node, i));
+  std::vector<Facts> outputs(node.outputs.size());
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    outputs[i] = node.op.is("If") ? outputsOfIf(model, node, i) : outputsOfLoop(model, node, i);
   }
   return outputs;
 }

@@ -181,7 +181,7 @@ Datum Plan::plan(OperatorCall call) {
     if (!attribute.is<AttributePtr>()) return attribute;
     attributes.push_back(**attribute.get<AttributePtr>());
   }
-  if (const TensorPtr literal =
+  if (TensorPtr literal =
           call.op.is("Constant") && attributes.size() == 1 ? graft::constantOf(attributes[0]) : nullptr) {
     return literal;
   }

@@ -129,7 +129,7 @@ class Converter {
                         {},
                         mapped(newest->inputs, datumOf),
                         mapped(newest->attributes, entryOf),
-                        mapped(node.outputs, [](ValueId output) { return bool(output); })});
+                        mapped(node.outputs, [](ValueId output) { return static_cast<bool>(output); })});
     } else {
       const auto axis = old.integer("axis");
       if (!axis) fail("its axis comes from the function's caller");

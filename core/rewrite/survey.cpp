@@ -127,9 +127,10 @@ std::string Advice::text() const {
 
 std::vector<Findings> survey(Model& model, const Rules& rules, const Rules& helpers, const std::stop_token& stop) {
   std::vector<Findings> all(rules.size());
+  const Surroundings surroundings(model);
   forEachInParallel(rules.size(), [&](size_t i) {
     const Rule& rule = *rules[i];
-    Scan found = rule.isPass ? Scan{sitesOfPass(model, rule)} : scan(model, rule, stop);
+    Scan found = rule.isPass ? Scan{sitesOfPass(model, rule)} : scan(model, rule, &surroundings, stop);
     all[i] = {.rule = &rule,
               .matches = std::move(found.matches),
               .nearMisses = std::move(found.nearMisses),

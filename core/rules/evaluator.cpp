@@ -108,8 +108,9 @@ Datum Evaluator::slice(const Expr& expr) {
   for (size_t i = 0; i < bounds.size(); ++i) {
     Datum bound = evaluate(expr.items[i + 1]);
     if (bound.is<Unproven>()) return bound;
-    if (!bound.is<None>() && !(bounds[i] = asInteger(context_.item(bound))))
-      return unproven("a slice needs known whole numbers");
+    if (bound.is<None>()) continue;
+    bounds[i] = asInteger(context_.item(bound));
+    if (!bounds[i]) return unproven("a slice needs known whole numbers");
   }
   const std::vector<Datum>& items = *whole.get<List>()->items;
   const int64_t size = std::ssize(items);

@@ -1,5 +1,7 @@
 #include "core/rules/library.h"
 
+#include <ranges>
+
 #include "core/base/algorithm.h"
 #include "core/base/resources.h"
 #include "core/base/text.h"
@@ -155,8 +157,8 @@ void Library::resolveSet(Module& module, const SetSyntax& syntax, std::vector<co
 std::optional<Rules> Library::find(std::string_view name, const Module* module) const {
   std::vector<const Module*> places;
   if (module) places.push_back(module);
-  for (auto other = modules_.rbegin(); other != modules_.rend(); ++other) {
-    if (!module || (*other)->source.builtIn) places.push_back(other->get());
+  for (const auto& other : std::views::reverse(modules_)) {
+    if (!module || other->source.builtIn) places.push_back(other.get());
   }
   for (const Module* place : places) {
     for (const RuleSet* set : place->sets) {

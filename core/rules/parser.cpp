@@ -8,9 +8,6 @@
 namespace graft {
 namespace {
 
-const std::vector<std::string> topWords{"graft", "rule", "lossy", "quiet", "pattern", "ops", "def", "set", "import"};
-const std::vector<std::string> ruleWords{"match", "require", "let", "rewrite", "example", "counterexample"};
-
 class Parser {
  public:
   Parser(const Source& source, Diagnostics& diagnostics)
@@ -83,9 +80,10 @@ class Parser {
     afterBlock_ = true;
   }
 
-  [[noreturn]] void unknownWord(const std::vector<std::string>& words, std::string_view expected) {
+  [[noreturn]] void unknownWord(const std::vector<std::string>& words) {
     const std::string hint = tokens_.at(Token::Kind::Name) ? suggestion(tokens_.peek().text, words) : "";
-    if (hint.empty()) tokens_.expected(expected);
+    if (hint.empty())
+      tokens_.expected(joinWords(mapped(words, [](const std::string& word) { return "`" + word + "`"; }), "or"));
     tokens_.fail(here(), fmt::format("unknown word `{}`{}", tokens_.peek().text, hint));
   }
 
@@ -145,8 +143,7 @@ class Parser {
     while (tokens_.at("lossy") || tokens_.at("quiet"))
       (tokens_.take().text == "lossy" ? rule.lossy : rule.quiet) = true;
     rule.isPass = source_.builtIn && tokens_.accept("pass");
-    if (!rule.isPass && !tokens_.accept("rule"))
-      unknownWord(topWords, "`rule`, `pattern`, `ops`, `def`, `set` or `import`");
+    if (!rule.isPass && !tokens_.accept("rule")) unknownWord({"rule", "pattern", "ops", "def", "set", "import"});
     const Reference name = tokens_.expectName("the rule's name");
     rule.name = name.name;
     rule.nameSpan = name.span;
@@ -176,7 +173,7 @@ class Parser {
     } else if (tokens_.at("example") || tokens_.at("counterexample")) {
       rule.examples.push_back(example());
     } else {
-      unknownWord(ruleWords, "`match`, `require`, `let`, `rewrite`, `example` or `counterexample`");
+      unknownWord({"match", "require", "let", "rewrite", "example", "counterexample"});
     }
   }
 

@@ -25,6 +25,23 @@ struct Summary {
   }
 };
 
+/// Keeps the landmarks that `others` has too, each as often as both have it.
+void keepCommon(std::vector<Landmark>& landmarks, std::vector<Landmark> others) {
+  std::vector<Landmark> common;
+  for (const Landmark& landmark : landmarks) {
+    const auto twin = std::ranges::find(others, landmark.ops, &Landmark::ops);
+    if (twin == others.end()) continue;
+    // Alternatives may put the calls in any order, so the deepest one of this operator bounds it.
+    int depth = 0;
+    for (const auto* list : {&landmarks, &others}) {
+      for (const Landmark& item : *list) depth = std::max(depth, item.ops == landmark.ops ? item.depth : 0);
+    }
+    common.push_back({landmark.ops, depth});
+    others.erase(twin);
+  }
+  landmarks = std::move(common);
+}
+
 class SearchPlanner {
  public:
   SearchPlanner(Rule& rule, Diagnostics& diagnostics)
@@ -115,6 +132,11 @@ class SearchPlanner {
         include(part, 1, standsIn || !pattern.optionalNode);
         for (const Op op : standsIn ? part.firstOps : std::vector<Op>()) addOnce(result.firstOps, op);
       }
+    } else if (pattern.kind == Kind::Either) {
+      const std::vector<Summary> options = mapped(pattern.items, [&](const Pattern& item) { return of(item); });
+      for (const Summary& option : options) include(option, 0, false);
+      result.landmarks = options[0].landmarks;
+      for (const Summary& option : options) keepCommon(result.landmarks, option.landmarks);
     } else {
       const bool certain = pattern.kind == Kind::Both || pattern.kind == Kind::Keyword;
       for (const Pattern& item : pattern.items) include(of(item), 0, certain);

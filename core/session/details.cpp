@@ -140,7 +140,8 @@ std::string lineFor(const Model& model, NodeId id, const std::unordered_map<Valu
   const auto name = [&](ValueId value) -> std::string {
     if (!value) return "none";
     if (const TensorPtr& constant = model[value].constant)
-      return constant->count() <= 4 ? constant->text() : "‹" + shapeText(constant->type().shape) + "›";
+      return constant->count() <= 4 && constant->sizes().size() <= 1 ? constant->text()
+                                                                     : "‹" + shapeText(constant->type().shape) + "›";
     const auto found = shortNames.find(value);
     return found == shortNames.end() ? model[value].name : found->second;
   };

@@ -47,7 +47,7 @@ class CommandsTest : public QObject {
     QCOMPARE(json["rules"][0]["matches"][0]["nodes"].toArray(),
              (QJsonArray{"first_sum", "first_gate", "first_product", "first"}));
     QCOMPARE(json["rules"][0]["matches"][0]["bindings"]["x"].toString(), "stem_shifted");
-    const QJsonValue difference = json["rules"][0]["near_misses"][0]["differences"][1];
+    const QJsonValue difference = json["rules"][0]["near_misses"][1]["differences"][1];
     QCOMPARE(difference.toObject().keys().join(' '), "column expected file found kind line message node");
     QCOMPARE(difference["message"].toString(), "Clip's max is 5; the rule needs 6");
   }
@@ -119,7 +119,7 @@ class CommandsTest : public QObject {
          fence.globalMatch(QString::fromStdString(readFile(sourceFile("docs/tutorial.md"))))) {
       if (block.captured(1) == "graft") writeFile(file("mine.graft"), block.captured(2).toStdString());
       Outcome outcome{};
-      for (QString line :
+      for (const QString& line :
            block.captured(1) == "console" ? block.captured(2).split('\n', Qt::SkipEmptyParts) : QStringList()) {
         if (line.startsWith("$ graft ")) {
           outcome = graft(line.mid(8).replace('\'', '"'));

@@ -12,7 +12,7 @@ namespace {
 constexpr auto everything = R"(g (float[n, 4] x, bool c) => (float[n, 4] y)
   <float16[2] h = {15360, 16384}, int8[2] small = {-3, 4}, string[1] words = {"a b"}, float tenth = {0.1}> {
     p = local.twice <k = 2.0> (x)
-    q = other.Mystery <names = ["u", "v"], reals = [0.5, 1.5]> (p, "", h, small, words, tenth)
+    q = other.Mystery <names = ["u", "v"], reals = [0.5, 2.0, 1e-9]> (p, "", h, small, words, tenth)
     y = If(c) <then_branch = t () => (float[n, 4] a) { a = Neg(q) }, else_branch = e () => (float[n, 4] b) { b = Abs(x) }>
   }
   <domain: "local", opset_import: ["" : 18]> twice <k> (v) => (r) {

@@ -21,7 +21,8 @@ class LanguageTest : public QObject {
                         int opset = 18) {
       QTest::newRow(name) << block << (graph.starts_with("g ") ? graph : square(graph)) << opset << sites;
     };
-    const std::string chain = "{ a = Relu(z)  b = Neg(a)  c = Abs(b)  s = Sin(c)  d = Relu(s)  e = Abs(d)  y = Add(x, e) }";
+    const std::string chain =
+        "{ a = Relu(z)  b = Neg(a)  c = Abs(b)  s = Sin(c)  d = Relu(s)  e = Abs(d)  y = Add(x, e) }";
     const std::string image = "g (float[1, 2, 6, 6] x, float[3, 2, 3, 3] w) => (float[] y) ";
     const auto adding = [](const std::string& constant) { return "<" + constant + "> { y = Add(x, c) }"; };
     row("backtracking unbinds", "y = Div(Exp(Abs(e)) | Exp(e), e)", "{ m = Abs(z)  p = Exp(m)  y = Div(p, m) }", "p y");

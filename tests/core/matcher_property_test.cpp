@@ -122,7 +122,10 @@ void damage(ToyGraph& graph, Dice& dice, const std::string& name) {
 void repair(ToyGraph& graph, const Difference& difference) {
   const auto node = std::ranges::find(graph.nodes, difference.nodeName, &ToyNode::name);
   switch (difference.kind) {
-    case DifferenceKind::Op: node->op = difference.expected; break;
+    case DifferenceKind::Op:
+      node->op = difference.expected;
+      node->inputs.resize(arityOf(node->op), "k" + std::string(difference.pattern->items.back().span.text()));
+      break;
     case DifferenceKind::Constant:
     case DifferenceKind::NotConstant: node->inputs.at(1) = "k" + difference.expected; break;
     case DifferenceKind::OtherUse:

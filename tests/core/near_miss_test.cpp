@@ -44,6 +44,8 @@ class NearMissTest : public QObject {
     row("missing_node@y", "the rule's Div is missing", swish({{"y = Div(m, k6)", ""}, {"m = Mul", "y = Mul"}}));
     row("constant@c", "Clip's max is 5; the rule needs 6", swish({{"k0, k6", "k0, k5"}}));
     row("not_constant@c", "Clip's min is an input of the graph", swish({{"a, k0", "a, other"}}));
+    row("not_constant@y", "is computed by an Abs", head + "<int64[1] k = {1}> { a = Abs(k)  y = ReduceSum(x, a) }",
+        "match { y = ReduceSum(x, axes: const) }\nlet same = axes\nrequire is_const(same)");
     row("arity@c", "Clip has no max", swish({{"k0, k6)", "k0)"}}));
     row("binding@a", "`x` is x at this Add, but other elsewhere", swish({{"Mul(x", "Mul(other"}}));
     row("other_use@c", "`gate` is also a graph output", swish({{"float[] y", "float[] y, float[] c"}}));

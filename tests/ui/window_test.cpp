@@ -87,7 +87,7 @@ class User {
 
   /// Answers the next dialog of this type, once it is up.
   template <class Dialog>
-  void onDialog(std::function<void(Dialog&)> answer) {
+  void onDialog(const std::function<void(Dialog&)>& answer) {
     auto* timer = new QTimer(&window);
     QObject::connect(timer, &QTimer::timeout, &window, [timer, answer] {
       auto* dialog = qobject_cast<Dialog*>(QApplication::activeModalWidget());
@@ -243,6 +243,7 @@ class WindowTest : public QObject {
   void remediesAreButtons() {
     User user({});
     user.clickRow("rules", "conv_shift");
+    user.clickRow("sites", "△ 1 × a Mul is in the way");
     user.press("Apply conv_scale first");
     VERIFY_HAS(user.reads("why"), "conv_shift matches at stem_shifted");
 
@@ -256,9 +257,9 @@ class WindowTest : public QObject {
   }
 
   void aWrongRuleIsShownAndLedTo() {
-    writeFile(file("wrong.graft"),
+    writeFile(file("other.graft"),
               "rule wrong {\n match { y = ReduceMax(x, **attrs) }\n rewrite { y = ReduceMin(x, **attrs) }\n}\n");
-    User user({}, {{"conv", file("wrong.graft").string()}});
+    User user({}, {{"conv", file("other.graft").string()}});
     user.clickRow("rules", "wrong");
     VERIFY_HAS(user.reads("why"), "✗ The results differ");
     user.press("Apply all");

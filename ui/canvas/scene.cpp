@@ -30,9 +30,9 @@ Scene::Scene(std::shared_ptr<const View> view) : view_(std::move(view)) {
   }
 }
 
-QRectF Scene::rectOf(uint32_t index) const {
-  QRectF rect(0, 0, box(index).width, box(index).height);
-  rect.moveCenter({drawing().centres[index].x, drawing().centres[index].y});
+QRectF Scene::rectOf(uint32_t box) const {
+  QRectF rect(0, 0, drawing().picture.boxes[box].width, drawing().picture.boxes[box].height);
+  rect.moveCenter({drawing().centres[box].x, drawing().centres[box].y});
   return rect;
 }
 

@@ -198,8 +198,9 @@ void Document::cancel() {
 }
 
 template <class Answer>
-void Document::ask(Kind kind, const QString& activity, std::function<Answer(Session&, const std::stop_token&)> work,
-                   std::function<void(const Answer&)> answer) {
+void Document::ask(Kind kind, const QString& activity,
+                   const std::function<Answer(Session&, const std::stop_token&)>& work,
+                   const std::function<void(const Answer&)>& answer) {
   if (isIdle()) setActivity(activity);
   post(kind, activity,
        [=, this, serial = ++questions_[kind], asked = snapshot_](Session& session, const std::stop_token& stop) {
@@ -211,27 +212,27 @@ void Document::ask(Kind kind, const QString& activity, std::function<Answer(Sess
        });
 }
 
-void Document::askDetails(NodeId node, std::function<void(const Details&)> answer) {
+void Document::askDetails(NodeId node, const std::function<void(const Details&)>& answer) {
   ask<Details>(
       Kind::Details, "Reading the node",
       [node](Session& session, auto&) {
         const Model& model = session.workspace().model();
         return node ? detailsOf(model, node) : detailsOf(model);
       },
-      std::move(answer));
+      answer);
 }
 
-void Document::askPreview(const std::string& rule, const Site& site, std::function<void(const Preview&)> answer) {
+void Document::askPreview(const std::string& rule, const Site& site,
+                          const std::function<void(const Preview&)>& answer) {
   ask<Preview>(
       Kind::Question, "Checking the rewrite",
-      [rule, site](Session& session, auto& stop) { return session.preview(session.rule(rule), site, stop); },
-      std::move(answer));
+      [rule, site](Session& session, auto& stop) { return session.preview(session.rule(rule), site, stop); }, answer);
 }
 
-void Document::askClosest(NodeId node, std::function<void(const std::vector<Closest>&)> answer) {
+void Document::askClosest(NodeId node, const std::function<void(const std::vector<Closest>&)>& answer) {
   ask<std::vector<Closest>>(
       Kind::Question, "Trying every rule", [node](Session& session, auto& stop) { return session.explain(node, stop); },
-      std::move(answer));
+      answer);
 }
 
 }  // namespace graft::ui

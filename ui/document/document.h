@@ -51,9 +51,9 @@ class Document : public QObject {
 
   // An answer is dropped if a newer question of its kind, or another snapshot, has come first.
   /// For no node: of the model.
-  void askDetails(NodeId node, std::function<void(const Details&)> answer);
-  void askPreview(const std::string& rule, const Site& site, std::function<void(const Preview&)> answer);
-  void askClosest(NodeId node, std::function<void(const std::vector<Closest>&)> answer);
+  void askDetails(NodeId node, const std::function<void(const Details&)>& answer);
+  void askPreview(const std::string& rule, const Site& site, const std::function<void(const Preview&)>& answer);
+  void askClosest(NodeId node, const std::function<void(const std::vector<Closest>&)>& answer);
 
  Q_SIGNALS:
   /// The findings and the view are new.
@@ -79,8 +79,8 @@ class Document : public QObject {
   void command(const QString& activity, Work work);
   void rewrite(const QString& activity, const std::function<bool(Session&, const std::stop_token&)>& work);
   template <class Answer>
-  void ask(Kind kind, const QString& activity, std::function<Answer(Session&, const std::stop_token&)> work,
-           std::function<void(const Answer&)> answer);
+  void ask(Kind kind, const QString& activity, const std::function<Answer(Session&, const std::stop_token&)>& work,
+           const std::function<void(const Answer&)>& answer);
   void setActivity(const QString& activity);
 
   std::shared_ptr<const Snapshot> snapshot_;

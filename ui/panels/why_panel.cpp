@@ -40,6 +40,7 @@ void addBindings(QVBoxLayout* column, const Site& site) {
   grid->setHorizontalSpacing(12);
   grid->setColumnStretch(1, 1);
   for (const Binding& binding : site.bindings) {
+    if (binding.text.empty()) continue;
     const int row = grid->rowCount();
     auto* name = new ElidedLabel(qt(binding.name), Tone::Accent);
     name->setFont(codeFont(12, true));

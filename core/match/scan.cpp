@@ -1,5 +1,6 @@
 #include "core/match/scan.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
 #include <unordered_set>
@@ -146,6 +147,84 @@ bool differsInStructure(const Attempt& attempt) {
                              [](const Fault& fault) { return fault.kind <= DifferenceKind::MissingNode; });
 }
 
+/// Finds the closest attempt at each root, and keeps one for each place. Of the roots with equal surroundings, the
+/// first is searched in full, and tells what to expect of the others.
+class NearMissSearch {
+ public:
+  NearMissSearch(const Model& model, const Rule& rule, Matcher& matcher, const Surroundings* surroundings,
+                 std::stop_token stop)
+      : model_(model), rule_(rule), matcher_(matcher), surroundings_(surroundings), stop_(std::move(stop)) {}
+
+  std::vector<Site> run(const std::vector<NodeId>& roots, Claims& claims) {
+    std::vector<std::pair<NodeId, Kin*>> promising;
+    for (const NodeId root : roots) {
+      if (Kin* kin = kinOf(root)) promising.emplace_back(root, kin);
+    }
+    std::ranges::stable_sort(
+        promising, [](const auto& a, const auto& b) { return a.second->closeness.closerThan(b.second->closeness); });
+    std::vector<Site> sites;
+    for (const auto& [root, kin] : promising) {
+      throwIfStopped(stop_);
+      if (kin->wasAnotherView && touchesClaimed(root, claims)) continue;
+      const int budget = std::min(kin->closeness.differences - kin->laterFaults, differenceBudget(rule_));
+      const std::optional<Attempt> attempt =
+          kin->first.root == root ? kin->first : matcher_.nearest(root, {.budget = budget});
+      if (!attempt || attempt->faults.empty()) continue;
+      // Another view of a site that is already listed shares most of its nodes. Two users of one node share fewer.
+      const std::vector<NodeId> nodes = attempt->nodeIds(model_);
+      const size_t overlap = claims.largestOverlap(nodes);
+      kin->wasAnotherView = overlap == nodes.size() || (differsInStructure(*attempt) && 2 * overlap >= nodes.size());
+      if (kin->wasAnotherView) continue;
+      claims.add(nodes);
+      sites.push_back(describe(model_, *attempt));
+    }
+    return sites;
+  }
+
+ private:
+  struct Kin {
+    Attempt first;
+    Closeness closeness;
+    /// Differences that the search of the pattern does not count against its budget.
+    int laterFaults = 0;
+    bool wasAnotherView = false;
+  };
+
+  /// Null where nothing is to be expected.
+  Kin* kinOf(NodeId root) {
+    const auto [entry, isNew] = kins_.try_emplace(surroundings_ ? surroundings_->of(root) : root.index);
+    if (!isNew) return entry->second.get();
+    throwIfStopped(stop_);
+    std::optional<Attempt> attempt = matcher_.nearest(root, {.budget = differenceBudget(rule_)});
+    if (!attempt) return nullptr;
+    const Closeness closeness = closenessOf(model_, *attempt);
+    const auto later = std::ranges::count_if(attempt->faults, [](const Fault& fault) {
+      return fault.kind == DifferenceKind::OtherUse || fault.kind == DifferenceKind::Condition ||
+             fault.kind == DifferenceKind::Opset;
+    });
+    return (entry->second = std::make_unique<Kin>(std::move(*attempt), closeness, static_cast<int>(later))).get();
+  }
+
+  /// Whether a listed site has the root, or one of the nodes just above it.
+  bool touchesClaimed(NodeId root, const Claims& claims) const {
+    constexpr size_t mostVisited = 16;
+    std::vector<NodeId> near{root};
+    for (size_t i = 0; i < near.size() && near.size() < mostVisited; ++i) {
+      for (const ValueId input : model_[near[i]].inputs) {
+        if (input && model_[input].producer) near.push_back(model_[input].producer);
+      }
+    }
+    return claims.largestOverlap(near) > 0;
+  }
+
+  const Model& model_;
+  const Rule& rule_;
+  Matcher& matcher_;
+  const Surroundings* surroundings_;
+  std::stop_token stop_;
+  absl::flat_hash_map<size_t, std::unique_ptr<Kin>> kins_;
+};
+
 }  // namespace
 
 std::vector<NodeId> possibleRoots(const Model& model, const Rule& rule) {
@@ -179,24 +258,11 @@ Scan scan(const Model& model, const Rule& rule, const Surroundings* surroundings
   Claims claims;
   result.matches = withoutHidden(model, std::move(result.matches), claims);
 
-  if (rule.steps.size() > 1 || rule.depth + differenceBudget(rule) > Surroundings::reach) surroundings = nullptr;
-  absl::flat_hash_set<size_t> barren;
-  std::vector<std::pair<Closeness, Attempt>> misses;
-  for (const NodeId root : rule.quiet ? std::vector<NodeId>() : nearRoots(model, rule)) {
-    throwIfStopped(stop);
-    if (matchedRoots.contains(root) || (surroundings && barren.contains(surroundings->of(root)))) continue;
-    std::optional<Attempt> attempt = matcher.nearest(root, {.budget = differenceBudget(rule)});
-    if (!attempt && surroundings) barren.insert(surroundings->of(root));
-    if (attempt && !attempt->faults.empty()) misses.emplace_back(closenessOf(model, *attempt), std::move(*attempt));
-  }
-  std::ranges::stable_sort(misses, [](const auto& a, const auto& b) { return a.first.closerThan(b.first); });
-  for (const auto& [closeness, attempt] : misses) {
-    // Another view of a site that is already listed shares most of its nodes. Two users of one node share fewer.
-    const std::vector<NodeId> nodes = attempt.nodeIds(model);
-    const size_t overlap = claims.largestOverlap(nodes);
-    if (overlap == nodes.size() || (differsInStructure(attempt) && 2 * overlap >= nodes.size())) continue;
-    claims.add(nodes);
-    result.nearMisses.push_back(describe(model, attempt));
+  if (!rule.quiet) {
+    std::vector<NodeId> roots = nearRoots(model, rule);
+    std::erase_if(roots, [&](NodeId root) { return matchedRoots.contains(root); });
+    const bool seesAll = rule.steps.size() == 1 && rule.depth + differenceBudget(rule) <= Surroundings::reach;
+    result.nearMisses = NearMissSearch(model, rule, matcher, seesAll ? surroundings : nullptr, stop).run(roots, claims);
   }
   std::ranges::stable_sort(result.nearMisses, {}, [](const Site& site) { return site.differences.size(); });
   result.gaveUp = matcher.gaveUp();

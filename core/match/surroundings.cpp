@@ -14,8 +14,10 @@ size_t hashOf(const Value& value) {
   for (const Dim size : type.shape ? std::span(*type.shape) : std::span<const Dim>()) {
     hash = hashCombine(hash, size.isKnown() ? size.value() : -1);
   }
-  if (value.constant)
-    return hashCombine(hash, value.constant->count() <= mostTrackedElements / 4 ? value.constant->fingerprint() : 1);
+  if (value.constant) {
+    const bool isWeight = value.constant->count() > (isFloat(type.element) ? 4 : mostTrackedElements);
+    return hashCombine(hash, isWeight ? 1 : value.constant->fingerprint());
+  }
   constexpr size_t several = 4;
   return hashCombine(
       hash, std::min(value.uses.size(), several) * 4 + (value.outputCount > 0 ? 2 : 0) + (value.isInput ? 1 : 0));
@@ -46,8 +48,8 @@ Surroundings::Surroundings(const Model& model) : hashes_(model.nodeCapacity()) {
         const NodeId producer = model[input].producer;
         // How far back an input is made tells one value read twice from two that look alike.
         constexpr int64_t farAway = 400;
-        hash = hashCombine(
-            hash, producer ? std::min((node.order - model[producer].order) / Model::orderStep, farAway) : input.index);
+        hash = hashCombine(hash,
+                           producer ? std::min((node.order - model[producer].order) / Model::orderStep, farAway) : -1);
         if (producer) producers.push_back(producer.index);
       }
     }

@@ -64,10 +64,7 @@ void FileFlow::open(const QString& path) {
     openModel(pathOf(path));
     return;
   }
-  document_.changeRules([file = pathOf(path).string()](RuleChoice& choice) {
-    if (choice.rules.empty()) choice.rules = {"default"};
-    if (!contains(choice.rules, file)) choice.rules.insert(choice.rules.begin(), file);
-  });
+  document_.changeRules([file = pathOf(path).string()](RuleChoice& choice) { choice.prefer(file); });
 }
 
 void FileFlow::openModel(const Path& path) {

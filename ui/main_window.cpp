@@ -157,12 +157,26 @@ void MainWindow::addMenus() {
   add(rules, "Verify with &my data…", {}, [this] { files_.chooseInputData(); }, hasModel);
   rules->addSeparator();
   add(rules, "Add a rule &file…", QKeySequence("Ctrl+Shift+O"), [this] { files_.chooseRules(); });
+  QMenu* more = rules->addMenu("Add a &built-in rule");
+  connect(more, &QMenu::aboutToShow, this, [this, more] { listOtherRules(*more); });
   add(rules, "Only the &default rules", {}, [this] { document_.changeRules([](RuleChoice& choice) { choice = {}; }); });
 
   add(menuBar()->addMenu("&Help"), "&About Graft", {}, [this] {
     QMessageBox::about(this, "Graft",
                        "Graft " GRAFT_VERSION "\nFinds, explains, applies and checks rewrites of ONNX graphs.");
   });
+}
+
+void MainWindow::listOtherRules(QMenu& menu) {
+  menu.clear();
+  const std::shared_ptr<const Snapshot>& snapshot = document_.snapshot();
+  for (const Rule* rule : snapshot ? snapshot->library->builtInRules() : Rules()) {
+    if (snapshot->findingsOf(rule->name)) continue;
+    menu.addAction(qt(rule->name), this, [this, name = rule->name] {
+      selection_.pickSiteLater(name, {});
+      document_.changeRules([name](RuleChoice& choice) { choice.prefer(name); });
+    });
+  }
 }
 
 void MainWindow::addTools() {

@@ -33,6 +33,8 @@ class MainWindow : public QMainWindow {
   void addPanels();
   void addMenus();
   void addTools();
+  /// The built-in rules that are not chosen.
+  void listOtherRules(QMenu& menu);
   /// `isPossible` is asked again whenever the document or the selection changes.
   QAction* add(QMenu* menu, const QString& text, const QKeySequence& keys, std::function<void()> run,
                std::function<bool()> isPossible = {});

@@ -26,6 +26,7 @@ std::vector<std::string> valuesOf(const QCommandLineParser& parser, const QStrin
 
 /// Ends the program with the first complete frame, or with the first error.
 void photograph(MainWindow& window, const QString& path) {
+  window.setAttribute(Qt::WA_DontShowOnScreen);
   Document& document = window.document();
   QObject::connect(&document, &Document::failed, &window,
                    [](const QString& message) { QCoreApplication::exit(complain(message)); });

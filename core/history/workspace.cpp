@@ -5,6 +5,7 @@
 #include "core/rewrite/convert_opset.h"
 #include "core/rewrite/driver.h"
 #include "core/verify/check_model.h"
+#include "core/verify/timeline.h"
 
 namespace graft {
 namespace {
@@ -92,6 +93,18 @@ std::map<std::string, size_t> Workspace::applied() const {
   }
   counts.erase(std::string(conversionName));
   return counts;
+}
+
+void Workspace::verifyUnchecked(const Checker& checker) {
+  const std::vector<Edit*> all = edits();
+  Timeline timeline(model_, all);
+  size_t count = 0;
+  for (Step& step : std::span(steps_).first(position_)) {
+    count += step.edits.size();
+    if (step.verification) continue;
+    timeline.goTo(count);
+    step.verification = checkEdits(model_, std::span(all).first(count), checker);
+  }
 }
 
 Verification Workspace::verify(const Checker& checker, bool alsoEach) {

@@ -53,6 +53,8 @@ class Workspace {
 
   /// Checks the model against the original, and notes the result in the last step.
   Verification verify(const Checker& checker, bool alsoEach = false);
+  /// Does that for each step in effect that has no verdict yet.
+  void verifyUnchecked(const Checker& checker);
 
  private:
   bool push(std::string title, std::vector<Edit> edits, size_t nodesBefore, std::vector<std::string> warnings = {});

@@ -152,6 +152,7 @@ std::string revealTypes(const std::string& text) {
 }  // namespace
 
 std::string encodeOnnxText(const std::string& text) {
+  if (contains(text, '\0')) fail("it has a zero byte, which ONNX text cannot hold");
   refuseDeepNesting(text);
   onnx::ModelProto model;
   std::string problem;

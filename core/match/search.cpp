@@ -205,6 +205,21 @@ bool Search::find(const Goal& goal) {
   });
 }
 
+std::optional<int> Search::lengthOf(const Pattern& star, const Datum& first) const {
+  const int slot = star.items[0].kind == Pattern::Kind::Name ? star.items[0].slot : -1;
+  if (slot < 0) return std::nullopt;
+  if (const auto* bound = bindings_[slot].get<List>()) return static_cast<int>(bound->items->size());
+  for (const int index : rule_.slots[slot].definitions) {
+    const Equation& definition = rule_.equations[index];
+    if (definition.targets.size() != 1 || definition.targets[0].kind != Pattern::Kind::Star) continue;
+    const NodeId producer = producerOf(first);
+    if (!producer || model_[*first.get<ValueId>()].slot != 0 || !contains(definition.rootOps, model_[producer].op))
+      return -1;
+    return static_cast<int>(model_[producer].outputs.size());
+  }
+  return std::nullopt;
+}
+
 bool Search::sequence(const Goal& goal) {
   const std::span<const Pattern> rest = goal.patterns.subspan(goal.index);
   if (rest.empty()) return true;
@@ -222,8 +237,20 @@ bool Search::sequence(const Goal& goal) {
   const auto stars = std::ranges::count(rest, Pattern::Kind::Star, &Pattern::kind);
   const auto longest =
       static_cast<int>(std::max<ptrdiff_t>(std::ssize(items) - goal.position - (std::ssize(rest) - stars), 0));
-  const int length = stars == 1 ? longest : goal.way;
-  if (length < longest) orElse(goal, length + 1);
+  // Among several stars, most lengths can be ruled out by a look at the item that would come next.
+  const auto itemAt = [&](int offset) {
+    return goal.position + offset < std::ssize(items) ? items[goal.position + offset] : None{};
+  };
+  const std::optional<int> fixed = stars == 1 ? longest : lengthOf(rest[0], itemAt(0));
+  const auto nextCanFollow = [&](int taken) {
+    return rest[1].kind == Pattern::Kind::Star ? lengthOf(rest[1], itemAt(taken)) != -1
+                                               : mayDiffer() || mayStartAt(rest[1], itemAt(taken));
+  };
+  int length = fixed.value_or(goal.way);
+  while (!fixed && length < longest && !nextCanFollow(length)) ++length;
+  if (length < 0 || length > longest) return false;
+  if (!fixed && length < longest) orElse(goal, length + 1);
+  stepsLeft_ -= length;
   after.position += length;
   push(std::move(after));
   const auto first = items.begin() + std::min<ptrdiff_t>(goal.position, std::ssize(items));

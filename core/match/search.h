@@ -78,6 +78,8 @@ class Search {
   bool find(const Goal& goal);
   bool equation(const Goal& goal);
   bool sequence(const Goal& goal);
+  /// How many items a star takes from `first` on, where its name already tells; -1 where it cannot start there.
+  std::optional<int> lengthOf(const Pattern& star, const Datum& first) const;
   bool each(const Goal& goal);
   Datum candidatesFor(const Equation& wanted) const;
   /// Returns whether the search is over.

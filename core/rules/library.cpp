@@ -25,6 +25,11 @@ bool calls(const Expr& expr, const Function* wanted, std::vector<const Function*
 
 }  // namespace
 
+void RuleChoice::prefer(const std::string& item) {
+  if (rules.empty() && queries.empty()) rules = {"default"};
+  if (!contains(rules, item)) rules.insert(rules.begin(), item);
+}
+
 struct Library::Module {
   Source source;
   Path identity;
@@ -180,7 +185,12 @@ std::vector<std::string> Library::names() const {
   return result;
 }
 
-Rules Library::addFile(const Path& path) { return load(path)->rules; }
+Rules Library::addFile(const Path& path) {
+  const Module& module = *load(path);
+  if (module.rules.empty() && diagnostics_.errorCount() == 0)
+    diagnostics_.warning({&module.source}, "this file has no rule");
+  return module.rules;
+}
 
 Rules Library::addText(const std::string& name, const std::string& text) {
   return compile({name, text}, parseFile).rules;

@@ -19,6 +19,9 @@ struct RuleChoice {
   std::vector<std::string> rules;
   std::vector<std::string> skip;
   std::vector<std::string> queries;
+
+  /// Puts a file, rule or set before what is chosen, which stays.
+  void prefer(const std::string& item);
 };
 
 /// Owns rule files and what they compile to. The built-in files are always there.

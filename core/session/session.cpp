@@ -169,6 +169,10 @@ std::vector<Closest> Session::explain(NodeId node, const std::stop_token& stop) 
 
 void Session::verify(const std::stop_token& stop) { workspace_->verify({runWorker_, settings_, stop}); }
 
+void Session::verifyUnchecked(const std::stop_token& stop) {
+  workspace_->verifyUnchecked({runWorker_, settings_, stop});
+}
+
 void Session::useInput(const std::string& name, const Path& file) {
   CheckSettings settings = settings_;
   settings.inputs[name] = loadNpy(file);

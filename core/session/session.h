@@ -39,6 +39,8 @@ class Session {
   std::vector<Closest> explain(NodeId node, const std::stop_token& stop);
   /// Checks the model against the original.
   void verify(const std::stop_token& stop);
+  /// The same for the earlier steps that a quicker user left unchecked.
+  void verifyUnchecked(const std::stop_token& stop);
   /// The data that checks use for one input.
   void useInput(const std::string& name, const Path& file);
 

@@ -72,6 +72,8 @@ class Reference {
   /// Unless `innerDecide`, they only speak where the outputs say nothing.
   Verification judge(const Model& model, const std::vector<ValueId>& inner, bool innerDecide) {
     if (feeds_.empty()) return {.reason = problem_};
+    if (model.opset() > runtimeOpset)
+      return {.reason = fmt::format("ONNX Runtime runs no opset above {}", runtimeOpset)};
     save(model, inner);
     const std::vector<RunResult> found = checker_.runtime.run(file(), feeds_, checker_.stop);
     Verification verdict{.result = Result::Different, .runs = mapped(feeds_, describeFeed)};
@@ -274,14 +276,15 @@ Verification checkModels(const Model& original, const Model& other, const Checke
   if (std::string difference = interfaceDifference(original, other); !difference.empty()) {
     return {.result = Result::Different, .reason = std::move(difference)};
   }
-  // Another tool may give an old name a new meaning, so equal names are only a hint.
+  // Graft keeps the meaning of a name. Another tool may not, and then equal names are only a hint.
+  const bool byGraft = std::ranges::any_of(other.nodes(), [&](NodeId id) { return !other[id].madeBy.empty(); });
   std::unordered_map<std::string_view, ValueId> theirs;
   for (const ValueId id : innerValues(other)) theirs.emplace(other[id].name, id);
   std::vector<ValueId> ours = innerValues(original);
   std::erase_if(ours, [&](ValueId id) { return !theirs.contains(original[id].name); });
   ours = evenlySpaced(ours);
   return Reference(original, ours, checker)
-      .judge(other, mapped(ours, [&](ValueId id) { return theirs.at(original[id].name); }), false);
+      .judge(other, mapped(ours, [&](ValueId id) { return theirs.at(original[id].name); }), byGraft);
 }
 
 std::vector<std::string> inputsLeftUnused(Model& model, std::span<Edit* const> edits) {

@@ -175,6 +175,20 @@ class LanguageTest : public QObject {
     VERIFY_HAS(library.diagnostics().render(), message);
   }
 
+  void longListsNeedNoLongSearch() {
+    std::vector<std::string> parts(3000);
+    for (size_t i = 0; i < parts.size(); ++i) parts[i] = fmt::format("p{}", i);
+    const std::string names = join(parts);
+    std::ranges::reverse(parts);
+    Model model =
+        modelOf(fmt::format("g (float[3000] x) => (float[] y) {{ {0} = Split <num_outputs = 3000> (x)  y = Concat "
+                            "<axis = 0> ({1}, {0}, x) }}",
+                            names, join(parts)));
+    const Findings found = survey(model, builtIn({"split_concat"}), {})[0];
+    QCOMPARE(found.matches.size(), 1U);
+    QVERIFY(!found.gaveUp);
+  }
+
   void severalErrorsAreReportedInOneRun() {
     Library library;
     library.addText(

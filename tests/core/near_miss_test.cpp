@@ -145,6 +145,20 @@ class NearMissTest : public QObject {
              "5 × Div stands where the rule needs Reciprocal");
   }
 
+  void sharingSearchesBetweenLayersChangesNothing() {
+    NEEDS_REAL_MODELS();
+    std::vector<Path> paths = corpus();
+    paths.push_back(sharedFile("scale/llama_2k.onnx"));
+    for (const Path& path : paths) {
+      const Model model = loadModel(path);
+      const Surroundings surroundings(model);
+      for (const Rule* rule : builtIn({"activations", "transformer", "conv", "gemm"})) {
+        QCOMPARE(join(mapped(scan(model, *rule, &surroundings).nearMisses, blameOf), "; "),
+                 join(mapped(scan(model, *rule).nearMisses, blameOf), "; "));
+      }
+    }
+  }
+
   void chanceResemblanceIsNoNearMiss() {
     NEEDS_REAL_MODELS();
     for (const char* name : {"ppocr_v4_det", "ppocr_v2_cls", "resnet18_bn", "mobilenet_v3_opset13", "silero_vad_v5"}) {

@@ -60,6 +60,23 @@ class VerifyTest : public QObject {
              "different");
   }
 
+  void anOpsetBeyondTheRuntimeIsNoDifference() {
+    Workspace workspace(modelOf("g (float[8] x) => (float[] y) { y = Neg(x) }"));
+    workspace.convertOpset(runtimeOpset + 1);
+    QCOMPARE(resultOf(verified(workspace)), "not_checked");
+  }
+
+  void earlierStepsGetTheirOwnVerdicts() {
+    Workspace workspace(modelOf("g (float[8] x) => (float[] y) { y = Neg(x) }"));
+    workspace.convertOpset(19);
+    workspace.applyRules(RuleText::probe("match { y = Neg(x) }\nrewrite { y = Abs(x) }").rules());
+    LocalRuntime runtime;
+    workspace.verifyUnchecked({runtime});
+    const auto verdictOf = [](const Step& step) { return resultOf(step.verification.value_or(Verification())); };
+    QCOMPARE(join(mapped(workspace.steps(), verdictOf)), "same, different");
+    QCOMPARE(operatorsOf(workspace.model()), "Abs");
+  }
+
   void aSiteIsTriedAroundItsConstants() {
     const std::string graph =
         "g (float[8] x) => (float[] y) <float low = {-1}, float high = {90}> { y = Clip(x, low, high) }";

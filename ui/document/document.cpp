@@ -58,12 +58,21 @@ void Document::postRefresh() {
 void Document::postCheck(bool again) {
   post(Kind::Check, "Checking against the original", [this, again](Session& session, const std::stop_token& stop) {
     const Status before = session.status();
-    if (before.position == 0 || (before.verification() && !again)) return;
-    session.verify(stop);
-    onWindowThread([this, status = session.status()] {
-      status_ = status;
-      Q_EMIT statusChanged();
-    });
+    const auto publish = [&] {
+      onWindowThread([this, status = session.status()] {
+        status_ = status;
+        Q_EMIT statusChanged();
+      });
+    };
+    if (before.position == 0) return;
+    if (again || !before.verification()) {
+      session.verify(stop);
+      publish();
+    }
+    const auto isChecked = [](const StepSummary& step) { return step.verification.has_value(); };
+    if (std::ranges::all_of(std::span(before.steps).first(before.position - 1), isChecked)) return;
+    session.verifyUnchecked(stop);
+    publish();
   });
 }
 

@@ -54,7 +54,10 @@ void NodePanel::show(const Details& details) {
   if (!details.doc.empty()) {
     column->addSpacing(8);
     column->addWidget(paragraph("Specification", Tone::Plain, true));
-    column->addWidget(paragraph(qt(details.doc).trimmed(), Tone::Faint));
+    // It comes from the ONNX library, never from the model.
+    QLabel* doc = paragraph(qt(details.doc).trimmed(), Tone::Faint);
+    doc->setTextFormat(Qt::MarkdownText);
+    column->addWidget(doc);
   }
   column->addStretch();
 }

@@ -206,7 +206,7 @@ QWidget* WhyPanel::differenceCard(const Findings& findings, const Site& site, si
   const std::string place =
       fmt::format("Line {} of {}.", difference.span.line(), Path(difference.span.source->name).filename().string());
   body->addWidget(
-      paragraph(qt((alike > 0 ? "The same at " + counted(alike, "other site") + ". " : "") + place), Tone::Faint));
+      paragraph(qt((alike > 0 ? "The same at " + counted(alike, "other site") + ".\n" : "") + place), Tone::Faint));
 
   std::vector<QWidget*> buttons;
   for (const Remedy& remedy : site.remedies) {

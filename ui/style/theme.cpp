@@ -49,6 +49,7 @@ constexpr auto styleSheet = R"(
   QPushButton[flat="true"] { background: transparent; border: none; padding: 2px 4px; color: $accent; }
   QPushButton[flat="true"]:disabled { color: $faint; }
   QLineEdit { background: $panel; border: 1px solid $border; border-radius: 5px; padding: 5px 8px; }
+  QCheckBox::indicator:unchecked { width: 12px; height: 12px; border: 1px solid $line; border-radius: 2px; }
   QLineEdit:focus { border-color: $accent; }
   QTabWidget::pane { border: none; border-top: 1px solid $border; background: $panel; }
   QTabBar::tab { padding: 8px 12px; color: $faint; background: transparent; border-bottom: 2px solid transparent; }
@@ -94,6 +95,7 @@ void applyTheme(bool dark) {
   palette.setColor(QPalette::ToolTipBase, t.panel);
   palette.setColor(QPalette::Highlight, t.accentSoft);
   palette.setColor(QPalette::PlaceholderText, t.faint);
+  palette.setColor(QPalette::Link, t.faint);
   QApplication::setPalette(palette);
 
   QString sheet = styleSheet;

@@ -2,6 +2,7 @@
 #include <QApplication>
 #include <QCommandLineParser>
 #include <QFile>
+#include <QLoggingCategory>
 #include <QScreen>
 #include <cstdio>
 
@@ -26,7 +27,6 @@ std::vector<std::string> valuesOf(const QCommandLineParser& parser, const QStrin
 
 /// Ends the program with the first complete frame, or with the first error.
 void photograph(MainWindow& window, const QString& path) {
-  window.setAttribute(Qt::WA_DontShowOnScreen);
   Document& document = window.document();
   QObject::connect(&document, &Document::failed, &window,
                    [](const QString& message) { QCoreApplication::exit(complain(message)); });
@@ -60,7 +60,11 @@ int main(int argc, char** argv) {
   const bool interactive = !parser.isSet("screenshot") && !parser.isSet("help") && !parser.isSet("version");
   if (!hasDisplay && interactive)
     return complain("there is no display, so the window cannot open; `graft match` needs none");
-  if (!hasDisplay) qputenv("QT_QPA_PLATFORM", "offscreen");
+  if (!hasDisplay) {
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    // That platform warns of each thing that only a window manager could do.
+    QLoggingCategory::setFilterRules("default.warning=false");
+  }
   const QApplication application(argc, argv);
   QApplication::setApplicationVersion(GRAFT_VERSION);
   if (parser.isSet("help")) parser.showHelp();

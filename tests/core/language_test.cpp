@@ -85,7 +85,7 @@ class LanguageTest : public QObject {
         "y");
     row("dimension names are shared", "y = MatMul(a: float[n, _], b: any[*_, n])", "{ y = MatMul(x, z) }", "y");
     row("a rest of dimensions", "y = Conv(a: float[1, *rest], w: any[_, *rest])", image + "{ y = Conv(x, w) }", "");
-    row("another domain", "y = my.domain.\"fused_op\"(a, mode = \"fast\")",
+    row("another domain", R"(y = my.domain."fused_op"(a, mode = "fast"))",
         "{ y = my.domain.fused_op <mode = \"fast\"> (x) }", "y");
     row("a constant of the enclosing graph", "y = Add(a, 3)", R"(g (float[4] x, bool c) => (float[] y) <float k = {3}> {
       y = If(c) <then_branch = t () => (float[] p) { p = Add(x, k) }, else_branch = e () => (float[] q) { q = Neg(x) }> })",

@@ -11,6 +11,8 @@ dependencies:
   - cli11=2.7
   - nlohmann_json=3.12
   - fmt=12
+  - mimalloc=3
+  - benchmark=1.9
   - gxx=15
   - cmake=4
   - ninja=1.13

@@ -1,11 +1,14 @@
+add_library(graft_allocator OBJECT allocator.cpp)
+target_link_libraries(graft_allocator PUBLIC mimalloc)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(graft ${cli_sources})
-target_link_libraries(graft PRIVATE graft_core CLI11::CLI11)
+target_link_libraries(graft PRIVATE graft_core graft_allocator CLI11::CLI11)
 
 add_executable(graft-worker worker/main.cpp)
 target_link_libraries(graft-worker PRIVATE graft_core)
 
 add_executable(graft-gui gui/main.cpp)
-target_link_libraries(graft-gui PRIVATE graft_ui)
+target_link_libraries(graft-gui PRIVATE graft_ui graft_allocator)
 
 add_custom_target(programs DEPENDS graft graft-gui graft-worker)

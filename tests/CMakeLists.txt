@@ -19,3 +19,5 @@ foreach(folder core cli ui)
 endforeach()
 target_link_libraries(ui_tests PRIVATE graft_ui)
 add_dependencies(cli_tests programs)
+
+add_subdirectory(bench)

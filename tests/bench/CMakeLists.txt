@@ -1,0 +1,7 @@
+find_package(benchmark CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(benchmarks EXCLUDE_FROM_ALL ${sources})
+target_compile_definitions(benchmarks PRIVATE GRAFT_SOURCE="${PROJECT_SOURCE_DIR}")
+target_link_libraries(benchmarks PRIVATE graft_ui graft_allocator benchmark::benchmark)
+add_dependencies(benchmarks programs)

@@ -129,6 +129,14 @@ class Assessor {
                               std::ranges::any_of(expr.items, [&](const Expr& item) { return mentions(item, slots); }));
   }
 
+  void setTolerance(const Statement& statement, const Datum& value) {
+    const Datum number = plan().context().item(value);
+    plan().tolerance = asReal(number);
+    if (plan().tolerance >= 0 || !attempt_.faults.empty()) return;
+    addUnproven(statement, number.is<Unproven>() ? number : unproven("`within` needs a number that is not negative"),
+                attempt_.root);
+  }
+
   bool conditions() {
     Evaluator evaluator(plan().context(), attempt_.slots);
     std::vector<int> blamed = blamedSlots();
@@ -137,6 +145,8 @@ class Assessor {
         const Datum value = evaluator.assign(statement);
         trace({.kind = TraceEvent::Kind::Assign, .span = statement.target.span, .value = value});
         if (statement.target.slot >= 0 && mentions(statement.value, blamed)) blamed.push_back(statement.target.slot);
+        if (statement.isTolerance) setTolerance(statement, value);
+        if (stopped()) return false;
         continue;
       }
       const Datum truth = plan().context().truth(evaluator.evaluate(statement.value));

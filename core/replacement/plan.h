@@ -43,6 +43,9 @@ class Plan : public Planner {
   /// Without `computesConstants`, every call becomes a node.
   Plan(const Model& model, GraphId graph, bool computesConstants = true);
 
+  /// What the rule's `within` came to.
+  std::optional<double> tolerance;
+
   const Context& context() const { return context_; }
   const PlannedValue& value(int index) const { return values_[index]; }
   const PlannedNode& node(int index) const { return nodes_[index]; }

@@ -15,6 +15,8 @@ struct Source {
   std::string name;
   std::string text;
   bool builtIn = false;
+  /// What each of its imports, as it is written, stands for.
+  std::vector<std::pair<std::string, const Source*>> imports;
 };
 
 /// Valid while the Library that read the source lives.

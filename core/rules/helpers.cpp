@@ -123,6 +123,13 @@ Datum users(const Context& c, Arguments a) {
   return List{std::make_shared<Items>(std::move(items)), true};
 }
 
+Datum producer(const Context& c, Arguments a) {
+  const auto* id = a[0].get<ValueId>();
+  if (!id && !a[0].is<TensorPtr>()) return unproven(c.describe(a[0]) + " is not a value of the model");
+  if (!id || c.model[*id].constant || !c.model[*id].producer) return None{};
+  return c.model[c.model[*id].producer].op;
+}
+
 Datum range(const Context& c, Arguments a) {
   const bool fromZero = a[1].is<None>();
   const auto start = fromZero ? 0 : asInteger(c.item(a[0]));
@@ -250,6 +257,7 @@ const std::vector<Helper>& helpers() {
        1,
        "The operators that read it, and \"output\" for a graph output. Compares as its length.",
        users},
+      {"producer", {"x"}, 1, "The operator that makes it, or none for an input or a constant.", producer},
       {"varies_only_along",
        {"s", "t", "axis"},
        3,

@@ -33,7 +33,7 @@ void RuleChoice::prefer(const std::string& item) {
 struct Library::Module {
   Source source;
   Path identity;
-  bool finished = false;
+  bool finished = false, stored = false;
   FileSyntax syntax;
   Definitions definitions;
   std::list<Rule> ownRules;
@@ -74,11 +74,14 @@ Library::Module* Library::load(const Path& path) {
   return &compile({path.string(), std::move(text)}, parseFile);
 }
 
-Library::Module& Library::compile(Source source, FileSyntax (*parse)(const Source&, Diagnostics&)) {
-  if (const auto found = overrides_.find(source.name); found != overrides_.end()) source.text = found->second;
+Library::Module& Library::compile(Source source, FileSyntax (*parse)(const Source&, Diagnostics&), bool stored) {
+  if (const auto found = overrides_.find(source.name); found != overrides_.end() && !stored)
+    source.text = found->second;
   Module& module = *modules_.emplace_back(std::make_unique<Module>(std::move(source)));
   std::error_code ignored;
-  if (!module.source.builtIn) module.identity = std::filesystem::weakly_canonical(module.source.name, ignored);
+  module.stored = stored;
+  if (!module.source.builtIn && !stored)
+    module.identity = std::filesystem::weakly_canonical(module.source.name, ignored);
   module.syntax = parse(module.source, diagnostics_);
   for (const Reference& path : module.syntax.imports) import(module, path);
   define(module);
@@ -100,7 +103,11 @@ void Library::import(Module& module, const Reference& path) {
   try {
     const Path beside = Path(module.source.name).parent_path() / path.name;
     std::error_code ignored;
-    if (module.source.builtIn || !std::filesystem::exists(beside, ignored)) other = loadBuiltIn(path.name);
+    if (module.stored) {
+      other = storedImport(module.source, path.name);
+    } else if (module.source.builtIn || !std::filesystem::exists(beside, ignored)) {
+      other = loadBuiltIn(path.name);
+    }
     if (!other) other = load(beside);
   } catch (const Error& error) {
     diagnostics_.error(path.span, "{}", error.what());
@@ -110,11 +117,20 @@ void Library::import(Module& module, const Reference& path) {
     diagnostics_.error(path.span, "these files import each other");
     return;
   }
+  addOnce(module.source.imports, {path.name, &other->source});
   for (const auto& [name, pattern] : other->definitions.patterns) module.definitions.patterns[name] = pattern;
   for (const auto& [name, function] : other->definitions.functions) module.definitions.functions[name] = function;
   module.definitions.homes.insert(other->definitions.homes.begin(), other->definitions.homes.end());
   for (const Rule* rule : other->rules) addOnce(module.rules, rule);
   for (const RuleSet* set : other->sets) addOnce(module.sets, set);
+}
+
+const Library::Module* Library::storedImport(const Source& source, const std::string& name) {
+  for (const auto& module : modules_) {
+    if (contains(source.imports, std::pair<std::string, const Source*>(name, &module->source))) return module.get();
+  }
+  if (const Module* builtIn = loadBuiltIn(name)) return builtIn;
+  fail("{} is not among the stored files", name);
 }
 
 void Library::define(Module& module) {
@@ -196,6 +212,11 @@ Rules Library::addText(const std::string& name, const std::string& text) {
   return compile({name, text}, parseFile).rules;
 }
 
+std::pair<const Source*, Rules> Library::addStored(Source source) {
+  const Module& module = compile(std::move(source), parseFile, true);
+  return {&module.source, module.rules};
+}
+
 Rules Library::resolve(const std::string& item) {
   if (extensionOf(item) == ".graft") return addFile(item);
   if (auto rules = find(item, nullptr)) return std::move(*rules);
@@ -236,6 +257,13 @@ std::vector<Path> Library::files() const {
       paths.push_back(module->identity);
   }
   return paths;
+}
+
+const Definitions& Library::definitionsOf(const Source& source) const {
+  for (const auto& module : modules_) {
+    if (&module->source == &source) return module->definitions;
+  }
+  fail("{} is not among the loaded rule files", source.name);
 }
 
 Rules Library::builtInRules() const { return modules_.front()->rules; }

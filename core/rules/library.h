@@ -41,9 +41,15 @@ class Library {
   /// The same for text that stands in no file. Imports are looked for beside `name`.
   Rules addText(const std::string& name, const std::string& text);
 
+  /// The same for a stored file, which reads nothing from disk: it imports what `source.imports` names, which earlier
+  /// calls returned, or else built-in files.
+  std::pair<const Source*, Rules> addStored(Source source);
+
   const Diagnostics& diagnostics() const { return diagnostics_; }
   /// The files that it has read.
   std::vector<Path> files() const;
+  /// The patterns and helpers that a file of this library can use. Throws for any other source.
+  const Definitions& definitionsOf(const Source& source) const;
   Rules builtInRules() const;
   /// The passes that fold, which are tried as remedies whatever rules were chosen.
   Rules foldingPasses() const;
@@ -52,10 +58,11 @@ class Library {
  private:
   struct Module;
 
-  Module& compile(Source source, FileSyntax (*parse)(const Source&, Diagnostics&));
+  Module& compile(Source source, FileSyntax (*parse)(const Source&, Diagnostics&), bool stored = false);
   Module* load(const Path& path);
   Module* loadBuiltIn(std::string_view name);
   void import(Module& module, const Reference& path);
+  const Module* storedImport(const Source& source, const std::string& name);
   void define(Module& module);
   void resolveSet(Module& module, const SetSyntax& syntax, std::vector<const SetSyntax*>& open);
   /// A rule or a set: of `module`, or else of the newest file that has one of that name.

@@ -158,12 +158,14 @@ class Parser {
 
   void rulePart(RuleSyntax& rule) {
     const Span start = here();
-    const bool isCondition = tokens_.at("require") || tokens_.at("let");
+    const bool isCondition = tokens_.at("require") || tokens_.at("let") || tokens_.at("within");
     if (rule.hasRewrite && (isCondition || tokens_.at("rewrite") || tokens_.at("match"))) {
       tokens_.fail(start, fmt::format("`{}` cannot come after the rewrite", start.text()));
     }
     if (tokens_.accept("match")) {
       block([&] { rule.match.push_back(matchStatement()); });
+    } else if (tokens_.at("within")) {
+      rule.conditions.push_back(tolerance(rule));
     } else if (isCondition) {
       rule.conditions.push_back(tokens_.at("let") ? assignment() : requirement());
     } else if (tokens_.accept("rewrite")) {
@@ -173,7 +175,7 @@ class Parser {
     } else if (tokens_.at("example") || tokens_.at("counterexample")) {
       rule.examples.push_back(example());
     } else {
-      unknownWord({"match", "require", "let", "rewrite", "example", "counterexample"});
+      unknownWord({"match", "require", "let", "within", "rewrite", "example", "counterexample"});
     }
   }
 
@@ -218,6 +220,16 @@ class Parser {
       if (!tokens_.at(Token::Kind::String)) tokens_.expected("the reason, in quotes");
       result.reason = optionalText();
     }
+    result.span = tokens_.since(start);
+    return result;
+  }
+
+  Statement tolerance(const RuleSyntax& rule) {
+    const Span start = here();
+    if (!rule.lossy) tokens_.fail(start, "only a `lossy` rule can have `within`; others must keep the results");
+    if (std::ranges::any_of(rule.conditions, &Statement::isTolerance)) tokens_.fail(start, "a rule has one `within`");
+    tokens_.take();
+    Statement result{.isTolerance = true, .target = {Expr::Kind::Ignore, start}, .value = parseExpression(tokens_)};
     result.span = tokens_.since(start);
     return result;
   }

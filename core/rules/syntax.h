@@ -122,6 +122,8 @@ struct MatchStatement {
 struct Statement {
   Span span;
   bool isRequire = false;
+  /// `within`: like a `let` without a name, whose value bounds the error of a lossy rule.
+  bool isTolerance = false;
   Expr target;
   Expr value;
   std::string reason;

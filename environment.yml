@@ -12,6 +12,7 @@ dependencies:
   - nlohmann_json=3.12
   - fmt=12
   - mimalloc=3
+  - xxhash=0.8
   - benchmark=1.9
   - gxx=15
   - cmake=4

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -67,10 +68,14 @@ struct Replaced {
 struct Edit {
   std::string rule;
   bool lossy = false;
+  /// For a lossy rule: how far its results may lie from the old ones, if it says so.
+  std::optional<double> tolerance;
   /// It is right only because of what the rest of the model does, so its site cannot be checked on its own.
   bool reliesOnContext = false;
   /// The name of the value that identifies the site.
   std::string site;
+  /// The root of the match, or the node that a pass changed.
+  NodeId root;
   /// The nodes that the rule looked at, whether or not they were removed.
   std::vector<NodeId> matched;
   std::vector<NodeId> removed, added;

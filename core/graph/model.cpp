@@ -12,7 +12,9 @@ const Attribute* Node::attribute(std::string_view wanted) const { return findNam
 
 std::vector<GraphId> Node::bodies() const {
   std::vector<GraphId> result;
-  for (const Attribute& attribute : attributes) append(result, attribute.graphs());
+  for (const Attribute& attribute : attributes) {
+    if (attribute.get<GraphId>() || attribute.get<std::vector<GraphId>>()) append(result, attribute.graphs());
+  }
   return result;
 }
 
@@ -42,6 +44,12 @@ std::vector<NodeId> Model::nodes() const {
 const std::vector<NodeId>& Model::everWith(Op op) const {
   static const std::vector<NodeId> none;
   return op.index() < byOp_.size() ? byOp_[op.index()] : none;
+}
+
+uint64_t Model::weightBytes() const {
+  uint64_t total = 0;
+  for (size_t i = 0; i < graphs_.size(); ++i) total += graphs_[i]->alive ? weightBytes_[i] : 0;
+  return total;
 }
 
 bool Model::before(NodeId a, NodeId b) const {
@@ -126,6 +134,7 @@ ValueId Model::create(Value value) {
 }
 
 GraphId Model::create(Graph graph) {
+  weightBytes_.push_back(0);
   graphs_.push_back(std::make_unique<Graph>(std::move(graph)));
   return {static_cast<uint32_t>(graphs_.size() - 1)};
 }
@@ -148,8 +157,8 @@ void Model::exchange(Change& change) {
           [&](change::Order& c) { std::swap(mutate(c.node).order, c.order); },
           [&](change::Initializer& c) {
             Value& value = mutate(c.value);
-            std::swap(value.initializer, c.tensor);
-            value.constant = value.isInput ? nullptr : value.initializer;
+            const TensorPtr tensor = std::exchange(c.tensor, value.initializer);
+            setTensors(value, tensor, value.isInput ? nullptr : tensor);
           },
           [&](change::ValueFacts& c) { std::swap(mutate(c.value).facts, *c.facts); },
           [&](change::NameTaken& c) { std::exchange(c.taken, !c.taken) ? names_.add(c.hash) : names_.remove(c.hash); },
@@ -182,6 +191,17 @@ void Model::setAlive(GraphId id, bool alive) {
   }
 }
 
+void Model::setTensors(Value& value, TensorPtr initializer, TensorPtr constant) {
+  const auto bytes = [&] {
+    const TensorPtr& tensor = value.initializer ? value.initializer : value.constant;
+    return tensor ? tensor->byteSize() : 0;
+  };
+  weightBytes_[value.graph.index] -= bytes();
+  value.initializer = std::move(initializer);
+  value.constant = std::move(constant);
+  weightBytes_[value.graph.index] += bytes();
+}
+
 void Model::linkInput(NodeId id, uint32_t slot) {
   Node& node = mutate(id);
   if (!node.inputs[slot]) return;
@@ -206,14 +226,16 @@ void Model::linkOutput(NodeId id, uint32_t slot) {
   Value& value = mutate(node.outputs[slot]);
   value.producer = id;
   value.slot = slot;
-  if (node.isConstant() && node.attributes.size() == 1) value.constant = constantOf(node.attributes[0]);
+  if (node.isConstant() && node.attributes.size() == 1)
+    setTensors(value, value.initializer, constantOf(node.attributes[0]));
 }
 
 void Model::unlinkOutput(NodeId id, uint32_t slot) {
   const ValueId output = (*this)[id].outputs[slot];
   if (!output) return;
-  mutate(output).producer = {};
-  mutate(output).constant = nullptr;
+  Value& value = mutate(output);
+  value.producer = {};
+  if (value.constant) setTensors(value, value.initializer, nullptr);
 }
 
 }  // namespace graft

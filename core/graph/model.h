@@ -42,6 +42,8 @@ class Model {
   const std::vector<NodeId>& everWith(Op op) const;
   /// Live nodes other than Constant, in all graphs and functions.
   size_t nodeCount() const { return nodeCount_; }
+  /// The bytes of all initializers and Constant nodes.
+  uint64_t weightBytes() const;
 
   /// A total order on nodes in which, within one graph, producers come first.
   bool before(NodeId a, NodeId b) const;
@@ -71,6 +73,8 @@ class Model {
   NodeId create(Node node);
   ValueId create(Value value);
   GraphId create(Graph graph);
+  /// Makes room for so many more names.
+  void reserveNames(size_t count) { names_.reserve(names_.size() + count); }
   Node& mutate(NodeId id) { return *nodes_[id.index]; }
   Value& mutate(ValueId id) { return *values_[id.index]; }
   Graph& mutate(GraphId id) { return *graphs_[id.index]; }
@@ -85,6 +89,7 @@ class Model {
  private:
   void setAlive(NodeId id, bool alive);
   void setAlive(GraphId id, bool alive);
+  void setTensors(Value& value, TensorPtr initializer, TensorPtr constant);
   void linkInput(NodeId id, uint32_t slot);
   void unlinkInput(NodeId id, uint32_t slot);
   void linkOutput(NodeId id, uint32_t slot);
@@ -97,6 +102,8 @@ class Model {
   std::unordered_multimap<Op, GraphId> functions_;
   NameTable names_;
   size_t nodeCount_ = 0;
+  /// By graph.
+  std::vector<uint64_t> weightBytes_;
 };
 
 }  // namespace graft

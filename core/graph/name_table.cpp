@@ -11,6 +11,8 @@ NameTable::NameTable(NameTable&&) noexcept = default;
 NameTable& NameTable::operator=(NameTable&&) noexcept = default;
 NameTable::~NameTable() = default;
 
+void NameTable::reserve(size_t count) { counts_->reserve(count); }
+
 void NameTable::add(size_t hash) { ++(*counts_)[hash]; }
 
 void NameTable::remove(size_t hash) {

@@ -13,6 +13,7 @@ class NameTable {
   NameTable& operator=(NameTable&&) noexcept;
   ~NameTable();
 
+  void reserve(size_t count);
   void add(size_t hash);
   void remove(size_t hash);
   uint32_t count(size_t hash) const;

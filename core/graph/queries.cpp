@@ -129,14 +129,6 @@ NodeId findNode(const Model& model, const std::string& name, const std::string& 
   fail("the model has no node or value `{}`{}{}", name, scope.empty() ? "" : " in " + scope, suggestion(name, labels));
 }
 
-uint64_t weightBytes(const Model& model) {
-  uint64_t total = 0;
-  for (uint32_t i = 0; i < model.valueCapacity(); ++i) {
-    const Value& value = model[ValueId{i}];
-    const TensorPtr& tensor = value.initializer ? value.initializer : value.constant;
-    if (tensor && model[value.graph].alive) total += tensor->byteSize();
-  }
-  return total;
-}
+uint64_t weightBytes(const Model& model) { return model.weightBytes(); }
 
 }  // namespace graft

@@ -66,6 +66,8 @@ struct Site {
   std::vector<std::string> rivals;
   /// The nodes that the rewrite removes.
   std::vector<NodeId> removed;
+  /// For a pass: the earlier nodes that it has to see in order to find this site.
+  std::vector<NodeId> witnesses;
   /// What agrees less what differs, to rank the attempts of several rules.
   int resemblance = INT32_MIN + 1;
 };

@@ -129,6 +129,7 @@ Edit commit(Model& model, Attempt& match) {
   Edit& edit = transaction.edit();
   edit.lossy = match.rule->lossy;
   edit.site = labelOf(model, match.root);
+  edit.root = match.root;
   edit.matched = match.nodeIds(model);
 
   const Node& like = model[model[match.results[0].replaced].producer];

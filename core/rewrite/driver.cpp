@@ -21,6 +21,7 @@ namespace {
 Edit commitPass(Model& model, const Rule& rule, Pass& pass, const PassSite& site) {
   Transaction transaction(model, rule.name);
   transaction.edit().site = labelOf(model, site.nodes.back());
+  transaction.edit().root = site.nodes.back();
   transaction.edit().matched = site.nodes;
   pass.apply(transaction, site);
   transaction.removeUnusedInputs();
@@ -28,15 +29,19 @@ Edit commitPass(Model& model, const Rule& rule, Pass& pass, const PassSite& site
   return transaction.commit();
 }
 
+/// Rules that make more rewrites than this are taken never to settle.
+size_t rewriteBudget(const Model& model) {
+  constexpr size_t spareRewrites = 1000;
+  constexpr size_t rewritesPerValue = 20;
+  size_t values = 0;
+  for (uint32_t i = 0; i < model.nodeCapacity(); ++i)
+    values += model[NodeId{i}].alive ? model[NodeId{i}].outputs.size() : 0;
+  return spareRewrites + rewritesPerValue * values;
+}
+
 class Driver {
  public:
   Driver(Model& model, const Rules& rules, std::stop_token stop) : model_(model), stop_(std::move(stop)) {
-    constexpr size_t spareRewrites = 1000;
-    constexpr size_t rewritesPerNode = 20;
-    size_t size = 0;
-    for (uint32_t i = 0; i < model.nodeCapacity(); ++i)
-      size += model[NodeId{i}].alive ? model[NodeId{i}].outputs.size() : 0;
-    budget_ = spareRewrites + rewritesPerNode * size;
     for (const Rule* rule : rules) {
       if (!rule->changesModel()) continue;
       Runner& runner =
@@ -51,8 +56,10 @@ class Driver {
   Driver& operator=(const Driver&) = delete;
   ~Driver() { undoAll(model_, result_.edits); }  // NOLINT(bugprone-exception-escape): only lack of memory can throw.
 
-  Rewrites settle() {
-    for (size_t next = 0; next < runners_.size();) {
+  Rewrites settle(size_t mostRewrites) {
+    budget_ = rewriteBudget(model_);
+    mostRewrites_ = mostRewrites;
+    for (size_t next = 0; next < runners_.size() && !hasEnough();) {
       const size_t before = result_.edits.size();
       run(runners_[next], rootsFor(runners_[next]));
       next = result_.edits.size() > before ? 0 : next + 1;
@@ -63,7 +70,7 @@ class Driver {
             fmt::format("the search for `{}` stopped at its limit of {} steps, so sites may be left", runner.rule->name,
                         searchStepLimit));
       }
-      if (!runner.pass) continue;
+      if (!runner.pass || hasEnough()) continue;
       Transaction transaction(model_, runner.rule->name);
       runner.pass->sweep(transaction);
       if (!transaction.edit().changes.empty()) result_.edits.push_back(transaction.commit());
@@ -94,6 +101,8 @@ class Driver {
     uint32_t op;
   };
 
+  bool hasEnough() const { return result_.edits.size() >= mostRewrites_; }
+
   std::vector<NodeId> rootsFor(Runner& runner) {
     const std::optional<size_t> from = std::exchange(runner.logRead, log_.size());
     if (!from) return runner.pass ? model_.nodes() : possibleRoots(model_, *runner.rule);
@@ -113,6 +122,7 @@ class Driver {
     if (!runner.pass) std::ranges::reverse(roots);
     for (const NodeId root : roots) {
       throwIfStopped(stop_);
+      if (hasEnough()) return;
       if (!model_[root].alive || runner.givenUp.contains(root)) continue;
       std::optional<PassSite> site = runner.pass ? runner.pass->find(root) : std::nullopt;
       std::optional<Attempt> match = runner.pass ? std::nullopt : runner.matcher.match(root);
@@ -176,14 +186,14 @@ class Driver {
   std::stop_token stop_;
   std::vector<Runner> runners_;
   std::vector<Touched> log_;
-  size_t budget_ = 0;
+  size_t budget_ = SIZE_MAX, mostRewrites_ = SIZE_MAX;
   Rewrites result_;
 };
 
 }  // namespace
 
-Rewrites applyRules(Model& model, const Rules& rules, const std::stop_token& stop) {
-  return Driver(model, rules, stop).settle();
+Rewrites applyRules(Model& model, const Rules& rules, const std::stop_token& stop, size_t mostRewrites) {
+  return Driver(model, rules, stop).settle(mostRewrites);
 }
 
 Rewrites applyAt(Model& model, const Rule& rule, std::vector<NodeId> roots) {

@@ -20,7 +20,8 @@ struct Rewrites {
 };
 
 /// Always applies the earliest rule that matches anywhere. Whatever it throws, the model is then as it was.
-Rewrites applyRules(Model& model, const Rules& rules, const std::stop_token& stop = {});
+/// With `mostRewrites`, makes only the first so many of those edits.
+Rewrites applyRules(Model& model, const Rules& rules, const std::stop_token& stop = {}, size_t mostRewrites = SIZE_MAX);
 
 /// Applies one rule once at each of these roots, where it matches.
 Rewrites applyAt(Model& model, const Rule& rule, std::vector<NodeId> roots);

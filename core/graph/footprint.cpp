@@ -1,0 +1,57 @@
+#include "core/graph/footprint.h"
+
+#include "core/base/algorithm.h"
+
+namespace graft {
+namespace {
+
+void addDefined(std::vector<ValueId>& list, const std::vector<ValueId>& values) {
+  std::ranges::copy_if(values, std::back_inserter(list), [](ValueId value) { return static_cast<bool>(value); });
+}
+
+}  // namespace
+
+void Footprint::add(const Model& model, const Edit& edit) {
+  for (const Change& item : edit.changes) {
+    if (everything) break;
+    std::visit(Overloaded{
+                   [&](const change::NodeAlive& c) {
+                     nodes.push_back(c.node);
+                     addDefined(used, model[c.node].inputs);
+                     addDefined(values, model[c.node].outputs);
+                   },
+                   [&](const change::GraphAlive& c) {
+                     everything = model[c.graph].isFunction;
+                     addDefined(values, mapped(model[c.graph].outputs, &Declaration::value));
+                   },
+                   [&](const change::Input& c) {
+                     nodes.push_back(c.node);
+                     addDefined(used, {c.value, model[c.node].inputs[c.slot]});
+                   },
+                   [&](const change::Output& c) {
+                     nodes.push_back(c.node);
+                     addDefined(values, {c.value, model[c.node].outputs[c.slot]});
+                   },
+                   [&](const change::Order& c) { nodes.push_back(c.node); },
+                   [&](const change::Initializer& c) { values.push_back(c.value); },
+                   [&](const change::ValueFacts& c) { values.push_back(c.value); },
+                   [](const change::NameTaken&) {},
+                   [&](const change::Opsets&) { everything = true; },
+                   [&](const change::IrVersion&) { everything = true; },
+               },
+               item);
+  }
+  if (everything) *this = {.everything = true};
+}
+
+void Footprint::add(const Footprint& other) {
+  if (everything || other.everything) {
+    *this = {.everything = true};
+    return;
+  }
+  append(nodes, other.nodes);
+  append(values, other.values);
+  append(used, other.used);
+}
+
+}  // namespace graft

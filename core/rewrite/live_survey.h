@@ -1,0 +1,67 @@
+// A survey that follows a model's edits and a changing list of rules, and searches only where they make a difference.
+#pragma once
+
+#include "core/graph/footprint.h"
+#include "core/rewrite/site_list.h"
+#include "core/rewrite/survey.h"
+
+namespace graft {
+
+struct LiveCause {
+  std::string text;
+  SiteList sites;
+};
+
+/// What Findings holds, in the same order, but sharing its sites with earlier and later states. It never changes.
+struct LiveFindings {
+  /// The rule that the sites' spans belong to. Where a rule's files are unchanged, it may be the twin from an earlier
+  /// library of the rule that was given, so tell rules apart by name.
+  const Rule* rule = nullptr;
+  SiteList matches, nearMisses;
+  std::vector<LiveCause> causes;
+  std::vector<Advice> advice;
+  bool gaveUp = false;
+  /// Keeps `rule` alive.
+  std::shared_ptr<const void> owner;
+
+  /// A deep copy.
+  Findings copy() const;
+};
+using FindingsPtr = std::shared_ptr<const LiveFindings>;
+
+/// It serves one thread. What it publishes may go to any.
+class LiveSurvey {
+ public:
+  struct RuleSite {
+    const Rule* rule;
+    SitePtr site;
+  };
+  struct Update {
+    /// One for each rule. That of a rule whose findings did not change is the same pointer as last time.
+    std::vector<FindingsPtr> findings;
+    /// Whether the two lists below tell all that changed since the last update. If not, they are empty.
+    bool isIncremental = false;
+    /// A site that changed is in both.
+    std::vector<RuleSite> gone, come;
+  };
+
+  /// The model must stay where it is.
+  explicit LiveSurvey(Model& model);
+  LiveSurvey(const LiveSurvey&) = delete;
+  LiveSurvey& operator=(const LiveSurvey&) = delete;
+  ~LiveSurvey();
+
+  /// `helpers` are as for survey(), and `owner` keeps both lists' rules alive. The next update searches only for the
+  /// rules that are new, or whose text changed, or that of a pattern or function that they use.
+  void setRules(const Rules& rules, const Rules& helpers, std::shared_ptr<const void> owner);
+  /// Must be told of all edits that were done or undone since the last update, except those taken back again.
+  void note(const Footprint& footprint);
+  /// Finds what survey() would. If it is stopped, the next call goes on with the work.
+  Update update(const std::stop_token& stop = {});
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace graft

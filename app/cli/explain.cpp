@@ -2,11 +2,32 @@
 #include "app/cli/terminal.h"
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
+#include "core/debug/stepping.h"
 #include "core/graph/queries.h"
 #include "core/report/json.h"
 
 namespace graft::cli {
 namespace {
+
+std::string signOf(const TraceStep& step) {
+  if (isFailure(step) || (step.kind == TraceEvent::Kind::Verdict && !step.holds)) return paint(Tone::Bad, "✗");
+  if (step.kind == TraceEvent::Kind::Backtrack) return paint(Tone::Near, "↩");
+  return step.kind == TraceEvent::Kind::Verdict ? paint(Tone::Good, "✓") : step.holds ? " " : paint(Tone::Faint, "·");
+}
+
+/// A line for each step: its number, its place in the rule, and its sentence under the choice that it follows from.
+void printTrace(const Trace& trace) {
+  constexpr size_t deepest = 24;
+  const std::optional<size_t> furthest = furthestFailure(trace);
+  for (size_t i = 0; i < trace.size(); ++i) {
+    const TraceStep& step = trace[i];
+    std::string lead = fmt::format("{:>4} {:>4}:{:<3} ", i + 1, step.span.line(), step.span.column());
+    for (size_t depth = 0; depth < std::min(step.depth, deepest); ++depth) lead += "│ ";
+    const bool pointOut = i == furthest && !trace.back().holds;
+    printLine(fmt::format("  {}{} {}{}", paint(Tone::Faint, lead), signOf(step), plain(step.message),
+                          pointOut ? paint(Tone::Strong, "  ← the furthest failure") : ""));
+  }
+}
 
 void print(const Explanation& explanation) {
   const Site& site = explanation.site;
@@ -21,11 +42,7 @@ void print(const Explanation& explanation) {
   }
   for (const Remedy& remedy : site.remedies)
     printLine(fmt::format("  → {} after {}", remedy.completes ? "it matches" : "it is closer", plain(remedy.text())));
-  for (const TraceStep& step : explanation.trace) {
-    printLine(fmt::format("  {} {}{} {}",
-                          paint(Tone::Faint, fmt::format("{:>4}:{:<3}", step.span.line(), step.span.column())),
-                          std::string(step.depth, ' '), step.holds ? " " : paint(Tone::Bad, "✗"), plain(step.message)));
-  }
+  printTrace(explanation.trace);
   printLine();
 }
 
@@ -39,8 +56,9 @@ Exit runExplain(const Options& options) {
   std::vector<Explanation> explanations;
   for (Closest& closest : explainAt(model, rules, library.foldingPasses(), node)) {
     const bool traced = options.trace && !closest.rule->isPass;
-    std::vector<TraceStep> trace =
-        traced ? traceMatch(model, *closest.rule, closest.site.root) : std::vector<TraceStep>();
+    std::vector<TraceStep> trace = traced ? traceMatch(model, *closest.rule, closest.site.root,
+                                                       traceOptionsFor(model, *closest.rule, closest.site))
+                                          : std::vector<TraceStep>();
     explanations.push_back({closest.rule, std::move(closest.site), std::move(trace)});
   }
   if (options.json) {

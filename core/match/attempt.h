@@ -1,5 +1,7 @@
-// One way of laying a pattern over a graph, with what does not fit. It holds no words; describe.h makes those.
+// One way of laying a pattern over a graph, with what does not fit. It holds no words; site.h makes those.
 #pragma once
+
+#include <span>
 
 #include "core/replacement/soundness.h"
 #include "core/rules/rule.h"
@@ -72,9 +74,38 @@ struct Attempt {
   std::vector<NodeId> nodeIds(const Model& model) const;
 };
 
-/// One thing that the matcher did.
+/// One thing that the matcher did. What it points to is valid only while the observer runs.
 struct TraceEvent {
-  enum class Kind : uint8_t { Start, Node, Skip, Order, Bind, Agree, Differ, Backtrack, Condition, Assign, Verdict };
+  enum class Kind : uint8_t {
+    Start,
+    Node,
+    Bind,
+    Agree,
+    // The ways of a choice: an alternative, an operand order, with and without an optional node, a place for a further
+    // root, the length of a starred list.
+    Alternative,
+    Order,
+    Take,
+    Skip,
+    Candidate,
+    Length,
+    // An alternative, and an input's place in an order, that a look at one operator shows to be hopeless.
+    RuledOut,
+    InputRuledOut,
+    Differ,
+    /// A failure that is no difference.
+    DeadEnd,
+    Backtrack,
+    /// The whole pattern is in place. Conditions and the rewrite follow.
+    Laid,
+    Condition,
+    Assign,
+    // Only a trace has these three: a part of an expression, the start of a line of the rewrite, a new node.
+    Part,
+    Rewrite,
+    Build,
+    Verdict,
+  };
   Kind kind;
   Span span;
   NodeId node;
@@ -86,6 +117,18 @@ struct TraceEvent {
   /// How many choices are open.
   size_t depth = 0;
   const std::vector<Datum>* slots = nullptr;
+
+  const Pattern* pattern = nullptr;
+  /// How deep in the pattern it is.
+  int level = 0;
+  /// The nodes that are matched so far.
+  std::span<const MatchedNode> nodes;
+  /// For the way of a choice: which one, from 0, and of how many.
+  int way = 0, ways = 0;
+  /// For DeadEnd: why. For the others: the operand of `node` that `value` is, if it has a name.
+  std::string_view text;
+  /// For Verdict: the first match.
+  const Attempt* match = nullptr;
 };
 
 using Observer = std::function<void(const TraceEvent&)>;

@@ -30,7 +30,7 @@ class Matcher {
   /// The first match whose root is this node.
   std::optional<Attempt> match(NodeId root, const SearchOptions& options = {});
   /// All of them. There are several only where the pattern also runs towards consumers.
-  std::vector<Attempt> matches(NodeId root);
+  std::vector<Attempt> matches(NodeId root, const SearchOptions& options = {});
   /// The closest attempt within the budget.
   std::optional<Attempt> nearest(NodeId root, const SearchOptions& options);
 

@@ -15,7 +15,9 @@ std::optional<Attempt> Matcher::match(NodeId root, const SearchOptions& options)
   return found.empty() ? std::nullopt : std::optional(std::move(found[0]));
 }
 
-std::vector<Attempt> Matcher::matches(NodeId root) { return search_->run(root, Search::Wanted::All, {}); }
+std::vector<Attempt> Matcher::matches(NodeId root, const SearchOptions& options) {
+  return search_->run(root, Search::Wanted::All, options);
+}
 
 std::optional<Attempt> Matcher::nearest(NodeId root, const SearchOptions& options) {
   std::vector<Attempt> found = search_->run(root, Search::Wanted::Nearest, options);
@@ -44,8 +46,9 @@ std::vector<Attempt> Search::run(NodeId root, Wanted wanted, const SearchOptions
   collected_.clear();
   agreements_ = 0;
   top_ = -1;
+  level_ = 0;
 
-  trace(TraceEvent::Kind::Start, rule_.root().span, root);
+  if (isObserved()) send({TraceEvent::Kind::Start, rule_.root().span, root});
   if (rule_.steps.size() > 1) push({.kind = Goal::Kind::Steps, .steps = &rule_.steps, .index = 1});
   push({.kind = Goal::Kind::Equation, .subject = start, .equation = &rule_.root()});
   for (bool alive = true; alive;) {
@@ -62,14 +65,24 @@ std::vector<Attempt> Search::run(NodeId root, Wanted wanted, const SearchOptions
     Goal goal = last ? std::move(goals_.back()) : goals_[top_];
     if (last) goals_.pop_back();
     top_ = goal.next;
+    level_ = goal.level;
     alive = step(goal) || backtrack();
   }
-  trace(TraceEvent::Kind::Verdict, rule_.nameSpan, root, !found_.empty() && found_[0].faults.empty());
+  if (isObserved()) {
+    const Attempt* match = !found_.empty() && found_[0].faults.empty() ? found_.data() : nullptr;
+    level_ = 0;
+    send({.kind = TraceEvent::Kind::Verdict,
+          .span = rule_.nameSpan,
+          .node = root,
+          .value = match != nullptr,
+          .match = match});
+  }
   return std::exchange(found_, {});
 }
 
 void Search::push(Goal goal) {
   goal.next = std::exchange(top_, static_cast<int>(goals_.size()));
+  goal.level = level_;
   goals_.push_back(std::move(goal));
 }
 
@@ -97,12 +110,8 @@ bool Search::backtrack() {
   cut(collected_, choice.collected);
   bindings_.undoTo(choice.bindings);
   agreements_ = choice.agreements;
-  const Goal& goal = goals_.back();
-  trace(TraceEvent::Kind::Backtrack,
-        goal.pattern    ? goal.pattern->span
-        : goal.equation ? goal.equation->span
-                        : goal.patterns[goal.index].span,
-        goal.place.reader);
+  level_ = goals_.back().level;
+  trace(TraceEvent::Kind::Backtrack, goals_.back());
   return true;
 }
 
@@ -189,7 +198,10 @@ bool Search::find(const Goal& goal) {
   const std::vector<Datum>& candidates = *goal.subject.get<List>()->items;
   if (goal.way < std::ssize(candidates)) {
     orElse(goal, goal.way + 1);
-    push({.kind = Goal::Kind::Equation, .subject = candidates[goal.way], .equation = goal.equation});
+    Goal next{.kind = Goal::Kind::Equation, .subject = candidates[goal.way], .equation = goal.equation};
+    trace(TraceEvent::Kind::Candidate, next, goal.way, static_cast<int>(candidates.size()));
+    ++level_;
+    push(std::move(next));
     return true;
   }
   // A whole equation counts as one missing node only where it is one node.
@@ -248,8 +260,10 @@ bool Search::sequence(const Goal& goal) {
   };
   int length = fixed.value_or(goal.way);
   while (!fixed && length < longest && !nextCanFollow(length)) ++length;
-  if (length < 0 || length > longest) return false;
+  if (length < 0 || length > longest)
+    return deadEnd(rest[0].span, goal.place.reader, "the values that stand here cannot be the whole of this list");
   if (!fixed && length < longest) orElse(goal, length + 1);
+  if (!fixed) trace(TraceEvent::Kind::Length, goal, length, longest);
   stepsLeft_ -= length;
   after.position += length;
   push(std::move(after));
@@ -296,7 +310,9 @@ bool Search::each(const Goal& goal) {
 }
 
 bool Search::finish() {
-  if (nodes_.empty() || (options_.through && !findMatched(options_.through))) return false;
+  if (nodes_.empty()) return deadEnd(rule_.root().span, root_, "this way through the pattern has no node");
+  if (options_.through && !findMatched(options_.through))
+    return deadEnd(rule_.root().span, options_.through, "this is another site: it lacks the chosen node");
   const bool nearest = wanted_ == Wanted::Nearest;
   const auto counts = [&](const Closeness& closeness) {
     return (closeness.plausible || options_.anyDistance) && (found_.empty() || closeness.closerThan(best_));
@@ -306,7 +322,10 @@ bool Search::finish() {
   constexpr int64_t stepsPerAssessment = 50;
   stepsLeft_ -= stepsPerAssessment + std::ssize(nodes_);
   Attempt attempt{&rule_, root_, nodes_, bindings_.all(), faults_, agreements_};
-  if (!assess(model_, attempt, {!nearest, options_.asIfShared, options_.observer})) return false;
+  level_ = 0;
+  if (isObserved()) send({TraceEvent::Kind::Laid, rule_.root().span, root_});
+  if (!assess(model_, attempt, {!nearest, options_.asIfShared, options_.observer}))
+    return attempt.faults.empty() && deadEnd(rule_.rewriteSpan, root_, "the rewrite would change nothing here");
   if (!nearest) {
     found_.push_back(std::move(attempt));
     return wanted_ == Wanted::First;
@@ -329,10 +348,13 @@ bool Search::mayChangeOperator() const {
 
 bool Search::record(Fault fault) {
   if (!fault.node) fault.node = root_;
-  if (options_.observer) {
-    (*options_.observer)(
-        {TraceEvent::Kind::Differ, fault.span, fault.node, {}, -1, &fault, choices_.size(), &bindings_.all()});
-  }
+  if (isObserved())
+    send({.kind = TraceEvent::Kind::Differ,
+          .span = fault.span,
+          .node = fault.node,
+          .value = fault.found,
+          .fault = &fault,
+          .pattern = fault.pattern});
   if (!mayDiffer()) return false;
   faults_.push_back(std::move(fault));
   return true;
@@ -349,13 +371,36 @@ Fault Search::faultAt(DifferenceKind kind, const Goal& goal) {
 }
 
 bool Search::agree(const Goal& goal) {
-  if (goal.pattern) trace(TraceEvent::Kind::Agree, goal.pattern->span, goal.place.reader, goal.subject);
+  if (goal.pattern) trace(TraceEvent::Kind::Agree, goal);
   return true;
 }
 
-void Search::trace(TraceEvent::Kind kind, Span span, NodeId node, const Datum& subject, int slot) const {
-  if (options_.observer)
-    (*options_.observer)({kind, span, node, subject, slot, nullptr, choices_.size(), &bindings_.all()});
+bool Search::deadEnd(Span span, NodeId node, std::string_view why) const {
+  if (isObserved()) send({.kind = TraceEvent::Kind::DeadEnd, .span = span, .node = node, .text = why});
+  return false;
+}
+
+TraceEvent Search::eventAt(TraceEvent::Kind kind, const Goal& goal, int way, int ways) {
+  const Pattern* pattern = goal.pattern    ? goal.pattern
+                           : goal.equation ? &goal.equation->pattern
+                                           : &goal.patterns[goal.index];
+  const std::string* operand = goal.place.operand ? &goal.place.operand->name : goal.place.keyword;
+  return {.kind = kind,
+          .span = pattern->kind == Pattern::Kind::Call ? pattern->head : pattern->span,
+          .node = goal.place.reader,
+          .value = goal.subject,
+          .pattern = pattern,
+          .way = way,
+          .ways = ways,
+          .text = operand ? std::string_view(*operand) : std::string_view()};
+}
+
+void Search::send(TraceEvent event) const {
+  event.depth = choices_.size();
+  event.level = level_;
+  event.slots = &bindings_.all();
+  event.nodes = nodes_;
+  (*options_.observer)(event);
 }
 
 }  // namespace graft

@@ -53,6 +53,8 @@ class Search {
     int way = 0;
     uint64_t taken = 0;
     int next = -1;
+    /// How deep in the pattern it stands. Only traces need it.
+    int level = 0;
   };
 
   struct Choice {
@@ -121,7 +123,18 @@ class Search {
   /// A fault of the goal's own pattern, subject and reader.
   static Fault faultAt(DifferenceKind kind, const Goal& goal);
   bool agree(const Goal& goal);
-  void trace(TraceEvent::Kind kind, Span span, NodeId node, const Datum& subject = {}, int slot = -1) const;
+  /// Tells the observer why the search cannot go on, and returns false.
+  bool deadEnd(Span span, NodeId node, std::string_view why) const;
+
+  // Events never change what the search does, so a trace takes the very steps that a batch run takes.
+  bool isObserved() const { return options_.observer != nullptr; }
+  /// Tells the observer of the goal's own pattern, subject and reader.
+  void trace(TraceEvent::Kind kind, const Goal& goal, int way = 0, int ways = 0) const {
+    if (isObserved()) send(eventAt(kind, goal, way, ways));
+  }
+  static TraceEvent eventAt(TraceEvent::Kind kind, const Goal& goal, int way = 0, int ways = 0);
+  /// Needs an observer.
+  void send(TraceEvent event) const;
 
   const Model& model_;
   const Rule& rule_;
@@ -135,6 +148,8 @@ class Search {
 
   std::vector<Goal> goals_;
   int top_ = -1;
+  /// The level of the goals that are pushed now.
+  int level_ = 0;
   std::vector<Choice> choices_;
   Bindings bindings_;
   std::vector<MatchedNode> nodes_;

@@ -94,10 +94,11 @@ bool Search::call(const Goal& goal) {
   const bool sameOp = node && contains(pattern.ops, model_[node].op);
   if (goal.way == AsWritten && sameOp) {
     if (pattern.optionalNode || mayDiffer()) orElse(goal, WithoutOptional);
+    if (pattern.optionalNode) trace(TraceEvent::Kind::Take, goal);
     return enter(goal, node) && outputs(goal, node) && operands(pattern, node);
   }
   if (goal.way <= WithoutOptional && pattern.optionalNode) {
-    trace(TraceEvent::Kind::Skip, pattern.head, goal.place.reader);
+    trace(TraceEvent::Kind::Skip, goal);
     push({Goal::Kind::Value, pattern.items.data(), goal.subject, goal.place});
     return true;
   }
@@ -197,7 +198,8 @@ bool Search::enter(const Goal& goal, NodeId node) {
     });
   }
   nodes_.push_back({node, &pattern, Role::Exact});
-  trace(TraceEvent::Kind::Node, pattern.head, node);
+  if (isObserved()) trace(TraceEvent::Kind::Node, {Goal::Kind::Value, &pattern, goal.subject, {node}});
+  ++level_;
   return pattern.slot < 0 || name(pattern.slot, {Goal::Kind::Value, &pattern, model_[node].op, {node}});
 }
 
@@ -339,8 +341,10 @@ bool Search::unnamedOperands(const Pattern& pattern, NodeId node, const Call& vi
     if (pattern.allowsRest) rest.push_back({attribute.name, subject});
     if (!pattern.allowsRest && !refuse(attribute.name, false, subject)) return false;
   }
-  if (!pattern.allowsRest)
-    return byPosition == SIZE_MAX || withoutOmitted(found.inputs).size() <= view.form->own->inputs.size();
+  if (!pattern.allowsRest) {
+    return byPosition == SIZE_MAX || withoutOmitted(found.inputs).size() <= view.form->own->inputs.size() ||
+           deadEnd(pattern.head, node, "this node has more inputs than its operator takes");
+  }
   const std::span<const Pattern> positional = positionalOf(pattern);
   for (size_t i = positional.size(); byPosition == SIZE_MAX && starsIn(positional) == 0 && i < found.inputs.size();
        ++i) {
@@ -411,19 +415,34 @@ bool Search::unordered(const Goal& goal) {
   }
 
   const Pattern& wanted = goal.patterns[index];
+  const auto isHopeless = [&](int slot) { return !mayDiffer() && !mayStartAt(wanted, subjectOf(given[slot])); };
   const auto openFrom = [&](int slot) {
-    const auto hopeless = [&] {
-      return !mayDiffer() && !options_.observer && !mayStartAt(wanted, subjectOf(given[slot]));
-    };
-    while (slot < std::ssize(given) && (isTaken(slot) || hopeless())) ++slot;
+    while (slot < std::ssize(given) && (isTaken(slot) || isHopeless(slot))) ++slot;
     return slot;
   };
+  const auto traceSlot = [&](TraceEvent::Kind kind, int slot) {
+    trace(kind, {Goal::Kind::Value, &wanted, subjectOf(given[slot]), {node}}, slot, static_cast<int>(given.size()));
+  };
   const int slot = openFrom(goal.way);
-  if (slot == std::ssize(given)) return false;
+  int left = 0;
+  for (int other = 0; isObserved() && goal.way == 0 && other < std::ssize(given); ++other) {
+    if (isTaken(other)) continue;
+    ++left;
+    if (isHopeless(other)) traceSlot(TraceEvent::Kind::InputRuledOut, other);
+  }
+  if (slot == std::ssize(given)) {
+    if (isObserved())
+      send({.kind = TraceEvent::Kind::DeadEnd,
+            .span = wanted.head,
+            .node = node,
+            .pattern = &wanted,
+            .text = "no input that is left comes from this operator"});
+    return false;
+  }
   int next = openFrom(slot + 1);
   while (next < std::ssize(given) && given[next] == given[slot]) next = openFrom(next + 1);
   if (next < std::ssize(given)) orElse(goal, next);
-  if (goal.way > 0) trace(TraceEvent::Kind::Order, wanted.span, node, subjectOf(given[slot]));
+  if (isObserved() && (goal.way > 0 || left > 1)) traceSlot(TraceEvent::Kind::Order, slot);
 
   Goal after = goal;
   after.index = index + 1;

@@ -67,7 +67,16 @@ bool Search::either(const Goal& goal) {
       return fault;
     });
   }
+  const auto traceOption = [&](TraceEvent::Kind kind, int index) {
+    trace(kind, {Goal::Kind::Value, &options[index], goal.subject, goal.place}, index,
+          static_cast<int>(options.size()));
+  };
+  for (int index = 0; isObserved() && goal.way == 0 && index < std::ssize(options); ++index) {
+    if (viableFrom(index) != index) traceOption(TraceEvent::Kind::RuledOut, index);
+  }
   if (const int next = viableFrom(chosen + 1); next < std::ssize(options)) orElse(goal, next);
+  if (isObserved()) traceOption(TraceEvent::Kind::Alternative, chosen);
+  ++level_;
   push({Goal::Kind::Value, &options[chosen], goal.subject, goal.place, goal.equation});
   return true;
 }
@@ -75,9 +84,13 @@ bool Search::either(const Goal& goal) {
 bool Search::name(int slot, const Goal& goal) {
   if (bindings_[slot].isBound()) return sameAgain(slot, goal);
   bindings_.set(slot, goal.subject);
-  if (!rule_.slots[slot].name.empty()) {
-    trace(TraceEvent::Kind::Bind, goal.pattern ? goal.pattern->span : rule_.nameSpan, goal.place.reader, goal.subject,
-          slot);
+  if (isObserved() && !rule_.slots[slot].name.empty()) {
+    TraceEvent event = goal.pattern
+                           ? eventAt(TraceEvent::Kind::Bind, goal)
+                           : TraceEvent{TraceEvent::Kind::Bind, rule_.nameSpan, goal.place.reader, goal.subject};
+    event.slot = slot;
+    send(std::move(event));
+    if (!rule_.slots[slot].definitions.empty()) ++level_;
   }
   const auto* list = goal.subject.get<List>();
   for (const int index : rule_.slots[slot].definitions) {
@@ -88,7 +101,8 @@ bool Search::name(int slot, const Goal& goal) {
     };
     if (std::ranges::any_of(definition.targets, isStarred)) {
       if (!list) continue;  // This is one element; the list follows.
-      if (list->items->empty()) return false;
+      if (list->items->empty())
+        return deadEnd(definition.span, goal.place.reader, "an empty list is the outputs of no node");
       push({Goal::Kind::Equation, nullptr, list->items->front(), goal.place, &definition});
     } else if (!list || goal.place.operand || goal.place.keyword) {
       push({Goal::Kind::Equation, nullptr, goal.subject, goal.place, &definition});

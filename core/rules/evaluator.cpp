@@ -8,7 +8,14 @@ namespace graft {
 
 using Kind = Expr::Kind;
 
-Datum Evaluator::evaluate(const Expr& expr) {
+Datum Evaluator::watched(const Expr& expr) {
+  ++depth_;
+  Datum value = compute(expr);
+  (*watcher_)(expr, value, --depth_, calls_);
+  return value;
+}
+
+Datum Evaluator::compute(const Expr& expr) {
   if (--stepsLeft_ < 0) return unproven("it takes too many steps to work out");
   switch (expr.kind) {
     case Kind::None: return None{};
@@ -39,7 +46,9 @@ Datum Evaluator::evaluate(const Expr& expr) {
     case Kind::Keep: return call(expr.items[0], {}, true);
     case Kind::Comprehension: {
       std::vector<Datum> items;
+      const Watcher* watcher = watcher_;
       const Datum failure = comprehend(expr, 1, items);
+      watcher_ = watcher;
       return failure.isBound() ? failure : makeList(std::move(items));
     }
     default: return unproven(fmt::format("`{}` has no value here", expr.span.text()));
@@ -140,6 +149,7 @@ Datum Evaluator::comprehend(const Expr& expr, size_t clause, std::vector<Datum>&
   }
   Datum source = context_.elements(evaluate(step.items[1]));
   if (!source.is<List>()) return source;
+  watcher_ = nullptr;  // Until the comprehension ends.
   for (const Datum& item : *source.get<List>()->items) {
     Datum failure = unpack(step.items[0], item);
     if (!failure.isBound()) failure = comprehend(expr, clause + 1, items);
@@ -259,7 +269,9 @@ Datum Evaluator::callFunction(const Expr& callee, OperatorCall arguments) {
   }
   values.resize(callee.function->slotCount);
   std::vector<Datum>* outer = std::exchange(slots_, &values);
+  ++calls_;
   Datum result = evaluate(callee.function->body);
+  --calls_;
   slots_ = outer;
   return result;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "core/rules/context.h"
 #include "core/rules/syntax.h"
 
@@ -10,7 +12,12 @@ class Evaluator {
  public:
   Evaluator(const Context& context, std::vector<Datum>& slots) : context_(context), slots_(&slots) {}
 
-  Datum evaluate(const Expr& expr);
+  /// Gets each part of an expression with its value, inner parts first. `depth` counts the parts around it, and `calls`
+  /// the `def` helpers among them. Of a comprehension it gets the list that it runs over, and the result.
+  using Watcher = std::function<void(const Expr& part, const Datum& value, int depth, int calls)>;
+  void watch(const Watcher* watcher) { watcher_ = watcher; }
+
+  Datum evaluate(const Expr& expr) { return watcher_ ? watched(expr) : compute(expr); }
   /// Runs `target = value`. Returns the value, or Unproven where it does not fit the targets.
   Datum assign(const Statement& statement);
 
@@ -18,6 +25,8 @@ class Evaluator {
   std::string explainFailure(const Expr& condition);
 
  private:
+  Datum compute(const Expr& expr);
+  Datum watched(const Expr& expr);
   Datum list(const Expr& expr);
   Datum compare(const Expr& expr);
   Datum logic(const Expr& expr);
@@ -34,6 +43,8 @@ class Evaluator {
 
   const Context& context_;
   std::vector<Datum>* slots_;
+  const Watcher* watcher_ = nullptr;
+  int depth_ = 0, calls_ = 0;
   /// Nested comprehensions could otherwise run for years.
   int64_t stepsLeft_ = 20'000'000;
 };

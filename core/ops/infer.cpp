@@ -2,6 +2,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
+#include "core/ops/runtime_schemas.h"
 
 namespace graft {
 namespace {
@@ -28,6 +29,13 @@ void checkAgainstSchema(const Call& call) {
   }
 }
 
+/// ONNX Runtime adds operands to its operators without a new version, and they may change the shapes.
+bool isNewerThanTable(const Call& call) {
+  const Schema& schema = *call.form->own;
+  return call.inputs.size() > schema.inputs.size() || call.outputCount > schema.outputs.size() ||
+         std::ranges::any_of(call.attributes, [&](const Attribute& item) { return !call.form->find(item.name); });
+}
+
 bool hasBodies(const Schema& schema) {
   return std::ranges::any_of(schema.attributes, [](const auto& spec) { return spec.type == AttributeType::Graph; });
 }
@@ -37,9 +45,14 @@ bool hasBodies(const Schema& schema) {
 Inferred infer(const Call& call) {
   Inferred result{std::vector<Facts>(call.outputCount)};
   if (!call.form || hasBodies(*call.form->own)) return result;
+  if (isRuntimes(*call.form->own) && isNewerThanTable(call)) return result;
   try {
     checkAgainstSchema(call);
-    if (!inferSymbolically(call, result.outputs) && !call.hasReference()) inferWithOnnx(call, result.outputs);
+    if (isRuntimes(*call.form->own)) {
+      inferRuntimeOperator(call, result.outputs);
+    } else if (!inferSymbolically(call, result.outputs) && !call.hasReference()) {
+      inferWithOnnx(call, result.outputs);
+    }
   } catch (const Error& error) {
     result = {std::vector<Facts>(call.outputCount), error.what()};
   }

@@ -18,11 +18,13 @@ Inferred infer(const Call& call);
 /// Gives each unknown size a fresh symbol, so that it is known to equal itself downstream.
 void nameUnknownSizes(Facts& facts);
 
-// The two halves of infer(). Both need a call that fits its schema, and throw Error where the inputs do not suit it.
+// The parts of infer(). They need a call that fits its schema, and throw Error where the inputs do not suit it.
 
 /// False where Graft has no rule of its own for the operator.
 bool inferSymbolically(const Call& call, std::vector<Facts>& outputs);
 void inferWithOnnx(const Call& call, std::vector<Facts>& outputs);
+/// For the operators of runtimeSchemas().
+void inferRuntimeOperator(const Call& call, std::vector<Facts>& outputs);
 
 /// The first index and the number of elements that a Slice takes from an axis of a known size.
 std::pair<int64_t, int64_t> sliceBounds(int64_t size, int64_t start, int64_t end, int64_t step);

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "core/base/algorithm.h"
+#include "core/ops/runtime_schemas.h"
 
 namespace graft {
 namespace {
@@ -57,12 +58,14 @@ Schema convert(Op op, const onnx::OpSchema& source) {
 }  // namespace
 
 int newestOpset(std::string_view domain) {
+  if (domain == runtimeDomain) return 1;
   const auto& ranges = onnx::OpSchemaRegistry::DomainToVersionRange::Instance().Map();
   const auto found = ranges.find(std::string(domain));
   return found == ranges.end() ? 0 : found->second.second;
 }
 
 const Schema* schemaAt(Op op, int opset) {
+  if (const Schema* own = runtimeSchema(op)) return opset >= own->since ? own : nullptr;
   static std::mutex mutex;
   static auto& converted = *new std::unordered_map<const onnx::OpSchema*, Schema>;
   const std::scoped_lock lock(mutex);
@@ -77,6 +80,9 @@ std::vector<std::string> operatorNames(std::string_view domain) {
   std::vector<std::string> names;
   for (const onnx::OpSchema& schema : onnx::OpSchemaRegistry::get_all_schemas()) {
     if (schema.domain() == domain) names.push_back(schema.Name());
+  }
+  for (const Schema& schema : runtimeSchemas()) {
+    if (schema.op.domain() == domain) names.push_back(schema.op.type());
   }
   sortUnique(names);
   return names;

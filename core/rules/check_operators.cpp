@@ -2,6 +2,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/ops/form.h"
+#include "core/ops/runtime_schemas.h"
 #include "core/rules/compile.h"
 
 namespace graft {
@@ -38,6 +39,12 @@ void checkOperator(Op op, Span span, Diagnostics& diagnostics) {
   if (newestOpset(op.domain()) == 0 || newestForm(op)) return;
   // Quoting says that the name is meant as it is: runtimes put operators of their own in the standard domain.
   if (span.text().ends_with('"')) return;
+  if (op.domain() == runtimeDomain) {
+    // Graft's table has only the common ones.
+    const std::string hint = suggestion(op.type(), operatorNames(runtimeDomain));
+    if (!hint.empty()) diagnostics.warning(span, "Graft does not know `{}`{}", op.name(), hint);
+    return;
+  }
   const std::string hint = oneOf(op.type(), {"None", "True", "False"})
                                ? fmt::format("; did you mean `{}`?", lowerCase(op.type()))
                                : suggestion(op.type(), operatorNames(op.domain()));

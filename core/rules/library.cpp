@@ -66,6 +66,8 @@ Library::Module* Library::load(const Path& path) {
   for (const auto& module : modules_) {
     if (!identity.empty() && module->identity == identity) return module.get();
   }
+  if (overrides_.contains(path.string()) || overrides_.contains(identity.string()))
+    return &compile({path.string(), {}}, parseFile);
   if (InputFile(path).size() > largestFile)
     fail("{} is larger than {}, the limit for a rule file", path.string(), byteSize(largestFile));
   std::string text = decodeText(readFile(path));
@@ -75,13 +77,14 @@ Library::Module* Library::load(const Path& path) {
 }
 
 Library::Module& Library::compile(Source source, FileSyntax (*parse)(const Source&, Diagnostics&), bool stored) {
-  if (const auto found = overrides_.find(source.name); found != overrides_.end() && !stored)
-    source.text = found->second;
   Module& module = *modules_.emplace_back(std::make_unique<Module>(std::move(source)));
   std::error_code ignored;
   module.stored = stored;
   if (!module.source.builtIn && !stored)
     module.identity = std::filesystem::weakly_canonical(module.source.name, ignored);
+  auto unsaved = overrides_.find(module.source.name);
+  if (unsaved == overrides_.end() && !module.identity.empty()) unsaved = overrides_.find(module.identity.string());
+  if (unsaved != overrides_.end() && !stored) module.source.text = unsaved->second;
   module.syntax = parse(module.source, diagnostics_);
   for (const Reference& path : module.syntax.imports) import(module, path);
   define(module);

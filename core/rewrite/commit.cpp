@@ -128,6 +128,7 @@ Edit commit(Model& model, Attempt& match) {
   Transaction transaction(model, match.rule->name);
   Edit& edit = transaction.edit();
   edit.lossy = match.rule->lossy;
+  edit.tolerance = match.plan->tolerance;
   edit.site = labelOf(model, match.root);
   edit.root = match.root;
   edit.matched = match.nodeIds(model);

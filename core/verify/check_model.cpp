@@ -213,6 +213,8 @@ Verification checkWhole(Model& model, std::span<Edit* const> edits, const Checke
     if (each.result == Result::Different) return each;
     if (lossy || each.result == Result::Same) {
       verdict.result = lossy ? Result::Drift : Result::Inconclusive;
+      verdict.rewritesSame = each.rewritesSame;
+      verdict.rewritesUndecided = each.rewritesUndecided;
       if (!lossy)
         verdict.reason +=
             ", but each rewrite agrees on its own, and the model rounds or ranks, which magnifies the last digit";

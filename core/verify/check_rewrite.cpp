@@ -17,6 +17,9 @@ namespace {
 
 using Result = Verification::Result;
 
+/// Whether its rule changes results on purpose, and does not say by how much.
+bool isUnbounded(const Edit& edit) { return edit.lossy && !edit.tolerance; }
+
 /// One side of a rewrite, cut out while the model is in that state.
 struct Side {
   Fragment fragment;
@@ -101,7 +104,7 @@ Verification compareSides(const Model& model, const Edit& edit, const Side& befo
   sortUnique(landmarks);
 
   Verification verdict{.method = "rewrites"};
-  Comparison comparison(checker.settings, 1);
+  Comparison comparison(checker.settings, 1, edit.tolerance.value_or(0));
   for (int round = 0; round < 2 && verdict.runs.empty(); ++round) {
     std::vector<NamedTensors> feeds = siteFeeds(model, inputs, landmarks, checker.settings, round);
     for (NamedTensors& feed : feeds) {
@@ -132,10 +135,11 @@ Verification compareSides(const Model& model, const Edit& edit, const Side& befo
     return model[pair.after].constant || model[pair.after].facts.elements;
   };
   const bool decided = comparison.isInformative() || std::ranges::all_of(edit.replaced, isFixed);
-  verdict.result = !comparison.agrees() ? (edit.lossy ? Result::Drift : Result::Different)
+  verdict.result = !comparison.agrees() ? (isUnbounded(edit) ? Result::Drift : Result::Different)
                    : decided            ? Result::Same
                                         : Result::Inconclusive;
-  verdict.reason = !comparison.agrees() ? comparison.difference()
+  const std::string bound = edit.tolerance ? fmt::format(", and the rule allows {:.6g}", *edit.tolerance) : "";
+  verdict.reason = !comparison.agrees() ? comparison.difference() + bound
                    : decided            ? ""
                                         : "the site's results are constant or not numbers on all inputs tried";
   return verdict;
@@ -202,7 +206,7 @@ Verification checkEachRewrite(Model& model, std::span<Edit* const> edits, const 
     throwIfStopped(checker.stop);
     Edit& edit = *edits[i];
     // An opset conversion has no site: it changes what every node means.
-    if (edit.lossy || edit.matched.empty()) continue;
+    if (isUnbounded(edit) || edit.matched.empty()) continue;
     timeline.goTo(i + 1);
     if (oneOfEachKind && !kinds.insert(kindOf(model, edit)).second) continue;
     Verification verdict = checkRewrite(model, edit, checker);

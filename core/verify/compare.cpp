@@ -65,13 +65,14 @@ void Comparison::add(const std::string& name, const TensorPtr& wanted, const Ten
     const Sizes a = wanted->integers();
     const Sizes b = found->integers();
     const auto [low, high] = std::ranges::minmax(a);
-    noteRange(name, static_cast<double>(low), static_cast<double>(high), 0);
+    noteRange(name, static_cast<double>(low), static_cast<double>(high), allowance_);
     const double scale = std::max({std::abs(static_cast<double>(low)), std::abs(static_cast<double>(high)), 1.0});
     for (size_t i = 0; i < a.size(); ++i) {
       if (a[i] == b[i]) continue;
-      const double error = std::abs(static_cast<double>(a[i]) - static_cast<double>(b[i]));
+      // Large neighbours are one double.
+      const double error = std::max(std::abs(static_cast<double>(a[i]) - static_cast<double>(b[i])), 1.0);
       if (countsForError) maxError_ = std::max(maxError_, error / scale);
-      if (agrees() && (!settings_.absolute || error > *settings_.absolute * scale))
+      if (agrees() && error > settings_.absolute.value_or(0) * scale + allowance_)
         differ(fmt::format("{} has {} where it had {}", name, b[i], a[i]), false);
     }
   }
@@ -93,7 +94,7 @@ void Comparison::compareFloats(const std::string& name, const Tensor& wanted, co
   // Below this, a tensor is more likely what is left of a cancellation than a signal.
   constexpr double smallestScale = 0.01;
   const double scale = low > high ? 1 : std::max({-low, high, smallestScale});
-  const double absolute = settings_.absolute.value_or(defaultTolerance(type, slack_)) * scale;
+  const double absolute = settings_.absolute.value_or(defaultTolerance(type, slack_)) * scale + allowance_;
   const double relative = settings_.relative.value_or(defaultTolerance(type, slack_));
   noteRange(name, low, high, absolute);
 

@@ -8,7 +8,9 @@ namespace graft {
 class Comparison {
  public:
   /// `slack` widens the default tolerances: rounding adds up over a deep model.
-  Comparison(const CheckSettings& settings, double slack) : settings_(settings), slack_(slack) {}
+  /// Any two numbers may differ by `allowance` more.
+  Comparison(const CheckSettings& settings, double slack, double allowance = 0)
+      : settings_(settings), slack_(slack), allowance_(allowance) {}
 
   /// `found` is null where the second model gave no such tensor.
   void add(const std::string& name, const TensorPtr& wanted, const TensorPtr& found, bool countsForError = true);
@@ -29,7 +31,7 @@ class Comparison {
   void noteRange(const std::string& name, double low, double high, double tolerance);
 
   const CheckSettings& settings_;
-  double slack_;
+  double slack_, allowance_;
   std::string difference_;
   bool differsInKind_ = false;
   double maxError_ = 0;

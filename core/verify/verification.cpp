@@ -32,7 +32,8 @@ std::string Verification::summary() const {
                           : fmt::format("the results differ, first after `{}`{}: {}", rule,
                                         node.empty() ? "" : " at " + node, reason);
     case Result::Drift:
-      return fmt::format("lossy rules changed the outputs by up to {:.2g}% of their range", maxError * 100);
+      return fmt::format("lossy rules changed the outputs by up to {:.2g}% of their range{}", maxError * 100,
+                         each.empty() ? "" : "; " + each);
     case Result::Inconclusive: return "the check is inconclusive: " + reason;
     case Result::NotChecked: return "not checked: " + reason;
   }

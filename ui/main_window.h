@@ -1,57 +1,38 @@
 #pragma once
 
-#include <QLineEdit>
-#include <QMainWindow>
-#include <QTabWidget>
-
-#include "ui/document/selection.h"
-#include "ui/file_flow.h"
+#include "ui/shell/shell.h"
 
 namespace graft::ui {
 
-class ElidedLabel;
-class GraphPane;
-class WhyPanel;
-
-/// Arranges the panels, and turns menus and buttons into commands.
+/// Puts the features together, and remembers how the user has arranged them.
 class MainWindow : public QMainWindow {
  public:
-  MainWindow();
+  /// With no folder for its settings, it remembers nothing.
+  explicit MainWindow(const Path& settingsFolder = {});
   MainWindow(const MainWindow&) = delete;
   MainWindow& operator=(const MainWindow&) = delete;
   ~MainWindow() override;
 
   Document& document() { return document_; }
   Selection& selection() { return selection_; }
+  Shell& shell() { return shell_; }
 
  protected:
+  void showEvent(QShowEvent* event) override;
   void closeEvent(QCloseEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;
 
  private:
-  void addPanels();
-  void addMenus();
-  void addTools();
-  /// The built-in rules that are not chosen.
-  void listOtherRules(QMenu& menu);
-  /// `isPossible` is asked again whenever the document or the selection changes.
-  QAction* add(QMenu* menu, const QString& text, const QKeySequence& keys, std::function<void()> run,
-               std::function<bool()> isPossible = {});
-  void refresh();
-  void find();
-  void chooseOpset();
-  void setDark(bool dark);
+  void addAppearance();
+  void followAppearance();
+  void showTitle();
 
+  Settings settings_;
   Document document_;
   Selection selection_{document_};
-  FileFlow files_{document_, *this};
-  GraphPane* graph_ = nullptr;
-  WhyPanel* why_ = nullptr;
-  QLineEdit* search_ = nullptr;
-  ElidedLabel* name_ = nullptr;
-  QList<QAction*> tools_;
-  std::vector<std::pair<QAction*, std::function<bool()>>> conditions_;
+  Shell shell_{*this, document_, selection_, settings_};
+  bool arranged_ = false;
 };
 
 }  // namespace graft::ui

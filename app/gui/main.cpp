@@ -3,7 +3,8 @@
 #include <QCommandLineParser>
 #include <QFile>
 #include <QLoggingCategory>
-#include <QScreen>
+#include <QStandardPaths>
+#include <QTimer>
 #include <cstdio>
 
 #include "core/base/algorithm.h"
@@ -70,9 +71,10 @@ int main(int argc, char** argv) {
   if (parser.isSet("help")) parser.showHelp();
   if (parser.isSet("version")) parser.showVersion();
 
-  MainWindow window;
-  const QSize wanted(1600, 960);
-  window.resize(interactive ? wanted.boundedTo(window.screen()->availableSize()) : wanted);
+  // A screenshot is the same whoever takes it.
+  const QString settings = QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation) + "/graft";
+  MainWindow window(interactive ? graft::ui::pathOf(settings) : graft::Path());
+  if (!interactive) window.resize(1600, 960);
   if (parser.isSet("screenshot")) photograph(window, parser.value("screenshot"));
   window.show();
   Document& document = window.document();

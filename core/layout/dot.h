@@ -39,7 +39,7 @@ DotSolution solveWithDot(const DotProblem& problem);
 /// Plain rows, with no routes: for a segment that is too much for Graphviz.
 DotSolution solveInRows(const DotProblem& problem);
 
-constexpr float rankGap = 34;
-constexpr float nodeGap = 28;
+constexpr float rankGap = 40;
+constexpr float nodeGap = 30;
 
 }  // namespace graft

@@ -1,173 +1,35 @@
 // dot's time grows much faster than a graph's size, so a picture is cut where the fewest values are live, and dot runs
-// on each segment. A value that crosses a cut gets a point on either side of it; the segments are stacked so that
-// those points meet, and a link's pieces are joined. Repeated layers give equal segments, which are solved once.
+// on each segment. Repeated layers give equal segments, which are solved once.
 #include "core/layout/layout.h"
 
-#include <array>
 #include <cmath>
+#include <numeric>
 
-#include "core/base/algorithm.h"
 #include "core/base/error.h"
+#include "core/layout/stitcher.h"
 
 namespace graft {
 namespace {
 
-using Place = DotProblem::Vertex::Place;
-
-/// The index of the first box of each segment, and then the number of boxes.
-std::vector<uint32_t> cutsOf(const Picture& picture) {
-  constexpr uint32_t shortest = 50;
-  constexpr uint32_t longest = 200;
-  const auto count = static_cast<uint32_t>(picture.boxes.size());
-  // For each cut, the boxes above it that something below it reads. An input or a stub belongs with its reader.
+/// For each place between boxes, how bad a cut there would be.
+std::vector<int> costsOfCuts(const Picture& picture) {
+  const size_t count = picture.boxes.size();
   std::vector<uint32_t> lastReader(count);
-  for (const Link& link : picture.links) lastReader[link.from] = std::max(lastReader[link.from], link.to);
-  std::vector<int> live(count + 2);
+  for (const Link& link : picture.links) lastReader[link.from] = link.to;
+  std::vector<int> costs(count + 2);
   for (uint32_t i = 0; i < count; ++i) {
     if (lastReader[i] <= i) continue;
     const int weight = picture.boxes[i].kind == Box::Kind::Stub ? 100 : 1;
-    live[i + 1] += weight;
-    live[lastReader[i] + 1] -= weight;
+    costs[i + 1] += weight;
+    costs[lastReader[i] + 1] -= weight;
   }
-  for (uint32_t i = 1; i <= count; ++i) live[i] += live[i - 1];
-
-  std::vector<uint32_t> cuts{0};
-  while (count - cuts.back() > longest) {
-    const auto first = live.begin() + cuts.back() + shortest;
-    cuts.push_back(static_cast<uint32_t>(std::min_element(first, first + (longest - shortest)) - live.begin()));
+  std::partial_sum(costs.begin(), costs.end(), costs.begin());
+  // An input belongs with its reader, and an output with its maker.
+  for (size_t i = 1; i < count; ++i) {
+    if (picture.boxes[i - 1].kind == Box::Kind::Input || picture.boxes[i].kind == Box::Kind::Output) costs[i] += 100;
   }
-  cuts.push_back(count);
-  return cuts;
+  return costs;
 }
-
-struct Segment {
-  DotProblem problem;
-  /// The vertex of its first box. The points on top come before, and those at the bottom after the boxes.
-  uint32_t firstVertex = 0;
-  /// By the box whose output crosses there.
-  std::map<uint32_t, uint32_t> top, bottom;
-  /// By the vertices at its ends.
-  std::map<std::pair<uint32_t, uint32_t>, size_t> edges;
-  const DotSolution* solution = nullptr;
-  Point offset;
-
-  size_t edge(uint32_t from, uint32_t to) {
-    const auto [entry, isNew] = edges.try_emplace({from, to}, problem.edges.size());
-    if (isNew) problem.edges.emplace_back(from, to);
-    return entry->second;
-  }
-  Point centre(uint32_t vertex) const { return moved(solution->centres[vertex]); }
-  Point moved(Point point) const { return {point.x + offset.x, point.y + offset.y}; }
-};
-
-class Stitcher {
- public:
-  explicit Stitcher(const Picture& picture) : picture_(picture), cuts_(cutsOf(picture)), segments_(cuts_.size() - 1) {
-    for (const Link& link : picture.links) {
-      for (size_t i = segmentOf(link.from); i < segmentOf(link.to); ++i)
-        segments_[i].bottom[link.from] = segments_[i + 1].top[link.from] = 0;
-    }
-    for (size_t i = 0; i < segments_.size(); ++i) addVertices(i);
-    for (const Link& link : picture.links)
-      forEachPiece(link, [](Segment& segment, uint32_t from, uint32_t to) { segment.edge(from, to); });
-  }
-
-  std::vector<Segment>& segments() { return segments_; }
-
-  void stack() {
-    float floor = 0;
-    for (size_t i = 0; i < segments_.size(); ++i) {
-      Segment& segment = segments_[i];
-      if (segment.problem.vertices.empty()) continue;
-      const auto apart = [&](const auto& entry) {
-        return segments_[i - 1].centre(segments_[i - 1].bottom.at(entry.first)).x - segment.centre(entry.second).x;
-      };
-      float shift = 0;
-      for (const auto& entry : segment.top) shift += apart(entry) / static_cast<float>(segment.top.size());
-      segment.offset.x = shift;
-      // Lines that have to move sideways at the cut get the room for a gentle curve.
-      float gap = segment.top.empty() ? rankGap : 0;
-      for (const auto& entry : segment.top) gap = std::max(gap, std::min(std::abs(apart(entry)) / 2, 4 * rankGap));
-      const auto [top, bottom] = extent(segment);
-      segment.offset.y = floor + gap - top;
-      floor = segment.offset.y + bottom;
-    }
-  }
-
-  Point centreOf(uint32_t box) const { return segments_[segmentOf(box)].centre(vertexOf(box)); }
-
-  std::vector<Point> routeOf(const Link& link) {
-    std::vector<Point> route;
-    const auto curveTo = [&](Point end) {
-      const Point start = route.back();
-      const float middle = (start.y + end.y) / 2;
-      append(route, std::array{Point{start.x, middle}, Point{end.x, middle}, end});
-    };
-    forEachPiece(link, [&](Segment& segment, uint32_t from, uint32_t to) {
-      const std::vector<Point>& piece = segment.solution->routes[segment.edge(from, to)];
-      const auto edgeOf = [&](uint32_t vertex, float side) {
-        return Point{segment.centre(vertex).x,
-                     segment.centre(vertex).y + side * static_cast<float>(segment.problem.vertices[vertex].height) / 2};
-      };
-      const bool usable = piece.size() >= 4 && piece.size() % 3 == 1;
-      const Point start = usable ? segment.moved(piece[0]) : edgeOf(from, 1);
-      if (route.empty()) {
-        route.push_back(start);
-      } else {
-        curveTo(start);
-      }
-      if (!usable) curveTo(edgeOf(to, -1));
-      for (size_t i = 1; usable && i < piece.size(); ++i) route.push_back(segment.moved(piece[i]));
-    });
-    return route;
-  }
-
- private:
-  size_t segmentOf(uint32_t box) const { return std::ranges::upper_bound(cuts_, box) - cuts_.begin() - 1; }
-  uint32_t vertexOf(uint32_t box) const { return segments_[segmentOf(box)].firstVertex + box - cuts_[segmentOf(box)]; }
-
-  void addVertices(size_t index) {
-    Segment& segment = segments_[index];
-    std::vector<DotProblem::Vertex>& vertices = segment.problem.vertices;
-    const auto addPoints = [&](std::map<uint32_t, uint32_t>& points, Place place) {
-      for (auto& [box, vertex] : points) {
-        vertex = static_cast<uint32_t>(vertices.size());
-        vertices.push_back({2, 2, place});
-      }
-    };
-    addPoints(segment.top, Place::Top);
-    segment.firstVertex = static_cast<uint32_t>(vertices.size());
-    for (uint32_t box = cuts_[index]; box < cuts_[index + 1]; ++box)
-      vertices.push_back({picture_.boxes[box].width, picture_.boxes[box].height});
-    addPoints(segment.bottom, Place::Bottom);
-  }
-
-  template <class Visit>
-  void forEachPiece(const Link& link, Visit visit) {
-    const size_t first = segmentOf(link.from);
-    const size_t last = segmentOf(link.to);
-    for (size_t i = first; i <= last; ++i) {
-      Segment& segment = segments_[i];
-      visit(segment, i == first ? vertexOf(link.from) : segment.top.at(link.from),
-            i == last ? vertexOf(link.to) : segment.bottom.at(link.from));
-    }
-  }
-
-  static std::pair<float, float> extent(const Segment& segment) {
-    float top = INFINITY;
-    float bottom = -INFINITY;
-    for (size_t i = 0; i < segment.problem.vertices.size(); ++i) {
-      const float half = static_cast<float>(segment.problem.vertices[i].height) / 2;
-      top = std::min(top, segment.solution->centres[i].y - half);
-      bottom = std::max(bottom, segment.solution->centres[i].y + half);
-    }
-    return {top, bottom};
-  }
-
-  const Picture& picture_;
-  std::vector<uint32_t> cuts_;
-  std::vector<Segment> segments_;
-};
 
 DotSolution solve(const DotProblem& problem, const Layouter::Solver& solver) {
   constexpr size_t mostEdges = 800;
@@ -179,21 +41,97 @@ DotSolution solve(const DotProblem& problem, const Layouter::Solver& solver) {
   return solveInRows(problem);
 }
 
+size_t segmentMaking(const Picture& picture, const std::vector<uint32_t>& cuts, ValueId value) {
+  const auto found =
+      std::ranges::find_if(picture.boxes, [&](const Box& box) { return box.value == value && box.standsForNodes(); });
+  if (!value || found == picture.boxes.end()) return 0;
+  return std::ranges::upper_bound(cuts, found - picture.boxes.begin()) - cuts.begin() - 1;
+}
+
 }  // namespace
 
-Drawing Layouter::layOut(Picture picture, const Solver& solver) {
-  constexpr size_t mostRemembered = 4000;
-  if (solved_.size() > mostRemembered) solved_.clear();
-  Drawing drawing{std::move(picture)};
-  Stitcher stitcher(drawing.picture);
-  for (Segment& segment : stitcher.segments()) {
-    auto found = solved_.find(segment.problem);
-    if (found == solved_.end()) found = solved_.emplace(segment.problem, solve(segment.problem, solver)).first;
-    segment.solution = &found->second;
+Rect Rect::united(const Rect& other) const {
+  if (isEmpty() || other.isEmpty()) return isEmpty() ? other : *this;
+  return {std::min(left, other.left), std::min(top, other.top), std::max(right, other.right),
+          std::max(bottom, other.bottom)};
+}
+
+std::array<Point, 3> arrowAt(std::span<const Point> route) {
+  constexpr float length = 8;
+  constexpr float spread = 0.42F;
+  const Point tip = route.back();
+  Point back{route[route.size() - 2].x - tip.x, route[route.size() - 2].y - tip.y};
+  const float size = std::hypot(back.x, back.y);
+  back = size < 0.01F ? Point{0, -length} : Point{back.x * length / size, back.y * length / size};
+  return {tip, Point{tip.x + back.x - back.y * spread, tip.y + back.y + back.x * spread},
+          Point{tip.x + back.x + back.y * spread, tip.y + back.y - back.x * spread}};
+}
+
+/// The index of the first box of each segment, and then the number of boxes.
+std::vector<uint32_t> Layouter::cut(const Picture& picture) {
+  constexpr uint32_t shortest = 36;
+  constexpr uint32_t longest = 120;
+  // An old cut is kept though its segment has shrunk or grown a little.
+  constexpr uint32_t leeway = 24;
+  const auto count = static_cast<uint32_t>(picture.boxes.size());
+  if (graph_ != picture.graph || std::max<size_t>(boxes_, count) - std::min<size_t>(boxes_, count) > longest / 2)
+    cuts_.clear();
+  graph_ = picture.graph;
+  boxes_ = count;
+
+  const std::vector<int> costs = costsOfCuts(picture);
+  std::vector<uint32_t> cuts{0};
+  const auto oldCutAfter = [&](uint32_t start) {
+    for (uint32_t at = start + shortest - leeway; !cuts_.empty() && at < std::min(count, start + longest + leeway);
+         ++at) {
+      if (picture.boxes[at - 1].kind != Box::Kind::Stub && costs[at] < 100 &&
+          cuts_.contains(picture.boxes[at - 1].value))
+        return at;
+    }
+    return 0U;
+  };
+  for (uint32_t start = 0; start < count; start = cuts.back()) {
+    const auto first = costs.begin() + start + shortest;
+    const uint32_t old = oldCutAfter(start);
+    cuts.push_back(old != 0 ? old
+                   : count - start <= longest
+                       ? count
+                       : static_cast<uint32_t>(std::min_element(first, first + (longest - shortest)) - costs.begin()));
   }
-  stitcher.stack();
-  for (uint32_t box = 0; box < drawing.picture.boxes.size(); ++box) drawing.centres.push_back(stitcher.centreOf(box));
-  drawing.routes = mapped(drawing.picture.links, [&](const Link& link) { return stitcher.routeOf(link); });
+  for (size_t i = 1; i + 1 < cuts.size(); ++i) cuts_.insert(picture.boxes[cuts[i] - 1].value);
+  return cuts;
+}
+
+Drawing Layouter::layOut(Picture picture, const Solver& solver, std::optional<Haste> haste) {
+  using Clock = std::chrono::steady_clock;
+  const Clock::time_point started = Clock::now();
+  Drawing drawing{std::move(picture)};
+  const std::vector<uint32_t> cuts = cut(drawing.picture);
+  const Stitcher stitcher(drawing.picture, cuts);
+  drawing.segments = cuts.size() - 1;
+  constexpr size_t mostSpare = 4000;
+  if (solved_.size() > mostSpare + 2 * drawing.segments) solved_.clear();
+
+  const size_t focus = haste ? segmentMaking(drawing.picture, cuts, haste->focus) : 0;
+  const auto distance = [&](size_t segment) { return std::max(segment, focus) - std::min(segment, focus); };
+  std::vector<size_t> order(drawing.segments);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, distance);
+  std::vector<const DotSolution*> solutions(drawing.segments);
+  std::map<DotProblem, DotSolution> makeshift;
+  for (const size_t segment : order) {
+    const DotProblem& problem = stitcher.problemOf(segment);
+    auto found = solved_.find(problem);
+    if (found == solved_.end() && haste && distance(segment) > 1 && Clock::now() - started >= haste->patience) {
+      ++drawing.provisional;
+      found = makeshift.find(problem);
+      if (found == makeshift.end()) found = makeshift.emplace(problem, solveInRows(problem)).first;
+    } else if (found == solved_.end()) {
+      found = solved_.emplace(problem, solve(problem, solver)).first;
+    }
+    solutions[segment] = &found->second;
+  }
+  stitcher.stitch(solutions, drawing);
   return drawing;
 }
 

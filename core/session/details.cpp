@@ -2,49 +2,90 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
+#include <array>
+#include <map>
+#include <unordered_set>
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/io/codec.h"
-#include "core/io/wire.h"
 #include "core/ops/call.h"
-#include "core/report/summary.h"
+#include "core/ops/documentation.h"
 
 namespace graft {
 namespace {
 
 constexpr size_t mostRows = 60;
+constexpr size_t mostPorts = 12;
 constexpr int64_t mostWrittenOut = 8;
-
-std::string rangeOf(const Tensor& tensor) {
-  constexpr uint64_t largestRead = 64U << 20U;
-  if (!isPlain(tensor.element()) || tensor.byteSize() > largestRead) return byteSize(tensor.byteSize());
-  double low = INFINITY;
-  double high = -INFINITY;
-  double sum = 0;
-  wire::streamTensor(tensor, [&](std::string_view piece) {
-    for (size_t i = 0; i < piece.size() * 8 / bitsOf(tensor.element()); ++i) {
-      const double number = loadNumber(tensor.element(), piece.data(), i);
-      low = std::min(low, number);
-      high = std::max(high, number);
-      sum += number;
-    }
-  });
-  return fmt::format("{:.4g} to {:.4g}, mean {:.4g}", low, high, sum / static_cast<double>(tensor.count()));
-}
 
 Details::Row rowFor(const Model& model, std::string label, ValueId id) {
   const Value& value = model[id];
-  std::string note = typeText(value.facts.type);
-  if (value.constant) {
-    note +=
-        value.constant->count() <= mostWrittenOut ? " = " + value.constant->text() : ", " + rangeOf(*value.constant);
+  Details::Row row{std::move(label), value.name, typeText(value.facts.type)};
+  if (const TensorPtr& data = value.constant ? value.constant : value.initializer) {
+    const bool isShort = data->count() == 0 || (data->count() <= mostWrittenOut && isPlain(data->element()));
+    row.note += isShort ? " = " + data->text() : " · " + byteSize(data->byteSize());
+    if (!value.constant) row.note += " · a default that callers may override";
+    if (!isShort) row.weight = data;
   } else if (value.facts.elements) {
-    note += " = [" + join(mapped(*value.facts.elements, &Dim::text)) + "]";
+    row.note += " = [" + join(mapped(*value.facts.elements, &Dim::text)) + "]";
   }
-  return {std::move(label), value.name, std::move(note)};
+  return row;
+}
+
+Details::Row inputRowFor(const Model& model, std::string label, ValueId id) {
+  Details::Row row = rowFor(model, std::move(label), id);
+  if (model[id].constant || !model[id].producer) return row;
+  row.node = model[id].producer;
+  row.note += " · from " + model[row.node].op.type();
+  return row;
+}
+
+void addHelp(Details::Section& section, const std::vector<OperatorDoc::Item>& items) {
+  for (Details::Row& row : section.rows) {
+    if (const OperatorDoc::Item* item = findNamed(items, row.label)) row.help = item->text + "\n" + item->type;
+  }
+}
+
+Details::Section operatorsOf(const Model& model, const std::vector<NodeId>& nodes) {
+  std::unordered_map<Op, std::pair<size_t, NodeId>> counts;
+  for (const NodeId id : nodes) {
+    if (!model[id].isConstant()) ++counts.try_emplace(model[id].op, 0, id).first->second.first;
+  }
+  auto sorted = mapped(counts, [](const auto& entry) { return entry.second; });
+  std::ranges::sort(
+      sorted, [](const auto& a, const auto& b) { return std::tie(b.first, a.second) < std::tie(a.first, b.second); });
+  return {"Operators", mapped(sorted, [&](const auto& entry) {
+            return Details::Row{std::to_string(entry.first), model[entry.second].op.name(), {}, entry.second};
+          })};
+}
+
+/// The bytes of each element type, and the largest single weights.
+std::array<Details::Section, 2> weightsOf(const Model& model, const std::vector<NodeId>& nodes) {
+  std::vector<bool> seen(model.valueCapacity());
+  std::vector<std::pair<uint64_t, ValueId>> sizes;
+  std::map<DataType, std::pair<uint64_t, size_t>> byType;
+  for (const NodeId id : nodes) {
+    for (const ValueId input : model[id].inputs) {
+      if (!input || seen[input.index]) continue;
+      seen[input.index] = true;
+      const Tensor* data = model[input].constant ? model[input].constant.get() : model[input].initializer.get();
+      if (!data) continue;
+      if (data->count() > mostWrittenOut) sizes.emplace_back(data->byteSize(), input);
+      byType[data->element()].first += data->byteSize();
+      ++byType[data->element()].second;
+    }
+  }
+  Details::Section types{"Weights"};
+  for (const auto& [type, total] : byType)
+    types.rows.push_back(
+        {nameOf(type), fmt::format("{} in {}", byteSize(total.first), counted(total.second, "tensor"))});
+  constexpr size_t mostListed = 5;
+  const std::span largest = std::span(sizes).first(std::min(sizes.size(), mostListed));
+  std::ranges::partial_sort(sizes, sizes.begin() + std::ssize(largest), std::greater());
+  return {types,
+          {"Largest weights", mapped(largest, [&](const auto& entry) { return rowFor(model, {}, entry.second); })}};
 }
 
 Details::Section attributesOf(const Node& node, const Call& call) {
@@ -65,14 +106,16 @@ Details::Section attributesOf(const Node& node, const Call& call) {
   return section;
 }
 
+void shorten(Details::Section& section, size_t most) {
+  const size_t count = section.rows.size();
+  if (count <= most + 1) return;
+  section.rows.resize(most);
+  section.rows.push_back({"", fmt::format("and {} more", count - most)});
+}
+
 void tidy(Details& details) {
   std::erase_if(details.sections, [](const Details::Section& section) { return section.rows.empty(); });
-  for (Details::Section& section : details.sections) {
-    const size_t count = section.rows.size();
-    if (count <= mostRows) continue;
-    section.rows.resize(mostRows);
-    section.rows.push_back({"", fmt::format("and {} more", count - mostRows)});
-  }
+  for (Details::Section& section : details.sections) shorten(section, mostRows);
 }
 
 }  // namespace
@@ -89,9 +132,8 @@ Details detailsOf(const Model& model, NodeId id) {
   Details::Section inputs{"Inputs"};
   for (size_t slot = 0; slot < node.inputs.size(); ++slot) {
     if (!node.inputs[slot]) continue;
-    inputs.rows.push_back(slot < mostRows ? rowFor(model, nameAt(&Schema::inputs, slot), node.inputs[slot])
-                                          : Details::Row());
-    if (!model[node.inputs[slot]].constant) inputs.rows.back().node = model[node.inputs[slot]].producer;
+    inputs.rows.push_back(slot <= mostRows ? inputRowFor(model, nameAt(&Schema::inputs, slot), node.inputs[slot])
+                                           : Details::Row());
   }
   Details::Section outputs{"Outputs"};
   Details::Section users{"Read by"};
@@ -108,30 +150,71 @@ Details detailsOf(const Model& model, NodeId id) {
   for (auto& [key, value] : decodeNodeMetadata(node.extra)) origin.rows.push_back({std::move(key), std::move(value)});
   details.sections = {std::move(inputs), attributesOf(node, call), std::move(outputs), std::move(users),
                       std::move(origin)};
-  if (call.form) details.doc = call.form->own->doc;
+  if (const auto doc = documentationOf(node.op, model.opset(node.graph, node.op.domain()))) {
+    details.docTitle = fmt::format("Specification, since opset {}", doc->sinceVersion);
+    details.doc = doc->text;
+    addHelp(details.sections[0], doc->inputs);
+    addHelp(details.sections[1], doc->attributes);
+    addHelp(details.sections[2], doc->outputs);
+  }
+  tidy(details);
+  return details;
+}
+
+Details detailsOf(const Model& model, std::vector<NodeId> nodes, std::string title) {
+  std::erase_if(nodes, [&](NodeId id) { return id.index >= model.nodeCapacity() || !model[id].alive; });
+  model.sortNodes(nodes);
+  const std::unordered_set<NodeId> inside(nodes.begin(), nodes.end());
+  std::unordered_set<ValueId> listed;
+  Details::Section inputs{"Reads"};
+  Details::Section outputs{"Hands on"};
+  for (const NodeId id : nodes) {
+    for (const ValueId input : readBy(model, id)) {
+      if (!model[input].constant && !inside.contains(model[input].producer) && listed.insert(input).second)
+        inputs.rows.push_back(inputRowFor(model, {}, input));
+    }
+    for (const ValueId output : model[id].outputs) {
+      const auto isOutside = [&](const Use& use) { return !inside.contains(use.node); };
+      if (output && (model[output].outputCount > 0 || std::ranges::any_of(model[output].uses, isOutside)))
+        outputs.rows.push_back(inputRowFor(model, {}, output));
+    }
+  }
+  Details details{.title = std::move(title), .subtitle = counted(nodes.size(), "node")};
+  details.sections = {std::move(inputs), std::move(outputs), operatorsOf(model, nodes)};
+  append(details.sections, weightsOf(model, nodes));
   tidy(details);
   return details;
 }
 
 Details detailsOf(const Model& model) {
-  const ModelSummary summary = summarise(model);
-  const auto ports = [](const std::vector<ModelSummary::Port>& list) {
-    return mapped(list,
-                  [](const ModelSummary::Port& port) { return Details::Row{"", port.name, typeText(port.type)}; });
+  const Graph& main = model[Model::mainGraph];
+  Details::Section inputs{"Inputs"};
+  for (const Declaration& input : main.inputs) {
+    const Value& value = model[input.value];
+    if (!value.isInput) continue;
+    inputs.rows.push_back(rowFor(model, {}, input.value));
+    if (!value.uses.empty() && !value.initializer) inputs.rows.back().node = usersOf(model, input.value)[0];
+  }
+  Details::Section functions{"Functions"};
+  for (const GraphId graph : model.graphs()) {
+    if (model[graph].isFunction) functions.rows.push_back({.text = model[graph].function.name(), .graph = graph});
+  }
+  const auto opsetRow = [](const OpsetImport& import) {
+    return Details::Row{std::to_string(import.version), import.domain.empty() ? "ai.onnx" : import.domain};
   };
+  const std::vector<NodeId> nodes = model.nodes();
   Details details{.title = "Model",
-                  .subtitle = fmt::format("{}, {} of weights, IR {}", counted(summary.nodes, "node"),
-                                          byteSize(summary.weightBytes), summary.irVersion)};
-  details.sections = {{"Inputs", ports(summary.inputs)},
-                      {"Outputs", ports(summary.outputs)},
-                      {"Opsets", mapped(summary.opsets,
-                                        [](const OpsetImport& import) {
-                                          return Details::Row{std::to_string(import.version),
-                                                              import.domain.empty() ? "ai.onnx" : import.domain};
-                                        })},
-                      {"Operators", mapped(summary.operators, [](const auto& entry) {
-                         return Details::Row{std::to_string(entry.second), entry.first};
-                       })}};
+                  .subtitle = fmt::format("{}, {} of weights, IR {}", counted(model.nodeCount(), "node"),
+                                          byteSize(weightBytes(model)), model.irVersion)};
+  details.sections = {
+      std::move(inputs),
+      {"Outputs",
+       mapped(main.outputs, [&](const Declaration& output) { return inputRowFor(model, {}, output.value); })},
+      {"Opsets", mapped(main.opsets, opsetRow)},
+      operatorsOf(model, nodes)};
+  append(details.sections, weightsOf(model, nodes));
+  details.sections.push_back(std::move(functions));
+  for (Details::Section& section : std::span(details.sections).first(2)) shorten(section, mostPorts);
   tidy(details);
   return details;
 }

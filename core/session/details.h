@@ -11,6 +11,10 @@ struct Details {
     /// Where a click leads, if anywhere.
     NodeId node;
     GraphId graph;
+    /// A constant that is too large to be written out.
+    TensorPtr weight;
+    /// What the specification says of the label.
+    std::string help;
   };
   struct Section {
     std::string title;
@@ -22,11 +26,13 @@ struct Details {
   std::string title, subtitle;
   std::vector<Section> sections;
   /// The operator's own documentation at this opset.
-  std::string doc;
+  std::string docTitle, doc;
 };
 
-/// Reads the node's weights, for their range.
+/// None of them reads a weight.
 Details detailsOf(const Model& model, NodeId id);
+/// Of a module or a selection: its operators, its weights, and what it reads and hands on.
+Details detailsOf(const Model& model, std::vector<NodeId> nodes, std::string title);
 Details detailsOf(const Model& model);
 
 /// "y = HardSwish(x)", with small constants written out.

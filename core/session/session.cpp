@@ -1,14 +1,13 @@
 #include "core/session/session.h"
 
-#include <future>
-
 #include "core/base/algorithm.h"
 #include "core/base/resources.h"
 #include "core/graph/queries.h"
 #include "core/io/model_file.h"
 #include "core/io/npy.h"
-#include "core/report/summary.h"
 #include "core/rewrite/driver.h"
+#include "core/session/details.h"
+#include "core/session/site_marks.h"
 #include "core/verify/check_rewrite.h"
 #include "core/verify/inputs.h"
 
@@ -20,18 +19,6 @@ Model sampleModel() {
   return parseModel(std::string(findNamed(files, "samples/tour.onnxtxt")->content));
 }
 
-std::vector<Crumb> trailTo(const Model& model, GraphId graph) {
-  std::vector<Crumb> trail;
-  for (; graph && graph != Model::mainGraph; graph = model.parentOf(graph)) {
-    const Graph& inner = model[graph];
-    trail.push_back(
-        {graph, inner.isFunction ? inner.function.name() : model[inner.owner].op.type() + " " + inner.ownerAttribute});
-  }
-  trail.push_back({Model::mainGraph, "main"});
-  std::ranges::reverse(trail);
-  return trail;
-}
-
 }  // namespace
 
 Session::Session() {
@@ -40,12 +27,19 @@ Session::Session() {
 }
 
 void Session::open(const Path& path) {
-  workspace_ = std::make_unique<Workspace>(path.empty() ? sampleModel() : loadModel(path));
+  adopt(std::make_unique<Workspace>(path.empty() ? sampleModel() : loadModel(path)), path);
+}
+
+void Session::adopt(std::unique_ptr<Workspace> workspace, const Path& path) {
+  workspace_ = std::move(workspace);
   path_ = path;
   ++opening_;
   savedState_ = 0;
-  shown_ = Model::mainGraph;
   settings_ = {};
+  newest_.reset();
+  changes_ = {};
+  stage_ = {};
+  drafted_.reset();
 }
 
 void Session::save(const Path& path) {
@@ -61,7 +55,16 @@ void Session::compile(RuleChoice choice, std::map<std::string, std::string> over
   overrides_ = std::move(overrides);
 }
 
-void Session::choose(RuleChoice choice) { compile(std::move(choice), {}); }
+void Session::choose(RuleChoice choice) { compile(std::move(choice), texts_); }
+
+void Session::setRuleText(const std::string& source, std::optional<std::string> text,
+                          std::optional<RuleChoice> choice) {
+  auto texts = texts_;
+  texts.erase(source);
+  if (text) texts[source] = std::move(*text);
+  compile(choice.value_or(choice_), texts);
+  texts_ = std::move(texts);
+}
 
 void Session::markShared(const std::string& source, uint32_t offset) {
   const auto found = std::ranges::find_if(rules_, [&](const Rule* item) { return item->span.source->name == source; });
@@ -101,36 +104,55 @@ Status Session::status() const {
           std::move(inputs)};
 }
 
-std::function<std::shared_ptr<const View>()> Session::prepareView(const std::stop_token& stop) {
-  const Model& model = workspace_->model();
-  if (!contains(model.graphs(), shown_)) shown_ = Model::mainGraph;
-  return [this, stop, picture = pictureOf(model, shown_), trail = trailTo(model, shown_)]() mutable {
-    const auto solver = [&](const DotProblem& problem) { return layoutWorker_.solve(problem, stop); };
-    return std::make_shared<const View>(layouter_.layOut(std::move(picture), solver), std::move(trail));
-  };
+void Session::catchUp() {
+  const Footprint changed = changes_.catchUp(*workspace_);
+  if (changed.empty()) return;
+  stage_.forget(model(), changed);
+  drafted_.reset();
 }
 
-std::shared_ptr<const View> Session::view(const std::stop_token& stop) { return prepareView(stop)(); }
+std::optional<View> Session::draft() {
+  catchUp();
+  if (drafted_ == stage_.framing()) return std::nullopt;
+  View view = stage_.draft(
+      model(), newest_ ? bundlesOf(newest_->findings, stage_.framing().collapsedRules) : std::vector<Bundle>());
+  view.opening = opening_;
+  drafted_ = view.framing;
+  return view;
+}
+
+std::shared_ptr<const Drawing> Session::draw(Picture picture, const std::stop_token& stop) {
+  return std::make_shared<const Drawing>(layouter_.layOut(
+      std::move(picture), [&](const DotProblem& problem) { return layoutWorker_.solve(problem, stop); }));
+}
+
+std::shared_ptr<const Snapshot> Session::pendingSnapshot() const {
+  return std::make_shared<const Snapshot>(
+      Snapshot{.library = library_,
+               .findings = mapped(rules_, [](const Rule* rule) { return std::make_shared<const LiveFindings>(rule); }),
+               .opening = opening_,
+               .isPending = true});
+}
 
 std::shared_ptr<const Snapshot> Session::snapshot(const std::stop_token& stop) {
-  auto laidOut = std::async(std::launch::async, prepareView(stop));
-  const Model& model = workspace_->model();
   auto result = std::make_shared<Snapshot>(
-      library_, survey(workspace_->borrowModel(), rules_, library_->foldingPasses(), stop), workspace_->applied());
+      library_, liveFindings(workspace_->borrowModel(), rules_, library_->foldingPasses(), stop),
+      workspace_->applied());
+  result->opening = opening_;
   result->problems = mapped(library_->diagnostics().sorted(), &Diagnostic::render);
-  append(result->problems, summarise(model).problems);
   for (const Step& step : std::span(workspace_->steps()).first(workspace_->position()))
     append(result->problems, step.warnings);
-  for (const Findings& findings : result->findings) {
+  for (const FindingsPtr& shared : result->findings) {
+    const LiveFindings& findings = *shared;
     if (findings.gaveUp)
       result->problems.push_back(
           fmt::format("the search for `{}` stopped at its step limit, so sites may be missing", findings.rule->name));
   }
-  for (uint32_t i = 0; i < model.nodeCapacity(); ++i) result->graphOfNode.push_back(model[NodeId{i}].graph);
-  result->view = laidOut.get();
-  newest_ = result;
-  return result;
+  if (!stage_.framing().collapsedRules.empty()) drafted_.reset();
+  return newest_ = result;
 }
+
+Details Session::detailsOf(NodeId node) { return graft::detailsOf(model(), node); }
 
 Preview Session::preview(const Rule& rule, const Site& site, const std::stop_token& stop) {
   Model& model = workspace_->borrowModel();
@@ -155,7 +177,7 @@ Preview Session::preview(const Rule& rule, const Site& site, const std::stop_tok
   {
     const Trial trial(model, edits);
     result.added = linesFor(edit.added);
-    result.verification = checkRewrite(model, edit, {runWorker_, settings_, stop});
+    result.verification = checkRewrite(model, edit, checker(stop));
   }
   result.removed = linesFor(edit.removed);
   return result;
@@ -167,11 +189,9 @@ std::vector<Closest> Session::explain(NodeId node, const std::stop_token& stop) 
   return explainAt(model, rules_, library_->foldingPasses(), node, stop);
 }
 
-void Session::verify(const std::stop_token& stop) { workspace_->verify({runWorker_, settings_, stop}); }
+void Session::verify(const std::stop_token& stop) { workspace_->verify(checker(stop)); }
 
-void Session::verifyUnchecked(const std::stop_token& stop) {
-  workspace_->verifyUnchecked({runWorker_, settings_, stop});
-}
+void Session::verifyUnchecked(const std::stop_token& stop) { workspace_->verifyUnchecked(checker(stop)); }
 
 void Session::useInput(const std::string& name, const Path& file) {
   CheckSettings settings = settings_;

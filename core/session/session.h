@@ -1,8 +1,10 @@
 #pragma once
 
 #include "core/history/workspace.h"
+#include "core/session/change_tracker.h"
 #include "core/session/details.h"
 #include "core/session/snapshot.h"
+#include "core/session/stage.h"
 #include "core/worker/worker.h"
 
 namespace graft {
@@ -16,27 +18,49 @@ class Session {
 
   /// An empty path opens the sample.
   void open(const Path& path);
+  /// Takes the place of the open model. Its steps count as unsaved.
+  void adopt(std::unique_ptr<Workspace> workspace, const Path& path);
   void save(const Path& path);
+  /// Empty for the sample.
+  const Path& path() const { return path_; }
   Workspace& workspace() { return *workspace_; }
+  const Model& model() const { return workspace_->model(); }
 
   const RuleChoice& choice() const { return choice_; }
   /// Also reads the files again.
   void choose(RuleChoice choice);
-  /// Changes the rules in this session, not their files.
+  /// Uses `text` instead of what the file `source` holds, until it is given nothing. With `choice`, chooses too.
+  void setRuleText(const std::string& source, std::optional<std::string> text, std::optional<RuleChoice> choice = {});
+  /// By source.
+  const std::map<std::string, std::string>& ruleTexts() const { return texts_; }
+  /// Changes the rules in this session until they are next read, and not their files.
   void markShared(const std::string& source, uint32_t offset);
   const Rules& rules() const { return rules_; }
+  const std::shared_ptr<Library>& library() const { return library_; }
   /// One of the chosen rules, or else a built-in one.
   const Rule& rule(const std::string& name) const;
 
-  void show(GraphId graph) { shown_ = graph; }
   Status status() const;
+  /// Searches for the rules' sites.
   std::shared_ptr<const Snapshot> snapshot(const std::stop_token& stop);
+  /// The rules with no sites, to show until the search is done.
+  std::shared_ptr<const Snapshot> pendingSnapshot() const;
   /// Whether it is the newest snapshot.
-  bool isCurrent(const Snapshot& snapshot) const { return newest_.lock().get() == &snapshot; }
-  std::shared_ptr<const View> view(const std::stop_token& stop);
+  bool isCurrent(const Snapshot& snapshot) const { return newest_.get() == &snapshot; }
 
+  Stage& stage() { return stage_; }
+  /// What is in view, to be laid out on any thread. Nothing if it is the same as last time.
+  std::optional<View> draft();
+  /// Lays out some other picture.
+  std::shared_ptr<const Drawing> draw(Picture picture, const std::stop_token& stop = {});
+
+  /// With where it came from.
+  Details detailsOf(NodeId node);
   Preview preview(const Rule& rule, const Site& site, const std::stop_token& stop);
   std::vector<Closest> explain(NodeId node, const std::stop_token& stop);
+
+  /// With the user's data, and ONNX Runtime in a process of its own.
+  Checker checker(const std::stop_token& stop) { return {runWorker_, settings_, stop}; }
   /// Checks the model against the original.
   void verify(const std::stop_token& stop);
   /// The same for the earlier steps that a quicker user left unchecked.
@@ -46,21 +70,25 @@ class Session {
 
  private:
   void compile(RuleChoice choice, std::map<std::string, std::string> overrides);
-  /// Reads the model at once; the result lays it out, and may run on another thread.
-  std::function<std::shared_ptr<const View>()> prepareView(const std::stop_token& stop);
+  /// Tells the stage what has changed in the model.
+  void catchUp();
 
   std::unique_ptr<Workspace> workspace_;
   Path path_;
   uint64_t opening_ = 0, savedState_ = 0;
-  GraphId shown_ = Model::mainGraph;
   CheckSettings settings_;
 
   RuleChoice choice_;
-  std::map<std::string, std::string> overrides_;
+  /// The editor's texts; and those with the marks of markShared() as well.
+  std::map<std::string, std::string> texts_, overrides_;
   std::shared_ptr<Library> library_;
   Rules rules_;
+  std::shared_ptr<const Snapshot> newest_;
 
-  std::weak_ptr<const Snapshot> newest_;
+  ChangeTracker changes_;
+  Stage stage_;
+  /// The framing of the last draft, while that is up to date.
+  std::optional<Framing> drafted_;
   Layouter layouter_;
   Worker layoutWorker_, runWorker_;
 };

@@ -1,8 +1,7 @@
 // What a session publishes: values that stay whole whatever happens to the model afterwards.
 #pragma once
 
-#include "core/layout/layout.h"
-#include "core/rewrite/survey.h"
+#include "core/rewrite/live_survey.h"
 #include "core/rules/library.h"
 #include "core/verify/verification.h"
 
@@ -35,31 +34,21 @@ struct Status {
   }
 };
 
-struct Crumb {
-  GraphId graph;
-  std::string name;
-};
-
-/// One graph, drawn.
-struct View {
-  Drawing drawing;
-  /// From the main graph to this one.
-  std::vector<Crumb> trail;
-};
-
 struct Snapshot {
   /// Keeps the rules, and the spans in the findings, alive.
   std::shared_ptr<const Library> library;
-  std::vector<Findings> findings;
+  std::vector<FindingsPtr> findings;
   std::map<std::string, size_t> applied;
+  /// With the rules and the rewrites.
   std::vector<std::string> problems;
-  /// The graph of each node, by its index.
-  std::vector<GraphId> graphOfNode;
-  std::shared_ptr<const View> view;
+  uint64_t opening = 0;
+  /// The search has yet to run, so all findings are empty.
+  bool isPending = false;
 
-  const Findings* findingsOf(std::string_view rule) const {
-    const auto found = std::ranges::find_if(findings, [&](const Findings& item) { return item.rule->name == rule; });
-    return found == findings.end() ? nullptr : &*found;
+  const LiveFindings* findingsOf(std::string_view rule) const {
+    const auto found =
+        std::ranges::find_if(findings, [&](const FindingsPtr& item) { return item->rule->name == rule; });
+    return found == findings.end() ? nullptr : found->get();
   }
 };
 

@@ -21,22 +21,21 @@ Model layers(int count) {
 /// The first overlap of two boxes, or link that does not end on its boxes.
 std::string flawIn(const Drawing& drawing) {
   const std::vector<Box>& boxes = drawing.picture.boxes;
-  const auto within = [&](Point point, size_t box, float dx, float dy) {
-    return std::abs(point.x - drawing.centres[box].x) < static_cast<float>(boxes[box].width) / 2 + dx &&
-           std::abs(point.y - drawing.centres[box].y) < static_cast<float>(boxes[box].height) / 2 + dy;
-  };
   for (size_t a = 0; a < boxes.size(); ++a) {
     for (size_t b = 0; b < a; ++b) {
-      if (within(drawing.centres[a], b, static_cast<float>(boxes[a].width) / 2,
-                 static_cast<float>(boxes[a].height) / 2))
-        return boxes[a].names + " overlaps " + boxes[b].names;
+      if (drawing.rects[a].intersects(drawing.rects[b]))
+        return boxes[a].face->names + " overlaps " + boxes[b].face->names;
     }
   }
-  for (size_t i = 0; i < drawing.routes.size(); ++i) {
+  const auto isOnEdge = [&](Point point, size_t box) {
+    const Rect dot{point.x, point.y, point.x, point.y};
+    return dot.intersects(drawing.rects[box].grown(2, 2)) && !dot.intersects(drawing.rects[box].grown(-2, -2));
+  };
+  for (size_t i = 0; i < drawing.picture.links.size(); ++i) {
     const Link& link = drawing.picture.links[i];
-    const std::vector<Point>& route = drawing.routes[i];
-    if (route.size() % 3 != 1 || !within(route.front(), link.from, 2, 2) || !within(route.back(), link.to, 2, 2))
-      return "a link misses " + boxes[link.to].names;
+    const std::span<const Point> route = drawing.routeOf(i);
+    if (route.size() % 3 != 1 || !isOnEdge(route.front(), link.from) || !isOnEdge(route.back(), link.to))
+      return "a link misses " + boxes[link.to].face->names;
   }
   return {};
 }
@@ -50,9 +49,9 @@ class LayoutTest : public QObject {
         modelOf("g (float[n, 4] x) => (float[] y) <float c = {3}> { a = Add(x, c)  y = Softmax <axis = 0> (a) }");
     const Picture picture = pictureOf(model, Model::mainGraph);
     std::string text;
-    for (const Box& box : picture.boxes) text += box.title + "(" + box.detail + ") ";
+    for (const Box& box : picture.boxes) text += box.face->title + "(" + box.face->detail + ") ";
     QCOMPARE(text, "x(float n×4) Add(B = 3) Softmax(axis = 0) y(float n×4) ");
-    QCOMPARE(picture.links.at(1).label, "n×4");
+    QCOMPARE(picture.boxes.at(1).face->shape, "n×4");
   }
 
   void repeatedLayersAreSolvedOnce() {

@@ -1,76 +1,81 @@
 #pragma once
 
+#include <QRubberBand>
 #include <QVariantAnimation>
-#include <QWidget>
 
-#include "ui/canvas/scene_painter.h"
+#include "ui/canvas/graph_view.h"
+#include "ui/canvas/travels.h"
 #include "ui/document/selection.h"
 
 namespace graft::ui {
 
-/// The graph: one painted widget that pans, zooms and picks.
-class Canvas : public QWidget {
+/// The view of the open model. It follows the document and the selection (canvas.cpp), and picks
+/// (canvas_input.cpp).
+class Canvas : public GraphView {
   Q_OBJECT
 
  public:
   Canvas(Document& document, Selection& selection);
 
-  const Scene& scene() const { return scene_; }
-  const Highlights& highlights() const { return highlights_; }
-  /// In scene coordinates.
-  QRectF visibleArea() const { return {toScene({0, 0}), toScene(QPointF(width(), height()))}; }
-  QPointF toWidget(QPointF point) const { return (point - centre_) * zoom_ + QRectF(rect()).center(); }
-  double zoom() const { return zoom_; }
+  const Framing& framing() const { return framing_; }
+  /// The frame of the picked site, if that is in this graph.
+  const Region* pickedRegion() const;
 
-  void centreOn(QPointF point);
-  void zoomBy(double factor) { zoomAround(factor, QRectF(rect()).center()); }
-  void fit();
-  /// Picks the next node whose operator or name contains `text`. False if there is none.
-  bool findNext(const QString& text);
+  bool canGo(bool forwards) const { return travels_.canGo(forwards); }
+  void go(bool forwards);
+  /// Lets the user come back here.
+  void notePlace();
+
+  /// The picked module, or else the innermost around the picked node that has more than that node.
+  ModuleId currentModule() const;
+  void setClosed(ModuleId module, bool closed);
 
  Q_SIGNALS:
-  /// What is in view, or highlighted, is different.
-  void moved();
+  void travelled();
+  /// The selection is what the menu is about.
+  void menuWanted(QPoint onScreen);
 
  protected:
-  bool event(QEvent* event) override;
-  void paintEvent(QPaintEvent* event) override;
-  void resizeEvent(QResizeEvent* event) override;
-  void wheelEvent(QWheelEvent* event) override;
+  void click(QPointF point, Qt::KeyboardModifiers modifiers) override;
+  QString tipAt(QPointF point) const override;
   void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
   void mouseReleaseEvent(QMouseEvent* event) override;
-  void mouseDoubleClickEvent(QMouseEvent* event) override;
+  void leaveEvent(QEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
   void contextMenuEvent(QContextMenuEvent* event) override;
 
  private:
-  QPointF toScene(QPointF point) const { return (point - QRectF(rect()).center()) / zoom_ + centre_; }
-  void zoomAround(double factor, QPointF point);
   void takeView();
-  void keepPlace(const Scene& old);
-  void showStart();
-  void takeSelection();
+  void takeSites();
+  void takeMarks();
+  void keepPlace(const Scene& old, QPointF focus);
+  Place place() const;
+  void goTo(const Place& place);
   void reveal(const std::vector<NodeId>& nodes);
-  void click(QPointF point);
-  void walk(bool downwards);
+  void revealModule(ModuleId module);
+  void jumpTo(const QRectF& area, QPointF preferred);
+
+  void pick(const Box& box);
+  void open(const Box& box);
+  void followToSource(const Box& box);
+  void followLink(uint32_t link, QPointF from);
+  std::optional<uint32_t> pickedBox() const;
+  void hover(std::optional<uint32_t> link);
 
   Document& document_;
   Selection& selection_;
-  Scene scene_;
   uint64_t opening_ = 0;
+  Framing framing_;
   /// Owns the sites that the highlights point to.
   std::shared_ptr<const Snapshot> snapshot_;
-  std::optional<Site> pickedSite_;
-  Highlights highlights_;
   QVariantAnimation glide_;
-  /// What to reveal once its graph has been drawn.
-  std::vector<NodeId> awaited_;
-
-  QPointF centre_;
-  double zoom_ = 1;
-  std::optional<QPointF> pressedAt_;
-  bool dragging_ = false;
+  Travels travels_;
+  /// What to show once it has been drawn.
+  std::vector<NodeId> awaitedNodes_;
+  std::optional<Place> awaitedPlace_;
+  QRubberBand* band_;
+  QPoint bandStart_;
 };
 
 }  // namespace graft::ui

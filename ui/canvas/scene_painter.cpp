@@ -2,209 +2,271 @@
 
 #include <QPainterPath>
 
-#include "core/base/algorithm.h"
 #include "ui/style/theme.h"
-#include "ui/style/widgets.h"
 
 namespace graft::ui {
 namespace {
 
 // The zoom from which each is worth drawing.
-constexpr double curveZoom = 0.12;
-constexpr double titleZoom = 0.3;
-constexpr double detailZoom = 0.55;
+constexpr double curveZoom = 0.1;
+constexpr double titleZoom = 0.36;
+constexpr double detailZoom = 0.58;
 
-QPointF pointOf(Point point) { return {point.x, point.y}; }
+QColor softColourOf(Tint tint) {
+  const Theme& t = theme();
+  return std::array{t.panel, t.accentSoft, t.goodSoft, t.nearSoft, t.badSoft}[static_cast<size_t>(tint)];
+}
+
+/// Faces are printable already.
+QString words(const std::string& text) { return QString::fromStdString(text); }
 
 class ScenePainter {
  public:
   ScenePainter(QPainter& painter, const Scene& scene, const Highlights& highlights, const QRectF& area, double zoom)
-      : painter_(painter),
-        scene_(scene),
-        highlights_(highlights),
-        area_(area),
-        zoom_(zoom),
-        site_(highlights.picked ? highlights.picked->site : nullptr) {}
+      : painter_(painter), scene_(scene), highlights_(highlights), area_(area), zoom_(zoom) {
+    for (const auto& [node, mark] : highlights.marks.nodes) {
+      const auto index = scene.boxOf(node);
+      if (index && (!marked_[*index] || mark.tint > marked_[*index]->tint)) marked_[*index] = &mark;
+    }
+  }
 
   void paint() {
-    painter_.setRenderHint(QPainter::Antialiasing, zoom_ >= curveZoom);
-    std::vector<const Region*> regions;
-    for (const Region& region : highlights_.regions) {
-      if (region.rect.adjusted(-200, -20, 20, 20).intersects(area_) && !(site_ && region.site->nodes == site_->nodes))
-        regions.push_back(&region);
-    }
-    if (highlights_.picked) regions.push_back(&*highlights_.picked);
-    const std::vector<uint32_t> links = scene_.linksNear(area_);
-    const std::vector<uint32_t> boxes = scene_.boxesNear(area_);
-
-    painter_.setOpacity(1 - highlights_.remaining);
+    const std::vector<const Region*> regions = regionsInView();
+    const std::span<const uint32_t> links = scene_.linksNear(area_);
+    const std::span<const uint32_t> boxes = scene_.boxesNear(area_);
+    painter_.setRenderHint(QPainter::Antialiasing, zoom_ >= titleZoom);
+    painter_.setOpacity(settled());
     for (const Region* region : regions) frame(*region);
+    painter_.setOpacity(1);
     if (zoom_ < curveZoom) {
       sketch(links, boxes);
       return;
     }
+    painter_.setRenderHint(QPainter::Antialiasing);
     for (const uint32_t index : links) link(index);
-    painter_.setOpacity(1);
     for (const uint32_t index : boxes) box(index);
-    painter_.setOpacity(1 - highlights_.remaining);
+    painter_.setOpacity(settled());
     if (zoom_ < titleZoom) return;
-    for (const Region* region : regions) tag(*region);
-    if (zoom_ >= detailZoom) labels(links);
-    if (site_) badges();
+    for (const Region* region : regions) tag(region->tagRect(), region->label, region->tint);
+    for (const auto& [index, mark] : marked_) badge(index, *mark);
   }
 
  private:
+  double settled() const { return 1 - highlights_.remaining; }
+
+  /// Lines of one pixel are drawn many times faster than wider ones.
   QPen pen(const QColor& colour, double width, Qt::PenStyle style = Qt::SolidLine) const {
-    return {colour, std::max(width, 1 / zoom_), style};
+    return {colour, width * zoom_ < 1.3 ? 0 : width, style};
   }
 
-  void text(const QRectF& rect, int alignment, const QString& words, const QFont& font, const QColor& colour,
+  void text(const QRectF& rect, int alignment, const QString& text, const QFont& font, const QColor& colour,
             Qt::TextElideMode elide = Qt::ElideRight) {
     painter_.setFont(font);
     painter_.setPen(colour);
-    painter_.drawText(rect, alignment | Qt::TextSingleLine, QFontMetricsF(font).elidedText(words, elide, rect.width()));
+    painter_.drawText(rect, alignment | Qt::TextSingleLine | Qt::TextDontClip,
+                      QFontMetricsF(font).elidedText(text, elide, rect.width()));
+  }
+
+  /// From afar, many frames fall on one line of pixels, and one of them is enough.
+  std::vector<const Region*> regionsInView() const {
+    std::vector<const Region*> regions;
+    std::vector<Tint> lines(static_cast<size_t>(area_.height() * zoom_) + 1);
+    for (const auto* list : {&highlights_.sites, &highlights_.frames}) {
+      for (const Region& region : *list) {
+        if (region.rect.top() - 20 > area_.bottom() || region.rect.bottom() < area_.top()) continue;
+        const auto line = static_cast<size_t>(std::max(region.rect.top() - area_.top(), 0.0) * zoom_);
+        const bool isCovered = zoom_ < curveZoom && !region.isPicked && line < lines.size() &&
+                               std::exchange(lines[line], region.tint) == region.tint;
+        if (!isCovered) regions.push_back(&region);
+      }
+    }
+    return regions;
   }
 
   void frame(const Region& region) {
-    painter_.setBrush(region.matches() ? t_.goodSoft : t_.nearSoft);
-    painter_.setPen(pen(region.matches() ? t_.good : t_.near, region.site == site_ ? 2 : 1.2,
-                        region.matches() || zoom_ < curveZoom ? Qt::SolidLine : Qt::DashLine));
-    painter_.drawRoundedRect(region.rect, 10, 10);
+    const QColor colour = colourOf(region.tint);
+    QColor fill = softColourOf(region.tint);
+    // Frames overlap, and each must stay visible.
+    fill.setAlpha(region.tint == Tint::Accent ? 110 : 190);
+    const QRectF rect = region.rect.intersected(area_.adjusted(-30 / zoom_, -30 / zoom_, 30 / zoom_, 30 / zoom_));
+    if (zoom_ < curveZoom) {
+      const double reach = (region.isPicked ? 10 : 3) / zoom_;
+      painter_.fillRect(rect.adjusted(-reach, 0, reach, 1 / zoom_),
+                        region.isPicked ? colour : softColourOf(region.tint));
+      return;
+    }
+    painter_.setBrush(fill);
+    painter_.setPen(pen(colour, region.isPicked ? 2 : 1.2, region.tint == Tint::Near ? Qt::DashLine : Qt::SolidLine));
+    painter_.drawRoundedRect(rect, 10, 10);
   }
 
-  /// The tag stands to the left of the frame, clear of the lines that enter at its top.
-  void tag(const Region& region) {
-    const double width = QFontMetricsF(tagFont_).horizontalAdvance(region.label) + 20;
-    const QRectF rect(region.rect.left() + std::min(12.0, 44 - width), region.rect.top() - 11, width, 20);
+  void tag(const QRectF& rect, const QString& label, Tint tint) {
+    if (label.isEmpty() || !rect.intersects(area_)) return;
     painter_.setPen(Qt::NoPen);
-    painter_.setBrush(region.matches() ? t_.good : t_.near);
-    painter_.drawRoundedRect(rect, 10, 10);
-    text(rect, Qt::AlignCenter, region.label, tagFont_, t_.onAccent);
+    painter_.setBrush(colourOf(tint));
+    painter_.drawRoundedRect(rect, rect.height() / 2, rect.height() / 2);
+    text(rect, Qt::AlignCenter, label, tagFont_, t_.onAccent, Qt::ElideNone);
+  }
+
+  void badge(uint32_t index, const Mark& mark) {
+    const QRectF rect = scene_.rectOf(index);
+    if (mark.label.empty() || !rect.intersects(area_)) return;
+    const double width = std::max(20.0, QFontMetricsF(tagFont_).horizontalAdvance(words(mark.label)) + 10);
+    tag({rect.right() + 10 - width, rect.top() - 10, width, 20}, words(mark.label),
+        mark.tint == Tint::None ? Tint::Bad : mark.tint);
   }
 
   /// From afar, many boxes fall on one pixel, and one of them is enough.
-  void sketch(const std::vector<uint32_t>& links, const std::vector<uint32_t>& boxes) {
-    constexpr size_t mostDrawn = 4000;
+  void sketch(std::span<const uint32_t> links, std::span<const uint32_t> boxes) {
+    constexpr size_t mostDrawn = 3000;
     QList<QLineF> lines;
     for (size_t i = 0; i < links.size(); i += links.size() / mostDrawn + 1) {
-      const std::vector<Point>& route = scene_.drawing().routes[links[i]];
-      lines.append({pointOf(route.front()), pointOf(route.back())});
+      const std::span<const Point> route = scene_.drawing().routeOf(links[i]);
+      lines.append({qt(route.front()), qt(route.back())});
     }
     painter_.setPen(QPen(t_.border, 0));
     painter_.drawLines(lines);
     for (size_t i = 0; i < boxes.size(); i += boxes.size() / mostDrawn + 1) {
       const QRectF rect = scene_.rectOf(boxes[i]);
       painter_.fillRect(QRectF(rect.topLeft(), rect.size().expandedTo({1 / zoom_, 1 / zoom_})),
-                        Theme::colourOf(scene_.box(boxes[i]).family));
+                        Theme::colourOf(scene_.box(boxes[i]).face->family));
     }
   }
 
-  bool isBlamedUse(const Link& link) const {
-    return site_ && std::ranges::any_of(site_->differences, [&](const Difference& d) {
-             return d.kind == DifferenceKind::OtherUse && scene_.box(link.from).node == d.node &&
-                    (d.other ? scene_.box(link.to).node == d.other : scene_.box(link.to).kind == Box::Kind::Output);
-           });
+  /// 1 where it has stayed put, and growing from 0 where it is new or has moved.
+  double steadiness(uint32_t box) const {
+    const auto way = highlights_.travelled.find(box);
+    return way != highlights_.travelled.end() && way->second.manhattanLength() < 1 ? 1 : settled();
   }
 
   void link(uint32_t index) {
-    const Link& link = scene_.drawing().picture.links[index];
-    const std::vector<Point>& route = scene_.drawing().routes[index];
-    QPainterPath path(pointOf(route[0]));
-    for (size_t i = 1; i + 2 < route.size(); i += 3)
-      path.cubicTo(pointOf(route[i]), pointOf(route[i + 1]), pointOf(route[i + 2]));
-    const bool touchesPicked = highlights_.node && (scene_.box(link.from).node == highlights_.node ||
-                                                    scene_.box(link.to).node == highlights_.node);
-    const QColor colour = isBlamedUse(link) ? t_.bad : touchesPicked ? t_.accent : t_.line;
-    painter_.strokePath(path, pen(colour, colour == t_.line ? 1.2 : 2));
+    const std::span<const Point> route = scene_.drawing().routeOf(index);
+    if (route.back().y < area_.top() || route.front().y > area_.bottom()) return;
+    const Link& link = scene_.picture().links[index];
+    QPainterPath path(qt(route[0]));
+    for (size_t i = 1; i + 2 < route.size(); i += 3) path.cubicTo(qt(route[i]), qt(route[i + 1]), qt(route[i + 2]));
+    Tint tint = highlights_.marks.tintOf(scene_.picture(), link);
+    if (tint == Tint::None && (highlights_.hoveredLink == index || highlights_.picked.contains(link.from) ||
+                               highlights_.picked.contains(link.to)))
+      tint = Tint::Accent;
+    const bool isMinor = scene_.box(link.from).face->isMinor || scene_.box(link.to).face->isMinor;
+    QColor colour = colourOf(tint);
+    if (tint == Tint::None && (isMinor || zoom_ < titleZoom)) colour.setAlpha(140);
+    painter_.setOpacity(std::min(steadiness(link.from), steadiness(link.to)));
+    painter_.strokePath(path, pen(colour, tint == Tint::None ? 1.2 : 2));
     if (zoom_ < titleZoom) return;
-    const QPointF tip = pointOf(route.back());
-    QLineF back(tip, pointOf(route[route.size() - 2]));
-    if (back.length() < 0.01) back.setP2(tip - QPointF(0, 1));
-    back.setLength(8);
-    const QPointF side = QPointF(-back.dy(), back.dx()) * 0.42;
+    const std::array<Point, 3> arrow = arrowAt(route);
     painter_.setPen(Qt::NoPen);
     painter_.setBrush(colour);
-    painter_.drawPolygon(QPolygonF({tip, back.p2() + side, back.p2() - side}));
+    painter_.drawConvexPolygon(std::array{qt(arrow[0]), qt(arrow[1]), qt(arrow[2])}.data(), 3);
   }
 
-  /// The rule's name for a value stands on the left of its line, and its shape on the right.
-  void labels(const std::vector<uint32_t>& links) {
-    std::vector<ValueId> named;
-    for (const uint32_t index : links) {
-      const Link& link = scene_.drawing().picture.links[index];
-      const QPointF start = pointOf(scene_.drawing().routes[index][0]);
-      const QRectF from = scene_.rectOf(link.from);
-      if (!link.label.empty())
-        text({std::max(start.x(), from.center().x()) + 12, from.bottom() + 1, 170, 14}, Qt::AlignLeft, qt(link.label),
-             smallFont_, t_.faint);
-      if (!site_ || contains(named, link.value)) continue;
-      const auto binding = std::ranges::find(site_->bindings, link.value, &Binding::value);
-      if (binding == site_->bindings.end()) continue;
-      named.push_back(link.value);
-      text({std::min(start.x(), from.center().x()) - 132, from.bottom() + 1, 120, 15}, Qt::AlignRight,
-           qt(binding->name), nameFont_, t_.accent);
+  /// The shape of what it makes stands below it on the right, and a rule's name for that on the left.
+  void labels(const Box& box, const QRectF& rect) {
+    const auto label = [&](const std::string& label, const QFont& font, const QColor& colour, bool onRight) {
+      if (label.empty()) return;
+      const double width = std::min(QFontMetricsF(font).horizontalAdvance(words(label)) + 1, 200.0);
+      const QRectF place(rect.center().x() + (onRight ? 9 : -9 - width), rect.bottom() + 2, width, 13);
+      // Lines pass behind it.
+      painter_.fillRect(place.adjusted(-1, 1, 1, 0), backgroundAt(place.center()));
+      text(place, Qt::AlignLeft | Qt::AlignVCenter, words(label), font, colour);
+    };
+    label(box.face->shape, smallFont_, t_.faint, true);
+    const auto named = highlights_.marks.values.find(box.value);
+    if (named != highlights_.marks.values.end() && box.kind != Box::Kind::Output)
+      label(named->second.label, nameFont_, t_.accent, false);
+  }
+
+  QColor backgroundAt(QPointF point) {
+    if (!shownRegions_) shownRegions_ = regionsInView();
+    QColor colour = t_.canvas;
+    for (const Region* region : *shownRegions_) {
+      if (region->rect.contains(point) && region->tint != Tint::Accent) colour = softColourOf(region->tint);
     }
+    colour.setAlpha(200);
+    return colour;
   }
 
-  QPen outline(const Box& box) const {
-    if (box.kind != Box::Kind::Node) return pen(t_.border, 1);
-    if (box.node == highlights_.node) return pen(t_.accent, 2.4);
-    if (site_ && std::ranges::any_of(site_->differences,
-                                     [&](const Difference& d) { return d.node == box.node || d.other == box.node; }))
-      return pen(t_.bad, 2);
-    return site_ && contains(site_->nodes, box.node) ? pen(t_.good, 1.5) : pen(t_.border, 1);
+  QPen outline(uint32_t index) const {
+    if (highlights_.picked.contains(index)) return pen(t_.accent, 2.4);
+    const auto mark = marked_.find(index);
+    if (mark != marked_.end() && mark->second->tint != Tint::None)
+      return pen(colourOf(mark->second->tint), mark->second->tint == Tint::Good ? 1.5 : 2.2);
+    const Box::Kind kind = scene_.box(index).kind;
+    return pen(kind == Box::Kind::Match ? t_.good : kind == Box::Kind::Group ? t_.line : t_.border, 1);
+  }
+
+  QColor fillOf(const Box& box) const {
+    if (box.kind == Box::Kind::Stub || box.face->isMinor) return t_.window;
+    if (box.kind == Box::Kind::Match) return t_.goodSoft;
+    return box.standsForNodes() ? t_.panel : t_.accentSoft;
   }
 
   void box(uint32_t index) {
-    const Box& box = scene_.box(index);
     QRectF rect = scene_.rectOf(index);
     const auto way = highlights_.travelled.find(index);
     if (way != highlights_.travelled.end()) rect.translate(-way->second * highlights_.remaining);
-    painter_.setOpacity(way == highlights_.travelled.end() ? 1 - highlights_.remaining : 1);
-    if (!rect.intersects(area_)) return;
-    const bool isNode = box.kind == Box::Kind::Node;
-    const double radius = isNode ? 5 : std::min(rect.height() / 2, 16.0);
-    painter_.setPen(outline(box));
-    painter_.setBrush(zoom_ < titleZoom             ? Theme::colourOf(box.family)
-                      : isNode                      ? t_.panel
-                      : box.kind == Box::Kind::Stub ? t_.window
-                                                    : t_.accentSoft);
-    painter_.drawRoundedRect(rect, radius, radius);
-    if (zoom_ < titleZoom) return;
-    if (box.kind == Box::Kind::Stub) {
-      text(rect.adjusted(8, 0, -8, 0), Qt::AlignCenter, "↑ " + qt(box.title), smallFont_, t_.faint, Qt::ElideMiddle);
+    if (!rect.adjusted(-130, -4, 130, 18).intersects(area_)) return;
+    painter_.setOpacity(way == highlights_.travelled.end() ? settled() : 1);
+    const Box& box = scene_.box(index);
+    if (zoom_ < titleZoom) {
+      const bool isQuiet = box.kind == Box::Kind::Stub || box.face->isMinor;
+      painter_.fillRect(rect, highlights_.picked.contains(index) ? t_.accent
+                              : isQuiet                          ? t_.border
+                              : box.kind == Box::Kind::Match     ? t_.good
+                                                                 : Theme::colourOf(box.face->family));
       return;
     }
-    if (isNode) {
-      painter_.setPen(Qt::NoPen);
-      painter_.setBrush(Theme::colourOf(box.family));
-      painter_.drawRoundedRect(QRectF(rect.left() + 1, rect.top() + 1, 5, rect.height() - 2), 2.5, 2.5);
+    const double radius = box.standsForNodes() ? 5 : std::min(rect.height() / 2, 16.0);
+    painter_.setPen(outline(index));
+    painter_.setBrush(fillOf(box));
+    if (box.kind == Box::Kind::Group) painter_.drawRoundedRect(rect.translated(4, -4), radius, radius);
+    painter_.drawRoundedRect(rect, radius, radius);
+    if (box.kind == Box::Kind::Stub || box.face->isMinor) {
+      if (zoom_ >= detailZoom) smallWords(box, rect.adjusted(7, 0, -7, 0));
+    } else {
+      largeWords(index, rect);
     }
-    const QRectF inside = rect.adjusted(isNode ? 14 : 12, 4, isNode ? -6 : -12, -4);
-    const int side = isNode ? Qt::AlignLeft : Qt::AlignHCenter;
-    const bool hasDetail = !box.detail.empty() && zoom_ >= detailZoom;
-    text(inside, side | (hasDetail ? Qt::AlignTop : Qt::AlignVCenter), qt(box.title), titleFont_, t_.text,
-         isNode ? Qt::ElideRight : Qt::ElideMiddle);
-    if (hasDetail) text(inside, side | Qt::AlignBottom, qt(box.detail), detailFont_, t_.faint);
-    if (box.inner || box.madeByRule)
-      text(inside, Qt::AlignRight | Qt::AlignTop, box.inner ? "»" : "✦", detailFont_, t_.accent);
+    if (zoom_ >= detailZoom) labels(box, rect);
   }
 
-  /// Each difference's number, as in the Why panel, on the node to blame.
-  void badges() {
-    std::unordered_map<NodeId, int> before;
-    for (size_t i = 0; i < site_->differences.size(); ++i) {
-      const Difference& difference = site_->differences[i];
-      const NodeId node = difference.other && scene_.boxOf(difference.other) ? difference.other : difference.node;
-      const auto index = scene_.boxOf(node);
-      if (!index) continue;
-      QRectF rect(0, 0, 20, 20);
-      rect.moveCenter(scene_.rectOf(*index).topRight() - QPointF(22 * before[node]++, 0));
-      painter_.setPen(Qt::NoPen);
-      painter_.setBrush(t_.bad);
-      painter_.drawEllipse(rect);
-      text(rect, Qt::AlignCenter, QString::number(i + 1), tagFont_, t_.onAccent);
+  void smallWords(const Box& box, const QRectF& rect) {
+    if (box.kind == Box::Kind::Stub) {
+      text(rect, Qt::AlignCenter, "↑ " + words(box.face->title), smallFont_, t_.faint, Qt::ElideMiddle);
+      return;
     }
+    const double width = QFontMetricsF(detailFont_).horizontalAdvance(words(box.face->title));
+    text(rect, box.face->detail.empty() ? Qt::AlignCenter : Qt::AlignVCenter, words(box.face->title), detailFont_,
+         t_.text);
+    text(rect.adjusted(width + 5, 0, 0, 0), Qt::AlignVCenter, words(box.face->detail), smallFont_, t_.faint);
+  }
+
+  void largeWords(uint32_t index, const QRectF& rect) {
+    const Box& box = scene_.box(index);
+    const Face& face = *box.face;
+    if (box.kind == Box::Kind::Node) {
+      painter_.setPen(Qt::NoPen);
+      painter_.setBrush(Theme::colourOf(face.family));
+      painter_.drawRoundedRect(QRectF(rect.left() + 1, rect.top() + 1, 5, rect.height() - 2), 2.5, 2.5);
+    }
+    const double inset = box.kind == Box::Kind::Group ? 6 : 4;
+    QRectF inside = rect.adjusted(box.standsForNodes() ? 14 : 12, inset, box.standsForNodes() ? -7 : -12, -inset);
+    if (const auto tally = highlights_.tallies.find(index); tally != highlights_.tallies.end()) {
+      const auto count = [&](const char* sign, uint32_t sites, int line, const QColor& colour) {
+        if (sites > 0) text(inside, Qt::AlignRight | line, sign + QString::number(sites), tagFont_, colour);
+      };
+      count("✓ ", tally->second.matches, Qt::AlignTop, t_.good);
+      count("△ ", tally->second.nearMisses, Qt::AlignBottom, t_.near);
+      inside.adjust(0, 0, -52, 0);
+    }
+    const int side = box.standsForNodes() ? Qt::AlignLeft : Qt::AlignHCenter;
+    const bool hasDetail = !face.detail.empty() && zoom_ >= detailZoom;
+    text(inside, side | (hasDetail ? Qt::AlignTop : Qt::AlignVCenter),
+         (box.kind == Box::Kind::Group ? "▸ " : "") + words(face.title), titleFont_, t_.text,
+         box.kind == Box::Kind::Node ? Qt::ElideRight : Qt::ElideMiddle);
+    if (hasDetail) text(inside, side | Qt::AlignBottom, words(face.detail), detailFont_, t_.faint);
+    if (face.inner || face.madeByRule)
+      text(inside, Qt::AlignRight | Qt::AlignTop, face.inner ? "»" : "✦", detailFont_, t_.accent);
   }
 
   QPainter& painter_;
@@ -212,16 +274,29 @@ class ScenePainter {
   const Highlights& highlights_;
   QRectF area_;
   double zoom_;
-  const Site* site_;
+  /// By box.
+  std::unordered_map<uint32_t, const Mark*> marked_;
+  std::optional<std::vector<const Region*>> shownRegions_;
   const Theme& t_ = theme();
-  QFont titleFont_ = textFont(13, true), detailFont_ = textFont(11), smallFont_ = textFont(10),
-        tagFont_ = textFont(11, true), nameFont_ = codeFont(12, true);
+  QFont titleFont_ = drawingFont(13, true), detailFont_ = drawingFont(11), smallFont_ = drawingFont(10),
+        tagFont_ = drawingFont(11, true), nameFont_ = codeFont(12, true);
 };
 
 }  // namespace
 
+/// It stands to the left of the frame, clear of the lines that enter at its top.
+QRectF Region::tagRect() const {
+  const double width = QFontMetricsF(drawingFont(11, true)).horizontalAdvance(label) + 18;
+  return {rect.left() + std::min(12.0, 44 - width), rect.top() - 10, width, 18};
+}
+
+QColor colourOf(Tint tint) {
+  const Theme& t = theme();
+  return std::array{t.line, t.accent, t.good, t.near, t.bad}[static_cast<size_t>(tint)];
+}
+
 void paintScene(QPainter& painter, const Scene& scene, const Highlights& highlights, const QRectF& area, double zoom) {
-  if (!scene.isEmpty()) ScenePainter(painter, scene, highlights, area, zoom).paint();
+  ScenePainter(painter, scene, highlights, area, zoom).paint();
 }
 
 }  // namespace graft::ui

@@ -2,32 +2,59 @@
 
 #include "core/base/cancel.h"
 #include "core/session/session.h"
+#include "ui/document/drafter.h"
 #include "ui/style/widgets.h"
 
 namespace graft::ui {
 
 Document::Document() {
+  const auto deliver = [this](std::shared_ptr<const View> view, std::shared_ptr<const Scene> scene) {
+    onWindowThread([this, view = std::move(view), scene = std::move(scene)]() mutable {
+      view_ = std::move(view);
+      std::shared_ptr<const Scene> old = std::exchange(scene_, std::move(scene));
+      Q_EMIT viewChanged();
+      Q_EMIT activityChanged();
+      drafter_->dispose(std::move(old));
+    });
+  };
+  drafter_ = std::make_unique<Drafter>(deliver, [this](uint64_t posted) {
+    onWindowThread([this, posted] {
+      if (posted == drafter_->thread().posted()) setDrawing(false);
+    });
+  });
   engine_ = std::make_unique<EngineThread>([this](uint64_t posted) {
     onWindowThread([this, posted] {
-      if (posted != posted_) return;
-      setActivity({});
+      if (posted == engine_->posted()) setActivity({});
     });
   });
 }
 
-Document::~Document() { engine_->quit(); }
+Document::~Document() {
+  engine_->quit();
+  drafter_->thread().quit();
+}
 
 void Document::onWindowThread(std::function<void()> action) {
   QMetaObject::invokeMethod(this, std::move(action), Qt::QueuedConnection);
+}
+
+QString Document::activity() const { return activity_.isEmpty() && drawing_ ? "Drawing" : activity_; }
+
+std::optional<double> Document::progress() const {
+  if (!activity_.isEmpty() || !view_ || view_->drawing.provisional == 0) return std::nullopt;
+  return 1 - static_cast<double>(view_->drawing.provisional) / static_cast<double>(view_->drawing.segments);
 }
 
 void Document::setActivity(const QString& activity) {
   if (std::exchange(activity_, activity) != activity) Q_EMIT activityChanged();
 }
 
-void Document::post(Kind kind, const QString& activity, Work work) {
-  ++posted_;
-  engine_->post(kind, [this, kind, activity, work = std::move(work)](const std::stop_token& stop) {
+void Document::setDrawing(bool drawing) {
+  if (std::exchange(drawing_, drawing) != drawing) Q_EMIT activityChanged();
+}
+
+void Document::post(Kind kind, const QString& activity, Work work, const std::string& topic) {
+  const auto job = [this, kind, activity, work = std::move(work)](const std::stop_token& stop) {
     onWindowThread([this, activity] { setActivity(activity); });
     try {
       if (!session_) session_ = std::make_unique<Session>();
@@ -37,20 +64,41 @@ void Document::post(Kind kind, const QString& activity, Work work) {
     } catch (const std::exception& error) {
       if (kind != Kind::Details) onWindowThread([this, message = sentence(error.what())] { Q_EMIT failed(message); });
     }
+  };
+  engine_->post(kind, job, topic);
+}
+
+void Document::publish(std::shared_ptr<const Snapshot> snapshot) {
+  onWindowThread([this, snapshot = std::move(snapshot)]() mutable {
+    std::shared_ptr<const Snapshot> old = std::exchange(snapshot_, std::move(snapshot));
+    Q_EMIT snapshotChanged();
+    drafter_->dispose(std::move(old));
+  });
+}
+
+void Document::publishStatus() {
+  const Status status = session_->status();
+  // The sites of the model before would be drawn over this one.
+  const bool isNewModel = std::exchange(publishedOpening_, status.opening) != status.opening;
+  onWindowThread([this, status] { status_ = status; });
+  if (isNewModel) publish(session_->pendingSnapshot());
+  onWindowThread([this] { Q_EMIT statusChanged(); });
+}
+
+void Document::postDraw() {
+  post(Kind::Draw, "Drawing", [this](Session& session, auto&) {
+    std::optional<View> draft = session.draft();
+    if (!draft) return;
+    onWindowThread([this] { setDrawing(true); });
+    drafter_->layOut(std::move(*draft));
   });
 }
 
 void Document::postRefresh() {
-  post(Kind::Refresh, "Matching and drawing", [this](Session& session, const std::stop_token& stop) {
-    onWindowThread([this, snapshot = session.snapshot(stop), status = session.status()] {
-      status_ = status;
-      snapshot_ = snapshot;
-      view_ = snapshot->view;
-      Q_EMIT viewChanged();
-      Q_EMIT snapshotChanged();
-      Q_EMIT statusChanged();
-    });
+  post(Kind::Refresh, "Matching", [this](Session& session, const std::stop_token& stop) {
+    publish(session.snapshot(stop));
     stale_ = false;
+    postDraw();
     postCheck(false);
   });
 }
@@ -58,32 +106,34 @@ void Document::postRefresh() {
 void Document::postCheck(bool again) {
   post(Kind::Check, "Checking against the original", [this, again](Session& session, const std::stop_token& stop) {
     const Status before = session.status();
-    const auto publish = [&] {
-      onWindowThread([this, status = session.status()] {
-        status_ = status;
-        Q_EMIT statusChanged();
-      });
-    };
     if (before.position == 0) return;
     if (again || !before.verification()) {
       session.verify(stop);
-      publish();
+      publishStatus();
     }
     const auto isChecked = [](const StepSummary& step) { return step.verification.has_value(); };
     if (std::ranges::all_of(std::span(before.steps).first(before.position - 1), isChecked)) return;
     session.verifyUnchecked(stop);
-    publish();
+    publishStatus();
   });
 }
 
-void Document::command(const QString& activity, Work work) {
+void Document::followChange() {
+  stale_ = true;
+  publishStatus();
+  postDraw();
+  postRefresh();
+}
+
+void Document::task(const QString& activity, Work work) {
   setActivity(activity);
-  post(Kind::Command, activity, [this, work = std::move(work)](Session& session, const std::stop_token& stop) {
+  post(Kind::Command, activity, std::move(work));
+}
+
+void Document::command(const QString& activity, Work work) {
+  task(activity, [this, work = std::move(work)](Session& session, const std::stop_token& stop) {
     work(session, stop);
-    stale_ = true;
-    postRefresh();
-    // At once, so that the window never closes on work that it does not know of yet.
-    onWindowThread([this, unsaved = session.status().unsaved] { status_.unsaved = unsaved; });
+    followChange();
   });
 }
 
@@ -101,8 +151,8 @@ void Document::start(const Path& path, const RuleChoice& choice, std::optional<i
   command("Opening", [=, this](Session& session, auto&) {
     session.open(path);
     // The model is worth showing even if the rest fails.
-    postRefresh();
-    session.choose(choice);
+    followChange();
+    if (!choice.rules.empty() || !choice.skip.empty() || !choice.queries.empty()) session.choose(choice);
     if (opset) session.workspace().convertOpset(*opset);
   });
 }
@@ -112,14 +162,10 @@ void Document::open(const Path& path) {
 }
 
 void Document::save(const Path& path) {
-  setActivity("Saving");
-  post(Kind::Command, "Saving", [this, path](Session& session, auto&) {
+  task("Saving", [this, path](Session& session, auto&) {
     session.save(path);
-    onWindowThread([this, path, unsaved = session.status().unsaved] {
-      status_.unsaved = unsaved;
-      Q_EMIT statusChanged();
-      Q_EMIT saved(QString::fromStdString(path.string()));
-    });
+    publishStatus();
+    onWindowThread([this, path] { Q_EMIT saved(QString::fromStdString(path.string())); });
   });
 }
 
@@ -175,16 +221,36 @@ void Document::goToEdit(size_t index) {
 }
 
 void Document::show(GraphId graph) {
-  setActivity("Drawing");
-  post(Kind::Command, "Drawing", [this, graph](Session& session, auto& stop) {
-    session.show(graph);
-    if (stale_) return;  // The refresh that is due draws it.
-    onWindowThread([this, view = session.view(stop)] {
-      view_ = view;
-      Q_EMIT viewChanged();
-    });
+  reframe([graph](Framing& framing) {
+    framing.graph = graph;
+    framing.isolation.reset();
   });
 }
+
+void Document::reframe(const std::function<void(Framing&)>& change) {
+  task("Drawing", [this, change](Session& session, auto&) {
+    Framing framing = session.stage().framing();
+    change(framing);
+    session.stage().frame(std::move(framing));
+    postDraw();
+  });
+}
+
+void Document::uncover(const std::vector<NodeId>& nodes) {
+  task("Drawing", [this, nodes](Session& session, auto&) {
+    session.stage().uncover(session.model(), nodes);
+    postDraw();
+  });
+}
+
+void Document::isolate(Isolation::Kind kind, const std::vector<NodeId>& nodes) {
+  task("Drawing", [this, kind, nodes](Session& session, auto&) {
+    session.stage().isolate(session.model(), kind, nodes);
+    postDraw();
+  });
+}
+
+void Document::lookAt(ValueId value) { drafter_->lookAt(value); }
 
 void Document::verify() {
   setActivity("Checking against the original");
@@ -192,7 +258,7 @@ void Document::verify() {
 }
 
 void Document::useInput(const std::string& name, const Path& file) {
-  post(Kind::Command, "Reading data", [this, name, file](Session& session, auto&) {
+  task("Reading data", [this, name, file](Session& session, auto&) {
     session.useInput(name, file);
     postCheck(true);
   });
@@ -200,48 +266,43 @@ void Document::useInput(const std::string& name, const Path& file) {
 
 void Document::cancel() {
   engine_->cancel();
+  if (progress()) drafter_->thread().cancel();
   // What the window shows has to catch up with a command that did finish.
   post(Kind::Command, "Cancelling", [this](Session&, auto&) {
-    if (stale_) postRefresh();
+    if (stale_) followChange();
   });
 }
 
-template <class Answer>
-void Document::ask(Kind kind, const QString& activity,
-                   const std::function<Answer(Session&, const std::stop_token&)>& work,
-                   const std::function<void(const Answer&)>& answer) {
-  if (isIdle()) setActivity(activity);
-  post(kind, activity,
-       [=, this, serial = ++questions_[kind], asked = snapshot_](Session& session, const std::stop_token& stop) {
-         // The ids in the question mean nothing once the model has changed.
-         if (stale_ || !session.isCurrent(*asked)) return;
-         onWindowThread([=, this, result = work(session, stop)] {
-           if (serial == questions_[kind] && asked == snapshot_) answer(result);
-         });
-       });
-}
-
-void Document::askDetails(NodeId node, const std::function<void(const Details&)>& answer) {
-  ask<Details>(
-      Kind::Details, "Reading the node",
-      [node](Session& session, auto&) {
-        const Model& model = session.workspace().model();
-        return node ? detailsOf(model, node) : detailsOf(model);
-      },
-      answer);
+void Document::ask(QObject* asker, Kind kind, const QString& activity, Question question) {
+  if (!snapshot_) return;
+  if (activity_.isEmpty()) setActivity(activity);
+  const std::string topic = fmt::format("{} {}", fmt::ptr(asker), activity.toStdString());
+  const auto work = [this, topic, question = std::move(question), alive = QPointer(asker), serial = ++questions_[topic],
+                     asked = snapshot_](Session& session, const std::stop_token& stop) {
+    // The ids in the question mean nothing once the model has changed.
+    if (stale_ || !session.isCurrent(*asked)) return;
+    onWindowThread([=, this, answer = question(session, stop)] {
+      if (alive && serial == questions_[topic] && asked == snapshot_) answer();
+    });
+  };
+  post(kind, activity, work, topic);
 }
 
 void Document::askPreview(const std::string& rule, const Site& site,
                           const std::function<void(const Preview&)>& answer) {
-  ask<Preview>(
-      Kind::Question, "Checking the rewrite",
+  query(
+      this, Kind::Question, "Trying rules",
       [rule, site](Session& session, auto& stop) { return session.preview(session.rule(rule), site, stop); }, answer);
 }
 
 void Document::askClosest(NodeId node, const std::function<void(const std::vector<Closest>&)>& answer) {
-  ask<std::vector<Closest>>(
-      Kind::Question, "Trying every rule", [node](Session& session, auto& stop) { return session.explain(node, stop); },
-      answer);
+  query(
+      this, Kind::Question, "Trying rules",
+      [node](Session& session, auto& stop) { return session.explain(node, stop); }, answer);
+}
+
+QString titleOf(const Status& status) {
+  return (status.path.empty() ? QString("Sample") : qt(status.path.filename().string())) + (status.unsaved ? " •" : "");
 }
 
 }  // namespace graft::ui

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <QObject>
+#include <QPointer>
 
-#include "core/session/details.h"
 #include "core/session/snapshot.h"
+#include "core/session/stage.h"
 #include "ui/document/engine_thread.h"
 
 namespace graft {
@@ -12,24 +13,34 @@ class Session;
 
 namespace graft::ui {
 
+class Drafter;
+class Scene;
+
 /// The open model, as the window sees it. Commands return at once and run on the engine thread, which alone touches
-/// the session; results come back as signals.
+/// the session; results come back as signals. After a change the view and the findings arrive apart, in either order.
 class Document : public QObject {
   Q_OBJECT
 
  public:
+  using Kind = EngineThread::Kind;
+  using Work = std::function<void(Session&, const std::stop_token&)>;
+
   Document();
   ~Document() override;
 
-  /// Null until the first model is drawn.
+  /// Null until the first model is open.
   const std::shared_ptr<const Snapshot>& snapshot() const { return snapshot_; }
+  /// These two are null until it is drawn.
   const std::shared_ptr<const View>& view() const { return view_; }
+  const std::shared_ptr<const Scene>& scene() const { return scene_; }
   const Status& status() const { return status_; }
   /// What it is working on; empty when it is idle.
-  const QString& activity() const { return activity_; }
-  bool isIdle() const { return activity_.isEmpty(); }
+  QString activity() const;
+  bool isIdle() const { return activity_.isEmpty() && !drawing_; }
+  /// How much of the layout is done, while only that is going on.
+  std::optional<double> progress() const;
 
-  /// Opens the first model. Nothing is shown before all of it is done.
+  /// Opens the first model.
   void start(const Path& path, const RuleChoice& choice, std::optional<int> opset);
   /// An empty path opens the sample.
   void open(const Path& path);
@@ -44,19 +55,41 @@ class Document : public QObject {
   void undo();
   void redo();
   void goToEdit(size_t index);
-  void show(GraphId graph);
   void verify();
   void useInput(const std::string& name, const Path& file);
   void cancel();
 
-  // An answer is dropped if a newer question of its kind, or another snapshot, has come first.
-  /// For no node: of the model.
-  void askDetails(NodeId node, const std::function<void(const Details&)>& answer);
+  void show(GraphId graph);
+  void reframe(const std::function<void(Framing&)>& change);
+  /// Enters their graph, and opens what hides them.
+  void uncover(const std::vector<NodeId>& nodes);
+  void isolate(Isolation::Kind kind, const std::vector<NodeId>& nodes);
+  /// Layout starts there.
+  void lookAt(ValueId value);
+
+  /// Work that may change the model or the rules. The view, the findings and the check then follow. What it throws
+  /// becomes failed().
+  void command(const QString& activity, Work work);
+  /// The same for work that leaves both as they were, such as writing a file.
+  void task(const QString& activity, Work work);
+  /// For the work to report back. Any thread may call it.
+  void onWindowThread(std::function<void()> action);
+
+  /// Runs `work(session, stop)`, which must leave the session as it was, and passes its result to `answer`. The work
+  /// may be interrupted and run again. The answer is dropped if `asker` is gone, or has asked again under the same
+  /// `activity`, or if the snapshot has been outdated: ask again on snapshotChanged(). Details come before questions
+  /// and fail quietly.
+  template <class Compute, class Answer>
+  void query(QObject* asker, Kind kind, const QString& activity, Compute work, Answer answer) {
+    ask(asker, kind, activity, [work, answer](Session& session, const std::stop_token& stop) -> std::function<void()> {
+      using Result = decltype(work(session, stop));
+      return [answer, result = std::make_shared<const Result>(work(session, stop))] { answer(*result); };
+    });
+  }
   void askPreview(const std::string& rule, const Site& site, const std::function<void(const Preview&)>& answer);
   void askClosest(NodeId node, const std::function<void(const std::vector<Closest>&)>& answer);
 
  Q_SIGNALS:
-  /// The findings and the view are new.
   void snapshotChanged();
   void viewChanged();
   void statusChanged();
@@ -67,33 +100,40 @@ class Document : public QObject {
   void remarked(const QString& message);
 
  private:
-  using Kind = EngineThread::Kind;
-  using Work = std::function<void(Session&, const std::stop_token&)>;
+  using Question = std::function<std::function<void()>(Session&, const std::stop_token&)>;
 
   /// Any thread may call these four.
-  void post(Kind kind, const QString& activity, Work work);
-  void onWindowThread(std::function<void()> action);
+  void post(Kind kind, const QString& activity, Work work, const std::string& topic = {});
+  void postDraw();
   void postRefresh();
   void postCheck(bool again);
+  /// On the engine thread.
+  void publish(std::shared_ptr<const Snapshot> snapshot);
+  void publishStatus();
+  void followChange();
 
-  void command(const QString& activity, Work work);
+  void ask(QObject* asker, Kind kind, const QString& activity, Question question);
   void rewrite(const QString& activity, const std::function<bool(Session&, const std::stop_token&)>& work);
-  template <class Answer>
-  void ask(Kind kind, const QString& activity, const std::function<Answer(Session&, const std::stop_token&)>& work,
-           const std::function<void(const Answer&)>& answer);
   void setActivity(const QString& activity);
+  void setDrawing(bool drawing);
 
   std::shared_ptr<const Snapshot> snapshot_;
   std::shared_ptr<const View> view_;
+  std::shared_ptr<const Scene> scene_;
   Status status_;
   QString activity_;
-  std::map<Kind, uint64_t> questions_;
-  std::atomic<uint64_t> posted_ = 0;
+  bool drawing_ = false;
+  std::map<std::string, uint64_t> questions_;
 
   /// Made and used on the engine thread, which ends first.
   std::unique_ptr<Session> session_;
   bool stale_ = false;
+  uint64_t publishedOpening_ = 0;
+  std::unique_ptr<Drafter> drafter_;
   std::unique_ptr<EngineThread> engine_;
 };
+
+/// The model's file name, with a dot while it has unsaved steps.
+QString titleOf(const Status& status);
 
 }  // namespace graft::ui

@@ -19,17 +19,24 @@ void EngineThread::quit() {
   if (thread_.joinable()) thread_.join();
 }
 
-void EngineThread::post(Kind kind, Job job) {
+void EngineThread::post(Kind kind, Job job, const std::string& topic) {
+  const auto isReplaced = [&](const Entry& entry) {
+    return kind != Kind::Command && entry.kind == kind && entry.topic == topic;
+  };
   const std::scoped_lock lock(mutex_);
-  if (kind != Kind::Command) std::erase_if(waiting_, [&](const Entry& entry) { return entry.kind == kind; });
-  waiting_.insert(std::ranges::upper_bound(waiting_, kind, {}, &Entry::kind), {kind, std::move(job)});
+  std::erase_if(waiting_, isReplaced);
+  waiting_.insert(std::ranges::upper_bound(waiting_, kind, {}, &Entry::kind), {kind, topic, std::move(job)});
+  if (running_ && isReplaced(*running_)) resume_ = false;
   // A job that posts its own follow-up is about to end anyway.
-  if (running_ && running_ != Kind::Command && kind <= *running_ && std::this_thread::get_id() != thread_.get_id()) {
-    resume_ = resume_ && kind != *running_;
+  if (running_ && (kind < running_->kind || isReplaced(*running_)) && std::this_thread::get_id() != thread_.get_id())
     stop_.request_stop();
-  }
   wake_.notify_one();
   ++posted_;
+}
+
+uint64_t EngineThread::posted() const {
+  const std::scoped_lock lock(mutex_);
+  return posted_;
 }
 
 void EngineThread::cancel() {
@@ -50,7 +57,7 @@ void EngineThread::loop() {
     }
     Entry entry = std::move(waiting_.front());
     waiting_.pop_front();
-    running_ = entry.kind;
+    running_ = &entry;
     resume_ = true;
     stop_ = {};
     const std::stop_token stop = stop_.get_token();
@@ -62,10 +69,9 @@ void EngineThread::loop() {
       interrupted = true;
     }
     lock.lock();
-    running_.reset();
+    running_ = nullptr;
     const auto place = std::ranges::lower_bound(waiting_, entry.kind, {}, &Entry::kind);
-    if (interrupted && resume_ && (place == waiting_.end() || place->kind != entry.kind))
-      waiting_.insert(place, std::move(entry));
+    if (interrupted && resume_) waiting_.insert(place, std::move(entry));
   }
 }
 

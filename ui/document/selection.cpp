@@ -1,41 +1,51 @@
 #include "ui/document/selection.h"
 
 #include "core/base/algorithm.h"
+#include "core/session/site_marks.h"
+#include "ui/canvas/scene.h"
 
 namespace graft::ui {
-namespace {
-
-std::vector<const Site*> sitesOf(const Findings* findings) {
-  std::vector<const Site*> sites;
-  if (!findings) return sites;
-  for (const auto* list : {&findings->matches, &findings->nearMisses})
-    append(sites, mapped(*list, [](const Site& site) { return &site; }));
-  return sites;
-}
-
-}  // namespace
 
 Selection::Selection(Document& document) : document_(document) {
   connect(&document, &Document::snapshotChanged, this, &Selection::follow);
+  connect(&document, &Document::viewChanged, this, &Selection::followView, Qt::QueuedConnection);
 }
 
 /// A site is recognised by its name: after a conversion, a near miss is the same place as the match that it became.
 void Selection::follow() {
-  const bool sameModel = std::exchange(opening_, document_.status().opening) == document_.status().opening;
+  const bool sameModel = snapshot_ && snapshot_->opening == document_.snapshot()->opening;
   const std::optional<Site> old = std::exchange(site_, std::nullopt);
-  const auto awaited = std::exchange(awaited_, std::nullopt);
   snapshot_ = document_.snapshot();
+  const auto awaited = snapshot_->isPending ? std::nullopt : std::exchange(awaited_, std::nullopt);
   if (awaited) rule_ = awaited->first;
   if (!findings() || (!sameModel && !awaited)) rule_.clear();
-  for (const Site* site : sitesOf(findings())) {
-    if (!site_ && (awaited ? awaited->second.empty() || site->name == awaited->second
-                           : old && site->name == old->name && site->scope == old->scope))
-      site_ = *site;
+  if (findings() && (awaited || old)) {
+    const std::vector<FramedSite> sites = sitesToFrame(snapshot_->findings, findings());
+    const auto found = std::ranges::find_if(sites, [&](const FramedSite& item) {
+      return awaited ? awaited->second.empty() || item.site->name == awaited->second
+                     : item.site->name == old->name && item.site->scope == old->scope;
+    });
+    if (found != sites.end()) site_ = *found->site;
   }
-  if (!sameModel || !contains(mapped(snapshot_->view->drawing.picture.boxes, &Box::node), node_)) node_ = {};
+  if (!sameModel) {
+    nodes_.clear();
+    module_ = {};
+    marks_.clear();
+  }
   Q_EMIT changed();
   Q_EMIT nodeChanged();
-  if (awaited && site_) reveal(site_->nodes);
+  if (!awaited || !site_) return;
+  Q_EMIT sitePicked();
+  reveal(site_->nodes);
+}
+
+void Selection::followView() {
+  // A node that was picked from a list is missing only until its graph has been drawn.
+  if (!document_.isIdle()) {
+    connect(&document_, &Document::activityChanged, this, &Selection::followView, Qt::SingleShotConnection);
+    return;
+  }
+  if (std::erase_if(nodes_, [&](NodeId node) { return !document_.scene()->boxOf(node); }) > 0) Q_EMIT nodeChanged();
 }
 
 void Selection::pickRule(const std::string& rule) {
@@ -48,25 +58,43 @@ void Selection::pickSite(const std::string& rule, const Site& site) {
   site_ = Site(site);  // It may be a part of the old one.
   rule_ = rule;
   Q_EMIT changed();
+  Q_EMIT sitePicked();
   if (site_) reveal(site_->nodes);
 }
 
 void Selection::pickSiteLater(const std::string& rule, const std::string& name) { awaited_.emplace(rule, name); }
 
 void Selection::stepThroughSites(bool forwards) {
-  const std::vector<const Site*> sites = sitesOf(findings());
+  if (!snapshot_) return;
+  const std::vector<FramedSite> sites = sitesToFrame(snapshot_->findings, findings());
   if (sites.empty()) return;
   const auto current =
-      std::ranges::find_if(sites, [&](const Site* site) { return site_ && site->nodes == site_->nodes; });
+      std::ranges::find_if(sites, [&](const FramedSite& item) { return site_ && item.site->nodes == site_->nodes; });
   const size_t index = current == sites.end()
                            ? (forwards ? 0 : sites.size() - 1)
                            : (current - sites.begin() + (forwards ? 1 : sites.size() - 1)) % sites.size();
-  pickSite(rule_, *sites[index]);
+  pickSite(sites[index].rule->name, *sites[index].site);
 }
 
-void Selection::pickNode(NodeId node) {
-  node_ = node;
+void Selection::pickNode(NodeId node) { pickNodes(node ? std::vector{node} : std::vector<NodeId>()); }
+
+void Selection::pickNodes(std::vector<NodeId> nodes) {
+  nodes_ = std::move(nodes);
+  module_ = {};
   Q_EMIT nodeChanged();
+  if (!nodes_.empty()) Q_EMIT nodePicked();
+}
+
+void Selection::pickModule(ModuleId module) {
+  nodes_.clear();
+  module_ = module;
+  Q_EMIT nodeChanged();
+  if (module) Q_EMIT nodePicked();
+}
+
+void Selection::mark(const std::string& layer, Marks marks) {
+  marks_[layer] = std::move(marks);
+  Q_EMIT marksChanged();
 }
 
 }  // namespace graft::ui

@@ -4,7 +4,7 @@
 
 namespace graft::ui {
 
-size_t RuleModel::count(const Findings& findings, int column) const {
+size_t RuleModel::count(const LiveFindings& findings, int column) const {
   if (column == 1) return findings.matches.size();
   if (column == 2) return findings.nearMisses.size();
   const auto done = snapshot_->applied.find(findings.rule->name);
@@ -15,11 +15,12 @@ void RuleModel::show(std::shared_ptr<const Snapshot> snapshot, bool withIdle) {
   beginResetModel();
   snapshot_ = std::move(snapshot);
   groups_.clear();
-  for (const Findings& findings : snapshot_->findings) {
+  for (const FindingsPtr& shared : snapshot_->findings) {
+    const LiveFindings& findings = *shared;
     const Source* source = findings.rule->span.source;
     if (!withIdle && source->builtIn && count(findings, 1) + count(findings, 2) + count(findings, 3) == 0) continue;
-    const auto group =
-        std::ranges::find_if(groups_, [&](const auto& rules) { return rules[0]->rule->span.source == source; });
+    const auto group = std::ranges::find_if(
+        groups_, [&](const auto& rules) { return rules[0]->rule->span.source->name == source->name; });
     (group == groups_.end() ? groups_.emplace_back() : *group).push_back(&findings);
   }
   // The user's own files come first, and the clean-ups, which need no thought, last.
@@ -30,7 +31,7 @@ void RuleModel::show(std::shared_ptr<const Snapshot> snapshot, bool withIdle) {
   endResetModel();
 }
 
-OutlineModel::Place RuleModel::find(const Findings* findings) const {
+GroupedModel::Place RuleModel::find(const LiveFindings* findings) const {
   for (int group = 0; group < groupCount(); ++group) {
     const auto found = std::ranges::find(groups_[group], findings);
     if (found != groups_[group].end()) return {group, static_cast<int>(found - groups_[group].begin())};
@@ -38,8 +39,8 @@ OutlineModel::Place RuleModel::find(const Findings* findings) const {
   return {};
 }
 
-OutlineModel::Cell RuleModel::cell(Place place, int column) const {
-  const Findings* findings = findingsAt(place);
+GroupedModel::Cell RuleModel::cell(Place place, int column) const {
+  const LiveFindings* findings = findingsAt(place);
   const Rule& rule = *(findings ? findings : groups_[place.group][0])->rule;
   if (column == 0) {
     if (!findings) return {qt(rule.topic), Tone::Plain, true, qt(rule.span.source->name)};
@@ -47,7 +48,8 @@ OutlineModel::Cell RuleModel::cell(Place place, int column) const {
             qt(rule.name + "\n" + rule.doc)};
   }
   size_t total = 0;
-  for (const Findings* item : groups_[place.group]) total += !findings || item == findings ? count(*item, column) : 0;
+  for (const LiveFindings* item : groups_[place.group])
+    total += !findings || item == findings ? count(*item, column) : 0;
   return {total == 0 ? QString() : QString::number(total),
           column == 1   ? Tone::Good
           : column == 2 ? Tone::Near
@@ -55,7 +57,7 @@ OutlineModel::Cell RuleModel::cell(Place place, int column) const {
           column != 3};
 }
 
-void SiteModel::show(std::shared_ptr<const Snapshot> snapshot, const Findings* findings) {
+void SiteModel::show(std::shared_ptr<const Snapshot> snapshot, const LiveFindings* findings) {
   beginResetModel();
   snapshot_ = std::move(snapshot);
   findings_ = findings;
@@ -66,7 +68,7 @@ int SiteModel::groupCount() const {
   return findings_ ? static_cast<int>(findings_->causes.size()) + (findings_->matches.empty() ? 0 : 1) : 0;
 }
 
-const Cause* SiteModel::causeOf(int group) const {
+const LiveCause* SiteModel::causeOf(int group) const {
   const int index = group - (findings_->matches.empty() ? 0 : 1);
   return index < 0 ? nullptr : &findings_->causes[index];
 }
@@ -78,10 +80,10 @@ int SiteModel::rowsIn(int group) const {
 const Site* SiteModel::siteAt(Place place) const {
   if (place.group < 0) return nullptr;
   const int row = std::max(place.row, 0);
-  return causeOf(place.group) ? &findings_->nearMisses[causeOf(place.group)->sites[row]] : &findings_->matches[row];
+  return causeOf(place.group) ? &causeOf(place.group)->sites[row] : &findings_->matches[row];
 }
 
-OutlineModel::Place SiteModel::find(const Site& site) const {
+GroupedModel::Place SiteModel::find(const Site& site) const {
   for (int group = 0; group < groupCount(); ++group) {
     for (int row = 0; row < rowsIn(group); ++row) {
       if (siteAt({group, row})->nodes == site.nodes) return {group, row};
@@ -90,8 +92,8 @@ OutlineModel::Place SiteModel::find(const Site& site) const {
   return {};
 }
 
-OutlineModel::Cell SiteModel::cell(Place place, int /*column*/) const {
-  const Cause* cause = causeOf(place.group);
+GroupedModel::Cell SiteModel::cell(Place place, int /*column*/) const {
+  const LiveCause* cause = causeOf(place.group);
   if (place.row < 0) {
     const QString text = qt(cause ? fmt::format("△ {} × {}", cause->sites.size(), cause->text)
                                   : "✓ " + counted(findings_->matches.size(), "match", "matches"));

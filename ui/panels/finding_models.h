@@ -1,19 +1,21 @@
 #pragma once
 
 #include "core/session/snapshot.h"
-#include "ui/panels/outline_model.h"
+#include "ui/panels/grouped_model.h"
 
 namespace graft::ui {
 
 /// The rules by file, with their counts. Those with something to show come first.
-class RuleModel : public OutlineModel {
+class RuleModel : public GroupedModel {
  public:
-  RuleModel() : OutlineModel({"", "match", "near", "done"}) {}
+  RuleModel() : GroupedModel({"", "match", "near", "done"}) {}
 
   /// Without `withIdle`, built-in rules that have found and done nothing are left out.
   void show(std::shared_ptr<const Snapshot> snapshot, bool withIdle);
-  const Findings* findingsAt(Place place) const { return place.row < 0 ? nullptr : groups_[place.group][place.row]; }
-  Place find(const Findings* findings) const;
+  const LiveFindings* findingsAt(Place place) const {
+    return place.row < 0 ? nullptr : groups_[place.group][place.row];
+  }
+  Place find(const LiveFindings* findings) const;
 
  protected:
   int groupCount() const override { return static_cast<int>(groups_.size()); }
@@ -21,19 +23,19 @@ class RuleModel : public OutlineModel {
   Cell cell(Place place, int column) const override;
 
  private:
-  size_t count(const Findings& findings, int column) const;
+  size_t count(const LiveFindings& findings, int column) const;
 
   std::shared_ptr<const Snapshot> snapshot_;
-  std::vector<std::vector<const Findings*>> groups_;
+  std::vector<std::vector<const LiveFindings*>> groups_;
 };
 
 /// One rule's matches, and then its near misses by cause.
-class SiteModel : public OutlineModel {
+class SiteModel : public GroupedModel {
  public:
-  SiteModel() : OutlineModel({""}) {}
+  SiteModel() : GroupedModel({""}) {}
 
-  void show(std::shared_ptr<const Snapshot> snapshot, const Findings* findings);
-  const Findings* findings() const { return findings_; }
+  void show(std::shared_ptr<const Snapshot> snapshot, const LiveFindings* findings);
+  const LiveFindings* findings() const { return findings_; }
   /// For a group, its first.
   const Site* siteAt(Place place) const;
   Place find(const Site& site) const;
@@ -45,10 +47,10 @@ class SiteModel : public OutlineModel {
 
  private:
   /// Null for the group of matches.
-  const Cause* causeOf(int group) const;
+  const LiveCause* causeOf(int group) const;
 
   std::shared_ptr<const Snapshot> snapshot_;
-  const Findings* findings_ = nullptr;
+  const LiveFindings* findings_ = nullptr;
 };
 
 }  // namespace graft::ui

@@ -1,46 +1,12 @@
 #include "ui/panels/rule_panel.h"
 
-#include <QHeaderView>
 #include <QScopedValueRollback>
 #include <QScrollBar>
-#include <QStyledItemDelegate>
 
 #include "ui/style/theme.h"
 
 namespace graft::ui {
 namespace {
-
-/// Roomy rows that keep their colour when they are selected.
-class RowDelegate : public QStyledItemDelegate {
- public:
-  using QStyledItemDelegate::QStyledItemDelegate;
-  QSize sizeHint(const QStyleOptionViewItem& /*option*/, const QModelIndex& /*index*/) const override {
-    return {40, 25};
-  }
-
- protected:
-  void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
-    QStyledItemDelegate::initStyleOption(option, index);
-    option->palette.setBrush(QPalette::HighlightedText, option->palette.text());
-    option->state.setFlag(QStyle::State_HasFocus, false);
-  }
-};
-
-QTreeView* viewOf(OutlineModel& model, const char* name) {
-  auto* view = new QTreeView;
-  view->setObjectName(name);
-  view->setModel(&model);
-  view->setItemDelegate(new RowDelegate(view));
-  view->setUniformRowHeights(true);
-  view->setIndentation(16);
-  view->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  view->header()->setStretchLastSection(false);
-  view->header()->setMinimumSectionSize(20);
-  view->header()->setSectionResizeMode(0, QHeaderView::Stretch);
-  for (int column = 1; column < model.columnCount(); ++column)
-    view->header()->resizeSection(column, column == 1 ? 50 : 44);
-  return view;
-}
 
 QWidget* headed(QWidget* title, QWidget* extra, std::initializer_list<QWidget*> body) {
   auto* bar = new QFrame;
@@ -67,15 +33,15 @@ RulePanel::RulePanel(Document& document, Selection& selection)
     : QSplitter(Qt::Vertical),
       document_(document),
       selection_(selection),
-      ruleView_(viewOf(rules_, "rules")),
-      siteView_(viewOf(sites_, "sites")),
+      ruleView_(listOf(rules_, "rules")),
+      siteView_(listOf(sites_, "sites")),
       withIdle_(new QCheckBox("Show all")),
       heading_(new ElidedLabel("Sites")),
       hint_(paragraph({}, Tone::Faint)) {
   withIdle_->setToolTip("Also list the built-in rules that find nothing in this model.");
   siteView_->setHeaderHidden(true);
   hint_->setContentsMargins(14, 12, 14, 0);
-  addWidget(headed(new QLabel("Rules"), withIdle_, {ruleView_}));
+  addWidget(headed(new ElidedLabel("With sites"), withIdle_, {ruleView_}));
   addWidget(headed(heading_, nullptr, {hint_, siteView_}));
   setHandleWidth(1);
   setChildrenCollapsible(false);
@@ -86,8 +52,8 @@ RulePanel::RulePanel(Document& document, Selection& selection)
   connect(&selection, &Selection::changed, this, &RulePanel::followSelection);
   connect(ruleView_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
           [this](const QItemSelection& picked) {
-            const Findings* findings =
-                picked.isEmpty() ? nullptr : rules_.findingsAt(OutlineModel::placeOf(picked.indexes()[0]));
+            const LiveFindings* findings =
+                picked.isEmpty() ? nullptr : rules_.findingsAt(GroupedModel::placeOf(picked.indexes()[0]));
             if (following_ || !findings) return;
             selection_.pickRule(findings->rule->name);
             if (const Site* first = sites_.siteAt({sites_.rowCount() > 0 ? 0 : -1}))
@@ -97,7 +63,7 @@ RulePanel::RulePanel(Document& document, Selection& selection)
       siteView_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this](const QItemSelection& picked) {
         if (following_ || picked.isEmpty()) return;
         const QScopedValueRollback guard(following_, true);
-        selection_.pickSite(sites_.findings()->rule->name, *sites_.siteAt(OutlineModel::placeOf(picked.indexes()[0])));
+        selection_.pickSite(sites_.findings()->rule->name, *sites_.siteAt(GroupedModel::placeOf(picked.indexes()[0])));
       });
 }
 
@@ -114,7 +80,7 @@ void RulePanel::showRules() {
 void RulePanel::followSelection() {
   if (following_) return;
   const QScopedValueRollback guard(following_, true);
-  const Findings* findings = selection_.findings();
+  const LiveFindings* findings = selection_.findings();
   if (sites_.findings() != findings) {
     sites_.show(document_.snapshot(), findings);
     if (sites_.rowCount() == 1) siteView_->expandAll();

@@ -10,6 +10,7 @@ StatusBar::StatusBar(Document& document, Selection& selection)
     : document_(document),
       facts_(new ElidedLabel({}, Tone::Faint)),
       verdict_(new ElidedLabel),
+      progress_(new QProgressBar),
       cancel_(button("Cancel", [&document] { document.cancel(); })),
       toGuilty_(button("Go to that rewrite", [&document, &selection] {
         const Verification* check = document.status().verification();
@@ -24,6 +25,9 @@ StatusBar::StatusBar(Document& document, Selection& selection)
   verdict_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
   addWidget(facts_);
   addPermanentWidget(verdict_);
+  progress_->setFixedSize(90, 4);
+  progress_->setTextVisible(false);
+  addPermanentWidget(progress_);
   for (QPushButton* link : {toGuilty_, cancel_}) {
     link->setFlat(true);
     addPermanentWidget(link);
@@ -61,6 +65,10 @@ void StatusBar::refresh() {
   verdict_->setToolTip(
       check ? tooltip(verdict_->text() + qt(check->runs.empty() ? "" : "\nRun on\n" + join(check->runs, "\n"))) : "");
   setTone(verdict_, check ? toneOf(*check) : Tone::Faint);
+  const std::optional<double> done = document_.progress();
+  progress_->setMaximum(done ? 100 : 0);
+  progress_->setValue(static_cast<int>(100 * done.value_or(0)));
+  progress_->setVisible(busyForLong_);
   cancel_->setVisible(busyForLong_);
   toGuilty_->setVisible(check && check->edit);
 }

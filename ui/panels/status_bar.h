@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QProgressBar>
 #include <QStatusBar>
 
 #include "ui/document/selection.h"
@@ -18,6 +19,7 @@ class StatusBar : public QStatusBar {
   Document& document_;
   ElidedLabel* facts_;
   ElidedLabel* verdict_;
+  QProgressBar* progress_;
   QPushButton* cancel_;
   QPushButton* toGuilty_;
   /// Quick jobs would only make the bar flicker.

@@ -83,7 +83,7 @@ WhyPanel::WhyPanel(Document& document, Selection& selection) : document_(documen
 }
 
 void WhyPanel::refresh() {
-  const Findings* findings = selection_.findings();
+  const LiveFindings* findings = selection_.findings();
   if (!findings) {
     showWelcome();
   } else if (selection_.site()) {
@@ -98,7 +98,8 @@ void WhyPanel::showWelcome() {
   if (const auto& snapshot = document_.snapshot()) {
     size_t matches = 0;
     size_t misses = 0;
-    for (const Findings& findings : snapshot->findings) {
+    for (const FindingsPtr& shared : snapshot->findings) {
+      const LiveFindings& findings = *shared;
       matches += findings.matches.size();
       misses += findings.nearMisses.size();
     }
@@ -108,7 +109,8 @@ void WhyPanel::showWelcome() {
         paragraph("Pick a rule on the left, or a highlighted region in the graph. Right-click any node to ask why no "
                   "rule matches there.",
                   Tone::Faint));
-    for (const Findings& findings : snapshot->findings) {
+    for (const FindingsPtr& shared : snapshot->findings) {
+      const LiveFindings& findings = *shared;
       for (const Advice& advice : findings.advice) {
         if (advice.remedy.kind != Remedy::Kind::Opset) continue;
         QVBoxLayout* inside = card();
@@ -121,7 +123,7 @@ void WhyPanel::showWelcome() {
   column->addStretch();
 }
 
-void WhyPanel::showRule(const Findings& findings) {
+void WhyPanel::showRule(const LiveFindings& findings) {
   const Rule& rule = *findings.rule;
   QVBoxLayout* column = startAnew();
   column->addWidget(title(qt(rule.name)));
@@ -140,7 +142,7 @@ void WhyPanel::showRule(const Findings& findings) {
   column->addStretch();
 }
 
-void WhyPanel::showSite(const Findings& findings, const Site& site) {
+void WhyPanel::showSite(const LiveFindings& findings, const Site& site) {
   const Rule& rule = *findings.rule;
   const bool matches = site.differences.empty();
   QVBoxLayout* column = startAnew();
@@ -181,7 +183,7 @@ QPushButton* WhyPanel::remedyButton(const Remedy& remedy) {
   return mark;
 }
 
-QWidget* WhyPanel::differenceCard(const Findings& findings, const Site& site, size_t index) {
+QWidget* WhyPanel::differenceCard(const LiveFindings& findings, const Site& site, size_t index) {
   const Difference& difference = site.differences[index];
   auto* badge = new QLabel(QString::number(index + 1));
   badge->setObjectName("badge");
@@ -220,7 +222,7 @@ QWidget* WhyPanel::differenceCard(const Findings& findings, const Site& site, si
   return column->parentWidget();
 }
 
-QWidget* WhyPanel::previewCard(const Findings& findings, const Site& site) {
+QWidget* WhyPanel::previewCard(const LiveFindings& findings, const Site& site) {
   const std::string& name = findings.rule->name;
   QVBoxLayout* column = card();
   std::vector<QWidget*> buttons{button("Apply here", [this, name, site] { document_.applySite(name, site); }, true)};

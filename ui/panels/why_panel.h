@@ -13,11 +13,11 @@ class WhyPanel : public Page {
 
  private:
   void showWelcome();
-  void showRule(const Findings& findings);
-  void showSite(const Findings& findings, const Site& site);
+  void showRule(const LiveFindings& findings);
+  void showSite(const LiveFindings& findings, const Site& site);
   void showClosest(NodeId node);
-  QWidget* differenceCard(const Findings& findings, const Site& site, size_t index);
-  QWidget* previewCard(const Findings& findings, const Site& site);
+  QWidget* differenceCard(const LiveFindings& findings, const Site& site, size_t index);
+  QWidget* previewCard(const LiveFindings& findings, const Site& site);
   QPushButton* remedyButton(const Remedy& remedy);
 
   Document& document_;

@@ -3,29 +3,16 @@
 #include <QApplication>
 #include <QPainter>
 #include <QPalette>
-#include <array>
+
+#include "core/layout/palette.h"
 
 namespace graft::ui {
 namespace {
 
 Theme makeTheme(bool dark) {
-  const auto pick = [&](QRgb inLight, QRgb inDark) { return QColor(dark ? inDark : inLight); };
-  return {.window = pick(0xf5f6f8, 0x1c1f26),
-          .panel = pick(0xffffff, 0x23272f),
-          .canvas = pick(0xfbfbfc, 0x181b21),
-          .border = pick(0xdde1e7, 0x383e4a),
-          .text = pick(0x1c2230, 0xe4e7ed),
-          .faint = pick(0x687184, 0x98a1b3),
-          .line = pick(0x8791a5, 0x747e92),
-          .accent = pick(0x2b66d0, 0x6ea2ff),
-          .accentSoft = pick(0xe4ecfa, 0x27375a),
-          .onAccent = pick(0xffffff, 0x11141a),
-          .good = pick(0x11806a, 0x45c7a5),
-          .goodSoft = pick(0xe5f5f0, 0x17322e),
-          .near = pick(0xa96a00, 0xe8ad4a),
-          .nearSoft = pick(0xfff5e0, 0x352b18),
-          .bad = pick(0xcc3636, 0xff7b74),
-          .badSoft = pick(0xfcdcdc, 0x572a2b)};
+  const Palette& p = dark ? darkPalette : lightPalette;
+  return {p.window,   p.panel, p.canvas,   p.border, p.text,     p.faint, p.line,    p.accent, p.accentSoft,
+          p.onAccent, p.good,  p.goodSoft, p.near,   p.nearSoft, p.bad,   p.badSoft, dark};
 }
 
 Theme& current() {
@@ -42,6 +29,16 @@ constexpr auto styleSheet = R"(
   QStatusBar { border-top: 1px solid $border; }
   QStatusBar::item { border: none; }
   QSplitter::handle { background: $border; }
+  QMainWindow::separator { background: $border; width: 1px; height: 1px; }
+  QDockWidget::title { background: $window; padding: 7px 12px; border-bottom: 1px solid $border; }
+  QMainWindow > QTabBar { background: $window; border-bottom: 1px solid $border; }
+  QToolButton#icon { border: none; border-radius: 4px; padding: 4px; background: transparent; }
+  QToolButton#icon:hover { background: $accentSoft; }
+  QPushButton#chip { background: $accentSoft; border: none; border-radius: 10px; padding: 3px 10px; color: $accent; }
+  #popup { background: $panel; border: 1px solid $line; border-radius: 6px; }
+  #palette { border-color: $accent; }
+  QProgressBar { border: none; border-radius: 2px; background: $border; }
+  QProgressBar::chunk { border-radius: 2px; background: $accent; }
   QPushButton, QToolBar QToolButton { background: $panel; border: 1px solid $border; border-radius: 5px; padding: 5px 11px; }
   QPushButton:hover, QToolBar QToolButton:hover, QPushButton:focus { border-color: $accent; }
   QPushButton[primary="true"], QToolBar QToolButton[primary="true"] { background: $accent; border-color: $accent; color: $onAccent; }
@@ -52,10 +49,11 @@ constexpr auto styleSheet = R"(
   QCheckBox::indicator:unchecked { width: 12px; height: 12px; border: 1px solid $line; border-radius: 2px; }
   QLineEdit:focus { border-color: $accent; }
   QTabWidget::pane { border: none; border-top: 1px solid $border; background: $panel; }
-  QTabBar::tab { padding: 8px 12px; color: $faint; background: transparent; border-bottom: 2px solid transparent; }
+  QTabBar::tab { padding: 8px 10px; color: $faint; background: transparent; border-bottom: 2px solid transparent; }
   QTabBar::tab:selected { color: $text; border-bottom-color: $accent; }
-  QTreeView, QScrollArea, QPlainTextEdit, #page { background: $panel; border: none; }
+  QTreeView, QListWidget, QTableView, QTableCornerButton::section, QScrollArea, QPlainTextEdit, #page { background: $panel; border: none; }
   QTreeView { outline: none; selection-background-color: $accentSoft; }
+  QHeaderView { background: $panel; }
   QHeaderView::section { background: $panel; color: $faint; border: none; padding: 5px 4px 1px 4px; font-size: 11px; }
   #card { background: $panel; border: 1px solid $border; border-radius: 7px; }
   #code { background: $window; border: 1px solid $border; border-radius: 7px; }
@@ -73,11 +71,7 @@ constexpr auto styleSheet = R"(
 
 }  // namespace
 
-QColor Theme::colourOf(Family family) {
-  static constexpr std::array<QRgb, 8> colours{0x78829a, 0x3b6db3, 0xb8533d, 0x2f9183,
-                                               0x558f52, 0x9a7f52, 0x8b5fb8, 0xc05a94};
-  return colours[static_cast<size_t>(family)];
-}
+QColor Theme::colourOf(Family family) { return rgbOf(family); }
 
 const Theme& theme() { return current(); }
 
@@ -120,6 +114,12 @@ QFont textFont(int size, bool bold) {
   font.setFamilies({"DejaVu Sans", font.family()});
   font.setPixelSize(size);
   font.setBold(bold);
+  return font;
+}
+
+QFont drawingFont(int size, bool bold) {
+  QFont font = textFont(size, bold);
+  font.setHintingPreference(QFont::PreferVerticalHinting);
   return font;
 }
 

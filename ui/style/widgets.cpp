@@ -1,8 +1,10 @@
 #include "ui/style/widgets.h"
 
+#include <QHeaderView>
 #include <QHelpEvent>
 #include <QPainter>
 #include <QStyle>
+#include <QStyledItemDelegate>
 #include <QTextDocument>
 #include <QToolTip>
 #include <array>
@@ -11,6 +13,25 @@
 #include "ui/style/theme.h"
 
 namespace graft::ui {
+namespace {
+
+/// Roomy rows that keep their colour when they are selected.
+class RowDelegate : public QStyledItemDelegate {
+ public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+  QSize sizeHint(const QStyleOptionViewItem& /*option*/, const QModelIndex& /*index*/) const override {
+    return {40, 25};
+  }
+
+ protected:
+  void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+    QStyledItemDelegate::initStyleOption(option, index);
+    option->palette.setBrush(QPalette::HighlightedText, option->palette.text());
+    option->state.setFlag(QStyle::State_HasFocus, false);
+  }
+};
+
+}  // namespace
 
 QString qt(std::string_view text) {
   QString result;
@@ -114,6 +135,31 @@ QPushButton* button(const QString& text, std::function<void()> action, bool prim
   result->setSizePolicy(QSizePolicy::Maximum, QSizePolicy::Fixed);
   QObject::connect(result, &QPushButton::clicked, result, std::move(action));
   return result;
+}
+
+QToolButton* iconButton(QAction* action) {
+  auto* result = new QToolButton;
+  result->setObjectName("icon");
+  result->setDefaultAction(action);
+  result->setIconSize({16, 16});
+  result->setFocusPolicy(Qt::TabFocus);
+  return result;
+}
+
+QTreeView* listOf(QAbstractItemModel& model, const char* name) {
+  auto* view = new QTreeView;
+  view->setObjectName(name);
+  view->setModel(&model);
+  view->setItemDelegate(new RowDelegate(view));
+  view->setUniformRowHeights(true);
+  view->setIndentation(16);
+  view->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  view->header()->setStretchLastSection(false);
+  view->header()->setMinimumSectionSize(20);
+  view->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+  for (int column = 1; column < model.columnCount(); ++column)
+    view->header()->resizeSection(column, column == 1 ? 50 : 44);
+  return view;
 }
 
 Page::Page() {

@@ -5,6 +5,8 @@
 #include <QLabel>
 #include <QPushButton>
 #include <QScrollArea>
+#include <QToolButton>
+#include <QTreeView>
 #include <functional>
 
 #include "core/verify/verification.h"
@@ -48,6 +50,11 @@ class ElidedLabel : public QLabel {
 };
 
 QPushButton* button(const QString& text, std::function<void()> action, bool primary = false);
+
+QToolButton* iconButton(QAction* action);
+
+/// A tree with roomy rows: a name, and after it narrow columns of numbers.
+QTreeView* listOf(QAbstractItemModel& model, const char* name);
 
 /// A scrolling column that is filled anew for each thing that it shows.
 class Page : public QScrollArea {

@@ -1,17 +1,14 @@
-#include "ui/file_flow.h"
+#include "ui/shell/file_flow.h"
 
 #include <QFileDialog>
 #include <QInputDialog>
 #include <QMessageBox>
 
 #include "core/base/algorithm.h"
-#include "ui/style/theme.h"
 #include "ui/style/widgets.h"
 
 namespace graft::ui {
 namespace {
-
-Path pathOf(const QString& name) { return QFile::encodeName(name).toStdString(); }
 
 int ask(QWidget& window, const QString& text, QMessageBox::StandardButtons buttons,
         QMessageBox::StandardButton preferred) {
@@ -23,25 +20,15 @@ int ask(QWidget& window, const QString& text, QMessageBox::StandardButtons butto
 
 }  // namespace
 
-void showError(QWidget& window, const QString& message) {
-  auto* box = window.findChild<QMessageBox*>("error");
-  if (!box) box = new QMessageBox(QMessageBox::Warning, "Graft", {}, QMessageBox::Ok, &window);
-  box->setObjectName("error");
-  box->setTextFormat(Qt::PlainText);
-  box->setText(message);
-  // The carets under a rule's errors need letters of one width.
-  box->setFont(message.contains('^') ? codeFont(12) : textFont(13));
-  box->open();
-}
-
-FileFlow::FileFlow(Document& document, QWidget& window) : document_(document), window_(window) {
-  connect(&document, &Document::saved, this, [this](const QString& path) {
+FileFlow::FileFlow(Shell& shell)
+    : QObject(&shell), shell_(shell), document_(shell.document()), window_(shell.window()) {
+  connect(&document_, &Document::saved, this, [this](const QString& path) {
     savedTo_ = path;
     savedOpening_ = document_.status().opening;
     if (const auto then = std::exchange(afterSaving_, nullptr)) then();
   });
-  connect(&document, &Document::failed, this, [this] { afterSaving_ = nullptr; });
-  connect(&document, &Document::snapshotChanged, this, &FileFlow::watchRuleFiles);
+  connect(&document_, &Document::failed, this, [this] { afterSaving_ = nullptr; });
+  connect(&document_, &Document::snapshotChanged, this, &FileFlow::watchRuleFiles);
   // Editors write a file in several steps.
   settling_.setSingleShot(true);
   settling_.setInterval(200);
@@ -59,30 +46,20 @@ void FileFlow::watchRuleFiles() {
 
 QString FileFlow::folder() const { return QFile::decodeName(document_.status().path.parent_path().c_str()); }
 
-void FileFlow::open(const QString& path) {
-  if (!path.endsWith(".graft", Qt::CaseInsensitive)) {
-    openModel(pathOf(path));
-    return;
-  }
-  document_.changeRules([file = pathOf(path).string()](RuleChoice& choice) { choice.prefer(file); });
-}
-
 void FileFlow::openModel(const Path& path) {
   const auto go = [this, path] { document_.open(path); };
   if (mayLeave(go)) go();
 }
 
 void FileFlow::chooseModel() {
-  const QString path =
-      QFileDialog::getOpenFileName(&window_, "Open a model", folder(), "ONNX models (*.onnx *.onnxtxt);;All files (*)");
-  if (!path.isEmpty()) open(path);
+  const QString path = QFileDialog::getOpenFileName(
+      &window_, "Open a model", folder(), "Models, rules and recipes (*.onnx *.onnxtxt *.graft *.json);;All files (*)");
+  if (!path.isEmpty()) shell_.open(path);
 }
-
-void FileFlow::openSample() { openModel({}); }
 
 void FileFlow::chooseRules() {
   for (const QString& path : QFileDialog::getOpenFileNames(&window_, "Add rules", folder(), "Rule files (*.graft)"))
-    open(path);
+    shell_.open(path);
 }
 
 void FileFlow::chooseInputData() {

@@ -2,21 +2,19 @@
 
 #include <QFileSystemWatcher>
 #include <QTimer>
-#include <QWidget>
 
-#include "ui/document/document.h"
+#include "ui/shell/shell.h"
 
 namespace graft::ui {
 
 /// The dialogs around opening and saving, and the question before work is lost.
 class FileFlow : public QObject {
  public:
-  FileFlow(Document& document, QWidget& window);
+  explicit FileFlow(Shell& shell);
 
-  /// A model, or a rule file to add.
-  void open(const QString& path);
+  /// An empty path opens the sample.
+  void openModel(const Path& path);
   void chooseModel();
-  void openSample();
   void chooseRules();
   void chooseInputData();
   /// Asks for a name the first time: the original is not replaced unless the user picks it.
@@ -27,10 +25,10 @@ class FileFlow : public QObject {
 
  private:
   bool startSaving(bool askForName);
-  void openModel(const Path& path);
   void watchRuleFiles();
   QString folder() const;
 
+  Shell& shell_;
   Document& document_;
   QWidget& window_;
   QString savedTo_;
@@ -39,8 +37,5 @@ class FileFlow : public QObject {
   QFileSystemWatcher watcher_;
   QTimer settling_;
 };
-
-/// A dialog that shows its text as text. It returns at once.
-void showError(QWidget& window, const QString& message);
 
 }  // namespace graft::ui

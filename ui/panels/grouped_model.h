@@ -7,7 +7,7 @@
 namespace graft::ui {
 
 /// A read-only list of groups with rows, whose cells are made on demand.
-class OutlineModel : public QAbstractItemModel {
+class GroupedModel : public QAbstractItemModel {
  public:
   struct Cell {
     QString text;
@@ -20,7 +20,7 @@ class OutlineModel : public QAbstractItemModel {
     int group = -1, row = -1;
   };
 
-  explicit OutlineModel(QStringList headers) : headers_(std::move(headers)) {}
+  explicit GroupedModel(QStringList headers) : headers_(std::move(headers)) {}
 
   static Place placeOf(const QModelIndex& index);
   QModelIndex indexOf(Place place) const;

@@ -1,4 +1,4 @@
-#include "ui/panels/history_panel.h"
+#include "ui/history/history_panel.h"
 
 #include <QAbstractButton>
 #include <QPainter>
@@ -60,19 +60,12 @@ class StepCard : public QAbstractButton {
 
 }  // namespace
 
-HistoryPanel::HistoryPanel(Document& document)
-    : document_(document), steps_(new QScrollArea), problems_(new QPlainTextEdit) {
-  steps_->setObjectName("history");
-  steps_->setWidgetResizable(true);
-  steps_->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  steps_->setMinimumHeight(88);
-  problems_->setReadOnly(true);
-  problems_->setFont(codeFont(12));
-  problems_->setPlaceholderText("Nothing is wrong with the model or the rules.");
-  addTab(steps_, "History");
-  addTab(problems_, "Problems");
+HistoryPanel::HistoryPanel(Document& document) : document_(document) {
+  setObjectName("history");
+  setWidgetResizable(true);
+  setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  setMinimumHeight(88);
   connect(&document, &Document::statusChanged, this, &HistoryPanel::showSteps);
-  connect(&document, &Document::snapshotChanged, this, &HistoryPanel::showProblems);
 }
 
 void HistoryPanel::showSteps() {
@@ -92,15 +85,9 @@ void HistoryPanel::showSteps() {
     if (position == status.position) current = card;
   }
   row->addStretch();
-  if (QWidget* old = steps_->takeWidget()) old->deleteLater();
-  steps_->setWidget(content);
-  QTimer::singleShot(0, current, [this, current] { steps_->ensureWidgetVisible(current); });
-}
-
-void HistoryPanel::showProblems() {
-  const std::vector<std::string>& problems = document_.snapshot()->problems;
-  problems_->setPlainText(qt(join(problems, "\n")));
-  setTabText(1, problems.empty() ? QString("Problems") : QString("Problems (%1)").arg(problems.size()));
+  if (QWidget* old = takeWidget()) old->deleteLater();
+  setWidget(content);
+  QTimer::singleShot(0, current, [this, current] { ensureWidgetVisible(current); });
 }
 
 }  // namespace graft::ui

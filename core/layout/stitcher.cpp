@@ -1,0 +1,158 @@
+#include "core/layout/stitcher.h"
+
+#include <array>
+#include <cmath>
+
+#include "core/base/algorithm.h"
+
+namespace graft {
+namespace {
+
+using Place = DotProblem::Vertex::Place;
+using Segment = Stitcher::Segment;
+
+uint32_t rankIn(const std::vector<uint32_t>& boxes, uint32_t box) {
+  return static_cast<uint32_t>(std::ranges::lower_bound(boxes, box) - boxes.begin());
+}
+
+/// A solved segment, where it stands in the whole.
+struct Placed {
+  const Segment* segment = nullptr;
+  const DotSolution* solution = nullptr;
+  /// Around its boxes, as they were solved.
+  Rect body;
+  Point offset;
+
+  /// Each side of a cut has a gap of its own, so the two are pressed into the room of one.
+  Point moved(Point point) const {
+    const float inside = std::clamp(point.y, body.top, body.bottom);
+    return {point.x + offset.x, inside + (point.y - inside) * 0.4F + offset.y};
+  }
+  Point centre(size_t vertex) const { return moved(solution->centres[vertex]); }
+  Point bottomPoint(size_t index) const {
+    return centre(segment->problem.vertices.size() - segment->bottom.size() + index);
+  }
+  Rect rectOf(size_t vertex) const {
+    const Point at = solution->centres[vertex];
+    const DotProblem::Vertex& size = segment->problem.vertices[vertex];
+    return Rect{at.x + offset.x, at.y + offset.y, at.x + offset.x, at.y + offset.y}.grown(
+        static_cast<float>(size.width) / 2, static_cast<float>(size.height) / 2);
+  }
+};
+
+void placeBelow(Placed& placed, const Placed* above) {
+  const Segment& segment = *placed.segment;
+  float middle = 0;
+  const size_t boxes = segment.problem.vertices.size() - segment.top.size() - segment.bottom.size();
+  for (size_t i = 0; i < boxes; ++i) {
+    placed.body = placed.body.united(placed.rectOf(segment.top.size() + i));
+    middle += placed.solution->centres[segment.top.size() + i].x / static_cast<float>(boxes);
+  }
+  const auto apart = [&](size_t point) { return above->bottomPoint(point).x - placed.centre(point).x; };
+  float shift = segment.top.empty() ? -middle : 0;
+  for (size_t i = 0; i < segment.top.size(); ++i) shift += apart(i) / static_cast<float>(segment.top.size());
+  // Left alone, a long model would wander sideways, out of the view of whoever scrolls down it.
+  constexpr float widestStray = 120;
+  placed.offset.x = std::clamp(shift, -middle - widestStray, -middle + widestStray);
+  // Lines that have to move sideways at the cut get the room for a gentle curve.
+  float gap = rankGap;
+  for (size_t i = 0; i < segment.top.size(); ++i)
+    gap = std::max(gap, rankGap + std::min(std::abs(apart(i)) / 5, 3 * rankGap));
+  placed.offset.y = (above ? above->offset.y + above->body.bottom + gap : 0) - placed.body.top;
+}
+
+/// Appends one edge of a segment to the route that began at `first`.
+void addPiece(std::vector<Point>& points, size_t first, const Placed& placed, size_t edge) {
+  const auto curveTo = [&](Point end) {
+    const Point start = points.back();
+    const float middle = (start.y + end.y) / 2;
+    append(points, std::array{Point{start.x, middle}, Point{end.x, middle}, end});
+  };
+  const auto [from, to] = placed.segment->problem.edges[edge];
+  const auto sideOf = [&](uint32_t vertex, float side) {
+    const Point centre = placed.centre(vertex);
+    return Point{centre.x, centre.y + side * static_cast<float>(placed.segment->problem.vertices[vertex].height) / 2};
+  };
+  const std::vector<Point>& piece = placed.solution->routes[edge];
+  const size_t start = points.size();
+  if (piece.size() >= 4 && piece.size() % 3 == 1) {
+    for (const Point point : piece) points.push_back(placed.moved(point));
+  } else {
+    points.push_back(sideOf(from, 1));
+    curveTo(sideOf(to, -1));
+  }
+  if (start == first) return;
+
+  // The two pieces meet halfway, with one tangent, so that the cut leaves no kink.
+  const Point end = points[start - 1];
+  const Point meeting{(end.x + points[start].x) / 2, (end.y + points[start].y) / 2};
+  points.erase(points.begin() + static_cast<ptrdiff_t>(start));
+  const float room = std::min(meeting.y - points[start - 4].y, points[start + 2].y - meeting.y);
+  const float reach = std::min(room / 2, rankGap);
+  const float slope = std::clamp(
+      (points[start + 1].x - points[start - 3].x) / std::max(points[start + 1].y - points[start - 3].y, 1.0F), -3.0F,
+      3.0F);
+  points[start - 2] = {meeting.x - slope * reach, meeting.y - reach};
+  points[start - 1] = meeting;
+  points[start] = {meeting.x + slope * reach, meeting.y + reach};
+}
+
+}  // namespace
+
+Stitcher::Stitcher(const Picture& picture, const std::vector<uint32_t>& cuts)
+    : picture_(picture), cuts_(cuts), segments_(cuts.size() - 1) {
+  std::vector<uint32_t> lastReader(picture.boxes.size());
+  for (const Link& link : picture.links) lastReader[link.from] = link.to;
+  uint32_t link = 0;
+  for (size_t i = 0; i < segments_.size(); ++i) {
+    Segment& segment = segments_[i];
+    auto& [vertices, edges] = segment.problem;
+    if (i > 0) segment.top = segments_[i - 1].bottom;
+    const auto crosses = [&](uint32_t box) { return lastReader[box] >= cuts[i + 1]; };
+    std::ranges::copy_if(segment.top, std::back_inserter(segment.bottom), crosses);
+    vertices.assign(segment.top.size(), {2, 2, Place::Top});
+    for (uint32_t box = cuts[i]; box < cuts[i + 1]; ++box) {
+      vertices.push_back({picture.boxes[box].face->width, picture.boxes[box].face->height});
+      if (crosses(box)) segment.bottom.push_back(box);
+    }
+    for (const uint32_t box : segment.bottom) {
+      edges.emplace_back(vertexOf(i, box), vertices.size());
+      vertices.push_back({2, 2, Place::Bottom});
+    }
+    segment.firstLink = link;
+    for (; link < picture.links.size() && picture.links[link].to < cuts[i + 1]; ++link)
+      edges.emplace_back(vertexOf(i, picture.links[link].from), vertexOf(i, picture.links[link].to));
+  }
+}
+
+uint32_t Stitcher::vertexOf(size_t segment, uint32_t box) const {
+  const std::vector<uint32_t>& top = segments_[segment].top;
+  return box < cuts_[segment] ? rankIn(top, box) : static_cast<uint32_t>(top.size()) + box - cuts_[segment];
+}
+
+void Stitcher::stitch(std::span<const DotSolution* const> solutions, Drawing& drawing) const {
+  std::vector<Placed> placed(segments_.size());
+  drawing.rects.reserve(picture_.boxes.size());
+  for (size_t i = 0; i < segments_.size(); ++i) {
+    placed[i] = {&segments_[i], solutions[i]};
+    placeBelow(placed[i], i > 0 ? &placed[i - 1] : nullptr);
+    for (uint32_t box = cuts_[i]; box < cuts_[i + 1]; ++box)
+      drawing.rects.push_back(placed[i].rectOf(vertexOf(i, box)));
+  }
+  drawing.points.reserve(picture_.links.size() * 6);
+  drawing.routeStarts.reserve(picture_.links.size() + 1);
+  size_t last = 0;
+  for (uint32_t index = 0; index < picture_.links.size(); ++index) {
+    const Link& link = picture_.links[index];
+    while (link.to >= cuts_[last + 1]) ++last;
+    size_t segment = last;
+    while (link.from < cuts_[segment]) --segment;
+    const uint32_t first = drawing.routeStarts.emplace_back(static_cast<uint32_t>(drawing.points.size()));
+    for (; segment < last; ++segment)
+      addPiece(drawing.points, first, placed[segment], rankIn(segments_[segment].bottom, link.from));
+    addPiece(drawing.points, first, placed[last], segments_[last].bottom.size() + index - segments_[last].firstLink);
+  }
+  drawing.routeStarts.push_back(static_cast<uint32_t>(drawing.points.size()));
+}
+
+}  // namespace graft

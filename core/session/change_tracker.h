@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/graph/footprint.h"
+#include "core/history/workspace.h"
+
+namespace graft {
+
+/// Tells what has changed in a workspace, whatever was done to it, even by steps that are discarded by now.
+class ChangeTracker {
+ public:
+  /// Since the last call.
+  Footprint catchUp(const Workspace& workspace);
+
+ private:
+  struct Seen {
+    uint64_t serial = 0;
+    size_t edits = 0;
+    Footprint footprint;
+  };
+  std::vector<Seen> steps_;
+};
+
+}  // namespace graft

@@ -1,0 +1,52 @@
+#include "core/session/render.h"
+
+#include "core/base/algorithm.h"
+#include "core/base/text.h"
+#include "core/graph/queries.h"
+#include "core/layout/illustrator.h"
+#include "core/layout/svg.h"
+#include "core/session/site_marks.h"
+
+namespace graft {
+namespace {
+
+GraphId graphNamed(const Model& model, const std::string& scope) {
+  const std::vector<GraphId> graphs = model.graphs();
+  const auto scopes = mapped(graphs, [&](GraphId graph) { return scopeOf(model, graph); });
+  const auto found = std::ranges::find(scopes, scope);
+  if (found == scopes.end()) fail("there is no body or function `{}`{}", scope, suggestion(scope, scopes));
+  return graphs[found - scopes.begin()];
+}
+
+Framing framingFor(const Model& model, const RenderOptions& options) {
+  if (options.at.empty()) return {graphNamed(model, options.scope)};
+  const Node& node = model[findNode(model, options.at, options.scope)];
+  return {.graph = node.graph, .isolation = Isolation{.anchors = {firstOutput(node)}, .reach = options.reach}};
+}
+
+}  // namespace
+
+Rendering render(Model& model, const Rules& rules, const Rules& helpers, const RenderOptions& options) {
+  Illustrator illustrator;
+  Framing framing = framingFor(model, options);
+  Picture picture = illustrator.pictureOf(model, framing);
+  if (options.collapse != "none") {
+    framing.closed = options.collapse == "all" ? outermostParts(picture.modules) : repeatedParts(picture.modules);
+    picture = illustrator.pictureOf(model, framing);
+  }
+  std::vector<bool> isDrawn(model.nodeCapacity());
+  for (const Box& box : picture.boxes) {
+    if (box.kind == Box::Kind::Node) isDrawn[box.node.index] = true;
+  }
+
+  const std::vector<FindingsPtr> all = liveFindings(model, rules, helpers, {});
+  Marks marks;
+  for (const auto& [rule, site] : sitesToFrame(all, all.size() == 1 ? all[0].get() : nullptr)) {
+    if (isDrawn[site->root.index]) marks.frames.push_back({site->nodes, tintOf(*site), tagOf(*rule, *site)});
+  }
+  const Drawing drawing = Layouter().layOut(std::move(picture));
+  return {svgOf(drawing, marks, {options.dark ? SvgOptions::Colours::Dark : SvgOptions::Colours::Light}),
+          drawing.picture.boxes.size(), marks.frames.size()};
+}
+
+}  // namespace graft

@@ -1,0 +1,84 @@
+#include "core/session/site_marks.h"
+
+#include "core/base/text.h"
+
+namespace graft {
+
+std::vector<FindingsPtr> liveFindings(Model& model, const Rules& rules, const Rules& helpers,
+                                      const std::stop_token& stop) {
+  std::vector<FindingsPtr> all;
+  for (Findings& findings : survey(model, rules, helpers, stop)) {
+    auto live = std::make_shared<LiveFindings>(
+        LiveFindings{.rule = findings.rule, .advice = findings.advice, .gaveUp = findings.gaveUp});
+    int32_t ordinal = 0;
+    const auto listed = [&](Site& site) {
+      return std::make_shared<const ListedSite>(std::move(site), SiteKey{.ordinal = ++ordinal});
+    };
+    for (Site& site : findings.matches) live->matches.insert(listed(site));
+    for (Site& site : findings.nearMisses) live->nearMisses.insert(listed(site));
+    for (const Cause& cause : findings.causes) {
+      SiteList& sites = live->causes.emplace_back(cause.text).sites;
+      for (const size_t index : cause.sites) sites.insert(live->nearMisses.share(index));
+    }
+    all.push_back(live);
+  }
+  return all;
+}
+
+std::vector<FramedSite> sitesToFrame(const std::vector<FindingsPtr>& all, const LiveFindings* only) {
+  std::vector<FramedSite> framed;
+  if (only) {
+    for (const Site& site : only->matches) framed.push_back({only->rule, &site});
+    for (const Site& site : only->nearMisses) framed.push_back({only->rule, &site});
+    return framed;
+  }
+  std::vector<bool> taken;
+  const auto isTaken = [&](NodeId node) { return node.index < taken.size() && taken[node.index]; };
+  for (const FindingsPtr& shared : all) {
+    const LiveFindings& findings = *shared;
+    if (findings.rule->isPass) continue;
+    for (const Site& site : findings.matches) {
+      if (std::ranges::any_of(site.nodes, isTaken)) continue;
+      for (const NodeId node : site.nodes) {
+        if (node.index >= taken.size()) taken.resize(2 * node.index + 1);
+        taken[node.index] = true;
+      }
+      framed.push_back({findings.rule, &site});
+    }
+  }
+  return framed;
+}
+
+std::string tagOf(const Rule& rule, const Site& site) {
+  return site.differences.empty() ? "✓ " + rule.name
+                                  : fmt::format("△ {} · {}", rule.name, counted(site.differences.size(), "difference"));
+}
+
+Marks marksOf(const Site& site) {
+  Marks marks;
+  for (const NodeId node : site.nodes) marks.nodes[node].tint = Tint::Good;
+  for (size_t i = 0; i < site.differences.size(); ++i) {
+    const Difference& difference = site.differences[i];
+    marks.nodes[difference.node].tint = Tint::Bad;
+    Mark& blamed = marks.nodes[difference.other ? difference.other : difference.node];
+    blamed = {Tint::Bad, blamed.label + (blamed.label.empty() ? "" : " ") + std::to_string(i + 1)};
+    if (difference.kind == DifferenceKind::OtherUse)
+      marks.lines.push_back({difference.node, difference.other, Tint::Bad});
+  }
+  for (const Binding& binding : site.bindings) {
+    if (binding.value) marks.values.try_emplace(binding.value, Tint::None, binding.name);
+  }
+  return marks;
+}
+
+std::vector<Bundle> bundlesOf(const std::vector<FindingsPtr>& all, const std::set<std::string>& rules) {
+  std::vector<Bundle> bundles;
+  for (const FindingsPtr& shared : all) {
+    const LiveFindings& findings = *shared;
+    if (!rules.contains(findings.rule->name)) continue;
+    for (const Site& site : findings.matches) bundles.push_back({findings.rule->name, site.nodes});
+  }
+  return bundles;
+}
+
+}  // namespace graft

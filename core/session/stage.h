@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/graph/footprint.h"
+#include "core/layout/illustrator.h"
+#include "core/layout/layout.h"
+
+namespace graft {
+
+struct Crumb {
+  GraphId graph;
+  std::string name;
+};
+
+/// One graph, drawn.
+struct View {
+  Drawing drawing;
+  Framing framing;
+  /// From the main graph to this one.
+  std::vector<Crumb> trail;
+  /// As in the Status: views of different openings share no ids.
+  uint64_t opening = 0;
+};
+
+/// The part of one model that is in view.
+class Stage {
+ public:
+  const Framing& framing() const { return framing_; }
+  void frame(Framing framing) { framing_ = std::move(framing); }
+  /// Enters their graph, and opens what hides them.
+  void uncover(const Model& model, const std::vector<NodeId>& nodes);
+  void isolate(const Model& model, Isolation::Kind kind, const std::vector<NodeId>& nodes);
+
+  void forget(const Model& model, const Footprint& changed);
+  /// A view whose drawing has its picture, and no positions yet.
+  View draft(const Model& model, std::span<const Bundle> bundles);
+
+ private:
+  Framing framing_;
+  Illustrator illustrator_;
+};
+
+}  // namespace graft

@@ -1,0 +1,79 @@
+#include "ui/canvas/overview_strip.h"
+
+#include <QMouseEvent>
+
+#include "ui/style/theme.h"
+
+namespace graft::ui {
+
+OverviewStrip::OverviewStrip(GraphView& view) : view_(view) {
+  setFixedWidth(40);
+  setCursor(Qt::PointingHandCursor);
+  setToolTip("The whole graph and its sites. Click or drag to go there.");
+  connect(&view, &GraphView::moved, this, qOverload<>(&QWidget::update));
+}
+
+double OverviewStrip::toStrip(double y) const {
+  const QRectF bounds = view_.scene().bounds();
+  return track().top() + std::clamp((y - bounds.top()) / std::max(bounds.height(), 1.0), 0.0, 1.0) * track().height();
+}
+
+void OverviewStrip::paintEvent(QPaintEvent* /*event*/) {
+  const Theme& t = theme();
+  QPainter painter(this);
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setPen(t.border);
+  painter.setBrush(t.panel);
+  painter.drawRoundedRect(QRectF(rect()).adjusted(2.5, 0.5, -6.5, -8.5), 6, 6);
+  const Scene& scene = view_.scene();
+  if (scene.isEmpty()) return;
+  constexpr int middle = 18;
+  painter.fillRect(QRectF(middle - 1, track().top(), 2, track().height()), t.border);
+
+  // A mark takes a cell, so that thousands of sites still read as marks and not as one bar.
+  constexpr int cellHeight = 4;
+  std::vector<Tally> cells(static_cast<size_t>(height() / cellHeight + 1));
+  const double top = scene.bounds().top();
+  const double scale = track().height() / std::max(scene.bounds().height(), 1.0) / cellHeight;
+  const auto cellAt = [&](const QRectF& rect) -> Tally& {
+    return cells[std::min(static_cast<size_t>(std::max(rect.center().y() - top, 0.0) * scale), cells.size() - 1)];
+  };
+  const Highlights& highlights = view_.highlights();
+  for (const auto* regions : {&highlights.sites, &highlights.frames}) {
+    for (const Region& region : *regions) {
+      cellAt(region.rect).matches += region.tint == Tint::Good ? 1 : 0;
+      cellAt(region.rect).nearMisses += region.tint == Tint::Near ? 1 : 0;
+    }
+  }
+  for (const auto& [box, tally] : highlights.tallies) {
+    cellAt(scene.rectOf(box)).matches += tally.matches;
+    cellAt(scene.rectOf(box)).nearMisses += tally.nearMisses;
+  }
+  for (size_t i = 0; i < cells.size(); ++i) {
+    const int y = static_cast<int>(track().top()) + static_cast<int>(i) * cellHeight;
+    if (cells[i].matches > 0) painter.fillRect(middle - 9, y, 18, 2, t.good);
+    if (cells[i].nearMisses > 0) painter.fillRect(middle - 4, y, 8, 3, t.near);
+  }
+  const QRectF area = view_.visibleArea();
+  painter.setPen(QPen(t.accent, 1.5));
+  painter.setBrush(Qt::NoBrush);
+  painter.drawRoundedRect(
+      QRectF(QPointF(middle - 13, toStrip(area.top()) - 3), QPointF(middle + 13, toStrip(area.bottom()) + 3)), 3, 3);
+}
+
+void OverviewStrip::mouseMoveEvent(QMouseEvent* event) {
+  const Scene& scene = view_.scene();
+  const double share = std::clamp((event->position().y() - track().top()) / track().height(), 0.0, 1.0);
+  const double y = scene.bounds().top() + share * scene.bounds().height();
+  QRectF there;
+  for (const uint32_t box : scene.boxesNear({0, y, 1, 1})) there |= scene.rectOf(box);
+  const QRectF area = view_.visibleArea();
+  const bool isInSight = there.isNull() || (there.left() >= area.left() && there.right() <= area.right());
+  view_.centreOn({isInSight ? area.center().x() : there.center().x(), y});
+}
+
+void OverviewStrip::wheelEvent(QWheelEvent* event) {
+  view_.centreOn(view_.centre() - QPointF(0, event->angleDelta().y() / 120.0 * view_.visibleArea().height()));
+}
+
+}  // namespace graft::ui

@@ -1,0 +1,65 @@
+#include "ui/canvas/picture_export.h"
+
+#include <QBuffer>
+#include <cmath>
+
+#include "core/base/error.h"
+#include "core/layout/svg.h"
+#include "core/match/site.h"
+#include "ui/style/theme.h"
+
+namespace graft::ui {
+namespace {
+
+std::string svgOf(const Canvas& canvas, const QRectF& area) {
+  Marks marks = canvas.highlights().marks;
+  for (const Region& region : canvas.highlights().sites) {
+    if (region.rect.intersects(area))
+      marks.frames.push_back({region.site->nodes, region.tint, region.label.toStdString()});
+  }
+  return svgOf(canvas.scene().drawing(), marks,
+               {theme().isDark ? SvgOptions::Colours::Dark : SvgOptions::Colours::Light, plain(area)});
+}
+
+std::string pngOf(const Canvas& canvas, const QRectF& area) {
+  // Twice the screen's size is sharp on a slide. A large area is drawn smaller, not refused.
+  constexpr double longestSide = 16'000;
+  constexpr double mostPixels = 40e6;
+  const double scale = std::min({2.0, longestSide / std::max(area.width(), area.height()),
+                                 std::sqrt(mostPixels / (area.width() * area.height()))});
+  QImage image((area.size() * scale).toSize().expandedTo({1, 1}), QImage::Format_RGB32);
+  if (image.isNull()) fail("there is not enough memory for the picture");
+  image.fill(theme().canvas);
+  Highlights highlights = canvas.highlights();
+  highlights.picked.clear();
+  highlights.hoveredLink.reset();
+  highlights.remaining = 0;
+  QPainter painter(&image);
+  painter.scale(scale, scale);
+  painter.translate(-area.topLeft());
+  paintScene(painter, canvas.scene(), highlights, area, scale);
+  painter.end();
+  QBuffer buffer;
+  if (!image.save(&buffer, "PNG")) fail("the picture could not be encoded");
+  return buffer.data().toStdString();
+}
+
+}  // namespace
+
+void exportPicture(const Canvas& canvas, const QRectF& area, const Path& path) {
+  writeFile(path, extensionOf(path) == ".svg" ? svgOf(canvas, area) : pngOf(canvas, area));
+}
+
+QRectF selectedArea(const Canvas& canvas, const Selection& selection) {
+  const Scene& scene = canvas.scene();
+  Rect rect = scene.rectAround(selection.nodes()).united(scene.rectOf(selection.module()));
+  if (rect.isEmpty() && selection.site()) rect = scene.rectAround(selection.site()->nodes);
+  if (rect.isEmpty()) return {};
+  QRectF area = qt(rect.grown(60, rankGap - 4));
+  for (const Region& frame : canvas.highlights().frames) {
+    if (area.contains(frame.rect)) area |= frame.tagRect().adjusted(-8, 0, 0, 0);
+  }
+  return area;
+}
+
+}  // namespace graft::ui

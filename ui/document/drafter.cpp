@@ -1,0 +1,34 @@
+#include "ui/document/drafter.h"
+
+#include "core/base/cancel.h"
+
+namespace graft::ui {
+
+Drafter::Drafter(Deliver deliver, std::function<void(uint64_t)> onIdle)
+    : deliver_(std::move(deliver)), thread_(std::move(onIdle)) {}
+
+void Drafter::layOut(View draft) {
+  // Only a newer draft stops this job, so it never starts again without its picture.
+  thread_.post(EngineThread::Kind::Draw, [this, draft = std::move(draft)](const std::stop_token& stop) mutable {
+    using namespace std::chrono_literals;
+    const auto solver = [&](const DotProblem& problem) { return worker_.solve(problem, stop); };
+    Picture picture = std::move(draft.drawing.picture);
+    for (std::chrono::milliseconds patience = 30ms;; patience = 800ms) {
+      auto view = std::make_shared<View>(draft);
+      view->drawing = layouter_.layOut(std::move(picture), solver, Layouter::Haste{focus_, patience});
+      deliver_(view, std::make_shared<const Scene>(std::shared_ptr<const Drawing>(view, &view->drawing)));
+      if (view->drawing.provisional == 0) return;
+      throwIfStopped(stop);
+      picture = view->drawing.picture;
+    }
+  });
+}
+
+void Drafter::dispose(std::shared_ptr<const void> garbage) {
+  static std::atomic<uint64_t> serial = 0;
+  thread_.post(
+      EngineThread::Kind::Check, [garbage = std::move(garbage)](auto&) mutable { garbage.reset(); },
+      std::to_string(++serial));
+}
+
+}  // namespace graft::ui

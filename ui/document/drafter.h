@@ -1,0 +1,37 @@
+#pragma once
+
+#include <atomic>
+
+#include "core/session/stage.h"
+#include "core/worker/worker.h"
+#include "ui/canvas/scene.h"
+#include "ui/document/engine_thread.h"
+
+namespace graft::ui {
+
+/// Lays out views on a thread of its own, so that the engine can search meanwhile. It hands over the part in view
+/// first, and then ever more complete drawings.
+class Drafter {
+ public:
+  using Deliver = std::function<void(std::shared_ptr<const View>, std::shared_ptr<const Scene>)>;
+
+  /// Both are called on its thread.
+  Drafter(Deliver deliver, std::function<void(uint64_t)> onIdle);
+
+  EngineThread& thread() { return thread_; }
+  // Any thread may call these.
+  /// Takes the place of the one before.
+  void layOut(View draft);
+  void lookAt(ValueId value) { focus_ = value; }
+  /// Lets go of something that would take the window's thread too long to free.
+  void dispose(std::shared_ptr<const void> garbage);
+
+ private:
+  Deliver deliver_;
+  std::atomic<ValueId> focus_;
+  Layouter layouter_;
+  Worker worker_;
+  EngineThread thread_;
+};
+
+}  // namespace graft::ui

@@ -1,0 +1,140 @@
+#include "ui/inspector/weight_card.h"
+
+#include <QHeaderView>
+#include <QTableView>
+#include <cmath>
+
+#include "core/base/error.h"
+#include "core/session/weights.h"
+#include "ui/style/theme.h"
+#include "ui/style/widgets.h"
+
+namespace graft::ui {
+namespace {
+
+QString brief(double number) { return QString::number(number, 'g', 4); }
+
+class Histogram : public QWidget {
+ public:
+  explicit Histogram(WeightStatistics statistics) : statistics_(std::move(statistics)) {
+    setObjectName("histogram");
+    setFixedHeight(76);
+  }
+
+ protected:
+  void paintEvent(QPaintEvent* /*event*/) override {
+    const std::vector<uint64_t>& bars = statistics_.histogram;
+    QPainter painter(this);
+    const double floor = height() - 17;
+    const double step = static_cast<double>(width()) / static_cast<double>(bars.size());
+    const auto tallest = static_cast<double>(std::ranges::max(bars));
+    for (size_t i = 0; i < bars.size(); ++i) {
+      // One outlier among millions is what people look for, so no bar is less than visible.
+      const double tall = bars[i] == 0 ? 0 : std::max(2.0, floor * static_cast<double>(bars[i]) / tallest);
+      const double left = std::round(step * static_cast<double>(i));
+      painter.fillRect(QRectF(left, floor - tall, std::round(step * static_cast<double>(i + 1)) - left - 1, tall),
+                       theme().accent);
+    }
+    painter.fillRect(QRectF(0, floor, width(), 1), theme().border);
+    painter.setFont(textFont(11));
+    painter.setPen(theme().faint);
+    painter.drawText(rect(), Qt::AlignBottom | Qt::AlignLeft, brief(statistics_.lowest));
+    painter.drawText(rect(), Qt::AlignBottom | Qt::AlignRight, brief(statistics_.highest));
+  }
+
+ private:
+  WeightStatistics statistics_;
+};
+
+/// The last axis that is longer than 1 runs across, and all before it down. Only cells in view are read.
+class ValueModel : public QAbstractTableModel {
+ public:
+  ValueModel(TensorPtr tensor, QObject* parent)
+      : QAbstractTableModel(parent), tensor_(std::move(tensor)), down_(tensor_->sizes()) {
+    while (!down_.empty() && down_.back() == 1) down_.pop_back();
+    if (down_.size() < 2) return;
+    across_ = down_.back();
+    down_.pop_back();
+  }
+
+  bool isCut() const { return across_ > longest || tensor_->count() / across_ > longest; }
+  int rowCount(const QModelIndex& parent) const override {
+    return parent.isValid() ? 0 : static_cast<int>(std::min(tensor_->count() / across_, longest));
+  }
+  int columnCount(const QModelIndex& parent) const override {
+    return parent.isValid() ? 0 : static_cast<int>(std::min(across_, longest));
+  }
+
+  QVariant data(const QModelIndex& index, int role) const override {
+    if (role == Qt::TextAlignmentRole) return QVariant::fromValue(Qt::AlignVCenter | Qt::AlignRight);
+    if (role != Qt::DisplayRole && role != Qt::ToolTipRole) return {};
+    try {
+      const QString text = qt(elementText(*tensor_, index.row() * across_ + index.column()));
+      return role == Qt::DisplayRole ? text : tooltip(text);
+    } catch (const Error& error) {
+      return role == Qt::DisplayRole ? "?" : tooltip(sentence(error.what()));
+    }
+  }
+
+  QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
+    if (role != Qt::DisplayRole) return {};
+    if (orientation == Qt::Horizontal) return section;
+    QStringList position;
+    int64_t rest = section;
+    for (size_t axis = down_.size(); axis-- > 0; rest /= down_[axis])
+      position.prepend(QString::number(rest % down_[axis]));
+    return position.join(',');
+  }
+
+  static constexpr int64_t longest = 1'000'000;
+
+ private:
+  TensorPtr tensor_;
+  Sizes down_;
+  int64_t across_ = 1;
+};
+
+QString wordsFor(const WeightStatistics& statistics, int64_t count) {
+  QStringList parts;
+  if (!statistics.histogram.empty())
+    parts << "mean " + brief(statistics.mean) << "standard deviation " + brief(statistics.deviation);
+  parts << QString::number(100.0 * static_cast<double>(statistics.zeros) / static_cast<double>(count), 'g', 3) +
+               "% zeros";
+  if (statistics.notFinite > 0) parts << QString("△ %1 infinite or NaN").arg(statistics.notFinite);
+  return parts.join(" · ");
+}
+
+}  // namespace
+
+WeightCard::WeightCard(Document& document, const TensorPtr& tensor) {
+  setObjectName("card");
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(10, 10, 10, 6);
+  if (hasNumbers(*tensor)) {
+    QLabel* words = paragraph("Reading…", Tone::Faint);
+    column->addWidget(words);
+    document.query(
+        this, Document::Kind::Question, "Reading a weight",
+        [tensor](Session&, auto& stop) { return statisticsOf(*tensor, stop); },
+        [=](const WeightStatistics& statistics) {
+          words->setText(wordsFor(statistics, tensor->count()));
+          if (!statistics.histogram.empty()) column->insertWidget(0, new Histogram(statistics));
+        });
+  }
+  auto* table = new QTableView;
+  auto* values = new ValueModel(tensor, table);
+  table->setObjectName("values");
+  table->setFont(codeFont(11));
+  table->setShowGrid(false);
+  table->setCornerButtonEnabled(false);
+  table->verticalHeader()->setDefaultSectionSize(20);
+  table->horizontalHeader()->setDefaultSectionSize(isFloat(tensor->element()) ? 104 : 64);
+  table->horizontalHeader()->setDefaultAlignment(Qt::AlignRight);
+  table->setModel(values);
+  table->horizontalHeader()->setStretchLastSection(values->columnCount({}) == 1);
+  table->setFixedHeight(std::min(values->rowCount({}), 7) * 20 + 36);
+  column->addWidget(table);
+  if (values->isCut()) column->addWidget(paragraph("The table ends after a million rows or columns.", Tone::Faint));
+}
+
+}  // namespace graft::ui

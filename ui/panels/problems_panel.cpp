@@ -1,0 +1,68 @@
+#include "ui/panels/problems_panel.h"
+
+#include "core/base/algorithm.h"
+#include "core/report/summary.h"
+#include "core/session/session.h"
+#include "ui/shell/docks.h"
+#include "ui/style/theme.h"
+#include "ui/style/widgets.h"
+
+namespace graft::ui {
+namespace {
+
+std::vector<ProblemsPanel::Problem> warnings(const std::vector<std::string>& texts) {
+  return mapped(texts, [](const std::string& text) { return ProblemsPanel::Problem{qt(text).trimmed()}; });
+}
+
+}  // namespace
+
+ProblemsPanel::ProblemsPanel(Document& document) {
+  setObjectName("problems");
+  setFont(codeFont(12));
+  setSpacing(1);
+  setMinimumHeight(40);
+  connect(this, &QListWidget::itemClicked, this, [this](const QListWidgetItem* item) {
+    if (const std::function<void()> show = listed_[row(item)]->show) show();
+  });
+  connect(&document, &Document::snapshotChanged, this, [this, &document] {
+    report("rules", warnings(document.snapshot()->problems));
+    if (document.snapshot()->isPending) {
+      report("model", {});
+      return;
+    }
+    document.query(
+        this, Document::Kind::Check, "Looking for faults",
+        [](Session& session, auto&) { return summarise(session.model()).problems; },
+        [this](const std::vector<std::string>& texts) { report("model", warnings(texts)); });
+  });
+}
+
+void ProblemsPanel::report(const QString& origin, std::vector<Problem> problems) {
+  constexpr size_t mostListed = 500;
+  problems_[origin] = std::move(problems);
+  listed_.clear();
+  clear();
+  size_t total = 0;
+  for (const auto& [name, list] : problems_) {
+    total += list.size();
+    for (const Problem& problem : std::span(list).first(std::min(list.size(), mostListed))) {
+      auto* item =
+          new QListWidgetItem((problem.isError ? "✗ " : "△ ") + QString(problem.text).replace("\n", "\n  "), this);
+      if (problem.isError) item->setForeground(theme().bad);
+      listed_.push_back(&problem);
+    }
+  }
+  if (QDockWidget* dock = Docks::dockOf(this))
+    dock->setWindowTitle(total == 0 ? QString("Problems") : QString("Problems (%1)").arg(total));
+}
+
+void ProblemsPanel::paintEvent(QPaintEvent* event) {
+  QListWidget::paintEvent(event);
+  if (count() > 0) return;
+  QPainter painter(viewport());
+  painter.setFont(textFont(13));
+  painter.setPen(theme().faint);
+  painter.drawText(viewport()->rect().adjusted(14, 10, -14, 0), "Nothing is wrong with the model or the rules.");
+}
+
+}  // namespace graft::ui

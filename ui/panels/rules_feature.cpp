@@ -1,0 +1,130 @@
+#include <QInputDialog>
+
+#include "core/ops/schema.h"
+#include "ui/features.h"
+#include "ui/panels/rule_panel.h"
+#include "ui/panels/why_panel.h"
+
+namespace graft::ui {
+namespace {
+
+bool canApply(const LiveFindings* findings) {
+  return findings && findings->rule->changesModel() && !findings->matches.empty();
+}
+
+void chooseOpset(Shell& shell) {
+  bool chosen = false;
+  const int opset = QInputDialog::getInt(&shell.window(), "Graft", "Convert the model to opset",
+                                         shell.document().status().opset, 7, newestOpset(), 1, &chosen);
+  if (chosen) shell.document().convertOpset(opset);
+}
+
+void addEditing(Shell& shell) {
+  Document* document = &shell.document();
+  const Status* status = &document->status();
+  QAction* undo =
+      shell.add(Menu::Edit, {"&Undo", QKeySequence::keyBindings(QKeySequence::Undo), [=] { document->undo(); },
+                             [=] { return status->position > 0; }, iconOf(Icon::Undo)});
+  QAction* redo = shell.add(Menu::Edit, {"&Redo",
+                                         {QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")},
+                                         [=] { document->redo(); },
+                                         [=] { return status->position < status->steps.size(); },
+                                         iconOf(Icon::Redo)});
+  shell.toolBar().addActions({undo, redo});
+  shell.addSeparator(Menu::Edit);
+  shell.add(
+      Menu::Edit,
+      {"&Convert the opset…", {}, [&shell] { chooseOpset(shell); }, [=] { return document->snapshot() != nullptr; }});
+}
+
+void addApplying(Shell& shell) {
+  Document* document = &shell.document();
+  Selection* selection = &shell.selection();
+  shell.addToGraphMenu(
+      shell.add(Menu::Rules, {"Apply &here",
+                              {QKeySequence("Ctrl+Return")},
+                              [=] { document->applySite(selection->findings()->rule->name, *selection->site()); },
+                              [=] {
+                                return selection->site() && selection->site()->differences.empty() &&
+                                       canApply(selection->findings());
+                              }}));
+  shell.add(Menu::Rules, {"Apply this &rule",
+                          {QKeySequence("Ctrl+R")},
+                          [=] { document->applyRule(selection->findings()->rule->name); },
+                          [=] { return canApply(selection->findings()); }});
+  QAction* all =
+      shell.add(Menu::Rules, {"Apply &all",
+                              {QKeySequence("Ctrl+Shift+R")},
+                              [=] { document->applyAll(); },
+                              [=] {
+                                return document->snapshot() &&
+                                       std::ranges::any_of(document->snapshot()->findings, canApply, &FindingsPtr::get);
+                              },
+                              {},
+                              "Rewrites with every rule until nothing matches."});
+  all->setIcon(iconOf(Icon::Apply, true));
+  all->setIconVisibleInMenu(false);
+  shell.addSeparator(Menu::Rules);
+  shell.addToGraphMenu(shell.add(Menu::Rules, {"&Why not here?",
+                                               {QKeySequence("F1")},
+                                               [=] { Q_EMIT selection->whyNotWanted(selection->node()); },
+                                               [=] { return static_cast<bool>(selection->node()); }}));
+  shell.addSeparator(Menu::Rules);
+  QAction* verify = shell.add(Menu::Rules, {"&Verify",
+                                            {QKeySequence("F5")},
+                                            [=] { document->verify(); },
+                                            [=] { return document->status().position > 0; },
+                                            iconOf(Icon::Verify),
+                                            "Runs this model and the original on the same inputs."});
+  shell.toolBar().addActions({all, verify});
+  shell.toolBar().widgetForAction(all)->setProperty("primary", true);
+}
+
+/// The built-in sets, and the built-in rules that are not chosen, by topic.
+void listBuiltIns(Shell& shell, QMenu& menu) {
+  qDeleteAll(menu.findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
+  menu.clear();
+  const std::shared_ptr<const Snapshot> snapshot = shell.document().snapshot();
+  if (!snapshot) return;
+  const auto offer = [&](QMenu& place, const std::string& name) {
+    place.addAction(qt(name), &shell, [&shell, name] {
+      shell.selection().pickSiteLater(name, {});
+      shell.document().changeRules([name](RuleChoice& choice) { choice.prefer(name); });
+    });
+  };
+  const auto isNew = [&](const Rule* rule) { return !snapshot->findingsOf(rule->name); };
+  for (const RuleSet* set : snapshot->library->builtInSets()) {
+    if (std::ranges::any_of(set->rules, isNew)) offer(menu, set->name);
+  }
+  menu.addSeparator();
+  std::map<std::string, QMenu*> topics;
+  for (const Rule* rule : snapshot->library->builtInRules()) {
+    if (!isNew(rule)) continue;
+    QMenu*& topic = topics[rule->topic];
+    if (!topic) topic = menu.addMenu(qt(rule->topic));
+    offer(*topic, rule->name);
+  }
+}
+
+}  // namespace
+
+void addRules(Shell& shell) {
+  Selection* selection = &shell.selection();
+  auto* why = new WhyPanel(shell.document(), *selection);
+  shell.addPanel(why, "Why", Side::Right);
+  QObject::connect(selection, &Selection::sitePicked, why, [why] { Shell::offer(why); });
+  QObject::connect(selection, &Selection::whyNotWanted, why, [why] { Shell::raise(why); });
+  QObject::connect(&shell, &Shell::themeChanged, why, &WhyPanel::refresh);
+  shell.addPanel(new RulePanel(shell.document(), *selection), "Rules", Side::Left);
+
+  addEditing(shell);
+  addApplying(shell);
+  shell.addSeparator(Menu::Rules);
+  QMenu* more = shell.menu(Menu::Rules).addMenu("Add &built-in rules");
+  QObject::connect(more, &QMenu::aboutToShow, &shell, [&shell, more] { listBuiltIns(shell, *more); });
+  shell.add(Menu::Rules, {"Only the &default rules", {}, [&shell] {
+                            shell.document().changeRules([](RuleChoice& choice) { choice = {}; });
+                          }});
+}
+
+}  // namespace graft::ui

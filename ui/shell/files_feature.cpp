@@ -1,0 +1,58 @@
+#include <QFileInfo>
+
+#include "ui/features.h"
+#include "ui/shell/file_flow.h"
+
+namespace graft::ui {
+namespace {
+
+void listRecentFiles(Shell& shell, QMenu& menu) {
+  menu.clear();
+  const QStringList files = shell.settings().recentFiles();
+  for (const QString& path : files) {
+    const QFileInfo file(path);
+    menu.addAction(QString(file.fileName() + "  —  " + file.path()).replace('&', "&&"), &shell,
+                   [&shell, path] { shell.open(path); })
+        ->setEnabled(file.exists());
+  }
+  if (files.isEmpty()) {
+    menu.addAction("No recent files")->setEnabled(false);
+    return;
+  }
+  menu.addSeparator();
+  menu.addAction("&Forget these", &shell, [&shell] { shell.settings().clearRecentFiles(); });
+}
+
+}  // namespace
+
+void addFiles(Shell& shell) {
+  Document* document = &shell.document();
+  auto* files = new FileFlow(shell);
+  const auto hasModel = [document] { return document->snapshot() != nullptr; };
+  shell.addOpener("", [files](const QString& path) { files->openModel(pathOf(path)); });
+  shell.addOpener(".graft", [document](const QString& path) {
+    document->changeRules([file = pathOf(path).string()](RuleChoice& choice) { choice.prefer(file); });
+  });
+  shell.addCloseGuard([&shell, files] { return files->mayLeave([&shell] { shell.window().close(); }); });
+  QObject::connect(document, &Document::snapshotChanged, &shell, [&shell, document] {
+    const Path& path = document->status().path;
+    if (document->snapshot()->isPending && !path.empty())
+      shell.settings().addRecentFile(QFile::decodeName(path.c_str()));
+  });
+
+  QAction* open = shell.add(
+      Menu::File, {"&Open…", {QKeySequence::Open}, [files] { files->chooseModel(); }, {}, iconOf(Icon::Open)});
+  QMenu* recent = shell.menu(Menu::File).addMenu("Open &recent");
+  recent->setObjectName("recent");
+  QObject::connect(recent, &QMenu::aboutToShow, &shell, [&shell, recent] { listRecentFiles(shell, *recent); });
+  shell.add(Menu::File, {"Open the sa&mple", {}, [files] { files->openModel({}); }});
+  shell.add(Menu::File, {"Add a rule &file…", {QKeySequence("Ctrl+Shift+O")}, [files] { files->chooseRules(); }});
+  shell.add(Menu::File, {"Verify with my &data…", {}, [files] { files->chooseInputData(); }, hasModel});
+  shell.addSeparator(Menu::File);
+  QAction* save = shell.add(
+      Menu::File, {"&Save", {QKeySequence::Save}, [files] { files->save(false); }, hasModel, iconOf(Icon::Save)});
+  shell.add(Menu::File, {"Save &as…", {QKeySequence("Ctrl+Shift+S")}, [files] { files->save(true); }, hasModel});
+  shell.toolBar().addActions({open, save});
+}
+
+}  // namespace graft::ui

@@ -1,0 +1,114 @@
+#include "ui/shell/shell.h"
+
+#include <QFile>
+#include <QMenuBar>
+#include <QMessageBox>
+
+#include "ui/panels/problems_panel.h"
+#include "ui/style/theme.h"
+#include "ui/style/widgets.h"
+
+namespace graft::ui {
+
+Shell::Shell(QMainWindow& window, Document& document, Selection& selection, Settings& settings)
+    : window_(window),
+      document_(document),
+      selection_(selection),
+      settings_(settings),
+      docks_(window),
+      toolBar_(window.addToolBar("Tools")),
+      centre_(new QStackedWidget),
+      problems_(new ProblemsPanel(document)) {
+  constexpr std::array titles{"&File", "&Edit", "&View", "&Go", "&Rules", "&Debug", "&Help"};
+  for (size_t i = 0; i < titles.size(); ++i) menus_[i] = window.menuBar()->addMenu(titles[i]);
+  toolBar_->setObjectName("tools");
+  toolBar_->setMovable(false);
+  toolBar_->setIconSize({16, 16});
+  toolBar_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  window.setCentralWidget(centre_);
+  connect(&document, &Document::statusChanged, this, &Shell::refresh);
+  connect(&document, &Document::viewChanged, this, &Shell::refresh, Qt::QueuedConnection);
+  connect(&document, &Document::activityChanged, this, &Shell::refresh);
+  connect(&selection, &Selection::changed, this, &Shell::refresh);
+  connect(&selection, &Selection::nodeChanged, this, &Shell::refresh);
+}
+
+Shell::~Shell() {
+  // They refer to the document and the selection, which would go before the window's children do.
+  conditions_.clear();
+  qDeleteAll(panels_);
+  delete window_.takeCentralWidget();
+}
+
+QAction* Shell::add(QMenu& menu, Command command) {
+  QAction* action = menu.addAction(command.icon, command.text, this, std::move(command.run));
+  action->setShortcuts(command.keys);
+  // Also while a floating panel has the focus.
+  window_.addAction(action);
+  action->setObjectName(action->iconText().remove("…"));
+  action->setIconText(action->objectName());
+  const QString keys = action->shortcut().toString(QKeySequence::NativeText);
+  action->setToolTip(action->objectName() + (keys.isEmpty() ? "" : "  (" + keys + ")") +
+                     (command.help.isEmpty() ? "" : "\n" + command.help));
+  if (command.isPossible) conditions_.emplace_back(action, std::move(command.isPossible));
+  return action;
+}
+
+void Shell::refresh() {
+  for (const auto& [action, isPossible] : conditions_) action->setEnabled(isPossible());
+}
+
+void Shell::addPanel(QWidget* panel, const QString& title, Side side) {
+  panels_.prepend(panel);
+  docks_.add(panel, title, side);
+}
+
+void Shell::raise(const QWidget* panel) {
+  QDockWidget* dock = Docks::dockOf(panel);
+  if (!dock) return;
+  dock->show();
+  dock->raise();
+}
+
+void Shell::offer(const QWidget* panel) {
+  QDockWidget* dock = Docks::dockOf(panel);
+  if (!dock || dock->isHidden()) return;
+  const auto* window = qobject_cast<QMainWindow*>(dock->parentWidget());
+  const auto keepsFront = [](const QDockWidget* other) {
+    return other->widget()->property("keepsFront").toBool() && !other->visibleRegion().isEmpty();
+  };
+  if (!window || std::ranges::none_of(window->tabifiedDockWidgets(dock), keepsFront)) dock->raise();
+}
+
+void Shell::showInCentre(QWidget* widget) const { centre_->setCurrentWidget(widget ? widget : centre_->widget(0)); }
+
+void Shell::addOpener(const QString& ending, std::function<void(const QString&)> open) {
+  openers_[ending] = std::move(open);
+}
+
+void Shell::open(const QString& path) {
+  QString longest;
+  for (const auto& [ending, opener] : openers_) {
+    if (ending.size() > longest.size() && path.endsWith(ending, Qt::CaseInsensitive)) longest = ending;
+  }
+  openers_.at(longest)(path);
+}
+
+bool Shell::mayClose() const {
+  return std::ranges::all_of(closeGuards_, [](const auto& guard) { return guard(); });
+}
+
+void showError(QWidget& window, const QString& message) {
+  auto* box = window.findChild<QMessageBox*>("error");
+  if (!box) box = new QMessageBox(QMessageBox::Warning, "Graft", {}, QMessageBox::Ok, &window);
+  box->setObjectName("error");
+  box->setTextFormat(Qt::PlainText);
+  box->setText(message);
+  // The carets under a rule's errors need letters of one width.
+  box->setFont(message.contains('^') ? codeFont(12) : textFont(13));
+  box->open();
+}
+
+Path pathOf(const QString& name) { return QFile::encodeName(name).toStdString(); }
+
+}  // namespace graft::ui

@@ -23,4 +23,13 @@ void forEachInParallel(size_t count, Work work) {
   for (std::future<void>& other : others) other.get();
 }
 
+/// The same for very many calls that are each quick.
+template <class Work>
+void forEachBlockInParallel(size_t count, Work work) {
+  constexpr size_t block = 4096;
+  forEachInParallel((count + block - 1) / block, [&](size_t index) {
+    for (size_t i = index * block; i < std::min(count, (index + 1) * block); ++i) work(i);
+  });
+}
+
 }  // namespace graft

@@ -6,6 +6,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/graph/lookout.h"
 
 namespace graft {
 
@@ -67,6 +68,7 @@ std::vector<ValueId> readBy(const Model& model, NodeId node) {
 }
 
 std::vector<NodeId> usersOf(const Model& model, ValueId value) {
+  Lookout::noteUsers(value);
   std::vector<NodeId> users = mapped(model[value].uses, &Use::node);
   sortUnique(users);
   model.sortNodes(users);
@@ -92,6 +94,7 @@ bool dependsOn(const Model& model, ValueId value, std::span<const ValueId> sourc
     if (contains(sources, next)) return true;
     const NodeId producer = model[next].producer;
     if (!producer || model[producer].graph != graph || model[producer].order <= earliest) continue;
+    Lookout::noteNode(producer);
     if (seen.insert(producer).second) append(pending, readBy(model, producer));
   }
   return false;

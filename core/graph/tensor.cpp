@@ -7,6 +7,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
+#include "core/graph/lookout.h"
 
 namespace graft {
 
@@ -51,6 +52,7 @@ TensorPtr Tensor::ofStrings(Sizes sizes, std::vector<std::string> strings) {
 }
 
 Bytes Tensor::bytes() const {
+  if (isWeight(*this)) Lookout::noteWeights();
   if (storage_.buffer) return storage_.buffer;
   auto buffer = std::make_shared<std::string>(byteSize(), '\0');
   read(0, buffer->data(), buffer->size());
@@ -59,6 +61,7 @@ Bytes Tensor::bytes() const {
 
 void Tensor::read(uint64_t offset, void* target, size_t length) const {
   if (length == 0) return;
+  if (isWeight(*this)) Lookout::noteWeights();
   if (storage_.buffer) {
     std::memcpy(target, storage_.buffer->data() + offset, length);
   } else {
@@ -102,8 +105,9 @@ size_t Tensor::fingerprint() const {
 }
 
 bool Tensor::sameAs(const Tensor& other) const {
-  if (this == &other) return true;
   if (element_ != other.element_ || sizes_ != other.sizes_ || byteSize() != other.byteSize()) return false;
+  if (isWeight(*this)) Lookout::noteWeights();
+  if (this == &other) return true;
   if (element_ == DataType::String) return strings() == other.strings();
   if (storage_.buffer && other.storage_.buffer) return *storage_.buffer == *other.storage_.buffer;
   if (fingerprint() != other.fingerprint()) return false;

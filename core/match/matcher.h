@@ -20,6 +20,19 @@ struct SearchOptions {
   int64_t stepLimit = searchStepLimit;
 };
 
+/// The way that a search took at each of its choices: `firstWay`, or else the budget with which it came back there.
+using Route = std::vector<int8_t>;
+constexpr int8_t firstWay = -1;
+
+struct SearchReport {
+  /// The most nodes that were matched at any time.
+  int mostNodes = 0;
+  int64_t steps = 0;
+  bool gaveUp = false;
+  /// To the attempt that nearest() returned.
+  Route route;
+};
+
 /// Searches for one rule. It serves one thread, and stays valid when the model changes.
 class Matcher {
  public:
@@ -34,6 +47,11 @@ class Matcher {
   /// The closest attempt within the budget.
   std::optional<Attempt> nearest(NodeId root, const SearchOptions& options);
 
+  /// Finds an attempt of nearest() again, or its like at a root with equal surroundings, without searching. That search
+  /// must have had the rule's whole budget.
+  std::optional<Attempt> retrace(NodeId root, const Route& route);
+
+  const SearchReport& last() const;
   /// Whether any search so far stopped at the step limit.
   bool gaveUp() const;
 

@@ -3,8 +3,8 @@
 
 #include <stop_token>
 
-#include "core/match/site.h"
-#include "core/match/surroundings.h"
+#include "core/match/roots.h"
+#include "core/match/site_source.h"
 
 namespace graft {
 
@@ -18,14 +18,8 @@ struct Scan {
 };
 
 /// `surroundings`, if given, must be those of the model as it is; they only save time.
-Scan scan(const Model& model, const Rule& rule, const Surroundings* surroundings = nullptr,
+Scan scan(const Model& model, const Rule& rule, const LazySurroundings* surroundings = nullptr,
           const std::stop_token& stop = {});
-
-/// The nodes at which a match may have its root, in the model's order: those near its rarest operator.
-std::vector<NodeId> possibleRoots(const Model& model, const Rule& rule);
-
-/// The same among the nodes that a change to `touched` can affect.
-std::vector<NodeId> possibleRootsNear(const Model& model, const Rule& rule, std::vector<NodeId> touched);
 
 /// The rule's closest attempt that has this node in it, however far off it is.
 Site explain(const Model& model, const Rule& rule, NodeId node);

@@ -1,6 +1,7 @@
 #include "core/match/search.h"
 
 #include "core/base/algorithm.h"
+#include "core/graph/lookout.h"
 #include "core/graph/queries.h"
 #include "core/match/assess.h"
 
@@ -24,18 +25,31 @@ std::optional<Attempt> Matcher::nearest(NodeId root, const SearchOptions& option
   return found.empty() ? std::nullopt : std::optional(std::move(found[0]));
 }
 
+std::optional<Attempt> Matcher::retrace(NodeId root, const Route& route) {
+  std::vector<Attempt> found = search_->run(root, Search::Wanted::Nearest, {}, &route);
+  return found.empty() ? std::nullopt : std::optional(std::move(found[0]));
+}
+
+const SearchReport& Matcher::last() const { return search_->last(); }
+
 bool Matcher::gaveUp() const { return search_->gaveUp(); }
 
 Search::Search(const Model& model, const Rule& rule)
     : model_(model), rule_(rule), context_{model}, bindings_(rule.slots.size()) {}
 
-std::vector<Attempt> Search::run(NodeId root, Wanted wanted, const SearchOptions& options) {
+std::vector<Attempt> Search::run(NodeId root, Wanted wanted, const SearchOptions& options, const Route* route) {
+  last_.mostNodes = 0;
+  last_.steps = 0;
+  last_.gaveUp = false;
   const ValueId start = firstOutput(model_[root]);
   if (!start) return {};
   root_ = root;
   context_.graph = model_[root].graph;
   options_ = options;
-  budget_ = options.budget;
+  budget_ = route ? differenceBudget(rule_) : options.budget;
+  route_ = route;
+  turnsBack_ = roams_ = false;
+  decisions_.clear();
   wanted_ = wanted == Wanted::All && rule_.steps.size() == 1 ? Wanted::First : wanted;
   stepsLeft_ = options.stepLimit;
   goals_.clear();
@@ -53,11 +67,11 @@ std::vector<Attempt> Search::run(NodeId root, Wanted wanted, const SearchOptions
   push({.kind = Goal::Kind::Equation, .subject = start, .equation = &rule_.root()});
   for (bool alive = true; alive;) {
     if (--stepsLeft_ < 0) {
-      gaveUp_ = true;
+      gaveUp_ = last_.gaveUp = true;
       break;
     }
     if (top_ < 0) {
-      alive = !finish() && backtrack();
+      alive = !finish() && !route_ && backtrack();
       continue;
     }
     // A goal that no choice can return to gives its place back.
@@ -66,8 +80,11 @@ std::vector<Attempt> Search::run(NodeId root, Wanted wanted, const SearchOptions
     if (last) goals_.pop_back();
     top_ = goal.next;
     level_ = goal.level;
-    alive = step(goal) || backtrack();
+    const bool holds = step(goal);
+    alive = route_ ? (turnsBack_ ? backtrack() : holds) : holds || backtrack();
   }
+  last_.mostNodes = std::max(last_.mostNodes, static_cast<int>(nodes_.size()));
+  last_.steps = options.stepLimit - stepsLeft_;
   if (isObserved()) {
     const Attempt* match = !found_.empty() && found_[0].faults.empty() ? found_.data() : nullptr;
     level_ = 0;
@@ -90,11 +107,14 @@ void Search::orElse(Goal goal, int way) {
   goal.way = way;
   goal.next = top_;
   choices_.push_back({static_cast<int>(goals_.size()), bindings_.mark(), nodes_.size(), faults_.size(),
-                      collected_.size(), agreements_});
+                      collected_.size(), decisions_.size(), agreements_});
+  turnsBack_ = route_ && decisions_.size() < route_->size() && (*route_)[decisions_.size()] != firstWay;
+  decisions_.push_back(firstWay);
   goals_.push_back(std::move(goal));
 }
 
 bool Search::backtrack() {
+  last_.mostNodes = std::max(last_.mostNodes, static_cast<int>(nodes_.size()));
   // The budget shrinks whenever a closer attempt is found.
   while (!choices_.empty() && std::cmp_greater(choices_.back().faults, budget_)) choices_.pop_back();
   if (choices_.empty()) return false;
@@ -108,6 +128,9 @@ bool Search::backtrack() {
   cut(nodes_, choice.nodes);
   cut(faults_, choice.faults);
   cut(collected_, choice.collected);
+  cut(decisions_, choice.decisions);
+  if (std::exchange(turnsBack_, false)) budget_ = static_cast<uint8_t>((*route_)[choice.decisions]);
+  decisions_.push_back(static_cast<int8_t>(budget_));
   bindings_.undoTo(choice.bindings);
   agreements_ = choice.agreements;
   level_ = goals_.back().level;
@@ -149,6 +172,7 @@ bool Search::steps(const Goal& goal) {
     const Datum& list = bindings_[loop.listSlot];
     if (list.is<List>()) push({.kind = Goal::Kind::Each, .subject = list, .loop = &loop});
   } else if (const Equation& wanted = rule_.equations[next.index]; !bindings_[wanted.doneSlot].isBound()) {
+    roams_ = true;
     push({.kind = Goal::Kind::Find, .subject = candidatesFor(wanted), .equation = &wanted});
   }
   return true;
@@ -165,6 +189,7 @@ Datum Search::candidatesFor(const Equation& wanted) const {
       if (!start) continue;
       starts.emplace_back(*start, anchor.depth);
       if (!anchor.certain || model_[*start].constant) continue;
+      if (wanted.anchors.size() > 1) Lookout::noteUsers(*start);
       if (!narrowest || model_[*start].uses.size() < model_[narrowest->first].uses.size()) narrowest = starts.back();
     }
   }
@@ -176,6 +201,7 @@ Datum Search::candidatesFor(const Equation& wanted) const {
     for (int i = 0; i < depth + (mayDiffer() ? 1 : 0); ++i) {
       std::vector<ValueId> below;
       for (const ValueId value : level) {
+        Lookout::noteUsers(value);
         for (const Use& use : model_[value].uses) {
           const Node& user = model_[use.node];
           if (user.graph != context_.graph || (!mayDiffer() && !contains(rule_.ops, user.op))) continue;
@@ -319,6 +345,8 @@ bool Search::finish() {
   };
   if (nearest && !counts(closenessOf(model_, rule_, nodes_, faults_, agreements_))) return false;
 
+  for (const MatchedNode& matched : nodes_.size() < Lookout::crowd ? std::span<MatchedNode>() : nodes_)
+    std::ranges::for_each(model_[matched.node].outputs, Lookout::noteUsers);
   constexpr int64_t stepsPerAssessment = 50;
   stepsLeft_ -= stepsPerAssessment + std::ssize(nodes_);
   Attempt attempt{&rule_, root_, nodes_, bindings_.all(), faults_, agreements_};
@@ -333,6 +361,7 @@ bool Search::finish() {
   const Closeness closeness = closenessOf(model_, rule_, attempt.nodes, attempt.faults, agreements_);
   if (!counts(closeness)) return false;
   best_ = closeness;
+  last_.route = decisions_;
   if (closeness.plausible) budget_ = std::min(budget_, closeness.fits() ? 0 : static_cast<int>(faults_.size()) + 1);
   found_.clear();
   found_.push_back(std::move(attempt));

@@ -15,7 +15,8 @@ class Search {
   enum class Wanted : uint8_t { First, All, Nearest };
 
   Search(const Model& model, const Rule& rule);
-  std::vector<Attempt> run(NodeId root, Wanted wanted, const SearchOptions& options);
+  std::vector<Attempt> run(NodeId root, Wanted wanted, const SearchOptions& options, const Route* route = nullptr);
+  const SearchReport& last() const { return last_; }
   bool gaveUp() const { return gaveUp_; }
 
  private:
@@ -59,7 +60,7 @@ class Search {
 
   struct Choice {
     int goal;
-    size_t bindings, nodes, faults, collected;
+    size_t bindings, nodes, faults, collected, decisions;
     int agreements;
   };
 
@@ -157,6 +158,14 @@ class Search {
   std::vector<Collected> collected_;
   int agreements_ = 0;
 
+  Route decisions_;
+  /// The route to follow, if any, and whether it leaves the way that was just taken.
+  const Route* route_ = nullptr;
+  bool turnsBack_ = false;
+  /// Set once the search has gone towards consumers. From then on it notes the nodes that it reads.
+  bool roams_ = false;
+
+  SearchReport last_;
   std::vector<Attempt> found_;
   Closeness best_;
 };

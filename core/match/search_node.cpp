@@ -4,6 +4,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
+#include "core/graph/lookout.h"
 #include "core/graph/queries.h"
 #include "core/match/search.h"
 #include "core/ops/traits.h"
@@ -144,9 +145,12 @@ bool Search::callDiffers(const Goal& goal, NodeId node) {
 
   Fault fault = faultAt(way < InTheWay ? DifferenceKind::MissingNode : DifferenceKind::ExtraNode, goal);
   if (way < InTheWay) {
-    const std::vector<NodeId> users =
-        fault.node ? std::vector<NodeId>() : usersOf(model_, *goal.subject.get<ValueId>());
-    if (!users.empty()) fault.node = users[0];
+    // A missing root is blamed on the first node that would read it.
+    for (const Use& use : fault.node ? std::span<const Use>() : model_[*goal.subject.get<ValueId>()].uses) {
+      if (!fault.node || model_.before(use.node, fault.node)) fault.node = use.node;
+    }
+    if (!goal.place.reader && model_[*goal.subject.get<ValueId>()].uses.size() > Lookout::crowd)
+      Lookout::noteUsers(*goal.subject.get<ValueId>());
     push({Goal::Kind::Value, &inputs[way - Missing], goal.subject, goal.place});
   } else {
     fault.node = node;

@@ -1,5 +1,6 @@
 // Matches patterns other than calls against values.
 #include "core/base/algorithm.h"
+#include "core/graph/lookout.h"
 #include "core/match/search.h"
 
 namespace graft {
@@ -8,6 +9,8 @@ using Kind = Pattern::Kind;
 
 bool Search::value(const Goal& goal) {
   const Pattern& pattern = *goal.pattern;
+  if (const auto* read = roams_ ? goal.subject.get<ValueId>() : nullptr; read && !model_[*read].constant)
+    Lookout::noteNode(model_[*read].producer);
   if (goal.subject.is<Unproven>()) return differ([&] { return faultAt(DifferenceKind::Unproven, goal); });
   if (pattern.kind == Kind::Either) return either(goal);
   if (goal.subject.is<None>()) return absent(goal);
@@ -92,6 +95,8 @@ bool Search::name(int slot, const Goal& goal) {
     send(std::move(event));
     if (!rule_.slots[slot].definitions.empty()) ++level_;
   }
+  // An optional operand that is absent has no producer for its equation to match.
+  if (goal.subject.is<None>() && goal.pattern && goal.pattern->kind == Kind::Optional) return true;
   const auto* list = goal.subject.get<List>();
   for (const int index : rule_.slots[slot].definitions) {
     const Equation& definition = rule_.equations[index];

@@ -1,67 +1,158 @@
 // Each node starts with a hash of its own, and mixes in those of its producers once for each step of the reach.
+// Distances in the model's order tell one value that is read twice from two that look alike.
 #include "core/match/surroundings.h"
+
+#include <absl/container/flat_hash_map.h>
 
 #include <span>
 
 #include "core/base/algorithm.h"
+#include "core/base/parallel.h"
+#include "core/graph/lookout.h"
 
 namespace graft {
 namespace {
 
-size_t hashOf(const Value& value) {
-  const Type& type = value.facts.type;
-  size_t hash = hashCombine(static_cast<size_t>(type.element), type.rank().value_or(-1));
-  for (const Dim size : type.shape ? std::span(*type.shape) : std::span<const Dim>()) {
-    hash = hashCombine(hash, size.isKnown() ? size.value() : -1);
+/// Distances from this one on are not told apart.
+constexpr int64_t farAway = 1000;
+
+/// Hashes facts. Each layer makes its own symbols for the sizes that it does not know, so these count by how far back
+/// they were made.
+class FactHashes {
+ public:
+  /// In the order of ranks.
+  void see(const Facts& facts, int64_t rank) {
+    if (!facts.type.shape) return;
+    for (size_t axis = 0; axis < facts.type.shape->size(); ++axis) {
+      const Dim size = (*facts.type.shape)[axis];
+      if (size.isSymbolic() && !births_.contains(size.hash()))
+        births_[size.hash()] = {size.isAnonymous() ? rank : -farAway, axis};
+    }
   }
-  if (value.constant) {
-    const bool isWeight = value.constant->count() > (isFloat(type.element) ? 4 : mostTrackedElements);
-    return hashCombine(hash, isWeight ? 1 : value.constant->fingerprint());
+
+  size_t of(const Facts& facts, int64_t rank) const {
+    size_t hash = hashCombine(static_cast<size_t>(facts.type.element), facts.type.composite != nullptr);
+    if (facts.type.shape) hash = of(*facts.type.shape, rank, hash);
+    return facts.elements ? of(*facts.elements, rank, hash) : hash;
   }
-  constexpr size_t several = 4;
-  return hashCombine(
-      hash, std::min(value.uses.size(), several) * 4 + (value.outputCount > 0 ? 2 : 0) + (value.isInput ? 1 : 0));
-}
+
+ private:
+  struct Birth {
+    int64_t rank;
+    size_t axis;
+  };
+
+  size_t of(const std::vector<Dim>& sizes, int64_t rank, size_t hash) const {
+    for (const Dim size : sizes) {
+      const auto birth = size.isSymbolic() ? births_.find(size.hash()) : births_.end();
+      const bool isRecent = birth != births_.end() && rank - birth->second.rank < farAway;
+      hash = hashCombine(hash, isRecent ? hashCombine(rank - birth->second.rank + 1, birth->second.axis) : size.hash());
+    }
+    return hashCombine(hash, sizes.size());
+  }
+
+  absl::flat_hash_map<size_t, Birth> births_;
+};
 
 size_t hashOf(const Attribute& attribute) {
-  size_t hash = std::hash<std::string>{}(attribute.name);
+  size_t hash = hashCombine(std::hash<std::string>{}(attribute.name), std::hash<std::string>{}(attribute.reference));
   if (const auto* one = attribute.get<int64_t>()) return hashCombine(hash, *one);
+  if (const auto* one = attribute.get<float>()) return hashCombine(hash, std::hash<float>{}(*one));
+  if (const auto* tensor = attribute.get<TensorPtr>())
+    return hashCombine(hash, isWeight(**tensor) ? static_cast<size_t>((*tensor)->count()) : (*tensor)->fingerprint());
   if (!attribute.get<Sizes>()) return hashCombine(hash, std::hash<std::string>{}(attribute.text()));
   for (const int64_t item : *attribute.get<Sizes>()) hash = hashCombine(hash, item);
   return hash;
 }
 
-}  // namespace
-
-Surroundings::Surroundings(const Model& model) : hashes_(model.nodeCapacity()) {
-  std::vector<uint32_t> producers;
-  std::vector<uint32_t> ends(hashes_.size());
-  for (uint32_t i = 0; i < hashes_.size(); ++i) {
-    const Node& node = model[NodeId{i}];
-    size_t hash = hashCombine(node.op.index(), node.graph.index);
-    if (node.alive && !node.isConstant()) {
-      for (const Attribute& attribute : node.attributes) hash = hashCombine(hash, hashOf(attribute));
-      for (const ValueId output : node.outputs) hash = hashCombine(hash, output ? hashOf(model[output]) : 0);
-      for (const ValueId input : node.inputs) {
-        hash = hashCombine(hash, input ? hashOf(model[input]) + model[input].slot : 0);
-        if (!input || model[input].constant) continue;
-        const NodeId producer = model[input].producer;
-        // How far back an input is made tells one value read twice from two that look alike.
-        constexpr int64_t farAway = 400;
-        hash = hashCombine(hash,
-                           producer ? std::min((node.order - model[producer].order) / Model::orderStep, farAway) : -1);
-        if (producer) producers.push_back(producer.index);
+/// Hashes nodes and values, without their producers.
+class OwnHashes {
+ public:
+  explicit OwnHashes(const Model& model) : model_(model), ranks_(model.nodeCapacity()), values_(model.valueCapacity()) {
+    int64_t rank = 0;
+    for (const NodeId id : model.nodes()) {
+      ranks_[id.index] = model[id].isConstant() ? rank : ++rank;
+      for (const ValueId output : model[id].outputs) {
+        if (output) facts_.see(model[output].facts, rank);
       }
     }
-    hashes_[i] = hash;
-    ends[i] = static_cast<uint32_t>(producers.size());
+    forEachBlockInParallel(values_.size(), [&](size_t i) { values_[i] = summaryOf({static_cast<uint32_t>(i)}); });
+  }
+
+  size_t of(NodeId id) const {
+    const Node& node = model_[id];
+    size_t hash = hashCombine(hashCombine(node.op.index(), node.graph.index), node.inputs.size());
+    for (const Attribute& attribute : node.attributes) hash = hashCombine(hash, hashOf(attribute));
+    for (const ValueId output : node.outputs) hash = hashCombine(hash, output ? values_[output.index].hash : 0);
+    for (const ValueId input : node.inputs) {
+      hash = hashCombine(hash, input ? values_[input.index].hash : 0);
+      if (!input || values_[input.index].anchor < 0) continue;
+      const int64_t distance = ranks_[id.index] - values_[input.index].anchor;
+      // What lies far back and has other users too is most likely one value that all layers read.
+      hash = hashCombine(hash, distance < farAway               ? distance
+                               : model_[input].uses.size() == 1 ? farAway
+                                                                : farAway + 1 + input.index);
+    }
+    return hash;
+  }
+
+ private:
+  struct Summary {
+    size_t hash = 0;
+    /// The rank of its producer or first user. None where the hash tells all.
+    int64_t anchor = -1;
+  };
+
+  Summary summaryOf(ValueId id) const {
+    const Value& value = model_[id];
+    size_t hash = facts_.of(value.facts, value.producer ? ranks_[value.producer.index] : INT32_MAX);
+    hash = hashCombine(hash, value.producer ? model_[value.producer].op.index() : 0);
+    hash = hashCombine(hashCombine(hash, value.graph.index), value.slot);
+    hash = hashCombine(hash, (value.outputCount > 0 ? 4 : 0) + (value.isInput ? 2 : 0) + (value.constant ? 1 : 0));
+    if (value.constant && !isWeight(*value.constant))
+      return {value.facts.elements ? hash : hashCombine(hash, value.constant->fingerprint())};
+    if (value.uses.size() > Lookout::crowd) return {hashCombine(hash, id.index)};
+
+    const bool isComputed = value.producer && !value.constant;
+    int64_t anchor = isComputed ? ranks_[value.producer.index] : INT32_MAX;
+    for (const Use& use : isComputed ? std::span<const Use>() : value.uses)
+      anchor = std::min(anchor, ranks_[use.node.index]);
+    for (const Use& use : value.uses)
+      hash += hashCombine(hashCombine(std::min(ranks_[use.node.index] - anchor, farAway), use.slot), 1);
+    return {hash, anchor};
+  }
+
+  const Model& model_;
+  std::vector<int64_t> ranks_;
+  FactHashes facts_;
+  std::vector<Summary> values_;
+};
+
+}  // namespace
+
+Surroundings::Surroundings(const Model& model) {
+  const OwnHashes own(model);
+  std::vector<size_t> hashes(model.nodeCapacity());
+  forEachBlockInParallel(hashes.size(), [&](size_t i) {
+    if (const NodeId id{static_cast<uint32_t>(i)}; model[id].alive) hashes[i] = own.of(id);
+  });
+  struct Edge {
+    uint32_t reader, producer;
+  };
+  std::vector<Edge> edges;
+  for (uint32_t i = 0; i < hashes.size(); ++i) {
+    if (hashes[i] == 0) continue;
+    for (const ValueId input : model[NodeId{i}].inputs) {
+      if (input && model[input].producer && !model[input].constant) edges.push_back({i, model[input].producer.index});
+    }
   }
   std::vector<size_t> before;
-  for (int step = 0; step < reach; ++step) {
-    before = hashes_;
-    for (uint32_t i = 0, next = 0; i < hashes_.size(); ++i) {
-      for (; next < ends[i]; ++next) hashes_[i] = hashCombine(hashes_[i], before[producers[next]]);
+  for (size_t level = 0, step = 0; level < reaches.size(); ++level) {
+    for (; std::cmp_less(step, reaches[level]); ++step) {
+      before = hashes;
+      for (const Edge edge : edges) hashes[edge.reader] = hashCombine(hashes[edge.reader], before[edge.producer]);
     }
+    hashes_[level] = hashes;
   }
 }
 

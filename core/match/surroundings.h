@@ -1,21 +1,24 @@
 #pragma once
 
+#include <array>
+
 #include "core/graph/model.h"
 
 namespace graft {
 
-/// For each node, a hash of all that a pattern rooted there can see, names and weights apart. Large models repeat
-/// their layers, and a search that found nothing in one need not be made in the others.
+/// For each node, hashes of all that a search rooted there can see, names and weights apart. Large models repeat their
+/// layers, and what a search found in one need not be searched for in the others.
 class Surroundings {
  public:
-  /// How many nodes upstream the hash reaches.
-  static constexpr int reach = 20;
+  /// How many nodes upstream the hash of each level reaches.
+  static constexpr std::array reaches{0, 2, 4, 7, 12, 20};
+  static constexpr size_t widest = reaches.size() - 1;
 
   explicit Surroundings(const Model& model);
-  size_t of(NodeId node) const { return hashes_[node.index]; }
+  size_t of(NodeId node, size_t level = widest) const { return hashes_[level][node.index]; }
 
  private:
-  std::vector<size_t> hashes_;
+  std::array<std::vector<size_t>, reaches.size()> hashes_;
 };
 
 }  // namespace graft

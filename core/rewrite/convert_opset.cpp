@@ -58,22 +58,8 @@ class Converter {
   Converter(Model& model, int target)
       : model_(model), target_(target), transaction_(model, std::string(conversionName)) {}
 
-  Edit run() && {
-    std::vector<std::pair<NodeId, int>> changed;
-    for (const NodeId id : model_.nodes()) {
-      const Node& node = model_[id];
-      const int own = model_.opset(node.graph);
-      if (!node.op.domain().empty()) continue;
-      if (const Form* form = formOf(node.op, own);
-          form ? form != formOf(node.op, target_) : schemaAt(node.op, own) != schemaAt(node.op, target_)) {
-        changed.emplace_back(id, own);
-      }
-    }
-    for (const GraphId graph : model_.graphs()) {
-      if (!model_[graph].owner) transaction_.setOpset(graph, "", target_);
-    }
-    transaction_.raiseIrVersion(irVersionFor(target_));
-    for (const auto& [id, own] : changed) {
+  Edit run(const std::vector<NodeId>& nodes) && {
+    for (const auto& [id, own] : begin(nodes)) {
       try {
         if (model_[id].alive) convert(id, own);
       } catch (const Error& error) {
@@ -86,7 +72,39 @@ class Converter {
     return transaction_.commit();
   }
 
+  std::vector<NodeId> obstacles(const std::vector<NodeId>& nodes) && {
+    onlyTries_ = true;
+    std::vector<NodeId> found;
+    for (const auto& [id, own] : begin(nodes)) {
+      try {
+        convert(id, own);
+      } catch (const Error&) {
+        found.push_back(id);
+      }
+    }
+    return found;
+  }
+
  private:
+  /// Imports the target. Returns those of the nodes whose operator is another there, with their old opset.
+  std::vector<std::pair<NodeId, int>> begin(const std::vector<NodeId>& nodes) {
+    std::vector<std::pair<NodeId, int>> changed;
+    for (const NodeId id : nodes) {
+      const Node& node = model_[id];
+      const int own = model_.opset(node.graph);
+      if (!node.op.domain().empty()) continue;
+      if (const Form* form = formOf(node.op, own);
+          form ? form != formOf(node.op, target_) : schemaAt(node.op, own) != schemaAt(node.op, target_)) {
+        changed.emplace_back(id, own);
+      }
+    }
+    for (const GraphId graph : model_.graphs()) {
+      if (!model_[graph].owner) transaction_.setOpset(graph, "", target_);
+    }
+    transaction_.raiseIrVersion(irVersionFor(target_));
+    return changed;
+  }
+
   void convert(NodeId id, int own) {
     const Node& node = model_[id];
     Call old(model_, id);
@@ -148,24 +166,36 @@ class Converter {
     for (const int index : plan.nodesFor(mapped(results, &Result::value))) {
       if (const auto& refusal = plan.node(index).refusal) fail("{}", refusal->message);
     }
+    if (onlyTries_) return;
     transaction_.removeNode(id);
     if (!results.empty()) build(transaction_, plan, results, node);
   }
 
   Model& model_;
   int target_;
+  bool onlyTries_ = false;
   Transaction transaction_;
 };
 
-}  // namespace
-
-Edit convertOpset(Model& model, int opset) {
+void checkTarget(const Model& model, int opset) {
   constexpr int oldest = 7;
   if (opset < oldest || opset > newestOpset())
     fail("cannot convert to opset {}: Graft converts to {} through {}", opset, oldest, newestOpset());
   if (model.opset() > newestOpset())
     fail("cannot convert from opset {}: the newest that Graft knows is {}", model.opset(), newestOpset());
-  return Converter(model, opset).run();
+}
+
+}  // namespace
+
+Edit convertOpset(Model& model, int opset) { return convertPart(model, opset, model.nodes()); }
+
+Edit convertPart(Model& model, int opset, const std::vector<NodeId>& nodes) {
+  checkTarget(model, opset);
+  return Converter(model, opset).run(nodes);
+}
+
+std::vector<NodeId> obstaclesToOpset(Model& model, int opset, const std::vector<NodeId>& nodes) {
+  return Converter(model, opset).obstacles(nodes);
 }
 
 }  // namespace graft

@@ -11,4 +11,10 @@ constexpr std::string_view conversionName = "convert_opset";
 /// Throws, naming the node, and changes nothing where that opset cannot express one.
 Edit convertOpset(Model& model, int opset);
 
+/// Changes the model's opset, but converts only these nodes. That serves for a trial, and must be undone.
+Edit convertPart(Model& model, int opset, const std::vector<NodeId>& nodes);
+
+/// Those of the nodes that cannot be converted. The model is as it was afterwards.
+std::vector<NodeId> obstaclesToOpset(Model& model, int opset, const std::vector<NodeId>& nodes);
+
 }  // namespace graft

@@ -10,7 +10,7 @@
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/match/matcher.h"
-#include "core/match/scan.h"
+#include "core/match/roots.h"
 #include "core/ops/infer_model.h"
 #include "core/rewrite/commit.h"
 #include "core/rewrite/pass.h"
@@ -203,10 +203,15 @@ Rewrites applyAt(Model& model, const Rule& rule, std::vector<NodeId> roots) {
 Edit applySite(Model& model, const Rule& rule, const Site& site) {
   if (!rule.changesModel()) fail("`{}` is a search: it has no rewrite", rule.name);
   if (rule.isPass) {
-    const std::unique_ptr<Pass> pass = makePass(rule.name, model);
-    for (const NodeId id : model.nodes()) {
-      const std::optional<PassSite> found = pass->find(id);
-      if (found && found->nodes.back() == site.root) return commitPass(model, rule, *pass, *found);
+    std::vector<NodeId> shown = site.witnesses;
+    shown.push_back(site.root);
+    // A site that was not found in this very state may lack its witnesses.
+    for (const bool showsAll : {false, true}) {
+      const std::unique_ptr<Pass> pass = makePass(rule.name, model);
+      for (const NodeId id : showsAll ? model.nodes() : shown) {
+        const std::optional<PassSite> found = model[id].alive ? pass->find(id) : std::nullopt;
+        if (found && found->nodes.back() == site.root) return commitPass(model, rule, *pass, *found);
+      }
     }
   } else if (model[site.root].alive) {
     for (Attempt& match : Matcher(model, rule).matches(site.root)) {
@@ -214,18 +219,6 @@ Edit applySite(Model& model, const Rule& rule, const Site& site) {
     }
   }
   fail("`{}` no longer matches at {}", rule.name, site.name);
-}
-
-std::vector<Site> sitesOfPass(const Model& model, const Rule& pass) {
-  const std::unique_ptr<Pass> finder = makePass(pass.name, model);
-  std::vector<Site> sites;
-  for (const NodeId id : model.nodes()) {
-    std::optional<PassSite> found = finder->find(id);
-    if (!found) continue;
-    sites.push_back(siteOf(model, std::move(found->nodes)));
-    if (found->removesNode) sites.back().removed = {sites.back().root};
-  }
-  return sites;
 }
 
 void undoAll(Model& model, std::span<Edit> edits) {

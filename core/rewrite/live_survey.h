@@ -53,11 +53,15 @@ class LiveSurvey {
 
   /// `helpers` are as for survey(), and `owner` keeps both lists' rules alive. The next update searches only for the
   /// rules that are new, or whose text changed, or that of a pattern or function that they use.
-  void setRules(const Rules& rules, const Rules& helpers, std::shared_ptr<const void> owner);
+  void setRules(const Rules& rules, const Rules& helpers, const std::shared_ptr<const void>& owner);
   /// Must be told of all edits that were done or undone since the last update, except those taken back again.
   void note(const Footprint& footprint);
   /// Finds what survey() would. If it is stopped, the next call goes on with the work.
   Update update(const std::stop_token& stop = {});
+
+  /// One search that keeps nothing for later: survey().
+  static std::vector<Findings> once(Model& model, const Rules& rules, const Rules& helpers,
+                                    const std::stop_token& stop);
 
  private:
   class State;

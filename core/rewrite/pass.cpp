@@ -1,8 +1,39 @@
 #include "core/rewrite/pass.h"
 
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
+
 #include "core/base/error.h"
 
 namespace graft {
+namespace {
+
+/// Forgets what has left the model.
+class FadingMemory : public PassMemory {
+ public:
+  explicit FadingMemory(const Model& model) : model_(model) {}
+
+  std::span<const Sighting> recall(size_t key) override {
+    const auto found = sightings_.find(key);
+    if (found == sightings_.end()) return {};
+    const auto isGone = [&](Sighting old) {
+      return old.value ? !model_[old.value].isDefined() : !model_[old.node].alive;
+    };
+    found->second.erase(std::remove_if(found->second.begin(), found->second.end(), isGone), found->second.end());
+    return found->second;
+  }
+
+  void remember(size_t key, Sighting sighting) override { sightings_[key].push_back(sighting); }
+
+ private:
+  const Model& model_;
+  absl::flat_hash_map<size_t, absl::InlinedVector<Sighting, 2>> sightings_;
+};
+
+}  // namespace
+
+Pass::Pass(const Model& model)
+    : model_(model), ownMemory_(std::make_unique<FadingMemory>(model)), memory_(ownMemory_.get()) {}
 
 std::unique_ptr<Pass> makePass(std::string_view name, const Model& model) {
   if (name == "fold_constants") return makeFoldConstants(model);

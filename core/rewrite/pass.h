@@ -13,13 +13,35 @@ struct PassSite {
   /// What the pass found, for its own use.
   std::vector<ValueId> values;
   bool removesNode = true;
+  /// The earlier nodes whose sightings it rests on.
+  std::vector<NodeId> witnesses;
 };
 
-/// A pass sees each node at least once, producers first, and again whenever its surroundings change. It may remember
-/// what it has seen, but the model changes under it.
+/// A node that a pass has seen, and the value of it that matters, if one does.
+struct Sighting {
+  NodeId node;
+  ValueId value;
+  bool operator==(const Sighting&) const = default;
+};
+
+/// All that a pass remembers from one node to the next.
+class PassMemory {
+ public:
+  PassMemory() = default;
+  PassMemory(const PassMemory&) = delete;
+  PassMemory& operator=(const PassMemory&) = delete;
+  virtual ~PassMemory() = default;
+
+  /// Oldest first, and valid until the next call.
+  virtual std::span<const Sighting> recall(size_t key) = 0;
+  virtual void remember(size_t key, Sighting sighting) = 0;
+};
+
+/// A pass sees each node at least once, producers first, and again whenever its surroundings change. What it has
+/// seen goes into its memory, but the model changes under it.
 class Pass {
  public:
-  explicit Pass(const Model& model) : model_(model) {}
+  explicit Pass(const Model& model);
   Pass(const Pass&) = delete;
   Pass& operator=(const Pass&) = delete;
   virtual ~Pass() = default;
@@ -30,11 +52,17 @@ class Pass {
   /// Removes what belongs to no node. Called once all rules have settled.
   virtual void sweep(Transaction& /*transaction*/) {}
 
+  /// Instead of its own.
+  void useMemory(PassMemory& memory) { memory_ = &memory; }
+
  protected:
   const Model& model() const { return model_; }
+  PassMemory& memory() const { return *memory_; }
 
  private:
   const Model& model_;
+  std::unique_ptr<PassMemory> ownMemory_;
+  PassMemory* memory_;
 };
 
 /// `name` must be one that a built-in file declares with `pass`.

@@ -1,8 +1,11 @@
-// Finds what would bring a near miss closer, by doing it, searching again, and undoing it.
-#include <map>
+#include "core/rewrite/remedies.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
+#include "core/graph/lookout.h"
 #include "core/graph/queries.h"
 #include "core/match/closeness.h"
 #include "core/match/matcher.h"
@@ -13,26 +16,6 @@
 namespace graft {
 namespace {
 
-struct Patient {
-  const Rule* rule;
-  Site* site;
-  /// The root's output, which outlives the root.
-  ValueId result;
-};
-
-void retry(const Model& model, const Patient& patient, Remedy remedy, const Pattern* asIfShared = nullptr) {
-  const NodeId root = model[patient.result].producer;
-  if (!root) return;
-  const std::vector<Difference>& before = patient.site->differences;
-  Matcher matcher(model, *patient.rule);
-  std::optional<Attempt> after = matcher.match(root, {.asIfShared = asIfShared});
-  if (!after && before.size() > 1)
-    after = matcher.nearest(root, {.budget = differenceBudget(*patient.rule), .asIfShared = asIfShared});
-  if (!after || after->faults.size() >= before.size()) return;
-  remedy.completes = after->faults.empty();
-  addOnce(patient.site->remedies, remedy);
-}
-
 /// The nodes that compute the inputs of `node`, as far as a constant's arithmetic usually reaches.
 std::vector<NodeId> computingInputsOf(const Model& model, NodeId node) {
   constexpr size_t mostNodes = 32;
@@ -40,78 +23,128 @@ std::vector<NodeId> computingInputsOf(const Model& model, NodeId node) {
   for (size_t i = 0; i < cone.size() && cone.size() < mostNodes; ++i) {
     if (model[cone[i]].op.is("Shape")) continue;
     for (const ValueId input : model[cone[i]].inputs) {
-      if (input && model[input].producer && !model[input].constant) addOnce(cone, model[input].producer);
+      if (input && model[input].producer && !model[input].constant && cone.size() < 2 * mostNodes)
+        addOnce(cone, model[input].producer);
     }
   }
   cone.erase(cone.begin());
   return cone;
 }
 
-class RemedyFinder {
- public:
-  RemedyFinder(Model& model, std::vector<Findings>& all, const Rules& helpers)
-      : model_(model), all_(all), helpers_(helpers) {
-    for (const Findings& findings : all) rules_.push_back(findings.rule);
-    for (const Rule* helper : helpers) addOnce(rules_, helper);
-    byRule_.resize(rules_.size());
-    for (size_t i = 0; i < all.size(); ++i) {
-      for (const Site& match : all[i].matches) {
-        for (const NodeId node : match.removed) removers_.emplace(node, std::pair(i, match.root));
+/// `nodes` and those in the margin above them, in the model's order.
+std::vector<NodeId> withMargin(const Model& model, std::vector<NodeId> nodes) {
+  absl::flat_hash_set<NodeId> seen(nodes.begin(), nodes.end());
+  for (size_t level = 0, next = 0; level < RemedyFinder::margin; ++level) {
+    for (const size_t end = nodes.size(); next < end; ++next) {
+      for (const ValueId input : model[nodes[next]].inputs) {
+        if (input && !model[input].constant && model[input].producer && seen.insert(model[input].producer).second)
+          nodes.push_back(model[input].producer);
       }
     }
+  }
+  model.sortNodes(nodes);
+  return nodes;
+}
+
+/// The trials for one near miss.
+class Patient {
+ public:
+  Patient(Model& model, const Rule& rule, const Site& site)
+      : model_(model), rule_(rule), site_(site), result_(firstOutput(model[site.root])), matcher_(model, rule) {}
+
+  void tryShared(const Difference& otherUse) {
+    retry({.kind = Remedy::Kind::Shared, .name = model_[otherUse.node].op.name(), .span = otherUse.pattern->span},
+          otherUse.pattern);
   }
 
-  void run(const std::stop_token& stop) {
-    for (Findings& findings : all_) {
-      for (Site& site : findings.nearMisses) {
-        throwIfStopped(stop);
-        for (const Difference& difference : site.differences)
-          consider({findings.rule, &site, firstOutput(model_[site.root])}, difference);
-      }
+  void tryOpset(int opset) {
+    std::vector<Edit> edits;
+    try {
+      edits.push_back(convertPart(model_, opset, withMargin(model_, site_.nodes)));
+    } catch (const Error&) {
+      return;  // The model cannot be converted, so that is no remedy.
     }
-    for (const auto& [opset, patients] : byOpset_) {
-      throwIfStopped(stop);
-      tryOpset(opset, patients);
-    }
-    for (size_t i = 0; i < rules_.size(); ++i) {
-      throwIfStopped(stop);
-      if (byRule_[i].patients.empty()) continue;
-      std::vector<Edit> edits = applyAt(model_, *rules_[i], std::move(byRule_[i].roots)).edits;
-      const Trial trial(model_, edits);
-      if (edits.empty()) continue;
-      for (const Patient& patient : byRule_[i].patients)
-        retry(model_, patient, {.kind = Remedy::Kind::Rule, .name = rules_[i]->name});
-    }
+    const Trial trial(model_, edits);
+    retry({Remedy::Kind::Opset, opset});
   }
+
+  void tryRule(const Rule& rule, const std::vector<NodeId>& roots) {
+    std::vector<Edit> edits = applyAt(model_, rule, roots).edits;
+    const Trial trial(model_, edits);
+    if (!edits.empty()) retry({.kind = Remedy::Kind::Rule, .name = rule.name});
+  }
+
+  std::vector<Remedy> remedies() && { return std::move(remedies_); }
 
  private:
-  struct Attempts {
-    std::vector<NodeId> roots;
-    std::vector<Patient> patients;
-  };
-
-  void plan(size_t rule, const Patient& patient, const std::vector<NodeId>& roots) {
-    Attempts& attempts = byRule_[rule];
-    append(attempts.roots, roots);
-    if (attempts.patients.empty() || attempts.patients.back().site != patient.site)
-      attempts.patients.push_back(patient);
+  void retry(Remedy remedy, const Pattern* asIfShared = nullptr) {
+    const NodeId root = result_ ? model_[result_].producer : NodeId();
+    if (!root) return;
+    const size_t before = site_.differences.size();
+    std::optional<Attempt> after = matcher_.match(root, {.asIfShared = asIfShared});
+    if (!after && before > 1)
+      after = matcher_.nearest(root, {.budget = differenceBudget(rule_), .asIfShared = asIfShared});
+    if (!after || after->faults.size() >= before) return;
+    remedy.completes = after->faults.empty();
+    addOnce(remedies_, remedy);
   }
 
-  void consider(const Patient& patient, const Difference& difference) {
-    using enum DifferenceKind;
-    if (difference.kind == Opset) {
-      if (difference.neededOpset > 0) byOpset_[difference.neededOpset].push_back(patient);
-      return;
-    }
-    if (difference.kind == OtherUse) {
-      retry(model_, patient,
-            {.kind = Remedy::Kind::Shared, .name = model_[difference.node].op.name(), .span = difference.pattern->span},
-            difference.pattern);
-    }
+  Model& model_;
+  const Rule& rule_;
+  const Site& site_;
+  /// The root's output, which outlives the root.
+  ValueId result_;
+  Matcher matcher_;
+  std::vector<Remedy> remedies_;
+};
+
+}  // namespace
+
+bool Obstacles::allows(int opset, const Surroundings* surroundings) {
+  if (const auto known = byOpset_.find(opset); known != byOpset_.end()) return known->second.empty();
+  const std::vector<NodeId> nodes = model_.nodes();
+  // One node speaks for all that are like it.
+  const auto likeness = [&](NodeId id) { return surroundings ? surroundings->of(id, 0) : id.index; };
+  absl::flat_hash_set<size_t> alike;
+  std::vector<NodeId> samples;
+  std::ranges::copy_if(nodes, std::back_inserter(samples),
+                       [&](NodeId id) { return alike.insert(likeness(id)).second; });
+  alike.clear();
+  for (const NodeId id : obstaclesToOpset(model_, opset, samples)) alike.insert(likeness(id));
+  std::set<NodeId>& found = byOpset_[opset];
+  std::ranges::copy_if(nodes, std::inserter(found, found.end()),
+                       [&](NodeId id) { return alike.contains(likeness(id)); });
+  return found.empty();
+}
+
+bool Obstacles::follow(const Impact& impact) {
+  const std::vector<NodeId> touched = mapped(impact.within(0), &Impact::Reached::node);
+  std::vector<NodeId> alive = touched;
+  std::erase_if(alive, [&](NodeId id) { return !model_[id].alive; });
+  bool changed = false;
+  for (auto& [opset, found] : byOpset_) {
+    const bool allowed = found.empty();
+    for (const NodeId id : touched) found.erase(id);
+    for (const NodeId id : obstaclesToOpset(model_, opset, alive)) found.insert(id);
+    changed |= found.empty() != allowed;
+  }
+  return changed;
+}
+
+RemedyFinder::Treatments RemedyFinder::treatmentsFor(const Site& site, std::vector<NodeId>& concerned) const {
+  using enum DifferenceKind;
+  Treatments treatments;
+  const auto plan = [&](const Rule* rule, const std::vector<NodeId>& roots) {
+    Treatment& treatment = treatments[rule->name];
+    treatment.rule = rule;
+    append(treatment.roots, roots);
+  };
+  for (const Difference& difference : site.differences) {
+    if (difference.kind == Opset) continue;
     if (difference.kind == NotConstant || difference.kind == Unproven) {
-      for (size_t i = 0; i < rules_.size(); ++i) {
-        if (contains(helpers_, rules_[i])) plan(i, patient, computingInputsOf(model_, difference.node));
-      }
+      const std::vector<NodeId> cone = computingInputsOf(model_, difference.node);
+      append(concerned, cone);
+      for (const Rule* helper : helpers_) plan(helper, cone);
     }
     // Another rule may take away the node to blame, the other user, or a node that makes two equal values look
     // different.
@@ -120,37 +153,71 @@ class RemedyFinder {
       for (const ValueId input : model_[difference.node].inputs)
         culprits.push_back(input ? model_[input].producer : NodeId());
     }
+    std::erase(culprits, NodeId());
+    append(concerned, culprits);
     for (const NodeId culprit : culprits) {
-      for (auto [entry, end] = removers_.equal_range(culprit); entry != end; ++entry)
-        plan(entry->second.first, patient, {entry->second.second});
+      for (const Match& match : removers_(culprit)) {
+        plan(match.rule, match.site->witnesses);
+        plan(match.rule, {match.site->root});
+      }
     }
   }
+  return treatments;
+}
 
-  void tryOpset(int opset, const std::vector<Patient>& patients) {
-    std::vector<Edit> edits;
-    try {
-      edits.push_back(convertOpset(model_, opset));
-    } catch (const Error&) {
-      return;  // The model cannot be converted, so that is no remedy.
-    }
-    const Trial trial(model_, edits);
-    for (const Patient& patient : patients) retry(model_, patient, {Remedy::Kind::Opset, opset});
+size_t RemedyFinder::likenessOf(const Rule& rule, const Site& site, const Treatments& treatments) const {
+  size_t hash = hashCombine(std::hash<const Rule*>{}(&rule), surroundings_->of(site.root));
+  for (const auto& [name, treatment] : treatments) {
+    hash = hashCombine(hash, std::hash<const Rule*>{}(treatment.rule));
+    for (const NodeId root : treatment.roots) hash += hashCombine(surroundings_->of(root), 1);
   }
+  return hash;
+}
 
-  Model& model_;
-  std::vector<Findings>& all_;
-  const Rules& helpers_;
-  Rules rules_;
-  /// For each node, the rule and root of the matches that remove it.
-  std::unordered_multimap<NodeId, std::pair<size_t, NodeId>> removers_;
-  std::map<int, std::vector<Patient>> byOpset_;
-  std::vector<Attempts> byRule_;
-};
+std::vector<Remedy> RemedyFinder::tryAll(const Rule& rule, const Site& site, const Treatments& treatments) {
+  Patient patient(model_, rule, site);
+  for (const Difference& difference : site.differences) {
+    if (difference.kind == DifferenceKind::OtherUse) patient.tryShared(difference);
+  }
+  for (const Difference& difference : site.differences) {
+    if (difference.neededOpset > 0 && obstacles_.allows(difference.neededOpset, surroundings_))
+      patient.tryOpset(difference.neededOpset);
+  }
+  for (const auto& [name, treatment] : treatments) patient.tryRule(*treatment.rule, treatment.roots);
+  return std::move(patient).remedies();
+}
 
-}  // namespace
+RemedyFinder::Result RemedyFinder::find(const Rule& rule, const Site& site) {
+  Result result{.concerned = site.nodes};
+  result.concerned.push_back(site.root);
+  const Treatments treatments = treatmentsFor(site, result.concerned);
+  const bool mayShare = surroundings_ && rule.steps.size() == 1 && rule.depth <= Surroundings::reaches.back();
+  const size_t likeness = mayShare ? likenessOf(rule, site, treatments) : 0;
+  if (const auto known = known_.find(likeness); mayShare && known != known_.end()) {
+    result.remedies = known->second;
+    return result;
+  }
+  const Lookout lookout;
+  result.remedies = tryAll(rule, site, treatments);
+  if (mayShare && lookout.sawOnlyNearby()) known_.emplace(likeness, result.remedies);
+  return result;
+}
 
 void findRemedies(Model& model, std::vector<Findings>& all, const Rules& helpers, const std::stop_token& stop) {
-  RemedyFinder(model, all, helpers).run(stop);
+  absl::flat_hash_map<NodeId, std::vector<RemedyFinder::Match>> removers;
+  for (const Findings& findings : all) {
+    for (const Site& match : findings.matches) {
+      for (const NodeId node : match.removed) removers[node].push_back({findings.rule, &match});
+    }
+  }
+  Obstacles obstacles(model);
+  RemedyFinder finder(model, helpers, [&](NodeId node) { return removers[node]; }, obstacles, nullptr);
+  for (Findings& findings : all) {
+    for (Site& site : findings.nearMisses) {
+      throwIfStopped(stop);
+      site.remedies = finder.find(*findings.rule, site).remedies;
+    }
+  }
 }
 
 }  // namespace graft

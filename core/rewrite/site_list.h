@@ -1,37 +1,12 @@
 #pragma once
 
-#include <array>
 #include <iterator>
 #include <utility>
 
-#include "core/match/site.h"
+#include "core/match/site_source.h"
 
 namespace graft {
 
-/// Where a node stands in the model's order, as a value that outlives changes to it.
-struct Position {
-  GraphId graph;
-  int64_t order = 0;
-  NodeId node;
-
-  static Position of(const Model& model, NodeId node) { return {model[node].graph, model[node].order, node}; }
-  auto operator<=>(const Position&) const = default;
-};
-
-/// What a list of sites is sorted by.
-struct SiteKey {
-  /// Zeros for a match. For a near miss, lower is closer.
-  std::array<int32_t, 5> distance{};
-  Position root;
-  /// Tells several matches at one root apart.
-  int32_t ordinal = 0;
-
-  auto operator<=>(const SiteKey&) const = default;
-};
-
-struct ListedSite : Site {
-  SiteKey key;
-};
 using SitePtr = std::shared_ptr<const ListedSite>;
 
 /// Sorted sites. Copies share them, in blocks, so copying or changing a long list costs next to nothing.

@@ -2,6 +2,7 @@
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/io/model_file.h"
+#include "core/match/impact.h"
 #include "core/match/scan.h"
 #include "tests/support/fixtures.h"
 
@@ -151,7 +152,8 @@ class NearMissTest : public QObject {
     paths.push_back(sharedFile("scale/llama_2k.onnx"));
     for (const Path& path : paths) {
       const Model model = loadModel(path);
-      const Surroundings surroundings(model);
+      const LazySurroundings surroundings(model);
+      QVERIFY(surroundings.forSearches(1'000'000));
       for (const Rule* rule : builtIn({"activations", "transformer", "conv", "gemm"})) {
         QCOMPARE(join(mapped(scan(model, *rule, &surroundings).nearMisses, blameOf), "; "),
                  join(mapped(scan(model, *rule).nearMisses, blameOf), "; "));

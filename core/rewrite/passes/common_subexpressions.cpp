@@ -29,17 +29,16 @@ class CommonSubexpressions : public Pass {
     if (node.inputs.empty() || !firstOutput(node)) return std::nullopt;
     const size_t key = keyOf(node);
     bool listed = false;
-    for (auto [entry, end] = seen_.equal_range(key); entry != end;) {
-      const NodeId other = entry->second;
-      entry = model()[other].alive ? std::next(entry) : seen_.erase(entry);
+    for (const Sighting sighting : memory().recall(key)) {
+      const NodeId other = sighting.node;
       listed |= other == id;
-      if (other == id || !model()[other].alive) continue;
+      if (other == id) continue;
       const auto [first, second] = model().before(other, id) ? std::pair(other, id) : std::pair(id, other);
       if (!standsFor(first, second)) continue;
-      if (first == id && !listed) seen_.emplace(key, id);
-      return PassSite{{first, second}};
+      if (first == id && !listed) memory().remember(key, {id});
+      return PassSite{.nodes = {first, second}, .witnesses = {first}};
     }
-    if (!listed) seen_.emplace(key, id);
+    if (!listed) memory().remember(key, {id});
     return std::nullopt;
   }
 
@@ -79,8 +78,6 @@ class CommonSubexpressions : public Pass {
     const Call right(model(), second);
     return isDeterministic(left) && attributesWithin(left, right) && attributesWithin(right, left);
   }
-
-  std::unordered_multimap<size_t, NodeId> seen_;
 };
 
 }  // namespace

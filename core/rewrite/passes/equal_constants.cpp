@@ -1,5 +1,6 @@
 // Lets the readers of equal constants in one graph share the first of them.
 #include "core/base/algorithm.h"
+#include "core/graph/queries.h"
 #include "core/rewrite/pass.h"
 
 namespace graft {
@@ -10,11 +11,16 @@ class EqualConstants : public Pass {
   using Pass::Pass;
 
   std::optional<PassSite> find(NodeId id) override {
-    PassSite site{{id}, model()[id].inputs, false};
-    for (ValueId& input : site.values) {
-      if (input && model()[input].constant) input = firstEqual(input);
+    const std::vector<ValueId>& inputs = model()[id].inputs;
+    std::optional<PassSite> site;
+    for (size_t slot = 0; slot < inputs.size(); ++slot) {
+      if (!inputs[slot] || !model()[inputs[slot]].constant) continue;
+      const Sighting first = firstEqual({id, inputs[slot]});
+      if (first.value == inputs[slot]) continue;
+      if (!site) site = PassSite{{id}, inputs, false};
+      site->values[slot] = first.value;
+      if (first.node != id) site->witnesses.push_back(first.node);
     }
-    if (site.values == model()[id].inputs) return std::nullopt;
     return site;
   }
 
@@ -29,18 +35,15 @@ class EqualConstants : public Pass {
   }
 
  private:
-  ValueId firstEqual(ValueId id) {
-    const Value& value = model()[id];
-    std::vector<ValueId>& bucket = seen_[hashCombine(value.constant->fingerprint(), value.graph.index)];
-    std::erase_if(bucket, [&](ValueId other) { return !model()[other].constant; });
-    for (const ValueId other : bucket) {
-      if (other == id || (model()[other].graph == value.graph && model()[other].constant->sameAs(*value.constant)))
-        return other;
+  Sighting firstEqual(Sighting read) {
+    const Value& value = model()[read.value];
+    const size_t key = hashCombine(value.constant->fingerprint(), value.graph.index);
+    for (const Sighting earlier : memory().recall(key)) {
+      if (sameValue(model(), earlier.value, read.value) && model()[earlier.value].graph == value.graph) return earlier;
     }
-    return bucket.emplace_back(id);
+    memory().remember(key, read);
+    return read;
   }
-
-  std::unordered_map<size_t, std::vector<ValueId>> seen_;
 };
 
 }  // namespace

@@ -23,14 +23,16 @@ class FoldShapes : public Pass {
       return constantFrom(facts) ? std::optional(PassSite{{id}}) : std::nullopt;
 
     if (const ValueId twin = earlier(facts.type, *facts.elements, id); twin && value.outputCount == 0) {
-      return PassSite{{model()[twin].producer, id}, {twin}};
+      return PassSite{.nodes = {model()[twin].producer, id}, .values = {twin}, .witnesses = {model()[twin].producer}};
     }
-    addOnce(seen_[keyOf(facts.type, *facts.elements)], node.outputs[0]);
+    const size_t key = keyOf(facts.type, *facts.elements);
+    if (const Sighting own{id, node.outputs[0]}; !contains(memory().recall(key), own)) memory().remember(key, own);
     if (facts.elements->size() < 2 || !node.op.is("Where")) return std::nullopt;
     PassSite site{{id}};
     for (const Dim element : *facts.elements) {
       site.values.push_back(element.isKnown() ? ValueId() : earlier({facts.type.element, Shape{1}}, {element}, id));
       if (!element.isKnown() && !site.values.back()) return std::nullopt;
+      if (site.values.back()) site.witnesses.push_back(model()[site.values.back()].producer);
     }
     return site;
   }
@@ -57,11 +59,10 @@ class FoldShapes : public Pass {
 
   /// A value with these elements that is computed before `reader`, in its graph or one around it.
   ValueId earlier(const Type& type, const std::vector<Dim>& elements, NodeId reader) {
-    const auto bucket = seen_.find(keyOf(type, elements));
-    if (bucket == seen_.end()) return {};
-    std::erase_if(bucket->second, [&](ValueId id) { return !model()[id].producer; });
-    for (const ValueId id : bucket->second) {
+    for (const Sighting sighting : memory().recall(keyOf(type, elements))) {
+      const ValueId id = sighting.value;
       const Value& value = model()[id];
+      if (!value.producer) continue;
       const NodeId level = model().ancestorIn(value.graph, reader);
       if (!level || model()[value.producer].order >= model()[level].order || !value.facts.elements) continue;
       if (value.facts.type.element == type.element && value.facts.type.rank() == type.rank() &&
@@ -93,8 +94,6 @@ class FoldShapes : public Pass {
                          .order = node.order});
     transaction.edit().replaced.push_back({node.outputs[0], node.outputs[0]});
   }
-
-  std::unordered_map<size_t, std::vector<ValueId>> seen_;
 };
 
 }  // namespace

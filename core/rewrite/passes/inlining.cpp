@@ -1,6 +1,7 @@
 // The two passes that put a body in the place of a node: an If whose condition is known, and a call of a function.
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
+#include "core/graph/lookout.h"
 #include "core/graph/queries.h"
 #include "core/ops/infer_model.h"
 #include "core/rewrite/pass.h"
@@ -138,6 +139,7 @@ class KnownBranch : public Pass {
     // Exporters guard a Squeeze with an If, and what follows often works for only one of the two ranks.
     const auto lacksRank = [&](ValueId output) { return output && !model()[output].facts.type.shape; };
     if (std::ranges::none_of(node.outputs, lacksRank)) return {};
+    Lookout::noteAnything();
     const bool trueFails = branchLeadsToError(model(), id, onTrue);
     return trueFails == branchLeadsToError(model(), id, onFalse) ? GraphId() : trueFails ? onFalse : onTrue;
   }

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <vector>
+
+#include "core/graph/ids.h"
+
+namespace graft {
+
+/// A search mostly reads the nodes just above its root. Whatever reads more than that says so here, which tells a
+/// survey when a result may be reused for a like site, and which edits outdate it.
+///
+/// While one lives, it collects what its thread notes. Without one, notes are dropped.
+class Lookout {
+ public:
+  /// For a value with more users than this, one more or less makes no difference to a site with fewer nodes.
+  static constexpr size_t crowd = 24;
+
+  Lookout();
+  Lookout(const Lookout&) = delete;
+  Lookout& operator=(const Lookout&) = delete;
+  ~Lookout();
+
+  /// The node, its inputs or their facts were read.
+  static void noteNode(NodeId node);
+  /// The same, but only for the words of a message.
+  static void noteForWords(NodeId node);
+  static void noteUsers(ValueId value);
+  /// The elements of a tensor for which isWeight() holds were read.
+  static void noteWeights();
+  /// Too much was read to list.
+  static void noteAnything();
+
+  /// Whether nothing was noted that could change a result.
+  bool sawOnlyNearby() const { return nodes.empty() && users.empty() && !weights && !anything; }
+  void clear();
+
+  std::vector<NodeId> nodes, forWords;
+  std::vector<ValueId> users;
+  bool weights = false, anything = false;
+
+ private:
+  Lookout* outer_;
+};
+
+class Tensor;
+
+/// Whether a constant is likely to differ between layers that are otherwise alike.
+bool isWeight(const Tensor& tensor);
+
+}  // namespace graft

@@ -1,0 +1,206 @@
+// What is found at a root depends only on what its search read. So after an edit, a root is searched again if the edit
+// lies within the reach of its last search, or touches something further off that the search noted.
+#include <absl/container/flat_hash_set.h>
+
+#include "core/base/algorithm.h"
+#include "core/base/cancel.h"
+#include "core/graph/queries.h"
+#include "core/match/closeness.h"
+#include "core/match/impact.h"
+#include "core/match/near_search.h"
+#include "core/match/roots.h"
+
+namespace graft {
+namespace {
+
+/// The roots whose searches read something far off.
+class Watchers {
+ public:
+  void add(NodeId root, Lookout& lookout) {
+    sortUnique(lookout.nodes);
+    sortUnique(lookout.users);
+    for (const NodeId node : lookout.nodes) ofNode_[node].push_back(root);
+    for (const ValueId value : lookout.users) ofUsers_[value].push_back(root);
+  }
+
+  /// For a near miss that names `other` as the first user in its way.
+  void addOtherUse(NodeId root, NodeId producer, NodeId other) { blocked_[producer].push_back({root, other}); }
+
+  /// Forgets the roots that the edits concern, and adds them to `roots`.
+  void take(const Model& model, const Impact& impact, std::vector<NodeId>& roots) {
+    const auto takeFrom = [&](auto& map, auto key) {
+      if (const auto entry = map.extract(key)) append(roots, entry.mapped());
+    };
+    for (const Impact::Reached& reached : impact.within(0)) {
+      takeFrom(ofNode_, reached.node);
+      blocked_.erase(reached.node);
+    }
+    for (const ValueId value : impact.values()) takeFrom(ofUsers_, value);
+    for (const ValueId value : impact.crowded()) {
+      const auto found = blocked_.find(model[value].producer);
+      if (found == blocked_.end()) continue;
+      NodeId first;
+      for (const auto& [node, distance] : impact.within(0)) {
+        if (model[node].alive && contains(model[node].inputs, value) && (!first || model.before(node, first)))
+          first = node;
+      }
+      std::erase_if(found->second, [&](const Blocked& site) {
+        const bool stale = !site.other || impact.hasChanged(site.other) || (first && model.before(first, site.other));
+        if (stale) roots.push_back(site.root);
+        return stale;
+      });
+    }
+  }
+
+ private:
+  struct Blocked {
+    NodeId root, other;
+  };
+
+  absl::flat_hash_map<NodeId, absl::InlinedVector<NodeId, 4>> ofNode_;
+  absl::flat_hash_map<ValueId, absl::InlinedVector<NodeId, 4>> ofUsers_;
+  absl::flat_hash_map<NodeId, std::vector<Blocked>> blocked_;
+};
+
+class PatternSource : public SiteSource {
+ public:
+  PatternSource(const Model& model, bool followsEdits) : model_(model), followsEdits_(followsEdits) {}
+
+  SiteChanges findAll(const Rule& rule, const LazySurroundings* surroundings, const std::stop_token& stop) override {
+    return search(rule, possibleRoots(model_, rule), nearRoots(model_, rule), surroundings, stop);
+  }
+
+  SiteChanges follow(const Rule& rule, const Impact& impact, const LazySurroundings& surroundings) override {
+    const bool seeksNear = mayHaveNearMisses(model_, rule);
+    const auto mayMatch = [&](NodeId id) { return contains(rule.root().rootOps, model_[id].op); };
+    const auto mayBeNear = [&](NodeId id) { return seeksNear && mayBeNearRoot(rule, model_[id]); };
+    std::vector<NodeId> roots;
+    for (const auto& [node, distance] : impact.within(seeksNear ? radiusOf(rule) : rule.depth)) {
+      const int reach = node.index < reaches_.size() ? reaches_[node.index] : unknownReach;
+      if ((distance <= reach || reach == unknownReach) && (mayMatch(node) || mayBeNear(node))) roots.push_back(node);
+    }
+    watchers_.take(model_, impact, roots);
+    sortUnique(roots);
+
+    std::vector<SiteKey> gone;
+    for (const NodeId root : roots) forget(root, gone);
+    std::erase_if(roots, [&](NodeId id) { return !model_[id].alive; });
+    std::vector<NodeId> near = roots;
+    std::erase_if(roots, std::not_fn(mayMatch));
+    std::erase_if(near, std::not_fn(mayBeNear));
+    SiteChanges changes = search(rule, roots, near, &surroundings, {});
+    append(changes.gone, gone);
+    return changes;
+  }
+
+  bool gaveUp() const override { return !givenUp_.empty(); }
+
+ private:
+  static constexpr uint8_t unknownReach = UINT8_MAX;
+
+  SiteChanges search(const Rule& rule, const std::vector<NodeId>& roots, const std::vector<NodeId>& nearRoots,
+                     const LazySurroundings* surroundings, const std::stop_token& stop) {
+    Matcher matcher(model_, rule);
+    Lookout lookout;
+    for (const NodeId root : roots) {
+      throwIfStopped(stop);
+      int32_t ordinal = 0;
+      for (const Attempt& attempt : matcher.matches(root)) addMatch(attempt, ordinal++);
+      conclude(root, matcher.last().gaveUp, lookout);
+    }
+    NearSearch near(model_, rule, matcher, lookout,
+                    surroundings ? surroundings->forSearches(nearRoots.size()) : nullptr);
+    if (followsEdits_ && !nearRoots.empty()) reaches_.resize(model_.nodeCapacity(), unknownReach);
+    for (const NodeId root : nearRoots) {
+      throwIfStopped(stop);
+      if (byRoot_.contains(root)) continue;
+      NearSearch::Result found = near.at(root);
+      if (found.candidate) add(std::move(found.candidate));
+      if (followsEdits_) reaches_[root.index] = std::min<int>(found.reach, unknownReach);
+      conclude(root, found.gaveUp, lookout);
+    }
+
+    SiteChanges changes;
+    for (Candidate* candidate : claims_.settle()) {
+      throwIfStopped(stop);
+      if (candidate->listed) changes.gone.push_back(candidate->key);
+      std::shared_ptr<ListedSite> site = candidate->kept ? wordsFor(*candidate, matcher, lookout) : nullptr;
+      candidate->listed = site != nullptr;
+      if (site) changes.come.push_back(std::move(site));
+    }
+    const auto keyOf = [](const std::shared_ptr<ListedSite>& site) -> const SiteKey& { return site->key; };
+    if (!std::ranges::is_sorted(changes.come, {}, keyOf)) std::ranges::sort(changes.come, {}, keyOf);
+    return changes;
+  }
+
+  void conclude(NodeId root, bool gaveUp, Lookout& lookout) {
+    if (gaveUp) givenUp_.insert(root);
+    if (followsEdits_ && !lookout.sawOnlyNearby()) watchers_.add(root, lookout);
+    lookout.clear();
+  }
+
+  void addMatch(const Attempt& attempt, int32_t ordinal) {
+    auto candidate = std::make_unique<Candidate>();
+    candidate->key = {.root = Position::of(model_, attempt.root), .ordinal = ordinal};
+    candidate->site = std::make_shared<ListedSite>(describe(model_, attempt), candidate->key);
+    candidate->nodes = {candidate->site->nodes.begin(), candidate->site->nodes.end()};
+    std::ranges::sort(candidate->nodes);
+    add(std::move(candidate));
+  }
+
+  void add(std::unique_ptr<Candidate> candidate) {
+    claims_.add(*candidate);
+    byRoot_[candidate->key.root.node].push_back(std::move(candidate));
+  }
+
+  void forget(NodeId root, std::vector<SiteKey>& gone) {
+    givenUp_.erase(root);
+    if (root.index < reaches_.size()) reaches_[root.index] = unknownReach;
+    const auto entry = byRoot_.extract(root);
+    if (!entry) return;
+    for (const std::unique_ptr<Candidate>& candidate : entry.mapped()) {
+      if (candidate->listed) gone.push_back(candidate->key);
+      claims_.remove(*candidate);
+    }
+  }
+
+  std::shared_ptr<ListedSite> wordsFor(Candidate& candidate, Matcher& matcher, Lookout& lookout) {
+    if (candidate.site) return std::move(candidate.site);
+    const NodeId root = candidate.key.root.node;
+    std::optional<Attempt> attempt;
+    if (!candidate.isMatch()) {
+      attempt = matcher.retrace(root, *candidate.route);
+    } else if (std::vector<Attempt> all = matcher.matches(root); candidate.key.ordinal < std::ssize(all)) {
+      attempt = std::move(all[candidate.key.ordinal]);
+    }
+    if (!attempt || attempt->faults.empty() != candidate.isMatch()) return nullptr;
+    auto site = std::make_shared<ListedSite>(describe(model_, *attempt), candidate.key);
+    for (const Difference& difference : site->differences) {
+      if (followsEdits_ && difference.kind == DifferenceKind::OtherUse)
+        watchers_.addOtherUse(root, difference.node, difference.other);
+    }
+    lookout.nodes = std::move(lookout.forWords);
+    lookout.users.clear();
+    conclude(root, false, lookout);
+    return site;
+  }
+
+  const Model& model_;
+  bool followsEdits_;
+  absl::flat_hash_map<NodeId, absl::InlinedVector<std::unique_ptr<Candidate>, 1>> byRoot_;
+  Claims claims_;
+  /// By node: how far upstream the last search for a near miss looked.
+  std::vector<uint8_t> reaches_;
+  Watchers watchers_;
+  absl::flat_hash_set<NodeId> givenUp_;
+};
+
+}  // namespace
+
+std::unique_ptr<SiteSource> makePatternSource(const Model& model, bool followsEdits) {
+  return std::make_unique<PatternSource>(model, followsEdits);
+}
+
+int radiusOf(const Rule& rule) { return rule.isPass ? 0 : rule.depth + (rule.quiet ? 0 : differenceBudget(rule)); }
+
+}  // namespace graft

@@ -1,0 +1,243 @@
+#include "core/rewrite/ledger.h"
+
+#include "core/base/algorithm.h"
+#include "core/base/cancel.h"
+#include "core/base/parallel.h"
+#include "core/rewrite/twin_rules.h"
+
+namespace graft {
+namespace {
+
+bool isMatch(const Ledger::Entry& entry) { return entry.site->differences.empty(); }
+
+bool differsInStructure(const Site& site) {
+  return std::ranges::any_of(site.differences,
+                             [](const Difference& d) { return d.kind <= DifferenceKind::MissingNode; });
+}
+
+/// The nodes of a site, and its root in the rare case that it is not among them.
+template <class Action>
+void forEachNode(const Site& site, Action action) {
+  std::ranges::for_each(site.nodes, action);
+  if (site.nodes.back() != site.root && !contains(site.nodes, site.root)) action(site.root);
+}
+
+template <class List>
+void eraseOne(List& list, Ledger::Entry* entry) {
+  *std::ranges::find(list, entry) = list.back();
+  list.pop_back();
+}
+
+}  // namespace
+
+void Ledger::markStale(Entry& entry) {
+  if (!std::exchange(entry.stale, true)) entry.account->stale.push_back(&entry);
+}
+
+ListedSite& Ledger::editable(Entry& entry) {
+  if (std::exchange(entry.frozen, false)) entry.site = std::make_shared<ListedSite>(*entry.site);
+  return *entry.site;
+}
+
+std::span<Ledger::Entry* const> Ledger::missesAt(NodeId node) const {
+  const auto found = misses_.find(node);
+  return found == misses_.end() ? std::span<Entry* const>() : found->second;
+}
+
+void Ledger::fileUnder(Entry& miss, std::vector<NodeId> nodes) {
+  sortUnique(nodes);
+  for (const NodeId node : miss.concerned) {
+    if (!std::ranges::binary_search(nodes, node)) eraseOne(misses_[node], &miss);
+  }
+  for (const NodeId node : nodes) {
+    if (!std::ranges::binary_search(miss.concerned, node)) misses_[node].push_back(&miss);
+  }
+  miss.concerned = std::move(nodes);
+}
+
+void Ledger::alertNeighbours(const Entry& entry) {
+  if (!hasSettled_) return;
+  for (const NodeId node : entry.site->nodes) {
+    for (Entry* other : matches_[node.index].removers) markStale(*other);
+    for (Entry* miss : entry.account->rule->hasRewrite ? missesAt(node) : std::span<Entry* const>()) {
+      if (miss->site->root == node) markStale(*miss);
+    }
+  }
+  for (const NodeId node : isMatch(entry) ? entry.site->removed : std::span<const NodeId>()) {
+    for (Entry* other : matches_[node.index].holders) markStale(*other);
+    for (Entry* miss : missesAt(node)) {
+      miss->needsTrial = true;
+      markStale(*miss);
+    }
+  }
+}
+
+void Ledger::file(Entry& entry) {
+  alertNeighbours(entry);
+  markStale(entry);
+  const Site& site = *entry.site;
+  if (isMatch(entry)) {
+    forEachNode(site, [&](NodeId node) { matches_[node.index].holders.push_back(&entry); });
+    for (const NodeId node : site.removed) matches_[node.index].removers.push_back(&entry);
+    return;
+  }
+  entry.needsTrial = true;
+  std::vector<NodeId> nodes = site.nodes;
+  nodes.push_back(site.root);
+  fileUnder(entry, std::move(nodes));
+}
+
+void Ledger::withdraw(Entry& entry) {
+  if (isMatch(entry)) {
+    forEachNode(*entry.site, [&](NodeId node) { eraseOne(matches_[node.index].holders, &entry); });
+    for (const NodeId node : entry.site->removed) eraseOne(matches_[node.index].removers, &entry);
+  } else {
+    fileUnder(entry, {});
+  }
+  alertNeighbours(entry);
+  entry.withdrawn = true;
+  Account& account = *entry.account;
+  std::swap(account.entries[entry.index], account.entries.back());
+  account.entries[entry.index]->index = entry.index;
+  account.withdrawn.push_back(std::move(account.entries.back()));
+  account.entries.pop_back();
+}
+
+void Ledger::book(Account& account, SiteChanges changes) {
+  matches_.resize(model_.nodeCapacity());
+  for (const SiteKey& key : changes.gone) {
+    const std::span<Entry* const> near =
+        key.distance[0] == 0 ? matches_[key.root.node.index].holders : missesAt(key.root.node);
+    withdraw(**std::ranges::find_if(
+        near, [&](const Entry* entry) { return entry->account == &account && entry->site->key == key; }));
+  }
+  for (std::shared_ptr<ListedSite>& site : changes.come) {
+    Entry& entry = *account.entries.emplace_back(std::make_unique<Entry>(&account, std::move(site)));
+    entry.index = static_cast<uint32_t>(account.entries.size() - 1);
+    file(entry);
+  }
+}
+
+void Ledger::close(Account& account) {
+  while (!account.entries.empty()) withdraw(*account.entries.back());
+}
+
+void Ledger::clear() {
+  matches_.clear();
+  misses_.clear();
+  obstacles_.forget();
+  hasSettled_ = false;
+}
+
+void Ledger::translate(Account& account, const TwinRules& twins) {
+  for (const std::unique_ptr<Entry>& entry : account.entries) {
+    twins.translate(editable(*entry));
+    markStale(*entry);
+  }
+}
+
+void Ledger::follow(const Impact& impact) {
+  if (obstacles_.follow(impact)) retryAllRemedies();
+  for (const auto& [node, distance] : impact.within(RemedyFinder::margin)) {
+    for (Entry* miss : missesAt(node)) {
+      miss->needsTrial = true;
+      markStale(*miss);
+    }
+  }
+}
+
+void Ledger::retryAllRemedies() {
+  for (const auto& [node, misses] : misses_) {
+    for (Entry* miss : misses) {
+      miss->needsTrial = true;
+      markStale(*miss);
+    }
+  }
+}
+
+// Add, Clip, Mul, Div is a HardSwish, and not a HardSigmoid with a Mul in the way.
+bool Ledger::belongsElsewhere(const Entry& miss) const {
+  const Site& site = *miss.site;
+  if (!miss.account->rule->span.source->builtIn || !differsInStructure(site)) return false;
+  const auto explains = [&](const Entry* entry) {
+    const Site& other = *entry->site;
+    return entry->account->rule->hasRewrite && !differsInStructure(other) &&
+           other.differences.size() <= site.differences.size() && contains(other.nodes, site.root) &&
+           std::ranges::all_of(site.nodes, [&](NodeId node) { return contains(other.nodes, node); });
+  };
+  return std::ranges::any_of(matches_[site.root.index].holders, explains) ||
+         std::ranges::any_of(missesAt(site.root), explains);
+}
+
+std::vector<std::string> Ledger::rivalsOf(const Entry& match) const {
+  if (match.site->removed.empty()) return {};
+  absl::InlinedVector<const Rule*, 4> rules;
+  const auto note = [&](const Entry* other) {
+    if (other != &match && !contains(rules, other->account->rule) && !other->site->removed.empty())
+      rules.push_back(other->account->rule);
+  };
+  for (const NodeId node : match.site->nodes) std::ranges::for_each(matches_[node.index].removers, note);
+  for (const NodeId node : match.site->removed) std::ranges::for_each(matches_[node.index].holders, note);
+  std::vector<std::string> names = mapped(rules, &Rule::name);
+  sortUnique(names);
+  return names;
+}
+
+void Ledger::settle(std::span<Account* const> accounts, const Rules& helpers, const LazySurroundings& surroundings,
+                    const std::stop_token& stop) {
+  hasSettled_ = true;
+  matches_.resize(model_.nodeCapacity());
+  forEachInParallel(accounts.size(), [&](size_t i) {
+    for (Entry* entry : accounts[i]->stale) {
+      if (entry->withdrawn) continue;
+      if (isMatch(*entry)) entry->rivals = rivalsOf(*entry);
+      entry->hidden = !isMatch(*entry) && belongsElsewhere(*entry);
+    }
+  });
+
+  std::vector<Entry*> patients;
+  for (const Account* account : accounts) {
+    std::ranges::copy_if(account->stale, std::back_inserter(patients),
+                         [](const Entry* entry) { return entry->needsTrial && !entry->withdrawn && !entry->hidden; });
+  }
+  const auto removersOf = [&](NodeId node) {
+    return mapped(matches_[node.index].removers,
+                  [](const Entry* entry) { return RemedyFinder::Match{entry->account->rule, entry->site.get()}; });
+  };
+  constexpr size_t searchesPerPatient = 10;
+  RemedyFinder finder(model_, helpers, removersOf, obstacles_,
+                      surroundings.forSearches(patients.size() * searchesPerPatient));
+  for (Entry* patient : patients) {
+    throwIfStopped(stop);
+    RemedyFinder::Result found = finder.find(*patient->account->rule, *patient->site);
+    if (found.remedies != patient->site->remedies) editable(*patient).remedies = std::move(found.remedies);
+    fileUnder(*patient, std::move(found.concerned));
+    patient->needsTrial = false;
+  }
+}
+
+bool Ledger::publish(Account& account, LiveSurvey::Update* changes) {
+  bool changed = false;
+  const auto show = [&](Entry& entry, const SitePtr& site) {
+    if (entry.shown == site) return;
+    changed = true;
+    if (entry.shown) account.board.remove(*entry.shown);
+    if (entry.shown && changes) changes->gone.push_back({account.rule, entry.shown});
+    if (site) account.board.add(site);
+    if (site && changes) changes->come.push_back({account.rule, site});
+    entry.shown = site;
+    entry.frozen |= site != nullptr;
+  };
+  for (const std::unique_ptr<Entry>& entry : account.withdrawn) show(*entry, nullptr);
+  for (Entry* entry : std::exchange(account.stale, {})) {
+    if (entry->withdrawn) continue;
+    entry->stale = false;
+    if (entry->rivals != entry->site->rivals) editable(*entry).rivals = std::move(entry->rivals);
+    entry->rivals = {};
+    show(*entry, entry->hidden ? nullptr : entry->site);
+  }
+  account.withdrawn.clear();
+  return changed;
+}
+
+}  // namespace graft

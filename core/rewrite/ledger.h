@@ -1,0 +1,88 @@
+// The sites of all rules, and what they mean for each other: rivals, remedies, and near misses that another rule
+// explains better. Private to core/rewrite.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
+
+#include "core/rewrite/board.h"
+#include "core/rewrite/remedies.h"
+
+namespace graft {
+
+class TwinRules;
+
+class Ledger {
+ public:
+  struct Entry;
+
+  /// One rule's part. It must stay where it is until it is closed.
+  struct Account {
+    const Rule* rule = nullptr;
+    std::vector<std::unique_ptr<Entry>> entries;
+    Board board;
+    /// The entries to look at again, and those that have left, until the next publish().
+    std::vector<Entry*> stale;
+    std::vector<std::unique_ptr<Entry>> withdrawn;
+  };
+
+  struct Entry {
+    Account* account = nullptr;
+    std::shared_ptr<ListedSite> site;
+    /// What the board has.
+    SitePtr shown;
+    /// For a near miss: the nodes under which it is filed.
+    std::vector<NodeId> concerned;
+    /// For a match: its rivals, on their way into the site.
+    std::vector<std::string> rivals;
+    uint32_t index = 0;
+    bool stale = false, withdrawn = false, hidden = false, needsTrial = false;
+    /// Whether `site` has been published, and so must not change.
+    bool frozen = false;
+  };
+
+  explicit Ledger(Model& model) : model_(model), obstacles_(model) {}
+
+  void book(Account& account, SiteChanges changes);
+  void close(Account& account);
+  /// Forgets everything. No account may be used afterwards.
+  void clear();
+  /// Moves the sites to a twin of the account's rule.
+  static void translate(Account& account, const TwinRules& twins);
+  /// Marks the near misses whose remedies the edits may have changed.
+  void follow(const Impact& impact);
+  void retryAllRemedies();
+
+  /// Works out what is stale. If it is stopped, the next call goes on.
+  void settle(std::span<Account* const> accounts, const Rules& helpers, const LazySurroundings& surroundings,
+              const std::stop_token& stop);
+  /// Brings the account's board up to date, and returns whether it changed. Accounts may publish side by side.
+  static bool publish(Account& account, LiveSurvey::Update* changes);
+
+ private:
+  using Entries = absl::InlinedVector<Entry*, 2>;
+  struct AtNode {
+    /// The matches that have the node, and those of them that remove it.
+    Entries holders, removers;
+  };
+
+  static void markStale(Entry& entry);
+  static ListedSite& editable(Entry& entry);
+  void file(Entry& entry);
+  void withdraw(Entry& entry);
+  void fileUnder(Entry& miss, std::vector<NodeId> nodes);
+  void alertNeighbours(const Entry& entry);
+  std::span<Entry* const> missesAt(NodeId node) const;
+  bool belongsElsewhere(const Entry& miss) const;
+  std::vector<std::string> rivalsOf(const Entry& match) const;
+
+  Model& model_;
+  Obstacles obstacles_;
+  /// By node.
+  std::vector<AtNode> matches_;
+  absl::flat_hash_map<NodeId, Entries> misses_;
+  /// Whether any entry is not stale. Until then nobody needs to be alerted.
+  bool hasSettled_ = false;
+};
+
+}  // namespace graft

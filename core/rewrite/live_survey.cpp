@@ -1,0 +1,197 @@
+// Each rule has a source that finds its sites and follows edits. The ledger relates the sites of all rules.
+#include "core/rewrite/live_survey.h"
+
+#include "core/base/algorithm.h"
+#include "core/base/parallel.h"
+#include "core/rewrite/ledger.h"
+#include "core/rewrite/pass_source.h"
+#include "core/rewrite/twin_rules.h"
+
+namespace graft {
+namespace {
+
+template <class Take>
+Findings flattened(const LiveFindings& live, Take take) {
+  Findings findings{.rule = live.rule, .advice = live.advice, .gaveUp = live.gaveUp};
+  for (const LiveCause& cause : live.causes) {
+    const auto indexOf = [&](const ListedSite& site) { return live.nearMisses.indexOf(site.key); };
+    findings.causes.push_back({cause.text, mapped(cause.sites, indexOf)});
+  }
+  findings.matches = mapped(live.matches, take);
+  findings.nearMisses = mapped(live.nearMisses, take);
+  return findings;
+}
+
+}  // namespace
+
+Findings LiveFindings::copy() const {
+  return flattened(*this, [](const Site& site) { return site; });
+}
+
+class LiveSurvey::State {
+ public:
+  State(Model& model, bool followsEdits) : model_(model), followsEdits_(followsEdits), ledger_(model) {}
+
+  void setRules(const Rules& rules, const Rules& helpers, const std::shared_ptr<const void>& owner) {
+    std::vector<std::unique_ptr<Tracked>> earlier = std::exchange(tracked_, {});
+    for (const Rule* rule : rules) {
+      std::unique_ptr<Tracked> tracked = takeTwin(earlier, *rule, owner);
+      tracked_.push_back(tracked ? std::move(tracked) : std::make_unique<Tracked>(rule, owner));
+    }
+    for (const std::unique_ptr<Tracked>& dropped : earlier) {
+      if (dropped) ledger_.close(dropped->account);
+    }
+    if (!std::ranges::equal(helpers, helpers_, {}, &Rule::name, &Rule::name)) ledger_.retryAllRemedies();
+    helpers_ = helpers;
+    helpersOwner_ = owner;
+    isIncremental_ = false;
+  }
+
+  void note(const Footprint& footprint) { pending_.add(footprint); }
+
+  Update update(const std::stop_token& stop) {
+    if (!surroundings_ || !pending_.empty()) surroundings_.emplace(model_);
+    // Past this share of the model, following an edit takes longer than searching afresh.
+    constexpr size_t largeShare = 16;
+    constexpr size_t fewNodes = 500;
+    if (pending_.everything || pending_.nodes.size() > fewNodes + model_.nodeCount() / largeShare) {
+      startOver();
+    } else if (!pending_.empty()) {
+      follow();
+    }
+    pending_ = {};
+    searchNewRules(stop);
+    ledger_.settle(mapped(tracked_, [](const auto& tracked) { return &tracked->account; }), helpers_, *surroundings_,
+                   stop);
+    return publish();
+  }
+
+ private:
+  struct Tracked {
+    Tracked(const Rule* rule, std::shared_ptr<const void> owner) : owner(std::move(owner)), account{rule} {}
+
+    std::shared_ptr<const void> owner;
+    Ledger::Account account;
+    /// Null until the rule has been searched for.
+    std::unique_ptr<SiteSource> source;
+    FindingsPtr published;
+  };
+
+  static std::unique_ptr<Tracked> takeTwin(std::vector<std::unique_ptr<Tracked>>& earlier, const Rule& rule,
+                                           const std::shared_ptr<const void>& owner) {
+    for (std::unique_ptr<Tracked>& old : earlier) {
+      if (!old || old->account.rule->name != rule.name) continue;
+      const std::optional<TwinRules> twins = TwinRules::of(*old->account.rule, rule);
+      if (!twins) continue;
+      if (!twins->areInterchangeable()) {
+        Ledger::translate(old->account, *twins);
+        old->account.rule = &rule;
+        old->owner = owner;
+      }
+      return std::move(old);
+    }
+    return nullptr;
+  }
+
+  void startOver() {
+    ledger_.clear();
+    for (std::unique_ptr<Tracked>& tracked : tracked_)
+      tracked = std::make_unique<Tracked>(tracked->account.rule, tracked->owner);
+    isIncremental_ = false;
+  }
+
+  void follow() {
+    int radius = RemedyFinder::margin;
+    for (const auto& tracked : tracked_) radius = std::max(radius, radiusOf(*tracked->account.rule));
+    const Impact impact(model_, pending_, radius);
+    std::vector<SiteChanges> changes(tracked_.size());
+    try {
+      forEachInParallel(tracked_.size(), [&](size_t i) {
+        if (tracked_[i]->source)
+          changes[i] = tracked_[i]->source->follow(*tracked_[i]->account.rule, impact, *surroundings_);
+      });
+    } catch (...) {
+      pending_ = {.everything = true};  // A weight could not be read, and some source is half way.
+      throw;
+    }
+    for (size_t i = 0; i < tracked_.size(); ++i) ledger_.book(tracked_[i]->account, std::move(changes[i]));
+    ledger_.follow(impact);
+  }
+
+  void searchNewRules(const std::stop_token& stop) {
+    std::vector<Tracked*> fresh;
+    for (const auto& tracked : tracked_) {
+      if (!tracked->source) fresh.push_back(tracked.get());
+    }
+    // The longest searches go first, so that no core waits for another at the end.
+    std::ranges::stable_sort(fresh, std::greater(), [](const Tracked* tracked) {
+      return tracked->account.rule->isPass ? INT32_MAX : tracked->account.rule->size;
+    });
+    std::mutex booking;
+    forEachInParallel(fresh.size(), [&](size_t i) {
+      const Rule& rule = *fresh[i]->account.rule;
+      auto source = rule.isPass ? makePassSource(model_, followsEdits_) : makePatternSource(model_, followsEdits_);
+      SiteChanges found = source->findAll(rule, &*surroundings_, stop);
+      const std::scoped_lock lock(booking);
+      ledger_.book(fresh[i]->account, std::move(found));
+      fresh[i]->source = std::move(source);
+    });
+  }
+
+  Update publish() {
+    std::vector<Update> parts(tracked_.size());
+    forEachInParallel(tracked_.size(), [&](size_t i) {
+      Tracked& tracked = *tracked_[i];
+      const bool changed = Ledger::publish(tracked.account, isIncremental_ ? &parts[i] : nullptr);
+      const FindingsPtr& old = tracked.published;
+      if (!changed && old && old->rule == tracked.account.rule && old->gaveUp == tracked.source->gaveUp()) return;
+      LiveFindings findings{.rule = tracked.account.rule, .gaveUp = tracked.source->gaveUp(), .owner = tracked.owner};
+      tracked.account.board.writeTo(findings);
+      tracked.published = std::make_shared<const LiveFindings>(std::move(findings));
+    });
+    Update update{.findings = mapped(tracked_, [](const auto& tracked) { return tracked->published; }),
+                  .isIncremental = std::exchange(isIncremental_, true)};
+    for (const Update& part : parts) {
+      append(update.gone, part.gone);
+      append(update.come, part.come);
+    }
+    return update;
+  }
+
+  Model& model_;
+  bool followsEdits_;
+  std::vector<std::unique_ptr<Tracked>> tracked_;
+  Rules helpers_;
+  std::shared_ptr<const void> helpersOwner_;
+  Ledger ledger_;
+  Footprint pending_;
+  /// Of the model as it was at the last update.
+  std::optional<LazySurroundings> surroundings_;
+  bool isIncremental_ = false;
+};
+
+LiveSurvey::LiveSurvey(Model& model) : state_(std::make_unique<State>(model, true)) {}
+LiveSurvey::~LiveSurvey() = default;
+
+void LiveSurvey::setRules(const Rules& rules, const Rules& helpers, const std::shared_ptr<const void>& owner) {
+  state_->setRules(rules, helpers, owner);
+}
+
+void LiveSurvey::note(const Footprint& footprint) { state_->note(footprint); }
+
+LiveSurvey::Update LiveSurvey::update(const std::stop_token& stop) { return state_->update(stop); }
+
+std::vector<Findings> LiveSurvey::once(Model& model, const Rules& rules, const Rules& helpers,
+                                       const std::stop_token& stop) {
+  State state(model, false);
+  state.setRules(rules, helpers, nullptr);
+  const std::vector<FindingsPtr> live = state.update(stop).findings;
+  std::vector<Findings> all(live.size());
+  forEachInParallel(live.size(), [&](size_t i) {
+    // Nobody else has these sites, and none was made const.
+    all[i] = flattened(*live[i], [](const Site& site) { return Site(std::move(const_cast<Site&>(site))); });
+  });
+  return all;
+}
+
+}  // namespace graft

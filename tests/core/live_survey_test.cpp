@@ -1,0 +1,344 @@
+// After any run of edits, undos and changes of rules, the live survey must say what a fresh one says.
+#include "core/rewrite/live_survey.h"
+
+#include <fmt/ranges.h>
+
+#include <set>
+
+#include "core/base/algorithm.h"
+#include "core/base/cancel.h"
+#include "core/base/text.h"
+#include "core/io/model_file.h"
+#include "core/rewrite/convert_opset.h"
+#include "core/rewrite/driver.h"
+#include "core/verify/inputs.h"
+#include "tests/support/fixtures.h"
+
+namespace graft::test {
+namespace {
+
+std::string textOf(Span span) {
+  return span.source ? fmt::format("{}:{}:{}", span.source->name, span.begin, span.end) : "-";
+}
+
+std::string textOf(const Site& site) {
+  const auto ids = [](const std::vector<NodeId>& nodes) { return mapped(nodes, &NodeId::index); };
+  std::string text = fmt::format("{}/{} #{} {} {} removes {} sees {} rivals {} {}", site.scope, site.name,
+                                 site.root.index, site.nodeNames, ids(site.nodes), ids(site.removed),
+                                 ids(site.witnesses), site.rivals, site.resemblance);
+  for (const Binding& binding : site.bindings)
+    text += fmt::format(" {}={}:{}", binding.name, binding.text, binding.detail);
+  for (const Span call : site.matchedCalls) text += " " + textOf(call);
+  for (const Difference& d : site.differences) {
+    text += fmt::format(" | {}@{} {} {} {} {}", nameOf(d.kind), d.nodeName, textOf(d.span),
+                        d.pattern ? textOf(d.pattern->span) : "", d.found, d.message);
+  }
+  for (const Remedy& remedy : site.remedies)
+    text += fmt::format(" > {} {} {}", remedy.text(), textOf(remedy.span), remedy.completes);
+  return text;
+}
+
+std::vector<std::string> linesOf(const Findings& findings) {
+  std::vector<std::string> lines;
+  for (const auto* sites : {&findings.matches, &findings.nearMisses}) {
+    for (const Site& site : *sites) lines.push_back(textOf(site));
+  }
+  for (const Cause& cause : findings.causes) lines.push_back(fmt::format("{} {}", cause.text, cause.sites));
+  for (const Advice& advice : findings.advice) lines.push_back(advice.text());
+  lines.emplace_back(findings.gaveUp ? "gave up" : "end");
+  return lines;
+}
+
+/// A model, its history and a live survey of it.
+class Bench {
+ public:
+  Bench(Model model, uint64_t seed) : model_(std::move(model)), dice_(seed) {}
+
+  void choose(const std::string& text, const std::vector<std::string>& builtIn) {
+    library_ = std::make_shared<Library>();
+    rules_ = library_->addText("test.graft", text);
+    if (library_->diagnostics().errorCount() > 0) fail("{}", library_->diagnostics().render());
+    append(rules_, library_->choose({builtIn}));
+    live_.setRules(rules_, library_->foldingPasses(), library_);
+  }
+
+  const LiveSurvey::Update& update(const std::stop_token& stop = {}) {
+    LiveSurvey::Update next = live_.update(stop);
+    if (next.isIncremental) {
+      for (const auto& [rule, site] : next.gone) accountedFor_ &= sites_.erase(site) == 1;
+      for (const auto& [rule, site] : next.come) accountedFor_ &= sites_.insert(site).second;
+    }
+    std::set<SitePtr> listed;
+    for (const FindingsPtr& findings : next.findings) {
+      for (const SiteList* list : {&findings->matches, &findings->nearMisses}) {
+        for (size_t i = 0; i < list->size(); ++i) listed.insert(list->share(i));
+      }
+    }
+    accountedFor_ &= !next.isIncremental || listed == sites_;
+    sites_ = std::move(listed);
+    return last_ = std::move(next);
+  }
+
+  /// Empty if there is none.
+  std::string differenceFromFresh() {
+    update();
+    if (!accountedFor_) return "the sites that came and went do not add up";
+    const std::vector<Findings> fresh = survey(model_, rules_, library_->foldingPasses());
+    for (size_t i = 0; i < fresh.size(); ++i) {
+      const std::vector<std::string> expected = linesOf(fresh[i]);
+      const std::vector<std::string> found = linesOf(last_.findings[i]->copy());
+      const auto [ours, theirs] = std::ranges::mismatch(found, expected);
+      if (ours != found.end())
+        return fmt::format("{} after {}:\nlive:  {}\nfresh: {}", rules_[i]->name, lastAction_, *ours, *theirs);
+    }
+    return {};
+  }
+
+  /// Applies a match, a few rewrites or a conversion, or undoes or redoes some.
+  void act() {
+    const int64_t kind = dice_.between(0, 19);
+    if (kind < 4 && done_ > 0) {
+      for (int64_t i = dice_.between(1, std::min<int64_t>(done_, 3)); i > 0; --i) model_.undo(noted(edits_[--done_]));
+      lastAction_ = "undoing " + edits_[done_].rule + " at " + edits_[done_].site;
+    } else if (kind < 6 && done_ < std::ssize(edits_)) {
+      lastAction_ = "redoing " + edits_[done_].rule + " at " + edits_[done_].site;
+      model_.redo(noted(edits_[done_++]));
+    } else if (kind == 6) {
+      lastAction_ = "some rewrites";
+      for (Edit& edit : applyRules(model_, rules_, {}, dice_.between(2, 30)).edits) push(std::move(edit));
+    } else if (kind == 7 && dice_.uniform() < 0.2) {
+      lastAction_ = "a conversion";
+      errorOf([&] { push(convertOpset(model_, 23)); });
+    } else {
+      applyAnyMatch();
+    }
+  }
+
+  /// Returns false if there is none.
+  bool applyAnyMatch() {
+    std::vector<FindingsPtr> open = last_.findings;
+    std::erase_if(open,
+                  [](const FindingsPtr& found) { return found->matches.empty() || !found->rule->changesModel(); });
+    if (open.empty()) return false;
+    const LiveFindings& found = *open[dice_.between(0, std::ssize(open) - 1)];
+    const Site& site = found.matches[dice_.between(0, static_cast<int64_t>(found.matches.size()) - 1)];
+    lastAction_ = found.rule->name + " at " + site.name;
+    errorOf([&] { push(applySite(model_, *found.rule, site)); });
+    return true;
+  }
+
+ private:
+  Edit& noted(Edit& edit) {
+    Footprint footprint;
+    footprint.add(model_, edit);
+    live_.note(footprint);
+    return edit;
+  }
+
+  void push(Edit edit) {
+    edits_.resize(done_++);
+    edits_.push_back(std::move(noted(edit)));
+  }
+
+  Model model_;
+  Dice dice_;
+  std::shared_ptr<Library> library_;
+  Rules rules_;
+  LiveSurvey live_{model_};
+  LiveSurvey::Update last_;
+  std::set<SitePtr> sites_;
+  bool accountedFor_ = true;
+  std::vector<Edit> edits_;
+  int64_t done_ = 0;
+  std::string lastAction_ = "opening";
+};
+
+/// Rules that need not be sound: they have several roots, lists, shared nodes and conditions on users.
+const std::string toyRules = R"(graft 1
+pattern twice(x) = Neg(Neg(x))
+def few(x) = users(x) < 3
+rule cancel { match { y = twice(x) }
+  rewrite { y = x } }
+rule chain { match { y = Add(Mul(Relu(Sub(x, 1)), 2), c: const) }
+  rewrite { y = Sub(x, c) } }
+rule gate { match { y = Mul(x, Tanh(Add(x, 1))) }
+  rewrite { y = Gelu(x) } }
+rule lonely { match { y = Tanh(Relu(x)) }
+  require few(x)
+  rewrite { y = Neg(x) } }
+rule siblings { match {
+    a = Relu(x)
+    b = Tanh(x) }
+  rewrite { a, b = Neg(x), Abs(x) } }
+rule crossed { match {
+    a = Sub(x, p)
+    b = Mul(x, q) }
+  rewrite { a, b = Add(x, q), Add(x, p) } }
+rule spread { match { y = Sum(*Neg(parts)) }
+  rewrite { y = Neg(Sum(*parts)) } }
+rule past { match { y = Abs(shared Neg(x)) }
+  rewrite { y = Abs(x) } }
+rule ranked { match { y = Relu(Abs(x)) }
+  require rank(x) == 1
+  rewrite { y = Abs(x) } }
+rule search { match { y = Add(Relu(a), Neg?(b)) } }
+)";
+
+/// Layers that are mostly alike, one value that a crowd reads, and at times a body or an unknown rank.
+Model toyModel(uint64_t seed) {
+  Dice dice(seed);
+  std::vector<std::string> values{"x", "z"};
+  std::string nodes = "hub = Neg(x)\n";
+  for (int64_t layer = dice.between(3, 9); layer > 0; --layer) {
+    Dice same(dice.uniform() < 0.7 ? seed : seed + layer);
+    for (int i = 0; i < 16; ++i) {
+      const auto operand = [&]() -> std::string {
+        const double kind = same.uniform();
+        if (kind < 0.25) return "hub";
+        return values[std::max<int64_t>(std::ssize(values) - (kind < 0.75 ? 1 : same.between(1, 6)), 0)];
+      };
+      static const std::array<std::string_view, 14> calls{
+          "Neg({0})",      "Neg({0})",      "Relu({0})",     "Tanh({0})",        "Abs({0})",
+          "Identity({0})", "Add({0}, {1})", "Mul({0}, {1})", "Sub({0}, {1})",    "Add({0}, {2})",
+          "Mul({0}, {2})", "Sub({0}, {2})", "Sum({0}, {1})", "Cast<to = 1>({0})"};
+      const std::string first = operand();
+      const std::string second = operand();
+      const std::string constant = std::array{"one", "two", "again", "made"}[same.between(0, 3)];
+      values.push_back(fmt::format("v{}", values.size()));
+      nodes +=
+          fmt::format("{} = {}\n", values.back(),
+                      fmt::format(fmt::runtime(calls[same.between(0, calls.size() - 1)]), first, second, constant));
+    }
+    if (dice.uniform() > 0.15) continue;
+    nodes += fmt::format(
+        "w{0} = If({2}) <then_branch = t{0} () => (float[4] t{0}) {{ n{0} = Neg({1})  t{0} = Neg(n{0}) }},"
+        " else_branch = e{0} () => (float[4] e{0}) {{ r{0} = Relu(hub)  e{0} = Tanh(r{0}) }}>\n",
+        layer, values.back(), layer % 2 == 0 ? "yes" : "flag");
+    values.push_back(fmt::format("w{}", layer));
+  }
+  return modelOf(
+      fmt::format("g (float[4] x, float[{}] z, bool flag) => (float[] {}) <float one = {{1}}, float two = {{2}},"
+                  " float again = {{1}}, bool yes = {{1}}> {{\nmade = Mul(one, again)\n{}}}",
+                  seed % 3 == 0 ? "" : "4", values.back(), nodes));
+}
+
+void wander(Bench& bench, int steps, const std::string& what) {
+  for (int step = 0; step < steps; ++step) {
+    const std::string difference = bench.differenceFromFresh();
+    QVERIFY2(difference.empty(), fmt::format("{}, step {}: {}", what, step, difference).c_str());
+    bench.act();
+  }
+}
+
+class LiveSurveyTest : public QObject {
+  Q_OBJECT
+
+  /// GRAFT_TEST_ROUNDS multiplies the work, for a longer hunt.
+  const int rounds_ = std::max(qEnvironmentVariableIntValue("GRAFT_TEST_ROUNDS"), 1);
+
+ private Q_SLOTS:
+  void followsEditsOfRandomModels() {
+    for (int seed = 1; seed <= 15 * rounds_ && !QTest::currentTestFailed(); ++seed) {
+      Bench bench(toyModel(seed), seed);
+      bench.choose(toyRules, {"cleanup", "equal_constants", "hardswish"});
+      wander(bench, 30, fmt::format("seed {}", seed));
+    }
+  }
+
+  void followsEditsOfRealModels() {
+    NEEDS_REAL_MODELS();
+    for (const Path& path : corpus()) {
+      Bench bench(loadModel(path), rounds_);
+      bench.choose("graft 1\n", {"default"});
+      wander(bench, 4 * rounds_, path.filename().string());
+    }
+  }
+
+  void followsChangesOfRules() {
+    Bench bench(toyModel(4), 1);
+    const auto edited = [](std::string text, const std::string& from, const std::string& to) {
+      return text.replace(text.find(from), from.size(), to);
+    };
+    for (const std::string& text :
+         {toyRules, edited(toyRules, "rule cancel", "# A comment moves all that follows.\nrule cancel"),
+          edited(toyRules, "Neg(Neg(x))", "Neg(Relu(x))"), edited(toyRules, "< 3", "< 2"),
+          edited(toyRules, "rule past", "rule renamed"), toyRules.substr(0, toyRules.find("rule siblings")),
+          toyRules}) {
+      bench.choose(text, {text.size() % 2 == 0 ? "cleanup" : "identity"});
+      wander(bench, 3, text);
+    }
+  }
+
+  void searchesOnlyTheRulesThatChanged() {
+    Bench bench(modelOf("g (float[4] x) => (float[4] y) { a = Neg(x)  b = Neg(a)  c = Relu(b)  y = Relu(c) }"), 1);
+    bench.choose("rule mine { match { y = Neg(Neg(x)) } }", {"relu_relu"});
+    const std::vector<FindingsPtr> before = bench.update().findings;
+    bench.choose("rule mine { match { y = Neg(x) } }", {"relu_relu"});
+    const std::vector<FindingsPtr> after = bench.update().findings;
+    QCOMPARE(before[0]->matches.size(), 1U);
+    QCOMPARE(after[0]->matches.size(), 2U);
+    QCOMPARE(after[1]->matches.size(), 1U);
+    QVERIFY(after[1] == before[1]);
+  }
+
+  void leavesFarSitesAndEarlierFindingsAlone() {
+    std::string nodes;
+    for (int i = 0; i < 1000; ++i)
+      nodes += fmt::format("a{0} = Relu(v{0})  b{0} = Relu(a{0})  v{1} = Tanh(b{0})\n", i, i + 1);
+    Bench bench(modelOf("g (float[4] v0) => (float[4] v1000) {" + nodes + "}"), 1);
+    bench.choose("graft 1\n", {"relu_relu"});
+    const FindingsPtr before = bench.update().findings[0];
+    const std::vector<std::string> lines = linesOf(before->copy());
+    QVERIFY(bench.applyAnyMatch());
+    const LiveSurvey::Update& after = bench.update();
+    QVERIFY(after.isIncremental && after.gone.size() < 10);
+    QCOMPARE(after.findings[0]->matches.size(), 999U);
+    QVERIFY(linesOf(before->copy()) == lines);
+  }
+
+  void goesOnAfterAStop() {
+    Bench bench(toyModel(2), 1);
+    bench.choose(toyRules, {"cleanup"});
+    const std::stop_source stopped;
+    stopped.request_stop();
+    QVERIFY_THROWS_EXCEPTION(Cancelled, bench.update(stopped.get_token()));
+    for (int step = 0; step < 20; ++step) {
+      QCOMPARE(bench.differenceFromFresh(), "");
+      bench.act();
+      try {
+        bench.update(stopped.get_token());
+      } catch (const Cancelled&) {
+        bench.act();
+      }
+    }
+  }
+
+  void aSiteListStaysSortedAndItsCopiesStayWhole() {
+    Dice dice(1);
+    SiteList list;
+    std::set<int32_t> expected;
+    std::vector<std::pair<SiteList, std::set<int32_t>>> copies;
+    for (int step = 0; step < 6000; ++step) {
+      const SiteKey key{.ordinal = static_cast<int32_t>(step < 300 ? step : dice.between(0, 999))};
+      if (expected.erase(key.ordinal) > 0) {
+        list.erase(key);
+      } else if (step < 3000) {
+        expected.insert(key.ordinal);
+        list.insert(std::make_shared<ListedSite>(Site(), key));
+      }
+      if (step % 200 == 0) copies.emplace_back(list, expected);
+    }
+    for (const auto& [copy, ordinals] : copies) {
+      QVERIFY(std::ranges::equal(copy, ordinals, {}, [](const ListedSite& site) { return site.key.ordinal; }));
+      QCOMPARE(copy.size(), ordinals.size());
+      for (size_t i = 0; i < copy.size(); ++i) QCOMPARE(copy.indexOf(copy[i].key), i);
+    }
+  }
+};
+
+GRAFT_TEST(LiveSurveyTest);
+
+}  // namespace
+}  // namespace graft::test
+
+#include "live_survey_test.moc"

@@ -8,6 +8,7 @@
 #include <cstdio>
 
 #include "core/base/algorithm.h"
+#include "ui/canvas/canvas.h"
 #include "ui/main_window.h"
 
 namespace {
@@ -33,7 +34,9 @@ void photograph(MainWindow& window, const QString& path) {
                    [](const QString& message) { QCoreApplication::exit(complain(message)); });
   QObject::connect(&document, &Document::activityChanged, &window, [&window, &document, path] {
     if (!document.isIdle() || !document.snapshot()) return;
-    QTimer::singleShot(0, &window, [&window, path] {
+    QTimer::singleShot(0, &window, [&window, &document, path] {
+      if (!document.isIdle()) return;
+      window.findChild<graft::ui::Canvas*>()->settle();
       QCoreApplication::exit(window.grab().save(path, "PNG") ? 0 : complain("cannot write " + path));
     });
   });
@@ -53,7 +56,7 @@ int main(int argc, char** argv) {
                      {{"e", "query"}, "Search for a pattern.", "PATTERN"},
                      {"opset", "Convert the model to this opset first.", "N"},
                      {"screenshot", "Write the first complete frame, and exit.", "FILE.png"}});
-  parser.addPositionalArgument("MODEL", "An .onnx or .onnxtxt file. Default: a sample.", "[MODEL]");
+  parser.addPositionalArgument("MODEL", "An .onnx or .onnxtxt file, or a recipe. Default: a sample.", "[MODEL]");
   if (!parser.parse(arguments)) return complain(parser.errorText());
   if (parser.positionalArguments().size() > 1) return complain("a window shows one model");
 
@@ -79,7 +82,10 @@ int main(int argc, char** argv) {
   window.show();
   Document& document = window.document();
   const graft::RuleChoice choice{valuesOf(parser, "rules"), valuesOf(parser, "skip"), valuesOf(parser, "query")};
-  document.start(QFile::encodeName(parser.positionalArguments().value(0)).toStdString(), choice,
+  const QString file = parser.positionalArguments().value(0);
+  const bool isModel = !file.endsWith(".json", Qt::CaseInsensitive) && !file.endsWith(".graft", Qt::CaseInsensitive);
+  document.start(isModel ? graft::ui::pathOf(file) : graft::Path(), choice,
                  parser.isSet("opset") ? std::optional(parser.value("opset").toInt()) : std::nullopt);
+  if (!isModel) window.shell().open(file);
   return QApplication::exec();
 }

@@ -56,6 +56,15 @@ Rect Rect::united(const Rect& other) const {
           std::max(bottom, other.bottom)};
 }
 
+Rect Drawing::labelPlace(size_t box, float width, bool isShape) const {
+  constexpr float gap = 6;
+  const auto [left, right] = exits[box];
+  const float middle = (rects[box].left + rects[box].right) / 2;
+  const bool shapeOnRight = right - middle <= middle - left + 2 * gap;
+  const float x = shapeOnRight == isShape ? right + gap : left - gap - width;
+  return {x, rects[box].bottom + 2, x + width, rects[box].bottom + 15};
+}
+
 std::array<Point, 3> arrowAt(std::span<const Point> route) {
   constexpr float length = 8;
   constexpr float spread = 0.42F;

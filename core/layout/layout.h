@@ -34,9 +34,14 @@ struct Drawing {
   /// All routes, and where each link's starts; then the end.
   std::vector<Point> points;
   std::vector<uint32_t> routeStarts;
+  /// For each box, between which x its lines run just below it.
+  std::vector<std::pair<float, float>> exits;
   /// How many segments it has, and how many of them stand in plain rows for now, since time ran out.
   size_t segments = 0, provisional = 0;
 
+  /// Where a label of that width goes below a box, clear of its lines: the shape on the side that has more room, and
+  /// a name on the other.
+  Rect labelPlace(size_t box, float width, bool isShape) const;
   /// A chain of cubic Bézier curves from the edge of one box to the edge of the other.
   std::span<const Point> routeOf(size_t link) const {
     return std::span(points).subspan(routeStarts[link], routeStarts[link + 1] - routeStarts[link]);

@@ -97,6 +97,26 @@ void addPiece(std::vector<Point>& points, size_t first, const Placed& placed, si
   points[start] = {meeting.x + slope * reach, meeting.y + reach};
 }
 
+void findExits(Drawing& drawing) {
+  constexpr float depth = 15;
+  drawing.exits = mapped(drawing.rects, [](const Rect& rect) {
+    const float middle = (rect.left + rect.right) / 2;
+    return std::pair(middle, middle);
+  });
+  for (size_t i = 0; i < drawing.picture.links.size(); ++i) {
+    const uint32_t box = drawing.picture.links[i].from;
+    const std::span<const Point> route = drawing.routeOf(i);
+    const Rect& rect = drawing.rects[box];
+    // A line that leaves by the side, or nearly so, passes above the label.
+    if (route[0].y < rect.bottom - 2) continue;
+    const float slope = (route[2].x - route[0].x) / std::max(route[2].y - route[0].y, 1.0F);
+    const float x = std::clamp(route[0].x + slope * depth, rect.left - depth, rect.right + depth);
+    auto& [left, right] = drawing.exits[box];
+    left = std::min({left, route[0].x, x});
+    right = std::max({right, route[0].x, x});
+  }
+}
+
 }  // namespace
 
 Stitcher::Stitcher(const Picture& picture, const std::vector<uint32_t>& cuts)
@@ -153,6 +173,7 @@ void Stitcher::stitch(std::span<const DotSolution* const> solutions, Drawing& dr
     addPiece(drawing.points, first, placed[last], segments_[last].bottom.size() + index - segments_[last].firstLink);
   }
   drawing.routeStarts.push_back(static_cast<uint32_t>(drawing.points.size()));
+  findExits(drawing);
 }
 
 }  // namespace graft

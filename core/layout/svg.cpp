@@ -84,7 +84,7 @@ class SvgWriter {
     }
     for (size_t i = 0; i < picture_.links.size(); ++i) link(i);
     for (size_t i = 0; i < picture_.boxes.size(); ++i) {
-      if (drawing_.rects[i].grown(200, 20).intersects(area_)) box(picture_.boxes[i], drawing_.rects[i]);
+      if (drawing_.rects[i].grown(200, 20).intersects(area_)) box(i);
     }
     for (const auto& [frame, rect] : frames_) {
       if (!frame->label.empty()) tag(tagOf(*frame, rect), frame->label, frame->tint);
@@ -101,15 +101,18 @@ class SvgWriter {
     return {left, rect.top - 10, left + width, rect.top + 8};
   }
 
+  /// The shape below a box, or else the name that the marks give its value.
+  std::pair<std::string, Rect> labelOf(size_t index, bool isShape) const {
+    const Box& box = picture_.boxes[index];
+    const auto named = box.kind == Box::Kind::Output ? marks_.values.end() : marks_.values.find(box.value);
+    const std::string label = isShape ? box.face->shape : named == marks_.values.end() ? "" : named->second.label;
+    return {label, drawing_.labelPlace(index, widthOf(label, isShape ? 6.4F : 8), isShape)};
+  }
+
   Rect extent() const {
     Rect whole;
     for (size_t i = 0; i < picture_.boxes.size(); ++i) {
-      Rect rect = drawing_.rects[i];
-      const float middle = (rect.left + rect.right) / 2;
-      rect.right = std::max(rect.right, middle + 10 + widthOf(picture_.boxes[i].face->shape, 6.4F));
-      if (const auto mark = marks_.values.find(picture_.boxes[i].value); mark != marks_.values.end())
-        rect.left = std::min(rect.left, middle - 10 - widthOf(mark->second.label, 7.4F));
-      whole = whole.united(rect);
+      whole = whole.united(drawing_.rects[i]).united(labelOf(i, true).second).united(labelOf(i, false).second);
     }
     for (const Point point : drawing_.points)
       whole = whole.united({point.x - 1, point.y - 1, point.x + 1, point.y + 1});
@@ -164,7 +167,9 @@ class SvgWriter {
         tint, tip.x, tip.y, left.x, left.y, right.x, right.y);
   }
 
-  void box(const Box& box, const Rect& rect) {
+  void box(size_t index) {
+    const Box& box = picture_.boxes[index];
+    const Rect& rect = drawing_.rects[index];
     const Face& face = *box.face;
     const auto mark = box.kind == Box::Kind::Node ? marks_.nodes.find(box.node) : marks_.nodes.end();
     const Tint tint = mark == marks_.nodes.end() ? Tint::None : mark->second.tint;
@@ -179,11 +184,13 @@ class SvgWriter {
     rectangle(rect, box.standsForNodes() ? 5 : std::min(rect.height() / 2, 16.0F),
               tint == Tint::None ? std::string(look) : fmt::format("{} g-line{}", look, classOf(tint)));
     words(box, rect);
-    const float middle = (rect.left + rect.right) / 2;
-    text({middle + 10, rect.bottom + 12}, face.shape, "faint", 10);
-    if (const auto named = marks_.values.find(box.value); named != marks_.values.end() && box.kind != Box::Kind::Output)
-      text({middle - 10, rect.bottom + 13}, named->second.label, "inkaccent", 12,
-           R"( font-weight="bold" text-anchor="end")");
+    for (const bool isShape : {true, false}) {
+      const auto [label, place] = labelOf(index, isShape);
+      const bool onLeft = place.right < drawing_.exits[index].first;
+      text({onLeft ? place.right : place.left, place.bottom - 2}, label, isShape ? "faint" : "inkaccent",
+           isShape ? 10 : 12,
+           std::string(isShape ? "" : R"( font-weight="bold")") + (onLeft ? R"( text-anchor="end")" : ""));
+    }
     if (mark != marks_.nodes.end() && !mark->second.label.empty()) {
       const float width = std::max(18.0F, widthOf(mark->second.label, 7.4F) + 8);
       tag({rect.right + 9 - width, rect.top - 9, rect.right + 9, rect.top + 9}, mark->second.label, tint);

@@ -119,8 +119,12 @@ void Canvas::keepPlace(const Scene& old, QPointF focus) {
       travelled[link.to] = travelled[link.from];
   }
   centreOn(centre() + shift);
-  const auto stays = [](const auto& entry) { return entry.second.manhattanLength() < 1; };
-  if (old.picture().boxes.size() == scene().picture().boxes.size() && std::ranges::all_of(travelled, stays)) return;
+  const auto stays = [&](uint32_t box) {
+    const auto way = travelled.find(box);
+    return !visibleArea().intersects(scene().rectOf(box)) ||
+           (way != travelled.end() && way->second.manhattanLength() < 1);
+  };
+  if (std::ranges::all_of(scene().boxesNear(visibleArea()), stays)) return;
   editHighlights().travelled = std::move(travelled);
   editHighlights().remaining = 1;
   glide_.start();

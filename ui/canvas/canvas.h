@@ -21,6 +21,9 @@ class Canvas : public GraphView {
   /// The frame of the picked site, if that is in this graph.
   const Region* pickedRegion() const;
 
+  /// Ends the glide after a change at once.
+  void settle() { glide_.setCurrentTime(glide_.duration()); }
+
   bool canGo(bool forwards) const { return travels_.canGo(forwards); }
   void go(bool forwards);
   /// Lets the user come back here.

@@ -71,8 +71,10 @@ void GraphView::showStart() {
   const QRectF whole = paddedBounds();
   // Only the first screenful has to fit in width.
   QRectF top;
-  for (const uint32_t box : scene_->boxesNear({whole.topLeft(), QSizeF(1, height())})) top |= scene_->rectOf(box);
-  const double zoom = std::clamp(width() / (top.width() + 2 * margin), 0.75, 1.0);
+  for (const uint32_t box : scene_->boxesNear({whole.topLeft(), QSizeF(1, height())})) {
+    if (scene_->rectOf(box).top() < whole.top() + height()) top |= scene_->rectOf(box);
+  }
+  const double zoom = std::clamp(width() / (top.width() + 2 * margin), 0.8, 1.0);
   const double half = height() / zoom / 2;
   double x = top.center().x();
   if (top.width() * zoom > width()) {

@@ -161,30 +161,19 @@ class ScenePainter {
     painter_.drawConvexPolygon(std::array{qt(arrow[0]), qt(arrow[1]), qt(arrow[2])}.data(), 3);
   }
 
-  /// The shape of what it makes stands below it on the right, and a rule's name for that on the left.
-  void labels(const Box& box, const QRectF& rect) {
-    const auto label = [&](const std::string& label, const QFont& font, const QColor& colour, bool onRight) {
+  /// The shape of what it makes, and a rule's name for that.
+  void labels(uint32_t index, QPointF shift) {
+    const Box& box = scene_.box(index);
+    const auto label = [&](const std::string& label, const QFont& font, const QColor& colour, bool isShape) {
       if (label.empty()) return;
       const double width = std::min(QFontMetricsF(font).horizontalAdvance(words(label)) + 1, 200.0);
-      const QRectF place(rect.center().x() + (onRight ? 9 : -9 - width), rect.bottom() + 2, width, 13);
-      // Lines pass behind it.
-      painter_.fillRect(place.adjusted(-1, 1, 1, 0), backgroundAt(place.center()));
-      text(place, Qt::AlignLeft | Qt::AlignVCenter, words(label), font, colour);
+      text(qt(scene_.drawing().labelPlace(index, static_cast<float>(width), isShape)).translated(shift),
+           Qt::AlignLeft | Qt::AlignVCenter, words(label), font, colour);
     };
     label(box.face->shape, smallFont_, t_.faint, true);
     const auto named = highlights_.marks.values.find(box.value);
     if (named != highlights_.marks.values.end() && box.kind != Box::Kind::Output)
       label(named->second.label, nameFont_, t_.accent, false);
-  }
-
-  QColor backgroundAt(QPointF point) {
-    if (!shownRegions_) shownRegions_ = regionsInView();
-    QColor colour = t_.canvas;
-    for (const Region* region : *shownRegions_) {
-      if (region->rect.contains(point) && region->tint != Tint::Accent) colour = softColourOf(region->tint);
-    }
-    colour.setAlpha(200);
-    return colour;
   }
 
   QPen outline(uint32_t index) const {
@@ -206,7 +195,7 @@ class ScenePainter {
     QRectF rect = scene_.rectOf(index);
     const auto way = highlights_.travelled.find(index);
     if (way != highlights_.travelled.end()) rect.translate(-way->second * highlights_.remaining);
-    if (!rect.adjusted(-130, -4, 130, 18).intersects(area_)) return;
+    if (!rect.adjusted(-200, -4, 200, 18).intersects(area_)) return;
     painter_.setOpacity(way == highlights_.travelled.end() ? settled() : 1);
     const Box& box = scene_.box(index);
     if (zoom_ < titleZoom) {
@@ -227,7 +216,7 @@ class ScenePainter {
     } else {
       largeWords(index, rect);
     }
-    if (zoom_ >= detailZoom) labels(box, rect);
+    if (zoom_ >= detailZoom) labels(index, rect.topLeft() - scene_.rectOf(index).topLeft());
   }
 
   void smallWords(const Box& box, const QRectF& rect) {
@@ -276,7 +265,6 @@ class ScenePainter {
   double zoom_;
   /// By box.
   std::unordered_map<uint32_t, const Mark*> marked_;
-  std::optional<std::vector<const Region*>> shownRegions_;
   const Theme& t_ = theme();
   QFont titleFont_ = drawingFont(13, true), detailFont_ = drawingFont(11), smallFont_ = drawingFont(10),
         tagFont_ = drawingFont(11, true), nameFont_ = codeFont(12, true);

@@ -33,7 +33,8 @@ void addFiles(Shell& shell) {
   shell.addOpener(".graft", [document](const QString& path) {
     document->changeRules([file = pathOf(path).string()](RuleChoice& choice) { choice.prefer(file); });
   });
-  shell.addCloseGuard([&shell, files] { return files->mayLeave([&shell] { shell.window().close(); }); });
+  shell.setLeaveGuard([files](std::function<void()> then) { return files->mayLeave(std::move(then)); });
+  shell.addCloseGuard([&shell] { return shell.mayLeave([&shell] { shell.window().close(); }); });
   QObject::connect(document, &Document::snapshotChanged, &shell, [&shell, document] {
     const Path& path = document->status().path;
     if (document->snapshot()->isPending && !path.empty())

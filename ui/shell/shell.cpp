@@ -23,7 +23,8 @@ Shell::Shell(QMainWindow& window, Document& document, Selection& selection, Sett
   for (size_t i = 0; i < titles.size(); ++i) menus_[i] = window.menuBar()->addMenu(titles[i]);
   toolBar_->setObjectName("tools");
   toolBar_->setMovable(false);
-  toolBar_->setIconSize({16, 16});
+  // The icons are square; the rest parts them from the text.
+  toolBar_->setIconSize({21, 16});
   toolBar_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   window.setCentralWidget(centre_);
   connect(&document, &Document::statusChanged, this, &Shell::refresh);

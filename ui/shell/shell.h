@@ -73,6 +73,9 @@ class Shell : public QObject {
   /// For files that are dropped or chosen, by the end of their names such as ".graft". The longest that fits wins.
   void addOpener(const QString& ending, std::function<void(const QString& path)> open);
   void open(const QString& path);
+  /// True if replacing the model would lose nothing, or the user discards it. Else `then` runs once they have saved.
+  bool mayLeave(std::function<void()> then) const { return mayLeave_(std::move(then)); }
+  void setLeaveGuard(std::function<bool(std::function<void()>)> guard) { mayLeave_ = std::move(guard); }
   /// Each is asked before the window closes, and keeps it open by returning false.
   void addCloseGuard(std::function<bool()> mayClose) { closeGuards_.push_back(std::move(mayClose)); }
   bool mayClose() const;
@@ -95,6 +98,7 @@ class Shell : public QObject {
   std::vector<std::pair<QAction*, std::function<bool()>>> conditions_;
   std::map<QString, std::function<void(const QString&)>> openers_;
   std::vector<std::function<bool()>> closeGuards_;
+  std::function<bool(std::function<void()>)> mayLeave_;
 };
 
 /// A dialog that shows its text as text. It returns at once.

@@ -46,7 +46,7 @@ class LineIcon : public QIconEngine {
                          R"(stroke-width="1.3" stroke-linecap="round" stroke-linejoin="round"/></svg>)")
                      .arg(path_, colour.name(), mode == QIcon::Disabled ? "0.7" : "0.9")
                      .toUtf8())
-        .render(painter, rect);
+        .render(painter, QRectF(rect.topLeft(), QSizeF(rect.height(), rect.height())));
   }
 
   QPixmap pixmap(const QSize& size, QIcon::Mode mode, QIcon::State state) override {

@@ -40,6 +40,8 @@ constexpr auto styleSheet = R"(
   QProgressBar { border: none; border-radius: 2px; background: $border; }
   QProgressBar::chunk { border-radius: 2px; background: $accent; }
   QPushButton, QToolBar QToolButton { background: $panel; border: 1px solid $border; border-radius: 5px; padding: 5px 11px; }
+  QToolBar QToolButton { padding: 5px 0 5px 8px; }
+  QToolBar QLineEdit QToolButton { border: none; padding: 0; background: transparent; }
   QPushButton:hover, QToolBar QToolButton:hover, QPushButton:focus { border-color: $accent; }
   QPushButton[primary="true"], QToolBar QToolButton[primary="true"] { background: $accent; border-color: $accent; color: $onAccent; }
   QPushButton:disabled, QToolBar QToolButton:disabled { background: $window; border-color: $border; color: $line; }

@@ -1,0 +1,181 @@
+// The real window, at 1920 by 1080, on the platform that the environment names: offscreen unless one is set.
+#include <QApplication>
+#include <QElapsedTimer>
+#include <QEventLoop>
+#include <QTimer>
+
+#include "tests/bench/support.h"
+#include "ui/canvas/canvas.h"
+#include "ui/main_window.h"
+
+namespace graft::bench {
+namespace {
+
+using ui::Document;
+
+double millisecondsOf(const QElapsedTimer& clock) { return static_cast<double>(clock.nsecsElapsed()) / 1e6; }
+
+/// Notes the longest time for which the window's thread took no event.
+class StallWatch {
+ public:
+  StallWatch() {
+    QObject::connect(&beat_, &QTimer::timeout, [this] { note(); });
+    beat_.start(2);
+    clock_.start();
+  }
+  double note() {
+    longest_ = std::max(longest_, millisecondsOf(clock_));
+    clock_.start();
+    return longest_;
+  }
+
+ private:
+  QTimer beat_;
+  QElapsedTimer clock_;
+  double longest_ = 0;
+};
+
+class Window {
+ public:
+  Window() {
+    window_.resize(1920, 1080);
+    window_.show();
+    QApplication::processEvents();
+  }
+
+  Document& document() { return window_.document(); }
+  ui::Selection& selection() { return window_.selection(); }
+  ui::Canvas& canvas() { return *window_.findChild<ui::Canvas*>(); }
+
+  static void waitFor(const std::function<bool()>& isDone) {
+    while (!isDone()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+  }
+  void waitForIdle() {
+    waitFor([&] { return document().isIdle(); });
+  }
+  /// Until the graph and its sites are both other than these, and painted.
+  void waitForFrame(const void* view, const void* snapshot) {
+    waitFor([&] {
+      return document().view().get() != view && document().view()->drawing.provisional == 0 &&
+             document().snapshot().get() != snapshot && !document().snapshot()->isPending;
+    });
+    window_.repaint();
+  }
+  void open(const Path& model) {
+    document().start(model, {}, {});
+    waitForIdle();
+  }
+
+ private:
+  ui::MainWindow window_;
+};
+
+void firstFrame(benchmark::State& state, const std::string& name) {
+  const Path model = scaleModel(state, name);
+  for ([[maybe_unused]] auto iteration : state) {
+    QElapsedTimer clock;
+    clock.start();
+    Window window;
+    StallWatch stalls;
+    window.document().start(model, {}, {});
+    Window::waitFor([&] { return window.document().view() != nullptr; });
+    window.canvas().repaint();
+    state.counters["graph_ms"] = millisecondsOf(clock);
+    window.waitForFrame(nullptr, nullptr);
+    state.SetIterationTime(millisecondsOf(clock) / 1000);
+    window.waitForIdle();
+    state.counters["stall_ms"] = stalls.note();
+  }
+}
+
+void applyAll(benchmark::State& state, const std::string& name) {
+  const Path model = scaleModel(state, name);
+  for ([[maybe_unused]] auto iteration : state) {
+    Window window;
+    window.open(model);
+    StallWatch stalls;
+    QElapsedTimer clock;
+    clock.start();
+    window.document().applyAll();
+    window.waitForFrame(window.document().view().get(), window.document().snapshot().get());
+    state.SetIterationTime(millisecondsOf(clock) / 1000);
+    window.waitForIdle();
+    state.counters["stall_ms"] = stalls.note();
+  }
+}
+
+/// From the command to the painted graph with its new sites, for sites of each rule in turn, all over the model.
+void oneRewrite(benchmark::State& state, const std::string& name) {
+  const Path model = scaleModel(state, name);
+  if (model.empty()) return;
+  Window window;
+  window.open(model);
+  size_t turn = 0;
+  double slowest = 0;
+  for ([[maybe_unused]] auto iteration : state) {
+    const std::shared_ptr<const Snapshot> snapshot = window.document().snapshot();
+    std::vector<FindingsPtr> applicable = snapshot->findings;
+    std::erase_if(applicable,
+                  [](const FindingsPtr& item) { return item->matches.empty() || !item->rule->changesModel(); });
+    const LiveFindings& findings = *applicable.at(++turn % applicable.size());
+    const Site& site = findings.matches[turn * 7919 % findings.matches.size()];
+    window.selection().pickSite(findings.rule->name, site);
+    window.waitForIdle();
+    QElapsedTimer clock;
+    clock.start();
+    window.document().applySite(findings.rule->name, site);
+    window.waitForFrame(window.document().view().get(), snapshot.get());
+    state.SetIterationTime(millisecondsOf(clock) / 1000);
+    slowest = std::max(slowest, millisecondsOf(clock));
+  }
+  state.counters["slowest_ms"] = slowest;
+}
+
+/// Frames of panning at each zoom, and of zooming between them. The time is the mean frame at the slowest zoom.
+void panAndZoom(benchmark::State& state, const std::string& name) {
+  const Path model = scaleModel(state, name);
+  if (model.empty()) return;
+  Window window;
+  window.open(model);
+  ui::Canvas& canvas = window.canvas();
+  constexpr int frames = 60;
+  const auto meanFrame = [&](const std::function<void()>& move) {
+    QElapsedTimer clock;
+    clock.start();
+    for (int i = 0; i < frames; ++i) {
+      move();
+      QApplication::processEvents();
+    }
+    return millisecondsOf(clock) / frames;
+  };
+  for ([[maybe_unused]] auto iteration : state) {
+    double slowest = 0;
+    for (const double zoom : {2.0, 1.0, 0.6, 0.37, 0.2, 0.1, 0.01, 0.001, 0.0001}) {
+      canvas.lookAt(canvas.scene().bounds().center(), zoom);
+      const double panning = meanFrame([&] { canvas.centreOn(canvas.centre() + QPointF(0, 23 / zoom)); });
+      canvas.lookAt(canvas.scene().bounds().center(), zoom);
+      const double zooming = meanFrame([&] { canvas.zoomBy(1.004); });
+      slowest = std::max(slowest, state.counters[fmt::format("at_{}", zoom)] = std::max(panning, zooming));
+    }
+    state.SetIterationTime(slowest / 1000);
+  }
+}
+
+const bool registered = [] {
+  const auto add = [](const std::string& name, auto run, int iterations) {
+    for (const std::string model : {"llama_10k", "llama_100k"}) {
+      benchmark::RegisterBenchmark(fmt::format("window/{}/{}", name, model), run, model)
+          ->UseManualTime()
+          ->Iterations(iterations)
+          ->Unit(benchmark::kMillisecond);
+    }
+  };
+  add("firstFrame", firstFrame, 1);
+  add("applyAll", applyAll, 1);
+  add("oneRewrite", oneRewrite, 20);
+  add("panAndZoom", panAndZoom, 1);
+  return true;
+}();
+
+}  // namespace
+}  // namespace graft::bench

@@ -1,58 +1,79 @@
 #include "core/history/workspace.h"
 
+#include <set>
+
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/rewrite/convert_opset.h"
-#include "core/rewrite/driver.h"
 #include "core/verify/check_model.h"
 #include "core/verify/timeline.h"
 
 namespace graft {
 namespace {
 
-std::vector<Edit> alone(Edit edit) {
-  std::vector<Edit> edits;
-  edits.push_back(std::move(edit));
-  return edits;
+Rewrites alone(Edit edit) {
+  Rewrites rewrites;
+  rewrites.edits.push_back(std::move(edit));
+  return rewrites;
 }
 
 std::string titleOf(const std::vector<Edit>& edits) {
-  std::vector<std::string_view> rules;
-  for (const Edit& edit : edits) addOnce<std::string_view>(rules, edit.rule);
-  return rules.size() == 1 ? fmt::format("{} × {}", rules[0], edits.size())
+  std::set<std::string_view> rules;
+  for (const Edit& edit : edits) rules.insert(edit.rule);
+  return rules.size() == 1 ? fmt::format("{} × {}", *rules.begin(), edits.size())
                            : fmt::format("{} rewrites, {} rules", edits.size(), rules.size());
+}
+
+/// Moves out the items from `first` on.
+template <class T>
+std::vector<T> takeFrom(std::vector<T>& items, size_t first) {
+  const auto cut = items.begin() + static_cast<ptrdiff_t>(first);
+  std::vector<T> taken(std::make_move_iterator(cut), std::make_move_iterator(items.end()));
+  items.erase(cut, items.end());
+  return taken;
 }
 
 }  // namespace
 
 bool Workspace::convertOpset(int opset) {
-  warnings_.clear();
   const int old = model_.opset();
-  if (opset == old) return false;
-  const size_t before = model_.nodeCount();
-  return push(fmt::format("Opset {} → {}", old, opset), alone(graft::convertOpset(model_, opset)), before);
+  const bool made = addStep({Action::Kind::Convert, opset}, [&](Model& model) {
+    return opset == old ? Rewrites() : alone(graft::convertOpset(model, opset));
+  });
+  if (made) steps_.back().title = fmt::format("Opset {} → {}", old, opset);
+  return made;
 }
 
-bool Workspace::applyRules(const Rules& rules, const std::stop_token& stop) {
-  const size_t before = model_.nodeCount();
-  Rewrites rewrites = graft::applyRules(model_, rules, stop);
-  std::string title = titleOf(rewrites.edits);
-  return push(std::move(title), std::move(rewrites.edits), before, std::move(rewrites.warnings));
+bool Workspace::applyRules(const Rules& rules, const std::stop_token& stop, size_t mostRewrites) {
+  const bool made = addStep({.kind = Action::Kind::Everywhere, .rules = RuleList::of(rules)},
+                            [&](Model& model) { return graft::applyRules(model, rules, stop, mostRewrites); });
+  if (made) steps_.back().cutShort = steps_.back().edits.size() >= mostRewrites;
+  return made;
 }
 
 bool Workspace::applySite(const Rule& rule, const Site& site) {
-  const size_t before = model_.nodeCount();
-  return push(rule.name + " × 1", alone(graft::applySite(model_, rule, site)), before);
+  const Place place{rule.name, printable(site.name), printable(site.scope), mapped(site.nodeNames, printable)};
+  return addStep({.kind = Action::Kind::AtPlaces, .rules = RuleList::of({&rule}), .places = {place}},
+                 [&](Model& model) { return alone(graft::applySite(model, rule, site)); });
 }
 
-bool Workspace::push(std::string title, std::vector<Edit> edits, size_t nodesBefore,
-                     std::vector<std::string> warnings) {
-  warnings_ = std::move(warnings);
-  if (edits.empty()) return false;
-  for (const std::string& input : inputsLeftUnused(model_, addressesOf(edits)))
+bool Workspace::addStep(Action action, const std::function<Rewrites(Model&)>& rewrite) {
+  const size_t nodesBefore = model_.nodeCount();
+  warnings_.clear();
+  Rewrites rewrites = rewrite(model_);
+  warnings_ = std::move(rewrites.warnings);
+  if (rewrites.edits.empty()) return false;
+  for (const std::string& input : inputsLeftUnused(model_, addressesOf(rewrites.edits)))
     warnings_.push_back(fmt::format("the input `{}` is no longer used", input));
+  aside_.reset();
   steps_.resize(position_++);
-  steps_.push_back({std::move(title), std::move(edits), nodesBefore, model_.nodeCount(), warnings_, {}, ++serials_});
+  steps_.push_back({.title = titleOf(rewrites.edits),
+                    .edits = std::move(rewrites.edits),
+                    .nodesBefore = nodesBefore,
+                    .nodesAfter = model_.nodeCount(),
+                    .warnings = warnings_,
+                    .serial = ++serials_,
+                    .action = std::make_shared<const Action>(std::move(action))});
   return true;
 }
 
@@ -62,28 +83,89 @@ void Workspace::goTo(size_t position) {
   while (position_ < position) redoAll(model_, steps_[position_++].edits);
 }
 
-void Workspace::goToEdit(size_t index) {
-  size_t step = 0;
-  for (; step < position_ && index >= steps_[step].edits.size(); ++step) index -= steps_[step].edits.size();
-  goTo(step);
-  if (index == 0 || step == steps_.size()) return;
-  std::vector<Edit>& later = steps_[step].edits;
-  const auto cut = later.begin() + static_cast<ptrdiff_t>(index);
-  Step first{.edits = {std::make_move_iterator(later.begin()), std::make_move_iterator(cut)},
-             .nodesBefore = model_.nodeCount(),
-             .serial = ++serials_};
-  later.erase(later.begin(), cut);
-  redoAll(model_, first.edits);
-  first.title = titleOf(first.edits);
-  steps_[step].title = titleOf(later);
-  steps_[step].nodesBefore = first.nodesAfter = model_.nodeCount();
-  steps_.insert(steps_.begin() + static_cast<ptrdiff_t>(position_++), std::move(first));
+size_t Workspace::editsUpTo(size_t position) const {
+  size_t count = 0;
+  for (const Step& step : std::span(steps_).first(std::min(position, steps_.size()))) count += step.edits.size();
+  return count;
 }
 
-std::vector<Edit*> Workspace::edits() {
+std::vector<Edit*> Workspace::editsOf(size_t steps) {
   std::vector<Edit*> result;
-  for (Step& step : std::span(steps_).first(position_)) append(result, addressesOf(step.edits));
+  for (Step& step : std::span(steps_).first(steps)) append(result, addressesOf(step.edits));
   return result;
+}
+
+void Workspace::moveModelTo(size_t count) {
+  const std::vector<Edit*> all = editsOf(steps_.size());
+  size_t done = editsUpTo(position_);
+  while (done > count) model_.undo(*all[--done]);
+  while (done < std::min(count, all.size())) model_.redo(*all[done++]);
+}
+
+bool Workspace::splitAt(size_t count) {
+  for (position_ = 0; position_ < steps_.size() && count >= steps_[position_].edits.size(); ++position_)
+    count -= steps_[position_].edits.size();
+  if (count == 0 || position_ == steps_.size()) return false;
+  aside_.reset();
+  Step& later = steps_[position_];
+  Step first{.edits = std::move(later.edits),
+             .nodesBefore = std::exchange(later.nodesBefore, model_.nodeCount()),
+             .nodesAfter = model_.nodeCount(),
+             .serial = ++serials_,
+             .action = later.action,
+             .cutShort = true};
+  later.edits = takeFrom(first.edits, count);
+  first.title = titleOf(first.edits);
+  later.title = titleOf(later.edits);
+  steps_.insert(steps_.begin() + static_cast<ptrdiff_t>(position_++), std::move(first));
+  return true;
+}
+
+void Workspace::rejoin() {
+  const auto first = std::ranges::find(steps_, std::exchange(seekSerial_, 0), &Step::serial);
+  if (steps_.end() - first < 2 || first[1].action != first->action) return;
+  aside_.reset();
+  Step& later = first[1];
+  std::ranges::move(later.edits, std::back_inserter(first->edits));
+  later.edits = std::move(first->edits);
+  later.nodesBefore = first->nodesBefore;
+  later.title = titleOf(later.edits);
+  steps_.erase(first);
+}
+
+void Workspace::goToEdit(size_t count) {
+  moveModelTo(count);
+  splitAt(count);
+  if (state() == seekSerial_) seekSerial_ = 0;
+}
+
+void Workspace::seekEdit(size_t count) {
+  moveModelTo(count);
+  rejoin();
+  if (splitAt(count)) seekSerial_ = state();
+}
+
+void Workspace::replaceSteps(size_t first, const std::function<void()>& makeSteps) {
+  const size_t position = position_;
+  goTo(first);
+  Aside aside{position_, position, takeFrom(steps_, position_)};
+  try {
+    makeSteps();
+  } catch (...) {
+    aside_ = std::move(aside);
+    restore();
+    throw;
+  }
+  aside_ = std::move(aside);
+}
+
+void Workspace::restore() {
+  if (!aside_) return;
+  goTo(aside_->first);
+  steps_.resize(position_);
+  std::ranges::move(aside_->steps, std::back_inserter(steps_));
+  goTo(aside_->position);
+  aside_.reset();
 }
 
 std::map<std::string, size_t> Workspace::applied() const {

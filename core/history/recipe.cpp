@@ -1,0 +1,83 @@
+#include "core/history/recipe.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "core/base/algorithm.h"
+#include "core/base/cancel.h"
+#include "core/base/resources.h"
+#include "core/base/text.h"
+#include "core/graph/queries.h"
+#include "core/io/model_file.h"
+
+namespace graft {
+namespace {
+
+/// A step's own rewrites, one by one: for a part whose action, done anew, would make other rewrites too.
+std::shared_ptr<const Action> placesOf(const Model& model, const Step& step) {
+  Action action{.kind = Action::Kind::AtPlaces, .rules = step.action->rules};
+  for (const Edit& edit : step.edits) {
+    if (!edit.root) continue;
+    action.places.emplace_back(edit.rule, printable(edit.site), printable(scopeOf(model, model[edit.root].graph)));
+  }
+  std::erase_if(action.rules.entries, [&](const RuleList::Entry& entry) {
+    return std::ranges::find(action.places, entry.name, &Place::rule) == action.places.end();
+  });
+  return std::make_shared<const Action>(std::move(action));
+}
+
+}  // namespace
+
+Origin Origin::of(const InputFile& file, const std::stop_token& stop) {
+  constexpr uint64_t chunk = 1U << 20U;
+  XXH3_state_t state;
+  XXH3_INITSTATE(&state);
+  XXH3_128bits_reset(&state);
+  std::string buffer;
+  for (uint64_t offset = 0; offset < file.size(); offset += chunk) {
+    throwIfStopped(stop);
+    buffer.resize(std::min(chunk, file.size() - offset));
+    file.read(offset, buffer.data(), buffer.size());
+    XXH3_128bits_update(&state, buffer.data(), buffer.size());
+  }
+  const XXH128_hash_t hash = XXH3_128bits_digest(&state);
+  return {file.path(), fmt::format("xxh128:{:016x}{:016x}", hash.high64, hash.low64)};
+}
+
+Model loadModelOrSample(const Path& path) {
+  const auto files = resources();
+  return path.empty() ? parseModel(std::string(findNamed(files, "samples/tour.onnxtxt")->content)) : loadModel(path);
+}
+
+std::vector<RuleFilePtr> Recipe::ruleFiles() const {
+  std::vector<RuleFilePtr> files;
+  for (const RecipeStep& step : steps) {
+    for (const RuleList::Entry& entry : step.action->rules.entries) {
+      const auto same = [&](const RuleFilePtr& known) { return known == entry.file || *known == *entry.file; };
+      if (entry.file && std::ranges::none_of(files, same)) files.push_back(entry.file);
+    }
+  }
+  return files;
+}
+
+std::vector<RecipeStep> recordSteps(const Workspace& workspace, size_t first) {
+  std::vector<RecipeStep> result;
+  bool lacksItsStart = true;
+  for (size_t i = first; i < workspace.steps().size(); ++i) {
+    const Step& step = workspace.steps()[i];
+    lacksItsStart = lacksItsStart && workspace.resumes(i);
+    RecipeStep& recorded = result.emplace_back(RecipeStep{.undone = i >= workspace.position()});
+    if (lacksItsStart || (step.action->kind == Action::Kind::AtPlaces && (step.cutShort || workspace.resumes(i)))) {
+      recorded.action = placesOf(workspace.model(), step);
+      continue;
+    }
+    recorded.action = step.action;
+    recorded.resumes = workspace.resumes(i);
+    if (step.cutShort) recorded.stopAfter = step.edits.size();
+    recorded.rewrites = step.edits.size();
+    recorded.nodesAfter = step.nodesAfter;
+  }
+  return result;
+}
+
+}  // namespace graft

@@ -1,0 +1,53 @@
+// The steps of a history as a file. docs/recipes.md gives the layout; what a release wrote, later ones must read.
+#pragma once
+
+#include "core/base/file.h"
+#include "core/history/workspace.h"
+
+namespace graft {
+
+constexpr int recipeFormatVersion = 1;
+
+struct RecipeStep {
+  std::shared_ptr<const Action> action;
+  /// It goes on with the rewrites that the step before stopped short of.
+  bool resumes = false;
+  std::optional<size_t> stopAfter;
+  bool undone = false;
+  /// What it came to when it was recorded.
+  std::optional<size_t> rewrites, nodesAfter;
+};
+
+/// The model that steps were made on.
+struct Origin {
+  /// Empty for the sample.
+  Path path;
+  /// Of the file; empty if it is not known.
+  std::string hash;
+
+  static Origin of(const InputFile& file, const std::stop_token& stop = {});
+};
+
+struct Recipe {
+  Origin origin;
+  /// The Graft that recorded it.
+  std::string version = GRAFT_VERSION;
+  std::vector<RecipeStep> steps;
+
+  /// The user's rule files that its steps name, each once, without those that they only import.
+  std::vector<RuleFilePtr> ruleFiles() const;
+};
+
+/// The steps from `first` on, undone ones included. They start from the model as it is before that step.
+std::vector<RecipeStep> recordSteps(const Workspace& workspace, size_t first = 0);
+
+/// An empty path gives the sample.
+Model loadModelOrSample(const Path& path);
+
+/// The text of a recipe that is to stand at `path`. The model's path is relative to that, so both can move together.
+std::string recipeText(const Recipe& recipe, const Path& path);
+inline void saveRecipe(const Recipe& recipe, const Path& path) { writeFile(path, recipeText(recipe, path)); }
+/// Throws an Error that names the file and what is wrong in it.
+Recipe loadRecipe(const Path& path);
+
+}  // namespace graft

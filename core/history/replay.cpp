@@ -1,0 +1,181 @@
+#include "core/history/replay.h"
+
+#include "core/base/algorithm.h"
+#include "core/base/cancel.h"
+#include "core/base/text.h"
+#include "core/graph/queries.h"
+#include "core/history/rule_shelf.h"
+#include "core/match/matcher.h"
+
+namespace graft {
+namespace {
+
+/// Finds nodes by name in a model that goes on changing.
+class NodeIndex {
+ public:
+  NodeId find(const Model& model, const Place& place) {
+    for (; indexed_ < model.valueCapacity(); ++indexed_)
+      values_.emplace(printable(model[ValueId{indexed_}].name), ValueId{indexed_});
+    for (auto [next, end] = values_.equal_range(place.node); next != end; ++next) {
+      const NodeId node = model[next->second].producer;
+      if (node && printable(scopeOf(model, model[node].graph)) == place.scope) return node;
+    }
+    return {};
+  }
+
+ private:
+  std::unordered_multimap<std::string, ValueId> values_;
+  uint32_t indexed_ = 0;
+};
+
+/// The match at `root` that has the place's nodes, or else the first.
+Site siteAt(const Model& model, const Rule& rule, NodeId root, const Place& place) {
+  Site site{.root = root, .name = place.node};
+  if (rule.isPass) return site;
+  for (const Attempt& match : Matcher(model, rule).matches(root)) {
+    std::vector<NodeId> nodes = match.nodeIds(model);
+    if (site.nodes.empty() || mapped(nodes, [&](NodeId id) { return printable(labelOf(model, id)); }) == place.nodes)
+      site.nodes = std::move(nodes);
+  }
+  return site;
+}
+
+class Player {
+ public:
+  /// Messages call the first step by `firstNumber`.
+  Player(Workspace& workspace, std::stop_token stop, size_t firstNumber)
+      : workspace_(workspace), stop_(std::move(stop)), firstNumber_(firstNumber) {}
+
+  Replay play(std::span<const RecipeStep> steps, bool expectsTheSame) && {
+    size_t position = workspace_.position();
+    for (size_t i = 0; i < steps.size(); ++i) {
+      throwIfStopped(stop_);
+      const RecipeStep& step = steps[i];
+      number_ = firstNumber_ + i;
+      const size_t editsBefore = editsInEffect();
+      if (!step.resumes) perform(*step.action, lengthOfRun(steps.subspan(i)));
+      // The whole run is made at once, and each of its parts takes its share.
+      workspace_.goToEdit(step.stopAfter ? editsBefore + *step.stopAfter : SIZE_MAX);
+      if (expectsTheSame) holdAgainstRecord(step, editsInEffect() - editsBefore);
+      if (!step.undone) position = workspace_.position();
+    }
+    workspace_.goTo(position);
+    return std::move(result_);
+  }
+
+ private:
+  size_t editsInEffect() const { return workspace_.editsUpTo(workspace_.position()); }
+
+  /// How many rewrites the first step, and those that resume it, may make.
+  static size_t lengthOfRun(std::span<const RecipeStep> steps) {
+    size_t length = 0;
+    for (size_t i = 0; i < steps.size() && (i == 0 || steps[i].resumes); ++i) {
+      if (!steps[i].stopAfter) return SIZE_MAX;
+      length += *steps[i].stopAfter;
+    }
+    return length;
+  }
+
+  void perform(const Action& action, size_t mostRewrites) {
+    switch (action.kind) {
+      case Action::Kind::Convert: workspace_.convertOpset(action.opset); break;
+      case Action::Kind::Everywhere: workspace_.applyRules(shelf_.compile(action.rules), stop_, mostRewrites); break;
+      case Action::Kind::AtPlaces:
+        workspace_.addStep(action, [&](Model& model) { return applyAtPlaces(model, action); });
+        break;
+    }
+    append(result_.warnings, workspace_.warnings());
+  }
+
+  Rewrites applyAtPlaces(Model& model, const Action& action) {
+    const Rules rules = shelf_.compile(action.rules);
+    Rewrites rewrites;
+    try {
+      for (const Place& place : action.places) {
+        throwIfStopped(stop_);
+        const auto rule = std::ranges::find(rules, place.rule, &Rule::name);
+        if (rule == rules.end()) fail("step {} has a site of `{}`, which is not among its rules", number_, place.rule);
+        std::string reason = applyAt(model, **rule, place, rewrites);
+        if (reason.empty()) continue;
+        rewrites.warnings.push_back(fmt::format("step {}: {} is left out: {}", number_, place.text(), reason));
+        result_.gone.emplace_back(number_, place, std::move(reason));
+      }
+    } catch (...) {
+      undoAll(model, rewrites.edits);
+      throw;
+    }
+    return rewrites;
+  }
+
+  /// Returns why it could not.
+  std::string applyAt(Model& model, const Rule& rule, const Place& place, Rewrites& rewrites) {
+    const NodeId root = nodes_.find(model, place);
+    if (!root) return "the model has no such node";
+    const Site site = siteAt(model, rule, root, place);
+    if (!rule.isPass && site.nodes.empty()) return "the rule does not match there";
+    try {
+      rewrites.edits.push_back(applySite(model, rule, site));
+    } catch (const FileError&) {
+      throw;
+    } catch (const Error& error) {
+      return error.what();
+    }
+    return {};
+  }
+
+  void holdAgainstRecord(const RecipeStep& step, size_t rewrites) {
+    const size_t nodes = workspace_.model().nodeCount();
+    if (result_.strayed || !step.rewrites || (step.rewrites == rewrites && step.nodesAfter == nodes)) return;
+    result_.strayed = true;
+    result_.warnings.push_back(fmt::format("step {} made {} and left {}; when it was recorded, it made {} and left {}",
+                                           number_, counted(rewrites, "rewrite"), counted(nodes, "node"),
+                                           *step.rewrites, step.nodesAfter.value_or(0)));
+  }
+
+  Workspace& workspace_;
+  std::stop_token stop_;
+  size_t firstNumber_, number_ = 0;
+  RuleShelf shelf_;
+  NodeIndex nodes_;
+  Replay result_;
+};
+
+}  // namespace
+
+Replay replay(Workspace& workspace, const Recipe& recipe, const Origin& origin, const std::stop_token& stop) {
+  const bool sameModel = origin.hash == recipe.origin.hash;
+  Replay result = Player(workspace, stop, 1).play(recipe.steps, sameModel);
+  result.sameModel = sameModel;
+  if (!sameModel && !recipe.origin.hash.empty() && origin.path == recipe.origin.path)
+    result.warnings.insert(result.warnings.begin(), origin.path.string() + " has changed since the recipe was made");
+  if (result.strayed && !recipe.version.empty() && recipe.version != GRAFT_VERSION)
+    result.warnings.push_back(
+        fmt::format("the recipe is from Graft {}, whose built-in rules may differ", recipe.version));
+  return result;
+}
+
+Replay dropStep(Workspace& workspace, size_t step, const std::stop_token& stop) {
+  if (step >= workspace.steps().size()) fail("there is no step {}", step + 1);
+  const std::vector<RecipeStep> later = recordSteps(workspace, step + 1);
+  const size_t position = workspace.position();
+  Replay result;
+  workspace.replaceSteps(step, [&] {
+    result = Player(workspace, stop, step + 1).play(later, false);
+    if (position < step) workspace.goTo(position);
+  });
+  return result;
+}
+
+Replay dropRewrite(Workspace& workspace, size_t step, size_t rewrite, const std::stop_token& stop) {
+  if (step >= workspace.steps().size() || rewrite >= workspace.steps()[step].edits.size())
+    fail("step {} has no rewrite {}", step + 1, rewrite + 1);
+  const size_t inEffect = workspace.editsUpTo(workspace.position());
+  const size_t index = workspace.editsUpTo(step) + rewrite;
+  workspace.goToEdit(index + 1);
+  workspace.goToEdit(index);
+  const size_t own = workspace.position();
+  workspace.goToEdit(inEffect);
+  return dropStep(workspace, own, stop);
+}
+
+}  // namespace graft

@@ -1,0 +1,34 @@
+// Doing recorded steps again: from a recipe, or after one step was taken out of a history.
+#pragma once
+
+#include "core/history/recipe.h"
+
+namespace graft {
+
+struct Replay {
+  /// A site that was chosen once, and is not there now.
+  struct Gone {
+    /// Counted from 1.
+    size_t step;
+    Place place;
+    std::string reason;
+  };
+  std::vector<Gone> gone;
+  /// With one for each site that is gone.
+  std::vector<std::string> warnings;
+  /// Whether the model's file is the one that the recipe was made on.
+  bool sameModel = false;
+  /// Whether a step came to something else than it did when it was recorded, although the model is the same.
+  bool strayed = false;
+};
+
+/// Does the recipe's steps in a workspace that has none yet, and whose model is from `origin`. Steps that find nothing
+/// to do leave no trace. If it throws, the steps before the failing one stay.
+Replay replay(Workspace& workspace, const Recipe& recipe, const Origin& origin, const std::stop_token& stop = {});
+
+/// Takes a step out of the history, and does the later ones again without it. Workspace::restore() takes that back.
+Replay dropStep(Workspace& workspace, size_t step, const std::stop_token& stop = {});
+/// The same for one rewrite of a step. The step's later rewrites are done again at their own sites.
+Replay dropRewrite(Workspace& workspace, size_t step, size_t rewrite, const std::stop_token& stop = {});
+
+}  // namespace graft

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/history/action.h"
+#include "core/rules/library.h"
+
+namespace graft {
+
+/// Compiles recorded rules again, without reading a file, and keeps them for as long as it lives.
+class RuleShelf {
+ public:
+  /// A built-in set may stand for its rules. Throws if a file has errors or a rule is unknown.
+  Rules compile(const RuleList& list);
+
+ private:
+  struct Compiled {
+    RuleFilePtr file;
+    const Source* source;
+    Rules rules;
+  };
+  struct Shelf {
+    std::unique_ptr<Library> library;
+    std::vector<Compiled> files;
+  };
+
+  static Compiled compile(Shelf& shelf, const RuleFilePtr& file);
+
+  /// By the text of the built-in files that were edited.
+  std::map<std::map<std::string, std::string>, Shelf> shelves_;
+};
+
+}  // namespace graft

@@ -1,11 +1,26 @@
+// `apply` and `replay`, which differ only in where their steps come from.
 #include "app/cli/commands.h"
+#include "app/cli/side_files.h"
 #include "app/cli/terminal.h"
 #include "core/base/algorithm.h"
+#include "core/history/rule_shelf.h"
 #include "core/io/model_file.h"
 #include "core/report/json.h"
 
 namespace graft::cli {
 namespace {
+
+/// The steps that were made, before they are checked.
+struct Work {
+  Workspace& workspace;
+  Path model;
+  /// Whose near misses a report lists.
+  std::function<Rules()> rules;
+  std::vector<std::string> warnings;
+  const ReplayOutcome* replay = nullptr;
+  /// Why no model may be written, whatever the check says.
+  std::string objection;
+};
 
 void print(const Workspace& workspace, const Verification& verification) {
   const std::map<std::string, size_t> applied = workspace.applied();
@@ -14,15 +29,58 @@ void print(const Workspace& workspace, const Verification& verification) {
   for (const auto& [rule, count] : counts) printLine(fmt::format("{:>7} × {}", count, plain(rule)));
   printLine(fmt::format("{} nodes → {}, at opset {}", workspace.originalNodeCount(), workspace.model().nodeCount(),
                         workspace.model().opset()));
-  if (verification.result == Verification::Result::Same) printLine(paint(Tone::Good, "✓ " + verification.summary()));
-  if (verification.result == Verification::Result::Drift) printLine(paint(Tone::Near, "△ " + verification.summary()));
+  if (verification.result == Verification::Result::Same || verification.result == Verification::Result::Drift)
+    printVerdict(verification);
+}
+
+Exit checkAndSave(const Options& options, const Checker& checker, Work work) {
+  using enum Verification::Result;
+  Workspace& workspace = work.workspace;
+  Verification verification{.reason = "--verify none"};
+  const std::vector<std::string> warningsOfSteps = work.warnings;
+  if (options.verify != "none") {
+    verification = workspace.verify(checker, options.verify == "each");
+    if (verification.result == Inconclusive || verification.result == NotChecked)
+      work.warnings.push_back(verification.summary());
+  }
+  std::ranges::for_each(work.warnings, warn);
+
+  if (verification.result == Different) work.objection = verification.summary();
+  const bool sound = work.objection.empty();
+  if (sound) saveModel(workspace.model(), options.output);
+  if (!options.report.empty()) {
+    ReportRequest request = reportRequestOf(options, work.model, sound ? options.output : "");
+    request.verification = verification;
+    request.warnings = warningsOfSteps;
+    writeRewriteReport(workspace, work.rules(), request);
+  }
+  if (options.json) {
+    printLine(applyJson(workspace, verification, work.warnings, sound, work.replay));
+  } else {
+    print(workspace, verification);
+    if (sound) printLine("Saved " + plain(options.output));
+  }
+  if (!sound) printMessage("graft: ", work.objection + "\nNo model was written.");
+  return sound ? Exit::Done : Exit::CheckFailed;
+}
+
+/// Of two rules with one name, that of the later step.
+Rules rulesOf(const Recipe& recipe, RuleShelf& shelf) {
+  Rules rules;
+  for (const RecipeStep& step : recipe.steps) {
+    for (const Rule* rule : shelf.compile(step.action->rules)) {
+      const auto known = std::ranges::find(rules, rule->name, &Rule::name);
+      (known == rules.end() ? rules.emplace_back() : *known) = rule;
+    }
+  }
+  return rules;
 }
 
 }  // namespace
 
 Exit runApply(const Options& options) {
-  using enum Verification::Result;
   checkOutputPath(options.output);
+  checkSideFiles(options);
   std::future<Model> loading = startLoading(options, false);
   Library library;
   const Rules rules = chooseRules(library, options.choice);
@@ -32,25 +90,40 @@ Exit runApply(const Options& options) {
 
   if (options.opset) workspace.convertOpset(*options.opset);
   workspace.applyRules(rules);
-  std::vector<std::string> warnings = workspace.warnings();
-  Verification verification{.reason = "--verify none"};
-  if (options.verify != "none") {
-    verification = workspace.verify(checker, options.verify == "each");
-    if (verification.result == Inconclusive || verification.result == NotChecked)
-      warnings.push_back(verification.summary());
+  if (!options.recipe.empty()) {
+    // What was asked for is recorded even if it changed nothing here, since it may on the next export.
+    Recipe recipe{.origin = ModelOrigin::of(InputFile(options.model))};
+    const auto add = [&](Action action) {
+      const std::vector<RecipeStep> made = recordSteps(workspace);
+      const auto found = std::ranges::find(made, action.kind, [](const RecipeStep& step) { return step.action->kind; });
+      recipe.steps.push_back(found != made.end() ? *found : RecipeStep{std::make_shared<Action>(std::move(action))});
+    };
+    if (options.opset) add({Action::Kind::Convert, *options.opset});
+    add({.kind = Action::Kind::Everywhere, .rules = RuleList::of(rules)});
+    saveRecipe(recipe, options.recipe);
   }
-  std::ranges::for_each(warnings, warn);
+  return checkAndSave(options, checker, {workspace, options.model, [&] { return Rules(rules); }, workspace.warnings()});
+}
 
-  const bool sound = verification.result != Different;
-  if (sound) saveModel(workspace.model(), options.output);
-  if (options.json) {
-    printLine(applyJson(workspace, verification, warnings, sound));
-  } else {
-    print(workspace, verification);
-    if (sound) printLine("Saved " + plain(options.output));
-  }
-  if (!sound) printMessage("graft: ", verification.summary() + "\nNo model was written.");
-  return sound ? Exit::Done : Exit::CheckFailed;
+Exit runReplay(const Options& options) {
+  checkOutputPath(options.output);
+  Recipe recipe = loadRecipe(options.recipe);
+  checkSideFiles(options);
+  std::erase_if(recipe.steps, [](const RecipeStep& step) { return step.undone; });
+  const Path path = options.model.empty() ? recipe.origin.path : Path(options.model);
+  if (std::error_code ignored; options.model.empty() && !path.empty() && !std::filesystem::exists(path, ignored))
+    fail("the recipe's model {} is not there; name one with --model", path.string());
+  Workspace& workspace = untilExit(Workspace(loadModelOrSample(path)));
+  LocalRuntime runtime;
+  const Checker checker{runtime, checkSettingsOf(options, workspace.model())};
+
+  const ReplayOutcome result =
+      replay(workspace, recipe, path.empty() ? ModelOrigin() : ModelOrigin::of(InputFile(path)));
+  const bool objects = options.strict && (!result.gone.empty() || result.strayed);
+  RuleShelf shelf;
+  return checkAndSave(options, checker,
+                      {workspace, path, [&] { return rulesOf(recipe, shelf); }, result.warnings, &result,
+                       objects ? "the recipe could not be followed exactly, and --strict was given" : ""});
 }
 
 }  // namespace graft::cli

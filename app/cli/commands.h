@@ -6,6 +6,7 @@
 
 #include "core/match/site.h"
 #include "core/rules/library.h"
+#include "core/session/render_options.h"
 #include "core/verify/verification.h"
 
 namespace graft::cli {
@@ -17,17 +18,24 @@ struct Options {
   std::string model, other, output;
   RuleChoice choice;
   std::optional<int> opset;
-  std::string verify = "model";
+  std::optional<std::string> verify;
   std::vector<std::string> dims, shapes, inputs;
   std::optional<double> absolute, relative;
   std::string at, scope, screenshot;
-  bool json = false, trace = false, all = false;
+  std::string recipe, report;
+  bool json = false, trace = false, all = false, strict = false;
+  RenderOptions picture;
+  /// The whole command, as a shell would take it.
+  std::string commandLine;
 };
 
 Exit runApply(const Options& options);
+Exit runDiff(const Options& options);
 Exit runExplain(const Options& options);
 Exit runInfo(const Options& options);
 Exit runMatch(const Options& options);
+Exit runRender(const Options& options);
+Exit runReplay(const Options& options);
 Exit runRules(const Options& options);
 Exit runTest(const Options& options);
 Exit runVerify(const Options& options);

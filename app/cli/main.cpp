@@ -5,6 +5,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal.h"
 #include "core/report/json.h"
+#include "core/report/report.h"
 #include "core/rewrite/driver.h"
 
 namespace graft::cli {
@@ -18,7 +19,7 @@ class CommandLine {
     app_.footer("Exit status: 0 done, 1 a check failed, 2 bad usage or input, 3 `verify` could not decide.");
 
     CLI::App* view = command("view", "Open the window.", runView, "graft view model.onnx -r mine.graft");
-    view->add_option("MODEL", options_.model, "An .onnx or .onnxtxt file. Default: a sample.");
+    view->add_option("MODEL", options_.model, "An .onnx or .onnxtxt file, or a recipe. Default: a sample.");
     view->add_option("--screenshot", options_.screenshot, "Write the first complete frame, and exit.")
         ->type_name("FILE.png");
     ruleOptions(view);
@@ -27,7 +28,7 @@ class CommandLine {
     CLI::App* match =
         modelCommand("match", "List matches and near misses.", runMatch, "graft match model.onnx -e 'Relu(Conv(...))'");
     ruleOptions(match);
-    match->add_flag("--all", options_.all, "List every site, not the first few.");
+    reportOptions(match);
 
     CLI::App* explain = modelCommand("explain", "Show each rule's closest attempt at one node.", runExplain,
                                      "graft explain model.onnx -r hardswish --at block4/Div --trace");
@@ -40,12 +41,25 @@ class CommandLine {
     CLI::App* apply = modelCommand("apply", "Rewrite until nothing matches, check the result, and save it.", runApply,
                                    "graft apply model.onnx --opset 14 -o smaller.onnx");
     ruleOptions(apply);
-    apply->add_option("-o,--output", options_.output, "The .onnx or .onnxtxt file to write.")
-        ->required()
-        ->type_name("OUT");
-    apply->add_option("--verify", options_.verify, "No check; the whole model (default); also each rewrite.")
-        ->check(CLI::IsMember({"none", "model", "each"}));
-    checkOptions(apply);
+    apply->add_option("--recipe", options_.recipe, "Also save the steps, for `graft replay` and the window.")
+        ->type_name("FILE.json");
+    resultOptions(apply);
+
+    CLI::App* replay = command("replay", "Repeat the steps of a recipe, check the result, and save it.", runReplay,
+                               "graft replay steps.json --model next.onnx -o smaller.onnx");
+    replay->add_option("RECIPE", options_.recipe, "From the window, or from `graft apply --recipe`.")->required();
+    replay->add_option("--model", options_.model, "Another model than the recipe's own.")->type_name("MODEL");
+    replay->add_flag("--strict", options_.strict, "Fail if a site is gone, or a step turns out otherwise.");
+    resultOptions(replay);
+
+    CLI::App* diff = command("diff", "List what differs between two models, whatever their names.", runDiff,
+                             "graft diff before.onnx after.onnx --report diff.html");
+    diff->add_option("A", options_.model, "The model before.")->required();
+    diff->add_option("B", options_.other, "The model after.")->required();
+    diff->add_option("--verify", options_.verify, "No numeric check (default); run both models too.")
+        ->check(CLI::IsMember({"none", "model"}));
+    checkOptions(diff);
+    reportOptions(diff);
 
     CLI::App* verify = command("verify", "Run two models on the same inputs and compare them.", runVerify,
                                "graft verify a.onnx b.onnx --input x=photo.npy");
@@ -63,6 +77,11 @@ class CommandLine {
     rules->add_option("RULES", named_, "Files, rules or sets. Default: all built-in ones.");
     ruleOptions(rules);
 
+    CLI::App* render = modelCommand("render", "Draw a model, with its sites, as SVG.", runRender,
+                                    "graft render model.onnx -r hardswish -o model.svg");
+    ruleOptions(render);
+    pictureOptions(render);
+
     modelCommand("info", "Summarise a model.", runInfo, "graft info model.onnx");
   }
 
@@ -76,6 +95,7 @@ class CommandLine {
       std::fputs(app_.help().c_str(), stderr);
       return Exit::BadInput;
     }
+    options_.commandLine = graftCommand({arguments + 1, arguments + count});
     options_.choice.rules.insert(options_.choice.rules.begin(), named_.begin(), named_.end());
     try {
       return chosen_(options_);
@@ -142,6 +162,34 @@ class CommandLine {
     repeatable(target, "--shape", options_.shapes, "INPUT=1,3,48,320", "The shape of an input.");
     repeatable(target, "--input", options_.inputs, "INPUT=FILE.npy", "The data of an input.");
     toleranceOptions(target);
+  }
+
+  void pictureOptions(CLI::App* target) {
+    RenderOptions& picture = options_.picture;
+    target->add_option("-o,--output", options_.output, "The picture to write.")->required()->type_name("FILE.svg");
+    target->add_option("--at", picture.at, "Only the surroundings of this node.")->type_name("NAME");
+    target->add_option("--reach", picture.reach, "How many links from that node. Default: 3.")
+        ->check(CLI::Range(1, 1000))
+        ->type_name("N");
+    target->add_option("--scope", picture.scope, "The body or function to draw.");
+    target->add_option("--collapse", picture.collapse, "Which modules to draw as one box.")
+        ->check(CLI::IsMember({"none", "repeats", "all"}));
+    target->add_flag("--dark", picture.dark, "Light on dark.");
+  }
+
+  void reportOptions(CLI::App* target) {
+    target->add_option("--report", options_.report, "Also write a report: .html, .md or .json.")->type_name("FILE");
+    target->add_flag("--all", options_.all, "List every site, not the first few.");
+  }
+
+  void resultOptions(CLI::App* target) {
+    target->add_option("-o,--output", options_.output, "The .onnx or .onnxtxt file to write.")
+        ->required()
+        ->type_name("OUT");
+    target->add_option("--verify", options_.verify, "No check; the whole model (default); also each rewrite.")
+        ->check(CLI::IsMember({"none", "model", "each"}));
+    checkOptions(target);
+    reportOptions(target);
   }
 
   CLI::App app_{"Graft finds, explains, applies and checks rewrites of ONNX graphs.", "graft"};

@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "app/cli/side_files.h"
 #include "app/cli/terminal.h"
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
@@ -9,11 +10,6 @@ namespace graft::cli {
 namespace {
 
 constexpr size_t fewSites = 3;
-
-void printMore(size_t total, size_t shown, std::string_view indent) {
-  if (total > shown)
-    printLine(fmt::format("{}{}", indent, paint(Tone::Faint, fmt::format("and {} more", total - shown))));
-}
 
 void print(const Findings& findings, size_t mostShown) {
   std::vector<std::string> counts;
@@ -48,6 +44,7 @@ void print(const Findings& findings, size_t mostShown) {
 }  // namespace
 
 Exit runMatch(const Options& options) {
+  checkSideFiles(options);
   std::future<Model> loading = startLoading(options, true);
   Library library;
   const Rules rules = chooseRules(library, options.choice);
@@ -64,6 +61,7 @@ Exit runMatch(const Options& options) {
     if (!options.json && !(findings.matches.empty() && findings.nearMisses.empty()))
       print(findings, options.all ? SIZE_MAX : fewSites);
   }
+  if (!options.report.empty()) writeMatchReport(model, all, reportRequestOf(options, options.model, {}));
   printLine(options.json ? findingsJson(all)
                          : fmt::format("{} and {} for {}.", counted(matches, "match", "matches"),
                                        counted(misses, "near miss", "near misses"), counted(rules.size(), "rule")));

@@ -32,6 +32,20 @@ void printMessage(std::string_view prefix, std::string_view message) {
   std::fputs(text.c_str(), stderr);
 }
 
+void printMore(size_t total, size_t shown, std::string_view indent) {
+  if (total > shown)
+    printLine(fmt::format("{}{}", indent, paint(Tone::Faint, fmt::format("and {} more", total - shown))));
+}
+
+void printVerdict(const Verification& verdict) {
+  using enum Verification::Result;
+  const auto [tone, sign] = verdict.result == Same        ? std::pair(Tone::Good, "✓ ")
+                            : verdict.result == Different ? std::pair(Tone::Bad, "✗ ")
+                            : verdict.result == Drift     ? std::pair(Tone::Near, "△ ")
+                                                          : std::pair(Tone::Near, "? ");
+  printLine(paint(tone, sign + verdict.summary()));
+}
+
 std::string placeOf(const Site& site) { return site.scope.empty() ? site.name : site.name + " in " + site.scope; }
 
 std::string positionOf(Span span) { return fmt::format("{}:{}:{}", span.source->name, span.line(), span.column()); }

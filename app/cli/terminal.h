@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/match/site.h"
+#include "core/verify/verification.h"
 
 namespace graft::cli {
 
@@ -18,6 +19,10 @@ void printLine(std::string_view line = {});
 /// A message of any number of lines on standard error.
 void printMessage(std::string_view prefix, std::string_view message);
 inline void warn(std::string_view message) { printMessage("graft: warning: ", message); }
+
+/// "and 5 more", if there are any.
+void printMore(size_t total, size_t shown, std::string_view indent);
+void printVerdict(const Verification& verdict);
 
 /// "name", or "name in scope".
 std::string placeOf(const Site& site);

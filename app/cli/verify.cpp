@@ -19,9 +19,7 @@ Exit runVerify(const Options& options) {
     return exit;
   }
   for (const std::string& run : verdict.runs) printLine(paint(Tone::Faint, "run on " + run));
-  printLine(exit == Exit::Done          ? paint(Tone::Good, "✓ " + verdict.summary())
-            : exit == Exit::CheckFailed ? paint(Tone::Bad, "✗ " + verdict.summary())
-                                        : paint(Tone::Near, "? " + verdict.summary()));
+  printVerdict(verdict);
   return exit;
 }
 

@@ -27,14 +27,14 @@ const ModelDiff::NodeRef& ModelDiff::Hunk::place() const {
   return !added.empty() ? added.back() : !changed.empty() ? changed.back().after : removed.back();
 }
 
-std::vector<NodeId> ModelDiff::Hunk::nodes(Side side) const {
-  std::vector<NodeId> ids = mapped(side == Side::Before ? removed : added, &NodeRef::id);
-  for (const Changed& node : changed) ids.push_back((side == Side::Before ? node.before : node.after).id);
+std::vector<NodeId> ModelDiff::Hunk::nodes(DiffSide side) const {
+  std::vector<NodeId> ids = mapped(side == DiffSide::Before ? removed : added, &NodeRef::id);
+  for (const Changed& node : changed) ids.push_back((side == DiffSide::Before ? node.before : node.after).id);
   return ids;
 }
 
-std::vector<NodeId> ModelDiff::Hunk::contextOn(Side side) const {
-  return mapped(context, [&](const auto& pair) { return side == Side::Before ? pair.first : pair.second; });
+std::vector<NodeId> ModelDiff::Hunk::contextOn(DiffSide side) const {
+  return mapped(context, [&](const auto& pair) { return side == DiffSide::Before ? pair.first : pair.second; });
 }
 
 std::string ModelDiff::InterfaceChange::text() const {
@@ -78,9 +78,9 @@ std::string_view nameOf(ModelDiff::Detail::Kind kind) {
 
 ModelDiff diffModels(const ModelPair& models, const std::stop_token& stop) {
   using namespace diff;
-  const Model& first = models(Side::Before);
+  const Model& first = models(DiffSide::Before);
   const Outline before = outlineOf(first);
-  const Model& second = models(Side::After);
+  const Model& second = models(DiffSide::After);
   const Outline after = outlineOf(second);
   const Pairing pairing = pairUp(before, after, &first == &second, stop);
 
@@ -112,7 +112,7 @@ ModelDiff diffModels(const ModelPair& models, const std::stop_token& stop) {
 }
 
 ModelDiff diffModels(const Model& before, const Model& after, const std::stop_token& stop) {
-  return diffModels([&](Side side) -> const Model& { return side == Side::Before ? before : after; }, stop);
+  return diffModels([&](DiffSide side) -> const Model& { return side == DiffSide::Before ? before : after; }, stop);
 }
 
 }  // namespace graft

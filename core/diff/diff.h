@@ -8,10 +8,10 @@
 
 namespace graft {
 
-enum class Side : uint8_t { Before, After };
+enum class DiffSide : uint8_t { Before, After };
 
 /// Gives either model. What it returns may change into the other with the next call.
-using ModelPair = std::function<const Model&(Side)>;
+using ModelPair = std::function<const Model&(DiffSide)>;
 
 /// Plain data, which outlives both models. Its ids belong to the model of their side.
 struct ModelDiff {
@@ -20,6 +20,9 @@ struct ModelDiff {
     GraphId graph;
     Op op;
     std::string name, scope;
+
+    /// "y", "y in f".
+    std::string text() const { return scope.empty() ? name : name + " in " + scope; }
   };
 
   /// A constant with other values. However many nodes read it, it is listed once.
@@ -63,10 +66,13 @@ struct ModelDiff {
     /// A few unchanged nodes next to it, before and after.
     std::vector<std::pair<NodeId, NodeId>> context;
 
-    /// The name and scope of its last node.
+    /// Sorts hunks as they come in the model.
+    size_t rank = 0;
+
+    /// Its last node.
     const NodeRef& place() const;
-    std::vector<NodeId> nodes(Side side) const;
-    std::vector<NodeId> contextOn(Side side) const;
+    std::vector<NodeId> nodes(DiffSide side) const;
+    std::vector<NodeId> contextOn(DiffSide side) const;
   };
 
   /// Hunks that do the same.

@@ -33,6 +33,8 @@ class DisjointSets {
 /// The vertices of one hunk, producers first.
 struct Members {
   std::vector<Index> before, after;
+  /// Its last vertex in the first half, or else the latest there that it reads from.
+  Index rank = 0;
 };
 
 class Gatherer {
@@ -56,8 +58,10 @@ class Gatherer {
 
     std::vector<ModelDiff::Group> groups;
     std::unordered_map<std::string, size_t> groupOf;
+    size_t rank = 0;
     for (const Members& members : membersOfHunks()) {
       Hunk hunk = hunkOf(members);
+      hunk.rank = rank++;
       const auto idle = [](const ModelDiff::Changed& node) { return node.details.empty(); };
       if (hunk.removed.empty() && hunk.added.empty() && std::ranges::all_of(hunk.changed, idle)) continue;
       const auto [entry, isNew] = groupOf.try_emplace(signatureOf(members, hunk), groups.size());
@@ -168,7 +172,20 @@ class Gatherer {
         (half == &before_ ? all[number].before : all[number].after).push_back(i);
       }
     }
+    for (Members& members : all)
+      members.rank = members.before.empty() ? rankOfAdded(members.after) : members.before.back();
+    std::ranges::stable_sort(all, {}, &Members::rank);
     return all;
+  }
+
+  Index rankOfAdded(const std::vector<Index>& added) const {
+    Index rank = 0;
+    for (const Index b : added) {
+      for (const Port& port : after_[b].ports) {
+        if (port.from != nobody && after_.isPaired(port.from)) rank = std::max(rank, after_.partner[port.from]);
+      }
+    }
+    return rank;
   }
 
   static ModelDiff::NodeRef referenceTo(const Half& half, Index index) {

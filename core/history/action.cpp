@@ -17,25 +17,25 @@ class Recorder {
   explicit Recorder(RuleList& list) : list_(list) {}
 
   /// Null for a built-in file.
-  RuleFilePtr record(const Source& source) {
+  StoredFilePtr record(const Source& source) {
     if (const auto found = files_.find(&source); found != files_.end()) return found->second;
-    std::vector<std::pair<std::string, RuleFilePtr>> imports;
+    std::vector<std::pair<std::string, StoredFilePtr>> imports;
     for (const auto& [written, other] : source.imports) {
-      if (RuleFilePtr file = record(*other)) imports.emplace_back(written, std::move(file));
+      if (StoredFilePtr file = record(*other)) imports.emplace_back(written, std::move(file));
     }
-    if (!source.builtIn) return files_[&source] = std::make_shared<RuleFile>(source.name, source.text, imports);
-    if (!isAsShipped(source)) list_.edited.push_back(std::make_shared<RuleFile>(source.name, source.text));
+    if (!source.builtIn) return files_[&source] = std::make_shared<StoredFile>(source.name, source.text, imports);
+    if (!isAsShipped(source)) list_.edited.push_back(std::make_shared<StoredFile>(source.name, source.text));
     return files_[&source] = nullptr;
   }
 
  private:
   RuleList& list_;
-  std::map<const Source*, RuleFilePtr> files_;
+  std::map<const Source*, StoredFilePtr> files_;
 };
 
 }  // namespace
 
-bool RuleFile::operator==(const RuleFile& other) const {
+bool StoredFile::operator==(const StoredFile& other) const {
   const auto same = [](const auto& a, const auto& b) {
     return a.first == b.first && (a.second == b.second || *a.second == *b.second);
   };
@@ -51,7 +51,7 @@ RuleList RuleList::of(const Rules& rules) {
   return list;
 }
 
-std::string Place::text() const {
+std::string ChosenSite::text() const {
   return fmt::format("`{}` at {}{}{}", rule, node, scope.empty() ? "" : " in ", scope);
 }
 

@@ -77,7 +77,7 @@ class Ancestry {
 
 }  // namespace
 
-Rewrite describeRewrite(const Workspace& workspace, size_t step, size_t index) {
+RewriteNote describeRewrite(const Workspace& workspace, size_t step, size_t index) {
   const Model& model = workspace.model();
   const Edit& edit = workspace.steps()[step].edits[index];
   const std::vector<Op> removed = opsOf(model, edit.removed);
@@ -91,8 +91,8 @@ Rewrite describeRewrite(const Workspace& workspace, size_t step, size_t index) {
           removed.empty() && added.empty() ? std::string(otherwise) : replacementText(removed, added)};
 }
 
-std::vector<Rewrite> rewritesOf(const Workspace& workspace, size_t step) {
-  std::vector<Rewrite> rewrites;
+std::vector<RewriteNote> rewritesOf(const Workspace& workspace, size_t step) {
+  std::vector<RewriteNote> rewrites;
   for (size_t i = 0; step < workspace.steps().size() && i < workspace.steps()[step].edits.size(); ++i)
     rewrites.push_back(describeRewrite(workspace, step, i));
   return rewrites;
@@ -111,6 +111,15 @@ std::vector<NodeId> nodesLeftBy(const Model& model, const Edit& edit) {
     if (model[id].alive) nodes.push_back(id);
   }
   return inOrderWithoutConstants(model, std::move(nodes));
+}
+
+std::vector<NodeId> successorsOf(std::span<Edit* const> later, const Model& model, const std::vector<NodeId>& nodes) {
+  std::unordered_set<NodeId> current(nodes.begin(), nodes.end());
+  for (const Edit* edit : later) {
+    if (std::ranges::count_if(edit->removed, [&](NodeId id) { return current.erase(id) > 0; }) > 0)
+      current.insert(edit->added.begin(), edit->added.end());
+  }
+  return inOrderWithoutConstants(model, {current.begin(), current.end()});
 }
 
 Provenance provenanceOf(const Workspace& workspace, NodeId node) {

@@ -6,7 +6,7 @@
 namespace graft {
 
 /// One edit of a history.
-struct Rewrite {
+struct RewriteNote {
   /// Indices of the step, and of the edit in it.
   size_t step = 0, index = 0;
   std::string rule, site, scope;
@@ -14,12 +14,15 @@ struct Rewrite {
   std::string change;
 };
 
-Rewrite describeRewrite(const Workspace& workspace, size_t step, size_t index);
-std::vector<Rewrite> rewritesOf(const Workspace& workspace, size_t step);
+RewriteNote describeRewrite(const Workspace& workspace, size_t step, size_t index);
+std::vector<RewriteNote> rewritesOf(const Workspace& workspace, size_t step);
 
 /// The nodes that stand where an edit was made, while it is the newest in effect: those that it made, or else those
 /// next to what it removed. None is a Constant.
 std::vector<NodeId> nodesLeftBy(const Model& model, const Edit& edit);
+
+/// What has become of `nodes` after these later edits: each that one removed gives way to those that it added.
+std::vector<NodeId> successorsOf(std::span<Edit* const> later, const Model& model, const std::vector<NodeId>& nodes);
 
 struct Provenance {
   struct Original {
@@ -27,7 +30,7 @@ struct Provenance {
     std::string op, name;
   };
   /// Oldest first. They made the node, or what it was made from, or computed a constant that it reads.
-  std::vector<Rewrite> rewrites;
+  std::vector<RewriteNote> rewrites;
   /// The nodes of the opened model that went into it, producers first, without Constant.
   std::vector<Original> originals;
 };

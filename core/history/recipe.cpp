@@ -15,20 +15,20 @@ namespace {
 
 /// A step's own rewrites, one by one: for a part whose action, done anew, would make other rewrites too.
 std::shared_ptr<const Action> placesOf(const Model& model, const Step& step) {
-  Action action{.kind = Action::Kind::AtPlaces, .rules = step.action->rules};
+  Action action{.kind = Action::Kind::AtSites, .rules = step.action->rules};
   for (const Edit& edit : step.edits) {
     if (!edit.root) continue;
     action.places.emplace_back(edit.rule, printable(edit.site), printable(scopeOf(model, model[edit.root].graph)));
   }
   std::erase_if(action.rules.entries, [&](const RuleList::Entry& entry) {
-    return std::ranges::find(action.places, entry.name, &Place::rule) == action.places.end();
+    return std::ranges::find(action.places, entry.name, &ChosenSite::rule) == action.places.end();
   });
   return std::make_shared<const Action>(std::move(action));
 }
 
 }  // namespace
 
-Origin Origin::of(const InputFile& file, const std::stop_token& stop) {
+ModelOrigin ModelOrigin::of(const InputFile& file, const std::stop_token& stop) {
   constexpr uint64_t chunk = 1U << 20U;
   XXH3_state_t state;
   XXH3_INITSTATE(&state);
@@ -49,11 +49,11 @@ Model loadModelOrSample(const Path& path) {
   return path.empty() ? parseModel(std::string(findNamed(files, "samples/tour.onnxtxt")->content)) : loadModel(path);
 }
 
-std::vector<RuleFilePtr> Recipe::ruleFiles() const {
-  std::vector<RuleFilePtr> files;
+std::vector<StoredFilePtr> Recipe::ruleFiles() const {
+  std::vector<StoredFilePtr> files;
   for (const RecipeStep& step : steps) {
     for (const RuleList::Entry& entry : step.action->rules.entries) {
-      const auto same = [&](const RuleFilePtr& known) { return known == entry.file || *known == *entry.file; };
+      const auto same = [&](const StoredFilePtr& known) { return known == entry.file || *known == *entry.file; };
       if (entry.file && std::ranges::none_of(files, same)) files.push_back(entry.file);
     }
   }
@@ -67,7 +67,7 @@ std::vector<RecipeStep> recordSteps(const Workspace& workspace, size_t first) {
     const Step& step = workspace.steps()[i];
     lacksItsStart = lacksItsStart && workspace.resumes(i);
     RecipeStep& recorded = result.emplace_back(RecipeStep{.undone = i >= workspace.position()});
-    if (lacksItsStart || (step.action->kind == Action::Kind::AtPlaces && (step.cutShort || workspace.resumes(i)))) {
+    if (lacksItsStart || (step.action->kind == Action::Kind::AtSites && (step.cutShort || workspace.resumes(i)))) {
       recorded.action = placesOf(workspace.model(), step);
       continue;
     }

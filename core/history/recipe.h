@@ -19,23 +19,23 @@ struct RecipeStep {
 };
 
 /// The model that steps were made on.
-struct Origin {
+struct ModelOrigin {
   /// Empty for the sample.
   Path path;
   /// Of the file; empty if it is not known.
   std::string hash;
 
-  static Origin of(const InputFile& file, const std::stop_token& stop = {});
+  static ModelOrigin of(const InputFile& file, const std::stop_token& stop = {});
 };
 
 struct Recipe {
-  Origin origin;
+  ModelOrigin origin;
   /// The Graft that recorded it.
   std::string version = GRAFT_VERSION;
   std::vector<RecipeStep> steps;
 
   /// The user's rule files that its steps name, each once, without those that they only import.
-  std::vector<RuleFilePtr> ruleFiles() const;
+  std::vector<StoredFilePtr> ruleFiles() const;
 };
 
 /// The steps from `first` on, undone ones included. They start from the model as it is before that step.

@@ -96,7 +96,7 @@ class Reader {
   }
 
  private:
-  const RuleFilePtr& fileOf(const std::string& id, const Field& user) const {
+  const StoredFilePtr& fileOf(const std::string& id, const Field& user) const {
     const auto found = files_.find(id);
     user.require(found != files_.end(),
                  fmt::format("in an earlier entry of `rule_files`, but none has the id `{}`", id));
@@ -105,16 +105,17 @@ class Reader {
 
   void readFile(const Field& json) {
     const std::string id = json["id"].text();
-    RuleFile file{json.find("name") ? json["name"].text() : id, join(mapped(json["text"].items(), &Field::text), "\n")};
+    StoredFile file{json.find("name") ? json["name"].text() : id,
+                    join(mapped(json["text"].items(), &Field::text), "\n")};
     if (const std::optional<Field> imports = json.find("imports")) {
       for (const std::string& written : imports->keys())
         file.imports.emplace_back(written, fileOf((*imports)[written].text(), (*imports)[written]));
     }
-    json["id"].require(files_.emplace(id, std::make_shared<RuleFile>(std::move(file))).second, "unique");
+    json["id"].require(files_.emplace(id, std::make_shared<StoredFile>(std::move(file))).second, "unique");
   }
 
   Action readApply(const Field& json) const {
-    Action action{json.find("sites") ? Action::Kind::AtPlaces : Action::Kind::Everywhere};
+    Action action{json.find("sites") ? Action::Kind::AtSites : Action::Kind::Everywhere};
     for (const Field& item : json["rules"].items()) {
       const std::string name = item.text();
       const size_t colon = name.rfind(':');
@@ -163,7 +164,7 @@ class Reader {
   }
 
   Recipe recipe_;
-  std::map<std::string, RuleFilePtr> files_;
+  std::map<std::string, StoredFilePtr> files_;
 };
 
 }  // namespace

@@ -51,8 +51,8 @@ class Writer {
       json["rules"] = mapped(action.rules.entries, [&](const RuleList::Entry& entry) {
         return entry.file ? keyOf(entry.file) + ":" + entry.name : entry.name;
       });
-      for (const RuleFilePtr& file : action.rules.edited) json["edited_built_ins"].push_back(keyOf(file));
-      if (action.kind == Action::Kind::AtPlaces) json["sites"] = mapped(action.places, siteJson);
+      for (const StoredFilePtr& file : action.rules.edited) json["edited_built_ins"].push_back(keyOf(file));
+      if (action.kind == Action::Kind::AtSites) json["sites"] = mapped(action.places, siteJson);
     }
     if (step.stopAfter) json["stop_after"] = *step.stopAfter;
     if (step.undone) json["undone"] = true;
@@ -65,7 +65,7 @@ class Writer {
   const Json& files() const { return files_; }
 
  private:
-  static Json siteJson(const Place& place) {
+  static Json siteJson(const ChosenSite& place) {
     Json json{{"rule", place.rule}, {"node", place.node}};
     if (!place.scope.empty()) json["scope"] = place.scope;
     if (!place.nodes.empty()) json["nodes"] = place.nodes;
@@ -73,7 +73,7 @@ class Writer {
   }
 
   /// A file's name, with a number if it had other text in an earlier step.
-  std::string keyOf(const RuleFilePtr& file) {
+  std::string keyOf(const StoredFilePtr& file) {
     for (const auto& [key, known] : keys_) {
       if (known == file || *known == *file) return key;
     }
@@ -92,7 +92,7 @@ class Writer {
     return key;
   }
 
-  std::map<std::string, RuleFilePtr> keys_;
+  std::map<std::string, StoredFilePtr> keys_;
   Json files_ = Json::array();
 };
 

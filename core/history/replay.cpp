@@ -13,7 +13,7 @@ namespace {
 /// Finds nodes by name in a model that goes on changing.
 class NodeIndex {
  public:
-  NodeId find(const Model& model, const Place& place) {
+  NodeId find(const Model& model, const ChosenSite& place) {
     for (; indexed_ < model.valueCapacity(); ++indexed_)
       values_.emplace(printable(model[ValueId{indexed_}].name), ValueId{indexed_});
     for (auto [next, end] = values_.equal_range(place.node); next != end; ++next) {
@@ -29,7 +29,7 @@ class NodeIndex {
 };
 
 /// The match at `root` that has the place's nodes, or else the first.
-Site siteAt(const Model& model, const Rule& rule, NodeId root, const Place& place) {
+Site siteAt(const Model& model, const Rule& rule, NodeId root, const ChosenSite& place) {
   Site site{.root = root, .name = place.node};
   if (rule.isPass) return site;
   for (const Attempt& match : Matcher(model, rule).matches(root)) {
@@ -46,7 +46,7 @@ class Player {
   Player(Workspace& workspace, std::stop_token stop, size_t firstNumber)
       : workspace_(workspace), stop_(std::move(stop)), firstNumber_(firstNumber) {}
 
-  Replay play(std::span<const RecipeStep> steps, bool expectsTheSame) && {
+  ReplayOutcome play(std::span<const RecipeStep> steps, bool expectsTheSame) && {
     size_t position = workspace_.position();
     for (size_t i = 0; i < steps.size(); ++i) {
       throwIfStopped(stop_);
@@ -80,18 +80,18 @@ class Player {
     switch (action.kind) {
       case Action::Kind::Convert: workspace_.convertOpset(action.opset); break;
       case Action::Kind::Everywhere: workspace_.applyRules(shelf_.compile(action.rules), stop_, mostRewrites); break;
-      case Action::Kind::AtPlaces:
-        workspace_.addStep(action, [&](Model& model) { return applyAtPlaces(model, action); });
+      case Action::Kind::AtSites:
+        workspace_.addStep(action, [&](Model& model) { return applyAtSites(model, action); });
         break;
     }
     append(result_.warnings, workspace_.warnings());
   }
 
-  Rewrites applyAtPlaces(Model& model, const Action& action) {
+  Rewrites applyAtSites(Model& model, const Action& action) {
     const Rules rules = shelf_.compile(action.rules);
     Rewrites rewrites;
     try {
-      for (const Place& place : action.places) {
+      for (const ChosenSite& place : action.places) {
         throwIfStopped(stop_);
         const auto rule = std::ranges::find(rules, place.rule, &Rule::name);
         if (rule == rules.end()) fail("step {} has a site of `{}`, which is not among its rules", number_, place.rule);
@@ -108,7 +108,7 @@ class Player {
   }
 
   /// Returns why it could not.
-  std::string applyAt(Model& model, const Rule& rule, const Place& place, Rewrites& rewrites) {
+  std::string applyAt(Model& model, const Rule& rule, const ChosenSite& place, Rewrites& rewrites) {
     const NodeId root = nodes_.find(model, place);
     if (!root) return "the model has no such node";
     const Site site = siteAt(model, rule, root, place);
@@ -137,14 +137,15 @@ class Player {
   size_t firstNumber_, number_ = 0;
   RuleShelf shelf_;
   NodeIndex nodes_;
-  Replay result_;
+  ReplayOutcome result_;
 };
 
 }  // namespace
 
-Replay replay(Workspace& workspace, const Recipe& recipe, const Origin& origin, const std::stop_token& stop) {
+ReplayOutcome replay(Workspace& workspace, const Recipe& recipe, const ModelOrigin& origin,
+                     const std::stop_token& stop) {
   const bool sameModel = origin.hash == recipe.origin.hash;
-  Replay result = Player(workspace, stop, 1).play(recipe.steps, sameModel);
+  ReplayOutcome result = Player(workspace, stop, 1).play(recipe.steps, sameModel);
   result.sameModel = sameModel;
   if (!sameModel && !recipe.origin.hash.empty() && origin.path == recipe.origin.path)
     result.warnings.insert(result.warnings.begin(), origin.path.string() + " has changed since the recipe was made");
@@ -154,11 +155,11 @@ Replay replay(Workspace& workspace, const Recipe& recipe, const Origin& origin, 
   return result;
 }
 
-Replay dropStep(Workspace& workspace, size_t step, const std::stop_token& stop) {
+ReplayOutcome dropStep(Workspace& workspace, size_t step, const std::stop_token& stop) {
   if (step >= workspace.steps().size()) fail("there is no step {}", step + 1);
   const std::vector<RecipeStep> later = recordSteps(workspace, step + 1);
   const size_t position = workspace.position();
-  Replay result;
+  ReplayOutcome result;
   workspace.replaceSteps(step, [&] {
     result = Player(workspace, stop, step + 1).play(later, false);
     if (position < step) workspace.goTo(position);
@@ -166,7 +167,7 @@ Replay dropStep(Workspace& workspace, size_t step, const std::stop_token& stop) 
   return result;
 }
 
-Replay dropRewrite(Workspace& workspace, size_t step, size_t rewrite, const std::stop_token& stop) {
+ReplayOutcome dropRewrite(Workspace& workspace, size_t step, size_t rewrite, const std::stop_token& stop) {
   if (step >= workspace.steps().size() || rewrite >= workspace.steps()[step].edits.size())
     fail("step {} has no rewrite {}", step + 1, rewrite + 1);
   const size_t inEffect = workspace.editsUpTo(workspace.position());

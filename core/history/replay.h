@@ -5,12 +5,12 @@
 
 namespace graft {
 
-struct Replay {
+struct ReplayOutcome {
   /// A site that was chosen once, and is not there now.
   struct Gone {
     /// Counted from 1.
     size_t step;
-    Place place;
+    ChosenSite place;
     std::string reason;
   };
   std::vector<Gone> gone;
@@ -24,11 +24,12 @@ struct Replay {
 
 /// Does the recipe's steps in a workspace that has none yet, and whose model is from `origin`. Steps that find nothing
 /// to do leave no trace. If it throws, the steps before the failing one stay.
-Replay replay(Workspace& workspace, const Recipe& recipe, const Origin& origin, const std::stop_token& stop = {});
+ReplayOutcome replay(Workspace& workspace, const Recipe& recipe, const ModelOrigin& origin,
+                     const std::stop_token& stop = {});
 
 /// Takes a step out of the history, and does the later ones again without it. Workspace::restore() takes that back.
-Replay dropStep(Workspace& workspace, size_t step, const std::stop_token& stop = {});
+ReplayOutcome dropStep(Workspace& workspace, size_t step, const std::stop_token& stop = {});
 /// The same for one rewrite of a step. The step's later rewrites are done again at their own sites.
-Replay dropRewrite(Workspace& workspace, size_t step, size_t rewrite, const std::stop_token& stop = {});
+ReplayOutcome dropRewrite(Workspace& workspace, size_t step, size_t rewrite, const std::stop_token& stop = {});
 
 }  // namespace graft

@@ -5,7 +5,7 @@
 
 namespace graft {
 
-RuleShelf::Compiled RuleShelf::compile(Shelf& shelf, const RuleFilePtr& file) {
+RuleShelf::Compiled RuleShelf::compile(Shelf& shelf, const StoredFilePtr& file) {
   for (const Compiled& known : shelf.files) {
     if (known.file == file || *known.file == *file) return known;
   }
@@ -20,7 +20,7 @@ RuleShelf::Compiled RuleShelf::compile(Shelf& shelf, const RuleFilePtr& file) {
 
 Rules RuleShelf::compile(const RuleList& list) {
   std::map<std::string, std::string> edited;
-  for (const RuleFilePtr& file : list.edited) edited[file->name] = file->text;
+  for (const StoredFilePtr& file : list.edited) edited[file->name] = file->text;
   Shelf& shelf = shelves_[edited];
   if (!shelf.library) shelf.library = std::make_unique<Library>(edited);
   const std::vector<const RuleSet*> sets = shelf.library->builtInSets();

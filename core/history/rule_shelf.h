@@ -13,7 +13,7 @@ class RuleShelf {
 
  private:
   struct Compiled {
-    RuleFilePtr file;
+    StoredFilePtr file;
     const Source* source;
     Rules rules;
   };
@@ -22,7 +22,7 @@ class RuleShelf {
     std::vector<Compiled> files;
   };
 
-  static Compiled compile(Shelf& shelf, const RuleFilePtr& file);
+  static Compiled compile(Shelf& shelf, const StoredFilePtr& file);
 
   /// By the text of the built-in files that were edited.
   std::map<std::map<std::string, std::string>, Shelf> shelves_;

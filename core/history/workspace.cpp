@@ -52,8 +52,8 @@ bool Workspace::applyRules(const Rules& rules, const std::stop_token& stop, size
 }
 
 bool Workspace::applySite(const Rule& rule, const Site& site) {
-  const Place place{rule.name, printable(site.name), printable(site.scope), mapped(site.nodeNames, printable)};
-  return addStep({.kind = Action::Kind::AtPlaces, .rules = RuleList::of({&rule}), .places = {place}},
+  const ChosenSite place{rule.name, printable(site.name), printable(site.scope), mapped(site.nodeNames, printable)};
+  return addStep({.kind = Action::Kind::AtSites, .rules = RuleList::of({&rule}), .places = {place}},
                  [&](Model& model) { return alone(graft::applySite(model, rule, site)); });
 }
 

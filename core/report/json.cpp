@@ -1,18 +1,13 @@
 #include "core/report/json.h"
 
-#include <nlohmann/json.hpp>
-
 #include "core/base/algorithm.h"
+#include "core/report/json_parts.h"
 
 namespace graft {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-/// Bytes of a name that are not UTF-8 become U+FFFD.
-std::string text(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
-Json document() { return Json{{"format_version", jsonFormatVersion}}; }
+using json::document;
+using json::text;
 
 /// Finding a span's line takes a pass over its file, and thousands of sites share a few spans.
 class Positions {
@@ -63,33 +58,20 @@ Json toJson(const Site& site, Positions& positions) {
   return json;
 }
 
-Json toJson(const Verification& verification) {
-  using enum Verification::Result;
-  Json json{{"result", nameOf(verification.result)}};
-  if (verification.result != NotChecked) json["max_error"] = verification.maxError;
-  if (!verification.reason.empty()) json["reason"] = verification.reason;
-  if (!verification.rule.empty()) json.update({{"rule", verification.rule}, {"node", verification.node}});
-  if (verification.result == NotChecked) return json;
-  json.update(
-      {{"method", verification.method}, {"runs", verification.runs}, {"inner_values", verification.innerValues}});
-  if (verification.rewritesSame + verification.rewritesUndecided > 0) {
-    json.update({{"rewrites_same", verification.rewritesSame}, {"rewrites_undecided", verification.rewritesUndecided}});
+/// Where a step stands in the tree of choices, and what it computed.
+void addInsights(Json& json, const TraceStep& step) {
+  using enum TraceEvent::Kind;
+  json["level"] = step.level;
+  if (step.parent >= 0) json["parent"] = step.parent;
+  if (step.abandonedAt >= 0) json["abandoned_at"] = step.abandonedAt;
+  if (!step.undone.empty()) json["undone"] = toJson(step.undone);
+  if (step.parts && (step.kind == Condition || step.kind == Assign)) {
+    json["parts"] = mapped(*step.parts, [](const auto& part) {
+      return Json{{"text", part.span.text()}, {"value", part.value}, {"depth", part.depth}};
+    });
   }
-  return json;
-}
-
-Json toJson(const std::vector<ModelSummary::Port>& ports) {
-  return mapped(ports, [](const ModelSummary::Port& port) {
-    Json json{{"name", port.name},
-              {"type", port.type.element == DataType::Unknown ? Json() : Json(nameOf(port.type.element))},
-              {"shape", nullptr}};
-    if (port.type.shape)
-      json["shape"] = mapped(*port.type.shape, [](Dim size) {
-        return size.isKnown() ? Json(size.value()) : size.isAnonymous() ? Json() : Json(size.text());
-      });
-    if (port.hasDefault) json["has_default"] = true;
-    return json;
-  });
+  if (step.built && (step.kind == Build || step.kind == Verdict))
+    json["replacement"] = mapped(*step.built, &NewNode::line);
 }
 
 /// An object's text without its closing brace, so that long lists can follow without standing in memory as a tree.
@@ -147,6 +129,7 @@ std::string explanationsJson(const std::string& node, const std::string& scope,
                 {"bindings", toJson(step.bindings)}};
       if (step.node) item["node"] = step.nodeName;
       positions.add(item, step.span);
+      addInsights(item, step);
       rule["trace"].push_back(std::move(item));
     }
     return rule;
@@ -155,40 +138,42 @@ std::string explanationsJson(const std::string& node, const std::string& scope,
 }
 
 std::string applyJson(const Workspace& workspace, const Verification& verification,
-                      const std::vector<std::string>& warnings, bool saved) {
+                      const std::vector<std::string>& warnings, bool saved, const ReplayOutcome* replay) {
   Json json = document();
   json.update({{"nodes_before", workspace.originalNodeCount()},
                {"nodes_after", workspace.model().nodeCount()},
                {"applied", workspace.applied()},
                {"opset", workspace.model().opset()},
-               {"verification", toJson(verification)},
+               {"verification", json::of(verification)},
                {"warnings", warnings},
                {"saved", saved}});
+  if (replay) {
+    json["same_model"] = replay->sameModel;
+    json["gone"] = mapped(replay->gone, [](const ReplayOutcome::Gone& gone) {
+      Json item{{"step", gone.step}, {"rule", gone.place.rule}, {"node", gone.place.node}, {"reason", gone.reason}};
+      if (!gone.place.scope.empty()) item["scope"] = gone.place.scope;
+      return item;
+    });
+  }
+  return text(json);
+}
+
+std::string diffJson(const ModelDiff& diff, const std::optional<Verification>& verification) {
+  Json json = document();
+  json.update(json::of(diff, SIZE_MAX));
+  if (verification) json["verification"] = json::of(*verification);
   return text(json);
 }
 
 std::string verificationJson(const Verification& verification) {
   Json json = document();
-  json["verification"] = toJson(verification);
+  json["verification"] = json::of(verification);
   return text(json);
 }
 
 std::string summaryJson(const ModelSummary& summary) {
   Json json = document();
-  json.update({{"ir_version", summary.irVersion},
-               {"opsets", Json::object()},
-               {"nodes", summary.nodes},
-               {"subgraphs", summary.subgraphs},
-               {"functions", summary.functions},
-               {"weight_bytes", summary.weightBytes},
-               {"external_data", summary.externalData},
-               {"inputs", toJson(summary.inputs)},
-               {"outputs", toJson(summary.outputs)},
-               {"operators", Json::object()},
-               {"problems", summary.problems}});
-  for (const OpsetImport& import : summary.opsets)
-    json["opsets"][import.domain.empty() ? "ai.onnx" : import.domain] = import.version;
-  for (const auto& [name, count] : summary.operators) json["operators"][name] = count;
+  json.update(json::of(summary));
   return text(json);
 }
 

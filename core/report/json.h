@@ -1,7 +1,8 @@
 // Results as JSON. docs/command-line.md gives the layouts; a field, once released, keeps its name and meaning.
 #pragma once
 
-#include "core/history/workspace.h"
+#include "core/diff/diff.h"
+#include "core/history/replay.h"
 #include "core/match/trace.h"
 #include "core/report/summary.h"
 #include "core/rewrite/survey.h"
@@ -28,7 +29,8 @@ std::string findingsJson(const std::vector<Findings>& all);
 std::string explanationsJson(const std::string& node, const std::string& scope,
                              const std::vector<Explanation>& explanations);
 std::string applyJson(const Workspace& workspace, const Verification& verification,
-                      const std::vector<std::string>& warnings, bool saved);
+                      const std::vector<std::string>& warnings, bool saved, const ReplayOutcome* replay = nullptr);
+std::string diffJson(const ModelDiff& diff, const std::optional<Verification>& verification);
 std::string verificationJson(const Verification& verification);
 std::string summaryJson(const ModelSummary& summary);
 std::string rulesJson(const Rules& rules, const std::vector<const RuleSet*>& sets);

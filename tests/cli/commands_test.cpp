@@ -71,9 +71,53 @@ class CommandsTest : public QObject {
     QCOMPARE(graft("info a.onnx --json").json()["operators"]["HardSwish"].toInt(), 1);
   }
 
+  void aRecipeReplaysToTheSameBytes() {
+    std::filesystem::create_directory(file("kept"));
+    QCOMPARE(graft("apply tour.onnxtxt --opset 14 -o a.onnx --recipe kept/steps.json").status, 0);
+    VERIFY_HAS(readFile(file("kept/steps.json")), "\"../tour.onnxtxt\"");
+    const Outcome outcome = graft("replay kept/steps.json -o b.onnx --json --strict --report b.md");
+    QCOMPARE(outcome.json()["verification"]["result"].toString(), "same");
+    QVERIFY(outcome.json()["same_model"].toBool());
+    QCOMPARE(readFile(file("a.onnx")), readFile(file("b.onnx")));
+    VERIFY_HAS(readFile(file("b.md")), "graft replay kept/steps.json -o b.onnx");
+  }
+
+  void aRecipeKeepsWhatChangedNothing() {
+    writeFile(file("done.onnxtxt"), modelText("g (float[4] x) => (float[] y) { y = Relu(x) }", 14));
+    QCOMPARE(graft("apply done.onnxtxt --opset 14 -o a.onnx --recipe idle.json").status, 0);
+    QCOMPARE(graft("replay idle.json --model tour.onnxtxt -o b.onnx --json").json()["applied"]["hardswish"].toInt(), 1);
+  }
+
+  void theManualsRecipeRunsAndNamesWhatIsGone() {
+    const QString manual = QString::fromStdString(readFile(sourceFile("docs/history.md")));
+    writeFile(file("manual.json"), manual.section("```json", 1).section("```", 0, 0).toStdString());
+    const QJsonDocument json = graft("replay manual.json -o a.onnx --json").json();
+    QCOMPARE(json["applied"]["hardswish"].toInt() + json["applied"]["clip_five"].toInt(), 2);
+    const Outcome again = graft("replay manual.json --model a.onnx -o b.onnx --json");
+    QCOMPARE(again.status, 0);
+    QCOMPARE(again.json()["gone"][0]["node"].toString(), "first");
+    VERIFY_HAS(again.error, "`hardswish` at first is left out");
+    QCOMPARE(graft("replay manual.json --model a.onnx -o never.onnx --strict").status, 1);
+    QVERIFY(!std::filesystem::exists(file("never.onnx")));
+  }
+
+  void diffGroupsItsChanges() {
+    QCOMPARE(graft("apply tour.onnxtxt --opset 14 -r hardswish -o a.onnx").status, 0);
+    const Outcome outcome = graft("diff tour.onnxtxt a.onnx --verify model --report d.html");
+    QCOMPARE(outcome.status, 0);
+    VERIFY_HAS(outcome.out, "1 × Add, Clip, Mul, Div → HardSwish");
+    VERIFY_HAS(readFile(file("d.html")), "Same results");
+    const QJsonDocument json = graft("diff tour.onnxtxt a.onnx --json").json();
+    QCOMPARE(json["removed"].toInt(), 4);
+    QCOMPARE(json["groups"][0]["changes"][0]["added"][0]["op"].toString(), "HardSwish");
+    QCOMPARE(json["interface"][0]["after"].toString(), "14");
+    QVERIFY(graft("diff a.onnx a.onnx --json").json()["identical"].toBool());
+  }
+
   void aFailedCheckWritesNothing() {
-    const Outcome outcome = graft("apply tour.onnxtxt -r wrong.graft -o never.onnx --json");
+    const Outcome outcome = graft("apply tour.onnxtxt -r wrong.graft -o never.onnx --json --report why.md");
     QCOMPARE(outcome.status, 1);
+    VERIFY_HAS(readFile(file("why.md")), "Different results");
     QCOMPARE(outcome.json()["verification"]["node"].toString(), "second_gate");
     QVERIFY(!std::filesystem::exists(file("never.onnx")));
     QCOMPARE(graft("test wrong.graft").status, 1);
@@ -89,10 +133,14 @@ class CommandsTest : public QObject {
   }
 
   void badUsageExitsWith2() {
-    for (const char* line : {"", "match", "nonesuch", "match missing.onnx", "match tour.onnxtxt -r nonesuch",
-                             "match tour.onnxtxt -e Relue(x)", "apply tour.onnxtxt -o out.txt",
-                             "apply tour.onnxtxt -o out.onnx --shape image=1,2", "match tour.onnxtxt --opset 99",
-                             "view missing.onnx --screenshot a.png"}) {
+    for (const char* line :
+         {"", "match", "nonesuch", "match missing.onnx", "match tour.onnxtxt -r nonesuch",
+          "match tour.onnxtxt -e Relue(x)", "apply tour.onnxtxt -o out.txt",
+          "apply tour.onnxtxt -o out.onnx --shape image=1,2", "match tour.onnxtxt --opset 99",
+          "view missing.onnx --screenshot a.png", "match tour.onnxtxt --report r.txt", "diff tour.onnxtxt missing.onnx",
+          "replay wrong.graft -o a.onnx", "apply tour.onnxtxt -o a.onnx --recipe tour.onnxtxt",
+          "apply tour.onnxtxt -o a.onnx --recipe r.json --report ./r.json",
+          "match tour.onnxtxt --report nowhere/r.md"}) {
       const Outcome outcome = graft(line);
       QVERIFY2(outcome.status == 2 && !outcome.error.empty(), line);
     }

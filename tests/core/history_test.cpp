@@ -108,7 +108,7 @@ class HistoryTest : public QObject {
       for (int i = 0; i < 14; ++i) actAtRandom(workspace, rules, dice);
 
       Workspace again(loadModelOrSample(path));
-      QCOMPARE(join(mapped(replay(again, throughAFile(workspace), {}).gone, &Replay::Gone::reason)), "");
+      QCOMPARE(join(mapped(replay(again, throughAFile(workspace), {}).gone, &ReplayOutcome::Gone::reason)), "");
       QCOMPARE(titlesOf(again), titlesOf(workspace));
       for (size_t position = workspace.steps().size() + 1; position-- > 0;) {
         workspace.goTo(position);
@@ -144,7 +144,7 @@ class HistoryTest : public QObject {
     workspace.applyRules(builtIn({"transpose_transpose"}));
     const std::string before = bytesOf(workspace.model());
 
-    const Replay result = dropStep(workspace, 0);
+    const ReplayOutcome result = dropStep(workspace, 0);
     QCOMPARE(titlesOf(workspace), "transpose_transpose × 1");
     QCOMPARE(workspace.model().opset(), 13);
     QCOMPARE(result.gone.size(), 1);
@@ -176,7 +176,7 @@ class HistoryTest : public QObject {
     workspace.applyRules(builtIn({"default"}));
     const auto storyOf = [&](const std::string& name) {
       const Provenance found = provenanceOf(workspace, findNode(workspace.model(), name));
-      return join(mapped(found.rewrites, &Rewrite::rule)) + ": " +
+      return join(mapped(found.rewrites, &RewriteNote::rule)) + ": " +
              join(mapped(found.originals, &Provenance::Original::name));
     };
     QCOMPARE(storyOf("stem_shifted"), "conv_scale, conv_shift: stem, stem_scaled, stem_shifted");
@@ -225,7 +225,7 @@ class HistoryTest : public QObject {
     QVERIFY(applyAt(workspace, *text.rules()[0], "b"));
     workspace.applyRules(text.rules());
     Workspace other(modelOf("g (float[4] x) => (float[] y) { p = Neg(x)  q = Neg(p)  y = Cos(q) }"));
-    const Replay result = replay(other, throughAFile(workspace), {"other.onnx", "another hash"});
+    const ReplayOutcome result = replay(other, throughAFile(workspace), {"other.onnx", "another hash"});
     QCOMPARE(operatorsOf(other.model()), "Cos");
     QCOMPARE(join(result.warnings), "step 1: `twice` at b is left out: the model has no such node");
     QVERIFY(!result.sameModel && !result.strayed);
@@ -236,7 +236,7 @@ class HistoryTest : public QObject {
     const Recipe recipe = loadRecipe(sourceFile("tests/data/recipe-1.json"));
     QCOMPARE(recipe.origin.path, sourceFile("tests/data/in/m.onnx"));
     Workspace workspace(modelOf(twoPairs));
-    const Replay result = replay(workspace, recipe, {});
+    const ReplayOutcome result = replay(workspace, recipe, {});
     QCOMPARE(operatorsOf(workspace.model()), "Relu Neg Neg Cos");
     QCOMPARE(workspace.steps().size(), 4);
     QVERIFY(result.strayed);
@@ -261,7 +261,7 @@ class HistoryTest : public QObject {
 
   void aRecipeReadsNoRuleFile() {
     writeFile(file("beside.graft"), twice);
-    const auto stored = std::make_shared<RuleFile>(file("mine.graft"), "import \"beside.graft\"");
+    const auto stored = std::make_shared<StoredFile>(file("mine.graft"), "import \"beside.graft\"");
     VERIFY_HAS(errorOf([&] { RuleShelf().compile({{{"twice", stored}}}); }), "is not among the stored files");
   }
 

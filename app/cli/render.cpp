@@ -1,0 +1,24 @@
+#include "core/session/render.h"
+#include "app/cli/commands.h"
+#include "app/cli/terminal.h"
+#include "core/base/text.h"
+
+namespace graft::cli {
+
+Exit runRender(const Options& options) {
+  if (extensionOf(options.output) != ".svg")
+    fail("`render` writes SVG, so {} must end in .svg; `graft view --screenshot` writes PNG", options.output);
+  std::future<Model> loading = startLoading(options, true);
+  Library library;
+  const Rules rules = chooseRules(library, options.choice);
+  Model& model = untilExit(loading.get());
+  const Rendering rendering = render(model, rules, library.foldingPasses(), options.picture);
+  writeFile(options.output, rendering.svg);
+  printLine(options.json
+                ? fmt::format(R"({{"format_version": 1, "boxes": {}, "sites": {}}})", rendering.boxes, rendering.sites)
+                : fmt::format("Wrote {}: {}, {}.", plain(options.output), counted(rendering.boxes, "box", "boxes"),
+                              counted(rendering.sites, "site")));
+  return Exit::Done;
+}
+
+}  // namespace graft::cli

@@ -1,0 +1,52 @@
+#include "core/report/figure.h"
+
+#include "core/base/algorithm.h"
+#include "core/history/provenance.h"
+
+namespace graft {
+
+Figure figureOf(std::string caption, const Model& model, std::vector<NodeId> nodes, Marks marks, const Draw& draw) {
+  constexpr size_t mostNodes = 40;
+  std::erase_if(nodes, [&](NodeId id) { return !model[id].alive || model[id].isConstant(); });
+  if (nodes.empty()) return {std::move(caption)};
+  sortUnique(nodes);
+  model.sortNodes(nodes);
+  std::erase_if(nodes, [&, graph = model[nodes[0]].graph](NodeId id) { return model[id].graph != graph; });
+  if (nodes.size() > mostNodes) {
+    caption += fmt::format(": the last {} of {} nodes", mostNodes, nodes.size());
+    nodes.erase(nodes.begin(), nodes.end() - mostNodes);
+  }
+  return {std::move(caption), draw(pictureOf(model, nodes)), std::move(marks)};
+}
+
+std::vector<Figure> figuresOf(const Model& model, const Edit& edit, Timeline& timeline, size_t count,
+                              const Draw& draw) {
+  timeline.goTo(count);
+  std::vector<NodeId> after = nodesLeftBy(model, edit);
+  append(after, edit.matched);
+  std::vector<NodeId> before = after;
+  append(before, edit.removed);
+  std::vector<Figure> figures;
+  timeline.goTo(count - 1);
+  figures.push_back(figureOf("Before", model, std::move(before), tinted(edit.removed, Tint::Bad, "−"), draw));
+  timeline.goTo(count);
+  figures.push_back(figureOf("After", model, std::move(after), tinted(edit.added, Tint::Good, "+"), draw));
+  return figures;
+}
+
+Marks tinted(const std::vector<NodeId>& nodes, Tint tint, const std::string& sign) {
+  Marks marks;
+  for (const NodeId id : nodes) marks.nodes[id] = {tint, sign};
+  return marks;
+}
+
+void addMarks(Marks& marks, const ModelDiff::Hunk& hunk, DiffSide side) {
+  const bool isBefore = side == DiffSide::Before;
+  for (const ModelDiff::NodeRef& node : isBefore ? hunk.removed : hunk.added)
+    marks.nodes[node.id] = isBefore ? Mark{Tint::Bad, "−"} : Mark{Tint::Good, "+"};
+  for (const ModelDiff::Changed& node : hunk.changed) {
+    if (!node.details.empty()) marks.nodes[(isBefore ? node.before : node.after).id] = {Tint::Near, "~"};
+  }
+}
+
+}  // namespace graft

@@ -1,0 +1,226 @@
+// Gathers a report's content from the models.
+#include "core/report/report.h"
+
+#include <ranges>
+
+#include "core/base/algorithm.h"
+#include "core/base/cancel.h"
+#include "core/base/text.h"
+#include "core/history/provenance.h"
+#include "core/history/rule_shelf.h"
+#include "core/report/content.h"
+#include "core/rewrite/convert_opset.h"
+
+namespace graft {
+namespace {
+
+using namespace report;
+
+std::string textWithoutExamples(const Rule& rule) {
+  if (rule.isPass) return {};
+  std::string text(rule.span.text());
+  for (const Example& example : std::views::reverse(rule.examples)) {
+    if (!rule.span.contains(example.span) || example.span.begin == rule.span.begin) continue;
+    const size_t start = text.find_last_not_of(" \t\n", example.span.begin - rule.span.begin - 1) + 1;
+    text.erase(start, example.span.end - rule.span.begin - start);
+  }
+  return text;
+}
+
+RuleEntry entryOf(const Rule& rule) {
+  const Source& source = *rule.span.source;
+  return {rule.name, rule.doc, textWithoutExamples(rule), source.builtIn ? "" : source.name, rule.lossy};
+}
+
+class Gatherer {
+ public:
+  Gatherer(Content::Kind kind, const ReportRequest& request)
+      : request_(request), format_(reportFormatOf(request.path)), content_{kind, request} {
+    // A pull request's description holds 65,536 characters.
+    content_.most = request.listsAll ? SIZE_MAX : format_ == ReportFormat::Markdown ? 10 : 200;
+  }
+
+  void addSummaries(const ModelPair& models) {
+    content_.before = summarise(models(DiffSide::Before));
+    if (content_.kind != Content::Kind::Match) content_.after = summarise(models(DiffSide::After));
+  }
+
+  void addSteps(Workspace& workspace) {
+    Model& model = workspace.borrowModel();
+    const std::vector<Edit*> edits = workspace.edits();
+    Timeline timeline(model, edits);
+    timeline.goTo(0);
+    RuleShelf shelf;
+    size_t done = 0;
+    for (size_t number = 0; number < workspace.position(); ++number) {
+      const Step& step = workspace.steps()[number];
+      content_.steps.emplace_back(step.title, step.edits.size(), step.nodesBefore, step.nodesAfter, step.verification);
+      const Rules rules = shelf.compile(step.action->rules);
+      std::unordered_map<std::string_view, size_t> entries;
+      for (size_t index = 0; index < step.edits.size(); ++index) {
+        throwIfStopped(request_.stop);
+        const Edit& edit = step.edits[index];
+        const size_t nodesBefore = model.nodeCount();
+        timeline.goTo(++done);
+        if (edit.rule == conversionName) continue;
+        const auto [known, isNew] = entries.try_emplace(edit.rule);
+        if (isNew) known->second = appliedEntryFor(edit.rule, rules);
+        RuleEntry& entry = content_.applied[known->second];
+        entry.nodeChange += static_cast<int64_t>(model.nodeCount() - nodesBefore);
+        if (entry.figures.empty() && edit.root && isDrawn())
+          entry.figures = figuresOf(model, edit, timeline, done, request_.draw);
+        if (entry.sites.count++ >= content_.most) continue;
+        RewriteNote rewrite = describeRewrite(workspace, number, index);
+        entry.sites.first.emplace_back(std::move(rewrite.site), std::move(rewrite.scope), std::move(rewrite.change));
+      }
+    }
+    std::ranges::stable_sort(content_.applied, std::greater(),
+                             [](const RuleEntry& entry) { return entry.sites.count; });
+  }
+
+  void addFindings(const Model& model, const std::vector<Findings>& all) {
+    for (const Findings& findings : all) {
+      if (findings.matches.empty() && findings.nearMisses.empty()) continue;
+      throwIfStopped(request_.stop);
+      RuleEntry& entry = content_.found.emplace_back(entryOf(*findings.rule));
+      entry.sites.count = findings.matches.size();
+      for (const Site& site : findings.matches | std::views::take(limit()))
+        entry.sites.first.emplace_back(site.name, site.scope,
+                                       join(mapped(site.nodes, [&](NodeId id) { return model[id].op.type(); })));
+      if (!findings.matches.empty())
+        addFigure(entry.figures, "At " + findings.matches[0].name, model, findings.matches[0].nodes,
+                  tinted(findings.matches[0].nodes, Tint::Good));
+      entry.nearMisses = findings.nearMisses.size();
+      entry.advice = mapped(findings.advice, &Advice::text);
+      for (const Cause& cause : findings.causes)
+        entry.causes.push_back(causeEntryOf(model, findings, cause, entry.causes.size() < mostCausesDrawn));
+    }
+  }
+
+  void addDiff(const ModelPair& models, const ModelDiff& diff) {
+    constexpr size_t mostGroupsDrawn = 60;
+    content_.diff = &diff;
+    content_.groupFigures.resize(std::min(diff.groups.size(), mostGroupsDrawn));
+    for (const DiffSide side : {DiffSide::Before, DiffSide::After}) {
+      const Model& model = models(side);
+      for (size_t i = 0; i < content_.groupFigures.size(); ++i) {
+        const ModelDiff::Hunk& hunk = diff.groups[i].hunks[0];
+        std::vector<NodeId> nodes = hunk.nodes(side);
+        if (hunk.nodes(DiffSide::Before).empty() || hunk.nodes(DiffSide::After).empty())
+          append(nodes, hunk.contextOn(side));
+        Marks marks;
+        addMarks(marks, hunk, side);
+        addFigure(content_.groupFigures[i], side == DiffSide::Before ? "Before" : "After", model, nodes,
+                  std::move(marks));
+      }
+    }
+  }
+
+  void write() const {
+    const auto textOf = format_ == ReportFormat::Html       ? htmlOf
+                        : format_ == ReportFormat::Markdown ? markdownOf
+                                                            : jsonOf;
+    writeFile(request_.path, textOf(content_));
+  }
+
+ private:
+  static constexpr size_t mostCausesDrawn = 2;
+
+  ptrdiff_t limit() const { return static_cast<ptrdiff_t>(std::min<size_t>(content_.most, PTRDIFF_MAX)); }
+
+  /// A rule whose text was changed between steps has an entry for each text.
+  size_t appliedEntryFor(const std::string& name, const Rules& rules) {
+    const auto rule = std::ranges::find(rules, name, &Rule::name);
+    RuleEntry entry = rule == rules.end() ? RuleEntry{name} : entryOf(**rule);
+    const auto same = [&](const RuleEntry& other) { return other.name == name && other.text == entry.text; };
+    const size_t index = std::ranges::find_if(content_.applied, same) - content_.applied.begin();
+    if (index == content_.applied.size()) content_.applied.push_back(std::move(entry));
+    return index;
+  }
+
+  CauseEntry causeEntryOf(const Model& model, const Findings& findings, const Cause& cause, bool withFigure) {
+    CauseEntry entry{cause.text, {cause.sites.size()}};
+    for (const size_t index : cause.sites | std::views::take(limit())) {
+      const Site& site = findings.nearMisses[index];
+      entry.sites.first.emplace_back(site.name, site.scope, join(mapped(site.differences, &Difference::message), "; "));
+    }
+    if (!withFigure || cause.sites.empty()) return entry;
+    const Site& site = findings.nearMisses[cause.sites[0]];
+    std::vector<NodeId> nodes = site.nodes;
+    Marks marks = tinted(nodes, Tint::Near);
+    for (const Difference& difference : site.differences) {
+      if (difference.other) nodes.push_back(difference.other);
+      if (!difference.node) continue;
+      nodes.push_back(difference.node);
+      marks.nodes[difference.node] = {Tint::Bad, "✗"};
+    }
+    addFigure(entry.figures, "At " + site.name, model, std::move(nodes), std::move(marks));
+    return entry;
+  }
+
+  void addFigure(std::vector<Figure>& figures, std::string caption, const Model& model, std::vector<NodeId> nodes,
+                 Marks marks) const {
+    throwIfStopped(request_.stop);
+    if (isDrawn())
+      figures.push_back(figureOf(std::move(caption), model, std::move(nodes), std::move(marks), request_.draw));
+  }
+
+  bool isDrawn() const { return format_ == ReportFormat::Html; }
+
+  const ReportRequest& request_;
+  ReportFormat format_;
+  Content content_;
+};
+
+}  // namespace
+
+ReportFormat reportFormatOf(const Path& path) {
+  const std::string extension = extensionOf(path);
+  if (oneOf(extension, {".html", ".htm"})) return ReportFormat::Html;
+  if (oneOf(extension, {".md", ".markdown"})) return ReportFormat::Markdown;
+  if (extension != ".json") fail("cannot tell the format of the report {}: use .html, .md or .json", path.string());
+  return ReportFormat::Json;
+}
+
+void writeRewriteReport(Workspace& workspace, const Rules& rules, const ReportRequest& request) {
+  Gatherer gatherer(Content::Kind::Rewrite, request);
+  {
+    const size_t position = workspace.position();
+    Excursion excursion(workspace);
+    gatherer.addSummaries(
+        [&](DiffSide side) -> const Model& { return excursion.at(side == DiffSide::Before ? 0 : position); });
+  }
+  gatherer.addSteps(workspace);
+  const Library library;
+  gatherer.addFindings(workspace.model(),
+                       survey(workspace.borrowModel(), rules, library.foldingPasses(), request.stop));
+  gatherer.write();
+}
+
+void writeDiffReport(const ModelPair& models, const ModelDiff& diff, const ReportRequest& request) {
+  Gatherer gatherer(Content::Kind::Diff, request);
+  gatherer.addSummaries(models);
+  gatherer.addDiff(models, diff);
+  gatherer.write();
+}
+
+void writeMatchReport(const Model& model, const std::vector<Findings>& findings, const ReportRequest& request) {
+  Gatherer gatherer(Content::Kind::Match, request);
+  gatherer.addSummaries([&](DiffSide) -> const Model& { return model; });
+  gatherer.addFindings(model, findings);
+  gatherer.write();
+}
+
+std::string graftCommand(const std::vector<std::string>& arguments) {
+  constexpr std::string_view harmless = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
+  std::string command = "graft";
+  for (const std::string& argument : arguments) {
+    const bool needsQuotes = argument.empty() || argument.find_first_not_of(harmless) != std::string::npos;
+    command += needsQuotes ? " '" : " ";
+    for (const char c : argument) command += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
+    if (needsQuotes) command += '\'';
+  }
+  return command;
+}
+
+}  // namespace graft

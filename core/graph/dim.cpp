@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <map>
 #include <mutex>
@@ -32,6 +33,18 @@ constexpr size_t mostFactors = 8;
 constexpr size_t longestName = 400;
 
 std::mutex tablesMutex;
+
+/// Every layer of a model does the same arithmetic on the same few polynomials, so recent results are kept.
+template <class Compute>
+Dim remembered(Dim a, Dim b, Compute compute) {
+  struct Entry {
+    Dim a, b, result;
+  };
+  thread_local std::array<Entry, 64> recent;
+  Entry& entry = recent[hashCombine(hashCombine(1, a.hash()), b.hash()) >> 58U];
+  if (entry.a != a || entry.b != b) entry = {a, b, compute()};
+  return entry.result;
+}
 
 }  // namespace
 
@@ -131,12 +144,14 @@ std::string Dim::text() const { return isAnonymous() ? "?" : Polynomial::spellin
 Dim Dim::operator+(Dim other) const {
   if (isUnknown() || other.isUnknown()) return {};
   if (int64_t sum = 0; known_ && other.known_) return __builtin_add_overflow(value_, other.value_, &sum) ? Dim() : sum;
-  Terms terms = Polynomial::termsOf(*this);
-  for (const auto& [factors, coefficient] : Polynomial::termsOf(other)) {
-    int64_t& sum = terms[factors];
-    if (__builtin_add_overflow(sum, coefficient, &sum)) return {};
-  }
-  return Polynomial::intern(std::move(terms));
+  return remembered(*this, other, [&]() -> Dim {
+    Terms terms = Polynomial::termsOf(*this);
+    for (const auto& [factors, coefficient] : Polynomial::termsOf(other)) {
+      int64_t& sum = terms[factors];
+      if (__builtin_add_overflow(sum, coefficient, &sum)) return {};
+    }
+    return Polynomial::intern(std::move(terms));
+  });
 }
 
 Dim Dim::operator-(Dim other) const { return *this + other * -1; }
@@ -147,37 +162,43 @@ Dim Dim::operator*(Dim other) const {
   if (known_ && other.known_) return __builtin_mul_overflow(value_, other.value_, &product) ? Dim() : product;
   if (other == 1) return *this;
   if (*this == 1) return other;
-  Terms terms;
-  for (const auto& [left, a] : Polynomial::termsOf(*this)) {
-    for (const auto& [right, b] : Polynomial::termsOf(other)) {
-      Factors factors;
-      std::ranges::merge(left, right, std::back_inserter(factors));
-      if (factors.size() > mostFactors) return {};
-      int64_t& sum = terms[factors];
-      if (__builtin_mul_overflow(a, b, &product) || __builtin_add_overflow(sum, product, &sum)) return {};
+  return remembered(*this, other, [&]() -> Dim {
+    Terms terms;
+    for (const auto& [left, a] : Polynomial::termsOf(*this)) {
+      for (const auto& [right, b] : Polynomial::termsOf(other)) {
+        Factors factors;
+        std::ranges::merge(left, right, std::back_inserter(factors));
+        if (factors.size() > mostFactors) return {};
+        int64_t& sum = terms[factors];
+        if (__builtin_mul_overflow(a, b, &product) || __builtin_add_overflow(sum, product, &sum)) return {};
+      }
     }
-  }
-  return Polynomial::intern(std::move(terms));
+    return Polynomial::intern(std::move(terms));
+  });
 }
 
 Dim Dim::exactlyDividedBy(Dim divisor) const {
   if (isUnknown() || divisor.isUnknown() || divisor == 0) return {};
   if (divisor == -1) return *this * -1;
   if (*this == divisor) return 1;
-  // Dividing by one term of the divisor gives candidates for the quotient's terms; multiplying back is the proof.
-  const Terms divisorTerms = Polynomial::termsOf(divisor);
-  for (const auto& [divisorFactors, divisorCoefficient] : divisorTerms) {
-    Terms quotient;
-    for (const auto& [factors, coefficient] : Polynomial::termsOf(*this)) {
-      if (coefficient == INT64_MIN || coefficient % divisorCoefficient != 0) continue;
-      if (!std::ranges::includes(factors, divisorFactors)) continue;
-      Factors rest;
-      std::ranges::set_difference(factors, divisorFactors, std::back_inserter(rest));
-      quotient[rest] = coefficient / divisorCoefficient;
+  if (known_ && divisor.known_)
+    return value_ != INT64_MIN && value_ % divisor.value_ == 0 ? value_ / divisor.value_ : Dim();
+  return remembered(*this, divisor, [&]() -> Dim {
+    // Dividing by one term of the divisor gives candidates for the quotient's terms; multiplying back is the proof.
+    const Terms divisorTerms = Polynomial::termsOf(divisor);
+    for (const auto& [divisorFactors, divisorCoefficient] : divisorTerms) {
+      Terms quotient;
+      for (const auto& [factors, coefficient] : Polynomial::termsOf(*this)) {
+        if (coefficient == INT64_MIN || coefficient % divisorCoefficient != 0) continue;
+        if (!std::ranges::includes(factors, divisorFactors)) continue;
+        Factors rest;
+        std::ranges::set_difference(factors, divisorFactors, std::back_inserter(rest));
+        quotient[rest] = coefficient / divisorCoefficient;
+      }
+      if (const Dim result = Polynomial::intern(std::move(quotient)); result * divisor == *this) return result;
     }
-    if (const Dim result = Polynomial::intern(std::move(quotient)); result * divisor == *this) return result;
-  }
-  return {};
+    return {};
+  });
 }
 
 Dim Dim::dividedBy(Dim divisor) const {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cstring>
 
 #include "core/base/algorithm.h"
@@ -96,9 +97,10 @@ TensorPtr Tensor::reshaped(Sizes sizes) const {
 
 size_t Tensor::fingerprint() const {
   if (const size_t cached = fingerprint_.load(std::memory_order_relaxed)) return cached;
-  std::string start(std::min<uint64_t>(byteSize(), 1024), '\0');
-  read(0, start.data(), start.size());
-  size_t hash = hashCombine(std::hash<std::string>{}(start), static_cast<size_t>(element_));
+  std::array<char, 1024> buffer;
+  const std::string_view start(buffer.data(), std::min<uint64_t>(byteSize(), buffer.size()));
+  read(0, buffer.data(), start.size());
+  size_t hash = hashCombine(std::hash<std::string_view>{}(start), static_cast<size_t>(element_));
   for (const int64_t size : sizes_) hash = hashCombine(hash, size);
   fingerprint_.store(hash, std::memory_order_relaxed);
   return hash;

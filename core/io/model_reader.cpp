@@ -63,6 +63,9 @@ class ModelReader {
     if (graph.opsets.empty() && model_.irVersion >= 3) fail("it names no opset, so it may be truncated");
     readGraph(*main, std::move(graph), nullptr);
     for (const Range function : functions) readFunction(function);
+    // One tight loop lets the processor wait for many cells of the table at once.
+    model_.reserveNames(names_.size());
+    for (const size_t hash : names_) model_.set(change::NameTaken{hash, true});
     model_.hadExternalData = tensors_.sawExternalData();
     return std::move(model_);
   }
@@ -137,8 +140,8 @@ class ModelReader {
       });
     }
     for (const Range range : parts.inputs) target.inputs.push_back(defineInput(scope, declaration(range, bareNames)));
-    const auto outputs = mapped(parts.nodes, [&](Range range) { return defineOutputs(scope, range); });
-    for (size_t i = 0; i < outputs.size(); ++i) readNode(parts.nodes[i], outputs[i], scope);
+    auto outputs = mapped(parts.nodes, [&](Range range) { return defineOutputs(scope, range); });
+    for (size_t i = 0; i < outputs.size(); ++i) readNode(parts.nodes[i], std::move(outputs[i]), scope);
 
     for (const Range range : parts.outputs) {
       NamedDeclaration output = declaration(range, bareNames);
@@ -165,10 +168,23 @@ class ModelReader {
         result.name = reader_.string(f);
         return;
       }
-      if (f.number == field::info::type) result.type = std::make_shared<Type>(decodeType(reader_, f.payload));
+      if (f.number == field::info::type) result.type = typeAt(f.payload);
       reader_.keep(f, result.extra);
     });
     return result;
+  }
+
+  std::shared_ptr<const Type> typeAt(Range range) {
+    const auto [entry, isNew] = types_.try_emplace(reader_.view(range));
+    if (isNew) entry->second = std::make_shared<Type>(decodeType(reader_, range));
+    return entry->second;
+  }
+
+  Op opNamed(const std::string& type, const std::string& domain) {
+    if (!domain.empty()) return Op(type, domain);
+    const auto [entry, isNew] = ops_.try_emplace(type);
+    if (isNew) entry->second = Op(type);
+    return entry->second;
   }
 
   Declaration attach(ValueId value, NamedDeclaration declaration) {
@@ -180,7 +196,7 @@ class ModelReader {
     const ValueId id = model_.create(Value{.name = std::move(name), .graph = scope.graph});
     const std::string& stored = model_[id].name;
     if (!scope.values.emplace(stored, id).second) fail("the value `{}` is defined twice", stored);
-    model_.set(change::NameTaken{Model::nameHash(stored), true});
+    names_.push_back(Model::nameHash(stored));
     return id;
   }
 
@@ -205,8 +221,10 @@ class ModelReader {
     return outputs;
   }
 
-  void readNode(Range range, const std::vector<ValueId>& outputs, const Scope& scope) {
-    Node node{.graph = scope.graph, .outputs = outputs};
+  void readNode(Range range, std::vector<ValueId> outputs, const Scope& scope) {
+    Node node{.graph = scope.graph, .outputs = std::move(outputs)};
+    constexpr size_t usualInputs = 4;
+    node.inputs.reserve(usualInputs);
     std::string type;
     std::string nodeDomain;
     std::optional<std::string> undefined;
@@ -236,8 +254,8 @@ class ModelReader {
         default: reader_.keep(f, node.extra);
       }
     });
-    node.op = Op(type, nodeDomain);
-    if (!node.name.empty()) model_.set(change::NameTaken{Model::nameHash(node.name, Model::Names::OfNodes), true});
+    node.op = opNamed(type, nodeDomain);
+    if (!node.name.empty()) names_.push_back(Model::nameHash(node.name, Model::Names::OfNodes));
     const NodeId id = model_.create(std::move(node));
     if (undefined) fail("the {} node `{}` reads `{}`, which nothing defines", type, labelOf(model_, id), *undefined);
     model_.mutate(id).attributes = mapped(attributes, [&](Range item) { return readAttribute(item, id, &scope); });
@@ -315,7 +333,14 @@ class ModelReader {
       model_.mutate(id).order = open;
       path.emplace_back(id, readBy(model_, id));
     };
+    const auto isNumbered = [&](ValueId input) {
+      const NodeId producer = input ? model_[input].producer : NodeId();
+      return !producer || model_[producer].order > unvisited;
+    };
     for (const NodeId start : model_[graph].everyNode) {
+      if (Node& node = model_.mutate(start);
+          node.order == unvisited && std::ranges::all_of(node.inputs, isNumbered) && node.bodies().empty())
+        node.order = order += Model::orderStep;
       for (enter(start); !path.empty();) {
         auto& [id, pending] = path.back();
         if (pending.empty()) {
@@ -333,6 +358,11 @@ class ModelReader {
   wire::Reader& reader_;
   TensorReader tensors_;
   Model model_;
+  std::vector<size_t> names_;
+  /// A large model declares a few types over and over. By their encoding.
+  absl::flat_hash_map<std::string, std::shared_ptr<const Type>> types_;
+  /// Of the standard domain.
+  absl::flat_hash_map<std::string, Op> ops_;
 };
 
 }  // namespace

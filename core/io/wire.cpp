@@ -23,6 +23,12 @@ std::string_view Reader::view(Range range) {
 }
 
 uint64_t Reader::varint(Range& rest) {
+  if (const uint64_t at = rest.begin - windowStart_; at < window_.size() && rest.size() > 0) {
+    if (const auto byte = static_cast<uint8_t>(window_[at]); byte < 0x80) {
+      ++rest.begin;
+      return byte;
+    }
+  }
   constexpr uint64_t longest = 10;
   const std::string_view bytes = view({rest.begin, std::min(rest.end, rest.begin + longest)});
   uint64_t value = 0;
@@ -40,6 +46,15 @@ uint64_t Reader::varint(Range& rest) {
 
 Field Reader::nextField(Range& rest) {
   const uint64_t start = rest.begin;
+  // Most fields are short strings and messages, with a byte each for the tag and the length.
+  if (const uint64_t at = start - windowStart_; at < window_.size() && at + 1 < window_.size()) {
+    const auto tag = static_cast<uint8_t>(window_[at]);
+    const auto length = static_cast<uint8_t>(window_[at + 1]);
+    if ((tag & 0x87U) == 2 && tag > 7 && length < 0x80 && length + 2U <= rest.size()) {
+      rest.begin += length + 2U;
+      return {static_cast<uint32_t>(tag >> 3U), Kind::Delimited, 0, {start + 2, rest.begin}, {start, rest.begin}};
+    }
+  }
   const uint64_t tag = varint(rest);
   Field field{.number = static_cast<uint32_t>(tag >> 3U), .payload = {rest.begin, rest.begin}};
   uint64_t length = 0;

@@ -8,6 +8,12 @@ namespace graft {
 /// The most steps that the search from one root takes.
 constexpr int64_t searchStepLimit = 2'000'000;
 
+/// The most steps that all searches for one rule take together, in one survey or one run of the rules.
+inline int64_t ruleStepLimit(const Model& model) {
+  constexpr int64_t stepsPerNode = 2'000;
+  return 10 * searchStepLimit + stepsPerNode * static_cast<int64_t>(model.nodeCount());
+}
+
 struct SearchOptions {
   /// How many differences the search may step over.
   int budget = 0;
@@ -29,7 +35,7 @@ struct SearchReport {
   int mostNodes = 0;
   int64_t steps = 0;
   bool gaveUp = false;
-  /// To the attempt that nearest() returned.
+  /// To the last attempt that was returned.
   Route route;
 };
 
@@ -50,6 +56,9 @@ class Matcher {
   /// Finds an attempt of nearest() again, or its like at a root with equal surroundings, without searching. That search
   /// must have had the rule's whole budget.
   std::optional<Attempt> retrace(NodeId root, const Route& route);
+
+  /// The same for a match, but only its pattern: the conditions and the rewrite are not looked at.
+  std::optional<Attempt> layOut(NodeId root, const Route& route);
 
   const SearchReport& last() const;
   /// Whether any search so far stopped at the step limit.

@@ -7,7 +7,7 @@
 #include "core/graph/queries.h"
 #include "core/match/closeness.h"
 #include "core/match/impact.h"
-#include "core/match/near_search.h"
+#include "core/match/root_search.h"
 #include "core/match/roots.h"
 
 namespace graft {
@@ -102,22 +102,24 @@ class PatternSource : public SiteSource {
                      const LazySurroundings* surroundings, const std::stop_token& stop) {
     Matcher matcher(model_, rule);
     Lookout lookout;
-    for (const NodeId root : roots) {
+    // A search for a match is much quicker than one for a near miss.
+    const size_t work = nearRoots.size() + roots.size() / 8;
+    RootSearch search(model_, rule, matcher, lookout, surroundings ? surroundings->forSearches(work) : nullptr);
+    const auto mayGoOn = [&](NodeId root) {
       throwIfStopped(stop);
-      int32_t ordinal = 0;
-      for (const Attempt& attempt : matcher.matches(root)) addMatch(attempt, ordinal++);
-      conclude(root, matcher.last().gaveUp, lookout);
+      const bool hasStepsLeft = search.steps() <= ruleStepLimit(model_);
+      if (!hasStepsLeft) givenUp_.insert(root);
+      return hasStepsLeft;
+    };
+    for (const NodeId root : roots) {
+      if (mayGoOn(root)) add(root, search.matchesAt(root), lookout);
     }
-    NearSearch near(model_, rule, matcher, lookout,
-                    surroundings ? surroundings->forSearches(nearRoots.size()) : nullptr);
     if (followsEdits_ && !nearRoots.empty()) reaches_.resize(model_.nodeCapacity(), unknownReach);
     for (const NodeId root : nearRoots) {
-      throwIfStopped(stop);
-      if (byRoot_.contains(root)) continue;
-      NearSearch::Result found = near.at(root);
-      if (found.candidate) add(std::move(found.candidate));
+      if (byRoot_.contains(root) || !mayGoOn(root)) continue;
+      RootSearch::Result found = search.nearMissAt(root);
       if (followsEdits_) reaches_[root.index] = std::min<int>(found.reach, unknownReach);
-      conclude(root, found.gaveUp, lookout);
+      add(root, std::move(found), lookout);
     }
 
     SiteChanges changes;
@@ -139,18 +141,10 @@ class PatternSource : public SiteSource {
     lookout.clear();
   }
 
-  void addMatch(const Attempt& attempt, int32_t ordinal) {
-    auto candidate = std::make_unique<Candidate>();
-    candidate->key = {.root = Position::of(model_, attempt.root), .ordinal = ordinal};
-    candidate->site = std::make_shared<ListedSite>(describe(model_, attempt), candidate->key);
-    candidate->nodes = {candidate->site->nodes.begin(), candidate->site->nodes.end()};
-    std::ranges::sort(candidate->nodes);
-    add(std::move(candidate));
-  }
-
-  void add(std::unique_ptr<Candidate> candidate) {
-    claims_.add(*candidate);
-    byRoot_[candidate->key.root.node].push_back(std::move(candidate));
+  void add(NodeId root, RootSearch::Result found, Lookout& lookout) {
+    for (const std::unique_ptr<Candidate>& candidate : found.candidates) claims_.add(*candidate);
+    if (!found.candidates.empty()) byRoot_[root] = std::move(found.candidates);
+    conclude(root, found.gaveUp, lookout);
   }
 
   void forget(NodeId root, std::vector<SiteKey>& gone) {

@@ -4,6 +4,7 @@
 #include "core/graph/lookout.h"
 #include "core/graph/queries.h"
 #include "core/match/assess.h"
+#include "core/match/glance.h"
 
 namespace graft {
 
@@ -30,6 +31,11 @@ std::optional<Attempt> Matcher::retrace(NodeId root, const Route& route) {
   return found.empty() ? std::nullopt : std::optional(std::move(found[0]));
 }
 
+std::optional<Attempt> Matcher::layOut(NodeId root, const Route& route) {
+  std::vector<Attempt> found = search_->run(root, Search::Wanted::First, {}, &route);
+  return found.empty() ? std::nullopt : std::optional(std::move(found[0]));
+}
+
 const SearchReport& Matcher::last() const { return search_->last(); }
 
 bool Matcher::gaveUp() const { return search_->gaveUp(); }
@@ -43,10 +49,12 @@ std::vector<Attempt> Search::run(NodeId root, Wanted wanted, const SearchOptions
   last_.gaveUp = false;
   const ValueId start = firstOutput(model_[root]);
   if (!start) return {};
+  // A trace shows why a root fails, so it takes no shortcut.
+  if (options.budget == 0 && !options.observer && !route && !mayMatchAt(model_, rule_, root)) return {};
   root_ = root;
   context_.graph = model_[root].graph;
   options_ = options;
-  budget_ = route ? differenceBudget(rule_) : options.budget;
+  budget_ = route && wanted == Wanted::Nearest ? differenceBudget(rule_) : options.budget;
   route_ = route;
   turnsBack_ = roams_ = false;
   decisions_.clear();
@@ -178,7 +186,7 @@ bool Search::steps(const Goal& goal) {
   return true;
 }
 
-Datum Search::candidatesFor(const Equation& wanted) const {
+Datum Search::candidatesFor(const Equation& wanted) {
   // One name that every alternative reads is enough; else any of them may lead there.
   std::vector<std::pair<ValueId, int>> starts;
   std::optional<std::pair<ValueId, int>> narrowest;
@@ -195,6 +203,7 @@ Datum Search::candidatesFor(const Equation& wanted) const {
   }
   if (narrowest) starts = {*narrowest};
 
+  constexpr int64_t usesPerStep = 4;
   std::vector<NodeId> reached;
   for (const auto& [start, depth] : starts) {
     std::vector<ValueId> level{start};
@@ -202,6 +211,7 @@ Datum Search::candidatesFor(const Equation& wanted) const {
       std::vector<ValueId> below;
       for (const ValueId value : level) {
         Lookout::noteUsers(value);
+        stepsLeft_ -= std::ssize(model_[value].uses) / usesPerStep;
         for (const Use& use : model_[value].uses) {
           const Node& user = model_[use.node];
           if (user.graph != context_.graph || (!mayDiffer() && !contains(rule_.ops, user.op))) continue;
@@ -214,6 +224,7 @@ Datum Search::candidatesFor(const Equation& wanted) const {
       level = std::move(below);
     }
   }
+  stepsLeft_ -= std::ssize(reached);
   sortUnique(reached);
   model_.sortNodes(reached);
   std::erase_if(reached, [&](NodeId node) { return !firstOutput(model_[node]); });
@@ -352,9 +363,10 @@ bool Search::finish() {
   Attempt attempt{&rule_, root_, nodes_, bindings_.all(), faults_, agreements_};
   level_ = 0;
   if (isObserved()) send({TraceEvent::Kind::Laid, rule_.root().span, root_});
-  if (!assess(model_, attempt, {!nearest, options_.asIfShared, options_.observer}))
+  if ((nearest || !route_) && !assess(model_, attempt, {!nearest, options_.asIfShared, options_.observer}))
     return attempt.faults.empty() && deadEnd(rule_.rewriteSpan, root_, "the rewrite would change nothing here");
   if (!nearest) {
+    last_.route = decisions_;
     found_.push_back(std::move(attempt));
     return wanted_ == Wanted::First;
   }

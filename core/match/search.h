@@ -84,7 +84,7 @@ class Search {
   /// How many items a star takes from `first` on, where its name already tells; -1 where it cannot start there.
   std::optional<int> lengthOf(const Pattern& star, const Datum& first) const;
   bool each(const Goal& goal);
-  Datum candidatesFor(const Equation& wanted) const;
+  Datum candidatesFor(const Equation& wanted);
   /// Returns whether the search is over.
   bool finish();
 

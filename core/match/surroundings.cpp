@@ -25,8 +25,9 @@ class FactHashes {
     if (!facts.type.shape) return;
     for (size_t axis = 0; axis < facts.type.shape->size(); ++axis) {
       const Dim size = (*facts.type.shape)[axis];
-      if (size.isSymbolic() && !births_.contains(size.hash()))
-        births_[size.hash()] = {size.isAnonymous() ? rank : -farAway, axis};
+      if (!size.isSymbolic()) continue;
+      const auto [entry, isNew] = births_.try_emplace(size.hash(), rank, axis);
+      entry->second.isLocal = isNew ? size.isAnonymous() : entry->second.isLocal && rank - entry->second.rank < farAway;
     }
   }
 
@@ -40,12 +41,13 @@ class FactHashes {
   struct Birth {
     int64_t rank;
     size_t axis;
+    bool isLocal = false;
   };
 
   size_t of(const std::vector<Dim>& sizes, int64_t rank, size_t hash) const {
     for (const Dim size : sizes) {
       const auto birth = size.isSymbolic() ? births_.find(size.hash()) : births_.end();
-      const bool isRecent = birth != births_.end() && rank - birth->second.rank < farAway;
+      const bool isRecent = birth != births_.end() && birth->second.isLocal && rank - birth->second.rank < farAway;
       hash = hashCombine(hash, isRecent ? hashCombine(rank - birth->second.rank + 1, birth->second.axis) : size.hash());
     }
     return hashCombine(hash, sizes.size());
@@ -60,6 +62,10 @@ size_t hashOf(const Attribute& attribute) {
   if (const auto* one = attribute.get<float>()) return hashCombine(hash, std::hash<float>{}(*one));
   if (const auto* tensor = attribute.get<TensorPtr>())
     return hashCombine(hash, isWeight(**tensor) ? static_cast<size_t>((*tensor)->count()) : (*tensor)->fingerprint());
+  if (const auto* floats = attribute.get<std::vector<float>>()) {
+    for (const float item : *floats) hash = hashCombine(hash, std::hash<float>{}(item));
+    return hash;
+  }
   if (!attribute.get<Sizes>()) return hashCombine(hash, std::hash<std::string>{}(attribute.text()));
   for (const int64_t item : *attribute.get<Sizes>()) hash = hashCombine(hash, item);
   return hash;
@@ -109,6 +115,7 @@ class OwnHashes {
     hash = hashCombine(hash, value.producer ? model_[value.producer].op.index() : 0);
     hash = hashCombine(hashCombine(hash, value.graph.index), value.slot);
     hash = hashCombine(hash, (value.outputCount > 0 ? 4 : 0) + (value.isInput ? 2 : 0) + (value.constant ? 1 : 0));
+    if (value.constant && value.constant->element() == DataType::String) return {hashCombine(hash, id.index)};
     if (value.constant && !isWeight(*value.constant))
       return {value.facts.elements ? hash : hashCombine(hash, value.constant->fingerprint())};
     if (value.uses.size() > Lookout::crowd) return {hashCombine(hash, id.index)};

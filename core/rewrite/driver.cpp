@@ -65,10 +65,10 @@ class Driver {
       next = result_.edits.size() > before ? 0 : next + 1;
     }
     for (Runner& runner : runners_) {
-      if (runner.matcher.gaveUp()) {
+      if (runner.matcher.gaveUp() || runner.steps > stepLimit_) {
         result_.warnings.push_back(
             fmt::format("the search for `{}` stopped at its limit of {} steps, so sites may be left", runner.rule->name,
-                        searchStepLimit));
+                        runner.matcher.gaveUp() ? searchStepLimit : stepLimit_));
       }
       if (!runner.pass || hasEnough()) continue;
       Transaction transaction(model_, runner.rule->name);
@@ -94,6 +94,7 @@ class Driver {
     std::vector<bool> names;
     std::optional<size_t> logRead;
     std::set<NodeId> givenUp;
+    int64_t steps = 0;
   };
 
   struct Touched {
@@ -122,10 +123,11 @@ class Driver {
     if (!runner.pass) std::ranges::reverse(roots);
     for (const NodeId root : roots) {
       throwIfStopped(stop_);
-      if (hasEnough()) return;
+      if (hasEnough() || runner.steps > stepLimit_) return;
       if (!model_[root].alive || runner.givenUp.contains(root)) continue;
       std::optional<PassSite> site = runner.pass ? runner.pass->find(root) : std::nullopt;
       std::optional<Attempt> match = runner.pass ? std::nullopt : runner.matcher.match(root);
+      runner.steps += runner.matcher.last().steps;
       if (!site && !match) continue;
       try {
         result_.edits.push_back(site ? commitPass(model_, *runner.rule, *runner.pass, *site) : commit(model_, *match));
@@ -186,6 +188,7 @@ class Driver {
   std::stop_token stop_;
   std::vector<Runner> runners_;
   std::vector<Touched> log_;
+  int64_t stepLimit_ = ruleStepLimit(model_);
   size_t budget_ = SIZE_MAX, mostRewrites_ = SIZE_MAX;
   Rewrites result_;
 };

@@ -16,6 +16,19 @@
 namespace graft {
 namespace {
 
+/// Whether something that is no constant and no shape flows into `node` from outside the cone.
+bool readsData(const Model& model, const std::vector<NodeId>& cone, NodeId node) {
+  std::vector<NodeId> above{node};
+  for (size_t i = 0; i < above.size(); ++i) {
+    for (const ValueId input : model[above[i]].inputs) {
+      if (!input || model[input].constant || model[input].facts.elements) continue;
+      if (!contains(cone, model[input].producer)) return true;
+      addOnce(above, model[input].producer);
+    }
+  }
+  return false;
+}
+
 /// The nodes that compute the inputs of `node`, as far as a constant's arithmetic usually reaches.
 std::vector<NodeId> computingInputsOf(const Model& model, NodeId node) {
   constexpr size_t mostNodes = 32;
@@ -27,7 +40,20 @@ std::vector<NodeId> computingInputsOf(const Model& model, NodeId node) {
         addOnce(cone, model[input].producer);
     }
   }
-  cone.erase(cone.begin());
+  // Weights are worth computing only where that gives the node itself a constant.
+  std::vector<NodeId> feeding{node};
+  for (size_t i = 0; i < feeding.size(); ++i) {
+    for (const ValueId input : model[feeding[i]].inputs) {
+      const NodeId producer = input ? model[input].producer : NodeId();
+      if (producer && contains(cone, producer) && !readsData(model, cone, producer)) addOnce(feeding, producer);
+    }
+  }
+  const auto isWeightValue = [&](ValueId input) {
+    return input && model[input].constant && isWeight(*model[input].constant);
+  };
+  std::erase_if(cone, [&](NodeId id) {
+    return id == node || (std::ranges::any_of(model[id].inputs, isWeightValue) && !contains(feeding, id));
+  });
   return cone;
 }
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/graph/model.h"
+#include "core/rules/rule.h"
+
+namespace graft {
+
+/// A quick look at the operators and constants above a root. False means that the rule cannot match there; most roots
+/// fail this way, many times faster than in a search.
+bool mayMatchAt(const Model& model, const Rule& rule, NodeId root);
+
+}  // namespace graft

@@ -1,0 +1,15 @@
+// The time that ONNX Runtime takes to load a graph grows much faster than the graph. So a huge model is cut into
+// stretches of its nodes, which run one after the other, each fed with what the earlier ones computed.
+#pragma once
+
+#include "core/graph/model.h"
+#include "core/verify/verification.h"
+
+namespace graft {
+
+/// Gives what running the whole model would, with `extraOutputs` among its outputs. A model can be cut only where all
+/// live values are tensors of a known type; where that leaves a piece of over `largestPiece` nodes, the runs fail.
+std::vector<RunResult> runInPieces(const Model& model, const std::vector<ValueId>& extraOutputs,
+                                   const std::vector<NamedTensors>& feeds, const Checker& checker, size_t largestPiece);
+
+}  // namespace graft

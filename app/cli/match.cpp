@@ -56,8 +56,9 @@ Exit runMatch(const Options& options) {
     matches += findings.matches.size();
     misses += findings.nearMisses.size();
     if (findings.gaveUp)
-      warn(fmt::format("the search for `{}` stopped at its limit of {} steps, so sites may be missing",
-                       findings.rule->name, searchStepLimit));
+      warn(fmt::format(
+          "the search for `{}` stopped at its limit of {} steps from one node or {} in all, so sites may be missing",
+          findings.rule->name, searchStepLimit, ruleStepLimit(model)));
     if (!options.json && !(findings.matches.empty() && findings.nearMisses.empty()))
       print(findings, options.all ? SIZE_MAX : fewSites);
   }

@@ -65,7 +65,11 @@ class Glance {
 }  // namespace
 
 bool mayMatchAt(const Model& model, const Rule& rule, NodeId root) {
-  return Glance(model, rule).allows(rule.root().pattern, firstOutput(model[root]));
+  return mayMatchAt(model, rule, rule.root().pattern, firstOutput(model[root]));
+}
+
+bool mayMatchAt(const Model& model, const Rule& rule, const Pattern& pattern, ValueId value) {
+  return Glance(model, rule).allows(pattern, value);
 }
 
 }  // namespace graft

@@ -9,4 +9,7 @@ namespace graft {
 /// fail this way, many times faster than in a search.
 bool mayMatchAt(const Model& model, const Rule& rule, NodeId root);
 
+/// The same for a part of the rule's pattern, at a value.
+bool mayMatchAt(const Model& model, const Rule& rule, const Pattern& pattern, ValueId value);
+
 }  // namespace graft

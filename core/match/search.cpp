@@ -153,6 +153,7 @@ bool Search::step(Goal& goal) {
     case Goal::Kind::Steps: return steps(goal);
     case Goal::Kind::Find: return find(goal);
     case Goal::Kind::Sequence: return sequence(goal);
+    case Goal::Kind::Part: return part(goal);
     case Goal::Kind::Unordered: return unordered(goal);
     case Goal::Kind::Each: return each(goal);
   }
@@ -291,9 +292,15 @@ bool Search::sequence(const Goal& goal) {
     return goal.position + offset < std::ssize(items) ? items[goal.position + offset] : None{};
   };
   const std::optional<int> fixed = stars == 1 ? longest : lengthOf(rest[0], itemAt(0));
+  const bool isLong = items.size() > Lookout::crowd;
+  // A glance looks further up than the nodes that are matched so far.
+  if (isLong && !fixed) last_.mostNodes = std::max(last_.mostNodes, rule_.depth);
   const auto nextCanFollow = [&](int taken) {
-    return rest[1].kind == Pattern::Kind::Star ? lengthOf(rest[1], itemAt(taken)) != -1
-                                               : mayDiffer() || mayStartAt(rest[1], itemAt(taken));
+    const Datum item = itemAt(taken);
+    if (rest[1].kind == Pattern::Kind::Star) return lengthOf(rest[1], item) != -1;
+    if (mayDiffer()) return true;
+    return mayStartAt(rest[1], item) &&
+           (!isLong || !item.is<ValueId>() || mayMatchAt(model_, rule_, rest[1], *item.get<ValueId>()));
   };
   int length = fixed.value_or(goal.way);
   while (!fixed && length < longest && !nextCanFollow(length)) ++length;
@@ -301,11 +308,30 @@ bool Search::sequence(const Goal& goal) {
     return deadEnd(rest[0].span, goal.place.reader, "the values that stand here cannot be the whole of this list");
   if (!fixed && length < longest) orElse(goal, length + 1);
   if (!fixed) trace(TraceEvent::Kind::Length, goal, length, longest);
-  stepsLeft_ -= length;
   after.position += length;
+  Goal taken{.kind = Goal::Kind::Part,
+             .pattern = rest.data(),
+             .subject = goal.subject,
+             .place = goal.place,
+             .index = length,
+             .position = goal.position};
+  // Copying a long list for each length would take quadratic time, so a mere name waits until the rest has matched.
+  const Pattern& inner = rest[0].items[0];
+  const bool isMereName = inner.kind == Pattern::Kind::Name && rule_.slots[inner.slot].definitions.empty();
+  if (isLong && !fixed && (isMereName || inner.kind == Pattern::Kind::Any)) {
+    push(std::move(taken));
+    push(std::move(after));
+    return true;
+  }
   push(std::move(after));
+  return part(taken);
+}
+
+bool Search::part(const Goal& goal) {
+  const std::vector<Datum>& items = *goal.subject.get<List>()->items;
   const auto first = items.begin() + std::min<ptrdiff_t>(goal.position, std::ssize(items));
-  push({Goal::Kind::Each, rest.data(), makeList(std::vector(first, first + length)), goal.place});
+  stepsLeft_ -= goal.index;
+  push({Goal::Kind::Each, goal.pattern, makeList(std::vector(first, first + goal.index)), goal.place});
   return true;
 }
 

@@ -37,6 +37,7 @@ class Search {
       Steps,      // `steps` from `index` on
       Find,       // `equation` at one of the candidates in `subject`
       Sequence,   // `patterns` from `index` on against the items of `subject` from `position` on
+      Part,       // the star `pattern` against `index` items of `subject` from `position` on
       Unordered,  // the inputs of the call `pattern`, from `index` on, against those of the reader not in `taken`
       Each,       // the star `pattern`, or `loop`, at item `index` of `subject`; `position` marks what it collects
     };
@@ -83,6 +84,7 @@ class Search {
   bool sequence(const Goal& goal);
   /// How many items a star takes from `first` on, where its name already tells; -1 where it cannot start there.
   std::optional<int> lengthOf(const Pattern& star, const Datum& first) const;
+  bool part(const Goal& goal);
   bool each(const Goal& goal);
   Datum candidatesFor(const Equation& wanted);
   /// Returns whether the search is over.

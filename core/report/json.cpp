@@ -37,6 +37,35 @@ Json toJson(const std::vector<Binding>& bindings) {
   return json;
 }
 
+void appendString(std::string& out, const std::string& item) {
+  const bool isPlain = std::ranges::all_of(item, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; });
+  if (isPlain) {
+    ((out += '"') += item) += '"';
+  } else {
+    out += text(Json(item));
+  }
+}
+
+void appendStrings(std::string& out, const std::vector<std::string>& items) {
+  out += '[';
+  for (const std::string& item : items) appendString(out += &item == items.data() ? "" : ",", item);
+  out += ']';
+}
+
+/// The text of toJson() for a match. A large model has so many that building a tree for each would take longest of all.
+void appendMatch(std::string& out, const Site& site) {
+  appendStrings(out += R"({"nodes":)", site.nodeNames);
+  out += R"(,"bindings":{)";
+  for (const Binding& binding : site.bindings) {
+    appendString(out += &binding == site.bindings.data() ? "" : ",", binding.name);
+    binding.names ? appendStrings(out += ':', *binding.names) : appendString(out += ':', binding.text);
+  }
+  out += '}';
+  if (!site.scope.empty()) appendString(out += R"(,"scope":)", site.scope);
+  if (!site.rivals.empty()) appendStrings(out += R"(,"competes_with":)", site.rivals);
+  out += '}';
+}
+
 Json toJson(const Site& site, Positions& positions) {
   Json json;
   json["nodes"] = site.nodeNames;
@@ -88,7 +117,14 @@ std::string findingsJson(const std::vector<Findings>& all) {
   std::string out = opened(document()) + R"(,"rules":[)";
   const auto sites = [&](std::string_view key, const std::vector<Site>& list) {
     out += fmt::format(R"(,"{}":[)", key);
-    for (const Site& site : list) (out += &site == list.data() ? "" : ",") += text(toJson(site, positions));
+    for (const Site& site : list) {
+      out += &site == list.data() ? "" : ",";
+      if (site.differences.empty()) {
+        appendMatch(out, site);
+      } else {
+        out += text(toJson(site, positions));
+      }
+    }
     out += "]";
   };
   for (const Findings& findings : all) {
@@ -106,7 +142,7 @@ std::string findingsJson(const std::vector<Findings>& all) {
     sites("near_misses", findings.nearMisses);
     out += "}";
   }
-  return out + "]}";
+  return std::move(out) + "]}";
 }
 
 std::string explanationsJson(const std::string& node, const std::string& scope,

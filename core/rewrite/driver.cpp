@@ -140,11 +140,16 @@ class Driver {
         continue;
       }
       logTouched(result_.edits.back());
+      // A rule that rebuilds a very wide node once for each of its inputs would take quadratic time and memory.
+      constexpr int64_t stepsPerInput = 20;
+      for (const NodeId added : result_.edits.back().added)
+        runner.steps += stepsPerInput * std::ssize(model_[added].inputs);
       if (result_.edits.size() > budget_) giveUp();
     }
   }
 
   void logTouched(const Edit& edit) {
+    constexpr size_t wide = 64;
     const auto node = [&](NodeId id) {
       if (id && model_[id].alive && (log_.empty() || log_.back().node != id))
         log_.push_back({id, model_[id].op.index()});
@@ -155,11 +160,27 @@ class Driver {
     const auto users = [&](ValueId value) {
       for (const Use& use : model_[value].uses) node(use.node);
     };
+    const auto inputs = [&](NodeId id) {
+      const std::vector<ValueId>& own = model_[id].inputs;
+      std::span<const ValueId> changed = own;
+      // Where a wide node takes the place of its like, the inputs at either end keep a reader of the same kind.
+      for (const NodeId other : own.size() <= wide ? std::span<const NodeId>()
+                                : model_[id].alive ? edit.removed
+                                                   : edit.added) {
+        const std::vector<ValueId>& theirs = model_[other].inputs;
+        if (model_[other].op != model_[id].op || theirs.size() <= wide) continue;
+        const auto front = std::ranges::mismatch(own, theirs).in1;
+        const auto back = std::mismatch(own.rbegin(), own.rend(), theirs.rbegin(), theirs.rend()).first.base();
+        changed = {std::min(front, back), std::max(front, back)};
+        break;
+      }
+      std::ranges::for_each(changed, producer);
+    };
     for (const Change& item : edit.changes) {
       std::visit(Overloaded{
                      [&](const change::NodeAlive& c) {
                        node(c.node);
-                       std::ranges::for_each(model_[c.node].inputs, producer);
+                       inputs(c.node);
                      },
                      [&](const change::Input& c) {
                        node(c.node);

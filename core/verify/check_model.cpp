@@ -11,6 +11,7 @@
 #include "core/verify/check_rewrite.h"
 #include "core/verify/compare.h"
 #include "core/verify/inputs.h"
+#include "core/verify/pieces.h"
 #include "core/verify/timeline.h"
 
 namespace graft {
@@ -56,13 +57,13 @@ std::vector<ValueId> innerValues(const Model& model) {
 /// What the original model gives, for others to be held against.
 class Reference {
  public:
-  Reference(const Model& model, const std::vector<ValueId>& inner, const Checker& checker)
-      : checker_(checker), outputs_(outputNames(model)), slack_(model.nodeCount() < 100 ? 1 : 10) {
+  Reference(const Model& model, const std::vector<ValueId>& inner, const Checker& checker, bool inPieces)
+      : checker_(checker), inPieces_(inPieces), outputs_(outputNames(model)), slack_(model.nodeCount() < 100 ? 1 : 10) {
     inner_ = mapped(inner, [&](ValueId id) { return model[id].name; });
     try {
-      save(model, inner);
-      runOriginal(model);
-      if (hasRandomNodes(model)) dropRandomValues();
+      const Runner run = runnerFor(model, inner);
+      runOriginal(model, run);
+      if (hasRandomNodes(model)) dropRandomValues(run);
     } catch (const Error& error) {
       problem_ = error.what();
     }
@@ -74,9 +75,9 @@ class Reference {
     if (feeds_.empty()) return {.reason = problem_};
     if (model.opset() > runtimeOpset)
       return {.reason = fmt::format("ONNX Runtime runs no opset above {}", runtimeOpset)};
-    save(model, inner);
-    const std::vector<RunResult> found = checker_.runtime.run(file(), feeds_, checker_.stop);
-    Verification verdict{.result = Result::Different, .runs = mapped(feeds_, describeFeed)};
+    const std::vector<RunResult> found = runnerFor(model, inner)(feeds_);
+    Verification verdict{
+        .result = Result::Different, .method = inPieces_ ? "pieces" : "model", .runs = mapped(feeds_, describeFeed)};
     Comparison outer(checker_.settings, slack_);
     Comparison within(checker_.settings, slack_);
     std::vector<std::string> shared = mapped(inner, [&](ValueId id) { return model[id].name; });
@@ -112,19 +113,26 @@ class Reference {
   bool roundingMayExplain() const { return roundingMayExplain_; }
 
  private:
-  Path file() const { return folder_.path() / "model.onnx"; }
+  using Runner = std::function<std::vector<RunResult>(const std::vector<NamedTensors>&)>;
 
-  void save(const Model& model, const std::vector<ValueId>& inner) const {
+  /// It serves until the model changes, or another one is made.
+  Runner runnerFor(const Model& model, const std::vector<ValueId>& inner) const {
+    if (inPieces_)
+      return [&](const std::vector<NamedTensors>& feeds) { return runInPieces(model, inner, feeds, checker_); };
+    const Path file = folder_.path() / "model.onnx";
     saveForRunning(
         [&](EncodeOptions options) {
           options.extraOutputs = inner;
           return encodeModel(model, options);
         },
-        file());
+        file);
+    return [this, file](const std::vector<NamedTensors>& feeds) {
+      return checker_.runtime.run(file, feeds, checker_.stop);
+    };
   }
 
   /// A feed that fails is tried again with other sizes: each branch of an If may need its own.
-  void runOriginal(const Model& model) {
+  void runOriginal(const Model& model, const Runner& run) {
     std::vector<size_t> open;
     std::unordered_set<std::string> tried;
     for (int round = 0; round < feedRounds; ++round) {
@@ -133,8 +141,7 @@ class Reference {
       std::vector<size_t> fresh = open;
       std::erase_if(fresh, [&](size_t i) { return !tried.insert(std::to_string(i) + describeFeed(all[i])).second; });
       if (fresh.empty()) continue;
-      std::vector<RunResult> results =
-          checker_.runtime.run(file(), mapped(fresh, [&](size_t i) { return all[i]; }), checker_.stop);
+      std::vector<RunResult> results = run(mapped(fresh, [&](size_t i) { return all[i]; }));
       for (size_t k = 0; k < fresh.size(); ++k) {
         const NamedTensors& feed = all[fresh[k]];
         if (results[k].error.empty()) {
@@ -150,11 +157,11 @@ class Reference {
   }
 
   /// What differs between runs of the original cannot be compared.
-  void dropRandomValues() {
+  void dropRandomValues(const Runner& run) {
     constexpr int repeats = 8;
     std::vector<NamedTensors> again;
     for (int i = 0; i < repeats; ++i) append(again, feeds_);
-    const std::vector<RunResult> results = checker_.runtime.run(file(), again, checker_.stop);
+    const std::vector<RunResult> results = run(again);
     const auto varies = [&](const std::string& name) {
       Comparison comparison(checker_.settings, 1);
       for (size_t i = 0; i < results.size(); ++i) comparison.add(name, results_[i % results_.size()], results[i]);
@@ -165,6 +172,7 @@ class Reference {
   }
 
   const Checker& checker_;
+  bool inPieces_;
   TemporaryFolder folder_;
   std::vector<std::string> outputs_, inner_;
   double slack_;
@@ -192,11 +200,11 @@ std::vector<ValueId> witnesses(Model& model, std::span<Edit* const> edits) {
   return sample;
 }
 
-Verification checkWhole(Model& model, std::span<Edit* const> edits, const Checker& checker) {
+Verification checkWhole(Model& model, std::span<Edit* const> edits, const Checker& checker, bool inPieces) {
   const std::vector<ValueId> inner = witnesses(model, edits);
   Timeline timeline(model, edits);
   timeline.goTo(0);
-  Reference reference(model, inner, checker);
+  Reference reference(model, inner, checker, inPieces);
   const auto judgeAfter = [&](size_t count) {
     timeline.goTo(count);
     return reference.judge(model, inner, true);
@@ -209,7 +217,7 @@ Verification checkWhole(Model& model, std::span<Edit* const> edits, const Checke
   const bool hasSteps = hasAnyOf(model, {"QuantizeLinear", "DynamicQuantizeLinear", "Round", "Floor", "Ceil", "ArgMax",
                                          "ArgMin", "TopK", "NonMaxSuppression"});
   if (reference.roundingMayExplain() && (lossy || hasSteps)) {
-    Verification each = checkEachRewrite(model, edits, checker);
+    Verification each = checkEachRewrite(model, edits, checker, inPieces);
     if (each.result == Result::Different) return each;
     if (lossy || each.result == Result::Same) {
       verdict.result = lossy ? Result::Drift : Result::Inconclusive;
@@ -217,7 +225,8 @@ Verification checkWhole(Model& model, std::span<Edit* const> edits, const Checke
       verdict.rewritesUndecided = each.rewritesUndecided;
       if (!lossy)
         verdict.reason +=
-            ", but each rewrite agrees on its own, and the model rounds or ranks, which magnifies the last digit";
+            fmt::format(", but {} agrees on its own, and the model rounds or ranks, which magnifies the last digit",
+                        inPieces ? "one rewrite of each kind" : "each rewrite");
       return verdict;
     }
   }
@@ -259,16 +268,22 @@ std::string interfaceDifference(const Model& a, const Model& b) {
 
 Verification checkEdits(Model& model, std::span<Edit* const> edits, const Checker& checker, bool alsoEach) {
   size_t largest = model.nodeCount();
-  {
-    Timeline timeline(model, edits);
-    timeline.goTo(0);
-    largest = std::max(largest, model.nodeCount());
+  for (const Edit* edit : edits) {
+    const auto isCounted = [&](NodeId id) { return !model[id].isConstant(); };
+    largest += std::max<ptrdiff_t>(
+        std::ranges::count_if(edit->removed, isCounted) - std::ranges::count_if(edit->added, isCounted), 0);
   }
-  if (largest > largestModelRun) return checkEachRewrite(model, edits, checker, !alsoEach);
-  if (!alsoEach) return checkWhole(model, edits, checker);
+  const bool inPieces = largest > largestModelRun;
+  if (!alsoEach) {
+    Verification whole = checkWhole(model, edits, checker, inPieces);
+    if (!inPieces || whole.result != Result::NotChecked) return whole;
+    Verification kinds = checkEachRewrite(model, edits, checker, true);
+    return kinds.result == Result::NotChecked ? whole : kinds;
+  }
   Verification each = checkEachRewrite(model, edits, checker);
   if (each.result == Result::Different) return each;
-  Verification whole = checkWhole(model, edits, checker);
+  Verification whole = checkWhole(model, edits, checker, inPieces);
+  if (inPieces && whole.result == Result::NotChecked) return each;
   whole.rewritesSame = each.rewritesSame;
   whole.rewritesUndecided = each.rewritesUndecided;
   return whole;
@@ -285,7 +300,7 @@ Verification checkModels(const Model& original, const Model& other, const Checke
   std::vector<ValueId> ours = innerValues(original);
   std::erase_if(ours, [&](ValueId id) { return !theirs.contains(original[id].name); });
   ours = evenlySpaced(ours);
-  return Reference(original, ours, checker)
+  return Reference(original, ours, checker, std::max(original.nodeCount(), other.nodeCount()) > largestModelRun)
       .judge(other, mapped(ours, [&](ValueId id) { return theirs.at(original[id].name); }), byGraft);
 }
 

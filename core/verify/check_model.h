@@ -5,11 +5,9 @@
 
 namespace graft {
 
-/// ONNX Runtime needs minutes to load a larger model, so its rewrites are checked one by one instead.
-constexpr size_t largestModelRun = 20'000;
-
 /// Runs the model before and after `edits`, all of which have been made, and on a difference finds the first guilty
-/// one. With `alsoEach`, every rewrite is checked on its own too. The model is as it was afterwards.
+/// one. A huge model is run in pieces; where that fails, one rewrite of each kind is checked instead. With `alsoEach`,
+/// every rewrite is checked on its own too. The model is as it was afterwards.
 Verification checkEdits(Model& model, std::span<Edit* const> edits, const Checker& checker, bool alsoEach = false);
 
 /// Runs two models that have the same inputs and outputs.

@@ -199,7 +199,7 @@ Verification checkRewrite(Model& model, Edit& edit, const Checker& checker) {
 }
 
 Verification checkEachRewrite(Model& model, std::span<Edit* const> edits, const Checker& checker, bool oneOfEachKind) {
-  Verification total{.method = "rewrites"};
+  Verification total{.method = oneOfEachKind ? "rewrite_kinds" : "rewrites"};
   std::unordered_set<size_t> kinds;
   Timeline timeline(model, edits);
   for (size_t i = 0; i < edits.size(); ++i) {

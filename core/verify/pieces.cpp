@@ -104,13 +104,13 @@ class Run {
 }  // namespace
 
 std::vector<RunResult> runInPieces(const Model& model, const std::vector<ValueId>& extraOutputs,
-                                   const std::vector<NamedTensors>& feeds, const Checker& checker, size_t largestPiece) {
+                                   const std::vector<NamedTensors>& feeds, const Checker& checker) {
   std::vector<ValueId> outputs = mapped(model[Model::mainGraph].outputs, &Declaration::value);
   append(outputs, extraOutputs);
   std::vector<bool> wanted(model.valueCapacity());
   for (const ValueId output : outputs) wanted[output.index] = true;
   const std::vector<Piece> pieces = cut(model, wanted);
-  if (std::ranges::any_of(pieces, [&](const Piece& piece) { return piece.nodeCount > largestPiece; }))
+  if (std::ranges::any_of(pieces, [](const Piece& piece) { return piece.nodeCount > largestModelRun; }))
     return std::vector(feeds.size(), RunResult{.error = "it is too large to load, and cannot be cut into pieces"});
 
   std::vector<Run> runs = mapped(feeds, [&](const NamedTensors& feed) { return Run(model, feed); });

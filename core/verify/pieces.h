@@ -7,9 +7,12 @@
 
 namespace graft {
 
+/// The most nodes that are run as one graph.
+constexpr size_t largestModelRun = 20'000;
+
 /// Gives what running the whole model would, with `extraOutputs` among its outputs. A model can be cut only where all
-/// live values are tensors of a known type; where that leaves a piece of over `largestPiece` nodes, the runs fail.
+/// live values are tensors of a known type; where that leaves too large a piece, the runs fail.
 std::vector<RunResult> runInPieces(const Model& model, const std::vector<ValueId>& extraOutputs,
-                                   const std::vector<NamedTensors>& feeds, const Checker& checker, size_t largestPiece);
+                                   const std::vector<NamedTensors>& feeds, const Checker& checker);
 
 }  // namespace graft

@@ -24,9 +24,13 @@ std::string Verification::summary() const {
   switch (result) {
     case Result::Same:
       if (method == "rewrites") return fmt::format("{} (largest error {:.2g})", each, maxError);
-      return fmt::format("outputs{} agree in {} (largest error {:.2g}){}",
+      if (method == "rewrite_kinds")
+        return fmt::format("the model cannot be run, but of one rewrite of each kind, {} (largest error {:.2g})", each,
+                           maxError);
+      return fmt::format("outputs{} agree in {}{} (largest error {:.2g}){}",
                          innerValues > 0 ? " and " + counted(innerValues, "inner value") : "",
-                         counted(runs.size(), "run"), maxError, each.empty() ? "" : "; " + each);
+                         counted(runs.size(), "run"), method == "pieces" ? " of the model in pieces" : "", maxError,
+                         each.empty() ? "" : "; " + each);
     case Result::Different:
       return rule.empty() ? "the results differ: " + reason
                           : fmt::format("the results differ, first after `{}`{}: {}", rule,

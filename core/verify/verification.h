@@ -36,7 +36,7 @@ struct Verification {
   std::string rule, node;
   std::optional<size_t> edit;
 
-  /// "model", or "rewrites" where each was checked on its own.
+  /// "model"; "pieces" where it was run in pieces; "rewrites" or "rewrite_kinds" where each, or one of each kind, was.
   std::string method = "model";
   /// The inputs of each run that counted: "x: float 2×3×64×64".
   std::vector<std::string> runs;

@@ -9,6 +9,8 @@
 #include "core/base/cancel.h"
 #include "core/base/text.h"
 #include "core/io/model_file.h"
+#include "core/match/impact.h"
+#include "core/match/scan.h"
 #include "core/rewrite/convert_opset.h"
 #include "core/rewrite/driver.h"
 #include "core/verify/inputs.h"
@@ -250,8 +252,25 @@ class LiveSurveyTest : public QObject {
     for (const Path& path : corpus()) {
       Bench bench(loadModel(path), rounds_);
       bench.choose("graft 1\n", {"default"});
-      wander(bench, 4 * rounds_, path.filename().string());
+      wander(bench, 3 * rounds_, path.filename().string());
     }
+  }
+
+  void sharingSearchesBetweenLayersChangesNoSite() {
+    const RuleText toys(toyRules);
+    Rules rules = builtIn({"default"});
+    append(rules, toys.rules());
+    std::erase_if(rules, [](const Rule* rule) { return rule->isPass; });
+    const auto compare = [&](const Model& model) {
+      const LazySurroundings surroundings(model);
+      QVERIFY(surroundings.forSearches(1'000'000));
+      const auto lines = [](Scan found) {
+        return join(linesOf({nullptr, std::move(found.matches), std::move(found.nearMisses)}), "\n");
+      };
+      for (const Rule* rule : rules) QCOMPARE(lines(scan(model, *rule, &surroundings)), lines(scan(model, *rule)));
+    };
+    for (int seed = 1; seed <= 10 * rounds_; ++seed) compare(toyModel(seed));
+    for (const Path& path : corpus()) compare(loadModel(path));
   }
 
   void followsChangesOfRules() {

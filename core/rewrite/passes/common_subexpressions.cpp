@@ -1,4 +1,6 @@
 // Keeps the first of several nodes that compute the same thing.
+#include <numeric>
+
 #include "core/base/algorithm.h"
 #include "core/eval/compute.h"
 #include "core/graph/queries.h"
@@ -26,8 +28,10 @@ class CommonSubexpressions : public Pass {
 
   std::optional<PassSite> find(NodeId id) override {
     const Node& node = model()[id];
-    if (node.inputs.empty() || !firstOutput(node)) return std::nullopt;
-    const size_t key = keyOf(node);
+    if (node.inputs.empty() || !firstOutput(node) || !formOf(node.op, model().opset(node.graph, node.op.domain())))
+      return std::nullopt;
+    if (isRandom(node.op) && !isDeterministic(Call(model(), id))) return std::nullopt;
+    const size_t key = keyOf(id);
     bool listed = false;
     for (const Sighting sighting : memory().recall(key)) {
       const NodeId other = sighting.node;
@@ -47,7 +51,26 @@ class CommonSubexpressions : public Pass {
   }
 
  private:
-  size_t keyOf(const Node& node) const {
+  /// Tells apart nodes that differ in an attribute, of which one value may have thousands.
+  size_t attributeKeyOf(NodeId id) const {
+    const Node& node = model()[id];
+    if (node.attributes.empty()) return 0;
+    const Call call(model(), id);
+    size_t key = 0;
+    for (const Attribute& attribute : node.attributes) {
+      const Operand* operand = call.form ? call.form->forAttribute(attribute.name) : nullptr;
+      // Axes have two spellings, and a default means the same as none.
+      if (!operand || operand->isAxis || (operand->implied.index() == 0 && call.isDefault(*operand))) continue;
+      if (const auto* real = attribute.get<float>()) key += std::hash<float>{}(*real);
+      if (const auto* whole = attribute.get<int64_t>()) key += hashCombine(1, *whole);
+      if (const auto* list = attribute.get<Sizes>())
+        key += std::accumulate(list->begin(), list->end(), size_t{1}, hashCombine);
+    }
+    return key;
+  }
+
+  size_t keyOf(NodeId id) const {
+    const Node& node = model()[id];
     size_t inputs = 0;
     for (const ValueId input : node.inputs) {
       if (!input) continue;
@@ -55,7 +78,7 @@ class CommonSubexpressions : public Pass {
           hashCombine(1, model()[input].constant ? model()[input].constant->fingerprint() : input.index);
       inputs = isCommutative(node.op) ? inputs + hash : hashCombine(inputs, hash);
     }
-    return hashCombine(hashCombine(inputs, node.op.index()), node.graph.index);
+    return hashCombine(hashCombine(inputs + attributeKeyOf(id), node.op.index()), node.graph.index);
   }
 
   bool standsFor(NodeId first, NodeId second) const {

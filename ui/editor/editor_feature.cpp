@@ -1,7 +1,172 @@
+// The editor's commands, and those that write rule text for the user.
+#include <QTextBlock>
+
+#include "core/authoring/drafts.h"
+#include "core/base/algorithm.h"
+#include "core/session/session.h"
+#include "ui/editor/editor_panel.h"
+#include "ui/editor/requests.h"
 #include "ui/features.h"
 
 namespace graft::ui {
+namespace {
 
-void addEditor(Shell& /*shell*/) {}
+class Author : public QObject {
+ public:
+  Author(Shell& shell, EditorPanel& editor) : QObject(&editor), shell_(shell), editor_(editor) {}
+
+  void edit(Span place) {
+    editor_.attempt([&] {
+      RuleTab& tab = editor_.open(*place.source);
+      // The offset means nothing in a text that has changed since, but the line is a fair guess.
+      const bool isSame = tab.edit().text() == place.source->text;
+      const QTextCursor line(tab.edit().document()->findBlockByNumber(place.line() - 1));
+      if (isSame || !line.isNull()) tab.edit().goTo(isSame ? place.begin : tab.edit().offsetOf(line));
+    });
+  }
+
+  void markShared(Span call) {
+    editor_.attempt([&] {
+      RuleTab& tab = editor_.open(*call.source);
+      if (tab.edit().text() != call.source->text)
+        fail("the text has changed since this was found; write `shared` yourself");
+      insert(tab, {call.begin, "shared "}, 0);
+    });
+  }
+
+  void ruleFromSelection() {
+    const auto work = [nodes = shell_.selection().nodes(), taken = takenNames()](Session& session, auto&) {
+      return ruleFromNodes(session.model(), nodes, taken);
+    };
+    shell_.document().query(this, Document::Kind::Question, "Writing a rule", work, [this](const Draft& draft) {
+      Shell::offer(shell_.window().findChild<QWidget*>("why"));
+      editor_.attempt([&] { addRule(editor_.openWritable(), draft); });
+    });
+  }
+
+  void copyToMyRules(const Rule& rule, const Definitions& definitions) {
+    RuleTab& tab = editor_.openMyRules();
+    addRule(tab, copyOfRule(rule, definitions, tab.edit().text(), takenNames()));
+  }
+
+  void copyRuleAtCursor(RuleTab& builtIn) {
+    editor_.attempt([&] {
+      const LiveRules& live = EditorPanel::liveRulesOf(builtIn);
+      if (!live.ruleAtCursor()) fail("put the cursor in the rule that is to be copied");
+      copyToMyRules(*live.ruleAtCursor(), live.compiled()->definitions());
+    });
+  }
+
+  void keepSite(bool shouldMatch) {
+    const auto work = [site = *shell_.selection().site(), shouldMatch](Session& session, auto&) {
+      return exampleFromSite(session.model(), site, shouldMatch);
+    };
+    // An answer comes only while the snapshot, which owns the rule, is the window's.
+    shell_.document().query(this, Document::Kind::Question, "Writing an example", work,
+                            [this, rule = shell_.selection().findings()->rule](const std::string& lines) {
+                              editor_.attempt([&] { addExample(*rule, lines); });
+                            });
+  }
+
+ private:
+  std::vector<std::string> takenNames() const {
+    std::vector<std::string> names;
+    const Snapshot& snapshot = *shell_.document().snapshot();
+    for (const auto& findings : snapshot.findings) names.push_back(findings->rule->name);
+    append(names, mapped(snapshot.library->builtInRules(), &Rule::name));
+    return names;
+  }
+
+  /// Leaves the cursor `caret` bytes into the new text.
+  static void insert(RuleTab& tab, const Insertion& insertion, size_t caret) {
+    QTextCursor cursor = tab.edit().cursorAt(insertion.offset, insertion.offset);
+    cursor.beginEditBlock();
+    cursor.insertText(QString::fromStdString(insertion.text));
+    cursor.endEditBlock();
+    tab.edit().goTo(insertion.offset + insertion.text.size() - 1);
+    tab.edit().goTo(insertion.offset + caret);
+    EditorPanel::liveRulesOf(tab).compileNow();
+    EditorPanel::liveRulesOf(tab).pickRule();
+  }
+
+  static void addRule(RuleTab& tab, const Draft& draft) {
+    const std::string old = tab.edit().text();
+    const std::string text = (old.empty() || old.ends_with("\n\n") ? ""
+                              : old.ends_with('\n')                ? "\n"
+                                                                   : "\n\n") +
+                             draft.text;
+    insert(tab, {old.size(), text}, text.find("rule " + draft.name));
+  }
+
+  /// The test of a built-in rule goes into a copy of it.
+  void addExample(const Rule& rule, const std::string& lines) {
+    const Source& source = *rule.span.source;
+    RuleTab& tab = source.builtIn ? editor_.openMyRules() : editor_.open(source);
+    std::string name = rule.name;
+    if (source.builtIn) {
+      const RuleFile home(source);
+      const Draft copy = copyOfRule(rule, home.definitions(), tab.edit().text(), takenNames());
+      addRule(tab, copy);
+      name = copy.name;
+    }
+    const Insertion insertion = insertionIntoRule(tab.edit().text(), name, lines);
+    insert(tab, insertion, insertion.text.find_first_not_of(" \n"));
+  }
+
+  Shell& shell_;
+  EditorPanel& editor_;
+};
+
+void addFileCommands(Shell& shell, EditorPanel* editor) {
+  const auto canSave = [=] { return editor->currentTab() && !editor->currentTab()->isBuiltIn(); };
+  shell.addSeparator(Menu::File);
+  shell.add(Menu::File, {"&New rule file", {QKeySequence("Ctrl+N")}, [=] { editor->openNew(); }});
+  shell.add(Menu::File, {"Open &my rules", {}, [=] { editor->attempt([=] { editor->openMyRules(); }); }});
+  shell.add(Menu::File, {"Save the r&ules", {}, [=] { editor->save(*editor->currentTab(), false); }, canSave});
+  shell.add(Menu::File, {"Save the rules as…", {}, [=] { editor->save(*editor->currentTab(), true); }, canSave});
+  shell.addOpener(".graft", [=](const QString& path) { editor->attempt([&] { editor->open(pathOf(path)); }); });
+  shell.addCloseGuard([=] { return editor->mayClose(); });
+}
+
+}  // namespace
+
+void addEditor(Shell& shell) {
+  auto* editor = new EditorPanel(shell);
+  auto* author = new Author(shell, *editor);
+  Selection* selection = &shell.selection();
+  editor->onCopy = [=](RuleTab& tab) { author->copyRuleAtCursor(tab); };
+  addFileCommands(shell, editor);
+
+  const auto hasText = [=] { return selection->findings() && !selection->findings()->rule->isPass; };
+  const auto hasSite = [=] { return hasText() && selection->site(); };
+  shell.addSeparator(Menu::Rules);
+  shell.add(
+      Menu::Rules,
+      {"&Edit this rule", {QKeySequence("F4")}, [=] { author->edit(selection->findings()->rule->nameSpan); }, hasText});
+  shell.addToGraphMenu(shell.add(Menu::Rules, {"Rule from &selection",
+                                               {QKeySequence("Ctrl+Shift+N")},
+                                               [=] { author->ruleFromSelection(); },
+                                               [=] { return !selection->nodes().empty(); },
+                                               {},
+                                               "Writes a pattern that matches the selected nodes."}));
+  shell.addToGraphMenu(shell.add(Menu::Rules, {"Keep as e&xample",
+                                               {},
+                                               [=] { author->keepSite(true); },
+                                               hasSite,
+                                               {},
+                                               "Adds this site to its rule, as a test that must match."}));
+  shell.addToGraphMenu(shell.add(Menu::Rules, {"Keep as &counterexample",
+                                               {},
+                                               [=] { author->keepSite(false); },
+                                               hasSite,
+                                               {},
+                                               "Adds this site to its rule, as a test that must not match."}));
+
+  Requests* requests = &Requests::of(*selection);
+  QObject::connect(requests, &Requests::editWanted, author, &Author::edit);
+  QObject::connect(requests, &Requests::sharedWanted, author, &Author::markShared);
+  QObject::connect(requests, &Requests::exampleWanted, author, &Author::keepSite);
+  QObject::connect(requests, &Requests::previewWanted, editor, &EditorPanel::bringUp);
+}
 
 }  // namespace graft::ui

@@ -4,6 +4,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
+#include "ui/editor/requests.h"
 #include "ui/panels/rule_text.h"
 #include "ui/style/theme.h"
 
@@ -30,6 +31,12 @@ void addRow(QBoxLayout* column, const std::vector<QWidget*>& widgets) {
   for (QWidget* widget : widgets) row->addWidget(widget);
   row->addStretch();
   column->addLayout(row);
+}
+
+QPushButton* link(const QString& text, std::function<void()> action) {
+  QPushButton* result = button(text, std::move(action));
+  result->setFlat(true);
+  return result;
 }
 
 void addBindings(QVBoxLayout* column, const Site& site) {
@@ -127,8 +134,11 @@ void WhyPanel::showRule(const LiveFindings& findings) {
   const Rule& rule = *findings.rule;
   QVBoxLayout* column = startAnew();
   column->addWidget(title(qt(rule.name)));
-  column->addWidget(paragraph(qt(rule.doc), Tone::Faint));
-  if (!rule.isPass) column->addWidget(new RuleText(rule, nullptr));
+  if (!rule.doc.empty()) column->addWidget(paragraph(qt(rule.doc), Tone::Faint));
+  if (!rule.isPass) {
+    column->addWidget(new RuleText(rule, nullptr));
+    addRow(column, {editLink("Edit", rule.nameSpan)});
+  }
   if (rule.changesModel() && !findings.matches.empty()) {
     addRow(column, {button(
                         QString("Apply at all %1").arg(findings.matches.size()),
@@ -152,10 +162,15 @@ void WhyPanel::showSite(const LiveFindings& findings, const Site& site) {
     return d.kind == DifferenceKind::Op || d.kind == DifferenceKind::MissingNode;
   });
   const std::string differ = counted(site.differences.size(), "thing differs.", "things differ.");
-  column->addWidget(paragraph(qt(matches    ? rule.doc
-                                 : allThere ? "Every operator is in place. " + differ
-                                            : differ),
-                              Tone::Faint));
+  const std::string lead = matches ? rule.doc : allThere ? "Every operator is in place. " + differ : differ;
+  if (!lead.empty()) column->addWidget(paragraph(qt(lead), Tone::Faint));
+  if (!rule.isPass) {
+    Requests* requests = &Requests::of(selection_);
+    addRow(column, {link("Step through", [requests] { Q_EMIT requests->traceWanted(); }),
+                    editLink("Edit", matches ? rule.nameSpan : site.differences[0].span),
+                    link(matches ? "Keep as example" : "Keep as counterexample",
+                         [requests, matches] { Q_EMIT requests->exampleWanted(matches); })});
+  }
   for (size_t i = 0; i < site.differences.size(); ++i) column->addWidget(differenceCard(findings, site, i));
   if (matches && rule.changesModel()) column->addWidget(previewCard(findings, site));
   if (!site.rivals.empty())
@@ -167,6 +182,10 @@ void WhyPanel::showSite(const LiveFindings& findings, const Site& site) {
   column->addStretch();
 }
 
+QPushButton* WhyPanel::editLink(const QString& text, Span place) {
+  return link(text, [this, place] { Q_EMIT Requests::of(selection_).editWanted(place); });
+}
+
 QPushButton* WhyPanel::remedyButton(const Remedy& remedy) {
   if (remedy.kind == Remedy::Kind::Opset) {
     return button(
@@ -176,10 +195,17 @@ QPushButton* WhyPanel::remedyButton(const Remedy& remedy) {
   if (remedy.kind == Remedy::Kind::Rule)
     return button(
         qt("Apply " + remedy.name + " first"), [this, name = remedy.name] { document_.applyRule(name); }, true);
-  QPushButton* mark =
-      button(qt("Mark " + remedy.name + " as shared"), [this, span = remedy.span] { document_.markShared(span); });
+  const bool isEditable = !remedy.span.source->builtIn;
+  QPushButton* mark = button(qt("Mark " + remedy.name + " as shared"), [this, isEditable, span = remedy.span] {
+    if (isEditable) {
+      Q_EMIT Requests::of(selection_).sharedWanted(span);
+    } else {
+      document_.markShared(span);
+    }
+  });
   mark->setToolTip(
-      tooltip("The node then stays for its other users. This changes the rule in this window, not its file."));
+      tooltip(QString("The node then stays for its other users. ") +
+              (isEditable ? "This changes the rule in the editor." : "This changes the rule in this window only.")));
   return mark;
 }
 
@@ -233,7 +259,7 @@ QWidget* WhyPanel::previewCard(const LiveFindings& findings, const Site& site) {
   const QPointer<QLabel> verdict = paragraph("Checking this rewrite…", Tone::Faint);
   verdict->setObjectName("verdict");
   column->addWidget(verdict);
-  document_.askPreview(name, site, [verdict, column](const Preview& preview) {
+  document_.askPreview(name, site, [verdict, column, requests = &Requests::of(selection_)](const Preview& preview) {
     if (!verdict) return;
     const Verification& check = preview.verification;
     verdict->setText(check.result == Verification::Result::Same
@@ -245,6 +271,7 @@ QWidget* WhyPanel::previewCard(const LiveFindings& findings, const Site& site) {
     column->addLayout(lines);
     addCode(lines, preview.removed, "− ", Tone::Faint);
     addCode(lines, preview.added, "+ ", Tone::Plain);
+    addRow(column, {link("Before and after, side by side", [requests] { Q_EMIT requests->previewWanted(); })});
   });
   return column->parentWidget();
 }

@@ -18,6 +18,7 @@ class WhyPanel : public Page {
   void showClosest(NodeId node);
   QWidget* differenceCard(const LiveFindings& findings, const Site& site, size_t index);
   QWidget* previewCard(const LiveFindings& findings, const Site& site);
+  QPushButton* editLink(const QString& text, Span place);
   QPushButton* remedyButton(const Remedy& remedy);
 
   Document& document_;

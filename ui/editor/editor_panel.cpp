@@ -1,0 +1,223 @@
+#include "ui/editor/editor_panel.h"
+
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QSplitter>
+#include <QToolButton>
+
+#include "core/rules/parser.h"
+#include "ui/debugger/breakpoint_store.h"
+#include "ui/editor/preview_pane.h"
+#include "ui/editor/tall_panel.h"
+
+namespace graft::ui {
+namespace {
+
+constexpr auto fileFilter = "Rules (*.graft);;All files (*)";
+
+std::string emptyFile() { return fmt::format("graft {}\n\n", languageVersion); }
+
+}  // namespace
+
+EditorPanel::EditorPanel(Shell& shell) : shell_(shell) {
+  setObjectName("editor");
+  tabs_->setObjectName("ruleTabs");
+  tabs_->setMovable(true);
+  tabs_->setDocumentMode(true);
+  tabs_->tabBar()->setDrawBase(false);
+  auto* tools = new QWidget;
+  auto* row = new QHBoxLayout(tools);
+  row->setContentsMargins(0, 0, 8, 4);
+  for (QPushButton* tool : {button("New", [this] { openNew(); }), button("Open…", [this] { chooseFile(); }),
+                            button("Save rules", [this] { save(*currentTab(), false); }),
+                            button("Find", [this] { currentTab()->find(); })}) {
+    tool->setFlat(true);
+    row->addWidget(tool);
+  }
+  tabs_->setCornerWidget(tools);
+  pages_->addWidget(makeWelcome());
+  pages_->addWidget(tabs_);
+
+  auto* splitter = new QSplitter;
+  splitter->setHandleWidth(1);
+  splitter->addWidget(pages_);
+  auto* preview = new PreviewPane(shell.document(), shell.selection());
+  splitter->addWidget(preview);
+  splitter->setSizes({5800, 4200});
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins({});
+  column->addWidget(splitter);
+  allowLow(*this);
+  shell.addPanel(this, "Editor", Side::Bottom);
+  followFront(*this, [preview] { preview->refresh(); });
+
+  connect(tabs_, &QTabWidget::currentChanged, this, [this] {
+    pages_->setCurrentIndex(currentTab() ? 1 : 0);
+    if (currentTab()) liveRulesOf(*currentTab()).compile();
+    shell_.refresh();
+  });
+}
+
+// The tabs refer to the workshop, and their going must not reach a panel that is half gone.
+EditorPanel::~EditorPanel() {
+  workshop_.thread.quit();
+  tabs_->disconnect(this);
+  delete tabs_;
+}
+
+QWidget* EditorPanel::makeWelcome() {
+  auto* page = new QWidget;
+  page->setObjectName("page");
+  auto* column = new QVBoxLayout(page);
+  column->setContentsMargins(14, 10, 14, 10);
+  column->addWidget(
+      paragraph("Write rules here, and their matches follow as you type. To start from the graph, select "
+                "nodes and choose Rules › Rule from selection.",
+                Tone::Faint));
+  auto* row = new QHBoxLayout;
+  row->addWidget(button("My rules", [this] { attempt([this] { openMyRules(); }); }));
+  row->addWidget(button("New file", [this] { openNew(); }));
+  row->addWidget(button("Open a file…", [this] { chooseFile(); }));
+  row->addStretch();
+  column->addLayout(row);
+  column->addStretch();
+  return page;
+}
+
+void EditorPanel::attempt(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    showError(shell_.window(), sentence(error.what()));
+  }
+}
+
+std::vector<RuleTab*> EditorPanel::allTabs() const {
+  std::vector<RuleTab*> all(tabs_->count());
+  for (int i = 0; i < tabs_->count(); ++i) all[i] = static_cast<RuleTab*>(tabs_->widget(i));
+  return all;
+}
+
+RuleTab* EditorPanel::tabOf(const std::string& name) const {
+  const std::vector<RuleTab*> all = allTabs();
+  const auto found = std::ranges::find(all, name, &RuleTab::name);
+  return found == all.end() ? nullptr : *found;
+}
+
+RuleTab& EditorPanel::add(const Source& source, bool isUntitled) {
+  auto* tab = new RuleTab(source, isUntitled);
+  const auto* live = new LiveRules(shell_, workshop_, *tab);
+  BreakpointStore::of(shell_.selection()).mirror(tab->edit(), [tab] { return tab->name(); });
+  const auto showTitle = [this, tab] {
+    tabs_->setTabText(tabs_->indexOf(tab), tab->title().replace('&', "&&"));
+    tabs_->setTabToolTip(tabs_->indexOf(tab), tooltip(tab->isBuiltIn()    ? "Built in"
+                                                      : tab->isUntitled() ? "Not saved yet"
+                                                                          : qt(tab->name())));
+  };
+  connect(tab, &RuleTab::titleChanged, this, showTitle);
+  connect(tab, &RuleTab::saveWanted, this, [this, tab] { save(*tab, false); });
+  connect(tab, &RuleTab::closeWanted, this, [this, tab] { close(*tab); });
+  connect(tab, &RuleTab::copyWanted, this, [this, tab] { onCopy(*tab); });
+  connect(live, &LiveRules::showWanted, this, [this, tab] { show(*tab); });
+  auto* closer = new QToolButton;
+  closer->setIcon(iconOf(Icon::Close));
+  closer->setIconSize({12, 12});
+  closer->setAutoRaise(true);
+  closer->setToolTip("Close  (Ctrl+W)");
+  connect(closer, &QToolButton::clicked, tab, &RuleTab::closeWanted);
+  tabs_->tabBar()->setTabButton(tabs_->addTab(tab, {}), QTabBar::RightSide, closer);
+  showTitle();
+  return show(*tab);
+}
+
+void EditorPanel::bringUp() { raiseTall(shell_, *this); }
+
+RuleTab& EditorPanel::show(RuleTab& tab) {
+  bringUp();
+  tabs_->setCurrentWidget(&tab);
+  tab.setFocus();
+  return tab;
+}
+
+RuleTab& EditorPanel::open(const Path& path) {
+  const std::string name = identityOf({path.string()});
+  RuleTab* tab = tabOf(name);
+  return tab ? show(*tab) : add({name, readRuleText(path)}, false);
+}
+
+RuleTab& EditorPanel::open(const Source& source) {
+  if (RuleTab* tab = tabOf(identityOf(source))) return show(*tab);
+  if (source.builtIn) return add(source, false);
+  if (std::error_code ignored; !std::filesystem::exists(source.name, ignored)) fail("this rule stands in no file");
+  return open(Path(source.name));
+}
+
+RuleTab& EditorPanel::openNew() {
+  for (int number = 1;; ++number) {
+    const std::string name = identityOf({fmt::format("untitled{}.graft", number == 1 ? "" : std::to_string(number))});
+    if (std::error_code ignored; tabOf(name) || std::filesystem::exists(name, ignored)) continue;
+    RuleTab& tab = add({name, emptyFile()}, true);
+    tab.edit().moveCursor(QTextCursor::End);
+    return tab;
+  }
+}
+
+RuleTab& EditorPanel::openMyRules() {
+  const std::string name = identityOf({(shell_.settings().folder() / "my_rules.graft").string()});
+  std::error_code ignored;
+  return tabOf(name) || std::filesystem::exists(name, ignored) ? open(Path(name)) : add({name, emptyFile()}, false);
+}
+
+RuleTab& EditorPanel::openWritable() {
+  return currentTab() && !currentTab()->isBuiltIn() ? show(*currentTab()) : openMyRules();
+}
+
+void EditorPanel::chooseFile() {
+  for (const QString& name : QFileDialog::getOpenFileNames(this, "Open rules", {}, fileFilter))
+    attempt([&] { open(pathOf(name)); });
+}
+
+bool EditorPanel::save(RuleTab& tab, bool asksForName) {
+  if (tab.isBuiltIn()) return false;
+  Path path = tab.name();
+  if (asksForName || tab.isUntitled()) {
+    QFileDialog dialog(this, "Save rules", QFile::decodeName(path.c_str()), fileFilter);
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setDefaultSuffix("graft");
+    if (dialog.exec() != QDialog::Accepted) return false;
+    path = pathOf(dialog.selectedFiles().first());
+  }
+  bool saved = false;
+  attempt([&] {
+    if (const RuleTab* other = tabOf(identityOf({path.string()})); other && other != &tab)
+      fail("{} is open in another tab; close that first", path.string());
+    tab.saveAs(path);
+    saved = true;
+  });
+  return saved;
+}
+
+bool EditorPanel::mayClose(RuleTab& tab) {
+  if (!tab.isModified()) return true;
+  show(tab);
+  QMessageBox box(QMessageBox::Question, "Graft",
+                  qt(fmt::format("Save the changes to {}?", Path(tab.name()).filename().string())),
+                  QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, this);
+  box.setTextFormat(Qt::PlainText);
+  const int answer = box.exec();
+  return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save(tab, false));
+}
+
+bool EditorPanel::mayClose() {
+  return std::ranges::all_of(allTabs(), [this](RuleTab* tab) { return mayClose(*tab); });
+}
+
+void EditorPanel::close(RuleTab& tab) {
+  if (!mayClose(tab)) return;
+  liveRulesOf(tab).withdraw(tab.name());
+  tabs_->removeTab(tabs_->indexOf(&tab));
+  delete &liveRulesOf(tab);
+  tab.deleteLater();
+}
+
+}  // namespace graft::ui

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <QStackedWidget>
+#include <QTabWidget>
+
+#include "ui/editor/live_rules.h"
+
+namespace graft::ui {
+
+/// The open rule files, beside a preview. The rules of an open file are in force, saved or not.
+class EditorPanel : public QWidget {
+ public:
+  /// It adds itself to the shell.
+  explicit EditorPanel(Shell& shell);
+  ~EditorPanel() override;
+
+  /// Null where none is open.
+  RuleTab* currentTab() const { return static_cast<RuleTab*>(tabs_->currentWidget()); }
+  static LiveRules& liveRulesOf(const RuleTab& tab) { return *tab.findChild<LiveRules*>(); }
+
+  // These bring the panel and the tab to the front. They throw where a file cannot be read.
+  RuleTab& open(const Path& path);
+  RuleTab& open(const Source& source);
+  RuleTab& openNew();
+  /// `my_rules.graft` beside the settings.
+  RuleTab& openMyRules();
+  /// The current tab if it can be changed, and else that.
+  RuleTab& openWritable();
+  void bringUp();
+
+  void chooseFile();
+  /// Each returns false where the user has called it off, or it has failed.
+  bool save(RuleTab& tab, bool asksForName);
+  bool mayClose();
+
+  /// Shows the error that `action` throws, if it does.
+  void attempt(const std::function<void()>& action);
+  /// What a built-in tab's button does.
+  std::function<void(RuleTab&)> onCopy;
+
+ private:
+  RuleTab& add(const Source& source, bool isUntitled);
+  RuleTab& show(RuleTab& tab);
+  RuleTab* tabOf(const std::string& name) const;
+  std::vector<RuleTab*> allTabs() const;
+  bool mayClose(RuleTab& tab);
+  void close(RuleTab& tab);
+  QWidget* makeWelcome();
+
+  Shell& shell_;
+  Workshop workshop_;
+  QTabWidget* tabs_ = new QTabWidget;
+  QStackedWidget* pages_ = new QStackedWidget;
+};
+
+}  // namespace graft::ui

@@ -1,0 +1,299 @@
+#include "ui/editor/live_rules.h"
+
+#include "core/authoring/survival.h"
+#include "core/base/algorithm.h"
+#include "core/base/cancel.h"
+#include "core/base/text.h"
+#include "core/session/session.h"
+#include "core/verify/examples.h"
+#include "ui/editor/tall_panel.h"
+#include "ui/panels/problems_panel.h"
+
+namespace graft::ui {
+namespace {
+
+using Kind = EngineThread::Kind;
+
+std::vector<std::pair<const Rule*, const Example*>> examplesOf(const RuleFile& file) {
+  std::vector<std::pair<const Rule*, const Example*>> all;
+  for (const Rule* rule : file.rules()) {
+    for (const Example& example : rule->examples) all.emplace_back(rule, &example);
+  }
+  return all;
+}
+
+std::string failureOf(const Rule& rule, const Example& example, const Checker& checker) {
+  try {
+    return runExample(rule, example, checker).failure;
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+}
+
+QString shortCount(size_t count) { return count < 10'000 ? QString::number(count) : QString("%1k").arg(count / 1000); }
+
+CodeView::Note noteFor(const Survivors& line) {
+  const std::string_view text = line.span.text();
+  const bool isRewrite = text == "rewrite";
+  const std::string tip =
+      isRewrite ? counted(line.sites, "site") +
+                      " can be rewritten: no removed node has another user, and types, shapes and the opset allow it."
+      : text.starts_with("require")
+          ? counted(line.sites, "site of the pattern passes", "sites of the pattern pass") +
+                " this condition and those before it."
+          : "This line, with those that it reads, matches at " + counted(line.sites, "place") + ".";
+  return {line.span.begin, shortCount(line.sites), qt(tip),
+          line.sites == 0 ? Tone::Bad
+          : isRewrite     ? Tone::Good
+                          : Tone::Accent};
+}
+
+/// The choice with this file in it, unless its rules are there in some way already.
+RuleChoice choiceWith(const Session& session, const std::string& file) {
+  RuleChoice choice = session.choice();
+  const auto isIt = [&](const std::string& item) { return identityOf({item}) == file; };
+  if (std::ranges::none_of(choice.rules, isIt) && !contains(session.library()->files(), Path(file)))
+    choice.prefer(file);
+  return choice;
+}
+
+}  // namespace
+
+LiveRules::LiveRules(Shell& shell, Workshop& workshop, RuleTab& tab)
+    : QObject(&tab), shell_(shell), workshop_(workshop), tab_(tab) {
+  // Long enough to join the changes of one key or one paste, and too short to notice.
+  constexpr int pauseMilliseconds = 15;
+  pause_.setSingleShot(true);
+  pause_.setInterval(pauseMilliseconds);
+  connect(&pause_, &QTimer::timeout, this, &LiveRules::compile);
+  connect(&tab.edit(), &QPlainTextEdit::textChanged, this, [this] {
+    // Colouring counts as a change too.
+    if (isCurrent_ && file_->text() == tab_.edit().text()) return;
+    isCurrent_ = false;
+    pause_.start();
+  });
+  connect(&tab.edit(), &QPlainTextEdit::cursorPositionChanged, this, [this] {
+    if (tab_.edit().hasFocus()) pickRule();
+    showStatus();
+  });
+  connect(&tab, &RuleTab::renamed, this, [this](const std::string& oldName) {
+    withdraw(oldName);
+    compileNow();
+  });
+  connect(&shell.document(), &Document::snapshotChanged, this, &LiveRules::followSnapshot);
+  compileNow();
+}
+
+const RuleFile* LiveRules::compiled() const { return isCurrent_ ? file_.get() : nullptr; }
+
+const Rule* LiveRules::ruleAtCursor() const {
+  return compiled() && !file_->hasErrors() ? file_->ruleAt(tab_.edit().offsetOf(tab_.edit().textCursor())) : nullptr;
+}
+
+std::map<std::string, std::string> LiveRules::unsavedTexts() const {
+  std::map<std::string, std::string> texts;
+  for (const RuleTab* other : shell_.window().findChildren<RuleTab*>()) {
+    if (other->isModified()) texts[other->name()] = other->edit().text();
+  }
+  return texts;
+}
+
+void LiveRules::compileNow() {
+  pause_.stop();
+  take(std::make_shared<const RuleFile>(tab_.source(), unsavedTexts()));
+}
+
+void LiveRules::compile() {
+  const auto job = [document = &shell_.document(), self = QPointer(this), source = tab_.source(),
+                    texts = unsavedTexts()](auto&) {
+    document->onWindowThread([self, file = std::make_shared<const RuleFile>(source, texts)] {
+      if (self) self->take(file);
+    });
+  };
+  workshop_.thread.post(Kind::Details, job, tab_.name());
+}
+
+void LiveRules::take(std::shared_ptr<const RuleFile> file) {
+  if (file->text() != tab_.edit().text()) return;
+  file_ = std::move(file);
+  isCurrent_ = true;
+  tab_.edit().setCompiled(file_);
+  tab_.edit().setNotesStale(file_->hasErrors());
+  // The warnings of a good text are listed with those of all chosen rules.
+  report("errors", file_->hasErrors() ? file_->diagnostics() : std::vector<Diagnostic>());
+  if (!file_->hasErrors()) {
+    if (tab_.isBuiltIn() || submitted_ == file_->text()) {
+      followSnapshot();
+    } else {
+      submit();
+    }
+    runExamples();
+  }
+  showStatus();
+}
+
+void LiveRules::submit() {
+  submitted_ = file_->text();
+  Document* document = &shell_.document();
+  document->command("Reading rules", [document, self = QPointer(this), name = tab_.name(), text = file_->text()](
+                                         Session& session, auto&) {
+    QString refusal;
+    try {
+      session.setRuleText(name, text, choiceWith(session, name));
+    } catch (const Error& error) {
+      refusal = sentence(error.what());  // Not a dialog: that would come with every key.
+    }
+    document->onWindowThread([self, refusal] {
+      if (!self) return;
+      self->refusal_ = refusal;
+      if (!refusal.isEmpty()) self->submitted_.reset();
+      self->showStatus();
+    });
+  });
+}
+
+void LiveRules::withdraw(const std::string& name) {
+  report("errors", {});
+  report("examples", {});
+  if (!std::exchange(submitted_, std::nullopt)) return;
+  shell_.document().command("Reading rules", [name](Session& session, auto&) {
+    try {
+      session.setRuleText(name, std::nullopt);
+    } catch (const Error&) {
+      // The file is missing or has errors, so its rules go with the tab.
+      RuleChoice choice = session.choice();
+      std::erase_if(choice.rules, [&](const std::string& item) { return identityOf({item}) == name; });
+      session.setRuleText(name, std::nullopt, std::move(choice));
+    }
+  });
+}
+
+bool LiveRules::isInForce(const Rule& rule) const {
+  const auto& snapshot = shell_.document().snapshot();
+  const auto* findings = snapshot ? snapshot->findingsOf(rule.name) : nullptr;
+  return findings && findings->rule->span.source->text == file_->text();
+}
+
+void LiveRules::pickRule() {
+  const Rule* rule = ruleAtCursor();
+  awaitsPick_ = !compiled() || file_->hasErrors() || (rule && !isInForce(*rule));
+  const auto* picked = shell_.selection().findings();
+  if (rule && !awaitsPick_ && (!picked || picked->rule->name != rule->name)) shell_.selection().pickRule(rule->name);
+}
+
+void LiveRules::followSnapshot() {
+  if (!compiled() || file_->hasErrors()) return;
+  if (awaitsPick_ && isInFront(tab_)) pickRule();
+  showStatus();
+  countSurvivors();
+}
+
+void LiveRules::countSurvivors() {
+  const auto count = [file = file_](Session& session, const std::stop_token& stop) {
+    std::vector<Survivors> lines;
+    for (const Rule* rule : file->rules()) append(lines, survivorsOf(session.model(), *rule, stop));
+    return lines;
+  };
+  shell_.document().query(this, Kind::Question, "Counting sites", count,
+                          [this, file = file_](const std::vector<Survivors>& lines) {
+                            if (compiled() == file.get()) tab_.edit().setNotes("sites", mapped(lines, noteFor));
+                          });
+}
+
+void LiveRules::runExamples() {
+  const Rule* first = ruleAtCursor();
+  const auto job = [document = &shell_.document(), workshop = &workshop_, self = QPointer(this), file = file_,
+                    first](const std::stop_token& stop) {
+    const auto examples = examplesOf(*file);
+    const auto keys =
+        mapped(examples, [&](const auto& item) { return file->fingerprintOf(*item.first, *item.second); });
+    const auto publish = [&] {
+      auto failures = mapped(keys, [&](const std::string& key) {
+        const auto found = workshop->verdicts.find(key);
+        return found == workshop->verdicts.end() ? std::nullopt : std::optional(found->second);
+      });
+      document->onWindowThread([self, file, failures = std::move(failures)] {
+        if (self && self->compiled() == file.get()) self->showVerdicts(failures);
+      });
+    };
+    constexpr size_t mostRemembered = 5000;
+    if (workshop->verdicts.size() > mostRemembered) workshop->verdicts.clear();
+    publish();
+    for (const bool urgent : {true, false}) {
+      for (size_t i = 0; i < examples.size(); ++i) {
+        const auto [rule, example] = examples[i];
+        if ((rule == first) != urgent || workshop->verdicts.contains(keys[i])) continue;
+        std::string failure = failureOf(*rule, *example, {workshop->runtime, {}, stop});
+        throwIfStopped(stop);
+        workshop->verdicts[keys[i]] = std::move(failure);
+        publish();
+      }
+    }
+  };
+  workshop_.thread.post(Kind::Check, job, tab_.name());
+}
+
+void LiveRules::showVerdicts(const std::vector<std::optional<std::string>>& failures) {
+  const auto examples = examplesOf(*file_);
+  std::vector<CodeView::Note> notes;
+  std::vector<Diagnostic> problems;
+  for (size_t i = 0; i < examples.size(); ++i) {
+    const Example& example = *examples[i].second;
+    if (!failures[i]) {
+      notes.push_back({example.span.begin, "…", "It is being tried."});
+    } else if (failures[i]->empty()) {
+      notes.push_back({example.span.begin, "✓",
+                       example.shouldMatch
+                           ? "It matches at every opset that can express it, and a rewrite keeps its results."
+                           : "It matches at no opset.",
+                       Tone::Good});
+    } else {
+      notes.push_back({example.span.begin, "✗", sentence(*failures[i]), Tone::Bad});
+      problems.push_back({Diagnostic::Severity::Error, example.span,
+                          fmt::format("this {} fails: {}", example.span.text(), *failures[i])});
+    }
+  }
+  tab_.edit().setNotes("verdicts", notes);
+  report("examples", problems);
+}
+
+void LiveRules::showStatus() {
+  if (!compiled()) return;
+  const Rule* rule = ruleAtCursor();
+  if (file_->hasErrors()) {
+    const std::vector<Diagnostic> all = file_->diagnostics();
+    const Diagnostic& first = *std::ranges::find(all, Diagnostic::Severity::Error, &Diagnostic::severity);
+    const std::string file = file_->has(first.span) ? "" : " of " + Path(first.span.source->name).filename().string();
+    tab_.setStatus(qt(fmt::format("✗ Line {}{}: {}.{}", first.span.line(), file, first.message,
+                                  submitted_ ? " The window shows the last good text." : "")),
+                   Tone::Bad);
+  } else if (!refusal_.isEmpty()) {
+    tab_.setStatus("✗ " + refusal_.simplified(), Tone::Bad);
+  } else if (rule && isInForce(*rule)) {
+    const auto* findings = shell_.document().snapshot()->findingsOf(rule->name);
+    tab_.setStatus(qt(fmt::format("{}: {}, {}", rule->name, counted(findings->matches.size(), "match", "matches"),
+                                  counted(findings->nearMisses.size(), "near miss", "near misses"))),
+                   findings->matches.empty() ? Tone::Faint : Tone::Good);
+  } else if (!rule || tab_.isBuiltIn()) {
+    tab_.setStatus(qt(rule ? rule->name + " is not among the chosen rules" : counted(file_->rules().size(), "rule")),
+                   Tone::Faint);
+  }
+}
+
+void LiveRules::report(const QString& part, const std::vector<Diagnostic>& problems) {
+  const auto entryFor = [&](const Diagnostic& problem) -> ProblemsPanel::Problem {
+    const std::string text = fmt::format("{}:{}:{}: {}", Path(problem.span.source->name).filename().string(),
+                                         problem.span.line(), problem.span.column(), problem.message);
+    const std::optional<size_t> offset = file_->has(problem.span) ? std::optional(problem.span.begin) : std::nullopt;
+    return {qt(text), problem.severity == Diagnostic::Severity::Error, [self = QPointer(this), offset] {
+              if (!self) return;
+              Q_EMIT self->showWanted();
+              if (offset) self->tab_.edit().goTo(*offset);
+            }};
+  };
+  shell_.problems().report(qt(fmt::format("editor {} ", fmt::ptr(this))) + part, mapped(problems, entryFor));
+}
+
+}  // namespace graft::ui

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "core/worker/worker.h"
+#include "ui/editor/rule_tab.h"
+#include "ui/shell/shell.h"
+
+namespace graft::ui {
+
+/// Where the editor compiles text and runs examples, so that neither waits for the model's engine.
+struct Workshop {
+  Worker runtime;
+  /// Why an example fails, or nothing, by its fingerprint. Only the thread uses it.
+  std::map<std::string, std::string> verdicts;
+  /// It ends first.
+  EngineThread thread{[](uint64_t) {}};
+};
+
+/// Makes the window follow one tab's text: errors, then matches, then the gutter. While the text has errors, all else
+/// stays as the last good text left it.
+class LiveRules : public QObject {
+  Q_OBJECT
+
+ public:
+  /// The tab becomes its parent.
+  LiveRules(Shell& shell, Workshop& workshop, RuleTab& tab);
+
+  /// Null until the present text is compiled.
+  const RuleFile* compiled() const;
+  /// Null also where the text has errors.
+  const Rule* ruleAtCursor() const;
+  /// Makes the window show the rule at the cursor, as soon as it has been matched.
+  void pickRule();
+  /// Gives the window back the file on disk, if there is one.
+  void withdraw(const std::string& name);
+  /// For when something that the text imports may have changed.
+  void compile();
+  /// The same without a thread, so that the window is busy from the moment that a command has changed the text.
+  void compileNow();
+
+ Q_SIGNALS:
+  void showWanted();
+
+ private:
+  std::map<std::string, std::string> unsavedTexts() const;
+  void take(std::shared_ptr<const RuleFile> file);
+  void submit();
+  void followSnapshot();
+  /// Whether the window's rule of that name is this one, with the present text.
+  bool isInForce(const Rule& rule) const;
+  void countSurvivors();
+  void runExamples();
+  void showVerdicts(const std::vector<std::optional<std::string>>& failures);
+  void showStatus();
+  void report(const QString& part, const std::vector<Diagnostic>& problems);
+
+  Shell& shell_;
+  Workshop& workshop_;
+  RuleTab& tab_;
+  QTimer pause_;
+  std::shared_ptr<const RuleFile> file_;
+  bool isCurrent_ = false, awaitsPick_ = false;
+  std::optional<std::string> submitted_;
+  /// Why the window would not take a text that is good in itself.
+  QString refusal_;
+};
+
+}  // namespace graft::ui

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "ui/canvas/graph_view.h"
+#include "ui/document/selection.h"
+#include "ui/style/widgets.h"
+
+namespace graft::ui {
+
+/// The picked match, or else the picked rule's first, before and after its rewrite. It works only while it is shown.
+class PreviewPane : public QWidget {
+ public:
+  PreviewPane(Document& document, Selection& selection);
+  void refresh();
+
+ private:
+  struct Side {
+    QLabel* heading = new QLabel;
+    GraphView* view = new GraphView;
+  };
+
+  const Site* shownSite() const;
+  void showNothing(const QString& why, Tone tone = Tone::Faint);
+
+  Document& document_;
+  Selection& selection_;
+  Side before_, after_;
+  ElidedLabel* place_ = new ElidedLabel;
+  QLabel* verdict_ = paragraph({});
+  QPushButton* apply_;
+  /// Tells an answer from that to an earlier question.
+  uint64_t asked_ = 0;
+};
+
+}  // namespace graft::ui

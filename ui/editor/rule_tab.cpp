@@ -1,0 +1,146 @@
+#include "ui/editor/rule_tab.h"
+
+#include <QFile>
+#include <QKeyEvent>
+
+#include "ui/editor/find_bar.h"
+
+namespace graft::ui {
+namespace {
+
+/// Nothing for what is missing or no text, as a file may be while another program writes it.
+std::optional<std::string> tryReading(const Path& path) {
+  try {
+    return readRuleText(path);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+RuleTab::RuleTab(const Source& source, bool isUntitled)
+    : name_(source.name), isBuiltIn_(source.builtIn), isUntitled_(isUntitled) {
+  edit_->setText(source.text);
+  edit_->setReadOnly(isBuiltIn_);
+  if (isBuiltIn_) edit_->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
+  edit_->installEventFilter(this);
+  findBar_ = new FindBar(*edit_);
+  status_->setObjectName("ruleStatus");
+  status_->setContentsMargins(10, 4, 10, 4);
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  column->addWidget(edit_, 1);
+  column->addWidget(findBar_);
+  column->addWidget(status_);
+  setFocusProxy(edit_);
+  connect(edit_->document(), &QTextDocument::modificationChanged, this, &RuleTab::titleChanged);
+  if (isBuiltIn_) {
+    showBanner("Built-in rules cannot be changed.",
+               {button("Copy to my rules", [this] { Q_EMIT copyWanted(); }, true)});
+    return;
+  }
+  // Editors save in several steps, and many put a new file in the old one's place.
+  constexpr int settlingMilliseconds = 80;
+  settling_.setSingleShot(true);
+  settling_.setInterval(settlingMilliseconds);
+  connect(&watcher_, &QFileSystemWatcher::fileChanged, &settling_, qOverload<>(&QTimer::start));
+  connect(&watcher_, &QFileSystemWatcher::directoryChanged, this, [this] {
+    if (!settling_.isActive()) settling_.start();
+  });
+  connect(&settling_, &QTimer::timeout, this, &RuleTab::followDisk);
+  if (!isUntitled_) onDisk_ = tryReading(name_);
+  watch();
+}
+
+QString RuleTab::title() const { return qt(Path(name_).filename().string()) + (isModified() ? " •" : ""); }
+
+void RuleTab::watch() {
+  if (isUntitled_) return;
+  for (const Path& path : {Path(name_), Path(name_).parent_path()}) {
+    const QString name = QFile::decodeName(path.c_str());
+    if (QFile::exists(name) && !(watcher_.files() + watcher_.directories()).contains(name)) watcher_.addPath(name);
+  }
+}
+
+void RuleTab::followDisk() {
+  watch();
+  std::optional<std::string> now = tryReading(name_);
+  if (now == onDisk_) return;
+  const bool wasMissing = !std::exchange(onDisk_, std::move(now));
+  if (!onDisk_) {
+    edit_->document()->setModified(true);
+    showBanner("The file is gone from the disk, or cannot be read. Save to keep this text.", {});
+  } else if (!isModified() || *onDisk_ == edit_->text()) {
+    takeDiskText();
+  } else {
+    showBanner(
+        wasMissing ? "Another program has written this file."
+                   : "Another program has changed this file, and so have you.",
+        {button("Take theirs", [this] { takeDiskText(); }), button("Keep mine", [this] { showBanner({}, {}); })});
+  }
+}
+
+void RuleTab::takeDiskText() {
+  if (onDisk_) edit_->replaceText(*onDisk_);
+  edit_->document()->setModified(false);
+  showBanner({}, {});
+}
+
+void RuleTab::saveAs(const Path& path) {
+  std::error_code ignored;
+  const Path target = identityOf({path.string()});
+  std::filesystem::create_directories(target.parent_path(), ignored);
+  const std::string text = edit_->text();
+  writeFile(target, text);
+  onDisk_ = text;
+  isUntitled_ = false;
+  const std::string oldName = std::exchange(name_, target.string());
+  edit_->document()->setModified(false);
+  showBanner({}, {});
+  watch();
+  Q_EMIT titleChanged();
+  if (oldName != name_) Q_EMIT renamed(oldName);
+}
+
+void RuleTab::find() { findBar_->open(); }
+
+void RuleTab::setStatus(const QString& text, Tone tone) {
+  status_->setText(text);
+  setTone(status_, tone);
+}
+
+void RuleTab::showBanner(const QString& text, const std::vector<QPushButton*>& buttons) {
+  if (QWidget* old = std::exchange(banner_, nullptr)) {
+    old->hide();
+    old->deleteLater();
+  }
+  if (text.isEmpty()) return;
+  banner_ = new QFrame;
+  banner_->setObjectName("heading");
+  auto* row = new QHBoxLayout(banner_);
+  row->setContentsMargins(10, 4, 10, 4);
+  row->addWidget(new ElidedLabel(text, isBuiltIn_ ? Tone::Faint : Tone::Near), 1);
+  for (QPushButton* choice : buttons) row->addWidget(choice);
+  static_cast<QVBoxLayout*>(layout())->insertWidget(0, banner_);
+}
+
+bool RuleTab::eventFilter(QObject* /*watched*/, QEvent* event) {
+  if (event->type() != QEvent::ShortcutOverride && event->type() != QEvent::KeyPress) return false;
+  const auto* key = static_cast<QKeyEvent*>(event);
+  const bool closes = key->keyCombination() == (Qt::ControlModifier | Qt::Key_W);
+  if (!closes && !key->matches(QKeySequence::Save) && !key->matches(QKeySequence::Find)) return false;
+  event->accept();
+  if (event->type() == QEvent::ShortcutOverride) return true;
+  if (closes) {
+    Q_EMIT closeWanted();
+  } else if (key->matches(QKeySequence::Save)) {
+    Q_EMIT saveWanted();
+  } else {
+    find();
+  }
+  return true;
+}
+
+}  // namespace graft::ui

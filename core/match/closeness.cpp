@@ -57,8 +57,13 @@ Closeness closenessOf(const Model& model, const Rule& rule, std::span<const Matc
   // Two nodes turn up side by side all the time, so one real difference is all that they can afford.
   const auto beyondOpset = result.differences - count(DifferenceKind::Opset);
   const bool tooLittleLeft = rule.size <= 2 && beyondOpset > 1 && result.penalty > beyondOpset;
-  result.plausible = !tooLittleLeft && result.support >= result.penalty && exact >= (operatorsDiffer ? 2 : 1) &&
-                     count(DifferenceKind::ExtraNode) < exact && beyondOpset <= differenceBudget(rule) + 1;
+  const bool ruledOut = std::ranges::any_of(faults, [](const Fault& fault) {
+    return fault.kind == DifferenceKind::Condition && fault.statement &&
+           fault.statement->span.text().starts_with("quiet");
+  });
+  result.plausible = !tooLittleLeft && !ruledOut && result.support >= result.penalty &&
+                     exact >= (operatorsDiffer ? 2 : 1) && count(DifferenceKind::ExtraNode) < exact &&
+                     beyondOpset <= differenceBudget(rule) + 1;
   return result;
 }
 

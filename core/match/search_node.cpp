@@ -40,6 +40,21 @@ bool isParameter(const Pattern& pattern) {
          pattern.kind != Kind::Typed;
 }
 
+/// Whether every way to match it takes a node that is not matched yet.
+bool needsNodes(const Pattern& pattern, const Rule& rule, const Bindings& bindings) {
+  const auto needs = [&](const Pattern& item) { return needsNodes(item, rule, bindings); };
+  switch (pattern.kind) {
+    case Kind::Call: return !pattern.optionalNode || needs(pattern.items[0]);
+    case Kind::Either: return std::ranges::all_of(pattern.items, needs);
+    case Kind::Both: return std::ranges::any_of(pattern.items, needs);
+    case Kind::Name:
+      return !bindings[pattern.slot].isBound() &&
+             std::ranges::any_of(rule.slots[pattern.slot].definitions,
+                                 [&](int index) { return needs(rule.equations[index].pattern); });
+    default: return false;
+  }
+}
+
 std::span<const ValueId> withoutOmitted(const std::vector<ValueId>& values) {
   std::span<const ValueId> kept = values;
   while (!kept.empty() && !kept.back()) kept = kept.first(kept.size() - 1);
@@ -126,7 +141,9 @@ bool Search::callDiffers(const Goal& goal, NodeId node) {
     if (way < InTheWay) {
       const size_t index = way - Missing;
       // The node's other inputs vanish with it, so they must be no more than names and constants.
-      const auto isLeaf = [&](const Pattern& input) { return &input == &inputs[index] || input.kind != Kind::Call; };
+      const auto isLeaf = [&](const Pattern& input) {
+        return &input == &inputs[index] || (input.kind != Kind::Call && !needsNodes(input, rule_, bindings_));
+      };
       return mayChange && !goal.equation && index < inputs.size() && !isParameter(inputs[index]) &&
              std::ranges::all_of(inputs, isLeaf);
     }

@@ -158,7 +158,8 @@ class Parser {
 
   void rulePart(RuleSyntax& rule) {
     const Span start = here();
-    const bool isCondition = tokens_.at("require") || tokens_.at("let") || tokens_.at("within");
+    const bool isQuiet = tokens_.at("quiet") && tokens_.at("require", 1);
+    const bool isCondition = isQuiet || tokens_.at("require") || tokens_.at("let") || tokens_.at("within");
     if (rule.hasRewrite && (isCondition || tokens_.at("rewrite") || tokens_.at("match"))) {
       tokens_.fail(start, fmt::format("`{}` cannot come after the rewrite", start.text()));
     }
@@ -213,7 +214,9 @@ class Parser {
   }
 
   Statement requirement() {
-    const Span start = tokens_.take().span;
+    const Span start = here();
+    tokens_.accept("quiet");  // It stays in the span, where the ranking of near misses looks for it.
+    tokens_.take();
     Statement result{.isRequire = true, .value = parseExpression(tokens_)};
     if (tokens_.at(Token::Kind::LineEnd) && tokens_.at("else", 1)) tokens_.take();
     if (tokens_.accept("else")) {

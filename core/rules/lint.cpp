@@ -1,4 +1,6 @@
 // Warnings about rules that are valid but probably not what their author meant. None is given on a guess.
+#include <set>
+
 #include "core/base/algorithm.h"
 #include "core/ops/form.h"
 #include "core/ops/traits.h"
@@ -29,8 +31,9 @@ class Linter {
       if (!equation.namesSeveralOutputs() && equation.targets[0].slot >= 0)
         constrain(equation.targets[0].slot, equation.pattern);
       checkOutputs(equation);
-      visit(equation.pattern, true, false);
+      visit(equation.pattern, true);
     }
+    checkRemovedNodes();
     for (const Statement& statement : rule_.conditions) {
       if (statement.isRequire && statement.value.kind == Expr::Kind::Bool && statement.value.number.whole == 0) {
         never(statement.value.span, "this is always false");
@@ -75,28 +78,54 @@ class Linter {
     }
   }
 
-  void visit(const Pattern& pattern, bool certain, bool kept) {
-    if (pattern.kind == Kind::Call) {
-      kept |= pattern.shared;
-      if (certain && !pattern.optionalNode) checkRequired(pattern);
-      if (rule_.hasRewrite && !kept && pattern.allowsRest && pattern.restSlot < 0) {
-        diagnostics_.warning(
-            pattern.rest,
-            "the rewrite removes this node, and drops whatever `...` hides; bind it with `**rest`, or name it");
-      }
+  void collectTargets(const Expr& target) {
+    if (target.slot >= 0) replaced_.insert(target.slot);
+    for (const Expr& item : target.items) collectTargets(item);
+  }
+
+  /// A node goes if it makes a replaced value or feeds one. Those that only read it are a look ahead, and stay.
+  void checkRemovedNodes() {
+    for (const Statement& statement : rule_.rewrite) collectTargets(statement.target);
+    for (const int slot : replaced_) followRemoved(slot);
+    for (const Equation& equation : rule_.equations) findRemoved(equation.pattern, false);
+  }
+
+  void followRemoved(int slot) {
+    for (const int index : rule_.slots[slot].definitions) {
+      if (followed_.insert(index).second) findRemoved(rule_.equations[index].pattern, true);
     }
+  }
+
+  void findRemoved(const Pattern& pattern, bool removed) {
+    if (pattern.kind == Kind::Call && pattern.shared) removed = false;
+    if (pattern.kind == Kind::Both && pattern.items[0].kind == Kind::Name)
+      removed |= replaced_.contains(pattern.items[0].slot);
+    if (removed && pattern.kind == Kind::Name) followRemoved(pattern.slot);
+    if (removed && pattern.kind == Kind::Call && pattern.allowsRest && pattern.restSlot < 0 &&
+        warned_.insert(&pattern).second) {
+      diagnostics_.warning(
+          pattern.rest,
+          "the rewrite removes this node, and drops whatever `...` hides; bind it with `**rest`, or name it");
+    }
+    for (const Pattern& item : pattern.items) findRemoved(item, removed);
+  }
+
+  void visit(const Pattern& pattern, bool certain) {
+    if (pattern.kind == Kind::Call && certain && !pattern.optionalNode) checkRequired(pattern);
     if (certain && pattern.kind == Kind::Both) {
       if (pattern.items[0].kind == Kind::Name) constrain(pattern.items[0].slot, pattern.items[1]);
       if (contradict(pattern.items[0], pattern.items[1])) never(pattern.span, "no value is both");
     }
     const bool mayBeSkipped = pattern.kind == Kind::Either || pattern.kind == Kind::Optional ||
                               pattern.kind == Kind::Star || pattern.optionalNode;
-    for (const Pattern& item : pattern.items) visit(item, certain && !mayBeSkipped, kept);
+    for (const Pattern& item : pattern.items) visit(item, certain && !mayBeSkipped);
   }
 
   const Rule& rule_;
   Diagnostics& diagnostics_;
   std::map<int, std::vector<const Pattern*>> constraints_;
+  std::set<int> replaced_, followed_;
+  std::set<const Pattern*> warned_;
 };
 
 /// Decides whether one rule's pattern matches wherever another's does.

@@ -166,6 +166,9 @@ class LanguageTest : public QObject {
     row(rule("match { y = Add(x, c: const: Relu(z)) }"), "warning: the rule `r` can never match");
     row(rule("match { y = Add(x) }"), "every Add has `B`");
     row(rule("match { y = Softmax(x, ...) }\n rewrite { y = Softmax(x) }"), "drops whatever `...` hides");
+    row(rule("match {\n t = Softmax(x, ...)\n y = Neg(t)\n }\n rewrite { y = x }"), "removes this node");
+    row(rule("match { y = Relu(x) }\n within 1"), "only a `lossy` rule can have `within`");
+    row("lossy " + rule("match { y = Relu(x) }\n within 1\n within 2"), "a rule has one `within`");
   }
   void diagnostics() {
     QFETCH(const std::string, text);
@@ -173,6 +176,24 @@ class LanguageTest : public QObject {
     Library library;
     library.addText("test.graft", text);
     VERIFY_HAS(library.diagnostics().render(), message);
+  }
+
+  void aLookAheadMayHideOperands() {
+    Library library;
+    library.addText("test.graft",
+                    "rule r {\n match {\n y = Abs(Neg(x))\n end = Softmax(y, ...)\n }\n"
+                    " rewrite { y = Abs(x) }\n}");
+    QCOMPARE(library.diagnostics().render(), "");
+  }
+
+  void aQuietRequireRulesOutANearMiss() {
+    Model model = modelOf(square("{ a = Abs(x)  b = Neg(a)  y = Relu(b) }"));
+    const auto nearMisses = [&](const std::string& condition) {
+      return RuleText::probe("match { y = Relu(Neg(a)) }\n" + condition).findIn(model).nearMisses.size();
+    };
+    QCOMPARE(nearMisses("require producer(a) == Sin"), 1U);
+    QCOMPARE(nearMisses("quiet require producer(a) == Sin"), 0U);
+    QCOMPARE(nearMisses("quiet require producer(a) == Abs\n require rank(a) == 1"), 1U);
   }
 
   void longListsNeedNoLongSearch() {

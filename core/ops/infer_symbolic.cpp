@@ -311,6 +311,16 @@ void inferExpand(const Call& call, Facts& out) {
   if (const Elements* source = elementsOf(call, 0); source && source->size() == 1) repeatElement(source->front(), out);
 }
 
+void inferTile(const Call& call, Facts& out) {
+  const auto repeats = sizesAt(call, 1);
+  const std::optional<Shape>& source = call.type(0).shape;
+  if (!source) return;
+  out.type.shape = Shape(source->size());
+  if (!repeats || call.inputs.size() != 2) return;  // Before opset 6 it took a count and an axis.
+  if (repeats->size() != source->size()) fail("Tile needs a count for each axis");
+  std::ranges::transform(*source, *repeats, out.type.shape->begin(), std::multiplies());
+}
+
 void inferConstantOfShape(const Call& call, Facts& out) {
   const Attribute* value = call.attribute("value");
   const TensorPtr* fill = value ? value->get<TensorPtr>() : nullptr;
@@ -443,6 +453,7 @@ bool inferSymbolically(const Call& call, std::vector<Facts>& outputs) {
       {Op("Reshape"), inferReshape},
       {Op("Flatten"), inferFlatten},
       {Op("Expand"), inferExpand},
+      {Op("Tile"), inferTile},
       {Op("ConstantOfShape"), inferConstantOfShape},
       {Op("Transpose"), inferTranspose},
       {Op("MatMul"), inferMatMul},

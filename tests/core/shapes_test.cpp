@@ -42,6 +42,11 @@ class ShapesTest : public QObject {
     QCOMPARE(shapeOf(model, "filled"), "2*n+2*p");
   }
 
+  void tilesMultiplySizes() {
+    const Model model = modelOf("g (float[1, 3] x, float[b, n] z) => (float[] y) { s = Shape(z)  y = Tile(x, s) }");
+    QCOMPARE(shapeOf(model, "y"), "b×3*n");
+  }
+
   void aFunctionHasTheTypesThatAllCallsAgreeOn() {
     const Model model =
         modelOf(R"(g (float[2, 3] x, float[5, 3] z) => (float[] a, float[] b) { a = local.f(x)  b = local.f(z) }

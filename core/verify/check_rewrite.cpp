@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/io/model_file.h"
+#include "core/ops/runtime_schemas.h"
 #include "core/verify/compare.h"
 #include "core/verify/inputs.h"
 #include "core/verify/timeline.h"
@@ -28,6 +29,28 @@ struct Side {
   NamedTensors results;
   std::vector<double> landmarks;
 };
+
+/// Adds the nodes that count out a value from sizes alone, such as a Range and a Reshape. False if it needs more.
+bool addCounting(const Model& model, ValueId id, std::vector<NodeId>& nodes) {
+  constexpr size_t mostNodes = 8;
+  const Value& value = model[id];
+  if (value.constant || value.facts.elements) return true;
+  if (!value.producer || !isInteger(value.facts.type.element) || nodes.size() == mostNodes) return false;
+  nodes.push_back(value.producer);
+  return std::ranges::all_of(readBy(model, value.producer),
+                             [&](ValueId input) { return addCounting(model, input, nodes); });
+}
+
+/// ONNX Runtime's own kernels trust their positions and lengths, and read out of bounds on made-up ones.
+void includeCounting(const Model& model, std::unordered_set<NodeId>& region) {
+  for (const NodeId id : std::vector(region.begin(), region.end())) {
+    if (!model[id].alive || model[id].op.domain() != runtimeDomain) continue;
+    for (const ValueId input : model[id].inputs) {
+      if (std::vector<NodeId> nodes; input && addCounting(model, input, nodes))
+        region.insert(nodes.begin(), nodes.end());
+    }
+  }
+}
 
 Side cutOut(const Model& model, const std::unordered_set<NodeId>& region, const std::vector<ValueId>& results,
             Path file) {
@@ -181,8 +204,10 @@ Verification checkRewrite(Model& model, Edit& edit, const Checker& checker) {
     timeline.goTo(1);
     std::erase_if(pairs, [&](const Replaced& pair) { return !model[pair.after].isDefined(); });
     if (pairs.empty()) return {.reason = "nothing reads its results", .method = "rewrites"};
+    includeCounting(model, region);
     const Side after = cutOut(model, region, mapped(pairs, &Replaced::after), folder.path() / "after.onnx");
     timeline.goTo(0);
+    includeCounting(model, region);
     const Side before = cutOut(model, region, mapped(pairs, &Replaced::before), folder.path() / "before.onnx");
     timeline.goTo(1);
     verdict = compareSides(model, edit, before, after, checker);

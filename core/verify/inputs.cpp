@@ -23,6 +23,8 @@ bool mentions(const std::string& name, std::initializer_list<std::string_view> w
 struct Hints {
   /// The size of the smallest table that it indexes.
   std::optional<int64_t> indexLimit;
+  /// It indexes a rotary cache, which has at least a row for each token.
+  bool indexesTokens = false;
   /// The constants that it is compared with.
   std::vector<double> comparedWith;
 };
@@ -38,6 +40,8 @@ Hints hintsFor(const Model& model, ValueId start) {
           user.op.isOneOf({"Cast", "Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Slice", "Expand"}) &&
           !user.outputs.empty() && user.outputs[0]) {
         addOnce(aliases, user.outputs[0]);
+      } else if (user.op.type() == "RotaryEmbedding") {
+        hints.indexesTokens = isInteger(model[start].facts.type.element);
       } else if (use.slot == 1 && user.op.isOneOf({"Gather", "GatherElements"})) {
         const Call call(model, use.node);
         const auto axis = call.form ? call.integer("axis") : std::nullopt;
@@ -130,7 +134,8 @@ class Filler {
     const Hints hints = hintsFor(model_, id);
     const int64_t row = sizes.empty() ? 1 : std::max<int64_t>(sizes.back(), 1);
     const bool isMask = value.isInput && mentions(value.name, {"mask"}) && (!isFloat(type) || sizes.size() == 2);
-    const bool isPosition = value.isInput && isInteger(type) && mentions(value.name, {"position"});
+    const bool isPosition =
+        hints.indexesTokens || (value.isInput && isInteger(type) && mentions(value.name, {"position"}));
     std::string bytes(count * bitsOf(type) / 8, '\0');
     for (int64_t i = 0; i < count; ++i) {
       double number = 0;

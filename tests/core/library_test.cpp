@@ -135,7 +135,11 @@ std::string failuresOf(const Rules& rules) {
   std::string failures;
   for (const Rule* rule : rules) {
     for (const Example& example : rule->examples) {
-      const std::string failure = runExample(*rule, example, {runtime}).failure;
+      const ExampleResult result = runExample(*rule, example, {runtime});
+      // GroupNorm has no CPU kernel, and another test checks its numbers.
+      const bool mustRun = example.shouldMatch && rule->name.starts_with("ort_") && rule->name != "ort_group_norm";
+      const std::string failure =
+          result.failure.empty() && mustRun && result.runAt.empty() ? "it never ran" : result.failure;
       if (!failure.empty()) failures += fmt::format("{}, line {}: {}\n", rule->name, example.span.line(), failure);
     }
   }
@@ -154,6 +158,17 @@ class LibraryTest : public QObject {
                rule->name.c_str());
     }
     QCOMPARE(failuresOf(library.builtInRules()), "");
+  }
+
+  void everyRuleIsInASet() {
+    const Library library;
+    std::vector<std::string> outside;
+    for (const Rule* rule : library.builtInRules()) {
+      const auto holds = [&](const RuleSet* set) { return contains(set->rules, rule); };
+      if (std::ranges::none_of(library.builtInSets(), holds)) outside.push_back(rule->name);
+    }
+    // These two add nodes.
+    QCOMPARE(join(outside), "inline_functions, elementwise_through_split");
   }
 
   void wrongExamplesFail() {

@@ -1,0 +1,161 @@
+// The quantized set on whole graphs, and the check that holds a lossy rule to its bound.
+#include "core/base/algorithm.h"
+#include "core/base/text.h"
+#include "core/io/model_file.h"
+#include "core/verify/inputs.h"
+#include "tests/core/examples.h"
+
+namespace graft::test {
+namespace {
+
+using Result = Verification::Result;
+
+/// Layers between quantisers, as training and calibration leave them. Every value is 2×4×4×4.
+class RandomNetwork {
+ public:
+  explicit RandomNetwork(uint64_t seed) : dice_(seed), type_(chance(0.5) ? "uint8" : "int8") {}
+
+  std::string text() {
+    for (int64_t layers = dice_.between(1, 3); layers > 0; --layers) {
+      requantise();
+      if (chance(0.4)) move();
+      chance(0.5) ? convolve() : multiply();
+      if (chance(0.5)) line(chance(0.5) ? "x = Relu(x)" : "x = Clip(x, 0, 2)");
+      if (chance(0.3)) move();
+    }
+    if (chance(0.7)) requantise();
+    return "(x: float[2, 4, 4, 4], kernel: const float[4, 4, 3, 3], matrix: const float[4, 4], b: const float[4]) {\n" +
+           body_ + "}";
+  }
+
+ private:
+  bool chance(double share) { return dice_.uniform() < share; }
+  void line(const std::string& text) { body_ += text + "\n"; }
+
+  void requantise() {
+    const int64_t zero = (chance(0.3) ? 0 : dice_.between(100, 150)) - (type_ == "int8" ? 128 : 0);
+    const std::string grid = fmt::format("{:.3f}, Cast({}, to = {})", 0.02 + 0.05 * dice_.uniform(), zero, type_);
+    for (int times = chance(0.2) ? 2 : 1; times > 0; --times)
+      line(fmt::format("x = DequantizeLinear(QuantizeLinear(x, {0}), {0})", grid));
+  }
+
+  void move() {
+    constexpr std::array moves{"x = Transpose(x, perm = [0, 2, 3, 1])",
+                               "x = MaxPool(x, kernel_shape = [3, 3], pads = [1, 1, 1, 1])",
+                               "front, back = Split(x, [1, 3], axis = 1)\nx = Concat(back, front, axis = 1)"};
+    line(moves[dice_.between(0, moves.size() - 1)]);
+  }
+
+  /// Its integers span the whole range, so that a kernel that saturates would show.
+  void weight(const char* name, double gain, int axis) {
+    const std::string steps =
+        chance(0.5) ? fmt::format("Mul([1, 1.5, 2, 1], {}), Cast([0, 0, 0, 0], to = int8), axis = {}", gain / 100, axis)
+                    : fmt::format("{}, Cast(0, to = int8)", gain / 100);
+    line(fmt::format("w = DequantizeLinear(QuantizeLinear(Mul({0}, {1}), {2}), {2})", name, gain, steps));
+  }
+
+  void convolve() {
+    weight("kernel", 0.2, 0);
+    line(fmt::format("x = Conv(x, w, {}, pads = [1, 1, 1, 1])", chance(0.7) ? "b" : "none"));
+    if (chance(0.3)) line("x = BatchNormalization(Div(x, Reshape(b, [4, 1, 1])), b, b, Neg(b), Abs(b))");
+  }
+
+  void multiply() {
+    const int64_t kind = dice_.between(0, 2);
+    weight("matrix", 0.5, kind == 0 ? 1 : 0);
+    const char* bias = chance(0.5) ? "b" : "none";
+    if (kind == 2) {
+      line(fmt::format("x = Reshape(Gemm(Flatten(x, axis = 3), w, {}, transB = 1), [2, 4, 4, 4])", bias));
+      return;
+    }
+    line(kind == 0 ? "x = MatMul(x, w)" : "x = MatMul(x, Transpose(w))");
+    if (*bias == 'b') line("x = Add(b, x)");
+  }
+
+  Dice dice_;
+  std::string type_, body_;
+};
+
+size_t floatProducts(const Model& model) {
+  return countOf(model, "Conv") + countOf(model, "Gemm") + countOf(model, "MatMul");
+}
+
+Verification afterShifting(const std::string& bound, const std::string& steps) {
+  const RuleText text("lossy rule shift { match { y = QuantizeLinear(Relu(x), s) }\n" + bound +
+                      "\nrewrite { y = QuantizeLinear(Add(Max(x, 0), Mul(s, " + steps + ")), s) } }");
+  Workspace workspace(exampleModel("(x: float[256]) { y = QuantizeLinear(Relu(x), 0.02) }"));
+  workspace.applyRules(text.rules());
+  return verified(workspace, false);
+}
+
+class QuantizedTest : public QObject {
+  Q_OBJECT
+
+ private Q_SLOTS:
+  void randomNetworksBecomeIntegerOnes() {
+    const Rules rules = builtIn({"quantized"});
+    std::map<std::string, size_t> applied;
+    for (uint64_t seed = 1; seed <= 80; ++seed) {
+      const std::string text = RandomNetwork(seed).text();
+      Workspace workspace(exampleModel(text, std::array{13, 18, 21}[seed % 3]));
+      workspace.applyRules(rules);
+      const Verification verdict = verified(workspace);
+      const std::string context =
+          fmt::format("seed {}: {}\n{}\n{}", seed, verdict.summary(), operatorsOf(workspace.model()), text);
+      QVERIFY2(verdict.result == Result::Same || verdict.result == Result::Drift, context.c_str());
+      QVERIFY2(floatProducts(workspace.model()) == 0, context.c_str());
+      applied.merge(workspace.applied());
+      QVERIFY2(!workspace.applyRules(rules), context.c_str());
+    }
+    for (const char* rule : {"qlinear_conv", "qlinear_matmul", "conv_integer", "matmul_integer", "quantize_relu",
+                             "quantize_earlier", "dequantize_split", "dequantize_concat", "quantized_conv_batchnorm"})
+      QVERIFY2(applied.contains(rule), rule);
+  }
+
+  void weightsTakeTheTypeOfTheActivations() {
+    Workspace workspace(exampleModel(R"((a: uint8[2, 8], w: const int8[8, 3]) {
+      y = MatMul(DequantizeLinear(a, 0.1), DequantizeLinear(w, 0.1)) })"));
+    workspace.applyRules(builtIn({"quantized"}));
+    const Model& model = workspace.model();
+    QCOMPARE(operatorsOf(model), "MatMulInteger Cast Mul");
+    const std::vector<ValueId>& inputs = model[model.everWith(Op("MatMulInteger"))[0]].inputs;
+    QCOMPARE(typeText(model[inputs[1]].constant->type()), "uint8 8×3");
+    QCOMPARE(model[inputs[3]].constant->text(), "128");
+  }
+
+  void aLossyRuleIsHeldToItsBound() {
+    const Verification kept = afterShifting("within 1", "0.9");
+    QVERIFY(kept.result == Result::Drift);
+    QCOMPARE(kept.rewritesSame, 1U);
+    const Verification broken = afterShifting("within 1", "1.5");
+    QVERIFY(broken.result == Result::Different);
+    QCOMPARE(broken.rule, "shift");
+    VERIFY_HAS(broken.reason, "the rule allows 1");
+    QVERIFY(afterShifting("", "1.5").result == Result::Drift);
+  }
+
+  void onlyQuantizedIsLossy() {
+    QVERIFY(std::ranges::none_of(builtIn({"default", "ort", "ort_gpu"}), &Rule::lossy));
+    for (const Rule* rule : builtIn({"quantized"}))
+      QCOMPARE(std::ranges::any_of(rule->conditions, &Statement::isTolerance), rule->lossy);
+  }
+
+  void realModelsStayClose() {
+    NEEDS_REAL_MODELS();
+    for (const char* name : {"corpus/resnet18_qdq.onnx", "corpus/qat_fake_quant.onnx"}) {
+      Workspace workspace(loadModel(sharedFile(name)));
+      workspace.applyRules(builtIn({"quantized"}));
+      QCOMPARE(floatProducts(workspace.model()), 0U);
+      const Verification verdict = verified(workspace);
+      QVERIFY2(verdict.result == Result::Drift && verdict.maxError < 0.05, verdict.summary().c_str());
+      QCOMPARE(verdict.rewritesUndecided, 0U);
+    }
+  }
+};
+
+GRAFT_TEST(QuantizedTest);
+
+}  // namespace
+}  // namespace graft::test
+
+#include "quantized_test.moc"

@@ -50,6 +50,13 @@ Hashes surroundingsIn(const Outline& outline, Hashes hashes) {
   return hashes;
 }
 
+uint64_t cornersOf(const Tensor& tensor) {
+  if (!isPlain(tensor.element())) return 0;
+  const double first = tensor.number(0);
+  const double last = tensor.number(tensor.count() - 1);
+  return first == last ? 0 : mix(mix(std::bit_cast<uint64_t>(first), std::bit_cast<uint64_t>(last)), tensor.count());
+}
+
 Keys ownKeysOf(const Vertex& vertex, uint64_t label, std::string_view ownerAttribute) {
   constexpr int64_t smallestWeight = 16;
   Keys keys{.label = label};
@@ -63,6 +70,7 @@ Keys ownKeysOf(const Vertex& vertex, uint64_t label, std::string_view ownerAttri
     if (port.constant->count() < smallestWeight) continue;
     keys.hasWeights = true;
     if (keys.weightShapes != 0) continue;
+    keys.corners = cornersOf(*port.constant);
     for (const int64_t size : port.constant->sizes()) keys.weightShapes = mix(keys.weightShapes, size);
   }
   keys.local = mix(mix(label, keys.settings), mix(values, hashOfText(ownerAttribute)));
@@ -103,7 +111,10 @@ std::vector<Keys> keysOf(const Outline& outline, const std::vector<uint64_t>& la
   for (Index i = 0; i < outline.size(); ++i) {
     Keys own = ownKeysOf(outline[i], labels[i], outline.scopeOf(i).ownerAttribute);
     for (const Port& port : outline[i].ports) {
-      if (port.from != nobody) own.depth = std::max(own.depth, keys[port.from].depth + 1);
+      if (port.from == nobody) continue;
+      own.depth = std::max(own.depth, keys[port.from].depth + 1);
+      // A weight that is rearranged on its way here counts as this vertex's own.
+      if (keys[port.from].depth == 0 && keys[port.from].corners != 0) own.corners = keys[port.from].corners;
     }
     deepest = std::max(deepest, own.depth);
     keys.push_back(own);

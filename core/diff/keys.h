@@ -14,6 +14,8 @@ struct Keys {
   uint64_t near = 0, upstream = 0, downstream = 0;
   /// Its place in the whole graph, by `local`, and by labels alone.
   uint64_t exact = 0, skeleton = 0;
+  /// The first and last element of its first weight, which a Transpose or a Reshape leaves where they are. 0 for none.
+  uint64_t corners = 0;
   /// How far it is from the inputs, from 0 to 1.
   float depth = 0;
   /// Whether it reads a constant too large to be equal to another by chance.

@@ -135,8 +135,11 @@ class Composer {
 
   void verdict(const Verification& verification) {
     std::vector<Text> lines{sentence(verification.summary())};
-    for (const std::string& run : some(verification.runs))
-      lines.push_back({{"Run on ", Style::Faint}, {run, Style::Code}});
+    std::vector<std::string> feeds;
+    for (const std::string& run : verification.runs) addOnce(feeds, run);
+    for (const std::string& feed : some(feeds))
+      lines.push_back(
+          {{counted(std::ranges::count(verification.runs, feed), "run") + " on ", Style::Faint}, {feed, Style::Code}});
     const auto [tint, headline] = headlineOf(verification);
     page_.verdict(tint, headline, lines);
   }

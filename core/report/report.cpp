@@ -18,13 +18,19 @@ using namespace report;
 
 std::string textWithoutExamples(const Rule& rule) {
   if (rule.isPass) return {};
-  std::string text(rule.span.text());
-  for (const Example& example : std::views::reverse(rule.examples)) {
-    if (!rule.span.contains(example.span) || example.span.begin == rule.span.begin) continue;
-    const size_t start = text.find_last_not_of(" \t\n", example.span.begin - rule.span.begin - 1) + 1;
-    text.erase(start, example.span.end - rule.span.begin - start);
-  }
-  return text;
+  const std::string_view text = rule.span.text();
+  // Examples that stand before another part of the rule stay.
+  const auto isLast = [&](const Example& example) {
+    const auto isBefore = [&](const auto& part) {
+      return !rule.span.contains(part.span) || part.span.begin < example.span.begin;
+    };
+    return rule.rewriteSpan.begin < example.span.begin && std::ranges::all_of(rule.equations, isBefore) &&
+           std::ranges::all_of(rule.conditions, isBefore) && std::ranges::all_of(rule.rewrite, isBefore);
+  };
+  const auto first = std::ranges::find_if(rule.examples, isLast);
+  if (first == rule.examples.end()) return std::string(text);
+  const std::string_view kept = text.substr(0, first->span.begin - rule.span.begin);
+  return std::string(kept.substr(0, kept.find_last_not_of(" \t\n") + 1)) + "\n}";
 }
 
 RuleEntry entryOf(const Rule& rule) {

@@ -155,7 +155,8 @@ class CommandsTest : public QObject {
     QCOMPARE(graft("view tour.onnxtxt --screenshot shot.png").status, 0);
     const QImage shot(file("shot.png").c_str());
     const std::span pixels(reinterpret_cast<const QRgb*>(shot.constBits()), shot.sizeInBytes() / sizeof(QRgb));
-    QVERIFY2(std::ranges::count(pixels, qRgb(0xe5, 0xf5, 0xf0)) > 5000, "no match is highlighted");
+    const auto isGreenish = [](QRgb pixel) { return qGreen(pixel) > qRed(pixel) + 8 && qGreen(pixel) > qBlue(pixel); };
+    QVERIFY2(std::ranges::count_if(pixels, isGreenish) > 20000, "no match is highlighted");
   }
 
   /// Runs the tutorial from top to bottom: its rule files are written, and each command must print what it shows.

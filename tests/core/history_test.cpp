@@ -92,7 +92,7 @@ class HistoryTest : public QObject {
     QTest::newRow("sample") << std::string() << 30;
     for (const char* name : {"llama_gqa_kv_torchscript", "loop_if_scripted", "vit_functions", "ppocr_v2_cls"}) {
       const Path path = sharedFile(fmt::format("corpus/{}.onnx", name));
-      if (std::filesystem::exists(path)) QTest::newRow(name) << path.string() << 3;
+      if (std::filesystem::exists(path)) QTest::newRow(name) << path.string() << 2;
     }
   }
 

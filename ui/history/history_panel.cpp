@@ -1,6 +1,8 @@
 #include "ui/history/history_panel.h"
 
 #include <QAbstractButton>
+#include <QApplication>
+#include <QMenu>
 #include <QPainter>
 #include <QScrollBar>
 #include <QTimer>
@@ -14,7 +16,10 @@ namespace {
 
 class StepCard : public QAbstractButton {
  public:
-  StepCard(const StepSummary& step, bool current, bool undone) : current_(current), undone_(undone) {
+  StepCard(const StepSummary& step, size_t position, size_t now)
+      : current_(position == now),
+        undone_(position > now),
+        number_(position == 0 ? QString() : QString::number(position)) {
     const auto change = static_cast<int64_t>(step.nodesAfter - step.nodesBefore);
     nodes_ = qt(counted(step.nodesAfter, "node")) +
              (change == 0 ? "" : QString("  %1%2").arg(change < 0 ? "−" : "+").arg(std::abs(change)));
@@ -25,7 +30,10 @@ class StepCard : public QAbstractButton {
       tone_ = toneOf(*step.verification);
       tip += "\n" + sentenceOf(*step.verification);
     }
+    if (!current_) tip += "\nClick to go here; Shift-click to compare it with the current step.";
+    if (current_ && position > 0) tip += "\nClick to see its rewrites.";
     setToolTip(tooltip(tip));
+    setContextMenuPolicy(Qt::CustomContextMenu);
     setFixedSize(std::clamp(QFontMetrics(textFont(13, true)).horizontalAdvance(text()) + 28, 150, 260), 66);
     setCursor(Qt::PointingHandCursor);
   }
@@ -50,22 +58,60 @@ class StepCard : public QAbstractButton {
     line(0, text(), true, Tone::Plain);
     line(1, nodes_, false, Tone::Faint);
     line(2, verdict_, false, tone_);
+    painter.setPen(t.faint);
+    painter.drawText(rect().adjusted(0, 0, -10, -5), Qt::AlignRight | Qt::AlignBottom, number_);
   }
 
  private:
   bool current_, undone_;
-  QString nodes_, verdict_;
+  QString number_, nodes_, verdict_;
   Tone tone_ = Tone::Faint;
 };
 
 }  // namespace
 
-HistoryPanel::HistoryPanel(Document& document) : document_(document) {
+HistoryPanel::HistoryPanel(Document& document)
+    : document_(document), cards_(new QScrollArea), commands_(new QVBoxLayout) {
   setObjectName("history");
-  setWidgetResizable(true);
-  setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  setMinimumHeight(88);
+  setAutoFillBackground(true);
+  setBackgroundRole(QPalette::Base);
+  cards_->setWidgetResizable(true);
+  cards_->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  cards_->setMinimumHeight(88);
+  commands_->setContentsMargins(6, 4, 10, 4);
+  commands_->setSpacing(0);
+  commands_->addStretch();
+  auto* row = new QHBoxLayout;
+  row->addWidget(cards_, 1);
+  row->addLayout(commands_);
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(0, 0, 0, 0);
+  column->setSpacing(0);
+  column->addLayout(row, 1);
   connect(&document, &Document::statusChanged, this, &HistoryPanel::showSteps);
+}
+
+void HistoryPanel::addCommand(QAction* action, const QString& text) {
+  action->setIconText(text);
+  QToolButton* button = iconButton(action);
+  button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  button->setSizePolicy(QSizePolicy::Minimum, QSizePolicy::Fixed);
+  commands_->insertWidget(commands_->count() - 1, button);
+}
+
+void HistoryPanel::showNotice(const QString& text, const QString& buttonText, const std::function<void()>& action) {
+  if (QWidget* old = std::exchange(notice_, nullptr)) {
+    old->hide();
+    old->deleteLater();
+  }
+  if (text.isEmpty()) return;
+  notice_ = new QWidget;
+  auto* row = new QHBoxLayout(notice_);
+  row->setContentsMargins(14, 0, 14, 6);
+  row->addWidget(new ElidedLabel(text, Tone::Near));
+  if (action) row->addWidget(button(buttonText, action));
+  row->addStretch();
+  layout()->addWidget(notice_);
 }
 
 void HistoryPanel::showSteps() {
@@ -78,16 +124,53 @@ void HistoryPanel::showSteps() {
   for (size_t position = 0; position <= status.steps.size(); ++position) {
     const StepSummary step =
         position == 0 ? StepSummary{"Opened", status.originalNodes, status.originalNodes} : status.steps[position - 1];
-    auto* card = new StepCard(step, position == status.position, position > status.position);
-    connect(card, &QAbstractButton::clicked, this, [this, position] { document_.goTo(position); });
+    auto* card = new StepCard(step, position, status.position);
+    connect(card, &QAbstractButton::clicked, this, [this, position] {
+      const size_t now = document_.status().position;
+      if (position != now &&
+          QGuiApplication::keyboardModifiers().testAnyFlags(Qt::ShiftModifier | Qt::ControlModifier)) {
+        Q_EMIT comparisonWanted(std::min(position, now), std::max(position, now));
+      } else if (position != now) {
+        document_.goTo(position);
+      } else if (position > 0) {
+        Q_EMIT rewritesWanted(position);
+      }
+    });
+    connect(card, &QWidget::customContextMenuRequested, this,
+            [this, card, position](QPoint point) { showMenu(position, card->mapToGlobal(point)); });
     if (position > 0) row->addWidget(new ElidedLabel("→", Tone::Faint));
     row->addWidget(card);
     if (position == status.position) current = card;
   }
+  if (status.steps.empty())
+    row->addWidget(new ElidedLabel("  Each rewrite that you apply becomes a step here.", Tone::Faint));
   row->addStretch();
-  if (QWidget* old = takeWidget()) old->deleteLater();
-  setWidget(content);
-  QTimer::singleShot(0, current, [this, current] { ensureWidgetVisible(current); });
+  const int scrolled = cards_->horizontalScrollBar()->value();
+  const bool hadFocus = cards_->isAncestorOf(QApplication::focusWidget());
+  if (QWidget* old = cards_->takeWidget()) old->deleteLater();
+  cards_->setWidget(content);
+  cards_->horizontalScrollBar()->setValue(scrolled);
+  if (hadFocus) current->setFocus();
+  QTimer::singleShot(0, current, [this, current] { cards_->ensureWidgetVisible(current); });
+}
+
+void HistoryPanel::showMenu(size_t position, QPoint place) {
+  const size_t now = document_.status().position;
+  auto* menu = new QMenu(this);
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  const auto add = [&](const QString& text, bool isPossible, const std::function<void()>& action) {
+    menu->addAction(text, this, action)->setEnabled(isPossible);
+  };
+  add("&Go to this step", position != now, [=, this] { document_.goTo(position); });
+  add("Show its &rewrites", position > 0, [=, this] { Q_EMIT rewritesWanted(position); });
+  menu->addSeparator();
+  add("Compare with the step &before", position > 0, [=, this] { Q_EMIT comparisonWanted(position - 1, position); });
+  add("Compare with the &original", position > 0, [=, this] { Q_EMIT comparisonWanted(0, position); });
+  add("Compare with the &current step", position != now,
+      [=, this] { Q_EMIT comparisonWanted(std::min(position, now), std::max(position, now)); });
+  menu->addSeparator();
+  add("&Drop it, and replay the rest", position > 0, [=, this] { Q_EMIT dropWanted(position); });
+  menu->popup(place);
 }
 
 }  // namespace graft::ui

@@ -1,0 +1,257 @@
+#include "ui/diff/diff_view.h"
+
+#include <QFileDialog>
+#include <QPlainTextEdit>
+#include <QScopedValueRollback>
+#include <QSplitter>
+#include <ranges>
+
+#include "core/base/algorithm.h"
+#include "core/base/text.h"
+#include "ui/history/record_flow.h"
+#include "ui/style/theme.h"
+
+namespace graft::ui {
+namespace {
+
+std::string fingerprintOf(const Status& status) {
+  return join(
+      mapped(status.steps, [](const StepSummary& step) { return fmt::format("{} {}", step.title, step.nodesAfter); }));
+}
+
+QString wordsFor(const ModelDiff& diff, const ModelDiff::Hunk& hunk) {
+  constexpr size_t most = 200;
+  QStringList lines;
+  const auto add = [&](std::string_view sign, const ModelDiff::NodeRef& node) {
+    lines << qt(fmt::format("{} {}  {}", sign, node.op.type(), printable(node.name)));
+  };
+  for (const ModelDiff::Changed& node : hunk.changed | std::views::take(most)) {
+    if (!node.details.empty()) add("~", node.before);
+    for (const ModelDiff::Detail& detail : node.details) lines << "    " + qt(printable(diff.textOf(detail)));
+  }
+  for (const ModelDiff::NodeRef& node : hunk.added | std::views::take(most)) add("+", node);
+  for (const ModelDiff::NodeRef& node : hunk.removed | std::views::take(most)) add("−", node);
+  if (std::max({hunk.changed.size(), hunk.added.size(), hunk.removed.size()}) > most) lines << "…";
+  return lines.join('\n');
+}
+
+}  // namespace
+
+DiffView::DiffView(Shell& shell)
+    : shell_(shell),
+      document_(shell.document()),
+      choosers_{new QComboBox, new QComboBox},
+      panes_(new DiffPanes({choosers_[0], choosers_[1]})),
+      summary_(new ElidedLabel),
+      counter_(new QLabel),
+      list_(listOf(model_, "changes")),
+      details_(new QPlainTextEdit) {
+  setObjectName("diff");
+  for (size_t side = 0; side < choosers_.size(); ++side) {
+    choosers_[side]->setObjectName(side == 0 ? "before" : "after");
+    choosers_[side]->setAccessibleName(side == 0 ? "Before" : "After");
+    choosers_[side]->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    choosers_[side]->setMinimumContentsLength(28);
+    connect(choosers_[side], &QComboBox::activated, this, [this, side](int item) { choose(side, item); });
+  }
+  auto* splitter = new QSplitter;
+  splitter->setChildrenCollapsible(false);
+  splitter->addWidget(makeList());
+  splitter->addWidget(panes_);
+  splitter->setSizes({2700, 7300});
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(0, 0, 0, 0);
+  column->setSpacing(0);
+  column->addWidget(makeBar());
+  column->addWidget(splitter, 1);
+
+  connect(panes_, &DiffPanes::changeClicked, this, &DiffView::showChange);
+  connect(&document_, &Document::statusChanged, this, &DiffView::followHistory);
+  connect(&document_, &Document::activityChanged, this, [this] {
+    if (document_.isIdle() && !diff_) panes_->show(nullptr, "Choose two steps or files");
+  });
+  // The window remembers its panels as it closes, and must not find them hidden.
+  shell.addCloseGuard([this] {
+    if (shell_.centre() == this) shell_.showInCentre(nullptr);
+    return true;
+  });
+}
+
+QWidget* DiffView::makeBar() {
+  auto* bar = new QWidget;
+  auto* row = new QHBoxLayout(bar);
+  row->setContentsMargins(14, 6, 8, 6);
+  row->addWidget(summary_, 1);
+  row->addWidget(counter_);
+  setTone(counter_, Tone::Faint);
+  const auto add = [&](Icon icon, const QString& text, const QList<QKeySequence>& keys,
+                       const std::function<void()>& run) {
+    QAction* action = addAction(iconOf(icon), text);
+    action->setObjectName(text);
+    action->setShortcuts(keys);
+    action->setToolTip(keys.isEmpty() ? text : text + "  (" + keys[0].toString(QKeySequence::NativeText) + ")");
+    connect(action, &QAction::triggered, this, run);
+    row->addWidget(iconButton(action));
+    return action;
+  };
+  steppers_ = {add(Icon::Up, "Previous change", {QKeySequence("Shift+F7")}, [this] { step(false); }),
+               add(Icon::Down, "Next change", {QKeySequence("F7")}, [this] { step(true); })};
+  row->addSpacing(12);
+  add(Icon::Report, "Write a report of this comparison", {}, [this] { writeReport(); });
+  add(Icon::Close, "Close the comparison", {QKeySequence(Qt::Key_Escape)}, [this] {
+    shell_.showInCentre(nullptr);
+  })->setShortcutContext(Qt::WidgetWithChildrenShortcut);
+  return bar;
+}
+
+QWidget* DiffView::makeList() {
+  list_->setHeaderHidden(true);
+  details_->setObjectName("change");
+  details_->setReadOnly(true);
+  details_->setFont(codeFont(12));
+  connect(list_->selectionModel(), &QItemSelectionModel::currentChanged, this, [this](const QModelIndex& index) {
+    const std::optional<size_t> change = model_.changeAt(GroupedModel::placeOf(index));
+    if (change && !following_) showChange(*change);
+    if (!change && index.isValid()) details_->setPlainText(index.siblingAtColumn(0).data().toString());
+  });
+  auto* splitter = new QSplitter(Qt::Vertical);
+  splitter->addWidget(list_);
+  splitter->addWidget(details_);
+  splitter->setSizes({6500, 3500});
+  return splitter;
+}
+
+void DiffView::showEvent(QShowEvent* event) {
+  if (event->spontaneous()) return;
+  docks_ = shell_.docks().save();
+  QMainWindow& window = shell_.window();
+  for (QDockWidget* dock : window.findChildren<QDockWidget*>()) {
+    const Qt::DockWidgetArea area = window.dockWidgetArea(dock);
+    if (!dock->isFloating() && (area == Qt::LeftDockWidgetArea || area == Qt::RightDockWidgetArea)) dock->hide();
+  }
+}
+
+void DiffView::hideEvent(QHideEvent* event) {
+  if (event->spontaneous() || !shell_.window().isVisible()) return;
+  shell_.docks().restore(docks_);
+  ++request_;
+  showDiff(nullptr);
+}
+
+Path DiffView::chooseFile() {
+  return pathOf(QFileDialog::getOpenFileName(this, "Compare with a model",
+                                             QFile::decodeName(document_.status().path.parent_path().c_str()),
+                                             "ONNX models (*.onnx *.onnxtxt)"));
+}
+
+void DiffView::compareWithFile() {
+  if (const Path file = chooseFile(); !file.empty()) compare({Version{document_.status().position}, Version{0, file}});
+}
+
+void DiffView::choose(size_t side, int item) {
+  const size_t steps = document_.status().steps.size() + 1;
+  const auto index = static_cast<size_t>(item);
+  Versions versions = versions_;
+  versions[side] =
+      index < steps ? Version{index} : Version{0, index < steps + files_.size() ? files_[index - steps] : chooseFile()};
+  if (index >= steps && versions[side].file.empty()) {
+    listVersions();
+  } else {
+    compare(versions);
+  }
+}
+
+void DiffView::listVersions() {
+  const Status& status = document_.status();
+  QStringList items{"As opened"};
+  for (const StepSummary& step : status.steps)
+    items << QString("After step %1: %2").arg(items.size()).arg(qt(step.title));
+  for (const Path& file : files_) items << qt(file.filename().string());
+  items << "Another file…";
+  for (size_t side = 0; side < choosers_.size(); ++side) {
+    const Version& version = versions_[side];
+    const size_t file = std::ranges::find(files_, version.file) - files_.begin();
+    choosers_[side]->clear();
+    choosers_[side]->addItems(items);
+    choosers_[side]->setCurrentIndex(
+        static_cast<int>(version.file.empty() ? version.position : status.steps.size() + 1 + file));
+    choosers_[side]->setToolTip(version.file.empty() ? QString() : tooltip(qt(version.file.string())));
+  }
+}
+
+void DiffView::compare(const Versions& versions) {
+  const Status& status = document_.status();
+  versions_ = versions;
+  for (Version& version : versions_) {
+    version.position = std::min(version.position, status.steps.size());
+    if (!version.file.empty()) addOnce(files_, version.file);
+  }
+  opening_ = status.opening;
+  history_ = fingerprintOf(status);
+  listVersions();
+  showDiff(nullptr);
+  shell_.showInCentre(this);
+  list_->setFocus();
+  document_.task("Comparing", [view = QPointer(this), document = &document_, chosen = versions_, request = ++request_](
+                                  Session& session, auto& stop) {
+    document->onWindowThread([=, diff = std::make_shared<const IndexedDiff>(compareVersions(session, chosen, stop))] {
+      if (view && view->request_ == request) view->showDiff(diff);
+    });
+  });
+}
+
+void DiffView::followHistory() {
+  const Status& status = document_.status();
+  if (shell_.centre() != this) return;
+  if (status.opening != opening_) {
+    shell_.showInCentre(nullptr);
+  } else if (fingerprintOf(status) != history_) {
+    compare(versions_);
+  }
+}
+
+void DiffView::showDiff(const std::shared_ptr<const IndexedDiff>& diff) {
+  diff_ = diff;
+  current_.reset();
+  model_.show(diff);
+  panes_->show(diff, "Comparing…");
+  details_->clear();
+  counter_->clear();
+  summary_->setText(
+      diff ? qt(fmt::format("{} nodes → {}: {}", diff->diff.nodesBefore, diff->diff.nodesAfter, diff->diff.summary()))
+           : QString());
+  const bool hasChanges = diff && !diff->changes.empty();
+  for (QAction* stepper : steppers_) stepper->setEnabled(hasChanges);
+  if (diff && !diff->diff.interface.empty()) list_->expand(model_.indexOf({model_.rowCount() - 1}));
+  if (hasChanges) showChange(0);
+}
+
+void DiffView::showChange(size_t index) {
+  current_ = index;
+  counter_->setText(QString("Change %1 of %2").arg(index + 1).arg(diff_->changes.size()));
+  details_->setPlainText(wordsFor(diff_->diff, diff_->hunkOf(diff_->changes[index])));
+  panes_->showChange(index);
+  if (model_.changeAt(GroupedModel::placeOf(list_->currentIndex())) == index) return;
+  // A closed group stays closed, so that stepping through the model does not open them all.
+  const QModelIndex row = model_.indexOf(model_.placeOfChange(index));
+  const QScopedValueRollback following(following_, true);
+  list_->setCurrentIndex(list_->isExpanded(row.parent()) ? row : row.parent());
+}
+
+void DiffView::step(bool forwards) {
+  if (!current_) return;
+  const size_t count = diff_->changes.size();
+  showChange((*current_ + (forwards ? 1 : count - 1)) % count);
+}
+
+void DiffView::writeReport() {
+  const Path path = chooseReportFile(shell_, ".diff.html");
+  if (path.empty()) return;
+  document_.task("Writing the report",
+                 [path, document = &document_, versions = versions_](Session& session, auto& stop) {
+                   writeDiffReport(session, versions, path, stop);
+                   remarkWritten(*document, path);
+                 });
+}
+
+}  // namespace graft::ui

@@ -1,0 +1,191 @@
+#include "ui/history/record_flow.h"
+
+#include <QDateTime>
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QTimer>
+
+#include "core/base/algorithm.h"
+#include "core/base/text.h"
+#include "core/session/session.h"
+#include "ui/panels/problems_panel.h"
+#include "ui/style/widgets.h"
+
+namespace graft::ui {
+namespace {
+
+constexpr const char* recipeFilter = "Recipes (*.json)";
+
+QString nameOf(const Path& path) { return QFile::decodeName(path.c_str()); }
+
+/// Each filter ends with its pattern, as in "Markdown (*.md)".
+Path chooseOutput(Shell& shell, const QString& title, const std::string& ending, const QStringList& filters) {
+  const Path& model = shell.document().status().path;
+  const Path proposal = model.parent_path() / ((model.empty() ? "sample" : model.stem().string()) + ending);
+  QFileDialog dialog(&shell.window(), title, nameOf(proposal));
+  dialog.setAcceptMode(QFileDialog::AcceptSave);
+  dialog.setNameFilters(filters);
+  const auto useSuffixOf = [&](const QString& filter) { dialog.setDefaultSuffix(filter.section('.', -1).chopped(1)); };
+  useSuffixOf(filters[0]);
+  QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog, useSuffixOf);
+  return dialog.exec() == QDialog::Accepted ? pathOf(dialog.selectedFiles().value(0)) : Path();
+}
+
+}  // namespace
+
+void remarkWritten(Document& document, const Path& path) {
+  document.onWindowThread([&document, path] { Q_EMIT document.remarked("Wrote " + qt(path.string())); });
+}
+
+Path chooseReportFile(Shell& shell, const std::string& ending) {
+  return chooseOutput(shell, "Write a report", ending, {"Web page (*.html)", "Markdown (*.md)", "JSON (*.json)"});
+}
+
+void showReplayWarnings(Shell& shell, const std::vector<std::string>& warnings) {
+  const auto problemOf = [](const std::string& warning) { return ProblemsPanel::Problem{sentence(warning)}; };
+  shell.problems().report("replay", mapped(warnings, problemOf));
+}
+
+RecordFlow::RecordFlow(Shell& shell)
+    : QObject(&shell),
+      shell_(shell),
+      document_(shell.document()),
+      journals_(shell.settings().folder() / "unsaved"),
+      chronicle_(std::make_shared<Chronicle>(journals_)) {
+  connect(&document_, &Document::statusChanged, this, &RecordFlow::follow);
+  connect(&document_, &Document::snapshotChanged, this, &RecordFlow::updateJournal);
+  connect(&document_, &Document::saved, this, [this](const QString& path) {
+    document_.task("Saving", [chronicle = chronicle_, file = pathOf(path)](Session& session, auto& stop) {
+      chronicle->noteSaved(session, file);
+      chronicle->updateJournal(session, stop);
+    });
+  });
+}
+
+void RecordFlow::follow() {
+  const uint64_t previous = std::exchange(opening_, document_.status().opening);
+  if (previous == opening_) return;
+  showReplayWarnings(shell_, {});
+  document_.task("Opening", [chronicle = chronicle_](Session& session, auto&) { chronicle->follow(session); });
+  if (previous == 0) QTimer::singleShot(0, this, &RecordFlow::offerRecovery);
+}
+
+void RecordFlow::updateJournal() {
+  const auto update = [chronicle = chronicle_](Session& session, const std::stop_token& stop) -> std::string {
+    try {
+      chronicle->updateJournal(session, stop);
+    } catch (const Error& error) {
+      return fmt::format("Unsaved work would not survive a crash: {}", error.what());
+    }
+    return {};
+  };
+  document_.query(this, Document::Kind::Details, "Noting the steps", update, [this](const std::string& problem) {
+    std::vector<ProblemsPanel::Problem> problems;
+    if (!problem.empty()) problems.emplace_back(qt(problem));
+    shell_.problems().report("unsaved work", std::move(problems));
+  });
+}
+
+void RecordFlow::chooseRecipe(bool forThisModel) {
+  const Path model = document_.status().path;
+  const QString path =
+      QFileDialog::getOpenFileName(&shell_.window(), "Open a recipe", nameOf(model.parent_path()), recipeFilter);
+  if (!path.isEmpty()) openRecipe(pathOf(path), forThisModel ? std::optional(model) : std::nullopt);
+}
+
+void RecordFlow::openRecipe(const Path& path, const std::optional<Path>& model) {
+  try {
+    const Recipe recipe = loadRecipe(path);
+    shell_.settings().addRecentFile(nameOf(path));
+    open(recipe, model.value_or(recipe.origin.path), {});
+  } catch (const Error& error) {
+    Q_EMIT document_.failed(sentence(error.what()));
+  }
+}
+
+void RecordFlow::open(const Recipe& recipe, Path model, const Path& journal) {
+  if (std::error_code ignored; !model.empty() && !std::filesystem::exists(model, ignored)) {
+    model = pathOf(QFileDialog::getOpenFileName(&shell_.window(),
+                                                QString("Where is %1 now?").arg(qt(model.filename().string())),
+                                                nameOf(model.parent_path()), "ONNX models (*.onnx *.onnxtxt)"));
+    if (model.empty()) return;
+  }
+  const auto work = [=, flow = QPointer(this), chronicle = chronicle_, document = &document_](Session& session,
+                                                                                              auto& stop) {
+    const ReplayOutcome outcome = chronicle->open(session, recipe, model, stop);
+    document->onWindowThread([flow, outcome, opening = session.status().opening] {
+      if (!flow) return;
+      flow->opening_ = opening;
+      showReplayWarnings(flow->shell_, outcome.warnings);
+      if (!outcome.warnings.empty()) Shell::raise(&flow->shell_.problems());
+    });
+    if (journal.empty()) return;
+    try {
+      chronicle->updateJournal(session, {});
+      Journal::discard(journal);
+    } catch (const Error&) {
+      // The old journal stays, and the next update says why there is no new one.
+      return;
+    }
+  };
+  const auto go = [this, work] { document_.command("Replaying the steps", work); };
+  if (shell_.mayLeave(go)) go();
+}
+
+void RecordFlow::saveRecipe() {
+  const Path path = chooseOutput(shell_, "Save the steps as a recipe", ".recipe.json", {recipeFilter});
+  if (path.empty()) return;
+  document_.task("Saving the recipe",
+                 [path, chronicle = chronicle_, document = &document_](Session& session, auto& stop) {
+                   graft::saveRecipe(chronicle->recipeOf(session, stop), path);
+                   remarkWritten(*document, path);
+                 });
+}
+
+void RecordFlow::writeReport() {
+  const Path path = chooseReportFile(shell_, ".report.html");
+  if (path.empty()) return;
+  document_.command("Writing the report",
+                    [path, chronicle = chronicle_, document = &document_](Session& session, auto& stop) {
+                      chronicle->writeReport(session, path, stop);
+                      remarkWritten(*document, path);
+                    });
+}
+
+bool RecordFlow::offerRecovery() {
+  for (const Path& journal : Journal::abandoned(journals_)) {
+    Recipe recipe;
+    try {
+      recipe = loadRecipe(journal);
+    } catch (const Error&) {
+      continue;  // It may be a later Graft's, which can still offer it.
+    }
+    const Path& model = recipe.origin.path;
+    const auto steps = static_cast<size_t>(std::ranges::count(recipe.steps, false, &RecipeStep::undone));
+    const QString text =
+        QString("Graft ended before your work on %1 was saved: %2, as of %3.")
+            .arg(model.empty() ? QString("the sample") : qt(model.filename().string()), qt(counted(steps, "step")),
+                 QLocale().toString(QFileInfo(nameOf(journal)).lastModified(), QLocale::ShortFormat));
+    auto* box = new QMessageBox(QMessageBox::Question, "Graft", {},
+                                QMessageBox::Open | QMessageBox::Discard | QMessageBox::Cancel, &shell_.window());
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    box->setTextFormat(Qt::PlainText);
+    box->setText(text);
+    box->button(QMessageBox::Open)->setText("&Recover");
+    box->button(QMessageBox::Discard)->setText("&Discard");
+    box->button(QMessageBox::Cancel)->setText("&Later");
+    box->setDefaultButton(QMessageBox::Open);
+    const auto answered = [this, recipe, journal](int answer) {
+      if (answer == QMessageBox::Open) open(recipe, recipe.origin.path, journal);
+      if (answer != QMessageBox::Discard) return;
+      Journal::discard(journal);
+      offerRecovery();
+    };
+    connect(box, &QDialog::finished, this, answered, Qt::QueuedConnection);
+    box->open();
+    return true;
+  }
+  return false;
+}
+
+}  // namespace graft::ui

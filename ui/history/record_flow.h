@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/session/chronicle.h"
+#include "ui/shell/shell.h"
+
+namespace graft::ui {
+
+/// The dialogs around recipes and reports, and the offer to bring back work that a crash left behind.
+class RecordFlow : public QObject {
+ public:
+  explicit RecordFlow(Shell& shell);
+
+  void chooseRecipe(bool forThisModel);
+  /// On its own model, or on `model`.
+  void openRecipe(const Path& path, const std::optional<Path>& model = {});
+  void saveRecipe();
+  void writeReport();
+  /// Returns false if there is nothing to offer.
+  bool offerRecovery();
+
+ private:
+  /// `journal` is removed once its steps are back.
+  void open(const Recipe& recipe, Path model, const Path& journal);
+  void follow();
+  void updateJournal();
+
+  Shell& shell_;
+  Document& document_;
+  Path journals_;
+  /// Used on the engine thread only.
+  std::shared_ptr<Chronicle> chronicle_;
+  uint64_t opening_ = 0;
+};
+
+/// Asks where to write a report, and proposes a name beside the model that ends in `ending`. Empty if cancelled.
+Path chooseReportFile(Shell& shell, const std::string& ending);
+/// Any thread may call it.
+void remarkWritten(Document& document, const Path& path);
+/// Lists them among the problems, in place of the last replay's.
+void showReplayWarnings(Shell& shell, const std::vector<std::string>& warnings);
+
+}  // namespace graft::ui

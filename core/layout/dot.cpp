@@ -18,6 +18,33 @@ void set(void* object, std::string name, const std::string& value) {
 
 std::string inches(double pixels) { return fmt::format("{:.4f}", pixels / pointsPerInch); }
 
+using Place = DotProblem::Vertex::Place;
+
+/// Stubs and shape arithmetic.
+bool isSmall(const DotProblem::Vertex& vertex) {
+  constexpr int tallest = 24;
+  return vertex.place == Place::Free && vertex.height <= tallest;
+}
+
+/// The data's main way, which is kept straight. What is small gives way to it, and so does a line that skips a part.
+std::vector<bool> mainEdgesOf(const DotProblem& problem) {
+  const auto isLarge = [&](uint32_t from, uint32_t to) {
+    return !isSmall(problem.vertices[from]) && !isSmall(problem.vertices[to]);
+  };
+  std::vector<uint32_t> firstReader(problem.vertices.size(), UINT32_MAX);
+  std::vector<uint32_t> lastSource(problem.vertices.size());
+  for (const auto& [from, to] : problem.edges) {
+    if (!isLarge(from, to)) continue;
+    firstReader[from] = std::min(firstReader[from], to);
+    lastSource[to] = std::max(lastSource[to], from);
+  }
+  std::vector<bool> isMain;
+  isMain.reserve(problem.edges.size());
+  for (const auto& [from, to] : problem.edges)
+    isMain.push_back(isLarge(from, to) && (firstReader[from] == to || lastSource[to] == from));
+  return isMain;
+}
+
 Point pointOf(const pointf& point) { return {static_cast<float>(point.x), static_cast<float>(-point.y)}; }
 
 }  // namespace
@@ -48,12 +75,24 @@ DotSolution solveWithDot(const DotProblem& problem) {
     set(node, "label", "");
     set(node, "width", inches(vertex.width));
     set(node, "height", inches(vertex.height));
-    if (vertex.place != DotProblem::Vertex::Place::Free)
-      agsubnode(rankOf(vertex.place == DotProblem::Vertex::Place::Top ? "source" : "sink"), node, 1);
+    if (vertex.place != Place::Free) agsubnode(rankOf(vertex.place == Place::Top ? "source" : "sink"), node, 1);
   }
+  const std::vector<bool> isMain = mainEdgesOf(problem);
   std::vector<Agedge_t*> edges;
-  for (const auto& [from, to] : problem.edges)
-    set(edges.emplace_back(agedge(graph.get(), nodes[from], nodes[to], nullptr, 1)), "arrowhead", "none");
+  for (const auto& [from, to] : problem.edges) {
+    Agedge_t* edge = agedge(graph.get(), nodes[from], nodes[to], nullptr, 1);
+    set(edge, "arrowhead", "none");
+    set(edge, "weight", isMain[edges.size()] ? "12" : "1");
+    edges.push_back(edge);
+  }
+  // The lines that cross a cut are in the same order on both sides of it.
+  for (size_t i = 1; i < nodes.size(); ++i) {
+    if (problem.vertices[i].place == Place::Free || problem.vertices[i].place != problem.vertices[i - 1].place)
+      continue;
+    Agedge_t* edge = agedge(graph.get(), nodes[i - 1], nodes[i], nullptr, 1);
+    set(edge, "style", "invis");
+    set(edge, "weight", "1");
+  }
   if (gvLayout(context, graph.get(), "dot") != 0) fail("Graphviz could not lay out the graph");
 
   DotSolution solution;

@@ -67,8 +67,10 @@ std::string shapesOf(const Model& model, const Node& node) {
 /// Empty unless every element is known, at least by name.
 std::string elementsOf(const Facts& facts) {
   if (!facts.elements) return {};
-  const std::string list =
-      join(mapped(*facts.elements, [](const Dim& element) { return briefShapeText(Shape{element}); }));
+  const std::string list = join(mapped(*facts.elements, [](const Dim& element) {
+    // Exporters write "to the end" as the largest number.
+    return element == Dim(INT64_MAX) ? "max" : briefShapeText(Shape{element});
+  }));
   if (contains(list, '?')) return {};
   return facts.type.rank() == 0 ? "→ " + list : "→ [" + list + "]";
 }
@@ -110,7 +112,7 @@ FacePtr measured(Face face, Box::Kind kind) {
   if (kind == Box::Kind::Stub) {
     setSize(26 + widthOf(face.title, 60), 64, 128, 20);
   } else if (face.isMinor) {
-    setSize(24 + widthOf(face.title, 70) + widthOf(face.detail, 60), 64, 192, 22);
+    setSize(24 + widthOf(face.title, 70) + widthOf(face.detail, 58), 64, 176, 22);
   } else if (kind == Box::Kind::Group) {
     setSize(120 + std::max(widthOf(face.title, 90), widthOf(face.detail, 40)), 224, 304, 48);
   } else {

@@ -2,6 +2,7 @@
 // on each segment. Repeated layers give equal segments, which are solved once.
 #include "core/layout/layout.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -19,7 +20,7 @@ std::vector<int> costsOfCuts(const Picture& picture) {
   std::vector<int> costs(count + 2);
   for (uint32_t i = 0; i < count; ++i) {
     if (lastReader[i] <= i) continue;
-    const int weight = picture.boxes[i].kind == Box::Kind::Stub ? 100 : 1;
+    const int weight = picture.boxes[i].kind == Box::Kind::Stub ? 100 : picture.boxes[i].face->isMinor ? 2 : 1;
     costs[i + 1] += weight;
     costs[lastReader[i] + 1] -= weight;
   }
@@ -79,11 +80,11 @@ std::array<Point, 3> arrowAt(std::span<const Point> route) {
 /// The index of the first box of each segment, and then the number of boxes.
 std::vector<uint32_t> Layouter::cut(const Picture& picture) {
   constexpr uint32_t shortest = 36;
-  constexpr uint32_t longest = 120;
+  constexpr uint32_t longest = 240;
   // An old cut is kept though its segment has shrunk or grown a little.
   constexpr uint32_t leeway = 24;
   const auto count = static_cast<uint32_t>(picture.boxes.size());
-  if (graph_ != picture.graph || std::max<size_t>(boxes_, count) - std::min<size_t>(boxes_, count) > longest / 2)
+  if (graph_ != picture.graph || std::max<size_t>(boxes_, count) - std::min<size_t>(boxes_, count) > 2 * leeway)
     cuts_.clear();
   graph_ = picture.graph;
   boxes_ = count;

@@ -22,38 +22,49 @@ struct Placed {
   /// Around its boxes, as they were solved.
   Rect body;
   Point offset;
+  /// -1 where it is mirrored.
+  float side = 1;
 
   /// Each side of a cut has a gap of its own, so the two are pressed into the room of one.
   Point moved(Point point) const {
     const float inside = std::clamp(point.y, body.top, body.bottom);
-    return {point.x + offset.x, inside + (point.y - inside) * 0.4F + offset.y};
+    return {side * point.x + offset.x, inside + (point.y - inside) * 0.4F + offset.y};
   }
   Point centre(size_t vertex) const { return moved(solution->centres[vertex]); }
   Point bottomPoint(size_t index) const {
     return centre(segment->problem.vertices.size() - segment->bottom.size() + index);
   }
   Rect rectOf(size_t vertex) const {
-    const Point at = solution->centres[vertex];
+    const Point at{side * solution->centres[vertex].x + offset.x, solution->centres[vertex].y + offset.y};
     const DotProblem::Vertex& size = segment->problem.vertices[vertex];
-    return Rect{at.x + offset.x, at.y + offset.y, at.x + offset.x, at.y + offset.y}.grown(
-        static_cast<float>(size.width) / 2, static_cast<float>(size.height) / 2);
+    return Rect{at.x, at.y, at.x, at.y}.grown(static_cast<float>(size.width) / 2, static_cast<float>(size.height) / 2);
   }
 };
 
+float meanX(std::span<const Point> points) {
+  float sum = 0;
+  for (const Point point : points) sum += point.x;
+  return sum / static_cast<float>(points.size());
+}
+
 void placeBelow(Placed& placed, const Placed* above) {
   const Segment& segment = *placed.segment;
-  float middle = 0;
-  const size_t boxes = segment.problem.vertices.size() - segment.top.size() - segment.bottom.size();
-  for (size_t i = 0; i < boxes; ++i) {
-    placed.body = placed.body.united(placed.rectOf(segment.top.size() + i));
-    middle += placed.solution->centres[segment.top.size() + i].x / static_cast<float>(boxes);
-  }
+  const std::span centres(placed.solution->centres);
+  const size_t boxes = centres.size() - segment.top.size() - segment.bottom.size();
+  for (size_t i = 0; i < boxes; ++i) placed.body = placed.body.united(placed.rectOf(segment.top.size() + i));
+  const float middle = meanX(centres.subspan(segment.top.size(), boxes));
+  const float entry = segment.top.empty() ? middle : meanX(centres.first(segment.top.size()));
+  const float exit = segment.bottom.empty() ? middle : meanX(centres.last(segment.bottom.size()));
+  float joint = 0;
+  for (size_t i = 0; i < segment.top.size(); ++i)
+    joint += above->bottomPoint(i).x / static_cast<float>(segment.top.size());
+  // Left alone, a long model would wander sideways, out of the view of whoever scrolls down it. A segment that hangs
+  // by one line is mirrored to lead back; any other is pulled back.
+  constexpr float stray = 300;
+  if (segment.top.size() == 1 && std::abs(joint) > stray && joint * (exit - entry) > 0) placed.side = -1;
+  if (segment.top.size() > 1) joint -= (joint - std::clamp(joint, -stray, stray)) / 2;
+  placed.offset.x = joint - placed.side * entry;
   const auto apart = [&](size_t point) { return above->bottomPoint(point).x - placed.centre(point).x; };
-  float shift = segment.top.empty() ? -middle : 0;
-  for (size_t i = 0; i < segment.top.size(); ++i) shift += apart(i) / static_cast<float>(segment.top.size());
-  // Left alone, a long model would wander sideways, out of the view of whoever scrolls down it.
-  constexpr float widestStray = 120;
-  placed.offset.x = std::clamp(shift, -middle - widestStray, -middle + widestStray);
   // Lines that have to move sideways at the cut get the room for a gentle curve.
   float gap = rankGap;
   for (size_t i = 0; i < segment.top.size(); ++i)
@@ -88,13 +99,33 @@ void addPiece(std::vector<Point>& points, size_t first, const Placed& placed, si
   const Point meeting{(end.x + points[start].x) / 2, (end.y + points[start].y) / 2};
   points.erase(points.begin() + static_cast<ptrdiff_t>(start));
   const float room = std::min(meeting.y - points[start - 4].y, points[start + 2].y - meeting.y);
-  const float reach = std::min(room / 2, rankGap);
+  const float reach = std::clamp(room / 2, 1.0F, rankGap);
   const float slope = std::clamp(
       (points[start + 1].x - points[start - 3].x) / std::max(points[start + 1].y - points[start - 3].y, 1.0F), -3.0F,
       3.0F);
   points[start - 2] = {meeting.x - slope * reach, meeting.y - reach};
   points[start - 1] = meeting;
   points[start] = {meeting.x + slope * reach, meeting.y + reach};
+}
+
+/// A stub points upwards. Where dot would be free to put it above its source, it gets an edge from there, which is not
+/// drawn.
+void keepStubsBelowSources(Segment& segment, std::span<const Box> boxes) {
+  auto& [vertices, edges] = segment.problem;
+  const auto first = static_cast<uint32_t>(segment.top.size());
+  std::vector<uint32_t> depths(vertices.size());
+  const size_t drawn = edges.size();
+  for (size_t i = segment.bottom.size(); i < drawn; ++i)
+    depths[edges[i].second] = std::max(depths[edges[i].second], depths[edges[i].first] + 1);
+  for (size_t i = segment.bottom.size(); i < drawn; ++i) {
+    const auto [stub, reader] = edges[i];
+    if (stub < first || boxes[stub - first].kind != Box::Kind::Stub) continue;
+    const auto source = std::ranges::find_if(boxes.first(stub - first), [&](const Box& box) {
+      return box.value == boxes[stub - first].value && box.kind != Box::Kind::Stub && box.kind != Box::Kind::Output;
+    });
+    const auto vertex = first + static_cast<uint32_t>(source - boxes.begin());
+    if (vertex != stub && depths[reader] <= depths[vertex] + 2) edges.emplace_back(vertex, stub);
+  }
 }
 
 void findExits(Drawing& drawing) {
@@ -142,6 +173,7 @@ Stitcher::Stitcher(const Picture& picture, const std::vector<uint32_t>& cuts)
     segment.firstLink = link;
     for (; link < picture.links.size() && picture.links[link].to < cuts[i + 1]; ++link)
       edges.emplace_back(vertexOf(i, picture.links[link].from), vertexOf(i, picture.links[link].to));
+    keepStubsBelowSources(segment, std::span(picture.boxes).subspan(cuts[i], cuts[i + 1] - cuts[i]));
   }
 }
 

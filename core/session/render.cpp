@@ -39,7 +39,9 @@ Rendering render(Model& model, const Rules& rules, const Rules& helpers, const R
     if (box.kind == Box::Kind::Node) isDrawn[box.node.index] = true;
   }
 
-  const std::vector<FindingsPtr> all = liveFindings(model, rules, helpers, {});
+  LiveSurvey survey(model);
+  survey.setRules(rules, helpers, nullptr);
+  const std::vector<FindingsPtr> all = survey.update().findings;
   Marks marks;
   for (const auto& [rule, site] : sitesToFrame(all, all.size() == 1 ? all[0].get() : nullptr)) {
     if (isDrawn[site->root.index]) marks.frames.push_back({site->nodes, tintOf(*site), tagOf(*rule, *site)});

@@ -31,6 +31,8 @@ void Session::open(const Path& path) {
 }
 
 void Session::adopt(std::unique_ptr<Workspace> workspace, const Path& path) {
+  survey_ = std::make_unique<LiveSurvey>(workspace->borrowModel());
+  survey_->setRules(rules_, library_->foldingPasses(), library_);
   workspace_ = std::move(workspace);
   path_ = path;
   ++opening_;
@@ -53,6 +55,7 @@ void Session::compile(RuleChoice choice, std::map<std::string, std::string> over
   library_ = std::move(library);
   choice_ = std::move(choice);
   overrides_ = std::move(overrides);
+  if (survey_) survey_->setRules(rules_, library_->foldingPasses(), library_);
 }
 
 void Session::choose(RuleChoice choice) { compile(std::move(choice), texts_); }
@@ -108,6 +111,7 @@ void Session::catchUp() {
   const Footprint changed = changes_.catchUp(*workspace_);
   if (changed.empty()) return;
   stage_.forget(model(), changed);
+  survey_->note(changed);
   drafted_.reset();
 }
 
@@ -135,9 +139,8 @@ std::shared_ptr<const Snapshot> Session::pendingSnapshot() const {
 }
 
 std::shared_ptr<const Snapshot> Session::snapshot(const std::stop_token& stop) {
-  auto result = std::make_shared<Snapshot>(
-      library_, liveFindings(workspace_->borrowModel(), rules_, library_->foldingPasses(), stop),
-      workspace_->applied());
+  catchUp();
+  auto result = std::make_shared<Snapshot>(library_, survey_->update(stop).findings, workspace_->applied());
   result->opening = opening_;
   result->problems = mapped(library_->diagnostics().sorted(), &Diagnostic::render);
   for (const Step& step : std::span(workspace_->steps()).first(workspace_->position()))

@@ -70,7 +70,7 @@ class Session {
 
  private:
   void compile(RuleChoice choice, std::map<std::string, std::string> overrides);
-  /// Tells the stage what has changed in the model.
+  /// Tells the stage and the survey what has changed in the model.
   void catchUp();
 
   std::unique_ptr<Workspace> workspace_;
@@ -86,6 +86,8 @@ class Session {
   std::shared_ptr<const Snapshot> newest_;
 
   ChangeTracker changes_;
+  /// Of the workspace's model.
+  std::unique_ptr<LiveSurvey> survey_;
   Stage stage_;
   /// The framing of the last draft, while that is up to date.
   std::optional<Framing> drafted_;

@@ -4,27 +4,6 @@
 
 namespace graft {
 
-std::vector<FindingsPtr> liveFindings(Model& model, const Rules& rules, const Rules& helpers,
-                                      const std::stop_token& stop) {
-  std::vector<FindingsPtr> all;
-  for (Findings& findings : survey(model, rules, helpers, stop)) {
-    auto live = std::make_shared<LiveFindings>(
-        LiveFindings{.rule = findings.rule, .advice = findings.advice, .gaveUp = findings.gaveUp});
-    int32_t ordinal = 0;
-    const auto listed = [&](Site& site) {
-      return std::make_shared<const ListedSite>(std::move(site), SiteKey{.ordinal = ++ordinal});
-    };
-    for (Site& site : findings.matches) live->matches.insert(listed(site));
-    for (Site& site : findings.nearMisses) live->nearMisses.insert(listed(site));
-    for (const Cause& cause : findings.causes) {
-      SiteList& sites = live->causes.emplace_back(cause.text).sites;
-      for (const size_t index : cause.sites) sites.insert(live->nearMisses.share(index));
-    }
-    all.push_back(live);
-  }
-  return all;
-}
-
 std::vector<FramedSite> sitesToFrame(const std::vector<FindingsPtr>& all, const LiveFindings* only) {
   std::vector<FramedSite> framed;
   if (only) {

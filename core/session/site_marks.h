@@ -7,9 +7,6 @@
 
 namespace graft {
 
-std::vector<FindingsPtr> liveFindings(Model& model, const Rules& rules, const Rules& helpers,
-                                      const std::stop_token& stop);
-
 struct FramedSite {
   const Rule* rule = nullptr;
   const Site* site = nullptr;

@@ -155,7 +155,8 @@ void panAndZoom(benchmark::State& state, const std::string& name) {
       const double panning = meanFrame([&] { canvas.centreOn(canvas.centre() + QPointF(0, 23 / zoom)); });
       canvas.lookAt(canvas.scene().bounds().center(), zoom);
       const double zooming = meanFrame([&] { canvas.zoomBy(1.004); });
-      slowest = std::max(slowest, state.counters[fmt::format("at_{}", zoom)] = std::max(panning, zooming));
+      state.counters[fmt::format("at_{}", zoom)] = std::max(panning, zooming);
+      slowest = std::max({slowest, panning, zooming});
     }
     state.SetIterationTime(slowest / 1000);
   }

@@ -1,5 +1,7 @@
 #include <cmath>
+#include <random>
 
+#include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/io/model_file.h"
 #include "core/layout/layout.h"
@@ -63,6 +65,58 @@ class LayoutTest : public QObject {
     QCOMPARE(flawIn(drawing), "");
     QVERIFY(solved > 1 && solved < 10);
     QVERIFY(std::ranges::count(drawing.picture.boxes, Box::Kind::Stub, &Box::kind) > 400);
+  }
+
+  void thePartInViewComesFirst() {
+    std::string body = "v0 = Relu(x)\n";
+    std::mt19937 random(3);
+    for (int i = 0; i < 600; ++i) body += fmt::format("v{} = Neg(v{})\n", i + 1, i);
+    const Model model = modelOf(fmt::format("g (float[4] x) => (float[] v600) {{\n{}}}", body));
+    Picture picture = pictureOf(model, Model::mainGraph);
+    // No two segments are alike, so that no solution serves twice.
+    for (Box& box : picture.boxes)
+      box.face = std::make_shared<const Face>(Face{.width = 100 + static_cast<int>(random() % 50), .height = 32});
+    std::vector<int> widthsSolved;
+    const auto solver = [&](const DotProblem& problem) {
+      append(widthsSolved, mapped(problem.vertices, &DotProblem::Vertex::width));
+      return solveWithDot(problem);
+    };
+    picture.boxes[300].face = std::make_shared<const Face>(Face{.width = 200, .height = 32});
+    Layouter layouter;
+    const Drawing hasty = layouter.layOut(picture, solver, Layouter::Haste{picture.boxes[300].value, {}});
+    QCOMPARE(hasty.provisional, hasty.segments - 3);
+    QVERIFY(contains(widthsSolved, 200));
+    QCOMPARE(flawIn(hasty), "");
+    QCOMPARE(layouter.layOut(picture, solver).provisional, 0U);
+  }
+
+  void aRewriteMovesOnlyItsNeighbourhood() {
+    Workspace workspace(layers(300));
+    Layouter layouter;
+    const Drawing before = layouter.layOut(pictureOf(workspace.model(), Model::mainGraph));
+    const RuleText rule = RuleText::probe("match { y = Abs(x) }  rewrite { y = x }");
+    QVERIFY(workspace.applySite(*rule.rules()[0], rule.findIn(workspace.borrowModel()).matches.at(150)));
+    int solved = 0;
+    const Drawing after =
+        layouter.layOut(pictureOf(workspace.model(), Model::mainGraph), [&](const DotProblem& problem) {
+          ++solved;
+          return solveWithDot(problem);
+        });
+    QCOMPARE(solved, 1);
+    // All that lies above stays, and all that lies below moves as one.
+    std::map<NodeId, Rect> places;
+    for (size_t i = 0; i < before.rects.size(); ++i) places.try_emplace(before.picture.boxes[i].node, before.rects[i]);
+    std::map<std::pair<long, long>, size_t> ways;
+    size_t nodes = 0;
+    for (size_t i = 0; i < after.rects.size(); ++i) {
+      if (after.picture.boxes[i].kind != Box::Kind::Node) continue;
+      const Rect& old = places.at(after.picture.boxes[i].node);
+      ++ways[{std::lround(after.rects[i].left - old.left), std::lround((after.rects[i].top - old.top) / 10)}];
+      ++nodes;
+    }
+    auto counts = mapped(ways, [](const auto& entry) { return entry.second; });
+    std::ranges::sort(counts, std::greater());
+    QVERIFY2(counts.at(0) + counts.at(1) + 60 > nodes, qPrintable(QString::number(counts[0] + counts[1])));
   }
 
   void aWorkerThatDiesFailsOnlyItsJob() {

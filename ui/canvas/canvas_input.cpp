@@ -2,6 +2,7 @@
 #include <QMouseEvent>
 
 #include "core/base/algorithm.h"
+#include "core/session/site_marks.h"
 #include "ui/canvas/canvas.h"
 #include "ui/style/widgets.h"
 
@@ -19,6 +20,17 @@ std::optional<Scene::Direction> directionOf(int key) {
     case Qt::Key_Right: return Scene::Direction::Right;
     default: return std::nullopt;
   }
+}
+
+/// The smallest site there.
+const Region* regionAt(const Highlights& highlights, QPointF point) {
+  const Region* smallest = nullptr;
+  for (const Region& region : highlights.sites) {
+    if (!region.rect.adjusted(-400, -12, 0, 0).contains(point)) continue;
+    const bool isHit = region.rect.contains(point) || (!region.label.isEmpty() && region.tagRect().contains(point));
+    if (isHit && (!smallest || region.rect.height() < smallest->rect.height())) smallest = &region;
+  }
+  return smallest;
 }
 
 }  // namespace
@@ -84,20 +96,16 @@ void Canvas::click(QPointF point, Qt::KeyboardModifiers modifiers) {
     return;
   }
   selection_.pickNode({});
-  const Region* smallest = nullptr;
-  for (const Region& region : highlights().sites) {
-    if (!region.rect.adjusted(-400, -12, 0, 0).contains(point)) continue;
-    const bool isHit = region.rect.contains(point) || region.tagRect().contains(point);
-    if (isHit && (!smallest || region.rect.height() < smallest->rect.height())) smallest = &region;
-  }
-  if (smallest) selection_.pickSite(std::string(smallest->rule->name), *smallest->site);
+  if (const Region* region = regionAt(highlights(), point))
+    selection_.pickSite(std::string(region->rule->name), *region->site);
 }
 
 QString Canvas::tipAt(QPointF point) const {
   const auto index = scene().boxAt(point);
   if (!index) {
     const auto link = scene().linkAt(point, linkReach / zoom());
-    if (!link) return {};
+    const Region* region = regionAt(highlights(), point);
+    if (!link) return region ? qt(tagOf(*region->rule, *region->site)) : QString();
     const Link& ends = scene().picture().links[*link];
     return qt(scene().box(ends.from).face->title + " → " + scene().box(ends.to).face->title) +
            "\nClick to go to its far end";

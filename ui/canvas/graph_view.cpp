@@ -68,21 +68,25 @@ void GraphView::showAsMuchAsReads() {
 }
 
 void GraphView::showStart() {
-  const QRectF whole = paddedBounds();
+  const std::vector<Box>& boxes = scene_->picture().boxes;
+  if (boxes.empty()) return;
+  const auto input = std::ranges::find(boxes, Box::Kind::Input, &Box::kind);
+  const QRectF start = scene_->rectOf(input == boxes.end() ? 0 : input - boxes.begin());
+  QRectF whole = paddedBounds();
+  // What is computed from constants alone may stand far above the first input.
+  if (start.top() - whole.top() > height() * 0.6) whole.setTop(start.top() - height() * 0.25);
   // Only the first screenful has to fit in width.
   QRectF top;
   for (const uint32_t box : scene_->boxesNear({whole.topLeft(), QSizeF(1, height())})) {
-    if (scene_->rectOf(box).top() < whole.top() + height()) top |= scene_->rectOf(box);
+    const double y = scene_->rectOf(box).top() - whole.top();
+    if (y >= 0 && y < height()) top |= scene_->rectOf(box);
   }
   const double zoom = std::clamp(width() / (top.width() + 2 * margin), 0.8, 1.0);
   const double half = height() / zoom / 2;
   double x = top.center().x();
   if (top.width() * zoom > width()) {
-    const std::vector<Box>& boxes = scene_->picture().boxes;
-    const auto input = std::ranges::find(boxes, Box::Kind::Input, &Box::kind);
     const double reach = width() / zoom / 2 - margin;
-    const double start = scene_->rectOf(input == boxes.end() ? 0 : input - boxes.begin()).center().x();
-    x = std::clamp(start, top.left() + reach, top.right() - reach);
+    x = std::clamp(start.center().x(), top.left() + reach, top.right() - reach);
   }
   lookAt({x, whole.height() <= 2 * half ? whole.center().y() : whole.top() + half}, zoom);
 }

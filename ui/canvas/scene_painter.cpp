@@ -1,6 +1,7 @@
 #include "ui/canvas/scene_painter.h"
 
 #include <QPainterPath>
+#include <ranges>
 
 #include "ui/style/theme.h"
 
@@ -47,7 +48,7 @@ class ScenePainter {
     for (const uint32_t index : boxes) box(index);
     painter_.setOpacity(settled());
     if (zoom_ < titleZoom) return;
-    for (const Region* region : regions) tag(region->tagRect(), region->label, region->tint);
+    tags(regions);
     for (const auto& [index, mark] : marked_) badge(index, *mark);
   }
 
@@ -106,6 +107,17 @@ class ScenePainter {
     painter_.setBrush(colourOf(tint));
     painter_.drawRoundedRect(rect, rect.height() / 2, rect.height() / 2);
     text(rect, Qt::AlignCenter, label, tagFont_, t_.onAccent, Qt::ElideNone);
+  }
+
+  /// A tag that another would cover is left out; the picked ones come last, and win.
+  void tags(const std::vector<const Region*>& regions) {
+    std::vector<QRectF> taken;
+    for (const Region* region : std::views::reverse(regions)) {
+      if (region->label.isEmpty()) continue;
+      const QRectF rect = region->tagRect();
+      if (std::ranges::any_of(taken, [&](const QRectF& other) { return other.intersects(rect); })) continue;
+      tag(taken.emplace_back(rect), region->label, region->tint);
+    }
   }
 
   void badge(uint32_t index, const Mark& mark) {

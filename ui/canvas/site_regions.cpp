@@ -29,9 +29,15 @@ std::vector<Region> regionsOf(const Scene& scene, const Snapshot& snapshot, cons
   std::map<std::pair<const Rule*, size_t>, QString> labels;
   for (const auto& [rule, site] : sitesToFrame(snapshot.findings, only)) {
     if (!scene.shows(site->root) || (except && except->nodes == site->nodes)) continue;
+    const Rect rect = scene.rectAround(site->nodes);
+    // In the overall view, tags on shape arithmetic would outshout the model.
+    if (!only && scene.box(*scene.boxOf(site->root)).face->isMinor) {
+      regions.push_back({qt(rect.grown(5, 5)), tintOf(*site), {}, false, rule, site});
+      continue;
+    }
     QString& label = labels[{rule, site->differences.size()}];
     if (label.isEmpty()) label = qt(tagOf(*rule, *site));
-    regions.push_back({qt(frameAround(scene.rectAround(site->nodes))), tintOf(*site), label, false, rule, site});
+    regions.push_back({qt(frameAround(rect)), tintOf(*site), label, false, rule, site});
   }
   return regions;
 }

@@ -111,6 +111,7 @@ void oneRewrite(benchmark::State& state, const std::string& name) {
   Window window;
   window.open(model);
   size_t turn = 0;
+  double graph = 0;
   double slowest = 0;
   for ([[maybe_unused]] auto iteration : state) {
     const std::shared_ptr<const Snapshot> snapshot = window.document().snapshot();
@@ -120,14 +121,21 @@ void oneRewrite(benchmark::State& state, const std::string& name) {
     const LiveFindings& findings = *applicable.at(++turn % applicable.size());
     const Site& site = findings.matches[turn * 7919 % findings.matches.size()];
     window.selection().pickSite(findings.rule->name, site);
-    window.waitForIdle();
+    // As a quick user does: the check of the last rewrite is still running, and has to give way.
+    QEventLoop glance;
+    QTimer::singleShot(400, &glance, &QEventLoop::quit);
+    glance.exec();
     QElapsedTimer clock;
     clock.start();
     window.document().applySite(findings.rule->name, site);
-    window.waitForFrame(window.document().view().get(), snapshot.get());
+    const std::shared_ptr<const View> view = window.document().view();
+    Window::waitFor([&] { return window.document().view() != view; });
+    graph += millisecondsOf(clock);
+    window.waitForFrame(view.get(), snapshot.get());
     state.SetIterationTime(millisecondsOf(clock) / 1000);
     slowest = std::max(slowest, millisecondsOf(clock));
   }
+  state.counters["graph_ms"] = graph / static_cast<double>(turn);
   state.counters["slowest_ms"] = slowest;
 }
 

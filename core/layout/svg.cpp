@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/base/text.h"
+#include "core/layout/cluster.h"
 #include "core/layout/face.h"
 #include "core/layout/palette.h"
 
@@ -63,15 +64,15 @@ class SvgWriter {
     }
     for (const Picture::Hidden& hidden : picture_.hidden) boxOf_[hidden.node] = hidden.box;
     for (const Marks::Frame& frame : marks.frames) {
-      Rect rect;
+      std::vector<Rect> rects;
       bool isInSight = false;
       for (const NodeId node : frame.nodes) {
         const auto found = boxOf_.find(node);
         if (found == boxOf_.end()) continue;
-        rect = rect.united(drawing.rects[found->second]);
+        rects.push_back(drawing.rects[found->second]);
         isInSight = isInSight || picture_.boxes[found->second].kind == Box::Kind::Node;
       }
-      if (isInSight) frames_.emplace_back(&frame, frameAround(rect));
+      if (isInSight) frames_.emplace_back(&frame, frameAround(clusterOf(rects)));
     }
     if (area_.isEmpty()) area_ = extent().grown(16, 16);
   }

@@ -1,12 +1,14 @@
 #include "core/session/session.h"
 
+#include <ranges>
+
 #include "core/base/algorithm.h"
-#include "core/base/resources.h"
 #include "core/graph/queries.h"
+#include "core/history/provenance.h"
+#include "core/history/recipe.h"
 #include "core/io/model_file.h"
 #include "core/io/npy.h"
 #include "core/rewrite/driver.h"
-#include "core/session/details.h"
 #include "core/session/site_marks.h"
 #include "core/verify/check_rewrite.h"
 #include "core/verify/inputs.h"
@@ -14,9 +16,17 @@
 namespace graft {
 namespace {
 
-Model sampleModel() {
-  const auto files = resources();
-  return parseModel(std::string(findNamed(files, "samples/tour.onnxtxt")->content));
+Details::Section historyOf(const Provenance& provenance) {
+  constexpr size_t mostListed = 12;
+  Details::Section section{"History"};
+  for (const RewriteNote& note :
+       provenance.rewrites | std::views::reverse | std::views::take(mostListed) | std::views::reverse)
+    section.rows.push_back({fmt::format("step {}", note.step + 1), note.rule, note.change});
+  for (const Provenance::Original& original : provenance.originals | std::views::take(mostListed))
+    section.rows.push_back({"was " + original.op, original.name});
+  if (const size_t rest = provenance.rewrites.size() + provenance.originals.size() - section.rows.size(); rest > 0)
+    section.rows.push_back({"", fmt::format("and {} more", rest)});
+  return section;
 }
 
 }  // namespace
@@ -26,9 +36,7 @@ Session::Session() {
   open({});
 }
 
-void Session::open(const Path& path) {
-  adopt(std::make_unique<Workspace>(path.empty() ? sampleModel() : loadModel(path)), path);
-}
+void Session::open(const Path& path) { adopt(std::make_unique<Workspace>(loadModelOrSample(path)), path); }
 
 void Session::adopt(std::unique_ptr<Workspace> workspace, const Path& path) {
   survey_ = std::make_unique<LiveSurvey>(workspace->borrowModel());
@@ -155,7 +163,12 @@ std::shared_ptr<const Snapshot> Session::snapshot(const std::stop_token& stop) {
   return newest_ = result;
 }
 
-Details Session::detailsOf(NodeId node) { return graft::detailsOf(model(), node); }
+Details Session::detailsOf(NodeId node) {
+  Details details = graft::detailsOf(model(), node);
+  if (Details::Section history = historyOf(provenanceOf(*workspace_, node)); !history.rows.empty())
+    details.sections.push_back(std::move(history));
+  return details;
+}
 
 Preview Session::preview(const Rule& rule, const Site& site, const std::stop_token& stop) {
   Model& model = workspace_->borrowModel();

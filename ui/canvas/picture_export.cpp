@@ -52,7 +52,8 @@ void exportPicture(const Canvas& canvas, const QRectF& area, const Path& path) {
 
 QRectF selectedArea(const Canvas& canvas, const Selection& selection) {
   const Scene& scene = canvas.scene();
-  Rect rect = scene.rectAround(selection.nodes()).united(scene.rectOf(selection.module()));
+  Rect rect = scene.rectOf(selection.module());
+  for (const NodeId node : selection.nodes()) rect = rect.united(scene.rectAround({node}));
   if (rect.isEmpty() && selection.site()) rect = scene.rectAround(selection.site()->nodes);
   if (rect.isEmpty()) return {};
   QRectF area = qt(rect.grown(60, rankGap - 4));

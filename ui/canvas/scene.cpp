@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/base/algorithm.h"
+#include "core/layout/cluster.h"
 
 namespace graft::ui {
 namespace {
@@ -152,11 +153,12 @@ bool Scene::shows(NodeId node) const {
 }
 
 Rect Scene::rectAround(const std::vector<NodeId>& nodes) const {
-  Rect rect;
+  std::vector<Rect> rects;
+  rects.reserve(nodes.size());
   for (const NodeId node : nodes) {
-    if (const auto index = boxOf(node)) rect = rect.united(drawing_->rects[*index]);
+    if (const auto index = boxOf(node)) rects.push_back(drawing_->rects[*index]);
   }
-  return rect;
+  return clusterOf(rects);
 }
 
 std::vector<NodeId> Scene::nodesIn(ModuleId module) const {

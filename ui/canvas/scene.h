@@ -41,7 +41,7 @@ class Scene {
   ModuleId moduleOf(NodeId node) const {
     return node.index < moduleOfNode_.size() ? moduleOfNode_[node.index] : ModuleId();
   }
-  /// Empty where none of the nodes is in this picture.
+  /// Of the last node and those near it. Empty where none of them is in this picture.
   Rect rectAround(const std::vector<NodeId>& nodes) const;
   Rect rectOf(ModuleId module) const {
     return module.index < moduleRects_.size() ? moduleRects_[module.index] : Rect();

@@ -24,16 +24,24 @@ ProblemsPanel::ProblemsPanel(Document& document) {
   connect(this, &QListWidget::itemClicked, this, [this](const QListWidgetItem* item) {
     if (const std::function<void()> show = listed_[row(item)]->show) show();
   });
-  connect(&document, &Document::snapshotChanged, this, [this, &document] {
+  // Looking takes as long as the model is large, and a rewrite of a sound model leaves it sound.
+  const auto soundAt = std::make_shared<std::optional<int>>();
+  connect(&document, &Document::snapshotChanged, this, [this, &document, soundAt] {
     report("rules", warnings(document.snapshot()->problems));
     if (document.snapshot()->isPending) {
       report("model", {});
+      soundAt->reset();
       return;
     }
+    const int opset = document.status().opset;
+    if (*soundAt == opset) return;
     document.query(
         this, Document::Kind::Check, "Looking for faults",
         [](Session& session, auto&) { return summarise(session.model()).problems; },
-        [this](const std::vector<std::string>& texts) { report("model", warnings(texts)); });
+        [this, &document, soundAt, opset](const std::vector<std::string>& texts) {
+          if (texts.empty() && document.status().position == 0) *soundAt = opset;
+          report("model", warnings(texts));
+        });
   });
 }
 

@@ -11,6 +11,8 @@ namespace graft {
 namespace {
 
 constexpr double pointsPerInch = 72;
+/// So that the frames of two sites side by side do not touch.
+constexpr float frameRoom = 10;
 
 void set(void* object, std::string name, const std::string& value) {
   agsafeset(object, name.data(), value.c_str(), "");
@@ -58,7 +60,7 @@ DotSolution solveWithDot(const DotProblem& problem) {
   std::string name = "segment";
   const std::unique_ptr<Agraph_t, decltype(&agclose)> graph(agopen(name.data(), Agdirected, nullptr), agclose);
   set(graph.get(), "ranksep", inches(rankGap));
-  set(graph.get(), "nodesep", inches(nodeGap));
+  set(graph.get(), "nodesep", inches(nodeGap + frameRoom));
   set(graph.get(), "nslimit", "4");
   set(graph.get(), "mclimit", "0.5");
   const auto rankOf = [&](std::string kind) {

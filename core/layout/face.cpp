@@ -11,9 +11,18 @@
 namespace graft {
 namespace {
 
+/// Exporters write "to the end" as the largest number.
+std::string withLimitsNamed(std::string text) {
+  const std::string largest = std::to_string(INT64_MAX);
+  for (size_t at = text.find(largest); at != std::string::npos; at = text.find(largest))
+    text.replace(at, largest.size(), "max");
+  return text;
+}
+
 std::string constantText(const Tensor& tensor) {
   if (tensor.count() != 1 || !isFloat(tensor.element()) || !isPlain(tensor.element())) {
-    return tensor.count() <= 5 && !isFloat(tensor.element()) ? tensor.text() : shapeText(tensor.type().shape);
+    return tensor.count() <= 5 && !isFloat(tensor.element()) ? withLimitsNamed(tensor.text())
+                                                             : shapeText(tensor.type().shape);
   }
   return fmt::format("{:.4g}", tensor.number(0));
 }
@@ -67,10 +76,8 @@ std::string shapesOf(const Model& model, const Node& node) {
 /// Empty unless every element is known, at least by name.
 std::string elementsOf(const Facts& facts) {
   if (!facts.elements) return {};
-  const std::string list = join(mapped(*facts.elements, [](const Dim& element) {
-    // Exporters write "to the end" as the largest number.
-    return element == Dim(INT64_MAX) ? "max" : briefShapeText(Shape{element});
-  }));
+  const std::string list =
+      join(mapped(*facts.elements, [](const Dim& element) { return withLimitsNamed(briefShapeText(Shape{element})); }));
   if (contains(list, '?')) return {};
   return facts.type.rank() == 0 ? "→ " + list : "→ [" + list + "]";
 }

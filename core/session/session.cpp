@@ -146,6 +146,14 @@ std::shared_ptr<const Snapshot> Session::pendingSnapshot() const {
                .isPending = true});
 }
 
+std::shared_ptr<const Snapshot> Session::cancelledSnapshot() {
+  auto result = std::make_shared<Snapshot>(*pendingSnapshot());
+  result->applied = workspace_->applied();
+  result->problems = {"the search for sites was cancelled; Rules › Search again goes on with it"};
+  result->isPending = false;
+  return newest_ = result;
+}
+
 std::shared_ptr<const Snapshot> Session::snapshot(const std::stop_token& stop) {
   catchUp();
   auto result = std::make_shared<Snapshot>(library_, survey_->update(stop).findings, workspace_->applied());

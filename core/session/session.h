@@ -45,6 +45,8 @@ class Session {
   std::shared_ptr<const Snapshot> snapshot(const std::stop_token& stop);
   /// The rules with no sites, to show until the search is done.
   std::shared_ptr<const Snapshot> pendingSnapshot() const;
+  /// The same, for good, when the user has stopped the search.
+  std::shared_ptr<const Snapshot> cancelledSnapshot();
   /// Whether it is the newest snapshot.
   bool isCurrent(const Snapshot& snapshot) const { return newest_.get() == &snapshot; }
 

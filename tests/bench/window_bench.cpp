@@ -104,14 +104,14 @@ void applyAll(benchmark::State& state, const std::string& name) {
   }
 }
 
-/// From the command to the painted graph with its new sites, for sites of each rule in turn, all over the model.
+/// From the command to the painted graph, for sites of each rule in turn, all over the model; and to its new sites.
 void oneRewrite(benchmark::State& state, const std::string& name) {
   const Path model = scaleModel(state, name);
   if (model.empty()) return;
   Window window;
   window.open(model);
   size_t turn = 0;
-  double graph = 0;
+  std::vector<double> sites;
   double slowest = 0;
   for ([[maybe_unused]] auto iteration : state) {
     const std::shared_ptr<const Snapshot> snapshot = window.document().snapshot();
@@ -128,15 +128,18 @@ void oneRewrite(benchmark::State& state, const std::string& name) {
     QElapsedTimer clock;
     clock.start();
     window.document().applySite(findings.rule->name, site);
-    const std::shared_ptr<const View> view = window.document().view();
-    Window::waitFor([&] { return window.document().view() != view; });
-    graph += millisecondsOf(clock);
-    window.waitForFrame(view.get(), snapshot.get());
+    const std::weak_ptr<const View> view = window.document().view();
+    Window::waitFor([&] { return window.document().view() != view.lock(); });
+    window.canvas().repaint();
     state.SetIterationTime(millisecondsOf(clock) / 1000);
     slowest = std::max(slowest, millisecondsOf(clock));
+    window.waitForFrame(nullptr, snapshot.get());
+    sites.push_back(millisecondsOf(clock));
   }
-  state.counters["graph_ms"] = graph / static_cast<double>(turn);
+  std::ranges::sort(sites);
   state.counters["slowest_ms"] = slowest;
+  state.counters["sites_median_ms"] = sites[sites.size() / 2];
+  state.counters["sites_slowest_ms"] = sites.back();
 }
 
 /// Frames of panning at each zoom, and of zooming between them. The time is the mean frame at the slowest zoom.

@@ -201,7 +201,7 @@ class PictureTest : public QObject {
     QCOMPARE(rendering.sites, 1U);
     VERIFY_HAS(wordsIn(rendering.svg).toStdString(), "<script>&\nfloat 4\n");
     VERIFY_HAS(wordsIn(rendering.svg).toStdString(), "✓ relu_relu");
-    QCOMPARE(wordsIn("<svg><text>" + xmlText("\x01\xFF\xEF\xBF\xBF]]>") + "</text></svg>"), "\\x01\\xFF\uFFFD]]>\n");
+    QCOMPARE(wordsIn("<svg><text>" + xmlText("\x01\xFF\xEF\xBF\xBF]]>") + "</text></svg>"), "\\x01\\xff\uFFFD]]>\n");
     QCOMPARE(render(model, rules, {}, {}).svg, rendering.svg);
     VERIFY_HAS(errorOf([&] { render(model, rules, {}, {.scope = "nowhere"}); }), "no body or function `nowhere`");
   }

@@ -2,6 +2,7 @@
 #include <QDockWidget>
 #include <QListWidget>
 #include <QTableView>
+#include <latch>
 
 #include "tests/ui/user.h"
 #include "ui/style/theme.h"
@@ -172,7 +173,29 @@ class NavigationTest : public QObject {
     QTest::keyClick(search, Qt::Key_Backspace);
     user.wait();
     QCOMPARE(results->count(), 1);
-    VERIFY_HAS(user.reads("popup"), "△");
+    QVERIFY(results->parentWidget()->findChild<QLabel*>()->text().startsWith("△"));
+  }
+
+  void aSearchForSitesIsCancelledAndRunAgain() {
+    User user(model_, {{"relu_relu"}});
+    ui::Document& document = user.window.document();
+    // The engine is held, so that the cancel surely comes before the search has ended.
+    std::latch held(1);
+    document.command("Changing", [](Session&, auto&) {});
+    document.task("Matching", [&held](Session&, const std::stop_token& stop) {
+      held.count_down();
+      while (!stop.stop_requested()) std::this_thread::yield();
+    });
+    held.wait();
+    QTRY_COMPARE(document.activity(), "Matching");
+    document.cancel();
+    user.wait();
+    QVERIFY(user.canvas().highlights().sites.empty());
+    VERIFY_HAS(user.find<QListWidget>("problems")->item(0)->text().toStdString(), "was cancelled");
+    findAndGo(user, "tanh");
+    VERIFY_HAS(user.reads("inspector"), "Tanh\n");
+    user.run("Search again");
+    QCOMPARE(user.canvas().highlights().sites.size(), 120U);
   }
 
   void aWeightIsReadOnDemand() {

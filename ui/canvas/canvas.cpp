@@ -36,7 +36,9 @@ Canvas::Canvas(Document& document, Selection& selection)
     setHint(!document_.isIdle() ? document_.activity() + "…"
             : document_.view()  ? QString("This graph has no nodes.")
                                 : QString("Open a model, or drop one here."));
-    if (document_.isIdle()) awaitedNodes_.clear();
+    if (!document_.isIdle()) return;
+    awaitedNodes_.clear();
+    awaitedPlace_.reset();
   });
   connect(&selection, &Selection::changed, this, &Canvas::takeSites);
   connect(&selection, &Selection::nodeChanged, this, &Canvas::takeMarks);
@@ -246,8 +248,6 @@ void Canvas::reveal(const std::vector<NodeId>& nodes) {
   };
   if (last && std::ranges::none_of(nodes, isInGroup)) {
     jumpTo(qt(scene().rectAround(nodes)), scene().rectOf(*last).center());
-    // A newer view may be on its way.
-    if (!document_.isIdle() && document_.activity() == "Drawing") awaitedNodes_ = nodes;
     return;
   }
   if (last) notePlace();

@@ -31,6 +31,7 @@ GraphPane::GraphPane(Document& document, Selection& selection)
   grid->addWidget(canvas_, 1, 1);
   grid->addWidget(new OverviewStrip(*canvas_), 1, 2);
   grid->setRowStretch(1, 1);
+  grid->setColumnStretch(1, 1);
   connect(&document, &Document::viewChanged, this, &GraphPane::showTrail);
   connect(&selection, &Selection::nodeChanged, this, &GraphPane::showTrail);
 }

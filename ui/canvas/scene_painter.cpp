@@ -57,7 +57,7 @@ class ScenePainter {
 
   /// Lines of one pixel are drawn many times faster than wider ones.
   QPen pen(const QColor& colour, double width, Qt::PenStyle style = Qt::SolidLine) const {
-    return {colour, width * zoom_ < 1.3 ? 0 : width, style};
+    return {colour, width * zoom_ * painter_.device()->devicePixelRatioF() < 1.3 ? 0 : width, style};
   }
 
   void text(const QRectF& rect, int alignment, const QString& text, const QFont& font, const QColor& colour,

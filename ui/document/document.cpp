@@ -6,6 +6,11 @@
 #include "ui/style/widgets.h"
 
 namespace graft::ui {
+namespace {
+
+constexpr auto matching = "Matching";
+
+}  // namespace
 
 Document::Document() {
   const auto deliver = [this](std::shared_ptr<const View> view, std::shared_ptr<const Scene> scene) {
@@ -17,7 +22,10 @@ Document::Document() {
       drafter_->dispose(std::move(old));
     });
   };
-  drafter_ = std::make_unique<Drafter>(deliver, [this](uint64_t posted) {
+  const auto complain = [this](const std::string& why) {
+    onWindowThread([this, message = "The graph could not be drawn: " + qt(why)] { Q_EMIT failed(message); });
+  };
+  drafter_ = std::make_unique<Drafter>(deliver, complain, [this](uint64_t posted) {
     onWindowThread([this, posted] {
       if (posted == drafter_->thread().posted()) setDrawing(false);
     });
@@ -95,7 +103,7 @@ void Document::postDraw() {
 }
 
 void Document::postRefresh() {
-  post(Kind::Refresh, "Matching", [this](Session& session, const std::stop_token& stop) {
+  post(Kind::Refresh, matching, [this](Session& session, const std::stop_token& stop) {
     publish(session.snapshot(stop));
     stale_ = false;
     postDraw();
@@ -267,9 +275,13 @@ void Document::useInput(const std::string& name, const Path& file) {
 void Document::cancel() {
   engine_->cancel();
   if (progress()) drafter_->thread().cancel();
-  // What the window shows has to catch up with a command that did finish.
-  post(Kind::Command, "Cancelling", [this](Session&, auto&) {
-    if (stale_) followChange();
+  // What the window shows has to catch up with a command that did finish, unless that is what was stopped.
+  post(Kind::Command, "Cancelling", [this, wasMatching = activity_ == matching](Session& session, auto&) {
+    postDraw();
+    if (!stale_) return;
+    stale_ = !wasMatching;
+    if (wasMatching) publish(session.cancelledSnapshot());
+    if (!wasMatching) postRefresh();
   });
 }
 

@@ -4,24 +4,34 @@
 
 namespace graft::ui {
 
-Drafter::Drafter(Deliver deliver, std::function<void(uint64_t)> onIdle)
-    : deliver_(std::move(deliver)), thread_(std::move(onIdle)) {}
+Drafter::Drafter(Deliver deliver, Complain complain, std::function<void(uint64_t)> onIdle)
+    : deliver_(std::move(deliver)), complain_(std::move(complain)), thread_(std::move(onIdle)) {}
 
 void Drafter::layOut(View draft) {
-  // Only a newer draft stops this job, so it never starts again without its picture.
+  // Only a newer draft or a cancel stops this job, so it never starts again without its picture.
   thread_.post(EngineThread::Kind::Draw, [this, draft = std::move(draft)](const std::stop_token& stop) mutable {
-    using namespace std::chrono_literals;
-    const auto solver = [&](const DotProblem& problem) { return worker_.solve(problem, stop); };
-    Picture picture = std::move(draft.drawing.picture);
-    for (std::chrono::milliseconds patience = 30ms;; patience = 800ms) {
-      auto view = std::make_shared<View>(draft);
-      view->drawing = layouter_.layOut(std::move(picture), solver, Layouter::Haste{focus_, patience});
-      deliver_(view, std::make_shared<const Scene>(std::shared_ptr<const Drawing>(view, &view->drawing)));
-      if (view->drawing.provisional == 0) return;
-      throwIfStopped(stop);
-      picture = view->drawing.picture;
+    try {
+      refine(std::move(draft), stop);
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const std::exception& error) {
+      complain_(error.what());
     }
   });
+}
+
+void Drafter::refine(View draft, const std::stop_token& stop) {
+  using namespace std::chrono_literals;
+  const auto solver = [&](const DotProblem& problem) { return worker_.solve(problem, stop); };
+  Picture picture = std::exchange(draft.drawing.picture, {});
+  for (std::chrono::milliseconds patience = 30ms;; patience = 800ms) {
+    auto view = std::make_shared<View>(draft);
+    view->drawing = layouter_.layOut(std::exchange(picture, {}), solver, Layouter::Haste{focus_, patience});
+    deliver_(view, std::make_shared<const Scene>(std::shared_ptr<const Drawing>(view, &view->drawing)));
+    if (view->drawing.provisional == 0) return;
+    throwIfStopped(stop);
+    picture = view->drawing.picture;
+  }
 }
 
 void Drafter::dispose(std::shared_ptr<const void> garbage) {

@@ -15,8 +15,10 @@ class Drafter {
  public:
   using Deliver = std::function<void(std::shared_ptr<const View>, std::shared_ptr<const Scene>)>;
 
-  /// Both are called on its thread.
-  Drafter(Deliver deliver, std::function<void(uint64_t)> onIdle);
+  using Complain = std::function<void(const std::string&)>;
+
+  /// All three are called on its thread.
+  Drafter(Deliver deliver, Complain complain, std::function<void(uint64_t)> onIdle);
 
   EngineThread& thread() { return thread_; }
   // Any thread may call these.
@@ -27,7 +29,10 @@ class Drafter {
   void dispose(std::shared_ptr<const void> garbage);
 
  private:
+  void refine(View draft, const std::stop_token& stop);
+
   Deliver deliver_;
+  Complain complain_;
   std::atomic<ValueId> focus_;
   Layouter layouter_;
   Worker worker_;

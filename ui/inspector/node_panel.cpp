@@ -9,6 +9,18 @@
 #include "ui/style/theme.h"
 
 namespace graft::ui {
+namespace {
+
+QLabel* labelOf(const Details::Row& row) {
+  constexpr int widestLabel = 130;
+  auto* label = new ElidedLabel(qt(row.label), Tone::Faint);
+  label->setMinimumWidth(std::min(label->sizeHint().width(), widestLabel));
+  label->setMaximumWidth(widestLabel);
+  if (!row.help.empty()) label->setToolTip(tooltip(qt(row.help)));
+  return label;
+}
+
+}  // namespace
 
 NodePanel::NodePanel(Document& document, Selection& selection) : document_(document), selection_(selection) {
   setObjectName("inspector");
@@ -39,16 +51,12 @@ void NodePanel::ask() {
 }
 
 void NodePanel::addRow(QGridLayout& grid, const Details::Row& row) {
-  constexpr int widestLabel = 130;
-  auto* label = new ElidedLabel(qt(row.label), Tone::Faint);
-  label->setMinimumWidth(std::min(label->sizeHint().width(), widestLabel));
-  label->setMaximumWidth(widestLabel);
-  if (!row.help.empty()) label->setToolTip(tooltip(qt(row.help)));
   auto* text = new ElidedLabel(qt(row.text));
   const int line = grid.rowCount();
-  grid.addWidget(label, line, 0);
-  grid.addWidget(text, line, 1);
-  if (!row.note.empty()) grid.addWidget(paragraph(qt(row.note), Tone::Faint), line + 1, 1);
+  const int first = row.label.empty() ? 0 : 1;
+  if (!row.label.empty()) grid.addWidget(labelOf(row), line, 0);
+  grid.addWidget(text, line, first, 1, 2 - first);
+  if (!row.note.empty()) grid.addWidget(paragraph(qt(row.note), Tone::Faint), line + 1, first, 1, 2 - first);
   if (row.graph) text->onClick([this, graph = row.graph] { document_.show(graph); });
   if (row.node) {
     text->onClick([this, node = row.node] {

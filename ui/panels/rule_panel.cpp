@@ -86,8 +86,10 @@ void RulePanel::followSelection() {
     if (sites_.rowCount() == 1) siteView_->expandAll();
   }
   heading_->setText(findings ? "Sites of " + qt(findings->rule->name) : "Sites");
-  hint_->setText(findings ? "It neither matches nor nearly matches anywhere. Right-click a node to ask why."
-                          : "Pick a rule to see where it matches, and where it nearly does.");
+  const bool isPending = !document_.snapshot() || document_.snapshot()->isPending;
+  hint_->setText(isPending  ? "Looking for sites…"
+                 : findings ? "It neither matches nor nearly matches anywhere. Right-click a node to ask why."
+                            : "Pick a rule to see where it matches, and where it nearly does.");
   hint_->setVisible(sites_.rowCount() == 0);
   ruleView_->setCurrentIndex(rules_.indexOf(rules_.find(findings)));
   siteView_->setCurrentIndex(selection_.site() ? sites_.indexOf(sites_.find(*selection_.site())) : QModelIndex());

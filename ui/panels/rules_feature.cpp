@@ -120,6 +120,12 @@ void addRules(Shell& shell) {
   addEditing(shell);
   addApplying(shell);
   shell.addSeparator(Menu::Rules);
+  shell.add(Menu::Rules, {"&Search again",
+                          {},
+                          [&shell] { shell.document().changeRules([](RuleChoice&) {}); },
+                          {},
+                          {},
+                          "Reads the rule files again, and looks for their sites."});
   QMenu* more = shell.menu(Menu::Rules).addMenu("Add &built-in rules");
   QObject::connect(more, &QMenu::aboutToShow, &shell, [&shell, more] { listBuiltIns(shell, *more); });
   shell.add(Menu::Rules, {"Only the &default rules", {}, [&shell] {

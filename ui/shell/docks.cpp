@@ -54,7 +54,7 @@ void Docks::reset() {
   updateTitleBars();
   for (QDockWidget* leader : first) leader->raise();
   const int width = window_.width();
-  window_.resizeDocks({first[0], first[1]}, {std::clamp(width / 5, 280, 340), std::clamp(width * 27 / 100, 390, 480)},
+  window_.resizeDocks({first[0], first[1]}, {std::clamp(width / 5, 310, 350), std::clamp(width * 27 / 100, 390, 480)},
                       Qt::Horizontal);
   window_.resizeDocks({first[2]}, {118}, Qt::Vertical);
 }

@@ -152,13 +152,13 @@ QTreeView* listOf(QAbstractItemModel& model, const char* name) {
   view->setModel(&model);
   view->setItemDelegate(new RowDelegate(view));
   view->setUniformRowHeights(true);
-  view->setIndentation(16);
+  view->setIndentation(14);
   view->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   view->header()->setStretchLastSection(false);
   view->header()->setMinimumSectionSize(20);
   view->header()->setSectionResizeMode(0, QHeaderView::Stretch);
   for (int column = 1; column < model.columnCount(); ++column)
-    view->header()->resizeSection(column, column == 1 ? 50 : 44);
+    view->header()->resizeSection(column, column == 1 ? 46 : 40);
   return view;
 }
 

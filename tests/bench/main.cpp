@@ -1,8 +1,10 @@
-#include <benchmark/benchmark.h>
-
 #include <QApplication>
+#include <cstdio>
 
-int main(int argc, char** argv) {
+#include "tests/bench/support.h"
+
+int main(int argc, char** argv) try {
+  if (argc > 2 && argv[1] == graft::bench::measureFlag) return graft::bench::measureChild(argv + 2);
   if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) qputenv("QT_QPA_PLATFORM", "offscreen");
   const QApplication application(argc, argv);
   benchmark::SetDefaultTimeUnit(benchmark::kMillisecond);
@@ -11,4 +13,7 @@ int main(int argc, char** argv) {
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "benchmarks: %s\n", error.what());
+  return 1;
 }

@@ -27,6 +27,10 @@ void Lookout::noteForWords(NodeId node) {
   if (current) addUnlessLast(current->forWords, node);
 }
 
+void Lookout::noteAboveCrowd(NodeId node, bool withUsers) {
+  if (current) addUnlessLast(withUsers ? current->withUsersAboveCrowd : current->aboveCrowd, node);
+}
+
 void Lookout::noteUsers(ValueId value) {
   if (current) addUnlessLast(current->users, value);
 }
@@ -42,6 +46,8 @@ void Lookout::noteAnything() {
 void Lookout::clear() {
   nodes.clear();
   forWords.clear();
+  aboveCrowd.clear();
+  withUsersAboveCrowd.clear();
   users.clear();
   weights = anything = false;
 }

@@ -24,6 +24,8 @@ class Lookout {
   static void noteNode(NodeId node);
   /// The same, but only for the words of a message.
   static void noteForWords(NodeId node);
+  /// See CrowdGate. Like sites read the same such nodes.
+  static void noteAboveCrowd(NodeId node, bool withUsers);
   static void noteUsers(ValueId value);
   /// The elements of a tensor for which isWeight() holds were read.
   static void noteWeights();
@@ -34,7 +36,7 @@ class Lookout {
   bool sawOnlyNearby() const { return nodes.empty() && users.empty() && !weights && !anything; }
   void clear();
 
-  std::vector<NodeId> nodes, forWords;
+  std::vector<NodeId> nodes, forWords, aboveCrowd, withUsersAboveCrowd;
   std::vector<ValueId> users;
   bool weights = false, anything = false;
 

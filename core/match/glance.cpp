@@ -14,7 +14,7 @@ using Kind = Pattern::Kind;
 /// It says yes to whatever it cannot tell at once.
 class Glance {
  public:
-  Glance(const Model& model, const Rule& rule) : model_(model), rule_(rule) {}
+  Glance(const Model& model, const Rule& rule, CrowdGate& gate) : model_(model), rule_(rule), gate_(gate) {}
 
   bool allows(const Pattern& pattern, ValueId value) {
     if (!value || --looksLeft_ < 0) return true;
@@ -40,6 +40,7 @@ class Glance {
  private:
   bool allowsCall(const Pattern& pattern, ValueId value) {
     if (!model_[value].producer) return false;
+    gate_.read(model_, model_[value]);
     const Node& node = model_[model_[value].producer];
     if (!contains(pattern.ops, node.op)) return false;
     const std::span items(pattern.items.begin(), std::ranges::find(pattern.items, Kind::Keyword, &Pattern::kind));
@@ -59,17 +60,19 @@ class Glance {
 
   const Model& model_;
   const Rule& rule_;
+  CrowdGate& gate_;
   int looksLeft_ = 100;
 };
 
 }  // namespace
 
 bool mayMatchAt(const Model& model, const Rule& rule, NodeId root) {
-  return mayMatchAt(model, rule, rule.root().pattern, firstOutput(model[root]));
+  CrowdGate gate(root);
+  return mayMatchAt(model, rule, rule.root().pattern, firstOutput(model[root]), gate);
 }
 
-bool mayMatchAt(const Model& model, const Rule& rule, const Pattern& pattern, ValueId value) {
-  return Glance(model, rule).allows(pattern, value);
+bool mayMatchAt(const Model& model, const Rule& rule, const Pattern& pattern, ValueId value, CrowdGate& gate) {
+  return Glance(model, rule, gate).allows(pattern, value);
 }
 
 }  // namespace graft

@@ -16,19 +16,37 @@ bool hasMoreUsersThan(const Value& value, size_t count) {
                              [&](const Use& use) { return users.insert(use.node).second && users.size() > count; });
 }
 
+std::vector<Impact::Reached> startingAt(const std::vector<NodeId>& nodes) {
+  return mapped(nodes, [](NodeId node) { return Impact::Reached{node, 0}; });
+}
+
+std::span<const Impact::Reached> upTo(const std::vector<Impact::Reached>& reached, int distance) {
+  return {reached.begin(), std::ranges::upper_bound(reached, distance, {}, &Impact::Reached::distance)};
+}
+
 }  // namespace
 
 const Surroundings* LazySurroundings::forSearches(size_t count) const {
   // A search for a near miss takes about as long as hashing this many nodes.
-  constexpr size_t nodesPerSearch = 200;
+  constexpr size_t nodesPerSearch = 25;
   constexpr size_t fewSearches = 300;
   const std::scoped_lock lock(mutex_);
   if (!known_ && count > fewSearches && count * nodesPerSearch > model_.nodeCount()) known_.emplace(model_);
   return known_ ? &*known_ : nullptr;
 }
 
-Impact::Impact(const Model& model, const Footprint& footprint, int radius)
-    : changed_(footprint.nodes), values_(footprint.values) {
+Crowds::Crowds(const Model& model) : members_(model.valueCapacity()) {
+  for (uint32_t i = 0; i < members_.size(); ++i) members_[i] = model[ValueId{i}].uses.size() > Lookout::crowd;
+}
+
+void Crowds::follow(const Model& model, const Footprint& footprint) {
+  for (const ValueId value : footprint.used) {
+    if (has(value) && model[value].uses.size() <= Lookout::crowd) members_[value.index] = false;
+  }
+}
+
+Impact::Impact(const Model& model, const Footprint& footprint, const Crowds& crowds, int radius)
+    : model_(model), radius_(radius), changed_(footprint.nodes), values_(footprint.values) {
   sortUnique(changed_);
   sortUnique(values_);
   std::vector<ValueId> used = footprint.used;
@@ -43,11 +61,7 @@ Impact::Impact(const Model& model, const Footprint& footprint, int radius)
   }
   sortUnique(changed_);
 
-  absl::flat_hash_set<NodeId> seen;
-  const auto reach = [&](NodeId node, int distance) {
-    if (node && seen.insert(node).second) reached_.push_back({node, distance});
-  };
-  for (const NodeId node : changed_) reach(node, 0);
+  std::vector<NodeId> seeds = changed_;
   std::erase(used, ValueId());
   std::ranges::sort(used);
   for (auto first = used.begin(), last = first; first != used.end(); first = last) {
@@ -55,23 +69,51 @@ Impact::Impact(const Model& model, const Footprint& footprint, int radius)
     values_.push_back(*first);
     if (hasMoreUsersThan(model[*first], Lookout::crowd + (last - first))) {
       crowded_.push_back(*first);
-    } else {
-      reach(model[*first].producer, 0);
+    } else if (model[*first].producer) {
+      seeds.push_back(model[*first].producer);
     }
   }
   sortUnique(values_);
 
-  for (size_t i = 0; i < reached_.size() && reached_[i].distance < radius; ++i) {
-    const auto [node, distance] = reached_[i];
-    for (const ValueId output : model[node].outputs) {
-      if (!output || !model[node].alive) continue;
-      for (const Use& use : model[output].uses) reach(use.node, distance + 1);
-    }
-  }
+  sortUnique(seeds);
+  reached_ = startingAt(seeds);
+  nearestCrowd_ = spread(reached_, radius, &crowds);
 }
 
-std::span<const Impact::Reached> Impact::within(int distance) const {
-  return {reached_.begin(), std::ranges::upper_bound(reached_, distance, {}, &Reached::distance)};
+int Impact::spread(std::vector<Reached>& reached, int radius, const Crowds* crowds) const {
+  absl::flat_hash_set<NodeId> seen;
+  for (const Reached& seed : reached) seen.insert(seed.node);
+  int nearestCrowd = INT32_MAX;
+  for (size_t i = 0; i < reached.size() && reached[i].distance < radius; ++i) {
+    const auto [node, distance] = reached[i];
+    for (const ValueId output : model_[node].outputs) {
+      if (!output || !model_[node].alive) continue;
+      if (crowds && crowds->has(output)) {
+        nearestCrowd = std::min(nearestCrowd, distance);
+        continue;
+      }
+      for (const Use& use : model_[output].uses) {
+        if (seen.insert(use.node).second) reached.push_back({use.node, distance + 1});
+      }
+    }
+  }
+  return nearestCrowd;
+}
+
+std::span<const Impact::Reached> Impact::within(int distance) const { return upTo(reached_, distance); }
+
+std::span<const Impact::Reached> Impact::throughCrowdsWithin(int distance) const {
+  std::call_once(spreadThroughCrowds_, [&] {
+    append(throughCrowds_, within(0));
+    spread(throughCrowds_, radius_, nullptr);
+  });
+  return upTo(throughCrowds_, distance);
+}
+
+std::vector<Impact::Reached> Impact::belowChanges(int distance) const {
+  std::vector<Reached> reached = startingAt(changed_);
+  spread(reached, distance, nullptr);
+  return reached;
 }
 
 bool Impact::hasChanged(NodeId node) const { return std::ranges::binary_search(changed_, node); }

@@ -67,7 +67,11 @@ class PatternSource : public SiteSource {
   PatternSource(const Model& model, bool followsEdits) : model_(model), followsEdits_(followsEdits) {}
 
   SiteChanges findAll(const Rule& rule, const LazySurroundings* surroundings, const std::stop_token& stop) override {
-    return search(rule, possibleRoots(model_, rule), nearRoots(model_, rule), surroundings, stop);
+    const std::vector<NodeId> near = nearRoots(model_, rule);
+    triedEveryNearRoot_ =
+        mayHaveNearMisses(model_, rule) && (operatorBudget(rule) == 0 || near.size() == model_.nodeCount());
+    return search(rule, followsEdits_ ? everyRoot(model_, rule) : possibleRoots(model_, rule), near, surroundings,
+                  stop);
   }
 
   SiteChanges follow(const Rule& rule, const Impact& impact, const LazySurroundings& surroundings) override {
@@ -75,7 +79,10 @@ class PatternSource : public SiteSource {
     const auto mayMatch = [&](NodeId id) { return contains(rule.root().rootOps, model_[id].op); };
     const auto mayBeNear = [&](NodeId id) { return seeksNear && mayBeNearRoot(rule, model_[id]); };
     std::vector<NodeId> roots;
-    for (const auto& [node, distance] : impact.within(seeksNear ? radiusOf(rule) : rule.depth)) {
+    const int radius = seeksNear ? radiusOf(rule) : rule.depth;
+    const bool concernsCrowd =
+        impact.meetsCrowdWithin(radius) && ((seeksNear && !triedEveryNearRoot_) || touchesReadAboveCrowd(impact));
+    for (const auto& [node, distance] : concernsCrowd ? impact.throughCrowdsWithin(radius) : impact.within(radius)) {
       const int reach = node.index < reaches_.size() ? reaches_[node.index] : unknownReach;
       if ((distance <= reach || reach == unknownReach) && (mayMatch(node) || mayBeNear(node))) roots.push_back(node);
     }
@@ -135,7 +142,19 @@ class PatternSource : public SiteSource {
     return changes;
   }
 
+  bool touchesReadAboveCrowd(const Impact& impact) const {
+    return std::ranges::any_of(impact.within(0), [&](const Impact::Reached& seed) {
+      // A pattern itself asks whether a node's further outputs are used.
+      const bool shows = impact.hasChanged(seed.node) || model_[seed.node].outputs.size() > 1;
+      return (shows ? aboveCrowd_ : withUsersAboveCrowd_).contains(seed.node);
+    });
+  }
+
   void conclude(NodeId root, bool gaveUp, Lookout& lookout) {
+    if (followsEdits_) {
+      aboveCrowd_.insert(lookout.aboveCrowd.begin(), lookout.aboveCrowd.end());
+      withUsersAboveCrowd_.insert(lookout.withUsersAboveCrowd.begin(), lookout.withUsersAboveCrowd.end());
+    }
     if (gaveUp) givenUp_.insert(root);
     if (followsEdits_ && !lookout.sawOnlyNearby()) watchers_.add(root, lookout);
     lookout.clear();
@@ -186,6 +205,9 @@ class PatternSource : public SiteSource {
   /// By node: how far upstream the last search for a near miss looked.
   std::vector<uint8_t> reaches_;
   Watchers watchers_;
+  /// What any search has read above a crowd. That says nothing of the roots that were never tried.
+  absl::flat_hash_set<NodeId> aboveCrowd_, withUsersAboveCrowd_;
+  bool triedEveryNearRoot_ = false;
   absl::flat_hash_set<NodeId> givenUp_;
 };
 

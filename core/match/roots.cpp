@@ -89,6 +89,12 @@ std::vector<NodeId> possibleRootsNear(const Model& model, const Rule& rule, std:
   return onlyRoots(model, rule, spread(model, std::move(touched), rule.depth - 1, alsoUpwards, named));
 }
 
+std::vector<NodeId> everyRoot(const Model& model, const Rule& rule) {
+  std::vector<NodeId> roots = nodesWith(model, rule.root().rootOps);
+  sortUnique(roots);
+  return roots;
+}
+
 std::vector<NodeId> rootsAround(const Model& model, const Rule& rule, NodeId node) {
   return spread(model, {node}, rule.depth + 1, rule.steps.size() > 1, anyOperator);
 }

@@ -11,7 +11,10 @@ namespace graft {
 /// The nodes at which a match may have its root, in the model's order: those near its rarest operator.
 std::vector<NodeId> possibleRoots(const Model& model, const Rule& rule);
 
-/// The same among the nodes that a change to `touched` can affect.
+/// All nodes with an operator that a root may have, by id.
+std::vector<NodeId> everyRoot(const Model& model, const Rule& rule);
+
+/// Like possibleRoots(), among the nodes that a change to `touched` can affect.
 std::vector<NodeId> possibleRootsNear(const Model& model, const Rule& rule, std::vector<NodeId> touched);
 
 /// The roots of all attempts that may have this node in them, the nearest first.

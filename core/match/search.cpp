@@ -58,6 +58,7 @@ std::vector<Attempt> Search::run(NodeId root, Wanted wanted, const SearchOptions
   route_ = route;
   turnsBack_ = roams_ = false;
   decisions_.clear();
+  gate_ = CrowdGate(root);
   wanted_ = wanted == Wanted::All && rule_.steps.size() == 1 ? Wanted::First : wanted;
   stepsLeft_ = options.stepLimit;
   goals_.clear();
@@ -300,7 +301,7 @@ bool Search::sequence(const Goal& goal) {
     if (rest[1].kind == Pattern::Kind::Star) return lengthOf(rest[1], item) != -1;
     if (mayDiffer()) return true;
     return mayStartAt(rest[1], item) &&
-           (!isLong || !item.is<ValueId>() || mayMatchAt(model_, rule_, rest[1], *item.get<ValueId>()));
+           (!isLong || !item.is<ValueId>() || mayMatchAt(model_, rule_, rest[1], *item.get<ValueId>(), gate_));
   };
   int length = fixed.value_or(goal.way);
   while (!fixed && length < longest && !nextCanFollow(length)) ++length;
@@ -384,6 +385,7 @@ bool Search::finish() {
 
   for (const MatchedNode& matched : nodes_.size() < Lookout::crowd ? std::span<MatchedNode>() : nodes_)
     std::ranges::for_each(model_[matched.node].outputs, Lookout::noteUsers);
+  for (const MatchedNode& matched : nodes_) gate_.readUsers(model_, matched.node);
   constexpr int64_t stepsPerAssessment = 50;
   stepsLeft_ -= stepsPerAssessment + std::ssize(nodes_);
   Attempt attempt{&rule_, root_, nodes_, bindings_.all(), faults_, agreements_};

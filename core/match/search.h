@@ -6,6 +6,7 @@
 
 #include "core/match/bindings.h"
 #include "core/match/closeness.h"
+#include "core/match/crowd_gate.h"
 #include "core/match/matcher.h"
 
 namespace graft {
@@ -166,6 +167,7 @@ class Search {
   bool turnsBack_ = false;
   /// Set once the search has gone towards consumers. From then on it notes the nodes that it reads.
   bool roams_ = false;
+  mutable CrowdGate gate_;
 
   SearchReport last_;
   std::vector<Attempt> found_;

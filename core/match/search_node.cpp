@@ -89,7 +89,9 @@ Datum subjectOf(const Node& node, const Call& view, const Operand& operand, cons
 
 NodeId Search::producerOf(const Datum& subject) const {
   const auto* value = subject.get<ValueId>();
-  const NodeId producer = value ? model_[*value].producer : NodeId();
+  if (!value) return {};
+  gate_.read(model_, model_[*value]);
+  const NodeId producer = model_[*value].producer;
   return producer && model_[producer].graph == context_.graph ? producer : NodeId();
 }
 

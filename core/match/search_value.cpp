@@ -9,8 +9,10 @@ using Kind = Pattern::Kind;
 
 bool Search::value(const Goal& goal) {
   const Pattern& pattern = *goal.pattern;
-  if (const auto* read = roams_ ? goal.subject.get<ValueId>() : nullptr; read && !model_[*read].constant)
-    Lookout::noteNode(model_[*read].producer);
+  if (const auto* read = goal.subject.get<ValueId>(); read && !model_[*read].constant) {
+    gate_.read(model_, model_[*read]);
+    if (roams_) Lookout::noteNode(model_[*read].producer);
+  }
   if (goal.subject.is<Unproven>()) return differ([&] { return faultAt(DifferenceKind::Unproven, goal); });
   if (pattern.kind == Kind::Either) return either(goal);
   if (goal.subject.is<None>()) return absent(goal);

@@ -138,7 +138,9 @@ void Ledger::translate(Account& account, const TwinRules& twins) {
 
 void Ledger::follow(const Impact& impact) {
   if (obstacles_.follow(impact)) retryAllRemedies();
-  for (const auto& [node, distance] : impact.within(RemedyFinder::margin)) {
+  std::vector<Impact::Reached> reached = impact.belowChanges(RemedyFinder::margin);
+  append(reached, impact.within(RemedyFinder::margin));
+  for (const auto& [node, distance] : reached) {
     for (Entry* miss : missesAt(node)) {
       miss->needsTrial = true;
       markStale(*miss);
@@ -204,7 +206,7 @@ void Ledger::settle(std::span<Account* const> accounts, const Rules& helpers, co
     return mapped(matches_[node.index].removers,
                   [](const Entry* entry) { return RemedyFinder::Match{entry->account->rule, entry->site.get()}; });
   };
-  constexpr size_t searchesPerPatient = 10;
+  constexpr size_t searchesPerPatient = 30;
   RemedyFinder finder(model_, helpers, removersOf, obstacles_,
                       surroundings.forSearches(patients.size() * searchesPerPatient));
   for (Entry* patient : patients) {

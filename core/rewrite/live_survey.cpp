@@ -56,9 +56,10 @@ class LiveSurvey::State {
     constexpr size_t fewNodes = 500;
     if (pending_.everything || pending_.nodes.size() > fewNodes + model_.nodeCount() / largeShare) {
       startOver();
-    } else if (!pending_.empty()) {
+    } else if (crowds_ && !pending_.empty()) {
       follow();
     }
+    if (followsEdits_ && !crowds_) crowds_.emplace(model_);
     pending_ = {};
     searchNewRules(stop);
     ledger_.settle(mapped(tracked_, [](const auto& tracked) { return &tracked->account; }), helpers_, *surroundings_,
@@ -95,6 +96,7 @@ class LiveSurvey::State {
 
   void startOver() {
     ledger_.clear();
+    crowds_.reset();
     for (std::unique_ptr<Tracked>& tracked : tracked_)
       tracked = std::make_unique<Tracked>(tracked->account.rule, tracked->owner);
     isIncremental_ = false;
@@ -103,7 +105,8 @@ class LiveSurvey::State {
   void follow() {
     int radius = RemedyFinder::margin;
     for (const auto& tracked : tracked_) radius = std::max(radius, radiusOf(*tracked->account.rule));
-    const Impact impact(model_, pending_, radius);
+    crowds_->follow(model_, pending_);
+    const Impact impact(model_, pending_, *crowds_, radius);
     std::vector<SiteChanges> changes(tracked_.size());
     try {
       forEachInParallel(tracked_.size(), [&](size_t i) {
@@ -165,6 +168,8 @@ class LiveSurvey::State {
   std::shared_ptr<const void> helpersOwner_;
   Ledger ledger_;
   Footprint pending_;
+  /// Nothing until the first search.
+  std::optional<Crowds> crowds_;
   /// Of the model as it was at the last update.
   std::optional<LazySurroundings> surroundings_;
   bool isIncremental_ = false;

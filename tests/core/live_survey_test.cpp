@@ -190,13 +190,13 @@ rule search { match { y = Add(Relu(a), Neg?(b)) } }
 Model toyModel(uint64_t seed) {
   Dice dice(seed);
   std::vector<std::string> values{"x", "z"};
-  std::string nodes = "hub = Neg(x)\n";
-  for (int64_t layer = dice.between(3, 9); layer > 0; --layer) {
+  std::string nodes = "p = Identity(x)  q = Relu(p)  r = Neg(q)  s = Neg(r)  t = Identity(s)  hub = Neg(t)\n";
+  for (int64_t layer = dice.between(4, 10); layer > 0; --layer) {
     Dice same(dice.uniform() < 0.7 ? seed : seed + layer);
     for (int i = 0; i < 16; ++i) {
       const auto operand = [&]() -> std::string {
         const double kind = same.uniform();
-        if (kind < 0.25) return "hub";
+        if (kind < 0.35) return kind < 0.02 ? "r" : "hub";
         return values[std::max<int64_t>(std::ssize(values) - (kind < 0.75 ? 1 : same.between(1, 6)), 0)];
       };
       static const std::array<std::string_view, 14> calls{

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/graph/lookout.h"
+#include "core/graph/model.h"
+
+namespace graft {
+
+/// Notes what one search reads above a value with a crowd of users. Every layer of a model may lie just below such a
+/// value, and an edit above it concerns them only if their searches went that way.
+class CrowdGate {
+ public:
+  explicit CrowdGate(NodeId root = {}) : root_(root) {}
+
+  /// The search looks at what makes `value`.
+  void read(const Model& model, const Value& value) {
+    if (value.uses.size() > Lookout::crowd && value.producer && value.producer != root_)
+      order_ = std::max(order_, model[value.producer].order);
+    if (isAbove(model, value.producer)) Lookout::noteAboveCrowd(value.producer, false);
+  }
+
+  /// The search asks who else reads what `node` makes.
+  void readUsers(const Model& model, NodeId node) const {
+    if (isAbove(model, node)) Lookout::noteAboveCrowd(node, true);
+  }
+
+ private:
+  bool isAbove(const Model& model, NodeId node) const {
+    return order_ != INT64_MIN && node && model[node].order <= order_;
+  }
+
+  NodeId root_;
+  int64_t order_ = INT64_MIN;
+};
+
+}  // namespace graft

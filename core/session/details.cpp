@@ -20,9 +20,18 @@ constexpr size_t mostRows = 60;
 constexpr size_t mostPorts = 12;
 constexpr int64_t mostWrittenOut = 8;
 
+std::string withRoomToWrap(std::string type) {
+  constexpr size_t longestWord = 32;
+  constexpr std::string_view times = "×";
+  if (type.size() <= longestWord) return type;
+  for (size_t at = type.find(times); at != std::string::npos; at = type.find(times, at + 2))
+    type.replace(at, times.size(), " × ");
+  return type;
+}
+
 Details::Row rowFor(const Model& model, std::string label, ValueId id) {
   const Value& value = model[id];
-  Details::Row row{std::move(label), value.name, typeText(value.facts.type)};
+  Details::Row row{std::move(label), value.name, withRoomToWrap(typeText(value.facts.type))};
   if (const TensorPtr& data = value.constant ? value.constant : value.initializer) {
     const bool isShort = data->count() == 0 || (data->count() <= mostWrittenOut && isPlain(data->element()));
     row.note += isShort ? " = " + data->text() : " · " + byteSize(data->byteSize());

@@ -69,7 +69,9 @@ void Canvas::takeView() {
   QRectF subject = qt(scene().rectOf(selection_.module()));
   if (!subject.intersects(visibleArea())) subject = pickedRegion() ? pickedRegion()->rect : QRectF();
   const bool isInView = subject.intersects(visibleArea()) && subject.top() > visibleArea().top();
-  const QPointF focus = isInView ? QPointF(subject.center().x(), subject.top() - rankGap) : centre();
+  QPointF focus = centre();
+  if (visibleArea().top() < scene().bounds().top()) focus.setY(scene().bounds().top());
+  if (isInView) focus = {subject.center().x(), subject.top() - rankGap};
 
   const std::shared_ptr<const Scene> old = sharedScene();
   const bool sameGraph = sameModel && framing_.graph == view.framing.graph;

@@ -19,11 +19,11 @@ class GraphCommands : public QObject {
         document_(shell.document()),
         selection_(shell.selection()),
         canvas_(pane.canvas()) {
-    const QList<QAction*> zooming = addZooming();
+    zoomActions_ = addZooming();
     addGroups();
     addIsolation();
     const QList<QAction*> travelling = addTravelling();
-    pane.addButtons(travelling, addSiteSteps() + zooming);
+    pane.addButtons(travelling, addSiteSteps() + zoomActions_);
     addExports();
     connect(&canvas_, &Canvas::travelled, &shell, &Shell::refresh);
     connect(&canvas_, &Canvas::menuWanted, this, &GraphCommands::showMenu);
@@ -225,11 +225,12 @@ class GraphCommands : public QObject {
   void showMenu(QPoint onScreen) {
     auto* menu = new QMenu(&canvas_);
     menu->setAttribute(Qt::WA_DeleteOnClose);
-    for (QAction* action : shell_.graphActions()) {
-      if (action->isEnabled()) menu->addAction(action);
+    for (const QList<QAction*>& group : {shell_.graphActions(), groupActions_, zoomActions_}) {
+      for (QAction* action : group) {
+        if (action->isEnabled()) menu->addAction(action);
+      }
+      menu->addSeparator();
     }
-    menu->addSeparator();
-    menu->addActions(groupActions_);
     menu->popup(onScreen);
   }
 
@@ -237,7 +238,7 @@ class GraphCommands : public QObject {
   Document& document_;
   Selection& selection_;
   Canvas& canvas_;
-  QList<QAction*> groupActions_;
+  QList<QAction*> groupActions_, zoomActions_;
 };
 
 }  // namespace

@@ -29,7 +29,7 @@ GraphPane::GraphPane(Document& document, Selection& selection)
   grid->addLayout(bar_, 0, 0, 1, 3);
   grid->addWidget(new ModuleGutter(*canvas_, selection), 1, 0);
   grid->addWidget(canvas_, 1, 1);
-  grid->addWidget(new OverviewStrip(*canvas_), 1, 2);
+  grid->addWidget(new OverviewStrip(*canvas_, document, selection), 1, 2);
   grid->setRowStretch(1, 1);
   grid->setColumnStretch(1, 1);
   connect(&document, &Document::viewChanged, this, &GraphPane::showTrail);

@@ -2,15 +2,19 @@
 
 #include <QMouseEvent>
 
+#include "ui/canvas/site_regions.h"
 #include "ui/style/theme.h"
 
 namespace graft::ui {
 
-OverviewStrip::OverviewStrip(GraphView& view) : view_(view) {
+OverviewStrip::OverviewStrip(GraphView& view, Document& document, Selection& selection)
+    : view_(view), document_(document), selection_(selection) {
   setFixedWidth(40);
   setCursor(Qt::PointingHandCursor);
   setToolTip("The whole graph and its sites. Click or drag to go there.");
   connect(&view, &GraphView::moved, this, qOverload<>(&QWidget::update));
+  connect(&document, &Document::viewChanged, this, [this] { bands_.clear(); });
+  connect(&selection, &Selection::changed, this, [this] { bands_.clear(); });
 }
 
 double OverviewStrip::toStrip(double y) const {
@@ -30,29 +34,15 @@ void OverviewStrip::paintEvent(QPaintEvent* /*event*/) {
   constexpr int middle = 18;
   painter.fillRect(QRectF(middle - 1, track().top(), 2, track().height()), t.border);
 
-  // A mark takes a cell, so that thousands of sites still read as marks and not as one bar.
-  constexpr int cellHeight = 4;
-  std::vector<Tally> cells(static_cast<size_t>(height() / cellHeight + 1));
-  const double top = scene.bounds().top();
-  const double scale = track().height() / std::max(scene.bounds().height(), 1.0) / cellHeight;
-  const auto cellAt = [&](const QRectF& rect) -> Tally& {
-    return cells[std::min(static_cast<size_t>(std::max(rect.center().y() - top, 0.0) * scale), cells.size() - 1)];
-  };
-  const Highlights& highlights = view_.highlights();
-  for (const auto* regions : {&highlights.sites, &highlights.frames}) {
-    for (const Region& region : *regions) {
-      cellAt(region.rect).matches += region.tint == Tint::Good ? 1 : 0;
-      cellAt(region.rect).nearMisses += region.tint == Tint::Near ? 1 : 0;
-    }
-  }
-  for (const auto& [box, tally] : highlights.tallies) {
-    cellAt(scene.rectOf(box)).matches += tally.matches;
-    cellAt(scene.rectOf(box)).nearMisses += tally.nearMisses;
-  }
-  for (size_t i = 0; i < cells.size(); ++i) {
-    const int y = static_cast<int>(track().top()) + static_cast<int>(i) * cellHeight;
-    if (cells[i].matches > 0) painter.fillRect(middle - 9, y, 18, 2, t.good);
-    if (cells[i].nearMisses > 0) painter.fillRect(middle - 4, y, 8, 3, t.near);
+  // A mark takes a band, so that thousands of sites still read as marks and not as one bar.
+  constexpr int bandHeight = 4;
+  const auto count = static_cast<size_t>(std::max(track().height() / bandHeight, 1.0));
+  if (bands_.size() != count && document_.snapshot()->opening == document_.view()->opening)
+    bands_ = talliesOfBands(scene, *document_.snapshot(), selection_.findings(), count);
+  for (size_t i = 0; i < bands_.size(); ++i) {
+    const int y = static_cast<int>(track().top()) + static_cast<int>(i) * bandHeight;
+    if (bands_[i].matches > 0) painter.fillRect(middle - 9, y, 18, 2, t.good);
+    if (bands_[i].nearMisses > 0) painter.fillRect(middle - 4, y, 8, 3, t.near);
   }
   const QRectF area = view_.visibleArea();
   painter.setPen(QPen(t.accent, 1.5));

@@ -1,13 +1,15 @@
 #pragma once
 
 #include "ui/canvas/graph_view.h"
+#include "ui/document/selection.h"
 
 namespace graft::ui {
 
-/// The graph from top to bottom, with a mark for each site: a long one for a match, a short one for a near miss.
+/// The graph from top to bottom, with a mark for each site of the picked rule, or of all: a long one for a match, a
+/// short one for a near miss.
 class OverviewStrip : public QWidget {
  public:
-  explicit OverviewStrip(GraphView& view);
+  OverviewStrip(GraphView& view, Document& document, Selection& selection);
 
  protected:
   void paintEvent(QPaintEvent* event) override;
@@ -20,6 +22,10 @@ class OverviewStrip : public QWidget {
   double toStrip(double y) const;
 
   GraphView& view_;
+  Document& document_;
+  Selection& selection_;
+  /// Counted when they are next painted.
+  std::vector<Tally> bands_;
 };
 
 }  // namespace graft::ui

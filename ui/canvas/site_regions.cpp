@@ -53,6 +53,19 @@ std::unordered_map<uint32_t, Tally> talliesOfGroups(const Scene& scene, const Sn
   return tallies;
 }
 
+std::vector<Tally> talliesOfBands(const Scene& scene, const Snapshot& snapshot, const LiveFindings* only,
+                                  size_t bands) {
+  std::vector<Tally> tallies(bands);
+  const QRectF bounds = scene.bounds();
+  countSites(snapshot, only, [&](NodeId node) -> Tally* {
+    const auto box = scene.boxOf(node);
+    if (!box) return nullptr;
+    const double share = (scene.rectOf(*box).center().y() - bounds.top()) / bounds.height();
+    return &tallies[std::min(static_cast<size_t>(share * static_cast<double>(bands)), bands - 1)];
+  });
+  return tallies;
+}
+
 std::vector<Tally> talliesOfModules(const Scene& scene, const Snapshot& snapshot, const LiveFindings* only) {
   const std::vector<Module>& modules = scene.picture().modules;
   std::vector<Tally> tallies(modules.size());

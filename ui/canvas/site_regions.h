@@ -14,6 +14,8 @@ std::vector<Region> regionsOf(const Scene& scene, const Snapshot& snapshot, cons
 /// The sites of one rule, or else of all, that each closed group holds.
 std::unordered_map<uint32_t, Tally> talliesOfGroups(const Scene& scene, const Snapshot& snapshot,
                                                     const LiveFindings* only);
+/// The same for each of so many equal bands of the scene, from the top down.
+std::vector<Tally> talliesOfBands(const Scene& scene, const Snapshot& snapshot, const LiveFindings* only, size_t bands);
 /// The same for each module, by its id.
 std::vector<Tally> talliesOfModules(const Scene& scene, const Snapshot& snapshot, const LiveFindings* only);
 

@@ -80,7 +80,7 @@ class Document : public QObject {
   /// `activity`, or if the snapshot has been outdated: ask again on snapshotChanged(). Details come before questions
   /// and fail quietly.
   template <class Compute, class Answer>
-  void query(QObject* asker, Kind kind, const QString& activity, Compute work, Answer answer) {
+  void query(QObject* asker, Kind kind, const QString& activity, const Compute& work, const Answer& answer) {
     ask(asker, kind, activity, [work, answer](Session& session, const std::stop_token& stop) -> std::function<void()> {
       using Result = decltype(work(session, stop));
       return [answer, result = std::make_shared<const Result>(work(session, stop))] { answer(*result); };

@@ -158,7 +158,7 @@ QTreeView* listOf(QAbstractItemModel& model, const char* name) {
   view->header()->setMinimumSectionSize(20);
   view->header()->setSectionResizeMode(0, QHeaderView::Stretch);
   for (int column = 1; column < model.columnCount(); ++column)
-    view->header()->resizeSection(column, column == 1 ? 46 : 40);
+    view->header()->resizeSection(column, column == 3 ? 40 : 45);
   return view;
 }
 

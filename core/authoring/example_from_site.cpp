@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "core/authoring/drafts.h"
 #include "core/authoring/spelling.h"
 #include "core/base/algorithm.h"
@@ -36,13 +38,15 @@ class ExampleWriter {
         if (readers.inside && readers.outside)
           body += fmt::format("    {} = Identity({})\n", names_.take("other_use"), named_.at(output));
         // An Identity before a graph output means something else: it keeps the output's name.
-        if (!readers.inside && model_[node].op.is("Identity") && (model_[output].outputCount == 0 || site_.differences.empty())) {
-          body += fmt::format("    {} = Cast({}, to = {})\n", names_.take("reader"), named_.at(output), nameOf(model_[output].facts.type.element));
+        if (!readers.inside && model_[node].op.is("Identity") &&
+            (model_[output].outputCount == 0 || site_.differences.empty())) {
+          body += fmt::format("    {} = Cast({}, to = {})\n", names_.take("reader"), named_.at(output),
+                              nameOf(model_[output].facts.type.element));
         }
       }
     }
     return fmt::format("  {} {} ({}) {{\n{}{}  }}\n", shouldMatch ? "example" : "counterexample",
-                       spellText(printable(site_.name)), join(parameters_), shapes_, body);
+                       spellText(printable(site_.name)), join(parameters_), preamble_, body);
   }
 
  private:
@@ -104,9 +108,10 @@ class ExampleWriter {
   /// What is known of its elements is often why a rule matches, and a plain input would lose that.
   std::string computeShape(ValueId id) {
     const Facts& facts = model_[id].facts;
-    const std::string list = fmt::format("Concat({}, axis = 0)", join(mapped(*facts.elements, [&](const Dim& size) { return computeSize(size); })));
+    const std::string list = fmt::format(
+        "Concat({}, axis = 0)", join(mapped(*facts.elements, [&](const Dim& size) { return computeSize(size); })));
     named_[id] = names_.take("sizes");
-    shapes_ += fmt::format("    {} = {}\n", named_[id], facts.type.rank() == 0 ? "Squeeze(" + list + ")" : list);
+    preamble_ += fmt::format("    {} = {}\n", named_[id], facts.type.rank() == 0 ? "Squeeze(" + list + ")" : list);
     return named_[id];
   }
 
@@ -142,7 +147,18 @@ class ExampleWriter {
       const Dim& size = (*type.shape)[axis];
       if (size.isSymbolic()) axes_.emplace_back(size, fmt::format("Gather(Shape({}), [{}])", name, axis));
     }
-    return named_[id] = name;
+    // A variance or a scale must keep its sign and size, where seeded values lie around ±1, up to 1.25.
+    const std::optional<double> largest = value.constant ? largestIfPositive(*value.constant) : std::nullopt;
+    if (!largest) return named_[id] = name;
+    named_[id] = names_.take(name + "_positive");
+    preamble_ += fmt::format("    {} = Mul(Abs({}), {:.2g})\n", named_[id], name, *largest * 0.75);
+    return named_[id];
+  }
+
+  static std::optional<double> largestIfPositive(const Tensor& tensor) {
+    if (!isFloat(tensor.element()) || tensor.count() == 0 || tensor.count() > longestList) return std::nullopt;
+    const auto [least, largest] = std::ranges::minmax(tensor.numbers());
+    return least > 0 && std::isfinite(largest) ? std::optional(largest) : std::nullopt;
   }
 
   /// Where all elements are equal, that is likely to be what the rule is about.
@@ -176,8 +192,8 @@ class ExampleWriter {
   /// For each symbolic size: its name, and how it is read from an input.
   std::vector<std::pair<Dim, std::string>> sizes_, axes_;
   std::vector<std::string> parameters_;
-  /// The lines that compute shapes.
-  std::string shapes_;
+  /// The lines that prepare inputs.
+  std::string preamble_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <cctype>
 #include <cmath>
+#include <ranges>
 
 #include "core/authoring/vocabulary.h"
 #include "core/base/algorithm.h"
@@ -79,7 +80,7 @@ std::vector<Argument> argumentsOf(const Model& model, NodeId node) {
 }
 
 std::string spell(Op op) {
-  const std::string type = isWord(op.type()) && isUpper(op.type()[0]) ? op.type() : spellText(op.type());
+  std::string type = isWord(op.type()) && isUpper(op.type()[0]) ? op.type() : spellText(op.type());
   if (op.domain().empty()) return type;
   std::string words = op.domain();
   std::ranges::replace(words, '.', '_');
@@ -108,10 +109,10 @@ std::optional<std::string> spellTensor(const Tensor& tensor, int64_t mostElement
       return type == DataType::Bool ? fmt::to_string(number != 0) : std::to_string(number);
     });
   }
-  for (auto size = tensor.sizes().rbegin(); size != tensor.sizes().rend(); ++size) {
+  for (const int64_t size : std::views::reverse(tensor.sizes())) {
     std::vector<std::optional<std::string>> lists;
-    for (auto first = items.begin(); first != items.end(); first += *size)
-      lists.push_back(spellList({first, first + *size}));
+    for (auto first = items.begin(); first != items.end(); first += size)
+      lists.push_back(spellList({first, first + size}));
     items = std::move(lists);
   }
   return items[0];

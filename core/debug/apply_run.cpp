@@ -82,7 +82,7 @@ std::optional<ApplyRun::Pause> ApplyRun::breakAt(const Model& model, const Rules
   std::optional<Trace> trace;
   for (const Breakpoints::Line& line : breakpoints.lines) {
     if (rule == rules.end() || !contains(reaching.at(line), *rule)) continue;
-    const Pause pause{position, line.text(), line};
+    Pause pause{position, line.text(), line};
     if (standsOn((*rule)->nameSpan, line)) return pause;
     if ((*rule)->isPass) continue;
     if (!trace) trace = traceMatch(model, **rule, siteAt(model, position).root);

@@ -70,9 +70,9 @@ class Author : public QObject {
 
  private:
   std::vector<std::string> takenNames() const {
-    std::vector<std::string> names;
     const Snapshot& snapshot = *shell_.document().snapshot();
-    for (const auto& findings : snapshot.findings) names.push_back(findings->rule->name);
+    std::vector<std::string> names =
+        mapped(snapshot.findings, [](const FindingsPtr& findings) { return findings->rule->name; });
     append(names, mapped(snapshot.library->builtInRules(), &Rule::name));
     return names;
   }

@@ -40,7 +40,7 @@ CodeView::Note noteFor(const Survivors& line) {
   const std::string tip =
       isRewrite ? counted(line.sites, "site") +
                       " can be rewritten: no removed node has another user, and types, shapes and the opset allow it."
-      : text.starts_with("require")
+      : text.starts_with("require ") || text.starts_with("quiet ")
           ? counted(line.sites, "site of the pattern passes", "sites of the pattern pass") +
                 " this condition and those before it."
           : "This line, with those that it reads, matches at " + counted(line.sites, "place") + ".";

@@ -12,7 +12,7 @@ namespace graft::ui {
 namespace {
 
 QLabel* title(const QString& text) {
-  auto* label = new ElidedLabel(text);
+  QLabel* label = paragraph(text);
   label->setObjectName("title");
   label->setFont(textFont(14, true));
   return label;
@@ -110,8 +110,9 @@ void WhyPanel::showWelcome() {
       matches += findings.matches.size();
       misses += findings.nearMisses.size();
     }
-    column->addWidget(
-        title(qt(counted(matches, "match", "matches") + " and " + counted(misses, "near miss", "near misses"))));
+    column->addWidget(title(snapshot->isPending ? "Looking for sites…"
+                                                : qt(counted(matches, "match", "matches") + " and " +
+                                                     counted(misses, "near miss", "near misses"))));
     column->addWidget(
         paragraph("Pick a rule on the left, or a highlighted region in the graph. Right-click any node to ask why no "
                   "rule matches there.",

@@ -121,9 +121,11 @@ class AuthoringTest : public QObject {
   void spellsOddNamesAndValues() {
     const Model model = parseModel(oddModel);
     const std::string text = ruleFromNodes(model, model.nodes(), {}).text;
+    // NOLINTBEGIN(modernize-raw-string-literal): moc cannot read this one as a raw string.
     for (const char* part : {"Clip(x, max = 123456792)", "max1 = Max(clip, endless: const)", "y, split = Split(max1",
                              "my.domain.\"fused_op\"(split, mode = \"a \\\"b\\\"\", ...)"})
       VERIFY_HAS(text, part);
+    // NOLINTEND(modernize-raw-string-literal)
   }
 
   void aPatternMatchesTheNodesThatItCameFrom() {

@@ -81,11 +81,11 @@ void addApplying(Shell& shell, DebuggerPanel* panel) {
                                    [=] { return stepper->canMove(forwards); },
                                    iconOf(icon)});
   };
-  QAction* next = add("&Next rewrite", "F7", &ApplyStepper::move, true, "M3.5 3l7 5l-7 5zM13 3v10");
-  QAction* previous = add("&Previous rewrite", "Shift+F7", &ApplyStepper::move, false, "M12.5 3l-7 5l7 5zM3 3v10");
+  QAction* next = add("&Next rewrite", "Ctrl+F7", &ApplyStepper::move, true, "M3.5 3l7 5l-7 5zM13 3v10");
+  QAction* previous = add("&Previous rewrite", "Ctrl+Shift+F7", &ApplyStepper::move, false, "M12.5 3l-7 5l7 5zM3 3v10");
   QAction* onwards =
-      add("&Continue", "Ctrl+F7", &ApplyStepper::resume, true, "M2 3.5l6 4.5l-6 4.5zM8.5 3.5l6 4.5l-6 4.5z");
-  QAction* backwards = add("Continue backwards", "Ctrl+Shift+F7", &ApplyStepper::resume, false,
+      add("&Continue", "Ctrl+F5", &ApplyStepper::resume, true, "M2 3.5l6 4.5l-6 4.5zM8.5 3.5l6 4.5l-6 4.5z");
+  QAction* backwards = add("Continue backwards", "Ctrl+Shift+F5", &ApplyStepper::resume, false,
                            "M14 3.5L8 8l6 4.5zM7.5 3.5L1.5 8l6 4.5z");
   stepper->addButtons({backwards, previous, next, onwards});
 }

@@ -318,7 +318,7 @@ const std::vector<Schema>& runtimeSchemas() {
 }
 
 bool isRuntimes(const Schema& schema) {
-  const std::less<const Schema*> before;
+  const std::less<> before;
   return !before(&schema, runtimeSchemas().data()) && !before(&runtimeSchemas().back(), &schema);
 }
 

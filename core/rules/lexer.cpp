@@ -15,6 +15,7 @@ class Lexer {
   Lexer(const Source& source, Diagnostics& diagnostics) : source_(source), diagnostics_(diagnostics) {}
 
   std::vector<Token> run() && {
+    tokens_.reserve(source_.text.size() / 3);
     while (next_ < source_.text.size()) {
       start_ = next_;
       scan(source_.text[next_++]);
@@ -78,7 +79,7 @@ class Lexer {
     const std::string_view rest = std::string_view(source_.text).substr(start_);
     if (rest.starts_with("...")) {
       next_ += 2;
-    } else if (oneOf(rest.substr(0, 2), {"**", "//", "==", "!=", "<=", ">="})) {
+    } else if (peek() == '=' ? contains(std::string_view("=!<>"), c) : peek() == c && (c == '*' || c == '/')) {
       ++next_;
     } else if (!contains(std::string_view("()[]{},:=|?~*/%+-<>."), c)) {
       skipWhile([](char k) { return static_cast<uint8_t>(k) >= 0x80; });

@@ -59,11 +59,12 @@ class ExpressionParser {
 
   Expr sequenceOf(Kind kind, std::string_view word, Expr (ExpressionParser::*operand)()) {
     const Span start = here();
-    Expr first = (this->*operand)();
-    if (!tokens_.at(word)) return first;
-    Expr result = make(kind, start, std::move(first));
-    while (tokens_.accept(word)) result.items.push_back((this->*operand)());
-    result.span = tokens_.since(start);
+    Expr result = (this->*operand)();
+    if (tokens_.at(word)) {
+      result = make(kind, start, std::move(result));
+      while (tokens_.accept(word)) result.items.push_back((this->*operand)());
+      result.span = tokens_.since(start);
+    }
     return result;
   }
 
@@ -85,7 +86,8 @@ class ExpressionParser {
       tokens_.take();
       return "not in";
     }
-    return oneOf(tokens_.peek().text, {"==", "!=", "<", "<=", ">", ">=", "in"}) ? std::string(tokens_.take().text) : "";
+    const auto atAny = [&](const auto&... signs) { return (tokens_.at(signs) || ...); };
+    return atAny("==", "!=", "<", "<=", ">", ">=", "in") ? std::string(tokens_.take().text) : "";
   }
 
   /// `a < b < c` is `a < b and b < c`.
@@ -148,12 +150,15 @@ class ExpressionParser {
       result = tokens_.take().text == "(" ? call(std::move(result)) : subscript(std::move(result));
     }
     if (keep && result.kind != Kind::Call) tokens_.fail(tokens_.since(start), "`keep` goes before an operator call");
-    return keep ? make(Kind::Keep, start, std::move(result)) : result;
+    if (keep) result = make(Kind::Keep, start, std::move(result));
+    return result;
   }
 
   Expr call(Expr callee) {
     const Span start = callee.span;
-    Expr result = make(Kind::Call, start, std::move(callee));
+    Expr result = make(Kind::Call, start);
+    result.items.reserve(4);
+    result.items.push_back(std::move(callee));
     tokens_.commaSeparated(")", [&] {
       const Span first = here();
       if (tokens_.accept("**")) {

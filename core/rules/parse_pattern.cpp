@@ -29,7 +29,8 @@ class PatternParser {
     Pattern both = wrap(Kind::Both, start, optional ? std::move(left.items[0]) : std::move(left));
     both.items.push_back(pattern());
     both.span = tokens_.since(start);
-    return optional ? wrap(Kind::Optional, tokens_.since(start), std::move(both)) : both;
+    if (optional) both = wrap(Kind::Optional, tokens_.since(start), std::move(both));
+    return both;
   }
 
  private:
@@ -58,7 +59,8 @@ class PatternParser {
       }
       result.shared = true;
     }
-    return tokens_.accept("?") ? wrap(Kind::Optional, tokens_.since(start), std::move(result)) : result;
+    if (tokens_.accept("?")) result = wrap(Kind::Optional, tokens_.since(start), std::move(result));
+    return result;
   }
 
   bool atArguments() const { return tokens_.at("(") || (tokens_.at("?") && tokens_.at("(", 1)); }

@@ -17,20 +17,10 @@ bool isCapitalised(const Token& token) {
 TokenStream::TokenStream(const Source& source, Diagnostics& diagnostics)
     : diagnostics_(diagnostics), tokens_(tokenize(source, diagnostics)) {}
 
-const Token& TokenStream::peek(size_t ahead) const { return tokens_[std::min(next_ + ahead, tokens_.size() - 1)]; }
-
 const Token& TokenStream::take() {
   const Token& token = peek();
   if (token.kind != Token::Kind::End) ++next_;
   return token;
-}
-
-bool TokenStream::at(std::string_view text, size_t ahead) const { return peek(ahead).text == text; }
-
-bool TokenStream::accept(std::string_view text) {
-  if (!at(text)) return false;
-  take();
-  return true;
 }
 
 void TokenStream::expect(std::string_view text) {

@@ -13,12 +13,17 @@ class TokenStream {
  public:
   TokenStream(const Source& source, Diagnostics& diagnostics);
 
-  const Token& peek(size_t ahead = 0) const;
+  const Token& peek(size_t ahead = 0) const { return tokens_[std::min(next_ + ahead, tokens_.size() - 1)]; }
   const Token& take();
   /// Whether that token is this symbol or word.
-  bool at(std::string_view text, size_t ahead = 0) const;
+  // These are inline because every start parses the built-in rules, and then each literal is compared in place.
+  bool at(std::string_view text, size_t ahead = 0) const { return peek(ahead).text == text; }
   bool at(Token::Kind kind, size_t ahead = 0) const { return peek(ahead).kind == kind; }
-  bool accept(std::string_view text);
+  bool accept(std::string_view text) {
+    if (!at(text)) return false;
+    take();
+    return true;
+  }
   void expect(std::string_view text);
   /// A name of the rule's own, which is lower case.
   Reference expectName(std::string_view what);

@@ -24,8 +24,8 @@ class RandomBlock {
     const int shared = pick({4, 4, 2, 1});
     const bool hasPast = chance(0.5);
     const bool rotates = chance(0.4);
-    const std::string batch = pick<std::string>({"batch", "batch", "1"});
-    const std::string length = pick<std::string>({"n", "n", "1"});
+    const auto batch = pick<std::string>({"batch", "batch", "1"});
+    const auto length = pick<std::string>({"n", "n", "1"});
     inputs_ = {fmt::format("x: float[{}, {}, 12]", batch, length)};
     line("rows = Gather(Shape(x), 1)");
     if (rotates) {

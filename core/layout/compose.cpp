@@ -107,16 +107,25 @@ class Composer {
 
   void linkFrom(ValueId id, bool toMinor) {
     const Source& source = sourceOf(id);
-    const bool far = isFar(source, toMinor);
     constexpr size_t mostCompared = 64;
     const size_t own = picture_.links.size() - firstLink_;
     for (const Link& link : std::span(picture_.links).last(std::min(own, mostCompared))) {
       if (link.value == id || link.from == source.box) return;
-      // All that one far group hands on comes by one stub.
-      if (far && picture_.boxes[source.box].kind == Box::Kind::Group && sources_[link.value.index].box == source.box)
-        return;
     }
-    picture_.links.push_back({far ? addValue(Box::Kind::Stub, id) : source.box, 0, id});
+    picture_.links.push_back({isFar(source, toMinor) ? addValue(Box::Kind::Stub, id) : source.box, 0, id});
+  }
+
+  /// All that a group reads from afar comes by one stub.
+  void linkFromAfar(const std::vector<ValueId>& values) {
+    if (values.empty()) return;
+    const uint32_t stub = addValue(Box::Kind::Stub, values[0]);
+    picture_.links.push_back({stub, 0, values[0]});
+    if (values.size() == 1) return;
+    constexpr size_t mostNamed = 12;
+    const auto names = mapped(std::span(values).first(std::min(values.size(), mostNamed)),
+                              [&](ValueId id) { return faces_.of(model_, id, Box::Kind::Stub)->title; });
+    picture_.boxes[stub].face =
+        measured({.title = counted(values.size(), "value"), .names = join(names, "\n")}, Box::Kind::Stub);
   }
 
   void endLinksAt(uint32_t box) {
@@ -148,11 +157,19 @@ class Composer {
       for (const uint32_t member : members) std::ranges::for_each(items_[member].outputs, visit);
     };
     forEachOutput([&](const Item::Output& output) { sources_[output.value.index].box = beingPlaced; });
+    std::vector<ValueId> far;
     for (const uint32_t member : members) {
       for (const ValueId value : items_[member].reads) {
-        if (sources_[value.index].box != beingPlaced) linkFrom(value, isMinor);
+        if (sources_[value.index].box == beingPlaced) continue;
+        if (!isNode && isFar(sourceOf(value), false)) {
+          far.push_back(value);
+        } else {
+          linkFrom(value, isMinor);
+        }
       }
     }
+    sortUnique(far);
+    linkFromAfar(far);
     const uint32_t box = add(boxFor(members));
     endLinksAt(box);
     for (const uint32_t member : isNode ? members.first(0) : members)

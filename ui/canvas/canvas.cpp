@@ -71,6 +71,8 @@ void Canvas::takeView() {
   const bool isInView = subject.intersects(visibleArea()) && subject.top() > visibleArea().top();
   QPointF focus = centre();
   if (visibleArea().top() < scene().bounds().top()) focus.setY(scene().bounds().top());
+  if (const QRectF node = qt(scene().rectAround(selection_.nodes())); node.intersects(visibleArea()))
+    focus = node.center();
   if (isInView) focus = {subject.center().x(), subject.top() - rankGap};
 
   const std::shared_ptr<const Scene> old = sharedScene();
@@ -105,7 +107,7 @@ void Canvas::keepPlace(const Scene& old, QPointF focus) {
     if (!after) continue;
     const QPointF way = scene().rectOf(*after).center() - old.rectOf(before).center();
     travelled.try_emplace(*after, way);
-    // A box that opens or closes has no one place to keep.
+    // A box that opens or closes has no one place to keep, nor has the input that stood for a hidden node.
     const double distance = QLineF(focus, old.rectOf(before).center()).length() +
                             (old.box(before).kind == scene().box(*after).kind ? 0 : reach);
     if (distance < nearest) {

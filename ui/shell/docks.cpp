@@ -26,6 +26,7 @@ QDockWidget* Docks::add(QWidget* panel, const QString& title, Side side) {
   auto* dock = new QDockWidget(title, &window_);
   dock->setObjectName("dock " + title);
   dock->setWidget(panel);
+  if (side != Side::Bottom) panel->setMinimumWidth(std::max(panel->minimumWidth(), side == Side::Left ? 240 : 300));
   docks_.emplace_back(dock, side);
   window_.addDockWidget(areaOf(side), dock);
   const auto changed = [this] { QTimer::singleShot(0, this, &Docks::updateTitleBars); };

@@ -92,6 +92,7 @@ void ApplyStepper::start() {
 
 void ApplyStepper::end() {
   run_.reset();
+  if (!tracing_.hasSteps()) tracing_.stop();
   hide();
   shell_.selection().mark("rewrite", {});
   shell_.refresh();

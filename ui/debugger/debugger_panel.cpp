@@ -3,8 +3,8 @@
 #include <QToolButton>
 
 #include "core/authoring/rule_file.h"
-#include "core/base/algorithm.h"
 #include "core/session/session.h"
+#include "ui/canvas/canvas.h"
 #include "ui/debugger/breakpoint_store.h"
 #include "ui/editor/tall_panel.h"
 #include "ui/style/theme.h"
@@ -74,6 +74,7 @@ DebuggerPanel::DebuggerPanel(Shell& shell) : shell_(shell), tracing_(shell.docum
   change_->setContentsMargins(10, 0, 10, 0);
   code_->setObjectName("tracedText");
   code_->setReadOnly(true);
+  code_->setLineWrapMode(QPlainTextEdit::WidgetWidth);
   drawing_->setObjectName("pattern");
   drawing_->setMinimumSize(60, 20);
   BreakpointStore::of(shell.selection()).mirror(*code_, [this] { return file_; });
@@ -85,6 +86,7 @@ DebuggerPanel::DebuggerPanel(Shell& shell) : shell_(shell), tracing_(shell.docum
   controls->addWidget(rules_);
   controls->addLayout(buttons_);
   controls->addWidget(slider_, 1);
+  controls->addStretch();
   controls->addWidget(counter_);
   panes_->setHandleWidth(1);
   for (QWidget* pane : std::initializer_list<QWidget*>{steps_, code_, drawing_, state_}) panes_->addWidget(pane);
@@ -127,7 +129,7 @@ void DebuggerPanel::showAttempt(bool isAnotherPlace) {
   const QSignalBlocker quiet(slider_);
   slider_->setRange(0, std::max(static_cast<int>(attempt.steps.size()) - 1, 0));
   steps_->setTrace(attempt.steps);
-  for (QWidget* widget : std::initializer_list<QWidget*>{rules_, slider_}) widget->setEnabled(tracing_.hasSteps());
+  for (QWidget* widget : std::initializer_list<QWidget*>{rules_, slider_}) widget->setVisible(tracing_.hasSteps());
   panes_->setVisible(tracing_.hasSteps());
   change_->setVisible(attempt.change.has_value());
   if (attempt.change) change_->setText(textOf(*attempt.change));
@@ -145,9 +147,7 @@ void DebuggerPanel::showAttempt(bool isAnotherPlace) {
   replacement_.reset();
   layout()->activate();  // The drawing is fitted to a pane that may have been hidden until now.
   showSmall(*drawing_, attempt.drawing);
-  if (!isAnotherPlace) return;
-  revealed_ = attempt.site.nodes;
-  shell_.selection().reveal(revealed_);
+  if (isAnotherPlace) shell_.selection().reveal(attempt.site.nodes);
 }
 
 void DebuggerPanel::showStep() {
@@ -171,11 +171,14 @@ void DebuggerPanel::showStep() {
   showToken(*step);
   showDrawing(*step);
   watch();
-  if (step->node && !contains(revealed_, step->node)) {
-    revealed_ = mapped(step->matched, &MatchedNode::node);
-    revealed_.push_back(step->node);
-    shell_.selection().reveal(revealed_);
-  }
+  // While the rule is being edited, the canvas is the user's to move.
+  if (step->node && position > 0 && isInFront(*this) && !isInView(step->node)) shell_.selection().reveal({step->node});
+}
+
+bool DebuggerPanel::isInView(NodeId node) const {
+  const GraphView& canvas = *shell_.window().findChild<Canvas*>();
+  const QRectF box = qt(canvas.scene().rectAround({node}));
+  return !box.isEmpty() && canvas.visibleArea().contains(box);
 }
 
 void DebuggerPanel::showToken(const TraceStep& step) {

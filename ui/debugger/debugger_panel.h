@@ -28,6 +28,7 @@ class DebuggerPanel : public QWidget {
  private:
   void showAttempt(bool isAnotherPlace);
   void showStep();
+  bool isInView(NodeId node) const;
   void showToken(const TraceStep& step);
   void showDrawing(const TraceStep& step);
   /// Only while the panel is in front.
@@ -52,8 +53,6 @@ class DebuggerPanel : public QWidget {
   /// What `code_` and `drawing_` show. With no replacement, the pattern.
   std::string file_;
   std::shared_ptr<const std::vector<NewNode>> replacement_;
-  /// The nodes that were last brought into view.
-  std::vector<NodeId> revealed_;
 };
 
 /// With an icon it shows no text.

@@ -153,6 +153,11 @@ void CodeView::goTo(size_t offset) {
   if (place.top() < 0 || place.bottom() + margin > viewport()->height()) centerCursor();
 }
 
+void CodeView::goToTop(size_t offset) {
+  goTo(offset);
+  verticalScrollBar()->setValue(textCursor().block().firstLineNumber() - 1);
+}
+
 void CodeView::setNotes(const std::string& layer, const std::vector<Note>& notes) {
   Cursors cursors(*this);
   auto& placed = notes_[layer] = {};

@@ -37,6 +37,8 @@ class CodeView : public QPlainTextEdit {
   QTextCursor cursorAt(size_t begin, size_t end) const;
   /// Puts the cursor there, and scrolls only if it must.
   void goTo(size_t offset);
+  /// The same for the start of something longer, which is to show as much as fits.
+  void goToTop(size_t offset);
 
   // Each layer is replaced as a whole.
   void setNotes(const std::string& layer, const std::vector<Note>& notes);

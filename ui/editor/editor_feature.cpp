@@ -21,7 +21,7 @@ class Author : public QObject {
       // The offset means nothing in a text that has changed since, but the line is a fair guess.
       const bool isSame = tab.edit().text() == place.source->text;
       const QTextCursor line(tab.edit().document()->findBlockByNumber(place.line() - 1));
-      if (isSame || !line.isNull()) tab.edit().goTo(isSame ? place.begin : tab.edit().offsetOf(line));
+      if (isSame || !line.isNull()) tab.edit().goToTop(isSame ? place.begin : tab.edit().offsetOf(line));
     });
   }
 
@@ -83,8 +83,7 @@ class Author : public QObject {
     cursor.beginEditBlock();
     cursor.insertText(QString::fromStdString(insertion.text));
     cursor.endEditBlock();
-    tab.edit().goTo(insertion.offset + insertion.text.size() - 1);
-    tab.edit().goTo(insertion.offset + caret);
+    tab.edit().goToTop(insertion.offset + caret);
     EditorPanel::liveRulesOf(tab).compileNow();
     EditorPanel::liveRulesOf(tab).pickRule();
   }

@@ -13,10 +13,12 @@ namespace graft {
 
 std::string ModelDiff::Weight::text() const {
   if (!distance) return before == after ? before + ", with other values" : before + " → " + after;
-  constexpr int64_t mostShown = 8;
-  const std::string types = before == after ? "" : before + " → " + after;
-  if (distance->elements <= mostShown && !types.empty()) return types;
-  if (distance->differing == 0) return types + ", with the same values";
+  constexpr size_t longestList = 72;
+  std::string both = before + " → " + after;
+  const bool areValues = distance->elements <= diff::mostElementsShown;
+  if (areValues && before != after && (both.size() <= longestList || distance->differing == 0)) return both;
+  if (distance->differing == 0) return both + ", with the same values";
+  const std::string types = areValues || before == after ? "" : both;
   const std::string share =
       std::isfinite(distance->relative) ? fmt::format(" ({:.3g}% of the largest)", distance->relative * 100) : "";
   return fmt::format("{}{}{} of {}, by up to {:.3g}{}", types, types.empty() ? "" : ": ", distance->differing,

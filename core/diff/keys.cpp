@@ -9,8 +9,6 @@ namespace {
 
 using Hashes = std::vector<uint64_t>;
 
-uint64_t hashOfText(std::string_view text) { return std::hash<std::string_view>{}(text); }
-
 /// Each vertex's own hash, with what `from` has for the vertices that it reads. `from` may be `into`.
 void gatherPorts(const Outline& outline, const Hashes& from, Hashes& into) {
   for (Index i = 0; i < outline.size(); ++i) {

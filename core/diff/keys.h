@@ -23,6 +23,7 @@ struct Keys {
 };
 
 uint64_t mix(uint64_t a, uint64_t b);
+inline uint64_t hashOfText(std::string_view text) { return std::hash<std::string_view>{}(text); }
 uint64_t hashOf(const Attribute& attribute);
 
 /// One entry for each label, which is one for each vertex.

@@ -7,8 +7,6 @@
 namespace graft::diff {
 namespace {
 
-uint64_t hashOfText(std::string_view text) { return std::hash<std::string_view>{}(text); }
-
 /// Pairs the items of two lists by one key after another, those with equal keys in their order.
 template <class Item>
 class ListPairer {

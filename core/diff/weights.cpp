@@ -7,8 +7,6 @@
 namespace graft::diff {
 namespace {
 
-constexpr int64_t mostElementsShown = 8;
-
 /// Reads a tensor piece by piece.
 class Pieces {
  public:

@@ -23,6 +23,7 @@ class Weights {
   absl::flat_hash_map<std::pair<ValueId, ValueId>, size_t> noted_;
 };
 
+constexpr int64_t mostElementsShown = 8;
 /// The elements of a small tensor, or else its type and shape.
 std::string constantText(const Tensor& tensor);
 

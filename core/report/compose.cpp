@@ -216,7 +216,7 @@ class Composer {
     return (rule.file.empty() ? "" : " · " + rule.file) + (rule.lossy ? " · lossy" : "");
   }
 
-  void sites(const SiteList& list, const std::string& noteTitle) {
+  void sites(const SiteSample& list, const std::string& noteTitle) {
     if (list.count == 0) return;
     Table table{{{"Site"}, {noteTitle}}};
     for (const SiteLine& site : list.first) table.rows.push_back({placeText(site.node, site.scope), prose(site.note)});
@@ -302,7 +302,7 @@ class Composer {
       const size_t most = i < content_.groupFigures.size() || request_.listsAll ? content_.most : 5;
       const ModelDiff::Hunk& first = group.hunks[0];
       if (const std::vector<Text> details = detailsOf(diff, first); !details.empty()) page_.list(details);
-      SiteList list{group.hunks.size()};
+      SiteSample list{group.hunks.size()};
       for (const ModelDiff::Hunk& hunk : std::span(group.hunks).first(std::min(most, group.hunks.size())))
         list.first.emplace_back(hunk.place().name, hunk.place().scope, noteOn(diff, hunk));
       sites(list, "Change");

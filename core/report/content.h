@@ -13,14 +13,14 @@ struct SiteLine {
 };
 
 /// The first few of `count` sites.
-struct SiteList {
+struct SiteSample {
   size_t count = 0;
   std::vector<SiteLine> first;
 };
 
 struct CauseEntry {
   std::string text;
-  SiteList sites;
+  SiteSample sites;
   std::vector<Figure> figures;
 };
 
@@ -33,7 +33,7 @@ struct RuleEntry {
   bool lossy = false;
 
   /// Where it was applied, or else where it matches.
-  SiteList sites;
+  SiteSample sites;
   int64_t nodeChange = 0;
   std::vector<Figure> figures;
 

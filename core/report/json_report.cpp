@@ -8,7 +8,7 @@
 namespace graft::report {
 namespace {
 
-void addSites(Json& json, const SiteList& sites) {
+void addSites(Json& json, const SiteSample& sites) {
   json["count"] = sites.count;
   json["sites"] = mapped(sites.first, [](const SiteLine& site) {
     Json item{{"node", site.node}};

@@ -94,8 +94,8 @@ QWidget* DiffView::makeBar() {
     row->addWidget(iconButton(action));
     return action;
   };
-  steppers_ = {add(Icon::Up, "Previous change", {QKeySequence("Shift+F7")}, [this] { step(false); }),
-               add(Icon::Down, "Next change", {QKeySequence("F7")}, [this] { step(true); })};
+  steppers_ = {add(Icon::Up, "Previous change", {QKeySequence("Ctrl+Up")}, [this] { step(false); }),
+               add(Icon::Down, "Next change", {QKeySequence("Ctrl+Down")}, [this] { step(true); })};
   row->addSpacing(12);
   add(Icon::Report, "Write a report of this comparison", {}, [this] { writeReport(); });
   add(Icon::Close, "Close the comparison", {QKeySequence(Qt::Key_Escape)}, [this] {

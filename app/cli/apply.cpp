@@ -93,10 +93,10 @@ Exit runApply(const Options& options) {
   if (!options.recipe.empty()) {
     // What was asked for is recorded even if it changed nothing here, since it may on the next export.
     Recipe recipe{.origin = ModelOrigin::of(InputFile(options.model))};
-    const auto add = [&](Action action) {
+    const auto add = [&](const Action& action) {
       const std::vector<RecipeStep> made = recordSteps(workspace);
       const auto found = std::ranges::find(made, action.kind, [](const RecipeStep& step) { return step.action->kind; });
-      recipe.steps.push_back(found != made.end() ? *found : RecipeStep{std::make_shared<Action>(std::move(action))});
+      recipe.steps.push_back(found != made.end() ? *found : RecipeStep{std::make_shared<Action>(action)});
     };
     if (options.opset) add({Action::Kind::Convert, *options.opset});
     add({.kind = Action::Kind::Everywhere, .rules = RuleList::of(rules)});

@@ -120,8 +120,9 @@ void keepStubsBelowSources(Segment& segment, std::span<const Box> boxes) {
   for (size_t i = segment.bottom.size(); i < drawn; ++i) {
     const auto [stub, reader] = edges[i];
     if (stub < first || boxes[stub - first].kind != Box::Kind::Stub) continue;
+    const ValueId value = boxes[stub - first].value;
     const auto source = std::ranges::find_if(boxes.first(stub - first), [&](const Box& box) {
-      return box.value == boxes[stub - first].value && box.kind != Box::Kind::Stub && box.kind != Box::Kind::Output;
+      return box.value == value && box.kind != Box::Kind::Stub && box.kind != Box::Kind::Output;
     });
     const auto vertex = first + static_cast<uint32_t>(source - boxes.begin());
     if (vertex != stub && depths[reader] <= depths[vertex] + 2) edges.emplace_back(vertex, stub);

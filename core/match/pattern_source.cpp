@@ -103,7 +103,7 @@ class PatternSource : public SiteSource {
   bool gaveUp() const override { return !givenUp_.empty(); }
 
  private:
-  static constexpr uint8_t unknownReach = UINT8_MAX;
+  static constexpr int unknownReach = UINT8_MAX;
 
   SiteChanges search(const Rule& rule, const std::vector<NodeId>& roots, const std::vector<NodeId>& nearRoots,
                      const LazySurroundings* surroundings, const std::stop_token& stop) {

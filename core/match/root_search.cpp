@@ -20,7 +20,7 @@ template <class Outcome>
 void RootSearch::remember(Known<Outcome>& known, NodeId root, Outcome outcome) const {
   const size_t level = std::ranges::lower_bound(Surroundings::reaches, lastReach()) - Surroundings::reaches.begin();
   if (surroundings_ && level < known.size() && lookout_.sawOnlyNearby())
-    known[level].emplace(surroundings_->of(root, level), std::move(outcome));
+    known[level][surroundings_->of(root, level)] = std::move(outcome);
 }
 
 int RootSearch::lastReach() const { return std::min(matcher_.last().mostNodes, radiusOf(rule_)); }

@@ -73,7 +73,7 @@ void Session::setRuleText(const std::string& source, std::optional<std::string> 
   auto texts = texts_;
   texts.erase(source);
   if (text) texts[source] = std::move(*text);
-  compile(choice.value_or(choice_), texts);
+  compile(std::move(choice).value_or(choice_), texts);
   texts_ = std::move(texts);
 }
 

@@ -40,8 +40,8 @@ double decodeNarrow(Narrow type, unsigned code) {
 }
 
 /// Several elements in a byte fill it from its lowest bit.
-double numberAt(DataType type, const char* data, size_t index) {
-  if (!isNarrow(type)) return loadNumber(type, data, index);
+double numberAt(DataType type, std::span<const char> data, size_t index) {
+  if (!isNarrow(type)) return loadNumber(type, data.data(), index);
   const auto bits = static_cast<unsigned>(bitsOf(type));
   const unsigned byte = static_cast<uint8_t>(data[index * bits / 8]);
   return decodeNarrow(static_cast<Narrow>(type), (byte >> (index * bits % 8)) & ((1U << bits) - 1));
@@ -53,7 +53,7 @@ void forEachNumber(const Tensor& tensor, const std::stop_token& stop, Visit visi
   wire::streamTensor(tensor, [&](std::string_view piece) {
     throwIfStopped(stop);
     const size_t count = std::min(left, piece.size() * 8 / bitsOf(tensor.element()));
-    for (size_t i = 0; i < count; ++i) visit(numberAt(tensor.element(), piece.data(), i));
+    for (size_t i = 0; i < count; ++i) visit(numberAt(tensor.element(), piece, i));
     left -= count;
   });
 }
@@ -103,7 +103,7 @@ std::string elementText(const Tensor& tensor, int64_t index) {
   const auto bits = static_cast<size_t>(bitsOf(type));
   std::array<char, 8> bytes{};
   tensor.read(index * bits / 8, bytes.data(), (bits + 7) / 8);
-  if (isNarrow(type)) return numberText(numberAt(type, bytes.data(), index % (8 / bits)));
+  if (isNarrow(type)) return numberText(numberAt(type, bytes, index % (8 / bits)));
   if (isFloat(type)) return numberText(loadNumber(type, bytes.data(), 0), type);
   const int64_t whole = loadInteger(type, bytes.data(), 0);
   return type == DataType::UInt64 ? std::to_string(static_cast<uint64_t>(whole)) : std::to_string(whole);

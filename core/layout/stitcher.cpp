@@ -94,18 +94,20 @@ void addPiece(std::vector<Point>& points, size_t first, const Placed& placed, si
   }
   if (start == first) return;
 
-  // The two pieces meet halfway, with one tangent, so that the cut leaves no kink.
-  const Point end = points[start - 1];
-  const Point meeting{(end.x + points[start].x) / 2, (end.y + points[start].y) / 2};
-  points.erase(points.begin() + static_cast<ptrdiff_t>(start));
-  const float room = std::min(meeting.y - points[start - 4].y, points[start + 2].y - meeting.y);
-  const float reach = std::clamp(room / 2, 1.0F, rankGap);
-  const float slope = std::clamp(
-      (points[start + 1].x - points[start - 3].x) / std::max(points[start + 1].y - points[start - 3].y, 1.0F), -3.0F,
-      3.0F);
-  points[start - 2] = {meeting.x - slope * reach, meeting.y - reach};
-  points[start - 1] = meeting;
-  points[start] = {meeting.x + slope * reach, meeting.y + reach};
+  const auto cut = points.begin() + static_cast<ptrdiff_t>(start);
+  const auto isShort = [](Point top, Point bottom) { return bottom.y - top.y < rankGap * 0.75F; };
+  // A curve that only crosses the gap gives its end to its neighbour, so that lines part at their box as anywhere else.
+  if (isShort(cut[-4], cut[-1])) {
+    points.erase(cut - 3, cut + 1);
+  } else if (isShort(cut[0], cut[3])) {
+    points.erase(cut - 1, cut + 3);
+  } else {
+    // The two pieces meet halfway, upright, so that the cut leaves no kink.
+    const Point meeting{(cut[-1].x + cut[0].x) / 2, (cut[-1].y + cut[0].y) / 2};
+    cut[-2].x = cut[1].x = meeting.x;
+    cut[-1] = meeting;
+    points.erase(cut);
+  }
 }
 
 /// A stub points upwards. Where dot would be free to put it above its source, it gets an edge from there, which is not

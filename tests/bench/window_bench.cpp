@@ -173,21 +173,35 @@ void panAndZoom(benchmark::State& state, const std::string& name) {
   }
 }
 
-const bool registered = [] {
-  const auto add = [](const std::string& name, auto run, int iterations) {
-    for (const std::string model : {"llama_10k", "llama_100k"}) {
-      benchmark::RegisterBenchmark(fmt::format("window/{}/{}", name, model), run, model)
-          ->UseManualTime()
-          ->Iterations(iterations)
-          ->Unit(benchmark::kMillisecond);
-    }
-  };
-  add("firstFrame", firstFrame, 1);
-  add("applyAll", applyAll, 1);
-  add("oneRewrite", oneRewrite, 20);
-  add("panAndZoom", panAndZoom, 1);
-  return true;
-}();
+BENCHMARK_CAPTURE(firstFrame, llama_10k, "llama_10k")
+    ->Name("window/firstFrame/llama_10k")
+    ->UseManualTime()
+    ->Iterations(1);
+BENCHMARK_CAPTURE(firstFrame, llama_100k, "llama_100k")
+    ->Name("window/firstFrame/llama_100k")
+    ->UseManualTime()
+    ->Iterations(1);
+BENCHMARK_CAPTURE(applyAll, llama_10k, "llama_10k")->Name("window/applyAll/llama_10k")->UseManualTime()->Iterations(1);
+BENCHMARK_CAPTURE(applyAll, llama_100k, "llama_100k")
+    ->Name("window/applyAll/llama_100k")
+    ->UseManualTime()
+    ->Iterations(1);
+BENCHMARK_CAPTURE(oneRewrite, llama_10k, "llama_10k")
+    ->Name("window/oneRewrite/llama_10k")
+    ->UseManualTime()
+    ->Iterations(20);
+BENCHMARK_CAPTURE(oneRewrite, llama_100k, "llama_100k")
+    ->Name("window/oneRewrite/llama_100k")
+    ->UseManualTime()
+    ->Iterations(20);
+BENCHMARK_CAPTURE(panAndZoom, llama_10k, "llama_10k")
+    ->Name("window/panAndZoom/llama_10k")
+    ->UseManualTime()
+    ->Iterations(1);
+BENCHMARK_CAPTURE(panAndZoom, llama_100k, "llama_100k")
+    ->Name("window/panAndZoom/llama_100k")
+    ->UseManualTime()
+    ->Iterations(1);
 
 }  // namespace
 }  // namespace graft::bench

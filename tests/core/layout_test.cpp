@@ -69,7 +69,7 @@ class LayoutTest : public QObject {
 
   void thePartInViewComesFirst() {
     std::string body = "v0 = Relu(x)\n";
-    std::mt19937 random(3);
+    std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
     for (int i = 0; i < 600; ++i) body += fmt::format("v{} = Neg(v{})\n", i + 1, i);
     const Model model = modelOf(fmt::format("g (float[4] x) => (float[] v600) {{\n{}}}", body));
     Picture picture = pictureOf(model, Model::mainGraph);

@@ -156,7 +156,7 @@ class Bench {
 };
 
 /// Rules that need not be sound: they have several roots, lists, shared nodes and conditions on users.
-const std::string toyRules = R"(graft 1
+constexpr auto toyRules = R"(graft 1
 pattern twice(x) = Neg(Neg(x))
 def few(x) = users(x) < 3
 rule cancel { match { y = twice(x) }
@@ -239,7 +239,7 @@ class LiveSurveyTest : public QObject {
   const int rounds_ = std::max(qEnvironmentVariableIntValue("GRAFT_TEST_ROUNDS"), 1);
 
  private Q_SLOTS:
-  void followsEditsOfRandomModels() {
+  void followsEditsOfRandomModels() const {
     for (int seed = 1; seed <= 15 * rounds_ && !QTest::currentTestFailed(); ++seed) {
       Bench bench(toyModel(seed), seed);
       bench.choose(toyRules, {"cleanup", "equal_constants", "hardswish"});
@@ -247,7 +247,7 @@ class LiveSurveyTest : public QObject {
     }
   }
 
-  void followsEditsOfRealModels() {
+  void followsEditsOfRealModels() const {
     NEEDS_REAL_MODELS();
     for (const Path& path : corpus()) {
       Bench bench(loadModel(path), rounds_);
@@ -256,7 +256,7 @@ class LiveSurveyTest : public QObject {
     }
   }
 
-  void sharingSearchesBetweenLayersChangesNoSite() {
+  void sharingSearchesBetweenLayersChangesNoSite() const {
     const RuleText toys(toyRules);
     Rules rules = builtIn({"default"});
     append(rules, toys.rules());
@@ -278,11 +278,11 @@ class LiveSurveyTest : public QObject {
     const auto edited = [](std::string text, const std::string& from, const std::string& to) {
       return text.replace(text.find(from), from.size(), to);
     };
+    const std::string all = toyRules;
     for (const std::string& text :
-         {toyRules, edited(toyRules, "rule cancel", "# A comment moves all that follows.\nrule cancel"),
-          edited(toyRules, "Neg(Neg(x))", "Neg(Relu(x))"), edited(toyRules, "< 3", "< 2"),
-          edited(toyRules, "rule past", "rule renamed"), toyRules.substr(0, toyRules.find("rule siblings")),
-          toyRules}) {
+         {all, edited(all, "rule cancel", "# A comment moves all that follows.\nrule cancel"),
+          edited(all, "Neg(Neg(x))", "Neg(Relu(x))"), edited(all, "< 3", "< 2"),
+          edited(all, "rule past", "rule renamed"), all.substr(0, all.find("rule siblings")), all}) {
       bench.choose(text, {text.size() % 2 == 0 ? "cleanup" : "identity"});
       wander(bench, 3, text);
     }

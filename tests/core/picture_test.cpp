@@ -100,7 +100,7 @@ class PictureTest : public QObject {
 
   void anyGroupsKeepEveryNodeAndTheOrder() {
     NEEDS_REAL_MODELS();
-    std::mt19937 random(5);
+    std::mt19937 random(5);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
     for (const Path& path : corpus()) {
       const Model model = loadModel(path);
       Illustrator illustrator;
@@ -164,7 +164,7 @@ class PictureTest : public QObject {
     Session session;
     session.open(model.toStdString());
     Workspace& workspace = session.workspace();
-    std::mt19937 random(11);
+    std::mt19937 random(11);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
     int compared = 0;
     for (int round = 0; round < 25; ++round) {
       if (random() % 4 == 0) workspace.goTo(random() % (workspace.steps().size() + 1));

@@ -62,7 +62,7 @@ class Canvas : public GraphView {
   void pick(const Box& box);
   void open(const Box& box);
   void followToSource(const Box& box);
-  void followLink(uint32_t link, QPointF from);
+  void followLink(uint32_t index, QPointF from);
   std::optional<uint32_t> pickedBox() const;
   void hover(std::optional<uint32_t> link);
 

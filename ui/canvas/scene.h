@@ -51,7 +51,7 @@ class Scene {
 
   enum class Direction : uint8_t { Up, Down, Left, Right };
   /// Up and down lead along a link, through stubs too; sideways to the next box of about the same height.
-  std::optional<uint32_t> neighbourOf(uint32_t box, Direction direction) const;
+  std::optional<uint32_t> neighbourOf(uint32_t index, Direction direction) const;
 
  private:
   /// Indices in the order of their rows, and where each row starts.

@@ -28,7 +28,7 @@ class ModuleModel : public QAbstractItemModel {
  private:
   const std::vector<Module>& modules() const { return scene_->picture().modules; }
   const std::vector<ModuleId>& childrenOf(ModuleId module) const { return children_[module ? module.index + 1 : 0]; }
-  QString textOf(ModuleId module, int column) const;
+  QString textOf(ModuleId id, int column) const;
 
   std::shared_ptr<const Scene> scene_ = std::make_shared<const Scene>();
   std::set<ModuleId> closed_;

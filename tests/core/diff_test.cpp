@@ -197,7 +197,7 @@ class DiffTest : public QObject {
       alterAWeight(copy, dice);
       const ModelDiff diff = diffModels(original, scrambled(std::move(copy), dice));
       const std::string words = wordsOf(diff);
-      QVERIFY2(diff.removed + diff.added == 0 && diff.changed == (attribute.empty() ? 0 : 1), words.c_str());
+      QVERIFY2(diff.removed + diff.added == 0 && diff.changed == (attribute.empty() ? 0U : 1U), words.c_str());
       QVERIFY2(diff.weights.size() == 1 && diff.weights[0].distance->differing == 1, words.c_str());
       VERIFY_HAS(words, attribute);
     }

@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 
+#include "core/base/algorithm.h"
 #include "core/base/error.h"
 
 namespace graft {
@@ -28,8 +29,9 @@ bool isSmall(const DotProblem::Vertex& vertex) {
   return vertex.place == Place::Free && vertex.height <= tallest;
 }
 
-/// The data's main way, which is kept straight. What is small gives way to it, and so does a line that skips a part.
-std::vector<bool> mainEdgesOf(const DotProblem& problem) {
+/// How short and straight each edge is to be. The data's main way comes first, and a line that skips a part of it gives
+/// way. What is small follows its reader, and not its source.
+std::vector<int> weightsOf(const DotProblem& problem) {
   const auto isLarge = [&](uint32_t from, uint32_t to) {
     return !isSmall(problem.vertices[from]) && !isSmall(problem.vertices[to]);
   };
@@ -40,11 +42,14 @@ std::vector<bool> mainEdgesOf(const DotProblem& problem) {
     firstReader[from] = std::min(firstReader[from], to);
     lastSource[to] = std::max(lastSource[to], from);
   }
-  std::vector<bool> isMain;
-  isMain.reserve(problem.edges.size());
-  for (const auto& [from, to] : problem.edges)
-    isMain.push_back(isLarge(from, to) && (firstReader[from] == to || lastSource[to] == from));
-  return isMain;
+  return mapped(problem.edges, [&](const auto& edge) {
+    const auto [from, to] = edge;
+    if (isLarge(from, to)) return firstReader[from] == to || lastSource[to] == from ? 16 : 1;
+    // An edge into a stub only keeps it below its source.
+    constexpr int stubHeight = 20;
+    if (isSmall(problem.vertices[to]) && problem.vertices[to].height <= stubHeight) return 0;
+    return !isSmall(problem.vertices[from]) ? 1 : isSmall(problem.vertices[to]) ? 2 : 3;
+  });
 }
 
 Point pointOf(const pointf& point) { return {static_cast<float>(point.x), static_cast<float>(-point.y)}; }
@@ -79,12 +84,12 @@ DotSolution solveWithDot(const DotProblem& problem) {
     set(node, "height", inches(vertex.height));
     if (vertex.place != Place::Free) agsubnode(rankOf(vertex.place == Place::Top ? "source" : "sink"), node, 1);
   }
-  const std::vector<bool> isMain = mainEdgesOf(problem);
+  const std::vector<int> weights = weightsOf(problem);
   std::vector<Agedge_t*> edges;
   for (const auto& [from, to] : problem.edges) {
     Agedge_t* edge = agedge(graph.get(), nodes[from], nodes[to], nullptr, 1);
     set(edge, "arrowhead", "none");
-    set(edge, "weight", isMain[edges.size()] ? "12" : "1");
+    set(edge, "weight", std::to_string(weights[edges.size()]));
     edges.push_back(edge);
   }
   // The lines that cross a cut are in the same order on both sides of it.

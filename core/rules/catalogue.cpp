@@ -64,8 +64,8 @@ std::string ruleCatalogue(const Library& library) {
       "prints a whole rule with its examples, and [built-in-rules.md](built-in-rules.md) says what the sets assume.\n\n"
       "## Sets\n\n| Set | Rules | Does | Includes |\n|---|---|---|---|\n";
   for (const RuleSet* set : sets) {
-    page += fmt::format("| {} | {} | {} | {} |\n", code(set->name), set->rules.size(), cell(set->doc),
-                        partsOf(*set, sets));
+    page +=
+        fmt::format("| {} | {} | {} | {} |\n", code(set->name), set->rules.size(), cell(set->doc), partsOf(*set, sets));
   }
   const Source* file = nullptr;
   for (const Rule* rule : library.builtInRules()) {

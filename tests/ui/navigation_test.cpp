@@ -180,14 +180,14 @@ class NavigationTest : public QObject {
     User user(model_, {{"relu_relu"}});
     ui::Document& document = user.window.document();
     // The engine is held, so that the cancel surely comes before the search has ended.
-std::latch queued(1);
+    std::latch queued(1);
     std::latch held(1);
     document.command("Changing", [&queued](Session&, auto&) { queued.wait(); });
     document.task("Matching", [&held](Session&, const std::stop_token& stop) {
       held.count_down();
       while (!stop.stop_requested()) std::this_thread::yield();
     });
-queued.count_down();
+    queued.count_down();
     held.wait();
     QCoreApplication::processEvents();
     QCOMPARE(document.activity(), "Matching");

@@ -19,8 +19,7 @@ namespace {
 Details::Section historyOf(const Provenance& provenance) {
   constexpr size_t mostListed = 12;
   Details::Section section{"History"};
-  for (const RewriteNote& note :
-       provenance.rewrites | std::views::reverse | std::views::take(mostListed) | std::views::reverse)
+  for (const RewriteNote& note : std::span(provenance.rewrites).last(std::min(provenance.rewrites.size(), mostListed)))
     section.rows.push_back({fmt::format("step {}", note.step + 1), note.rule, note.change});
   for (const Provenance::Original& original : provenance.originals | std::views::take(mostListed))
     section.rows.push_back({"was " + original.op, original.name});

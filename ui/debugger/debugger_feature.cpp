@@ -27,24 +27,24 @@ void addStepping(Shell& shell, DebuggerPanel& panel) {
       return tracing->hasSteps() && tracing->position() != (forwards ? tracing->attempt().steps.size() - 1 : 0);
     };
   };
-  const auto stride = [&](const char* text, const char* keys, Stride kind, bool forwards, const char* icon,
+  const auto stride = [&](const char* text, const char* keys, Stride kind, bool forwards, const QIcon& icon,
                           const char* help) {
-    return shell.add(
-        Menu::Debug,
-        {text, {QKeySequence(keys)}, [=] { tracing->move(kind, forwards); }, canGo(forwards), iconOf(icon), help});
+    return shell.add(Menu::Debug,
+                     {text, {QKeySequence(keys)}, [=] { tracing->move(kind, forwards); }, canGo(forwards), icon, help});
   };
-  QAction* into = stride("Step &into", "F11", Stride::Into, true, "M6 3l5 5l-5 5", "The very next step.");
+  QAction* into = stride("Step &into", "F11", Stride::Into, true, iconOf(Icon::Forward), "The very next step.");
   QAction* over =
-      stride("Step &over", "F10", Stride::Over, true, "M2 10a6 5.5 0 0 1 11.5-1.5M14 4.5l-.5 4l-4-.5M8 12v.8",
+      stride("Step &over", "F10", Stride::Over, true, iconOf("M2 10a6 5.5 0 0 1 11.5-1.5M14 4.5l-.5 4l-4-.5M8 12v.8"),
              "Past the operands of a call, or the parts of a statement.");
-  QAction* out = stride("Step o&ut", "Shift+F11", Stride::Out, true, "M4 13V5.5h9M10 2.5l3 3l-3 3",
+  QAction* out = stride("Step o&ut", "Shift+F11", Stride::Out, true, iconOf("M4 13V5.5h9M10 2.5l3 3l-3 3"),
                         "Past the rest of this call or statement.");
-  QAction* back = stride("Step &back", "Ctrl+F11", Stride::Into, false, "M10 3L5 8l5 5", "The step before.");
-  QAction* backOver =
-      stride("Step back over", "Ctrl+F10", Stride::Over, false, "M14 10a6 5.5 0 0 0-11.5-1.5M2 4.5l.5 4l4-.5M8 12v.8",
-             "Back past the operands of a call, or the parts of a statement.");
-  QAction* backOut = stride("Step back out", "Ctrl+Shift+F11", Stride::Out, false, "M12 13V5.5H3M6 2.5l-3 3l3 3",
-                            "Back to the call or statement that this step is in.");
+  QAction* back = stride("Step &back", "Ctrl+F11", Stride::Into, false, iconOf(Icon::Back), "The step before.");
+  QAction* backOver = stride("Step back over", "Ctrl+F10", Stride::Over, false,
+                             iconOf("M14 10a6 5.5 0 0 0-11.5-1.5M2 4.5l.5 4l4-.5M8 12v.8"),
+                             "Back past the operands of a call, or the parts of a statement.");
+  QAction* backOut =
+      stride("Step back out", "Ctrl+Shift+F11", Stride::Out, false, iconOf("M12 13V5.5H3M6 2.5l-3 3l3 3"),
+             "Back to the call or statement that this step is in.");
   QAction* first = shell.add(
       Menu::Debug, {"First step", {}, [=] { tracing->goTo(0); }, canGo(false), iconOf("M3.5 3v10M12 3L7 8l5 5")});
   QAction* last = shell.add(Menu::Debug, {"Last step",

@@ -279,9 +279,12 @@ void Document::cancel() {
   post(Kind::Command, "Cancelling", [this, wasMatching = activity_ == matching](Session& session, auto&) {
     postDraw();
     if (!stale_) return;
-    stale_ = !wasMatching;
-    if (wasMatching) publish(session.cancelledSnapshot());
-    if (!wasMatching) postRefresh();
+    if (wasMatching) {
+      stale_ = false;
+      publish(session.cancelledSnapshot());
+    } else {
+      postRefresh();
+    }
   });
 }
 

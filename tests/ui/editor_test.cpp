@@ -246,6 +246,9 @@ class EditorTest : public QObject {
     QCOMPARE(user.label("rewriteSentence"), "All 6 rewrites are made");
     QCOMPARE(user.window.document().status().steps.size(), 1U);
     QCOMPARE(user.nodes(), nodes + 3);
+    user.run("Step through Apply all");
+    QCOMPARE(user.label("stepSentence"), "No rule has anything to rewrite");
+    QVERIFY(!user.find<QSlider>("rewriteSlider")->isVisible());
   }
 };
 

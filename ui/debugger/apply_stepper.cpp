@@ -84,8 +84,10 @@ void ApplyStepper::start() {
                       document->onWindowThread([this, self, run = std::move(run)] {
                         if (!self) return;
                         pause_ = {};
-                        run_ = run->rewrites.rewrites().empty() ? nullptr : run;
-                        if (!run_) tracing_.stop("no rule has anything to rewrite");
+                        run_ = run;
+                        if (!run->rewrites.rewrites().empty()) return;
+                        end();
+                        tracing_.stop("no rule has anything to rewrite");
                       });
                     });
 }
@@ -103,6 +105,7 @@ bool ApplyStepper::canMove(bool forwards) const {
 }
 
 void ApplyStepper::post(const QString& activity, Move step) {
+  if (!run_) return;
   tracing_.release();
   Document* document = &shell_.document();
   document->command(activity, [this, document, self = QPointer(this), run = run_, step = std::move(step)](

@@ -215,6 +215,18 @@ class EditorTest : public QObject {
     QCOMPARE(user.label("stepSentence"), "✓ The rule matches");
   }
 
+  void theDebuggerUsesNoIdsOfAnotherModel() {
+    Author user({});
+    user.run("Step through Apply all");
+    user.find<QAction>("Next rewrite")->trigger();
+    user.window.document().open({});
+    user.wait();
+    VERIFY_HAS(user.label("stepSentence"), "Pick a match");
+    user.window.selection().pickNode(NodeId{1'000'000});
+    user.run("Step through here");
+    VERIFY_HAS(user.label("stepSentence"), "is not in this model");
+  }
+
   void breakpointsStopApplyAll() {
     Desk desk(
         "rule halve {\n  match {\n    y = Div(x, 6)\n  }\n  rewrite { y = Mul(x, 1/6) }\n}\n"

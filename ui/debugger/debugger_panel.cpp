@@ -57,7 +57,7 @@ QToolButton* toolButton(QAction* action) {
   return result;
 }
 
-DebuggerPanel::DebuggerPanel(Shell& shell) : shell_(shell), tracing_(shell.document(), nullptr) {
+DebuggerPanel::DebuggerPanel(Shell& shell) : shell_(shell), tracing_(shell.document()) {
   setObjectName("debugger");
   rules_->setObjectName("tracedRule");
   rules_->setToolTip("Try another rule at this place.");

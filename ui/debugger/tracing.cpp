@@ -9,6 +9,8 @@ namespace {
 
 Tracing::Attempt attemptAt(Session& session, const Tracing::Target& target, const std::stop_token& stop) {
   const Model& model = session.model();
+  // The canvas shows the model before until this one is drawn, and its nodes can be picked meanwhile.
+  if (target.node.index >= model.nodeCapacity()) return {.remark = "the node that was picked is not in this model"};
   if (!model[target.node].alive)
     return {.remark = fmt::format("the {} that was traced is no longer in the model", model[target.node].op.name())};
   Tracing::Attempt attempt{session.library()};
@@ -36,9 +38,9 @@ Tracing::Attempt attemptAt(Session& session, const Tracing::Target& target, cons
 
 }  // namespace
 
-Tracing::Tracing(Document& document, QObject* parent) : QObject(parent), document_(document) {
+Tracing::Tracing(Document& document) : document_(document) {
   connect(&document, &Document::snapshotChanged, this, [this] {
-    if (target_ && document_.snapshot()->opening != opening_) stop();
+    if ((target_ || hasSteps()) && document_.snapshot()->opening != opening_) stop();
     retrace();
   });
 }

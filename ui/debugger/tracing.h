@@ -38,7 +38,7 @@ class Tracing : public QObject {
     std::optional<Preview> change;
   };
 
-  Tracing(Document& document, QObject* parent);
+  explicit Tracing(Document& document);
 
   void start(Target target);
   /// Keeps the place, and tries another rule there.

@@ -52,13 +52,13 @@ void addBindings(QVBoxLayout* column, const Site& site) {
     auto* name = new ElidedLabel(qt(binding.name), Tone::Accent);
     name->setFont(codeFont(12, true));
     name->setMinimumWidth(name->sizeHint().width());
+    grid->addWidget(name, row, 0);
+    grid->addWidget(new ElidedLabel(qt(binding.text)), row, 1, 1, binding.detail.empty() ? 2 : 1);
+    if (binding.detail.empty()) continue;
     auto* detail = new ElidedLabel(qt(binding.detail), Tone::Faint);
     detail->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     detail->setMinimumWidth(std::min(detail->sizeHint().width(), 140));
-    grid->addWidget(name, row, 0);
-    grid->addWidget(new ElidedLabel(qt(binding.text)), row, 1, 1, binding.detail.empty() ? 2 : 1);
     grid->addWidget(detail, row, 2);
-    detail->setHidden(binding.detail.empty());
   }
   column->addLayout(grid);
 }

@@ -37,8 +37,9 @@ void OverviewStrip::paintEvent(QPaintEvent* /*event*/) {
   // A mark takes a band, so that thousands of sites still read as marks and not as one bar.
   constexpr int bandHeight = 4;
   const auto count = static_cast<size_t>(std::max(track().height() / bandHeight, 1.0));
-  if (bands_.size() != count && document_.snapshot()->opening == document_.view()->opening)
-    bands_ = talliesOfBands(scene, *document_.snapshot(), selection_.findings(), count);
+  const Snapshot* snapshot = document_.snapshot().get();
+  if (bands_.size() != count && snapshot && snapshot->opening == document_.view()->opening)
+    bands_ = talliesOfBands(scene, *snapshot, selection_.findings(), count);
   for (size_t i = 0; i < bands_.size(); ++i) {
     const int y = static_cast<int>(track().top()) + static_cast<int>(i) * bandHeight;
     if (bands_[i].matches > 0) painter.fillRect(middle - 9, y, 18, 2, t.good);

@@ -214,6 +214,8 @@ bool EditorPanel::mayClose() {
 
 void EditorPanel::close(RuleTab& tab) {
   if (!mayClose(tab)) return;
+  // The tab lingers until it is deleted, and files that import it must not get its discarded text.
+  tab.edit().document()->setModified(false);
   liveRulesOf(tab).withdraw(tab.name());
   tabs_->removeTab(tabs_->indexOf(&tab));
   delete &liveRulesOf(tab);

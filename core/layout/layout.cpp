@@ -100,13 +100,13 @@ std::vector<uint32_t> Layouter::cut(const Picture& picture) {
     }
     return 0U;
   };
+  const auto cheapestCutAfter = [&](uint32_t start) {
+    const auto first = costs.begin() + start;
+    return static_cast<uint32_t>(std::min_element(first + shortest, first + longest) - costs.begin());
+  };
   for (uint32_t start = 0; start < count; start = cuts.back()) {
-    const auto first = costs.begin() + start + shortest;
     const uint32_t old = oldCutAfter(start);
-    cuts.push_back(old != 0 ? old
-                   : count - start <= longest
-                       ? count
-                       : static_cast<uint32_t>(std::min_element(first, first + (longest - shortest)) - costs.begin()));
+    cuts.push_back(old != 0 ? old : count - start <= longest ? count : cheapestCutAfter(start));
   }
   for (size_t i = 1; i + 1 < cuts.size(); ++i) cuts_.insert(picture.boxes[cuts[i] - 1].value);
   return cuts;

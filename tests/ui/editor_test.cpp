@@ -2,6 +2,7 @@
 #include <QListWidget>
 
 #include "tests/ui/author.h"
+#include "ui/panels/problems_panel.h"
 
 namespace graft::test {
 namespace {
@@ -201,6 +202,13 @@ class EditorTest : public QObject {
     user.drop(desk.folder.path() / "binary.graft");
     VERIFY_HAS(user.find<QMessageBox>("error")->text().toStdString(), "is not a rule file");
     QCOMPARE(user.edit().text(), gateRule);
+  }
+
+  void aWarningOfTwoOriginsIsListedOnce() {
+    Author user({});
+    ui::ProblemsPanel& problems = user.window.shell().problems();
+    for (const char* origin : {"one", "another"}) problems.report(origin, ui::ProblemsPanel::warnings({"left out"}));
+    QCOMPARE(problems.findItems("left out", Qt::MatchContains).size(), 1);
   }
 
   void theDebuggerFollowsTheText() {

@@ -42,8 +42,7 @@ Path chooseReportFile(Shell& shell, const std::string& ending) {
 }
 
 void showReplayWarnings(Shell& shell, const std::vector<std::string>& warnings) {
-  const auto problemOf = [](const std::string& warning) { return ProblemsPanel::Problem{sentence(warning)}; };
-  shell.problems().report("replay", mapped(warnings, problemOf));
+  shell.problems().report("replay", ProblemsPanel::warnings(warnings));
 }
 
 RecordFlow::RecordFlow(Shell& shell)

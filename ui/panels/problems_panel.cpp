@@ -1,5 +1,7 @@
 #include "ui/panels/problems_panel.h"
 
+#include <QSet>
+
 #include "core/base/algorithm.h"
 #include "core/report/summary.h"
 #include "core/session/session.h"
@@ -8,13 +10,10 @@
 #include "ui/style/widgets.h"
 
 namespace graft::ui {
-namespace {
 
-std::vector<ProblemsPanel::Problem> warnings(const std::vector<std::string>& texts) {
-  return mapped(texts, [](const std::string& text) { return ProblemsPanel::Problem{qt(text).trimmed()}; });
+std::vector<ProblemsPanel::Problem> ProblemsPanel::warnings(const std::vector<std::string>& texts) {
+  return mapped(texts, [](const std::string& text) { return Problem{qt(text).trimmed()}; });
 }
-
-}  // namespace
 
 ProblemsPanel::ProblemsPanel(Document& document) {
   setObjectName("problems");
@@ -51,9 +50,15 @@ void ProblemsPanel::report(const QString& origin, std::vector<Problem> problems)
   listed_.clear();
   clear();
   size_t total = 0;
+  // A replay's warning is also that of the step that it made, if it made one.
+  QSet<QString> seen;
   for (const auto& [name, list] : problems_) {
-    total += list.size();
-    for (const Problem& problem : std::span(list).first(std::min(list.size(), mostListed))) {
+    size_t count = 0;
+    for (const Problem& problem : list) {
+      if (!problem.show && seen.contains(problem.text)) continue;
+      seen.insert(problem.text);
+      ++total;
+      if (++count > mostListed) continue;
       auto* item =
           new QListWidgetItem((problem.isError ? "✗ " : "△ ") + QString(problem.text).replace("\n", "\n  "), this);
       if (problem.isError) item->setForeground(theme().bad);

@@ -18,7 +18,10 @@ class ProblemsPanel : public QListWidget {
 
   explicit ProblemsPanel(Document& document);
 
+  static std::vector<Problem> warnings(const std::vector<std::string>& texts);
+
   /// Replaces those of one origin. Origins are listed in alphabetical order; "model" and "rules" are the panel's own.
+  /// A text that leads nowhere is listed only once.
   void report(const QString& origin, std::vector<Problem> problems);
 
  protected:

@@ -8,7 +8,12 @@ namespace graft::ui {
 
 Selection::Selection(Document& document) : document_(document) {
   connect(&document, &Document::snapshotChanged, this, &Selection::follow);
-  connect(&document, &Document::viewChanged, this, &Selection::followView, Qt::QueuedConnection);
+  const auto noteView = [this] {
+    hasNewView_ = true;
+    followView();
+  };
+  connect(&document, &Document::viewChanged, this, noteView, Qt::QueuedConnection);
+  connect(&document, &Document::activityChanged, this, &Selection::followView);
 }
 
 /// A site is recognised by its name: after a conversion, a near miss is the same place as the match that it became.
@@ -41,10 +46,7 @@ void Selection::follow() {
 
 void Selection::followView() {
   // A node that was picked from a list is missing only until its graph has been drawn.
-  if (!document_.isIdle()) {
-    connect(&document_, &Document::activityChanged, this, &Selection::followView, Qt::SingleShotConnection);
-    return;
-  }
+  if (!document_.isIdle() || !std::exchange(hasNewView_, false)) return;
   if (std::erase_if(nodes_, [&](NodeId node) { return !document_.scene()->boxOf(node); }) > 0) Q_EMIT nodeChanged();
 }
 

@@ -66,6 +66,8 @@ class Selection : public QObject {
   ModuleId module_;
   std::map<std::string, Marks> marks_;
   std::optional<std::pair<std::string, std::string>> awaited_;
+  /// The picked nodes have yet to be looked for in it.
+  bool hasNewView_ = false;
 };
 
 }  // namespace graft::ui

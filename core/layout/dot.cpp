@@ -22,12 +22,9 @@ void set(void* object, std::string name, const std::string& value) {
 std::string inches(double pixels) { return fmt::format("{:.4f}", pixels / pointsPerInch); }
 
 using Place = DotProblem::Vertex::Place;
+using Role = DotProblem::Vertex::Role;
 
-/// Stubs and shape arithmetic.
-bool isSmall(const DotProblem::Vertex& vertex) {
-  constexpr int tallest = 24;
-  return vertex.place == Place::Free && vertex.height <= tallest;
-}
+bool isSmall(const DotProblem::Vertex& vertex) { return vertex.role != Role::Main; }
 
 /// How short and straight each edge is to be. The data's main way comes first, and a line that skips a part of it gives
 /// way. What is small follows its reader, and not its source.
@@ -46,8 +43,7 @@ std::vector<int> weightsOf(const DotProblem& problem) {
     const auto [from, to] = edge;
     if (isLarge(from, to)) return firstReader[from] == to || lastSource[to] == from ? 16 : 1;
     // An edge into a stub only keeps it below its source.
-    constexpr int stubHeight = 20;
-    if (isSmall(problem.vertices[to]) && problem.vertices[to].height <= stubHeight) return 0;
+    if (problem.vertices[to].role == Role::Stub) return 0;
     return !isSmall(problem.vertices[from]) ? 1 : isSmall(problem.vertices[to]) ? 2 : 3;
   });
 }

@@ -11,13 +11,16 @@ struct Point {
   float x = 0, y = 0;
 };
 
-/// Sizes and edges only: no text from a model ever reaches Graphviz.
+/// Sizes, roles and edges only: no text from a model ever reaches Graphviz.
 struct DotProblem {
   struct Vertex {
     /// Top and Bottom are points where an edge enters from the segment above, or leaves for the one below.
     enum class Place : uint8_t { Free, Top, Bottom };
+    /// Minor is shape arithmetic.
+    enum class Role : uint8_t { Main, Minor, Stub };
     int32_t width = 0, height = 0;
     Place place = Place::Free;
+    Role role = Role::Main;
     auto operator<=>(const Vertex&) const = default;
   };
   std::vector<Vertex> vertices;

@@ -11,6 +11,12 @@ namespace {
 using Place = DotProblem::Vertex::Place;
 using Segment = Stitcher::Segment;
 
+DotProblem::Vertex vertexFor(const Box& box) {
+  using Role = DotProblem::Vertex::Role;
+  const Role role = box.kind == Box::Kind::Stub ? Role::Stub : box.face->isMinor ? Role::Minor : Role::Main;
+  return {box.face->width, box.face->height, Place::Free, role};
+}
+
 uint32_t rankIn(const std::vector<uint32_t>& boxes, uint32_t box) {
   return static_cast<uint32_t>(std::ranges::lower_bound(boxes, box) - boxes.begin());
 }
@@ -166,7 +172,7 @@ Stitcher::Stitcher(const Picture& picture, const std::vector<uint32_t>& cuts)
     std::ranges::copy_if(segment.top, std::back_inserter(segment.bottom), crosses);
     vertices.assign(segment.top.size(), {2, 2, Place::Top});
     for (uint32_t box = cuts[i]; box < cuts[i + 1]; ++box) {
-      vertices.push_back({picture.boxes[box].face->width, picture.boxes[box].face->height});
+      vertices.push_back(vertexFor(picture.boxes[box]));
       if (crosses(box)) segment.bottom.push_back(box);
     }
     for (const uint32_t box : segment.bottom) {

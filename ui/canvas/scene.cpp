@@ -63,8 +63,7 @@ void Scene::indexNodes() {
     setAt(byNode_, node.index, index, nowhere);
     setAt(moduleOfNode_, node.index, module, {});
     // Shape arithmetic may stand far from its own module.
-    constexpr float tallestMinor = 24;
-    if (module && drawing_->rects[index].height() > tallestMinor)
+    if (module && !box(index).face->isMinor)
       moduleRects_[module.index] = moduleRects_[module.index].united(drawing_->rects[index]);
   };
   for (uint32_t i = 0; i < picture().boxes.size(); ++i) {

@@ -5,7 +5,6 @@
 #include "core/base/text.h"
 #include "core/session/session.h"
 #include "ui/debugger/breakpoint_store.h"
-#include "ui/debugger/debugger_panel.h"
 
 namespace graft::ui {
 

@@ -48,15 +48,6 @@ QString textOf(const Preview& change) {
 
 }  // namespace
 
-QToolButton* toolButton(QAction* action) {
-  auto* result = new QToolButton;
-  result->setDefaultAction(action);
-  result->setAutoRaise(true);
-  result->setIconSize({16, 16});
-  result->setToolButtonStyle(action->icon().isNull() ? Qt::ToolButtonTextOnly : Qt::ToolButtonIconOnly);
-  return result;
-}
-
 DebuggerPanel::DebuggerPanel(Shell& shell) : shell_(shell), tracing_(shell.document()) {
   setObjectName("debugger");
   rules_->setObjectName("tracedRule");

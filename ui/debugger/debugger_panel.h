@@ -55,7 +55,4 @@ class DebuggerPanel : public QWidget {
   std::shared_ptr<const std::vector<NewNode>> replacement_;
 };
 
-/// With an icon it shows no text.
-QToolButton* toolButton(QAction* action);
-
 }  // namespace graft::ui

@@ -8,7 +8,7 @@ namespace {
 
 QTextCharFormat formatOf(Coloured::Kind kind) {
   const Theme& t = theme();
-  const bool dark = t.panel.lightness() < 128;
+  const bool dark = t.isDark;
   QTextCharFormat format;
   switch (kind) {
     case Coloured::Kind::Keyword: format.setForeground(QColor(dark ? 0xc79bf2 : 0x8040b8)); break;

@@ -32,8 +32,6 @@ std::string failureOf(const Rule& rule, const Example& example, const Checker& c
   }
 }
 
-QString shortCount(size_t count) { return count < 10'000 ? QString::number(count) : QString("%1k").arg(count / 1000); }
-
 CodeView::Note noteFor(const Survivors& line) {
   const std::string_view text = line.span.text();
   const bool isRewrite = text == "rewrite";

@@ -120,9 +120,7 @@ void PreviewPane::refresh() {
         after_.view->setMarks(drawn.sides.after.marks);
         after_.heading->setText(qt("After: " + counted(drawn.sides.after.changed, "new node")));
         const Verification& check = drawn.sides.verification;
-        verdict_->setText(check.result == Verification::Result::Same
-                              ? qt(fmt::format("✓ Before and after agree (largest error {:.2g})", check.maxError))
-                              : sentenceOf(check));
+        verdict_->setText(rewriteVerdictOf(check));
         setTone(verdict_, toneOf(check));
       });
 }

@@ -65,7 +65,7 @@ QString ModuleModel::textOf(ModuleId id, int column) const {
   }
   const Tally tally = id.index < tallies_.size() ? tallies_[id.index] : Tally();
   const uint32_t count = std::array{module.nodes, tally.matches, tally.nearMisses}[column - 1];
-  return count == 0 ? QString() : count < 10'000 ? QString::number(count) : QString("%1k").arg(count / 1000);
+  return count == 0 ? QString() : shortCount(count);
 }
 
 QVariant ModuleModel::data(const QModelIndex& index, int role) const {

@@ -263,9 +263,7 @@ QWidget* WhyPanel::previewCard(const LiveFindings& findings, const Site& site) {
   document_.askPreview(name, site, [verdict, column, requests = &Requests::of(selection_)](const Preview& preview) {
     if (!verdict) return;
     const Verification& check = preview.verification;
-    verdict->setText(check.result == Verification::Result::Same
-                         ? qt(fmt::format("✓ Before and after agree (largest error {:.2g})", check.maxError))
-                         : sentenceOf(check));
+    verdict->setText(rewriteVerdictOf(check));
     setTone(verdict, toneOf(check));
     auto* lines = new QVBoxLayout;
     lines->setSpacing(2);

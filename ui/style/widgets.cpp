@@ -86,6 +86,13 @@ QString sentenceOf(const Verification& verification) {
   return briefOf(verification).left(2) + sentence(verification.summary());
 }
 
+QString rewriteVerdictOf(const Verification& verification) {
+  if (verification.result != Verification::Result::Same) return sentenceOf(verification);
+  return qt(fmt::format("✓ Before and after agree (largest error {:.2g})", verification.maxError));
+}
+
+QString shortCount(size_t count) { return count < 10'000 ? QString::number(count) : QString("%1k").arg(count / 1000); }
+
 QLabel* paragraph(const QString& text, Tone tone, bool bold) {
   auto* label = new QLabel;
   label->setTextFormat(Qt::PlainText);
@@ -143,6 +150,15 @@ QToolButton* iconButton(QAction* action) {
   result->setDefaultAction(action);
   result->setIconSize({16, 16});
   result->setFocusPolicy(Qt::TabFocus);
+  return result;
+}
+
+QToolButton* toolButton(QAction* action) {
+  auto* result = new QToolButton;
+  result->setDefaultAction(action);
+  result->setAutoRaise(true);
+  result->setIconSize({16, 16});
+  result->setToolButtonStyle(action->icon().isNull() ? Qt::ToolButtonTextOnly : Qt::ToolButtonIconOnly);
   return result;
 }
 

@@ -28,6 +28,10 @@ Tone toneOf(const Verification& verification);
 /// With its sign: "✓ error 2e-07".
 QString briefOf(const Verification& verification);
 QString sentenceOf(const Verification& verification);
+/// The same for the check of a single rewrite.
+QString rewriteVerdictOf(const Verification& verification);
+/// For a narrow column: "9999", "12k".
+QString shortCount(size_t count);
 
 /// Wraps.
 QLabel* paragraph(const QString& text, Tone tone = Tone::Plain, bool bold = false);
@@ -52,6 +56,8 @@ class ElidedLabel : public QLabel {
 QPushButton* button(const QString& text, std::function<void()> action, bool primary = false);
 
 QToolButton* iconButton(QAction* action);
+/// In the platform's look. It shows its text only if it has no icon.
+QToolButton* toolButton(QAction* action);
 
 /// A tree with roomy rows: a name, and after it narrow columns of numbers.
 QTreeView* listOf(QAbstractItemModel& model, const char* name);

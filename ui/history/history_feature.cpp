@@ -124,7 +124,7 @@ void addRecords(Shell& shell, DiffView* diff) {
                          [document] { return !document->status().steps.empty(); },
                          {},
                          "For `graft replay`, and for opening again."});
-  shell.add(Menu::File, {"Rep&lay a recipe on this model…", {}, [records] { records->chooseRecipe(true); }, hasModel});
+  shell.add(Menu::File, {"Rep&lay a recipe on this model…", {}, [records] { records->chooseRecipe(); }, hasModel});
   shell.add(Menu::File, {"Recover &unsaved work…", {}, [records, document] {
                            if (!records->offerRecovery())
                              Q_EMIT document->remarked("There is no unsaved work to recover.");

@@ -85,11 +85,11 @@ void RecordFlow::updateJournal() {
   });
 }
 
-void RecordFlow::chooseRecipe(bool forThisModel) {
+void RecordFlow::chooseRecipe() {
   const Path model = document_.status().path;
   const QString path =
       QFileDialog::getOpenFileName(&shell_.window(), "Open a recipe", nameOf(model.parent_path()), recipeFilter);
-  if (!path.isEmpty()) openRecipe(pathOf(path), forThisModel ? std::optional(model) : std::nullopt);
+  if (!path.isEmpty()) openRecipe(pathOf(path), model);
 }
 
 void RecordFlow::openRecipe(const Path& path, const std::optional<Path>& model) {

@@ -10,7 +10,8 @@ class RecordFlow : public QObject {
  public:
   explicit RecordFlow(Shell& shell);
 
-  void chooseRecipe(bool forThisModel);
+  /// Asks for a recipe, and replays it on the file of the open model.
+  void chooseRecipe();
   /// On its own model, or on `model`.
   void openRecipe(const Path& path, const std::optional<Path>& model = {});
   void saveRecipe();

@@ -12,7 +12,6 @@ namespace {
 
 /// In the order of Icon.
 constexpr std::array paths{
-    "",
     "M2 13V3.5h4l1.5 1.5H13v2.5M2 13l2-5.5h10.5L12.5 13z",
     "M2.5 2.5h9l2 2v9h-11zM5 2.5V6h5V2.5M5 13.5V9.5h6v4",
     "M5.5 3L2.5 6l3 3M2.5 6H10a3.5 3.5 0 0 1 0 7H7",
@@ -64,9 +63,7 @@ class LineIcon : public QIconEngine {
 
 }  // namespace
 
-QIcon iconOf(Icon icon, bool onAccent) {
-  return icon == Icon::None ? QIcon() : iconOf(paths[static_cast<size_t>(icon)], onAccent);
-}
+QIcon iconOf(Icon icon, bool onAccent) { return iconOf(paths[static_cast<size_t>(icon)], onAccent); }
 
 QIcon iconOf(const char* path, bool onAccent) { return QIcon(new LineIcon(path, onAccent)); }
 

@@ -5,7 +5,6 @@
 namespace graft::ui {
 
 enum class Icon : uint8_t {
-  None,
   Open,
   Save,
   Undo,

@@ -4,7 +4,7 @@
 #include <QSplitter>
 
 #include "core/base/algorithm.h"
-#include "core/report/figure.h"
+#include "core/session/illustration.h"
 #include "core/session/session.h"
 #include "ui/canvas/graph_view.h"
 #include "ui/style/theme.h"
@@ -20,26 +20,6 @@ class Thumbnail : public GraphView {
     if (!scene().isEmpty()) fit();
   }
 };
-
-struct Illustration {
-  std::vector<Figure> figures;
-  /// What stands at the site in the model as it is now.
-  std::vector<NodeId> nodes;
-};
-
-Illustration illustrate(Session& session, const RewriteNote& rewrite, const std::stop_token& stop) {
-  Workspace& workspace = session.workspace();
-  const std::vector<Edit*> edits = workspace.edits();
-  const size_t count = workspace.editsUpTo(rewrite.step) + rewrite.index + 1;
-  if (count > edits.size()) return {};
-  Timeline timeline(workspace.borrowModel(), edits);
-  const Draw draw = [&](Picture picture) { return *session.draw(std::move(picture), stop); };
-  Illustration result{figuresOf(session.model(), *edits[count - 1], timeline, count, draw),
-                      nodesLeftBy(session.model(), *edits[count - 1])};
-  timeline.goTo(edits.size());
-  result.nodes = successorsOf(std::span(edits).subspan(count), session.model(), result.nodes);
-  return result;
-}
 
 }  // namespace
 

@@ -1,6 +1,5 @@
 // What is drawn, as opposed to where: modules, groups, isolation, SVG, and following edits.
 #include <QXmlStreamReader>
-#include <random>
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
@@ -10,6 +9,7 @@
 #include "core/session/render.h"
 #include "core/session/session.h"
 #include "core/session/site_marks.h"
+#include "core/verify/inputs.h"
 #include "tests/support/fixtures.h"
 
 namespace graft::test {
@@ -100,14 +100,15 @@ class PictureTest : public QObject {
 
   void anyGroupsKeepEveryNodeAndTheOrder() {
     NEEDS_REAL_MODELS();
-    std::mt19937 random(5);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
+    Dice dice(5);
     for (const Path& path : corpus()) {
       const Model model = loadModel(path);
       Illustrator illustrator;
       const Picture whole = illustrator.pictureOf(model, {});
       for (int round = 0; round < 5 && !whole.modules.empty(); ++round) {
         Framing framing;
-        for (int i = 0; i < 6; ++i) framing.closed.insert({static_cast<uint32_t>(random() % whole.modules.size())});
+        for (int i = 0; i < 6; ++i)
+          framing.closed.insert({static_cast<uint32_t>(dice.between(0, std::ssize(whole.modules) - 1))});
         const Picture picture = illustrator.pictureOf(model, framing);
         QVERIFY2(nodesOf(picture) == nodesOf(whole), path.c_str());
         QVERIFY(std::ranges::all_of(picture.links, [](const Link& link) { return link.from < link.to; }));
@@ -164,17 +165,17 @@ class PictureTest : public QObject {
     Session session;
     session.open(model.toStdString());
     Workspace& workspace = session.workspace();
-    std::mt19937 random(11);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
+    Dice dice(11);
     int compared = 0;
     for (int round = 0; round < 25; ++round) {
-      if (random() % 4 == 0) workspace.goTo(random() % (workspace.steps().size() + 1));
+      if (dice.between(0, 3) == 0) workspace.goTo(dice.between(0, std::ssize(workspace.steps())));
       std::vector<FindingsPtr> all = session.snapshot({})->findings;
       std::erase_if(all, [](const FindingsPtr& item) { return item->matches.empty() || !item->rule->changesModel(); });
-      const LiveFindings* findings = all.empty() ? nullptr : all[random() % all.size()].get();
-      if (findings && random() % 5 == 0) {
+      const LiveFindings* findings = all.empty() ? nullptr : all[dice.between(0, std::ssize(all) - 1)].get();
+      if (findings && dice.between(0, 4) == 0) {
         workspace.applyRules({findings->rule});
       } else if (findings) {
-        workspace.applySite(*findings->rule, findings->matches[random() % findings->matches.size()]);
+        workspace.applySite(*findings->rule, findings->matches[dice.between(0, std::ssize(findings->matches) - 1)]);
       }
       const std::optional<View> draft = session.draft();
       if (!draft) continue;

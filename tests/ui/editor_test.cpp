@@ -205,7 +205,7 @@ class EditorTest : public QObject {
   }
 
   void aWarningOfTwoOriginsIsListedOnce() {
-    Author user({});
+    Author user{Path()};
     ui::ProblemsPanel& problems = user.window.shell().problems();
     for (const char* origin : {"one", "another"}) problems.report(origin, ui::ProblemsPanel::warnings({"left out"}));
     QCOMPARE(problems.findItems("left out", Qt::MatchContains).size(), 1);
@@ -224,7 +224,7 @@ class EditorTest : public QObject {
   }
 
   void theDebuggerUsesNoIdsOfAnotherModel() {
-    Author user({});
+    Author user{Path()};
     user.run("Step through Apply all");
     user.find<QAction>("Next rewrite")->trigger();
     user.window.document().open({});

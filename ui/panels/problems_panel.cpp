@@ -1,5 +1,6 @@
 #include "ui/panels/problems_panel.h"
 
+#include <QPainter>
 #include <QSet>
 
 #include "core/base/algorithm.h"

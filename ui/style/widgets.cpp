@@ -1,5 +1,7 @@
 #include "ui/style/widgets.h"
 
+#include <fmt/format.h>
+
 #include <QHeaderView>
 #include <QHelpEvent>
 #include <QPainter>

@@ -53,6 +53,21 @@ Call modernised(const Call& old, int target) {
   return {call.op, INT32_MAX, call.inputs, std::move(attributes), call.outputCount};
 }
 
+/// Throws for the changes between opsets that no spelling makes up for.
+void checkMeaningStays(const Model& model, const Node& node, const Call& newest, int own, int target) {
+  const auto crosses = [&](int opset) { return (own < opset) != (target < opset); };
+  if (node.op.is("Dropout") && crosses(10) && node.outputs.size() > 1 && node.outputs[1] &&
+      model[node.outputs[1]].isUsed()) {
+    fail("the type of its mask changed at opset 10");
+  }
+  // ONNX Runtime rounds up there, and down along an axis that grows.
+  const TensorPtr& scales = newest.input(2).constant;
+  if (node.op.is("Resize") && crosses(11) && newest.text("mode") == "nearest" && scales && isPlain(scales->element()) &&
+      std::ranges::any_of(scales->numbers(), [](double scale) { return scale < 1; })) {
+    fail("opset 10 does not say which element is the nearest along an axis that shrinks");
+  }
+}
+
 class Converter {
  public:
   Converter(Model& model, int target)
@@ -121,6 +136,7 @@ class Converter {
     const Call newest = modernised(old, target_);
     const Respelled spelled = respell(newest, target_);
     if (!spelled.call) fail("that opset lacks {}", spelled.missing);
+    checkMeaningStays(model_, node, newest, own, target_);
     if (change.empty() && spelledAlike(old, *spelled.call)) return;
     if (node.op.isOneOf({"Clip", "Pad"}) && spelled.call->inputs.size() > (node.op.is("Pad") ? 2U : 1U) &&
         old.type(0).element == DataType::Unknown) {

@@ -179,6 +179,16 @@ class RewriteTest : public QObject {
     QCOMPARE(bytesOf(workspace.model()), original);
   }
 
+  void aConversionThatWouldChangeResultsIsRefused() {
+    const auto refusal = [](const std::string& body, int from, int to) {
+      Workspace workspace(modelOf("g (float[2, 5] x) => (float[] y) " + body, from));
+      return errorOf([&] { workspace.convertOpset(to); });
+    };
+    VERIFY_HAS(refusal("<float[2] s = {1, 0.6}> { y = Resize(x, s) }", 10, 13), "an axis that shrinks");
+    VERIFY_HAS(refusal("{ a, y = Dropout(x) }", 9, 13), "its mask");
+    QCOMPARE(refusal("{ y, mask = Dropout(x) }", 9, 13), "no error");
+  }
+
   void anImpossibleConversionNamesTheNode() {
     Workspace workspace(modelOf("g (float[4] x) => (float[] y) { y = HardSwish(x) }"));
     QCOMPARE(errorOf([&] { workspace.convertOpset(13); }),

@@ -38,6 +38,19 @@ RunResult runAlone(const Call& call) {
   return LocalRuntime::runEncoded(encodeFragment(model, fragment).toString(), feed);
 }
 
+/// The runtime leaves these divisions to the processor, which ends the process.
+void checkDivision(const Call& call) {
+  if (!call.op.isOneOf({"Div", "Mod"})) return;
+  const Tensor& dividend = *call.inputs[0].constant;
+  const Tensor& divisor = *call.inputs[1].constant;
+  const DataType type = divisor.element();
+  if (!isInteger(type) || !isPlain(type) || dividend.element() != type) return;
+  const Sizes divisors = divisor.integers();
+  if (contains(divisors, 0)) fail("{} divides by zero", call.op.name());
+  const int64_t lowest = type == DataType::Int32 ? INT32_MIN : INT64_MIN;
+  if (contains(divisors, -1) && contains(dividend.integers(), lowest)) fail("{} overflows", call.op.name());
+}
+
 std::vector<TensorPtr> computeWithRuntime(const Call& call) {
   RunResult result{.error = "ONNX Runtime has no opset that can express it"};
   if (call.opset <= runtimeOpset || !call.op.domain().empty()) {
@@ -97,6 +110,7 @@ std::vector<TensorPtr> compute(const Call& call) {
     if (!result && sizes) result = computeNatively(call, output.type.element, *sizes);
     if (result) return {result};
   }
+  checkDivision(call);
   return computeWithRuntime(call);
 }
 

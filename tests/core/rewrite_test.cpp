@@ -135,6 +135,15 @@ class RewriteTest : public QObject {
     QCOMPARE(operatorsOf(model), "Conv Mul");
   }
 
+  void anUndefinedDivisionIsLeft() {
+    const auto warnings = [](const std::string& body) {
+      Model model = modelOf("g () => (int32[] y) " + body);
+      return join(applyRules(model, builtIn({"fold_constants"})).warnings);
+    };
+    VERIFY_HAS(warnings("<int32 a = {4}, int32 b = {0}> { y = Mod(a, b) }"), "divides by zero");
+    VERIFY_HAS(warnings("<int32 a = {-2147483648}, int32 b = {-1}> { y = Div(a, b) }"), "overflows");
+  }
+
   void rulesThatNeverSettleAreNamedAndUndone() {
     Model model = modelOf("g (float[4] x) => (float[] y) { y = Relu(x) }");
     const std::string before = bytesOf(model);

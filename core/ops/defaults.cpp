@@ -71,7 +71,7 @@ Reading splitDefault(const Call& call, std::string_view name) {
   if (parts == 0 || !axis || !shape || *axis < 0 || *axis >= std::ssize(*shape) || !(*shape)[*axis].isKnown())
     return {};
   const int64_t total = (*shape)[*axis].value();
-  Sizes sizes(parts, (total + parts - 1) / parts);
+  Sizes sizes(parts, total / parts + (total % parts == 0 ? 0 : 1));
   sizes.back() = total - sizes[0] * (parts - 1);
   return given(sizes);
 }
@@ -129,7 +129,8 @@ std::optional<Reading> automaticPads(const Call& call) {
     const int64_t stride = (*strides)[i];
     const Dim size = shape && shape->size() == rank + 2 ? (*shape)[i + 2] : Dim();
     const Dim reach = (Dim((*kernel)[i]) - 1) * (*dilations)[i] + 1;
-    if (stride < 1 || !reach.isKnown() || (stride != 1 && reach != 1 && !size.isKnown())) return undecided;
+    if (stride < 1 || !reach.isKnown() || reach.value() < 1 || (stride != 1 && reach != 1 && !size.isKnown()))
+      return undecided;
     const int64_t remainder = size.isKnown() ? size.value() % stride : 0;
     const int64_t total = std::max<int64_t>(reach.value() - (remainder == 0 ? stride : remainder), 0);
     pads[i] = mode == "SAME_UPPER" ? total / 2 : total - total / 2;

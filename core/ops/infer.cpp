@@ -1,6 +1,7 @@
 #include "core/ops/infer.h"
 
-#include "core/base/algorithm.h"
+#include <algorithm>
+
 #include "core/base/error.h"
 #include "core/ops/runtime_schemas.h"
 
@@ -36,6 +37,14 @@ bool isNewerThanTable(const Call& call) {
          std::ranges::any_of(call.attributes, [&](const Attribute& item) { return !call.form->find(item.name); });
 }
 
+/// Invalid operands, such as a negative `group`, give sizes that all later code would take for counts.
+void forgetNegativeSizes(Facts& facts) {
+  if (!facts.type.shape) return;
+  for (Dim& size : *facts.type.shape) {
+    if (size.isKnown() && size.value() < 0) size = {};
+  }
+}
+
 bool hasBodies(const Schema& schema) {
   return std::ranges::any_of(schema.attributes, [](const auto& spec) { return spec.type == AttributeType::Graph; });
 }
@@ -56,6 +65,7 @@ Inferred infer(const Call& call) {
   } catch (const Error& error) {
     result = {std::vector<Facts>(call.outputCount), error.what()};
   }
+  std::ranges::for_each(result.outputs, forgetNegativeSizes);
   return result;
 }
 

@@ -2,6 +2,7 @@
 #include <onnx/defs/schema.h>
 
 #include <list>
+#include <ranges>
 
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
@@ -131,9 +132,52 @@ class Context : public onnx::InferenceContext {
   mutable std::list<onnx::TensorShapeProto> shapes_;
 };
 
+/// Throws for invalid operands that ONNX's inference would divide by or index with.
+void checkOperands(const Call& call) {
+  const Op op = call.op;
+  const auto within = [&](std::string_view name, int64_t low, int64_t high) {
+    const Attribute* given = call.attribute(name);
+    const int64_t* value = given ? given->get<int64_t>() : nullptr;
+    if (value && (*value < low || *value > high)) fail("{}'s {} cannot be {}", op.name(), name, *value);
+  };
+  const auto rank = call.type(0).rank();
+  const auto outputs = static_cast<int64_t>(call.outputCount);
+  const TensorPtr& second = call.input(1).constant;
+  if (op.isOneOf({"DepthToSpace", "SpaceToDepth"})) within("blocksize", 1, INT32_MAX);
+  if (op.is("Split")) within("num_outputs", outputs, outputs);
+  if (op.is("GatherND") && rank) within("batch_dims", 0, *rank);
+  if (op.is("LayerNormalization") && rank) within("axis", -*rank, *rank);
+  if (op.is("Attention") && rank == 3) {
+    within("q_num_heads", 1, INT32_MAX);
+    within("kv_num_heads", 1, INT32_MAX);
+  }
+  if (op.is("OneHot") && second && second->count() == 0) fail("OneHot's depth is empty");
+  if (op.is("SplitToSequence") && second && second->sizes().empty() && isPlain(second->element()) &&
+      second->number(0) < 1) {
+    fail("SplitToSequence's parts need a size above 0");
+  }
+}
+
+/// Whether the `...` of an Einsum stands for more axes in one input than in another, which may crash ONNX's inference.
+bool hasUnevenEllipses(const Call& call) {
+  const std::string equation = call.text("equation");
+  const std::string_view terms = std::string_view(equation).substr(0, equation.find("->"));
+  Sizes lengths;
+  size_t slot = 0;
+  for (const auto term : std::views::split(terms, ',')) {
+    const auto rank = call.type(slot++).rank();
+    const auto letters = std::ranges::count_if(term, [](char c) { return c != '.' && c != ' '; });
+    if (rank && std::ranges::count(term, '.') > 0) lengths.push_back(*rank - letters);
+  }
+  sortUnique(lengths);
+  return lengths.size() > 1;
+}
+
 }  // namespace
 
 void inferWithOnnx(const Call& call, std::vector<Facts>& outputs) {
+  checkOperands(call);
+  if (call.op.is("Einsum") && hasUnevenEllipses(call)) return;
   const onnx::OpSchema* schema = onnx::OpSchemaRegistry::Schema(call.op.type(), call.opset, call.op.domain());
   if (!schema || !schema->has_type_and_shape_inference_function()) return;
   Context context(call);

@@ -22,7 +22,10 @@ void setElements(Facts& out, Elements elements) {
 }
 
 void keepElements(const Call& call, Facts& out) {
-  if (out.type.rank().value_or(2) <= 1) out.elements = call.input(0).facts->elements;
+  const auto& elements = call.input(0).facts->elements;
+  if (!elements || !out.type.shape || out.type.shape->size() > 1) return;
+  // Whoever reads the elements relies on the shape to count them.
+  if (productOf(out.type.shape->begin(), out.type.shape->end()) == std::ssize(*elements)) out.elements = elements;
 }
 
 /// The elements of a list such as a target shape; unknown ones if only its length is known.

@@ -61,6 +61,39 @@ class ShapesTest : public QObject {
              "n×3");
   }
 
+  void invalidOperandsGiveNoShape_data() {
+    QTest::addColumn<std::string>("call");
+    for (const char* call :
+         {"a = DepthToSpace <blocksize = 4294967296> (x)", "a = GatherND <batch_dims = -5> (x, zeros)",
+          "a = SplitToSequence(x, zero)", "a = Split <num_outputs = 4294967296> (x)", "a = OneHot(x, empty, v)",
+          "a, b = LayerNormalization <axis = 9223372036854775807> (x, v)",
+          "a = Attention <q_num_heads = 0, kv_num_heads = 0> (t, t, t)",
+          R"(a = Einsum <equation = "...a,...a->...a"> (v, t))"}) {
+      QTest::newRow(call) << std::string(call);
+    }
+  }
+  void invalidOperandsGiveNoShape() {
+    QFETCH(const std::string, call);
+    const Model model = modelOf(
+        "g (float[1, 1, 4, 4] x, float[4, 4, 4] t, float[4] v) => (float[] y) "
+        "<int64 zero = {0}, int64[1, 1] zeros = {0}, int64[0] empty = {}> { y = Neg(x) " +
+            call + " }",
+        23);
+    QCOMPARE(shapeOf(model, "a"), "");
+  }
+
+  void noSizeIsNegative() {
+    const Model model = modelOf(
+        "g (float[1, 1, 4, 4] x, float[1, 2, 2, 2] w) => (float[] y) { y = ConvTranspose <group = -1> (x, w) }");
+    QVERIFY(!valueNamed(model, "y").facts.type.shape.value_or(Shape(4)).at(1).isKnown());
+  }
+
+  void elementsAreKeptOnlyWhereTheShapeCountsThem() {
+    const Model model =
+        modelOf("g (float[2, 3] x, float[n] z) => (int64[] y) { s = Shape(x)  t = Shape(z)  y = Reshape(s, t) }");
+    QVERIFY(!valueNamed(model, "y").facts.elements);
+  }
+
   void bertHasFourHeads() {
     NEEDS_REAL_MODELS();
     const Model model = loadModel(sharedFile("corpus/bert_opset14.onnx"));

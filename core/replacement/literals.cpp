@@ -102,6 +102,7 @@ Datum attributeLiteral(const Context& context, const std::string& name, const Da
       tensorLiteral(context, type == Int || type == Float ? context.item(value) : context.elements(value), element);
   if (!literal.is<TensorPtr>()) return literal;
   const TensorPtr& tensor = *literal.get<TensorPtr>();
+  if ((type == Int || type == Float) && tensor->count() != 1) return unproven(name + " needs a single number");
   switch (type) {
     case Int: return made(tensor->integers()[0]);
     case Float: return made(static_cast<float>(tensor->number(0)));

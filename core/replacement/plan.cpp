@@ -24,10 +24,9 @@ Datum placeKeywords(OperatorCall& call, const Form* form) {
   for (Keywords::Entry& entry : call.keywords) {
     if (entry.value.is<Unproven>()) return entry.value;
     const Operand* operand = form ? form->find(entry.name) : nullptr;
-    // `**rest` names the inputs that no schema does by their position.
-    const int position = entry.name.starts_with('#') ? std::stoi(entry.name.substr(1))
-                         : operand                   ? operand->position
-                                                     : -1;
+    // `**rest` names the inputs that no schema does by their position. A model's attribute may look the same.
+    const bool isNumbered = entry.name.starts_with('#') && !entry.value.is<AttributePtr>();
+    const int position = isNumbered ? std::stoi(entry.name.substr(1)) : operand ? operand->position : -1;
     if (position >= 0) {
       if (std::ssize(call.inputs) <= position) call.inputs.resize(position + 1);
       if (!call.inputs[position].isBound()) call.inputs[position] = std::move(entry.value);

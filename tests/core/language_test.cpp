@@ -122,7 +122,7 @@ class LanguageTest : public QObject {
     rows("condition",
          {"rank(u) == 2 and false", "varies_only_along(c, x, axis = 0)", "2 not in c", "all(v > 1 for v in c)"});
     rows("unproven", {"rank(u) == 2", "not rank(u) == 2", "dim(x, 0) == 4", "[1][3] == 1", "1 // 0 == 1",
-                      "item(x) == 1", "len(range(10 ** 12)) > 0"});
+                      "item(x) == 1", "len(range(10 ** 12)) > 0", "rank(Softmax(x, axis = [[]])) == 2"});
   }
   void conditions() {
     QFETCH(const std::string, condition);

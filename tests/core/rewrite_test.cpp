@@ -113,6 +113,15 @@ class RewriteTest : public QObject {
     QCOMPARE(model.opset(Model::mainGraph, "com.microsoft"), 1);
   }
 
+  void anAttributeMayHaveAnyName() {
+    Model model = modelOf("g (float[4] x) => (float[] y) { y = local.Old <k = 1> (x) }");
+    model.mutate(valueNamed(model, "y").producer).attributes[0].name = "#k";
+    applyRules(model,
+               RuleText::probe("match { y = local.Old(x, **rest) }\nrewrite { y = local.New(x, **rest) }").rules());
+    QCOMPARE(operatorsOf(model), "New");
+    QVERIFY(model[valueNamed(model, "y").producer].attribute("#k"));
+  }
+
   void aWeightOfAnySizeIsTransposed() {
     constexpr int rows = 300;
     constexpr int columns = 700;

@@ -1,12 +1,23 @@
 #include "core/rules/evaluator.h"
 
+#include <cmath>
+
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/rules/helpers.h"
 
 namespace graft {
+namespace {
 
 using Kind = Expr::Kind;
+
+/// A new list costs a step for each item, so that the limit on steps also bounds memory.
+Datum charged(Datum value, int64_t& stepsLeft) {
+  if (const auto* made = value.get<List>()) stepsLeft -= std::ssize(*made->items);
+  return value;
+}
+
+}  // namespace
 
 Datum Evaluator::watched(const Expr& expr) {
   ++depth_;
@@ -26,12 +37,12 @@ Datum Evaluator::compute(const Expr& expr) {
     case Kind::Slot: return (*slots_)[expr.slot].isBound() ? (*slots_)[expr.slot] : None{};
     case Kind::Type: return expr.type;
     case Kind::Operator: return expr.op;
-    case Kind::List: return list(expr);
+    case Kind::List: return charged(list(expr), stepsLeft_);
     case Kind::Negate: return context_.arithmetic("*", context_.item(evaluate(expr.items[0])), int64_t{-1});
     case Kind::Not: return negated(context_.truth(evaluate(expr.items[0])));
     case Kind::Arithmetic: {
       const Datum left = evaluate(expr.items[0]);
-      return context_.arithmetic(expr.text, left, evaluate(expr.items[1]));
+      return charged(context_.arithmetic(expr.text, left, evaluate(expr.items[1])), stepsLeft_);
     }
     case Kind::Compare: return compare(expr);
     case Kind::And:
@@ -41,7 +52,7 @@ Datum Evaluator::compute(const Expr& expr) {
       return condition.is<bool>() ? evaluate(expr.items[isTrue(condition) ? 0 : 2]) : condition;
     }
     case Kind::Index: return index(expr);
-    case Kind::Slice: return slice(expr);
+    case Kind::Slice: return charged(slice(expr), stepsLeft_);
     case Kind::Call: return call(expr, {}, false);
     case Kind::Keep: return call(expr.items[0], {}, true);
     case Kind::Comprehension: {
@@ -79,8 +90,11 @@ Datum Evaluator::compare(const Expr& expr) {
   if (sign == "!=" || sign == "is not") return negated(context_.equal(a, b));
   if (sign == "<") return context_.less(a, b);
   if (sign == ">") return context_.less(b, a);
-  if (sign == "<=") return negated(context_.less(b, a));
-  if (sign == ">=") return negated(context_.less(a, b));
+  if (sign == "<=" || sign == ">=") {
+    const Datum beyond = sign == "<=" ? context_.less(b, a) : context_.less(a, b);
+    const auto isNan = [&](const Datum& value) { return std::isnan(asReal(context_.item(value)).value_or(0)); };
+    return isFalse(beyond) && (isNan(a) || isNan(b)) ? Datum(false) : negated(beyond);
+  }
   Datum items = context_.elements(b);
   if (!items.is<List>()) return items;
   Verdict found(true);
@@ -263,10 +277,11 @@ Datum Evaluator::callFunction(const Expr& callee, OperatorCall arguments) {
   if (callee.helper) {
     const auto gap = std::ranges::find_if(values, [](const Datum& value) { return value.is<Unproven>(); });
     if (gap != values.end() && !callee.helper->takesUnproven) return *gap;
-    Datum result = callee.helper->run(context_, values);
-    if (const auto* made = result.get<List>()) stepsLeft_ -= std::ssize(*made->items);
-    return result;
+    return charged(callee.helper->run(context_, values), stepsLeft_);
   }
+  // Each body may be nested as deep as the parser allows, and all of them share one stack.
+  constexpr int deepestCall = 16;
+  if (calls_ == deepestCall) return unproven(fmt::format("helpers call each other more than {} deep", deepestCall));
   values.resize(callee.function->slotCount);
   std::vector<Datum>* outer = std::exchange(slots_, &values);
   ++calls_;

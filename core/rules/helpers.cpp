@@ -137,11 +137,14 @@ Datum range(const Context& c, Arguments a) {
   const auto step = a[2].is<None>() ? 1 : asInteger(c.item(a[2]));
   if (!start || !stop || !step || *step == 0)
     return unproven("range needs known whole numbers, and a step that is not 0");
-  const double count =
-      std::ceil((static_cast<double>(*stop) - static_cast<double>(*start)) / static_cast<double>(*step));
-  if (count > longestList) return unproven("the list would be too long");
+  if ((static_cast<double>(*stop) - static_cast<double>(*start)) / static_cast<double>(*step) > longestList)
+    return unproven("the list would be too long");
   Items items;
-  for (int64_t i = 0; static_cast<double>(i) < count; ++i) items.emplace_back(*start + i * *step);
+  // The sum is unknown where it overflows, and is then past any `stop`.
+  for (Dim next = *start; next.isKnown() && (*step > 0 ? next.value() < *stop : next.value() > *stop);
+       next = next + *step) {
+    items.emplace_back(next.value());
+  }
   return makeList(std::move(items));
 }
 

@@ -118,9 +118,10 @@ class LanguageTest : public QObject {
                   "opset() == 18 and opset >= 18", "varies_only_along(c, x, axis = 1)", "twice(twice(1)) == 4",
                   "(1 if none is none else 2) == 1", "min(c) == 1 and max(4, 5) == 5",
                   "shape(Transpose(x)) == [3, dim(x, 0)] and values(Neg(c)) == [-1, -2, -3]",
-                  "not known(shape(x)) and not proven(rank(u) == 1)"});
-    rows("condition",
-         {"rank(u) == 2 and false", "varies_only_along(c, x, axis = 0)", "2 not in c", "all(v > 1 for v in c)"});
+                  "not known(shape(x)) and not proven(rank(u) == 1)", "len(range(2 ** 62, 2 ** 62 + 3)) == 3",
+                  "range(-(2 ** 62), 2 ** 62 + 1, 2 ** 62)[2] == 2 ** 62"});
+    rows("condition", {"rank(u) == 2 and false", "varies_only_along(c, x, axis = 0)", "2 not in c",
+                       "all(v > 1 for v in c)", "inf - inf >= 0", "inf - inf <= 0"});
     rows("unproven", {"rank(u) == 2", "not rank(u) == 2", "dim(x, 0) == 4", "[1][3] == 1", "1 // 0 == 1",
                       "item(x) == 1", "len(range(10 ** 12)) > 0", "rank(Softmax(x, axis = [[]])) == 2"});
   }
@@ -176,6 +177,19 @@ class LanguageTest : public QObject {
     Library library;
     library.addText("test.graft", text);
     VERIFY_HAS(library.diagnostics().render(), message);
+  }
+
+  void aLongChainOfHelpersIsUnproven() {
+    std::string text = "def f0(a) = a\n";
+    for (int i = 1; i <= 20; ++i) text += fmt::format("def f{}(a) = f{}(a)\n", i, i - 1);
+    Model model = modelOf(square("{ y = Relu(x) }"));
+    const auto matches = [&](const std::string& condition) {
+      return RuleText(text + "rule r {\n match { y = Relu(x) }\n require " + condition + "\n}")
+          .findIn(model)
+          .matches.size();
+    };
+    QCOMPARE(matches("f10(true)"), 1U);
+    QCOMPARE(matches("f20(true)"), 0U);
   }
 
   void aLookAheadMayHideOperands() {

@@ -7,6 +7,12 @@ namespace {
 
 using Kind = Expr::Kind;
 
+size_t partsOf(const Expr& expr) {
+  size_t parts = 1;
+  for (const Expr& item : expr.items) parts += partsOf(item);
+  return parts;
+}
+
 class ExpressionParser {
  public:
   explicit ExpressionParser(TokenStream& tokens) : tokens_(tokens) {}
@@ -96,6 +102,10 @@ class ExpressionParser {
     Expr left = sum();
     std::vector<Expr> links;
     for (std::string sign; !(sign = comparator()).empty();) {
+      // A middle operand stands in two links, so chains inside it would double the tree at each level.
+      constexpr size_t largestMiddle = 500;
+      if (!links.empty() && partsOf(left) > largestMiddle)
+        tokens_.fail(left.span, "this is too long to stand between two comparisons; name it with `let`");
       const Span from = left.span;
       Expr before = std::exchange(left, sum());
       links.push_back(make(Kind::Compare, from, std::move(before), Expr(left)));

@@ -22,6 +22,7 @@ class Parser {
   }
 
   FileSyntax query() && {
+    const size_t errorsBefore = diagnostics_.errorCount();
     const Span whole{&source_, 0, static_cast<uint32_t>(source_.text.size())};
     RuleSyntax rule{.name = "query", .doc = source_.text, .span = whole, .nameSpan = whole};
     do {
@@ -38,6 +39,8 @@ class Parser {
       if (tokens_.at("}")) diagnostics_.error(tokens_.take().span, "this `}}` closes nothing");
       tokens_.skipLineEnds();
     } while (!tokens_.at(Token::Kind::End));
+    if (rule.match.empty() && diagnostics_.errorCount() == errorsBefore)
+      diagnostics_.error(whole, "this search has nothing to match");
     file_.rules.push_back(std::move(rule));
     return std::move(file_);
   }

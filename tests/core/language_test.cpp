@@ -159,6 +159,9 @@ class LanguageTest : public QObject {
     row(rule("match { y = " + std::string(5000, '(') + "x }"), "nested more than");
     row(rule("match { y = Relu(x) }\n require 1" + join(std::vector<std::string>(5000, " + 1"), "")),
         "nested more than 200");
+    row("def f(a) = " + join(std::vector<std::string>(40, "(0 < "), "") + "a" +
+            join(std::vector<std::string>(40, " < 2)"), ""),
+        "between two comparisons");
     row("def f(a) = g(a)\ndef g(a) = f(a)", "calls itself");
     row("pattern p(a) = Neg(p(a))\n" + rule("match { y = p(x) }"), "contains itself");
     row("graft 2\n", "reads version 1");
@@ -190,6 +193,11 @@ class LanguageTest : public QObject {
     };
     QCOMPARE(matches("f10(true)"), 1U);
     QCOMPARE(matches("f20(true)"), 0U);
+  }
+
+  void aSearchNeedsAPattern() {
+    Library library;
+    VERIFY_HAS(errorOf([&] { library.choose({.queries = {"require true"}}); }), "nothing to match");
   }
 
   void aLookAheadMayHideOperands() {

@@ -36,6 +36,9 @@ std::string Verification::summary() const {
                           : fmt::format("the results differ, first after `{}`{}: {}", rule,
                                         node.empty() ? "" : " at " + node, reason);
     case Result::Drift:
+      // Only inner values differ, or numbers that have no place in a range.
+      if (maxError == 0)
+        return fmt::format("lossy rules changed a value: {}{}", reason, each.empty() ? "" : "; " + each);
       return fmt::format("lossy rules changed the outputs by up to {:.2g}% of their range{}", maxError * 100,
                          each.empty() ? "" : "; " + each);
     case Result::Inconclusive: return "the check is inconclusive: " + reason;

@@ -114,6 +114,12 @@ class VerifyTest : public QObject {
     QCOMPARE(resultOf(workspace.verify({runtime})), "drift");
   }
 
+  void aDriftOfInnerValuesNamesOne() {
+    Workspace workspace(modelOf("g (float[8] x) => (float[] y) { a = Neg(x)  y = Sign(a) }"));
+    workspace.applyRules(RuleText("lossy rule r {\n match { y = Neg(x) }\n rewrite { y = Mul(x, -1.01) }\n}").rules());
+    VERIFY_HAS(verified(workspace, false).summary(), "lossy rules changed a value: the inner value a");
+  }
+
   void anInputLeftUnusedIsReported() {
     Workspace workspace(modelOf("g (float[8] x, float[8] z) => (float[] y) { y = Add(x, z) }"));
     workspace.applyRules(RuleText::probe("match { y = Add(a, b) }\nrewrite { y = Abs(a) }").rules());

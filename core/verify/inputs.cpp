@@ -91,7 +91,8 @@ class Sizer {
     constexpr std::array<int64_t, feedRounds> lengths{5, 16, 512, 256, 1};
     constexpr std::array<int64_t, feedRounds> sides{64, 224, 48, 320, 32};
     // "past + seq", and "total" in a model with a cache, are the sum of two lengths.
-    if (const size_t plus = name.find('+'); plus != std::string::npos) {
+    constexpr size_t longestSum = 200;
+    if (const size_t plus = name.find('+'); plus != std::string::npos && name.size() <= longestSum) {
       const auto part = [&](const std::string& text) {
         const size_t first = std::min(text.find_first_not_of(' '), text.size());
         const std::string word = text.substr(first, text.find_last_not_of(' ') + 1 - first);

@@ -103,6 +103,13 @@ class VerifyTest : public QObject {
     VERIFY_HAS(errorOf([&] { checkSettings(model, {.shapes = {{"ids", {2}}}}); }), "does not fit");
   }
 
+  void aVeryLongNameIsNoSum() {
+    Model model = modelOf("g (float[n] x) => (float[] y) { y = Neg(x) }");
+    model.mutate(model[Model::mainGraph].inputs[0].value).facts.type.shape =
+        Shape{Dim::named(std::string(100'000, '+'))};
+    QCOMPARE(modelFeeds(model, {}, 0).at(0).at(0).tensor->count(), 5);
+  }
+
   void tolerancesCanBeSetAndLossyRulesDrift() {
     Workspace workspace(modelOf("g (float[8] x) => (float[] y) { y = Neg(x) }"));
     workspace.applyRules(RuleText::probe("match { y = Neg(x) }\nrewrite { y = Mul(x, -1.01) }").rules());

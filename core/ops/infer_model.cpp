@@ -3,7 +3,6 @@
 #include <set>
 
 #include "core/base/algorithm.h"
-#include "core/graph/queries.h"
 #include "core/ops/infer.h"
 
 namespace graft {

@@ -25,7 +25,7 @@ void lintOrder(const Rules& rules, Diagnostics& diagnostics);
 /// The operators of a set such as `Add | Mul`, whose members may be named sets.
 std::vector<Op> operatorsIn(const Pattern& set, const Definitions& definitions, Diagnostics& diagnostics);
 
-// Both do nothing for a domain whose schemas Graft lacks.
+// All three do nothing for a domain whose schemas Graft lacks.
 void checkOperator(Op op, Span span, Diagnostics& diagnostics);
 /// At least one of `ops` must take `keyword`.
 void checkKeyword(const std::vector<Op>& ops, const std::string& keyword, Span span, Diagnostics& diagnostics);

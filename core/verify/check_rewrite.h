@@ -9,8 +9,9 @@ namespace graft {
 /// again afterwards.
 Verification checkRewrite(Model& model, Edit& edit, const Checker& checker);
 
-/// Checks each of `edits`, all of which have been made, up to the first that differs. Lossy ones are left out.
-/// With `oneOfEachKind`, so are those that repeat an earlier one's rule, operators, types and small constants.
+/// Checks each of `edits`, all of which have been made, up to the first that differs. Lossy ones without a
+/// `within` are left out. With `oneOfEachKind`, so are those that repeat an earlier one's rule, operators, types and
+/// small constants.
 Verification checkEachRewrite(Model& model, std::span<Edit* const> edits, const Checker& checker,
                               bool oneOfEachKind = false);
 

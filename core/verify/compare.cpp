@@ -37,27 +37,27 @@ void Comparison::noteRange(const std::string& name, double low, double high, dou
   informative_ |= most - least > 10 * tolerance;
 }
 
-void Comparison::add(const std::string& name, const RunResult& wanted, const RunResult& found, bool countsForError) {
+void Comparison::add(const std::string& name, const RunResult& wanted, const RunResult& found) {
   const auto belongs = [&](const NamedTensor& item) {
     return item.name == name || (item.name.ends_with(']') && item.name.starts_with(name + "["));
   };
   for (const NamedTensor& item : wanted.outputs) {
     if (!belongs(item)) continue;
     const NamedTensor* other = findNamed(found.outputs, item.name);
-    add(item.name, item.tensor, other ? other->tensor : nullptr, countsForError);
+    add(item.name, item.tensor, other ? other->tensor : nullptr);
   }
   if (std::ranges::count_if(found.outputs, belongs) > std::ranges::count_if(wanted.outputs, belongs))
     differ(name + " has more elements", true);
 }
 
-void Comparison::add(const std::string& name, const TensorPtr& wanted, const TensorPtr& found, bool countsForError) {
+void Comparison::add(const std::string& name, const TensorPtr& wanted, const TensorPtr& found) {
   const DataType type = wanted->element();
   if (!found || found->element() != type || found->sizes() != wanted->sizes()) {
     differ(fmt::format("{} was {} and is now {}", name, typeText(wanted->type()),
                        found ? typeText(found->type()) : "missing"),
            true);
   } else if (isFloat(type) && isPlain(type)) {
-    compareFloats(name, *wanted, *found, countsForError);
+    compareFloats(name, *wanted, *found);
   } else if (!isPlain(type)) {
     informative_ |= wanted->count() > 0;
     if (!wanted->sameAs(*found)) differ(name + " has other values", false);
@@ -71,15 +71,14 @@ void Comparison::add(const std::string& name, const TensorPtr& wanted, const Ten
       if (a[i] == b[i]) continue;
       // Large neighbours are one double.
       const double error = std::max(std::abs(static_cast<double>(a[i]) - static_cast<double>(b[i])), 1.0);
-      if (countsForError) maxError_ = std::max(maxError_, error / scale);
+      maxError_ = std::max(maxError_, error / scale);
       if (agrees() && error > settings_.absolute.value_or(0) * scale + allowance_)
         differ(fmt::format("{} has {} where it had {}", name, b[i], a[i]), false);
     }
   }
 }
 
-void Comparison::compareFloats(const std::string& name, const Tensor& wanted, const Tensor& found,
-                               bool countsForError) {
+void Comparison::compareFloats(const std::string& name, const Tensor& wanted, const Tensor& found) {
   const DataType type = wanted.element();
   const Bytes a = wanted.bytes();
   const Bytes b = found.bytes();
@@ -106,7 +105,7 @@ void Comparison::compareFloats(const std::string& name, const Tensor& wanted, co
     if (before == after || (std::isnan(before) && std::isnan(after))) continue;
     const bool inKind = !std::isfinite(before) || !std::isfinite(after);
     const double error = inKind ? INFINITY : std::abs(before - after);
-    if (countsForError && !inKind && !isSentinel(before, type)) maxError_ = std::max(maxError_, error / scale);
+    if (!inKind && !isSentinel(before, type)) maxError_ = std::max(maxError_, error / scale);
     if ((!inKind && error <= absolute + relative * std::abs(before)) || error <= worst) continue;
     worst = error;
     description = fmt::format("{} has {:.6g} where it had {:.6g}", name, after, before);

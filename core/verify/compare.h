@@ -13,8 +13,8 @@ class Comparison {
       : settings_(settings), slack_(slack), allowance_(allowance) {}
 
   /// `found` is null where the second model gave no such tensor.
-  void add(const std::string& name, const TensorPtr& wanted, const TensorPtr& found, bool countsForError = true);
-  void add(const std::string& name, const RunResult& wanted, const RunResult& found, bool countsForError = true);
+  void add(const std::string& name, const TensorPtr& wanted, const TensorPtr& found);
+  void add(const std::string& name, const RunResult& wanted, const RunResult& found);
 
   bool agrees() const { return difference_.empty(); }
   /// The first difference, in words.
@@ -27,7 +27,7 @@ class Comparison {
 
  private:
   void differ(std::string difference, bool inKind);
-  void compareFloats(const std::string& name, const Tensor& wanted, const Tensor& found, bool countsForError);
+  void compareFloats(const std::string& name, const Tensor& wanted, const Tensor& found);
   void noteRange(const std::string& name, double low, double high, double tolerance);
 
   const CheckSettings& settings_;

@@ -20,7 +20,7 @@ class Dice {
   uint64_t state_;
 };
 
-/// Throws where the settings name an input or dimension that the model lacks, or give data that does not fit.
+/// Throws where the settings name an input that the model lacks, or give data that does not fit.
 void checkSettings(const Model& model, const CheckSettings& settings);
 
 /// Valid sizes are a guess, so there are several rounds of feeds, to be tried until the model runs.

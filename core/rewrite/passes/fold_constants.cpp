@@ -4,7 +4,6 @@
 #include "core/base/error.h"
 #include "core/eval/compute.h"
 #include "core/graph/queries.h"
-#include "core/ops/infer.h"
 #include "core/rewrite/pass.h"
 
 namespace graft {

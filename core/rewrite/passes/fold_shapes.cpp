@@ -2,7 +2,6 @@
 // that an earlier value equals becomes that; and a list that a long detour computes is put together from its parts.
 #include "core/base/algorithm.h"
 #include "core/eval/compute.h"
-#include "core/graph/queries.h"
 #include "core/rewrite/pass.h"
 
 namespace graft {

@@ -113,6 +113,15 @@ class RewriteTest : public QObject {
     QCOMPARE(model.opset(Model::mainGraph, "com.microsoft"), 1);
   }
 
+  void aNewShapeServesALaterOne() {
+    Model model = modelOf("g (float[n, 4] x) => (float[] y) { a = Relu(x)  s = Shape(x)  y = Reshape(a, s) }");
+    const RuleText text("rule probe {\n match { y = Relu(x) }\n rewrite { y = Expand(x, Shape(Abs(x))) }\n}");
+    Rules rules = builtIn({"fold_shapes"});
+    rules.push_back(text.rules()[0]);
+    applyRules(model, rules);
+    QCOMPARE(countOf(model, "Shape"), 1U);
+  }
+
   void anAttributeMayHaveAnyName() {
     Model model = modelOf("g (float[4] x) => (float[] y) { y = local.Old <k = 1> (x) }");
     model.mutate(valueNamed(model, "y").producer).attributes[0].name = "#k";

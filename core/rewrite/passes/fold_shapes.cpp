@@ -26,14 +26,8 @@ class FoldShapes : public Pass {
     }
     const size_t key = keyOf(facts.type, *facts.elements);
     if (const Sighting own{id, node.outputs[0]}; !contains(memory().recall(key), own)) memory().remember(key, own);
-    if (facts.elements->size() < 2 || !node.op.is("Where")) return std::nullopt;
-    PassSite site{{id}};
-    for (const Dim element : *facts.elements) {
-      site.values.push_back(element.isKnown() ? ValueId() : earlier({facts.type.element, Shape{1}}, {element}, id));
-      if (!element.isKnown() && !site.values.back()) return std::nullopt;
-      if (site.values.back()) site.witnesses.push_back(model()[site.values.back()].producer);
-    }
-    return site;
+    if (std::optional<PassSite> site = node.op.is("Where") ? partsOf(id, facts) : std::nullopt) return site;
+    return laterTwinOf(id, facts);
   }
 
   void apply(Transaction& transaction, const PassSite& site) override {
@@ -56,6 +50,11 @@ class FoldShapes : public Pass {
     return key;
   }
 
+  static bool hasElements(const Value& value, const Type& type, const std::vector<Dim>& elements) {
+    return value.facts.elements && value.facts.type.element == type.element && value.facts.type.rank() == type.rank() &&
+           *value.facts.elements == elements;
+  }
+
   /// A value with these elements that is computed before `reader`, in its graph or one around it.
   ValueId earlier(const Type& type, const std::vector<Dim>& elements, NodeId reader) {
     for (const Sighting sighting : memory().recall(keyOf(type, elements))) {
@@ -63,12 +62,36 @@ class FoldShapes : public Pass {
       const Value& value = model()[id];
       if (!value.producer) continue;
       const NodeId level = model().ancestorIn(value.graph, reader);
-      if (!level || model()[value.producer].order >= model()[level].order || !value.facts.elements) continue;
-      if (value.facts.type.element == type.element && value.facts.type.rank() == type.rank() &&
-          *value.facts.elements == elements)
+      if (level && model()[value.producer].order < model()[level].order && hasElements(value, type, elements))
         return id;
     }
     return {};
+  }
+
+  /// The site that puts a list together, if earlier values hold all its elements that are not numbers.
+  std::optional<PassSite> partsOf(NodeId id, const Facts& facts) {
+    if (facts.elements->size() < 2) return std::nullopt;
+    PassSite site{{id}};
+    for (const Dim element : *facts.elements) {
+      site.values.push_back(element.isKnown() ? ValueId() : earlier({facts.type.element, Shape{1}}, {element}, id));
+      if (!element.isKnown() && !site.values.back()) return std::nullopt;
+      if (site.values.back()) site.witnesses.push_back(model()[site.values.back()].producer);
+    }
+    return site;
+  }
+
+  /// A rewrite may put a node ahead of one with the same result, which has been seen and will not be again.
+  std::optional<PassSite> laterTwinOf(NodeId id, const Facts& facts) {
+    const Node& node = model()[id];
+    for (const Sighting sighting : memory().recall(keyOf(facts.type, *facts.elements))) {
+      const Value& value = model()[sighting.value];
+      if (!value.producer || value.outputCount > 0 || !hasElements(value, facts.type, *facts.elements)) continue;
+      const Node& other = model()[value.producer];
+      if (other.graph == node.graph && other.order > node.order && other.outputs.size() == 1) {
+        return PassSite{.nodes = {id, value.producer}, .values = node.outputs, .witnesses = {id}};
+      }
+    }
+    return std::nullopt;
   }
 
   void assemble(Transaction& transaction, NodeId id, std::vector<ValueId> parts) const {

@@ -77,6 +77,8 @@ class RewriteTest : public QObject {
         R"(<domain: "local", opset_import: ["" : 18]> f (x, c) => (r) { r = If(c) )" +
             branches + " }",
         "If If Mul Neg Mul Neg");
+    row("inlining from another opset", "inline_functions dead_code",
+        R"({ y = local.f(x) } <domain: "local", opset_import: ["" : 17]> f (v) => (r) { r = Neg(v) })", "Neg");
   }
   void rewrites() {
     QFETCH(const std::string, rule);
@@ -102,6 +104,13 @@ class RewriteTest : public QObject {
     QCOMPARE(bytesOf(workspace.model()), original);
     workspace.goTo(1);
     QCOMPARE(bytesOf(workspace.model()), rewritten);
+  }
+
+  void aFunctionWhoseOperatorsChangedIsNotInlined() {
+    Workspace workspace(modelOf(R"(g (float[2, 3, 4] x) => (float[] y) { y = local.f(x) }
+      <domain: "local", opset_import: ["" : 11]> f (v) => (r) { r = Softmax(v) })"));
+    QVERIFY(!workspace.applyRules(builtIn({"inline_functions"})));
+    VERIFY_HAS(join(workspace.warnings()), "Softmax is of opset 11");
   }
 
   void newNodesKeepNamesAndRecordTheirRule() {

@@ -4,6 +4,7 @@
 #include "core/graph/lookout.h"
 #include "core/graph/queries.h"
 #include "core/ops/infer_model.h"
+#include "core/ops/schema.h"
 #include "core/rewrite/pass.h"
 
 namespace graft {
@@ -24,8 +25,9 @@ class Inliner {
     for (size_t i = 0; body_.isFunction && i < body_.inputs.size(); ++i)
       copies_[body_.inputs[i].value] = node_.input(i);
     for (const OpsetImport& import : body_.opsets) {
-      const int own = model_.opset(node_.graph, import.domain);
-      transaction_.setOpset(node_.graph, import.domain, own > 0 ? own : static_cast<int>(import.version));
+      const std::string domain = import.domain == "ai.onnx" ? "" : import.domain;
+      if (model_.opset(node_.graph, domain) == 0)
+        transaction_.setOpset(node_.graph, domain, model_.opset(bodyId_, domain));
     }
     targets_[bodyId_] = node_.graph;
     copyNodes(bodyId_);
@@ -55,10 +57,22 @@ class Inliner {
     return copy;
   }
 
+  /// A function may import other versions than its caller, and nodes are copied as they are spelled.
+  void checkMeaningStays(const Node& node) const {
+    const int own = model_.opset(bodyId_, node.op.domain());
+    const int target = model_.opset(node_.graph, node.op.domain());
+    if (own == target || model_.calleeOf(node)) return;
+    const Schema* schema = schemaAt(node.op, own);
+    if (!schema || schema != schemaAt(node.op, target))
+      fail("its function's {} is of opset {}, and may mean something else at the model's opset {}", node.op.name(), own,
+           target);
+  }
+
   void copyNodes(GraphId source) {
     const std::vector<NodeId> nodes = model_.nodesOf(source);
     for (size_t i = 0; i < nodes.size(); ++i) {
       const Node& original = model_[nodes[i]];
+      checkMeaningStays(original);
       const std::string name =
           body_.isFunction && !original.name.empty() ? node_.name + "/" + original.name : original.name;
       Node copy{.op = original.op,

@@ -1,5 +1,7 @@
 #include "core/ops/spelling.h"
 
+#include <cmath>
+
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
 #include "core/ops/traits.h"
@@ -12,15 +14,18 @@ void place(std::vector<Input>& inputs, size_t slot, Input input) {
   inputs[slot] = std::move(input);
 }
 
-/// A constant input as the attribute that it used to be.
+/// A constant input as the attribute that it used to be. Nothing where that would round it.
 std::optional<Attribute::Content> asAttribute(const Input& input, AttributeType type) {
   const TensorPtr& tensor = input.constant;
   if (!tensor || !isPlain(tensor->element())) return std::nullopt;
   if (type == AttributeType::Ints) return tensor->integers();
-  if (type == AttributeType::Floats) return mapped(tensor->numbers(), [](double x) { return static_cast<float>(x); });
-  if (tensor->count() != 1) return std::nullopt;
+  if (type != AttributeType::Floats && tensor->count() != 1) return std::nullopt;
   if (type == AttributeType::Int) return tensor->integers()[0];
-  return static_cast<float>(tensor->number(0));
+  const std::vector<double> numbers = tensor->numbers();
+  const auto fits = [](double x) { return std::isnan(x) || roundedTo(DataType::Float, x) == x; };
+  if (!std::ranges::all_of(numbers, fits)) return std::nullopt;
+  if (type == AttributeType::Floats) return mapped(numbers, [](double x) { return static_cast<float>(x); });
+  return static_cast<float>(numbers[0]);
 }
 
 /// The opset that brought a value of a text attribute, where its schema does not show it.

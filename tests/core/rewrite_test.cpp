@@ -225,6 +225,16 @@ class RewriteTest : public QObject {
     QCOMPARE(refusal("{ y, mask = Dropout(x) }", 9, 13), "no error");
   }
 
+  void aDoubleIsNotRoundedIntoAnAttribute() {
+    const auto refusal = [](const std::string& low) {
+      Workspace workspace(
+          modelOf("g (double[4] x) => (double[] y) <double low = {" + low + "}> { y = Clip(x, low) }", 13));
+      return errorOf([&] { workspace.convertOpset(10); });
+    };
+    VERIFY_HAS(refusal("0.1"), "lacks Clip's min");
+    QCOMPARE(refusal("0.5"), "no error");
+  }
+
   void anImpossibleConversionNamesTheNode() {
     Workspace workspace(modelOf("g (float[4] x) => (float[] y) { y = HardSwish(x) }"));
     QCOMPARE(errorOf([&] { workspace.convertOpset(13); }),

@@ -96,7 +96,11 @@ Reading documentedDefault(const Call& call, const Operand& operand) {
     return given(perm);
   }
   if (name == "axes" && (isReduction(op) || op.isOneOf({"Pad", "Resize"}))) {
-    if (isReduction(op) && call.integer("noop_with_empty_axes") != 0) return given(Sizes());
+    if (isReduction(op)) {
+      const auto noop = call.integer("noop_with_empty_axes");
+      if (!noop) return unproven("its default depends on noop_with_empty_axes, which is not known");
+      if (*noop != 0) return given(Sizes());
+    }
     return rank ? given(upTo(*rank)) : unknownRank();
   }
   if (op.is("Shape")) return rank ? given(*rank) : unknownRank();

@@ -195,6 +195,14 @@ class LanguageTest : public QObject {
     QCOMPARE(matches("f20(true)"), 0U);
   }
 
+  void aDefaultThatDependsOnTheCallerIsUnproven() {
+    Model model = modelOf(R"(g (float[2, 3] x) => (float[] y) { y = local.f <noop = 0> (x) }
+      <domain: "local", opset_import: ["" : 18]>
+      f <noop> (v) => (r) { r = ReduceSum <noop_with_empty_axes: int = @noop> (v) })");
+    const RuleText rule = RuleText::probe("match { y = ReduceSum(x, axes = a, ...) }\n require len(a) == 0");
+    QVERIFY(rule.findIn(model).matches.empty());
+  }
+
   void aSearchNeedsAPattern() {
     Library library;
     VERIFY_HAS(errorOf([&] { library.choose({.queries = {"require true"}}); }), "nothing to match");

@@ -1,4 +1,6 @@
 // Checks what a rule says of an operator against its schema.
+#include <unordered_set>
+
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/ops/form.h"
@@ -6,32 +8,30 @@
 #include "core/rules/compile.h"
 
 namespace graft {
-namespace {
-
-void collectOperators(const Pattern& set, const Definitions& definitions, std::vector<const NamedPattern*>& open,
-                      std::vector<Op>& ops, Diagnostics& diagnostics) {
-  if (set.kind == Pattern::Kind::Operators || set.kind == Pattern::Kind::String) {
-    const Op op = set.ops.empty() ? Op(set.text) : set.ops[0];
-    checkOperator(op, set.span, diagnostics);
-    addOnce(ops, op);
-  } else if (set.kind == Pattern::Kind::Either) {
-    for (const Pattern& item : set.items) collectOperators(item, definitions, open, ops, diagnostics);
-  } else if (const auto found = definitions.patterns.find(set.text);
-             found != definitions.patterns.end() && found->second->isOperatorSet) {
-    if (contains(open, found->second)) return;
-    open.push_back(found->second);
-    collectOperators(found->second->body, *definitions.homes.at(found->second), open, ops, diagnostics);
-  } else {
-    diagnostics.error(set.span, "expected an operator, or a set made with `ops`");
-  }
-}
-
-}  // namespace
 
 std::vector<Op> operatorsIn(const Pattern& set, const Definitions& definitions, Diagnostics& diagnostics) {
   std::vector<Op> ops;
-  std::vector<const NamedPattern*> open;
-  collectOperators(set, definitions, open, ops, diagnostics);
+  std::unordered_set<const NamedPattern*> seen;
+  // A stack of its own, since a chain of named sets may be of any length.
+  std::vector<std::pair<const Pattern*, const Definitions*>> pending;
+  pending.emplace_back(&set, &definitions);
+  while (!pending.empty()) {
+    const Pattern& next = *pending.back().first;
+    const Definitions* home = pending.back().second;
+    pending.pop_back();
+    if (next.kind == Pattern::Kind::Operators || next.kind == Pattern::Kind::String) {
+      const Op op = next.ops.empty() ? Op(next.text) : next.ops[0];
+      checkOperator(op, next.span, diagnostics);
+      addOnce(ops, op);
+    } else if (next.kind == Pattern::Kind::Either) {
+      for (size_t i = next.items.size(); i > 0; --i) pending.emplace_back(&next.items[i - 1], home);
+    } else if (const auto found = home->patterns.find(next.text);
+               found != home->patterns.end() && found->second->isOperatorSet) {
+      if (seen.insert(found->second).second) pending.emplace_back(&found->second->body, home->homes.at(found->second));
+    } else {
+      diagnostics.error(next.span, "expected an operator, or a set made with `ops`");
+    }
+  }
   return ops;
 }
 

@@ -1,6 +1,7 @@
 #include "core/rules/library.h"
 
 #include <ranges>
+#include <unordered_map>
 
 #include "core/base/algorithm.h"
 #include "core/base/resources.h"
@@ -14,14 +15,41 @@ namespace {
 /// It imports all other built-in files, and names the sets.
 constexpr std::string_view rootOfBuiltIns = "sets.graft";
 
-bool calls(const Expr& expr, const Function* wanted, std::vector<const Function*>& seen) {
-  if (expr.function == wanted) return true;
-  if (expr.function && !contains(seen, expr.function)) {
-    seen.push_back(expr.function);
-    if (calls(expr.function->body, wanted, seen)) return true;
+/// Reports helpers that call themselves, and chains of calls that are too long to follow by recursion.
+class CallCheck {
+ public:
+  explicit CallCheck(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
+
+  /// Returns the number of helpers in the longest chain that starts with this one, or less after an error.
+  size_t check(const Function& function) {
+    constexpr size_t longestChain = 32;
+    if (const auto known = lengths_.find(&function); known != lengths_.end()) return known->second;
+    size_t length = 0;
+    if (contains(open_, &function)) {
+      diagnostics_.error(function.span, "`{}` calls itself, so it might never end", function.name);
+    } else {
+      open_.push_back(&function);
+      if (open_.size() <= longestChain) length = 1 + longestIn(function.body);
+      if (open_.size() > longestChain || length > longestChain) {
+        diagnostics_.error(function.span, "`{}` is in a chain of more than {} helpers", function.name, longestChain);
+        length = 0;
+      }
+      open_.pop_back();
+    }
+    return lengths_[&function] = length;
   }
-  return std::ranges::any_of(expr.items, [&](const Expr& item) { return calls(item, wanted, seen); });
-}
+
+ private:
+  size_t longestIn(const Expr& expr) {
+    size_t length = expr.function ? check(*expr.function) : 0;
+    for (const Expr& item : expr.items) length = std::max(length, longestIn(item));
+    return length;
+  }
+
+  Diagnostics& diagnostics_;
+  std::vector<const Function*> open_;
+  std::unordered_map<const Function*, size_t> lengths_;
+};
 
 }  // namespace
 
@@ -86,6 +114,13 @@ Library::Module& Library::compile(Source source, FileSyntax (*parse)(const Sourc
   if (unsaved == overrides_.end() && !module.identity.empty()) unsaved = overrides_.find(module.identity.string());
   if (unsaved != overrides_.end() && !stored) module.source.text = unsaved->second;
   module.syntax = parse(module.source, diagnostics_);
+  // Names are looked up by walking these lists.
+  constexpr size_t mostDefinitions = 5000;
+  if (const FileSyntax& file = module.syntax;
+      file.rules.size() + file.sets.size() + file.patterns.size() + file.functions.size() > mostDefinitions) {
+    diagnostics_.error({&module.source}, "this file has more than {} definitions", mostDefinitions);
+    module.syntax = FileSyntax();
+  }
   for (const Reference& path : module.syntax.imports) import(module, path);
   define(module);
   for (const RuleSyntax& syntax : module.syntax.rules) {
@@ -102,6 +137,11 @@ Library::Module& Library::compile(Source source, FileSyntax (*parse)(const Sourc
 }
 
 void Library::import(Module& module, const Reference& path) {
+  constexpr ptrdiff_t deepestImport = 100;
+  if (std::ranges::count_if(modules_, [](const auto& open) { return !open->finished; }) > deepestImport) {
+    diagnostics_.error(path.span, "imports are nested more than {} deep", deepestImport);
+    return;
+  }
   const Module* other = nullptr;
   try {
     const Path beside = Path(module.source.name).parent_path() / path.name;
@@ -150,11 +190,8 @@ void Library::define(Module& module) {
     definitions.functions[function.name] = &function;
   }
   for (Function& function : module.syntax.functions) compileFunction(function, definitions, diagnostics_);
-  for (const Function& function : module.syntax.functions) {
-    std::vector<const Function*> seen;
-    if (calls(function.body, &function, seen))
-      diagnostics_.error(function.span, "`{}` calls itself, so it might never end", function.name);
-  }
+  CallCheck calls(diagnostics_);
+  for (const Function& function : module.syntax.functions) calls.check(function);
 }
 
 void Library::resolveSet(Module& module, const SetSyntax& syntax, std::vector<const SetSyntax*>& open) {
@@ -166,6 +203,11 @@ void Library::resolveSet(Module& module, const SetSyntax& syntax, std::vector<co
     const SetSyntax* sibling = member.name == syntax.name ? nullptr : findNamed(module.syntax.sets, member.name);
     if (sibling && contains(open, sibling)) {
       diagnostics_.error(member.span, "the sets `{}` and `{}` contain each other", syntax.name, member.name);
+      continue;
+    }
+    constexpr size_t deepestSet = 100;
+    if (sibling && open.size() >= deepestSet) {
+      diagnostics_.error(member.span, "sets are nested more than {} deep", deepestSet);
       continue;
     }
     if (sibling) resolveSet(module, *sibling, open);

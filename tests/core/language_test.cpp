@@ -163,6 +163,15 @@ class LanguageTest : public QObject {
             join(std::vector<std::string>(40, " < 2)"), ""),
         "between two comparisons");
     row("def f(a) = g(a)\ndef g(a) = f(a)", "calls itself");
+    const auto chain = [](const char* line, int count) {
+      std::string text;
+      for (int i = 0; i < count; ++i) text += fmt::format(fmt::runtime(line), i, i + 1);
+      return text;
+    };
+    row(chain("def f{}(a) = f{}(a)\n", 40) + "def f40(a) = a", "`f32` is in a chain of more than 32 helpers");
+    row("def f0(a) = a\n" + chain("def f{1}(a) = f{0}(a)\n", 40), "chain of more than 32 helpers");
+    row(chain("set s{} = [s{}]\n", 150) + "set s150 = [dead_code]", "sets are nested more than 100 deep");
+    row(chain("ops o{} = o{}\n", 5001), "more than 5000 definitions");
     row("pattern p(a) = Neg(p(a))\n" + rule("match { y = p(x) }"), "contains itself");
     row("graft 2\n", "reads version 1");
     row("set s = [hardswsh]", "did you mean `hardswish`?");
@@ -247,6 +256,15 @@ class LanguageTest : public QObject {
         "rule a {\n match { y = Relu(x,, }\n require 1 +\n}\nrule b {\n match { y = Nope(x) }\n require q\n}\n");
     QCOMPARE(mapped(library.diagnostics().sorted(), [](const Diagnostic& d) { return d.span.line(); }),
              (std::vector{2, 3, 6, 7}));
+  }
+
+  void aLongChainOfImportsIsRefused() {
+    const TemporaryFolder folder;
+    for (int i = 0; i < 110; ++i)
+      writeFile(folder.path() / fmt::format("{}.graft", i), fmt::format("import \"{}.graft\"\n", i + 1));
+    Library library;
+    library.addFile(folder.path() / "0.graft");
+    VERIFY_HAS(library.diagnostics().render(), "imports are nested more than 100 deep");
   }
 
   void importsSetsAndHiddenRules() {

@@ -11,9 +11,26 @@ namespace {
 
 using Kind = Expr::Kind;
 
-/// A new list costs a step for each item, so that the limit on steps also bounds memory.
+/// Takes the items of a list, and of the lists in it, from `room`. Returns whether they fit, in `levels` of nesting.
+bool fits(const List& list, int levels, int64_t& room) {
+  room -= std::ssize(*list.items);
+  if (room < 0 || levels == 0) return false;
+  for (const Datum& item : *list.items) {
+    if (const auto* inner = item.get<List>(); inner && !fits(*inner, levels - 1, room)) return false;
+  }
+  return true;
+}
+
+/// A new list costs a step for each item, so that the limit on steps also bounds memory. Inner lists count each time
+/// that they appear: they are shared, but whatever reads the list walks them all.
 Datum charged(Datum value, int64_t& stepsLeft) {
-  if (const auto* made = value.get<List>()) stepsLeft -= std::ssize(*made->items);
+  constexpr int deepestList = 200;
+  const auto* made = value.get<List>();
+  if (!made) return value;
+  int64_t room = longestList;
+  const bool allowed = fits(*made, deepestList, room);
+  stepsLeft -= longestList - room;
+  if (!allowed) return unproven(room < 0 ? "the list would be too long" : "the list would be nested too deep");
   return value;
 }
 
@@ -60,7 +77,7 @@ Datum Evaluator::compute(const Expr& expr) {
       const Watcher* watcher = watcher_;
       const Datum failure = comprehend(expr, 1, items);
       watcher_ = watcher;
-      return failure.isBound() ? failure : makeList(std::move(items));
+      return failure.isBound() ? failure : charged(makeList(std::move(items)), stepsLeft_);
     }
     default: return unproven(fmt::format("`{}` has no value here", expr.span.text()));
   }

@@ -122,8 +122,9 @@ class LanguageTest : public QObject {
                   "range(-(2 ** 62), 2 ** 62 + 1, 2 ** 62)[2] == 2 ** 62"});
     rows("condition", {"rank(u) == 2 and false", "varies_only_along(c, x, axis = 0)", "2 not in c",
                        "all(v > 1 for v in c)", "inf - inf >= 0", "inf - inf <= 0"});
-    rows("unproven", {"rank(u) == 2", "not rank(u) == 2", "dim(x, 0) == 4", "[1][3] == 1", "1 // 0 == 1",
-                      "item(x) == 1", "len(range(10 ** 12)) > 0", "rank(Softmax(x, axis = [[]])) == 2"});
+    rows("unproven",
+         {"rank(u) == 2", "not rank(u) == 2", "dim(x, 0) == 4", "[1][3] == 1", "1 // 0 == 1", "item(x) == 1",
+          "len(range(10 ** 12)) > 0", "len([[0] * 2000] * 2000) > 0", "rank(Softmax(x, axis = [[]])) == 2"});
   }
   void conditions() {
     QFETCH(const std::string, condition);
@@ -209,6 +210,14 @@ class LanguageTest : public QObject {
       <domain: "local", opset_import: ["" : 18]>
       f <noop> (v) => (r) { r = ReduceSum <noop_with_empty_axes: int = @noop> (v) })");
     const RuleText rule = RuleText::probe("match { y = ReduceSum(x, axes = a, ...) }\n require len(a) == 0");
+    QVERIFY(rule.findIn(model).matches.empty());
+  }
+
+  void aListThatKeepsDoublingIsUnproven() {
+    std::string text = "match { y = Relu(x) }\n let a0 = [1]\n";
+    for (int i = 1; i <= 50; ++i) text += fmt::format(" let a{0} = [a{1}, a{1}]\n", i, i - 1);
+    Model model = modelOf(square("{ y = Relu(x) }"));
+    const RuleText rule = RuleText::probe(text + " require a50 == a50 or known(a50)");
     QVERIFY(rule.findIn(model).matches.empty());
   }
 

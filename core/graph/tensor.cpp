@@ -71,6 +71,7 @@ void Tensor::read(uint64_t offset, void* target, size_t length) const {
 }
 
 double Tensor::number(int64_t index) const {
+  if (!isPlain(element_)) return 0;  // As loadNumber gives; a complex128 would not fit the cell.
   const size_t size = bitsOf(element_) / 8;
   double cell = 0;
   read(index * size, &cell, size);

@@ -1,5 +1,7 @@
 #include "core/history/action.h"
 
+#include <set>
+
 #include "core/base/algorithm.h"
 #include "core/base/resources.h"
 
@@ -33,13 +35,22 @@ class Recorder {
   std::map<const Source*, StoredFilePtr> files_;
 };
 
+using FilePairs = std::set<std::pair<const StoredFile*, const StoredFile*>>;
+
+/// `seen` keeps a file that is imported along many paths from being compared once for each.
+bool areEqual(const StoredFile& a, const StoredFile& b, FilePairs& seen) {
+  if (&a == &b || !seen.emplace(&a, &b).second) return true;
+  const auto same = [&](const auto& x, const auto& y) {
+    return x.first == y.first && areEqual(*x.second, *y.second, seen);
+  };
+  return a.name == b.name && a.text == b.text && std::ranges::equal(a.imports, b.imports, same);
+}
+
 }  // namespace
 
 bool StoredFile::operator==(const StoredFile& other) const {
-  const auto same = [](const auto& a, const auto& b) {
-    return a.first == b.first && (a.second == b.second || *a.second == *b.second);
-  };
-  return name == other.name && text == other.text && std::ranges::equal(imports, other.imports, same);
+  FilePairs seen;
+  return areEqual(*this, other, seen);
 }
 
 RuleList RuleList::of(const Rules& rules) {

@@ -86,6 +86,17 @@ class HistoryTest : public QObject {
   }
 
  private Q_SLOTS:
+  void filesImportedAlongManyPathsAreComparedOnce() {
+    const auto ladder = [](const std::string& text) {
+      StoredFilePtr file = std::make_shared<StoredFile>(StoredFile{"base.graft", text});
+      for (int i = 0; i < 60; ++i)
+        file = std::make_shared<StoredFile>(StoredFile{"rung.graft", "", {{"a.graft", file}, {"./a.graft", file}}});
+      return file;
+    };
+    QVERIFY(*ladder("one") == *ladder("one"));
+    QVERIFY(*ladder("one") != *ladder("two"));
+  }
+
   void anyHistoryUndoesAndReplays_data() {
     QTest::addColumn<std::string>("path");
     QTest::addColumn<int>("seeds");

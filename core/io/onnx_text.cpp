@@ -172,7 +172,8 @@ std::string encodeOnnxText(const std::string& text) {
 
 std::string printOnnxText(const std::string& encoded) {
   onnx::ModelProto model;
-  if (!model.ParseFromString(encoded)) fail("the model is too large for ONNX text; save it as .onnx");
+  if (!model.ParseFromString(encoded))
+    fail("the model is too large or too deeply nested for ONNX text; save it as .onnx");
   const Parts parts(model);
   for (onnx::TensorProto* tensor : parts.tensors) unpack(*tensor);
   const std::vector<size_t> contents = contentsOf(model);

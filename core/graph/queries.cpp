@@ -68,7 +68,6 @@ std::vector<ValueId> readBy(const Model& model, NodeId node) {
 }
 
 std::vector<NodeId> usersOf(const Model& model, ValueId value) {
-  Lookout::noteUsers(value);
   std::vector<NodeId> users = mapped(model[value].uses, &Use::node);
   sortUnique(users);
   model.sortNodes(users);

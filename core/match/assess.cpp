@@ -27,6 +27,7 @@ class Assessor {
     if (!rule_.hasRewrite) return true;
     ids_ = mapped(attempt_.nodes, &MatchedNode::node);
     sortUnique(ids_);
+    if (options_.firstFaultOnly && !options_.observer && opsetLacksTheResult()) return false;
     const bool complete = rewrite();
     if (complete) std::erase_if(attempt_.results, [&](const Result& result) { return changesNothing(plan(), result); });
     if (attempt_.results.empty() && attempt_.faults.empty()) return false;
@@ -202,6 +203,27 @@ class Assessor {
       if (Datum failure = collect(item, after); failure.isBound()) problem = std::move(failure);
     }
     return problem;
+  }
+
+  /// Whether an operand is sure not to be a constant, so that its operator has to be a node.
+  bool isData(const Expr& operand) const {
+    if (operand.kind == Expr::Kind::Conditional) return isData(operand.items[0]) && isData(operand.items[2]);
+    if (operand.kind != Expr::Kind::Slot) return false;
+    const Datum& bound = attempt_.slots[operand.slot];
+    return bound.is<ValueId>() ? !model_[*bound.get<ValueId>()].constant : !bound.isBound() || bound.is<None>();
+  }
+
+  /// A fusion into an operator that is too new has a site in every layer. Refusing those needs no plan.
+  bool opsetLacksTheResult() const {
+    if (rule_.rewrite.size() != 1) return false;
+    const Statement& only = rule_.rewrite[0];
+    if (only.target.kind != Expr::Kind::Slot || only.value.kind != Expr::Kind::Call) return false;
+    const std::vector<Expr>& call = only.value.items;
+    const auto* replaced = attempt_.slots[only.target.slot].get<ValueId>();
+    if (!replaced || !isMatched(model_[*replaced].producer) || call.size() < 2 || call[0].kind != Expr::Kind::Operator)
+      return false;
+    const int opset = model_.opset(model_[attempt_.root].graph, call[0].op.domain());
+    return opset > 0 && newestForm(call[0].op) && !formOf(call[0].op, opset) && isData(call[1]);
   }
 
   /// False where some result could not be worked out.

@@ -385,7 +385,13 @@ bool Search::finish() {
 
   for (const MatchedNode& matched : nodes_.size() < Lookout::crowd ? std::span<MatchedNode>() : nodes_)
     std::ranges::for_each(model_[matched.node].outputs, Lookout::noteUsers);
-  for (const MatchedNode& matched : nodes_) gate_.readUsers(model_, matched.node);
+  for (const MatchedNode& matched : nodes_) {
+    gate_.readUsers(model_, matched.node);
+    // A condition may ask for the users of an input.
+    for (const ValueId input : model_[matched.node].inputs) {
+      if (input && !model_[input].constant) gate_.readUsers(model_, model_[input].producer);
+    }
+  }
   constexpr int64_t stepsPerAssessment = 50;
   stepsLeft_ -= stepsPerAssessment + std::ssize(nodes_);
   Attempt attempt{&rule_, root_, nodes_, bindings_.all(), faults_, agreements_};

@@ -60,7 +60,11 @@ size_t hashOf(const Attribute& attribute) {
   size_t hash = hashCombine(std::hash<std::string>{}(attribute.name), std::hash<std::string>{}(attribute.reference));
   if (const auto* one = attribute.get<int64_t>()) return hashCombine(hash, *one);
   if (const auto* one = attribute.get<float>()) return hashCombine(hash, std::hash<float>{}(*one));
-  if (const auto* tensor = attribute.get<TensorPtr>())
+  const auto* tensor = attribute.get<TensorPtr>();
+  if (const auto* texts = tensor ? &(*tensor)->strings() : attribute.get<std::vector<std::string>>()) {
+    for (const std::string& item : *texts) hash = hashCombine(hash, std::hash<std::string>{}(item));
+  }
+  if (tensor)
     return hashCombine(hash, isWeight(**tensor) ? static_cast<size_t>((*tensor)->count()) : (*tensor)->fingerprint());
   if (const auto* floats = attribute.get<std::vector<float>>()) {
     for (const float item : *floats) hash = hashCombine(hash, std::hash<float>{}(item));
@@ -124,8 +128,10 @@ class OwnHashes {
     int64_t anchor = isComputed ? ranks_[value.producer.index] : INT32_MAX;
     for (const Use& use : isComputed ? std::span<const Use>() : value.uses)
       anchor = std::min(anchor, ranks_[use.node.index]);
-    for (const Use& use : value.uses)
-      hash += hashCombine(hashCombine(std::min(ranks_[use.node.index] - anchor, farAway), use.slot), 1);
+    for (const Use& use : value.uses) {
+      const size_t place = hashCombine(std::min(ranks_[use.node.index] - anchor, farAway), use.slot);
+      hash += hashCombine(hashCombine(place, model_[use.node].op.index()), 1);
+    }
     return {hash, anchor};
   }
 

@@ -1,5 +1,9 @@
-add_library(graft_allocator OBJECT allocator.cpp)
-target_link_libraries(graft_allocator PUBLIC mimalloc)
+if(GRAFT_MIMALLOC)
+  add_library(graft_allocator OBJECT allocator.cpp)
+  target_link_libraries(graft_allocator PUBLIC mimalloc)
+else()
+  add_library(graft_allocator INTERFACE)
+endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(graft ${cli_sources})
@@ -11,4 +15,8 @@ target_link_libraries(graft-worker PRIVATE graft_core)
 add_executable(graft-gui gui/main.cpp)
 target_link_libraries(graft-gui PRIVATE graft_ui graft_allocator)
 
+add_dependencies(graft graft-worker)
+add_dependencies(graft-gui graft-worker)
 add_custom_target(programs DEPENDS graft graft-gui graft-worker)
+
+include(install.cmake)

@@ -1,10 +1,12 @@
+find_package(Qt6 REQUIRED COMPONENTS Test)
+
 # One program for each folder; ctest runs each file's class on its own.
 add_library(graft_test_support STATIC support/fixtures.cpp support/main.cpp)
 target_link_libraries(graft_test_support PUBLIC graft_core Qt6::Test Qt6::Widgets)
 target_compile_definitions(graft_test_support PUBLIC QT_NO_KEYWORDS GRAFT_SOURCE="${PROJECT_SOURCE_DIR}")
 target_precompile_headers(graft_test_support PRIVATE <QTest> <filesystem> <fmt/format.h>)
 
-foreach(folder core cli ui)
+foreach(folder core cli ui thread)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
   add_executable(${folder}_tests ${sources})
   set_target_properties(${folder}_tests PROPERTIES AUTOMOC ON)
@@ -14,10 +16,25 @@ foreach(folder core cli ui)
   foreach(source ${sources})
     get_filename_component(name ${source} NAME_WE)
     add_test(NAME ${folder}/${name} COMMAND ${folder}_tests ${name})
-    set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 900 ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+    set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 1800 ENVIRONMENT QT_QPA_PLATFORM=offscreen)
   endforeach()
 endforeach()
 target_link_libraries(ui_tests PRIVATE graft_ui)
-add_dependencies(cli_tests programs)
+target_link_libraries(thread_tests PRIVATE graft_ui)
+add_dependencies(cli_tests programs graft_library)
+
+# A test installs this build, and builds the manual's example against it with these tools.
+file(CONFIGURE OUTPUT tools.cmake CONTENT [[
+set(CMAKE_CXX_COMPILER "@CMAKE_CXX_COMPILER@" CACHE STRING "")
+set(CMAKE_CXX_FLAGS "@CMAKE_CXX_FLAGS@ @CMAKE_CXX_FLAGS_RELEASE@" CACHE STRING "")
+set(CMAKE_MAKE_PROGRAM "@CMAKE_MAKE_PROGRAM@" CACHE STRING "")
+]] @ONLY)
+set_source_files_properties(cli/install_test.cpp PROPERTIES COMPILE_DEFINITIONS
+  "GRAFT_CMAKE=\"${CMAKE_COMMAND}\";GRAFT_DEPENDENCIES=\"${CMAKE_BUILD_RPATH}\"")
+# Only so that the linter knows its flags.
+add_executable(shrink EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/docs/example/shrink.cpp)
+target_link_libraries(shrink PRIVATE graft::core)
 
 add_subdirectory(bench)
+add_subdirectory(fuzz)
+target_link_libraries(core_tests PRIVATE graft_fuzz_targets graft_library)

@@ -1,5 +1,3 @@
-find_package(Qt6 REQUIRED COMPONENTS Svg)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
 add_library(graft_ui STATIC ${sources})
 set_target_properties(graft_ui PROPERTIES AUTOMOC ON)

@@ -3,9 +3,11 @@
 #include "app/cli/side_files.h"
 #include "app/cli/terminal.h"
 #include "core/base/algorithm.h"
+#include "core/base/text.h"
 #include "core/history/rule_shelf.h"
 #include "core/io/model_file.h"
 #include "core/report/json.h"
+#include "core/worker/worker.h"
 
 namespace graft::cli {
 namespace {
@@ -27,8 +29,8 @@ void print(const Workspace& workspace, const Verification& verification) {
   std::vector<std::pair<std::string, size_t>> counts(applied.begin(), applied.end());
   std::ranges::stable_sort(counts, std::greater(), [](const auto& entry) { return entry.second; });
   for (const auto& [rule, count] : counts) printLine(fmt::format("{:>7} × {}", count, plain(rule)));
-  printLine(fmt::format("{} nodes → {}, at opset {}", workspace.originalNodeCount(), workspace.model().nodeCount(),
-                        workspace.model().opset()));
+  printLine(fmt::format("{} → {}, at opset {}", counted(workspace.originalNodeCount(), "node"),
+                        workspace.model().nodeCount(), workspace.model().opset()));
   if (verification.result == Verification::Result::Same || verification.result == Verification::Result::Drift)
     printVerdict(verification);
 }
@@ -85,8 +87,7 @@ Exit runApply(const Options& options) {
   Library library;
   const Rules rules = chooseRules(library, options.choice);
   Workspace& workspace = untilExit(Workspace(loading.get()));
-  LocalRuntime runtime;
-  const Checker checker{runtime, checkSettingsOf(options, workspace.model())};
+  const Checker checker{WorkerPool::shared(), checkSettingsOf(options, workspace.model())};
 
   if (options.opset) workspace.convertOpset(*options.opset);
   workspace.applyRules(rules);
@@ -101,6 +102,8 @@ Exit runApply(const Options& options) {
     if (options.opset) add({Action::Kind::Convert, *options.opset});
     add({.kind = Action::Kind::Everywhere, .rules = RuleList::of(rules)});
     saveRecipe(recipe, options.recipe);
+    if (std::error_code ignored; std::filesystem::equivalent(options.model, options.output, ignored))
+      warn("the result replaces the recipe's own model; replay it on another with --model");
   }
   return checkAndSave(options, checker, {workspace, options.model, [&] { return Rules(rules); }, workspace.warnings()});
 }
@@ -114,8 +117,7 @@ Exit runReplay(const Options& options) {
   if (std::error_code ignored; options.model.empty() && !path.empty() && !std::filesystem::exists(path, ignored))
     fail("the recipe's model {} is not there; name one with --model", path.string());
   Workspace& workspace = untilExit(Workspace(loadModelOrSample(path)));
-  LocalRuntime runtime;
-  const Checker checker{runtime, checkSettingsOf(options, workspace.model())};
+  const Checker checker{WorkerPool::shared(), checkSettingsOf(options, workspace.model())};
 
   const ReplayOutcome result =
       replay(workspace, recipe, path.empty() ? ModelOrigin() : ModelOrigin::of(InputFile(path)));

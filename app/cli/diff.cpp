@@ -4,6 +4,7 @@
 #include "core/io/model_file.h"
 #include "core/report/json.h"
 #include "core/verify/check_model.h"
+#include "core/worker/worker.h"
 
 namespace graft::cli {
 namespace {
@@ -61,8 +62,8 @@ Exit runDiff(const Options& options) {
   Model& after = untilExit(loadModel(options.other));
   Model& before = untilExit(loading.get());
   std::optional<Verification> verification;
-  if (LocalRuntime runtime; options.verify == "model")
-    verification = checkModels(before, after, {runtime, checkSettingsOf(options, before)});
+  if (options.verify == "model")
+    verification = checkModels(before, after, {WorkerPool::shared(), checkSettingsOf(options, before)});
   ModelDiff& diff = untilExit(diffModels(before, after));
 
   if (!options.report.empty()) {

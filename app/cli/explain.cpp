@@ -49,6 +49,7 @@ void print(const Explanation& explanation) {
 }  // namespace
 
 Exit runExplain(const Options& options) {
+  if (options.at.empty()) fail("--at needs the name of a value or a node");
   Library library;
   const Rules rules = chooseRules(library, options.choice);
   Model model = loadConverted(options);

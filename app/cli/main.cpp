@@ -1,15 +1,27 @@
 // Parses the command line, runs the command, and turns errors into messages and exit statuses.
 #include <CLI/CLI.hpp>
-#include <csignal>
+#include <cmath>
 
 #include "app/cli/commands.h"
+#include "app/cli/completion.h"
 #include "app/cli/terminal.h"
 #include "core/report/json.h"
 #include "core/report/report.h"
 #include "core/rewrite/driver.h"
+#include "core/worker/worker.h"
 
 namespace graft::cli {
 namespace {
+
+CLI::Validator toleranceCheck() {
+  const auto objection = [](const std::string& text) {
+    double number = 0;
+    return CLI::detail::lexical_cast(text, number) && std::isfinite(number) && number >= 0
+               ? std::string()
+               : fmt::format("`{}` is not a number of 0 or more", text);
+  };
+  return {objection, ""};
+}
 
 class CommandLine {
  public:
@@ -86,6 +98,11 @@ class CommandLine {
   }
 
   Exit run(int count, char** arguments) {
+    if (count > 1 && std::string_view(arguments[1]) == "--complete") {
+      const Completions found = complete(app_, std::vector<std::string>(arguments + 2, arguments + count));
+      for (const std::string& word : found.words) printLine(word);
+      return found.takesFile ? Exit::Done : Exit::CheckFailed;
+    }
     try {
       app_.parse(count, arguments);
     } catch (const CLI::ParseError& error) {
@@ -98,7 +115,9 @@ class CommandLine {
     options_.commandLine = graftCommand({arguments + 1, arguments + count});
     options_.choice.rules.insert(options_.choice.rules.begin(), named_.begin(), named_.end());
     try {
-      return chosen_(options_);
+      const Exit exit = chosen_(options_);
+      if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) fail("cannot write to standard output");
+      return exit;
     } catch (const NeverSettles& error) {
       return report(error.what(), Exit::CheckFailed);
     } catch (const std::bad_alloc&) {
@@ -138,22 +157,31 @@ class CommandLine {
   }
 
   void opsetOption(CLI::App* target) {
-    target->add_option("--opset", options_.opset, "Convert the model to this opset first.")->type_name("N");
+    target->add_option("--opset", options_.opset, "Convert the model to this opset first.")
+        ->check(CLI::Validator(
+            [](const std::string& text) {
+              const bool isNumber =
+                  !text.empty() && text.size() < 9 && text.find_first_not_of("0123456789") == std::string::npos;
+              return isNumber ? std::string() : fmt::format("`{}` is not the number of an opset", text);
+            },
+            ""))
+        ->type_name("N");
   }
 
   void ruleOptions(CLI::App* target) {
     repeatable(target, "-r,--rules", options_.choice.rules, "X",
-               "A .graft file, or a built-in rule or set. Default: `default`.");
+               target->get_name() == "rules" ? "A .graft file, or a built-in rule or set."
+                                             : "A .graft file, or a built-in rule or set. Default: `default`.");
     repeatable(target, "--skip", options_.choice.skip, "X", "Leave out a rule or set.");
     repeatable(target, "-e", options_.choice.queries, "PATTERN", "Search for a pattern.");
   }
 
   void toleranceOptions(CLI::App* target) {
     target->add_option("--atol", options_.absolute, "Allowed error, as a share of a tensor's largest magnitude.")
-        ->check(CLI::NonNegativeNumber)
+        ->check(toleranceCheck())
         ->type_name("X");
     target->add_option("--rtol", options_.relative, "Allowed error, as a share of each number.")
-        ->check(CLI::NonNegativeNumber)
+        ->check(toleranceCheck())
         ->type_name("X");
   }
 
@@ -202,8 +230,7 @@ class CommandLine {
 }  // namespace graft::cli
 
 int main(int argc, char** argv) try {
-  // A limit on file size then gives an error, and the half-written file is removed.
-  std::signal(SIGXFSZ, SIG_IGN);
+  graft::containFaults();
   return static_cast<int>(graft::cli::CommandLine().run(argc, argv));
 } catch (const std::exception& error) {
   std::fprintf(stderr, "graft: %s\n", error.what());

@@ -1,6 +1,7 @@
 #include "app/cli/side_files.h"
 
 #include "core/base/algorithm.h"
+#include "core/worker/worker.h"
 
 namespace graft::cli {
 namespace {
@@ -34,8 +35,9 @@ ReportRequest reportRequestOf(const Options& options, const Path& before, const 
           .nameAfter = after.filename().string(),
           .command = options.commandLine,
           .listsAll = options.all,
-          .draw = [layouter = std::make_shared<Layouter>()](Picture picture) {
-            return layouter->layOut(std::move(picture), solveWithDot);
+          .draw = [layouter = std::make_shared<Layouter>(), worker = std::make_shared<Worker>()](Picture picture) {
+            return layouter->layOut(std::move(picture),
+                                    [&](const DotProblem& problem) { return worker->solve(problem, {}); });
           }};
 }
 

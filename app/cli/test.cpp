@@ -4,6 +4,7 @@
 #include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/report/json.h"
+#include "core/worker/worker.h"
 
 namespace graft::cli {
 namespace {
@@ -41,8 +42,7 @@ void print(const Rule& rule, const ExampleResult& result) {
 Exit runTest(const Options& options) {
   Library library;
   const Rules rules = chooseRules(library, options.choice);
-  LocalRuntime runtime;
-  const Checker checker{runtime, {.absolute = options.absolute, .relative = options.relative}};
+  const Checker checker{WorkerPool::shared(), {.absolute = options.absolute, .relative = options.relative}};
   std::vector<RuleTest> tests(rules.size());
   forEachInParallel(rules.size(), [&](size_t i) {
     tests[i] = {rules[i], mapped(rules[i]->examples,

@@ -8,6 +8,7 @@
 #include <cstdio>
 
 #include "core/base/algorithm.h"
+#include "core/worker/worker.h"
 #include "ui/canvas/canvas.h"
 #include "ui/main_window.h"
 
@@ -45,6 +46,7 @@ void photograph(MainWindow& window, const QString& path) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  graft::containFaults();
   QStringList arguments;
   for (const char* argument : std::span(argv, argc)) arguments << QFile::decodeName(argument);
   QCommandLineParser parser;
@@ -71,6 +73,7 @@ int main(int argc, char** argv) {
   }
   const QApplication application(argc, argv);
   QApplication::setApplicationVersion(GRAFT_VERSION);
+  QApplication::setDesktopFileName("graft");
   if (parser.isSet("help")) parser.showHelp();
   if (parser.isSet("version")) parser.showVersion();
 

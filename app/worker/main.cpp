@@ -1,4 +1,4 @@
-// graft-worker: runs Graphviz and ONNX Runtime for the window.
+// graft-worker: runs Graphviz and ONNX Runtime for the window and the command line.
 #include <cstdio>
 
 #include "core/worker/worker.h"

@@ -18,13 +18,30 @@ namespace {
 constexpr size_t bufferSize = size_t{1} << 20U;
 
 [[noreturn]] void failOn(std::string_view action, const Path& path) {
-  const std::string reason = std::generic_category().message(errno);
-  throw FileError(fmt::format("cannot {} {}: {}", action, path.string(), reason));
+  const int cause = errno;
+  const bool isFull = cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
+  const bool isClosed = action == "write" && (cause == EACCES || cause == EROFS || cause == EPERM);
+  throw FileError(fmt::format("cannot {} {}: {}{}", action, path.string(), std::generic_category().message(cause),
+                              isFull     ? "; make room, or choose another place"
+                              : isClosed ? "; choose another place"
+                                         : ""));
 }
 
-int64_t modificationTime(const struct stat& status) {
-  return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
+FileStamp stampFrom(const struct stat& status) {
+  const auto seconds = static_cast<uint64_t>(status.st_mtim.tv_sec);
+  return {status.st_ino, static_cast<uint64_t>(status.st_size),
+          static_cast<int64_t>(seconds * 1'000'000'000 + status.st_mtim.tv_nsec)};
 }
+
+Path folderOf(const Path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
+
+Path temporaryBeside(const Path& path) {
+  static std::atomic<unsigned> serial;
+  return folderOf(path) / fmt::format(".graft-{}-{}.part", ::getpid(), serial++);
+}
+
+/// How a file without a name is given one.
+std::string linkTo(const Descriptor& descriptor) { return fmt::format("/proc/self/fd/{}", descriptor.get()); }
 
 void writeAt(int descriptor, uint64_t offset, std::string_view bytes, const Path& name) {
   while (!bytes.empty()) {
@@ -56,14 +73,18 @@ Descriptor::~Descriptor() {
   if (number_ >= 0) ::close(number_);
 }
 
+std::optional<FileStamp> stampOf(const Path& path) {
+  struct stat status{};
+  return ::stat(path.c_str(), &status) == 0 ? std::optional(stampFrom(status)) : std::nullopt;
+}
+
 InputFile::InputFile(const Path& path)
     : descriptor_(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)), path_(path), watched_(true) {
   struct stat status{};
   if (descriptor_.get() < 0 || ::fstat(descriptor_.get(), &status) != 0) failOn("open", path);
   if (S_ISDIR(status.st_mode)) fail("{} is a folder, not a file", path.string());
   if (!S_ISREG(status.st_mode)) fail("{} is not a regular file", path.string());
-  size_ = status.st_size;
-  modified_ = modificationTime(status);
+  stamp_ = stampFrom(status);
 }
 
 InputFile::InputFile(Descriptor descriptor, Path name) : descriptor_(std::move(descriptor)), path_(std::move(name)) {}
@@ -80,19 +101,24 @@ void InputFile::read(uint64_t offset, void* target, size_t length) const {
     length -= got;
   }
   struct stat status{};
-  const bool changed = watched_ && ::fstat(descriptor_.get(), &status) == 0 &&
-                       (modificationTime(status) != modified_ || std::cmp_not_equal(status.st_size, size_));
+  const bool changed = watched_ && ::fstat(descriptor_.get(), &status) == 0 && stampFrom(status) != stamp_;
   if (changed || length > 0)
     throw FileError(fmt::format("another program has changed {}; open it again", path_.string()));
 }
 
 OutputFile::OutputFile(const Path& path) : path_(path) {
-  static std::atomic<unsigned> serial;
   struct stat old{};
   const bool exists = ::stat(path.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) fail("cannot write {}: it is not a regular file", path.string());
-  temporary_ = path.parent_path() / fmt::format(".graft-{}-{}.part", ::getpid(), serial++);
-  descriptor_ = Descriptor(::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  // Renaming would replace a read-only file all the same. A link is replaced, and what it points to is left alone.
+  if (std::error_code ignored;
+      exists && !std::filesystem::is_symlink(path, ignored) && ::access(path.c_str(), W_OK) != 0)
+    failOn("write", path);
+  descriptor_ = Descriptor(::open(folderOf(path).c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666));
+  if (descriptor_.get() < 0 || ::access(linkTo(descriptor_).c_str(), F_OK) != 0) {
+    temporary_ = temporaryBeside(path);
+    descriptor_ = Descriptor(::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  }
   if (descriptor_.get() < 0) failOn("write", path);
   if (exists) ::fchmod(descriptor_.get(), old.st_mode & 0777U);
 }
@@ -119,12 +145,23 @@ void OutputFile::flush() {
 void OutputFile::sync() {
   flush();
   if (::fdatasync(descriptor_.get()) != 0 && errno != EINVAL) failOn("write", path_);
+  durable_ = true;
 }
 
 void OutputFile::commit() {
   flush();
+  while (temporary_.empty()) {
+    const Path name = temporaryBeside(path_);
+    if (::linkat(AT_FDCWD, linkTo(descriptor_).c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0) {
+      temporary_ = name;
+    } else if (errno != EEXIST) {
+      failOn("write", path_);
+    }
+  }
   if (::rename(temporary_.c_str(), path_.c_str()) != 0) failOn("write", path_);
   temporary_.clear();
+  // Files that refer to one another have to reach the disk in the order of their commits.
+  if (durable_) ::fsync(Descriptor(::open(folderOf(path_).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)).get());
 }
 
 ScratchFile::ScratchFile() {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -24,6 +25,16 @@ class Descriptor {
   int number_;
 };
 
+/// Tells one state of a file from another, without reading it.
+struct FileStamp {
+  uint64_t inode = 0, size = 0;
+  int64_t modified = 0;
+  bool operator==(const FileStamp&) const = default;
+};
+
+/// Of whatever has that name now. Nothing if it is gone.
+std::optional<FileStamp> stampOf(const Path& path);
+
 /// An open file that is read by position, from any thread. It stays readable after its name is replaced.
 class InputFile {
  public:
@@ -32,19 +43,21 @@ class InputFile {
   InputFile(Descriptor descriptor, Path name);
 
   const Path& path() const { return path_; }
-  uint64_t size() const { return size_; }
+  uint64_t size() const { return stamp_.size; }
+  /// As it was when it was opened.
+  const FileStamp& stamp() const { return stamp_; }
   /// Throws if another program has written to the file since it was opened: its bytes can no longer be trusted.
   void read(uint64_t offset, void* target, size_t length) const;
 
  private:
   Descriptor descriptor_;
   Path path_;
-  uint64_t size_ = 0;
-  int64_t modified_ = 0;
+  FileStamp stamp_;
   bool watched_ = false;
 };
 
 /// Writes beside `path`, and takes its place on commit(). Until then, and on any error, the old file is untouched.
+/// Where the file system allows, it has no name until then, so that a killed program leaves nothing behind.
 class OutputFile {
  public:
   explicit OutputFile(const Path& path);
@@ -54,7 +67,7 @@ class OutputFile {
 
   void write(std::string_view bytes);
   uint64_t size() const { return size_; }
-  /// Brings all bytes to the disk, so that commit() has nothing left that can run out of space.
+  /// Brings all bytes to the disk, so that commit() has none left to write, and outlasts a loss of power.
   void sync();
   void commit();
 
@@ -62,10 +75,12 @@ class OutputFile {
   void flush();
 
   Path path_;
+  /// Empty while the file has no name.
   Path temporary_;
   Descriptor descriptor_;
   std::string buffer_;
   uint64_t size_ = 0;
+  bool durable_ = false;
 };
 
 /// A nameless file for data too large to keep in memory. It vanishes with its last reader.

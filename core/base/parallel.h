@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
-#include <thread>
 #include <vector>
 
 namespace graft {
+
+/// How many cores this thread may run on.
+size_t coreCount();
 
 /// Calls `work(i)` for each i below `count`, on all cores. Rethrows what a call throws.
 template <class Work>
@@ -16,9 +18,8 @@ void forEachInParallel(size_t count, Work work) {
     for (size_t i = next++; i < count; i = next++) work(i);
   };
   std::vector<std::future<void>> others;
-  for (size_t i = 1; i < std::min<size_t>(std::thread::hardware_concurrency(), count); ++i) {
-    others.push_back(std::async(std::launch::async, drain));
-  }
+  const size_t threads = count > 1 ? std::min(coreCount(), count) : count;
+  for (size_t i = 1; i < threads; ++i) others.push_back(std::async(std::launch::async, drain));
   drain();
   for (std::future<void>& other : others) other.get();
 }

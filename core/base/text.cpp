@@ -95,6 +95,10 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+size_t characterCount(std::string_view text) {
+  return std::ranges::count_if(text, [](char c) { return (static_cast<uint8_t>(c) & 0xC0U) != 0x80; });
+}
+
 std::string lowerCase(std::string_view text) {
   std::string result(text);
   for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));

@@ -13,6 +13,9 @@ std::string decodeText(std::string_view bytes);
 /// Text that is safe on a terminal and valid UTF-8: control characters and stray bytes become `\xNN`.
 std::string printable(std::string_view text);
 
+/// Of UTF-8 text.
+size_t characterCount(std::string_view text);
+
 std::string lowerCase(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
 

@@ -35,7 +35,7 @@ RunResult runAlone(const Call& call) {
   }
   fragment.outputs = node.outputs;
   fragment.nodes = {model.create(std::move(node))};
-  return LocalRuntime::runEncoded(encodeFragment(model, fragment).toString(), feed);
+  return runSmallModel(encodeFragment(model, fragment).toString(), feed);
 }
 
 /// The runtime leaves these divisions to the processor, which ends the process.

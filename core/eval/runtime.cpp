@@ -125,7 +125,17 @@ RunResult runSession(Ort::Session& session, const NamedTensors& feed) {
   return result;
 }
 
+std::atomic smallModelRunner = &LocalRuntime::runEncoded;
+
 }  // namespace
+
+RunResult runSmallModel(const std::string& model, const NamedTensors& feed) {
+  return smallModelRunner.load()(model, feed);
+}
+
+void runSmallModelsWith(RunResult (*run)(const std::string& model, const NamedTensors& feed)) {
+  smallModelRunner = run;
+}
 
 std::vector<RunResult> LocalRuntime::run(const Path& model, const std::vector<NamedTensors>& feeds,
                                          std::stop_token stop) {

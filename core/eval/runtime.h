@@ -44,4 +44,9 @@ class LocalRuntime : public Runtime {
   static RunResult runEncoded(const std::string& model, const NamedTensors& feed);
 };
 
+/// Runs a small model that is in memory, such as one node of constants. Any thread may call it.
+RunResult runSmallModel(const std::string& model, const NamedTensors& feed);
+/// Sets what runSmallModel() does from now on, in all threads. At first that is LocalRuntime::runEncoded.
+void runSmallModelsWith(RunResult (*run)(const std::string& model, const NamedTensors& feed));
+
 }  // namespace graft

@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include <cmath>
+
 #include "core/base/algorithm.h"
 
 namespace graft {
@@ -24,6 +26,9 @@ std::vector<GraphId> Attribute::graphs() const {
 bool Attribute::sameValueAs(const Attribute& other) const {
   if (reference != other.reference) return false;
   if (get<std::monostate>()) return other.get<std::monostate>() && extra == other.extra;
+  // 0 and -0 are equal, but do not give equal results.
+  if (get<float>() && other.get<float>() && std::signbit(*get<float>()) != std::signbit(*other.get<float>()))
+    return false;
   const auto* ours = get<TensorPtr>();
   const auto* theirs = other.get<TensorPtr>();
   return ours && theirs ? (*ours)->sameAs(**theirs) : content == other.content;

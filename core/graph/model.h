@@ -23,6 +23,8 @@ class Model {
 
   int64_t irVersion = 0;
   bool hadExternalData = false;
+  /// The files that it was read from: its own, and then those of its external data.
+  std::vector<std::shared_ptr<const InputFile>> files;
   /// Encoded fields of the ModelProto that Graft does not interpret.
   std::string extra;
 

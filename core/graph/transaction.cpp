@@ -81,15 +81,10 @@ void Transaction::defineConstant(ValueId value, TensorPtr tensor, int64_t order)
   // Before IR 4 an initializer must also be an input, which only the main graph can afford.
   const bool initializerAllowed =
       !model_[model_.rootOf(graph)].isFunction && (model_.irVersion >= 4 || graph == Model::mainGraph);
-  if (!initializerAllowed || model_[value].outputCount > 0) {
+  // An output is better made by a node, but before opset 9 a Constant holds floats only.
+  const bool wantsNode = model_[value].outputCount > 0 && (model_.opset(graph) >= 9 || isFloat(tensor->element()));
+  if (!initializerAllowed || wantsNode) {
     static const Op constant("Constant");
-    // Before opset 9 a Constant holds floats only, so another type passes through an Identity.
-    if (initializerAllowed && model_.opset(graph) < 9 && !isFloat(tensor->element())) {
-      const ValueId source = addValue(graph, model_[value].name);
-      defineConstant(source, std::move(tensor), order);
-      forward(value, source, order);
-      return;
-    }
     addNode({.op = constant,
              .graph = graph,
              .outputs = {value},

@@ -23,7 +23,9 @@ bool isLocked(const Path& recipe) {
 
 }  // namespace
 
-void Journal::write(const Recipe& recipe) {
+void Journal::write(const Recipe& recipe) { writeText(recipeText(recipe, folder_ / "work.json")); }
+
+void Journal::writeText(std::string_view json) {
   if (recipe_.empty()) {
     std::error_code ignored;
     std::filesystem::create_directories(folder_, ignored);
@@ -33,7 +35,7 @@ void Journal::write(const Recipe& recipe) {
       fail("cannot keep unsaved work in {}: {}", folder_.string(), std::generic_category().message(errno));
     recipe_ = Path(name).replace_extension(".json");
   }
-  saveRecipe(recipe, recipe_);
+  writeFile(recipe_, json);
 }
 
 void Journal::clear() {

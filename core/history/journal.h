@@ -15,6 +15,8 @@ class Journal {
   ~Journal() { clear(); }
 
   void write(const Recipe& recipe);
+  /// For other work than steps, in a folder of its own.
+  void writeText(std::string_view json);
   /// There is no unsaved work.
   void clear();
 

@@ -1,4 +1,4 @@
-// The steps of a history as a file. docs/recipes.md gives the layout; what a release wrote, later ones must read.
+// The steps of a history as a file. docs/history.md gives the layout; what a release wrote, later ones must read.
 #pragma once
 
 #include "core/base/file.h"
@@ -49,5 +49,7 @@ std::string recipeText(const Recipe& recipe, const Path& path);
 inline void saveRecipe(const Recipe& recipe, const Path& path) { writeFile(path, recipeText(recipe, path)); }
 /// Throws an Error that names the file and what is wrong in it.
 Recipe loadRecipe(const Path& path);
+/// The same for the text of a recipe that stands at `path`.
+Recipe parseRecipe(std::string_view text, const Path& path);
 
 }  // namespace graft

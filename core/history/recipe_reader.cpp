@@ -173,9 +173,13 @@ Recipe loadRecipe(const Path& path) {
   constexpr uint64_t largestFile = 64U << 20U;
   if (InputFile(path).size() > largestFile)
     fail("{} is not a recipe: it is larger than {}", path.string(), byteSize(largestFile));
+  return parseRecipe(readFile(path), path);
+}
+
+Recipe parseRecipe(std::string_view text, const Path& path) {
   Json json;
   try {
-    json = Json::parse(decodeText(readFile(path)));
+    json = Json::parse(decodeText(text));
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
     constexpr size_t longest = 200;

@@ -29,11 +29,11 @@ void refuseOtherFormats(std::string_view start) {
       {"PK\x03\x04", "a zip archive, such as a PyTorch checkpoint; unpack it, or export it with torch.onnx.export"},
       {"\x80\x02", "a pickle, such as a PyTorch checkpoint; export it with torch.onnx.export"},
       {"\x1f\x8b", "a gzip archive; unpack it first"},
-      {"GGUF", "a GGUF file, not an ONNX model"},
+      {"GGUF", "a GGUF file, not an ONNX model; export the original model to ONNX"},
       {"\x89HDF", "an HDF5 file, such as a Keras model; convert it to ONNX first"},
-      {"\x93NUMPY", "a NumPy array, not an ONNX model"},
+      {"\x93NUMPY", "a NumPy array, not an ONNX model; give it as data with --input"},
   });
-  if (start.empty()) fail("the file is empty");
+  if (start.empty()) fail("the file is empty; download or export it again");
   for (const auto& [signature, what] : signatures) {
     if (start.starts_with(signature)) fail("it is {}", what);
   }
@@ -67,8 +67,9 @@ Model loadFile(const std::shared_ptr<const InputFile>& file) {
   try {
     return decodeAndInfer(wire::Reader(file), folder);
   } catch (const wire::Malformed& error) {
-    if (startsAsModel) fail("the file is truncated or damaged: {}; download or export it again", error.what());
-    fail("it is not an ONNX model: {}", error.what());
+    if (startsAsModel)
+      fail("the file is truncated, damaged or not a whole model: {}; download or export it again", error.what());
+    fail("it is not an ONNX model: {}; Graft reads .onnx files and ONNX text", error.what());
   }
 }
 
@@ -111,10 +112,25 @@ void emitDurably(const wire::Writer& encoded, OutputFile& file) {
   file.sync();
 }
 
+/// A model that was renamed keeps the name of its data file, which a new model under its old name must not take.
+Path dataPathFor(const Model& model, const Path& path) {
+  std::error_code ignored;
+  const auto isSource = [&](const Path& candidate) {
+    return std::ranges::any_of(
+        model.files, [&](const auto& file) { return std::filesystem::equivalent(file->path(), candidate, ignored); });
+  };
+  Path dataPath = Path(path) += ".data";
+  if (!model.files.empty() && std::filesystem::equivalent(model.files[0]->path(), path, ignored)) return dataPath;
+  for (int number = 2; isSource(dataPath); ++number) dataPath = Path(path) += fmt::format(".{}.data", number);
+  return dataPath;
+}
+
 void saveWithData(const Model& model, const Path& path) {
-  const Path dataPath = Path(path) += ".data";
+  const Path dataPath = dataPathFor(model, path);
   std::error_code error;
   const bool replacing = std::filesystem::exists(dataPath, error);
+  // Finds out whether it may be replaced, while nothing has been.
+  if (replacing) const OutputFile probe(dataPath);
   // Two files cannot be replaced at once. So the new data first stands under another name, with a model that refers
   // to that name; then it gets its real name too, and the real model follows.
   Path interimPath = dataPath;
@@ -143,7 +159,9 @@ void saveWithData(const Model& model, const Path& path) {
 Model loadModel(const Path& path) {
   const auto file = std::make_shared<const InputFile>(path);
   try {
-    return loadFile(file);
+    Model model = loadFile(file);
+    model.files.insert(model.files.begin(), file);
+    return model;
   } catch (const Error& error) {
     fail("cannot open {}: {}", path.string(), error.what());
   }

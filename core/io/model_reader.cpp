@@ -60,13 +60,15 @@ class ModelReader {
       }
     });
     if (!main) throw wire::Malformed("it holds no graph");
-    if (graph.opsets.empty() && model_.irVersion >= 3) fail("it names no opset, so it may be truncated");
+    if (graph.opsets.empty() && model_.irVersion >= 3)
+      fail("it names no opset, so it may be truncated; download or export it again");
     readGraph(*main, std::move(graph), nullptr);
     for (const Range function : functions) readFunction(function);
     // One tight loop lets the processor wait for many cells of the table at once.
     model_.reserveNames(names_.size());
     for (const size_t hash : names_) model_.set(change::NameTaken{hash, true});
-    model_.hadExternalData = tensors_.sawExternalData();
+    model_.files = tensors_.dataFiles();
+    model_.hadExternalData = !model_.files.empty();
     return std::move(model_);
   }
 
@@ -146,7 +148,7 @@ class ModelReader {
     for (const Range range : parts.outputs) {
       NamedDeclaration output = declaration(range, bareNames);
       const ValueId value = scope.find(output.name);
-      if (!value) fail("the graph output `{}` is not defined by any node", output.name);
+      if (!value) failBroken("the graph output `{}` is not defined by any node", output.name);
       target.outputs.push_back(attach(value, std::move(output)));
     }
     for (const Range range : parts.valueInfo) {
@@ -195,7 +197,7 @@ class ModelReader {
   ValueId define(Scope& scope, std::string name) {
     const ValueId id = model_.create(Value{.name = std::move(name), .graph = scope.graph});
     const std::string& stored = model_[id].name;
-    if (!scope.values.emplace(stored, id).second) fail("the value `{}` is defined twice", stored);
+    if (!scope.values.emplace(stored, id).second) failBroken("the value `{}` is defined twice", stored);
     names_.push_back(Model::nameHash(stored));
     return id;
   }
@@ -257,7 +259,8 @@ class ModelReader {
     node.op = opNamed(type, nodeDomain);
     if (!node.name.empty()) names_.push_back(Model::nameHash(node.name, Model::Names::OfNodes));
     const NodeId id = model_.create(std::move(node));
-    if (undefined) fail("the {} node `{}` reads `{}`, which nothing defines", type, labelOf(model_, id), *undefined);
+    if (undefined)
+      failBroken("the {} node `{}` reads `{}`, which nothing defines", type, labelOf(model_, id), *undefined);
     model_.mutate(id).attributes = mapped(attributes, [&](Range item) { return readAttribute(item, id, &scope); });
     model_.set(change::NodeAlive{id, true});
   }
@@ -328,7 +331,7 @@ class ModelReader {
     int64_t order = 0;
     std::vector<std::pair<NodeId, std::vector<ValueId>>> path;
     const auto enter = [&](NodeId id) {
-      if (model_[id].order == open) fail("the graph has a cycle through `{}`", labelOf(model_, id));
+      if (model_[id].order == open) failBroken("the graph has a cycle through `{}`", labelOf(model_, id));
       if (model_[id].order != unvisited) return;
       model_.mutate(id).order = open;
       path.emplace_back(id, readBy(model_, id));

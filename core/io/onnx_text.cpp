@@ -152,7 +152,8 @@ std::string revealTypes(const std::string& text) {
 }  // namespace
 
 std::string encodeOnnxText(const std::string& text) {
-  if (contains(text, '\0')) fail("it has a zero byte, which ONNX text cannot hold");
+  if (contains(text, '\0'))
+    fail("it has a zero byte, so it is not text, or is UTF-16 without a byte order mark; save it as UTF-8");
   refuseDeepNesting(text);
   onnx::ModelProto model;
   std::string problem;

@@ -7,6 +7,12 @@
 
 namespace graft {
 
+/// For a file that is a model, but breaks the rules of the format so that it means nothing.
+template <class... Args>
+[[noreturn]] void failBroken(fmt::format_string<Args...> format, Args&&... args) {
+  fail("{}; mend it with the tool that wrote it, or export it again", fmt::format(format, std::forward<Args>(args)...));
+}
+
 /// Reads TensorProtos. The data of all but small ones stays where it is.
 class TensorReader {
  public:
@@ -14,7 +20,8 @@ class TensorReader {
   TensorReader(wire::Reader& reader, Path folder) : reader_(reader), folder_(std::move(folder)) {}
 
   TensorPtr read(wire::Range range);
-  bool sawExternalData() const { return !dataFiles_.empty(); }
+  /// The external data that was named so far.
+  std::vector<std::shared_ptr<const InputFile>> dataFiles() const;
 
  private:
   Tensor::Storage external(const std::map<std::string, std::string>& entries, const std::string& name, uint64_t length);

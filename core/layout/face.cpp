@@ -101,10 +101,6 @@ Family familyOf(Op op) {
   return moves ? Family::Shape : Family::Other;
 }
 
-size_t characterCount(std::string_view text) {
-  return std::ranges::count_if(text, [](char c) { return (static_cast<uint8_t>(c) & 0xC0U) != 0x80; });
-}
-
 // Sizes follow the number of characters, in steps, so that equal layers give equal layouts.
 FacePtr measured(Face face, Box::Kind kind) {
   for (std::string* text : {&face.title, &face.detail, &face.shape}) *text = printable(*text);

@@ -13,6 +13,5 @@ FacePtr faceOf(const Model& model, NodeId id);
 FacePtr faceOf(const Model& model, ValueId id, Box::Kind kind);
 
 Family familyOf(Op op);
-size_t characterCount(std::string_view text);
 
 }  // namespace graft

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "core/base/algorithm.h"
+#include "core/base/crash_guard.h"
 #include "core/base/error.h"
 #include "core/ops/infer.h"
 
@@ -180,9 +181,10 @@ void inferWithOnnx(const Call& call, std::vector<Facts>& outputs) {
   if (call.op.is("Einsum") && hasUnevenEllipses(call)) return;
   const onnx::OpSchema* schema = onnx::OpSchemaRegistry::Schema(call.op.type(), call.opset, call.op.domain());
   if (!schema || !schema->has_type_and_shape_inference_function()) return;
-  Context context(call);
+  auto context = std::make_unique<Context>(call);
+  bool survived = false;
   try {
-    schema->GetTypeAndShapeInferenceFunction()(context);
+    survived = survives([&] { schema->GetTypeAndShapeInferenceFunction()(*context); });
   } catch (const std::exception& error) {
     // It also objects to inputs of which too little is known, and that proves nothing.
     const auto isKnown = [](const Input& in) {
@@ -191,7 +193,11 @@ void inferWithOnnx(const Call& call, std::vector<Facts>& outputs) {
     if (std::ranges::all_of(call.inputs, isKnown)) throw Error(error.what());
     return;
   }
-  for (size_t i = 0; i < outputs.size(); ++i) outputs[i].type = context.output(i);
+  if (!survived) {
+    std::ignore = context.release();  // It may be half changed.
+    fail("ONNX's shape inference crashed on this {}, so its operands are invalid", call.op.name());
+  }
+  for (size_t i = 0; i < outputs.size(); ++i) outputs[i].type = context->output(i);
 }
 
 }  // namespace graft

@@ -5,42 +5,10 @@
 #include <map>
 
 #include "core/base/algorithm.h"
-#include "core/base/text.h"
 #include "core/graph/queries.h"
-#include "core/ops/infer.h"
+#include "core/ops/problems.h"
 
 namespace graft {
-namespace {
-
-std::vector<std::string> problemsOf(const Model& model, const std::vector<NodeId>& nodes) {
-  constexpr size_t mostListed = 50;
-  std::vector<std::string> problems;
-  if (model.opset() > newestOpset()) {
-    problems.push_back(fmt::format("opset {} is newer than Graft knows; its operators are read as those of {}",
-                                   model.opset(), newestOpset()));
-  }
-  std::map<std::string, size_t> unknown;
-  for (const NodeId id : nodes) {
-    const Node& node = model[id];
-    if (node.isConstant() || model.calleeOf(node)) continue;
-    const Call call(model, id);
-    if (!call.form) ++unknown[node.op.name()];
-    // Inference leaves nothing known of a node that it objects to, so only those need a second look.
-    const ValueId output = firstOutput(node);
-    if (!call.form || problems.size() >= mostListed ||
-        (output && model[output].facts.type.shape && !model[output].declared))
-      continue;
-    if (const std::string error = infer(call).error; !error.empty())
-      problems.push_back(fmt::format("{}: {}", labelOf(model, id), error));
-  }
-  for (const auto& [name, count] : unknown) {
-    problems.push_back(fmt::format("{} is not an operator that Graft knows at this opset ({}); it is carried through",
-                                   name, counted(count, "node")));
-  }
-  return problems;
-}
-
-}  // namespace
 
 ModelSummary summarise(const Model& model) {
   const Graph& main = model[Model::mainGraph];
@@ -69,7 +37,7 @@ ModelSummary summarise(const Model& model) {
   }
   summary.operators.assign(counts.begin(), counts.end());
   std::ranges::stable_sort(summary.operators, std::greater(), [](const auto& entry) { return entry.second; });
-  summary.problems = problemsOf(model, nodes);
+  summary.problems = problemsOf(model);
   return summary;
 }
 

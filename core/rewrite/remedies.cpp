@@ -239,6 +239,7 @@ void findRemedies(Model& model, std::vector<Findings>& all, const Rules& helpers
   Obstacles obstacles(model);
   RemedyFinder finder(model, helpers, [&](NodeId node) { return removers[node]; }, obstacles, nullptr);
   for (Findings& findings : all) {
+    if (findings.rule->isPass) continue;  // It has no pattern to try again.
     for (Site& site : findings.nearMisses) {
       throwIfStopped(stop);
       site.remedies = finder.find(*findings.rule, site).remedies;

@@ -8,10 +8,6 @@
 namespace graft {
 namespace {
 
-size_t characters(std::string_view text) {
-  return std::ranges::count_if(text, [](char c) { return (static_cast<uint8_t>(c) & 0xC0U) != 0x80; });
-}
-
 size_t lineStart(const Span& span) { return span.begin == 0 ? 0 : span.source->text.rfind('\n', span.begin - 1) + 1; }
 
 }  // namespace
@@ -24,7 +20,7 @@ int Span::line() const {
 
 int Span::column() const {
   if (!source) return 0;
-  return 1 + static_cast<int>(characters(Span{source, static_cast<uint32_t>(lineStart(*this)), begin}.text()));
+  return 1 + static_cast<int>(characterCount(Span{source, static_cast<uint32_t>(lineStart(*this)), begin}.text()));
 }
 
 std::string Diagnostic::render() const {
@@ -37,10 +33,10 @@ std::string Diagnostic::render() const {
     std::ranges::replace(part, '\t', ' ');
     return printable(part);
   };
-  const size_t width = characters(shown(span.begin, std::min<size_t>(span.end, stop)));
+  const size_t width = characterCount(shown(span.begin, std::min<size_t>(span.end, stop)));
   return fmt::format("{}:{}:{}: {}: {}\n  {}\n  {}^{}", printable(span.source->name), span.line(), span.column(),
                      severity == Severity::Error ? "error" : "warning", printable(message), shown(start, stop),
-                     std::string(characters(shown(start, span.begin)), ' '),
+                     std::string(characterCount(shown(start, span.begin)), ' '),
                      std::string(width > 0 ? width - 1 : 0, '~'));
 }
 

@@ -100,7 +100,7 @@ Datum Evaluator::list(const Expr& expr) {
 }
 
 Datum Evaluator::compare(const Expr& expr) {
-  const Datum a = evaluate(expr.items[0]);
+  const Datum a = charged(evaluate(expr.items[0]), stepsLeft_);
   const Datum b = evaluate(expr.items[1]);
   const std::string& sign = expr.text;
   if (sign == "==" || sign == "is") return context_.equal(a, b);

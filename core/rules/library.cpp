@@ -289,7 +289,8 @@ Rules Library::choose(const RuleChoice& choice) {
     std::erase_if(chosen, [&](const Rule* rule) { return rule->name == item || contains(skipped, rule); });
   }
   if (diagnostics_.errorCount() > 0) {
-    fail("{} in the rules:\n{}", counted(diagnostics_.errorCount(), "error"), diagnostics_.render());
+    const auto listed = std::ranges::count(diagnostics_.sorted(), Diagnostic::Severity::Error, &Diagnostic::severity);
+    fail("{} in the rules:\n{}", counted(listed, "error"), diagnostics_.render());
   }
   lintOrder(chosen, diagnostics_);
   return chosen;

@@ -6,6 +6,7 @@
 #include "core/layout/illustrator.h"
 #include "core/layout/svg.h"
 #include "core/session/site_marks.h"
+#include "core/worker/worker.h"
 
 namespace graft {
 namespace {
@@ -46,7 +47,9 @@ Rendering render(Model& model, const Rules& rules, const Rules& helpers, const R
   for (const auto& [rule, site] : sitesToFrame(all, all.size() == 1 ? all[0].get() : nullptr)) {
     if (isDrawn[site->root.index]) marks.frames.push_back({site->nodes, tintOf(*site), tagOf(*rule, *site)});
   }
-  const Drawing drawing = Layouter().layOut(std::move(picture));
+  Worker worker;
+  const Drawing drawing =
+      Layouter().layOut(std::move(picture), [&](const DotProblem& problem) { return worker.solve(problem, {}); });
   return {svgOf(drawing, marks, {options.dark ? SvgOptions::Colours::Dark : SvgOptions::Colours::Light}),
           drawing.picture.boxes.size(), marks.frames.size()};
 }

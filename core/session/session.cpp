@@ -42,6 +42,8 @@ void Session::adopt(std::unique_ptr<Workspace> workspace, const Path& path) {
   survey_->setRules(rules_, library_->foldingPasses(), library_);
   workspace_ = std::move(workspace);
   path_ = path;
+  files_ = {};
+  for (const auto& file : model().files) files_.add(*file);
   ++opening_;
   savedState_ = 0;
   settings_ = {};
@@ -52,7 +54,9 @@ void Session::adopt(std::unique_ptr<Workspace> workspace, const Path& path) {
 }
 
 void Session::save(const Path& path) {
+  const FileWatch before = files_.renewed();
   saveModel(workspace_->model(), path);
+  files_.acceptChangesSince(before);
   savedState_ = workspace_->state();
 }
 
@@ -111,7 +115,8 @@ Status Session::status() const {
                  }),
           workspace_->position(),
           workspace_->state() != savedState_,
-          std::move(inputs)};
+          std::move(inputs),
+          files_};
 }
 
 void Session::catchUp() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/file_watch.h"
 #include "core/history/workspace.h"
 #include "core/session/change_tracker.h"
 #include "core/session/details.h"
@@ -77,6 +78,7 @@ class Session {
 
   std::unique_ptr<Workspace> workspace_;
   Path path_;
+  FileWatch files_;
   uint64_t opening_ = 0, savedState_ = 0;
   CheckSettings settings_;
 

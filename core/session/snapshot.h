@@ -1,6 +1,7 @@
 // What a session publishes: values that stay whole whatever happens to the model afterwards.
 #pragma once
 
+#include "core/base/file_watch.h"
 #include "core/rewrite/live_survey.h"
 #include "core/rules/library.h"
 #include "core/verify/verification.h"
@@ -26,6 +27,8 @@ struct Status {
   size_t position = 0;
   bool unsaved = false;
   std::vector<std::string> inputs;
+  /// The model's files, as they were when it was read, or saved over them.
+  FileWatch files;
 
   /// The check of the model as it is now.
   const Verification* verification() const {

@@ -25,6 +25,7 @@ struct Hints {
   std::optional<int64_t> indexLimit;
   /// It indexes a rotary cache, which has at least a row for each token.
   bool indexesTokens = false;
+  bool divides = false;
   /// The constants that it is compared with.
   std::vector<double> comparedWith;
 };
@@ -40,6 +41,8 @@ Hints hintsFor(const Model& model, ValueId start) {
           user.op.isOneOf({"Cast", "Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Slice", "Expand"}) &&
           !user.outputs.empty() && user.outputs[0]) {
         addOnce(aliases, user.outputs[0]);
+      } else if (use.slot == 1 && user.op.isOneOf({"Div", "Mod"})) {
+        hints.divides = true;
       } else if (user.op.type() == "RotaryEmbedding") {
         hints.indexesTokens = isInteger(model[start].facts.type.element);
       } else if (use.slot == 1 && user.op.isOneOf({"Gather", "GatherElements"})) {
@@ -150,7 +153,8 @@ class Filler {
       } else {
         number = isFloat(type) ? real() : static_cast<double>(whole(type, hints));
       }
-      storeNumber(type, bytes.data(), i, number);
+      // A whole number over zero ends the runtime.
+      storeNumber(type, bytes.data(), i, number == 0 && hints.divides && isInteger(type) ? 1 : number);
     }
     return Tensor::ofBytes(type, sizes, std::move(bytes));
   }

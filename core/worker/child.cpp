@@ -10,6 +10,7 @@
 
 #include <array>
 #include <csignal>
+#include <thread>
 #include <utility>
 
 #include "core/base/cancel.h"
@@ -94,6 +95,8 @@ void Child::kill() {
 std::string Child::ask(const std::string& request, std::string_view what, std::chrono::seconds limit,
                        const std::stop_token& stop) {
   throwIfStopped(stop);
+  // One that has died since its last job is not this job's failure.
+  if (pollfd ended{socket_.get(), POLLRDHUP, 0}; process_ >= 0 && ::poll(&ended, 1, 0) > 0) kill();
   if (process_ < 0) start();
   const auto deadline = std::chrono::steady_clock::now() + limit;
   Channel channel(socket_.get(), [&] {
@@ -111,6 +114,13 @@ std::string Child::ask(const std::string& request, std::string_view what, std::c
 }
 
 void serveRequests(const std::function<std::string(std::string)>& answer) {
+  // A job that hangs would otherwise outlive a parent that was killed.
+  std::thread([] {
+    pollfd parent{STDIN_FILENO, POLLRDHUP, 0};
+    while (::poll(&parent, 1, -1) <= 0) {
+    }
+    ::_exit(0);
+  }).detach();
   Channel channel(STDIN_FILENO, nullptr);
   for (bool open = true; open;) {
     std::string request;

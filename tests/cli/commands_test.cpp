@@ -1,22 +1,15 @@
 // The command line as scripts see it: exit statuses, JSON fields and files.
 #include <QImage>
 #include <QJsonArray>
-#include <QJsonDocument>
 #include <QJsonObject>
-#include <QProcess>
 #include <QRegularExpression>
 
 #include "core/io/model_file.h"
+#include "tests/cli/programs.h"
 #include "tests/support/fixtures.h"
 
 namespace graft::test {
 namespace {
-
-struct Outcome {
-  int status;
-  std::string out, error;
-  QJsonDocument json() const { return QJsonDocument::fromJson(QByteArray::fromStdString(out)); }
-};
 
 class CommandsTest : public QObject {
   Q_OBJECT
@@ -24,12 +17,7 @@ class CommandsTest : public QObject {
   Path file(const std::string& name) const { return folder_.path() / name; }
 
   Outcome graft(const QString& line) const {
-    QProcess process;
-    process.setWorkingDirectory(folder_.path().c_str());
-    process.start(siblingProgram("graft").c_str(), QProcess::splitCommand(line));
-    process.waitForFinished(-1);
-    return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,
-            process.readAllStandardOutput().toStdString(), process.readAllStandardError().toStdString()};
+    return runIn(folder_.path(), siblingProgram("graft"), QProcess::splitCommand(line));
   }
 
  private Q_SLOTS:
@@ -160,6 +148,18 @@ class CommandsTest : public QObject {
   }
 
   /// Runs the tutorial from top to bottom: its rule files are written, and each command must print what it shows.
+  void theReadmesCommandsRun() {
+    static const QRegularExpression command("\n    graft ([^#\n]*)#");
+    int commands = 0;
+    for (const QRegularExpressionMatch& line :
+         command.globalMatch(QString::fromStdString(readFile(sourceFile("README.md"))))) {
+      const Outcome outcome = graft(line.captured(1).replace('\'', '"'));
+      QVERIFY2(outcome.status == 0, outcome.error.c_str());
+      ++commands;
+    }
+    QVERIFY(commands >= 5);
+  }
+
   void theTutorialIsTrue() {
     static const QRegularExpression fence("```(graft|console)\n(.*?)```",
                                           QRegularExpression::DotMatchesEverythingOption);

@@ -76,6 +76,7 @@ class FilesTest : public QObject {
     row("defined twice", modelText(head + "{ y = Neg(x)  y = Abs(x) }"));
     row("wrong length", modelText(head + "<float[3] w = {1, 2}> { y = Add(x, w) }"));
     row("too large", modelText(head + "<float[4611686018427387904, 8] w = {1}> { y = Add(x, w) }"));
+    row("UTF-16 without", std::string("<\0i\0", 4));
     row("not valid ONNX text", modelText(head + "{ y = }"));
   }
   void badFilesAreNamed() {

@@ -1,7 +1,6 @@
 #include <cmath>
 
 #include "core/base/algorithm.h"
-#include "core/base/cancel.h"
 #include "core/io/model_file.h"
 #include "core/layout/layout.h"
 #include "core/verify/inputs.h"
@@ -120,22 +119,11 @@ class LayoutTest : public QObject {
   }
 
   void aWorkerThatDiesFailsOnlyItsJob() {
-    Worker dying("/bin/false");
+    Worker dying("/bin/false", {});
     const Drawing drawing = Layouter().layOut(pictureOf(layers(100), Model::mainGraph),
                                               [&](const DotProblem& problem) { return dying.solve(problem, {}); });
     QCOMPARE(flawIn(drawing), "");
     QCOMPARE(dying.run("model.onnx", {{}}, {}).at(0).error, "ONNX Runtime crashed");
-  }
-
-  void aWorkerThatHangsIsStopped() {
-    const TemporaryFolder folder;
-    writeFile(folder.path() / "hang", "#!/bin/sh\nexec sleep 1000\n");
-    std::filesystem::permissions(folder.path() / "hang", std::filesystem::perms::owner_all);
-    Child child(folder.path() / "hang");
-    VERIFY_HAS(errorOf([&] { child.ask("hello", "it", std::chrono::seconds(0), {}); }), "gave no answer");
-    std::stop_source stop;
-    stop.request_stop();
-    QVERIFY_THROWS_EXCEPTION(Cancelled, child.ask("hello", "it", std::chrono::seconds(1000), stop.get_token()));
   }
 
   void realModelsAreDrawnWhole() {

@@ -39,6 +39,7 @@ Canvas::Canvas(Document& document, Selection& selection)
     if (!document_.isIdle()) return;
     awaitedNodes_.clear();
     awaitedPlace_.reset();
+    if (!pickedRegion()) pickedRect_ = {};
   });
   connect(&selection, &Selection::changed, this, &Canvas::takeSites);
   connect(&selection, &Selection::nodeChanged, this, &Canvas::takeMarks);
@@ -67,7 +68,8 @@ void Canvas::takeView() {
 
   // What the user works on is what must stay put.
   QRectF subject = qt(scene().rectOf(selection_.module()));
-  if (!subject.intersects(visibleArea())) subject = pickedRegion() ? pickedRegion()->rect : QRectF();
+  if (!subject.intersects(visibleArea())) subject = pickedRect_;
+  pickedRect_ = {};
   const bool isInView = subject.intersects(visibleArea()) && subject.top() > visibleArea().top();
   QPointF focus = centre();
   if (visibleArea().top() < scene().bounds().top()) focus.setY(scene().bounds().top());
@@ -155,6 +157,7 @@ void Canvas::takeMarks() {
   }
   for (const auto& [layer, more] : selection_.marks()) marks.add(more);
   setMarks(std::move(marks));
+  if (pickedRegion() || document_.isIdle()) pickedRect_ = pickedRegion() ? pickedRegion()->rect : QRectF();
   Highlights& highlights = editHighlights();
   highlights.picked.clear();
   for (const NodeId node : selection_.nodes()) {

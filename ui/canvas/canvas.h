@@ -72,6 +72,8 @@ class Canvas : public GraphView {
   Framing framing_;
   /// Owns the sites that the highlights point to.
   std::shared_ptr<const Snapshot> snapshot_;
+  /// Where the picked site is, or was if the findings have lost it before the next view has come.
+  QRectF pickedRect_;
   QVariantAnimation glide_;
   Travels travels_;
   /// What to show once it has been drawn.

@@ -79,6 +79,7 @@ void Document::post(Kind kind, const QString& activity, Work work, const std::st
 void Document::publish(std::shared_ptr<const Snapshot> snapshot) {
   onWindowThread([this, snapshot = std::move(snapshot)]() mutable {
     std::shared_ptr<const Snapshot> old = std::exchange(snapshot_, std::move(snapshot));
+    questions_.clear();
     Q_EMIT snapshotChanged();
     drafter_->dispose(std::move(old));
   });
@@ -95,7 +96,8 @@ void Document::publishStatus() {
 
 void Document::postDraw() {
   post(Kind::Draw, "Drawing", [this](Session& session, auto&) {
-    std::optional<View> draft = session.draft();
+    // A session whose first model failed to open holds the sample, which nobody has asked for.
+    std::optional<View> draft = publishedOpening_ == 0 ? std::nullopt : session.draft();
     if (!draft) return;
     onWindowThread([this] { setDrawing(true); });
     drafter_->layOut(std::move(*draft));
@@ -131,6 +133,12 @@ void Document::followChange() {
   publishStatus();
   postDraw();
   postRefresh();
+}
+
+Document::Work Document::forThisModel(Work work) const {
+  return [this, opening = status_.opening, work = std::move(work)](Session& session, const std::stop_token& stop) {
+    if (opening == publishedOpening_) work(session, stop);
+  };
 }
 
 void Document::task(const QString& activity, Work work) {
@@ -206,8 +214,9 @@ void Document::applyRule(const std::string& rule) {
 }
 
 void Document::applySite(const std::string& rule, const Site& site) {
-  rewrite("Applying " + qt(rule),
-          [rule, site](Session& session, auto&) { return session.workspace().applySite(session.rule(rule), site); });
+  command("Applying " + qt(rule), forThisModel([rule, site](Session& session, auto&) {
+            session.workspace().applySite(session.rule(rule), site);
+          }));
 }
 
 void Document::goTo(size_t position) {
@@ -236,26 +245,26 @@ void Document::show(GraphId graph) {
 }
 
 void Document::reframe(const std::function<void(Framing&)>& change) {
-  task("Drawing", [this, change](Session& session, auto&) {
-    Framing framing = session.stage().framing();
-    change(framing);
-    session.stage().frame(std::move(framing));
-    postDraw();
-  });
+  task("Drawing", forThisModel([this, change](Session& session, auto&) {
+         Framing framing = session.stage().framing();
+         change(framing);
+         session.stage().frame(std::move(framing));
+         postDraw();
+       }));
 }
 
 void Document::uncover(const std::vector<NodeId>& nodes) {
-  task("Drawing", [this, nodes](Session& session, auto&) {
-    session.stage().uncover(session.model(), nodes);
-    postDraw();
-  });
+  task("Drawing", forThisModel([this, nodes](Session& session, auto&) {
+         session.stage().uncover(session.model(), nodes);
+         postDraw();
+       }));
 }
 
 void Document::isolate(Isolation::Kind kind, const std::vector<NodeId>& nodes) {
-  task("Drawing", [this, kind, nodes](Session& session, auto&) {
-    session.stage().isolate(session.model(), kind, nodes);
-    postDraw();
-  });
+  task("Drawing", forThisModel([this, kind, nodes](Session& session, auto&) {
+         session.stage().isolate(session.model(), kind, nodes);
+         postDraw();
+       }));
 }
 
 void Document::lookAt(ValueId value) { drafter_->lookAt(value); }
@@ -292,12 +301,13 @@ void Document::ask(QObject* asker, Kind kind, const QString& activity, Question 
   if (!snapshot_) return;
   if (activity_.isEmpty()) setActivity(activity);
   const std::string topic = fmt::format("{} {}", fmt::ptr(asker), activity.toStdString());
-  const auto work = [this, topic, question = std::move(question), alive = QPointer(asker), serial = ++questions_[topic],
+  const auto work = [this, topic, question = std::move(question), alive = QPointer(asker),
+                     serial = questions_[topic] = ++questionCount_,
                      asked = snapshot_](Session& session, const std::stop_token& stop) {
     // The ids in the question mean nothing once the model has changed.
     if (stale_ || !session.isCurrent(*asked)) return;
     onWindowThread([=, this, answer = question(session, stop)] {
-      if (alive && serial == questions_[topic] && asked == snapshot_) answer();
+      if (alive && asked == snapshot_ && serial == questions_[topic]) answer();
     });
   };
   post(kind, activity, work, topic);

@@ -114,6 +114,8 @@ class Document : public QObject {
 
   void ask(QObject* asker, Kind kind, const QString& activity, Question question);
   void rewrite(const QString& activity, const std::function<bool(Session&, const std::stop_token&)>& work);
+  /// For work that holds ids: it is dropped if another model is open by its turn.
+  Work forThisModel(Work work) const;
   void setActivity(const QString& activity);
   void setDrawing(bool drawing);
 
@@ -123,7 +125,9 @@ class Document : public QObject {
   Status status_;
   QString activity_;
   bool drawing_ = false;
+  /// By topic, the number of the newest question about this snapshot.
   std::map<std::string, uint64_t> questions_;
+  uint64_t questionCount_ = 0;
 
   /// Made and used on the engine thread, which ends first.
   std::unique_ptr<Session> session_;

@@ -13,6 +13,7 @@ Selection::Selection(Document& document) : document_(document) {
     followView();
   };
   connect(&document, &Document::viewChanged, this, noteView, Qt::QueuedConnection);
+  connect(&document, &Document::failed, this, [this] { awaited_.reset(); });
   connect(&document, &Document::activityChanged, this, &Selection::followView);
 }
 

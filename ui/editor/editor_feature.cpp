@@ -6,6 +6,7 @@
 #include "core/session/session.h"
 #include "ui/editor/editor_panel.h"
 #include "ui/editor/requests.h"
+#include "ui/editor/text_keeper.h"
 #include "ui/features.h"
 
 namespace graft::ui {
@@ -131,6 +132,7 @@ void addFileCommands(Shell& shell, EditorPanel* editor) {
 
 void addEditor(Shell& shell) {
   auto* editor = new EditorPanel(shell);
+  new TextKeeper(shell, *editor);
   auto* author = new Author(shell, *editor);
   Selection* selection = &shell.selection();
   editor->onCopy = [=](RuleTab& tab) { author->copyRuleAtCursor(tab); };

@@ -172,6 +172,17 @@ RuleTab& EditorPanel::openWritable() {
   return currentTab() && !currentTab()->isBuiltIn() ? show(*currentTab()) : openMyRules();
 }
 
+void EditorPanel::openWithText(const Path& path, bool isUntitled, const std::string& text) {
+  const RuleTab* tab = nullptr;
+  try {
+    tab = isUntitled ? &openNew() : &open(path);
+  } catch (const Error&) {
+    tab = &add({path.string(), emptyFile()}, false);
+  }
+  tab->edit().replaceText(text);
+  tab->edit().document()->setModified(true);
+}
+
 void EditorPanel::chooseFile() {
   for (const QString& name : QFileDialog::getOpenFileNames(this, "Open rules", {}, fileFilter))
     attempt([&] { open(pathOf(name)); });

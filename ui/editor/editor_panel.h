@@ -16,6 +16,7 @@ class EditorPanel : public QWidget {
 
   /// Null where none is open.
   RuleTab* currentTab() const { return static_cast<RuleTab*>(tabs_->currentWidget()); }
+  std::vector<RuleTab*> allTabs() const;
   static LiveRules& liveRulesOf(const RuleTab& tab) { return *tab.findChild<LiveRules*>(); }
 
   // These bring the panel and the tab to the front. They throw where a file cannot be read.
@@ -26,6 +27,8 @@ class EditorPanel : public QWidget {
   RuleTab& openMyRules();
   /// The current tab if it can be changed, and else that.
   RuleTab& openWritable();
+  /// With `text` as an unsaved change of whatever the file holds. It does not throw.
+  void openWithText(const Path& path, bool isUntitled, const std::string& text);
   void bringUp();
 
   void chooseFile();
@@ -42,7 +45,6 @@ class EditorPanel : public QWidget {
   RuleTab& add(const Source& source, bool isUntitled);
   RuleTab& show(RuleTab& tab);
   RuleTab* tabOf(const std::string& name) const;
-  std::vector<RuleTab*> allTabs() const;
   bool mayClose(RuleTab& tab);
   void close(RuleTab& tab);
   QWidget* makeWelcome();

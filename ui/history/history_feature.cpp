@@ -1,9 +1,12 @@
+#include <QFile>
+
 #include "core/base/text.h"
 #include "core/session/session.h"
 #include "ui/diff/diff_view.h"
 #include "ui/features.h"
 #include "ui/history/history_panel.h"
 #include "ui/history/record_flow.h"
+#include "ui/history/reload_banner.h"
 #include "ui/history/step_panel.h"
 
 namespace graft::ui {
@@ -111,11 +114,29 @@ void addSteps(Shell& shell, HistoryPanel* history, DiffView* diff) {
                       "Drop");
 }
 
+void addReloading(Shell& shell, RecordFlow* records) {
+  const Status* status = &shell.document().status();
+  shell.addSeparator(Menu::File);
+  QAction* alone = shell.add(Menu::File, {"R&eload",
+                                          {},
+                                          [&shell, status] { shell.open(QFile::decodeName(status->path.c_str())); },
+                                          [status] { return !status->path.empty(); }});
+  QAction* withSteps =
+      shell.add(Menu::File, {"Reload a&nd repeat my steps",
+                             {},
+                             [records] { records->reloadWithSteps(); },
+                             [status] { return !status->path.empty() && !status->steps.empty(); },
+                             {},
+                             "Reads the model's file again, as after a new export, and makes the steps on it."});
+  shell.addBanner(new ReloadBanner(shell.document(), withSteps, alone));
+}
+
 void addRecords(Shell& shell, DiffView* diff) {
   Document* document = &shell.document();
   auto* records = new RecordFlow(shell);
   const auto hasModel = [document] { return document->snapshot() != nullptr; };
   shell.addOpener(".json", [records](const QString& path) { records->openRecipe(pathOf(path)); });
+  addReloading(shell, records);
 
   shell.addSeparator(Menu::File);
   shell.add(Menu::File, {"Save the steps as a reci&pe…",

@@ -2,7 +2,6 @@
 
 #include <QDateTime>
 #include <QFileDialog>
-#include <QMessageBox>
 #include <QTimer>
 
 #include "core/base/algorithm.h"
@@ -109,9 +108,27 @@ void RecordFlow::open(const Recipe& recipe, Path model, const Path& journal) {
                                                 nameOf(model.parent_path()), "ONNX models (*.onnx *.onnxtxt)"));
     if (model.empty()) return;
   }
-  const auto work = [=, flow = QPointer(this), chronicle = chronicle_, document = &document_](Session& session,
-                                                                                              auto& stop) {
-    const ReplayOutcome outcome = chronicle->open(session, recipe, model, stop);
+  const auto go = [this, work = replaying([recipe](Session&, auto&) { return recipe; }, model, journal)] {
+    document_.command("Replaying the steps", work);
+  };
+  if (shell_.mayLeave(go)) go();
+}
+
+void RecordFlow::reloadWithSteps() {
+  const auto steps = [chronicle = chronicle_](Session& session, auto& stop) {
+    Recipe recipe = chronicle->recipeOf(session, stop);
+    // That the file is another one is no news.
+    recipe.origin.hash.clear();
+    return recipe;
+  };
+  document_.command("Replaying the steps", replaying(steps, document_.status().path, {}));
+}
+
+Document::Work RecordFlow::replaying(std::function<Recipe(Session&, const std::stop_token&)> recipe, const Path& model,
+                                     const Path& journal) {
+  return [recipe = std::move(recipe), model, journal, flow = QPointer(this), chronicle = chronicle_,
+          document = &document_](Session& session, const std::stop_token& stop) {
+    const ReplayOutcome outcome = chronicle->open(session, recipe(session, stop), model, stop);
     document->onWindowThread([flow, outcome, opening = session.status().opening] {
       if (!flow) return;
       flow->opening_ = opening;
@@ -127,8 +144,6 @@ void RecordFlow::open(const Recipe& recipe, Path model, const Path& journal) {
       return;
     }
   };
-  const auto go = [this, work] { document_.command("Replaying the steps", work); };
-  if (shell_.mayLeave(go)) go();
 }
 
 void RecordFlow::saveRecipe() {
@@ -165,23 +180,12 @@ bool RecordFlow::offerRecovery() {
         QString("Graft ended before your work on %1 was saved: %2, as of %3.")
             .arg(model.empty() ? QString("the sample") : qt(model.filename().string()), qt(counted(steps, "step")),
                  QLocale().toString(QFileInfo(nameOf(journal)).lastModified(), QLocale::ShortFormat));
-    auto* box = new QMessageBox(QMessageBox::Question, "Graft", {},
-                                QMessageBox::Open | QMessageBox::Discard | QMessageBox::Cancel, &shell_.window());
-    box->setAttribute(Qt::WA_DeleteOnClose);
-    box->setTextFormat(Qt::PlainText);
-    box->setText(text);
-    box->button(QMessageBox::Open)->setText("&Recover");
-    box->button(QMessageBox::Discard)->setText("&Discard");
-    box->button(QMessageBox::Cancel)->setText("&Later");
-    box->setDefaultButton(QMessageBox::Open);
-    const auto answered = [this, recipe, journal](int answer) {
-      if (answer == QMessageBox::Open) open(recipe, recipe.origin.path, journal);
-      if (answer != QMessageBox::Discard) return;
-      Journal::discard(journal);
-      offerRecovery();
-    };
-    connect(box, &QDialog::finished, this, answered, Qt::QueuedConnection);
-    box->open();
+    askToRecover(
+        shell_.window(), *this, text, [this, recipe, journal] { open(recipe, recipe.origin.path, journal); },
+        [this, journal] {
+          Journal::discard(journal);
+          offerRecovery();
+        });
     return true;
   }
   return false;

@@ -14,6 +14,8 @@ class RecordFlow : public QObject {
   void chooseRecipe();
   /// On its own model, or on `model`.
   void openRecipe(const Path& path, const std::optional<Path>& model = {});
+  /// Reads the model's files again, and makes the steps on what they hold now.
+  void reloadWithSteps();
   void saveRecipe();
   void writeReport();
   /// Returns false if there is nothing to offer.
@@ -22,6 +24,9 @@ class RecordFlow : public QObject {
  private:
   /// `journal` is removed once its steps are back.
   void open(const Recipe& recipe, Path model, const Path& journal);
+  /// The work of opening `model` with the steps that `recipe` gives. `journal` is as above.
+  Document::Work replaying(std::function<Recipe(Session&, const std::stop_token&)> recipe, const Path& model,
+                           const Path& journal);
   void follow();
   void updateJournal();
 

@@ -4,7 +4,7 @@
 #include <QSet>
 
 #include "core/base/algorithm.h"
-#include "core/report/summary.h"
+#include "core/ops/problems.h"
 #include "core/session/session.h"
 #include "ui/shell/docks.h"
 #include "ui/style/theme.h"
@@ -37,7 +37,7 @@ ProblemsPanel::ProblemsPanel(Document& document) {
     if (*soundAt == opset) return;
     document.query(
         this, Document::Kind::Check, "Looking for faults",
-        [](Session& session, auto&) { return summarise(session.model()).problems; },
+        [](Session& session, auto&) { return problemsOf(session.model()); },
         [this, &document, soundAt, opset](const std::vector<std::string>& texts) {
           if (texts.empty() && document.status().position == 0) *soundAt = opset;
           report("model", warnings(texts));

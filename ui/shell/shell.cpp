@@ -26,7 +26,11 @@ Shell::Shell(QMainWindow& window, Document& document, Selection& selection, Sett
   // The icons are square; the rest parts them from the text.
   toolBar_->setIconSize({21, 16});
   toolBar_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-  window.setCentralWidget(centre_);
+  window.setCentralWidget(new QWidget);
+  auto* column = new QVBoxLayout(window.centralWidget());
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  column->addWidget(centre_, 1);
   connect(&document, &Document::statusChanged, this, &Shell::refresh);
   connect(&document, &Document::viewChanged, this, &Shell::refresh, Qt::QueuedConnection);
   connect(&document, &Document::activityChanged, this, &Shell::refresh);
@@ -42,7 +46,11 @@ Shell::~Shell() {
 }
 
 QAction* Shell::add(QMenu& menu, Command command) {
-  QAction* action = menu.addAction(command.icon, command.text, this, std::move(command.run));
+  // What it needs may have gone since the last refresh().
+  QAction* action =
+      menu.addAction(command.icon, command.text, this, [run = std::move(command.run), isPossible = command.isPossible] {
+        if (!isPossible || isPossible()) run();
+      });
   action->setShortcuts(command.keys);
   // Also while a floating panel has the focus.
   window_.addAction(action);
@@ -81,6 +89,10 @@ void Shell::offer(const QWidget* panel) {
   if (!window || std::ranges::none_of(window->tabifiedDockWidgets(dock), keepsFront)) dock->raise();
 }
 
+void Shell::addBanner(QWidget* banner) const {
+  qobject_cast<QVBoxLayout*>(window_.centralWidget()->layout())->insertWidget(0, banner);
+}
+
 void Shell::showInCentre(QWidget* widget) const { centre_->setCurrentWidget(widget ? widget : centre_->widget(0)); }
 
 void Shell::addOpener(const QString& ending, std::function<void(const QString&)> open) {
@@ -107,6 +119,25 @@ void showError(QWidget& window, const QString& message) {
   box->setText(message);
   // The carets under a rule's errors need letters of one width.
   box->setFont(message.contains('^') ? codeFont(12) : textFont(13));
+  box->open();
+}
+
+void askToRecover(QWidget& window, const QObject& asker, const QString& text, std::function<void()> recover,
+                  std::function<void()> discard) {
+  auto* box = new QMessageBox(QMessageBox::Question, "Graft", {},
+                              QMessageBox::Open | QMessageBox::Discard | QMessageBox::Cancel, &window);
+  box->setAttribute(Qt::WA_DeleteOnClose);
+  box->setTextFormat(Qt::PlainText);
+  box->setText(text);
+  box->button(QMessageBox::Open)->setText("&Recover");
+  box->button(QMessageBox::Discard)->setText("&Discard");
+  box->button(QMessageBox::Cancel)->setText("&Later");
+  box->setDefaultButton(QMessageBox::Open);
+  const auto answered = [recover = std::move(recover), discard = std::move(discard)](int answer) {
+    if (answer == QMessageBox::Open) recover();
+    if (answer == QMessageBox::Discard) discard();
+  };
+  QObject::connect(box, &QDialog::finished, &asker, answered, Qt::QueuedConnection);
   box->open();
 }
 

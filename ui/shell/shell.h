@@ -64,6 +64,8 @@ class Shell : public QObject {
   static void raise(const QWidget* panel);
   /// The same, unless the user has closed it, or it would hide a panel that has the property `keepsFront`.
   static void offer(const QWidget* panel);
+  /// Above the centre. It shows and hides itself.
+  void addBanner(QWidget* banner) const;
   /// The first one is the graph.
   void addCentre(QWidget* widget) const { centre_->addWidget(widget); }
   /// One that was added, in place of the graph; with null, the graph again.
@@ -103,6 +105,9 @@ class Shell : public QObject {
 
 /// A dialog that shows its text as text. It returns at once.
 void showError(QWidget& window, const QString& message);
+/// Asks what to do with work that a crash left behind, and returns at once. The answer is dropped if `asker` is gone.
+void askToRecover(QWidget& window, const QObject& asker, const QString& text, std::function<void()> recover,
+                  std::function<void()> discard);
 Path pathOf(const QString& name);
 
 }  // namespace graft::ui

@@ -3,7 +3,10 @@
 #include <QApplication>
 #include <QPainter>
 #include <QPalette>
+#include <QSvgRenderer>
 
+#include "core/base/algorithm.h"
+#include "core/base/resources.h"
 #include "core/layout/palette.h"
 
 namespace graft::ui {
@@ -59,6 +62,7 @@ constexpr auto styleSheet = R"(
   QHeaderView::section { background: $panel; color: $faint; border: none; padding: 5px 4px 1px 4px; font-size: 11px; }
   #card { background: $panel; border: 1px solid $border; border-radius: 7px; }
   #code { background: $window; border: 1px solid $border; border-radius: 7px; }
+  #banner { background: $nearSoft; border-bottom: 1px solid $border; }
   #heading { background: $window; border-top: 1px solid $border; border-bottom: 1px solid $border; }
   QLabel[tone="faint"] { color: $faint; }
   QLabel[tone="accent"] { color: $accent; }
@@ -105,6 +109,7 @@ void applyTheme(bool dark) {
                                                                       {"$accent", t.accent},
                                                                       {"$onAccent", t.onAccent},
                                                                       {"$good", t.good},
+                                                                      {"$nearSoft", t.nearSoft},
                                                                       {"$near", t.near},
                                                                       {"$bad", t.bad}};
   for (const auto& [name, colour] : colours) sheet.replace(name, colour.name());
@@ -132,18 +137,11 @@ QFont codeFont(int size, bool bold) {
 }
 
 QIcon applicationIcon() {
+  const auto files = resources();
   QPixmap pixmap(128, 128);
   pixmap.fill(Qt::transparent);
   QPainter painter(&pixmap);
-  painter.setRenderHint(QPainter::Antialiasing);
-  painter.setPen(Qt::NoPen);
-  painter.setBrush(makeTheme(false).good);
-  painter.drawRoundedRect(4, 4, 120, 120, 28, 28);
-  painter.setPen(QPen(Qt::white, 9, Qt::SolidLine, Qt::RoundCap));
-  painter.setBrush(Qt::white);
-  painter.drawLine(48, 30, 48, 98);
-  painter.drawLine(48, 82, 88, 46);
-  for (const QPoint centre : {QPoint(48, 30), QPoint(48, 98), QPoint(88, 46)}) painter.drawEllipse(centre, 8, 8);
+  QSvgRenderer(QByteArrayView(findNamed(files, "desktop/graft.svg")->content).toByteArray()).render(&painter);
   painter.end();
   return {pixmap};
 }

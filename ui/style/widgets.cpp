@@ -78,7 +78,9 @@ QString briefOf(const Verification& verification) {
       return verification.maxError == 0 ? "✓ same outputs"
                                         : QString("✓ error %1").arg(verification.maxError, 0, 'e', 0);
     case Verification::Result::Different: return "✗ results differ";
-    case Verification::Result::Drift: return QString("△ drifts by %1%").arg(verification.maxError * 100, 0, 'g', 2);
+    case Verification::Result::Drift:
+      return verification.maxError == 0 ? "△ drifts inside"
+                                        : QString("△ drifts by %1%").arg(verification.maxError * 100, 0, 'g', 2);
     case Verification::Result::Inconclusive: return "? inconclusive";
     default: return "? not checked";
   }

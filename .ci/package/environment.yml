@@ -1,0 +1,7 @@
+# For `./dev package`.
+name: graft-packaging
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - rattler-build

@@ -1,0 +1,130 @@
+#include "core/ops/problems.h"
+
+#include <map>
+
+#include "core/base/algorithm.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/graph/queries.h"
+#include "core/ops/infer.h"
+#include "core/ops/runtime_schemas.h"
+
+namespace graft {
+namespace {
+
+void checkElementTypes(const Call& call) {
+  const Schema& schema = *call.form->own;
+  std::map<std::string_view, DataType> bound;
+  for (size_t slot = 0; slot < call.inputs.size() && !schema.inputs.empty(); ++slot) {
+    const Parameter& parameter = schema.inputs[std::min(slot, schema.inputs.size() - 1)];
+    const DataType type = call.type(slot).element;
+    if (type == DataType::Unknown) continue;
+    if (!contains(parameter.types, type)) fail("{}'s {} cannot be {}", call.op.name(), parameter.name, nameOf(type));
+    const DataType first = bound.try_emplace(parameter.typeVariable, type).first->second;
+    if (first != type && parameter.homogeneous && !parameter.typeVariable.starts_with("tensor("))
+      fail("{} mixes {} and {}", call.op.name(), nameOf(first), nameOf(type));
+  }
+}
+
+void checkCall(const Model& model, NodeId id, const Call& call) {
+  Inferred inferred = infer(call);
+  if (!inferred.error.empty()) fail("{}", inferred.error);
+  const Schema& schema = *call.form->own;
+  if (isRuntimes(schema)) return;
+  for (const Attribute& attribute : call.attributes) {
+    if (!findNamed(schema.attributes, attribute.name) && !attribute.name.starts_with("__"))
+      fail("{} has no attribute {} at opset {}", call.op.name(), attribute.name, call.opset);
+  }
+  checkElementTypes(call);
+  // Graft's own inference passes over what it has no use for. A branch may be meant for other shapes than these.
+  const auto isBody = [](const AttributeSpec& spec) { return spec.type == AttributeType::Graph; };
+  if (!call.hasReference() && !model[model[id].graph].owner && std::ranges::none_of(schema.attributes, isBody))
+    inferWithOnnx(call, inferred.outputs);
+}
+
+bool contradicts(const Type& declared, const Type& found) {
+  if (declared.element != found.element && declared.element != DataType::Unknown && found.element != DataType::Unknown)
+    return true;
+  // Some exporters write an empty shape for one that they do not know.
+  if (!declared.shape || !found.shape || declared.shape->empty()) return false;
+  return !std::ranges::equal(*declared.shape, *found.shape,
+                             [](Dim a, Dim b) { return !a.isKnown() || !b.isKnown() || a == b; });
+}
+
+void checkValue(const Value& value) {
+  if (value.constant && value.constant->element() != DataType::String && bitsOf(value.constant->element()) == 0)
+    fail("its element type is number {}, which Graft does not know", static_cast<int>(value.constant->element()));
+  if (value.declared && value.graph == Model::mainGraph && contradicts(*value.declared, value.facts.type))
+    fail("it is declared as {}, but is {}", typeText(*value.declared), typeText(value.facts.type));
+}
+
+/// The functions whose calls never come to an end.
+std::vector<std::string> endlessFunctions(const Model& model, const std::vector<NodeId>& nodes) {
+  std::map<GraphId, std::vector<GraphId>> callers;
+  std::map<GraphId, size_t> openCalls;
+  for (const NodeId id : nodes) {
+    const GraphId callee = model.calleeOf(model[id]);
+    if (!callee) continue;
+    ++openCalls[callers[callee].emplace_back(model.rootOf(model[id].graph))];
+    openCalls.try_emplace(callee);
+  }
+  std::vector<GraphId> ending;
+  for (const auto& [function, count] : openCalls) {
+    if (count == 0) ending.push_back(function);
+  }
+  for (size_t i = 0; i < ending.size(); ++i) {
+    for (const GraphId caller : callers[ending[i]]) {
+      if (--openCalls[caller] == 0) ending.push_back(caller);
+    }
+  }
+  std::vector<std::string> names;
+  for (const auto& [function, count] : openCalls) {
+    if (count > 0 && model[function].isFunction) names.push_back(scopeOf(model, function));
+  }
+  return names;
+}
+
+}  // namespace
+
+std::vector<std::string> problemsOf(const Model& model) {
+  std::vector<std::string> problems;
+  if (model.irVersion > irVersionFor(newestOpset()))
+    problems.push_back(fmt::format("IR version {} is newer than Graft knows", model.irVersion));
+  if (model.opset() > newestOpset()) {
+    problems.push_back(fmt::format("opset {} is newer than Graft knows; its operators are read as those of {}",
+                                   model.opset(), newestOpset()));
+  }
+  const std::vector<NodeId> nodes = model.nodes();
+  if (const std::vector<std::string> endless = endlessFunctions(model, nodes); !endless.empty())
+    problems.push_back(fmt::format("calls of {} never end: a function may not call itself", joinWords(endless, "and")));
+
+  const auto note = [&](const std::string& name, const auto& check) {
+    constexpr size_t mostListed = 50;
+    try {
+      if (problems.size() < mostListed) check();
+    } catch (const FileError&) {
+      throw;
+    } catch (const Error& error) {
+      problems.push_back(fmt::format("{}: {}", name, error.what()));
+    }
+  };
+  std::map<std::string, size_t> unknown;
+  for (const NodeId id : nodes) {
+    if (model[id].isConstant() || model.calleeOf(model[id])) continue;
+    if (const Call call(model, id); call.form) {
+      note(labelOf(model, id), [&] { checkCall(model, id, call); });
+    } else {
+      ++unknown[call.op.name()];
+    }
+  }
+  for (uint32_t i = 0; i < model.valueCapacity(); ++i) {
+    if (const Value& value = model[ValueId{i}]; value.isDefined()) note(value.name, [&] { checkValue(value); });
+  }
+  for (const auto& [name, count] : unknown) {
+    problems.push_back(fmt::format("{} is not an operator that Graft knows at this opset ({}); it is carried through",
+                                   name, counted(count, "node")));
+  }
+  return problems;
+}
+
+}  // namespace graft

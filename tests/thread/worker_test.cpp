@@ -1,0 +1,133 @@
+// Child processes that die or hang, and work that is shared between threads.
+#include <sched.h>
+
+#include <csignal>
+#include <future>
+
+#include "core/base/cancel.h"
+#include "core/base/crash_guard.h"
+#include "core/base/parallel.h"
+#include "core/history/recipe.h"
+#include "core/io/model_file.h"
+#include "core/report/json.h"
+#include "core/worker/worker.h"
+#include "tests/support/fixtures.h"
+#include "ui/document/engine_thread.h"
+
+namespace graft::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+const DotProblem& twoBoxes() {
+  static const DotProblem problem{{{40, 20}, {40, 20}}, {{0, 1}}};
+  return problem;
+}
+
+RunResult divide(WorkerPool& pool, int64_t dividend, int64_t divisor) {
+  const auto list = [](int64_t number) { return Tensor::ofIntegers(Sizes{number}); };
+  return pool.runEncoded(bytesOf(modelOf("g (int64[1] a, int64[1] b) => (int64[1] y) { y = Div(a, b) }")),
+                         {{"a", list(dividend)}, {"b", list(divisor)}});
+}
+
+class WorkerTest : public QObject {
+  Q_OBJECT
+  TemporaryFolder folder_;
+
+  /// A worker that runs `fault` the first time that it is started, and is the real one afterwards.
+  Path faultyOnce(const std::string& fault) const {
+    const Path script = folder_.path() / "worker";
+    writeFile(folder_.path() / "worker.first", "");
+    writeFile(script, fmt::format("#!/bin/sh\nrm \"$0.first\" 2>/dev/null && {}\nexec '{}'\n", fault,
+                                  siblingProgram("graft-worker").string()));
+    std::filesystem::permissions(script, std::filesystem::perms::owner_all);
+    return script;
+  }
+
+ private Q_SLOTS:
+  void aCrashOfGraphvizFailsThatJobOnly() {
+    Worker worker(faultyOnce("kill -KILL $$"), {.layout = 600s});
+    QCOMPARE(errorOf([&] { worker.solve(twoBoxes(), {}); }), "Graphviz crashed");
+    QCOMPARE(worker.solve(twoBoxes(), {}).centres.size(), 2);
+  }
+
+  void aHangFailsThatJobOnly() {
+    Worker worker(faultyOnce("exec sleep 1000"), {.layout = 600s, .model = 1s});
+    VERIFY_HAS(worker.run("model.onnx", {{}}, {}).at(0).error, "ONNX Runtime gave no answer");
+    std::filesystem::remove(folder_.path() / "worker.first");
+    QCOMPARE(worker.solve(twoBoxes(), {}).centres.size(), 2);
+  }
+
+  void aModelThatNeverEndsIsCancelled() {
+    saveModel(modelOf(R"(g (bool go, float x) => (float y) {
+      y = Loop("", go, x) <body = b (int64 i, bool c, float v) => (bool d, float w) { d = Identity(c)  w = Neg(v) }> })"),
+              folder_.path() / "endless.onnx");
+    const NamedTensors feed{{"go", Tensor::ofNumbers(DataType::Bool, {}, std::array{1.0})},
+                            {"x", Tensor::ofNumbers(DataType::Float, {}, std::array{1.0})}};
+    Worker worker;
+    std::stop_source stop;
+    auto running = std::async([&] { worker.run(folder_.path() / "endless.onnx", {feed}, stop.get_token()); });
+    QCOMPARE(running.wait_for(300ms), std::future_status::timeout);
+    stop.request_stop();
+    QVERIFY_THROWS_EXCEPTION(Cancelled, running.get());
+    QCOMPARE(worker.solve(twoBoxes(), {}).centres.size(), 2);
+  }
+
+  void aCrashOfTheRuntimeSparesOtherThreads() {
+    WorkerPool pool;
+    std::vector<RunResult> results(8);
+    forEachInParallel(results.size(), [&](size_t i) {
+      results[i] = i == 3 ? divide(pool, INT64_MIN, -1) : divide(pool, 840, static_cast<int64_t>(i + 1));
+    });
+    for (size_t i = 0; i < results.size(); ++i) {
+      QCOMPARE(results[i].error, i == 3 ? "ONNX Runtime crashed" : "");
+      if (i != 3) QCOMPARE(results[i].outputs.at(0).tensor->number(0) * (i + 1), 840.0);
+    }
+  }
+
+  void aCrashInGuardedCodeIsSurvived() {
+    installCrashGuard();
+    for (const int signal : {SIGFPE, SIGSEGV, SIGFPE}) QVERIFY(!survives([signal] { ::raise(signal); }));
+    QVERIFY(survives([] {}));
+  }
+
+  void oneCoreFindsWhatAllDo() {
+    const auto findings = [] {
+      Model model = loadModelOrSample({});
+      return findingsJson(survey(model, builtIn({"ort"}), builtIn({"fold_constants"})));
+    };
+    const std::string onAll = findings();
+    auto onOne = std::async(std::launch::async, [&] {
+      cpu_set_t one{};
+      CPU_SET(::sched_getcpu(), &one);
+      ::sched_setaffinity(0, sizeof one, &one);
+      return coreCount() == 1 ? findings() : "more than one core";
+    });
+    QCOMPARE(onOne.get(), onAll);
+  }
+
+  void anUrgentJobInterruptsAnotherWhichStartsAgain() {
+    using Kind = ui::EngineThread::Kind;
+    std::string order;
+    std::promise<void> started;
+    std::promise<void> finished;
+    ui::EngineThread thread([](uint64_t) {});
+    thread.post(Kind::Check, [&](const std::stop_token& stop) {
+      order += "check ";
+      if (order != "check ") return finished.set_value();
+      started.set_value();
+      for (;; std::this_thread::yield()) throwIfStopped(stop);
+    });
+    started.get_future().wait();
+    thread.post(Kind::Command, [&](auto&) { order += "command "; });
+    finished.get_future().wait();
+    QCOMPARE(order, "check command check ");
+  }
+};
+
+GRAFT_TEST(WorkerTest);
+
+}  // namespace
+}  // namespace graft::test
+
+#include "worker_test.moc"

@@ -9,6 +9,7 @@
 #include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/graph/lookout.h"
+#include "core/graph/stand_ins.h"
 
 namespace graft {
 
@@ -159,7 +160,7 @@ TensorPtr movedOutOfMemory(const TensorPtr& tensor) {
   constexpr uint64_t largestInMemory = 256U << 10U;
   // A scratch file's space is freed with its last tensor, so none is allowed to grow without end.
   constexpr uint64_t fullScratchFile = 256U << 20U;
-  if (tensor->byteSize() <= largestInMemory) return tensor;
+  if (tensor->byteSize() <= largestInMemory || StandIns::areWanted()) return tensor;
 
   thread_local std::unique_ptr<ScratchFile> scratch;
   if (!scratch || scratch->size() > fullScratchFile) scratch = std::make_unique<ScratchFile>();

@@ -157,13 +157,13 @@ std::string encodeOnnxText(const std::string& text) {
   refuseDeepNesting(text);
   onnx::ModelProto model;
   std::string problem;
+  onnx::OnnxParser parser(text.c_str());
   try {
-    onnx::OnnxParser parser(text.c_str());
     const auto status = parser.Parse(model);
     if (!status.IsOK()) problem = status.ErrorMessage();
     if (status.IsOK() && !parser.EndOfInput()) problem = "there is more text after the model";
-  } catch (const std::exception& error) {
-    problem = fmt::format("a number cannot be read ({})", error.what());
+  } catch (const std::exception&) {
+    problem = "a number is out of range, or cannot be read " + parser.GetCurrentPos();
   }
   constexpr size_t longestShown = 400;
   if (!problem.empty()) fail("it is not valid ONNX text: {}", problem.substr(0, longestShown));

@@ -7,6 +7,7 @@
 #include "core/base/cancel.h"
 #include "core/graph/lookout.h"
 #include "core/graph/queries.h"
+#include "core/graph/stand_ins.h"
 #include "core/match/closeness.h"
 #include "core/match/matcher.h"
 #include "core/rewrite/convert_opset.h"
@@ -224,7 +225,13 @@ RemedyFinder::Result RemedyFinder::find(const Rule& rule, const Site& site) {
     return result;
   }
   const Lookout lookout;
-  result.remedies = tryAll(rule, site, treatments);
+  try {
+    // Opening a model should read no weights, and most rules ask only for their shapes.
+    const StandIns standIns;
+    result.remedies = tryAll(rule, site, treatments);
+  } catch (const FileError&) {
+    result.remedies = tryAll(rule, site, treatments);
+  }
   if (mayShare && lookout.sawOnlyNearby()) known_.emplace(likeness, result.remedies);
   return result;
 }

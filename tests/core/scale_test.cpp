@@ -122,6 +122,25 @@ class ScaleTest : public QObject {
     }
   }
 
+  void aRemedyReadsWeightsOnlyIfTheRuleDoes() {
+    const TemporaryFolder folder;
+    const Path path = folder.path() / "m.onnx";
+    saveModel(modelOf(fmt::format("g (float[2, 160] x) => (float[2, 160] y) <float[160, 160] w = {{{}}}> "
+                                  "{{ t = Transpose(w)  p = MatMul(x, t)  y = Relu(p) }}",
+                                  join(std::vector<std::string>(25600, "0.5")))),
+              path);
+    Model model = loadModel(path);
+    const std::string pattern = "match { y = Relu(MatMul(x, w: const)) }\n";
+    const auto adviceOf = [&](const std::string& body) {
+      return join(mapped(RuleText::probe(body).findIn(model).advice, &Advice::text));
+    };
+    QCOMPARE(adviceOf(pattern + "require uniform(w) == 0.5"), "1 more site matches after `fold_constants`");
+    QCOMPARE(adviceOf(pattern + "require uniform(w) == 0"), "");
+    // From now on, reading a weight throws.
+    std::filesystem::resize_file(path, 1);
+    QCOMPARE(adviceOf(pattern + "require rank(w) == 2"), "1 more site matches after `fold_constants`");
+  }
+
   void theSizeOfTheWeightsFollowsEdits() {
     Model model = modelOf(
         "g (float[4] x) => (float[] y) <float[4] a = {1, 2, 3, 4}> {"

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/graph/tensor.h"
+
+namespace graft {
+
+/// While one lives, its thread computes no large constant, and takes a tensor of the right type and shape in its place.
+/// Reading that throws FileError. It is for trials, which are undone, and mostly need no more.
+class StandIns {
+ public:
+  StandIns();
+  StandIns(const StandIns&) = delete;
+  StandIns& operator=(const StandIns&) = delete;
+  ~StandIns();
+
+  static bool areWanted();
+  /// Null where none is wanted, or the type is small or not fully known.
+  static TensorPtr forType(const Type& type);
+
+ private:
+  bool outer_;
+};
+
+}  // namespace graft

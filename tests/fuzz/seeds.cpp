@@ -27,10 +27,10 @@ Seeds models() {
   return seeds;
 }
 
-Seeds rules() {
+Seeds rules(bool wholeFiles) {
   Seeds seeds;
   for (const Resource& file : resources()) {
-    if (file.name.starts_with("rules/")) seeds.emplace_back(file.content);
+    if (wholeFiles && file.name.starts_with("rules/")) seeds.emplace_back(file.content);
   }
   const Library library;
   for (const Rule* rule : library.builtInRules())
@@ -53,7 +53,7 @@ Seeds arrays() {
 Seeds seedsFor(std::string_view target) {
   if (target == "npy") return arrays();
   if (target == "recipe") return {readFile(GRAFT_SOURCE "/tests/data/recipe-1.json")};
-  return target == "rules" ? rules() : models();
+  return target == "rules" || target == "examples" ? rules(target == "rules") : models();
 }
 
 }  // namespace

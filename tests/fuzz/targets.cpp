@@ -69,9 +69,11 @@ std::string tryEngine(std::string_view bytes) {
   });
 }
 
-std::string tryRules(std::string_view bytes) {
+/// Compiles the bytes, and passes on the rules that they define.
+template <class Use>
+std::string withRules(std::string_view bytes, Use use) {
   // Compiling the built-in rules takes far longer than one input does, but a library keeps all that it is given.
-  constexpr size_t inputsPerLibrary = 100;
+  constexpr size_t inputsPerLibrary = 500;
   static size_t inputs = 0;
   static std::optional<Library> library;
   if (inputs++ % inputsPerLibrary == 0) library.emplace();
@@ -79,17 +81,26 @@ std::string tryRules(std::string_view bytes) {
     const size_t errors = library->diagnostics().errorCount();
     const auto [source, rules] = library->addStored({fmt::format("{}.graft", inputs), decodeText(bytes)});
     if (library->diagnostics().errorCount() > errors) {
-      std::string message;
+      std::string message = "it has errors\n";
       for (const Diagnostic& diagnostic : library->diagnostics().sorted())
         message += diagnostic.span.source == source ? diagnostic.render() : "";
       fail("{}", message);
     }
     for (const Rule* rule : rules) {
-      if (rule->span.source != source) continue;
-      for (const Example& example : rule->examples) {
-        Model model = buildExample(example, runtimeOpset, true);
-        matchAndRewrite(model, {rule}, *library);
-      }
+      if (rule->span.source == source) use(*rule, *library);
+    }
+  });
+}
+
+std::string tryRules(std::string_view bytes) {
+  return withRules(bytes, [](const Rule& rule, const Library&) { rulesJson({&rule}, {}); });
+}
+
+std::string tryExamples(std::string_view bytes) {
+  return withRules(bytes, [](const Rule& rule, const Library& library) {
+    for (const Example& example : rule.examples) {
+      Model model = buildExample(example, runtimeOpset, true);
+      matchAndRewrite(model, {&rule}, library);
     }
   });
 }
@@ -116,8 +127,8 @@ std::string tryNpy(std::string_view bytes) {
 }  // namespace
 
 const std::map<std::string, Target>& targets() {
-  static const std::map<std::string, Target> all{
-      {"model", tryModel}, {"engine", tryEngine}, {"rules", tryRules}, {"recipe", tryRecipe}, {"npy", tryNpy}};
+  static const std::map<std::string, Target> all{{"model", tryModel},       {"engine", tryEngine}, {"rules", tryRules},
+                                                 {"examples", tryExamples}, {"recipe", tryRecipe}, {"npy", tryNpy}};
   return all;
 }
 

@@ -1,10 +1,10 @@
 // One file with no script and no outside reference, which its own policy forbids as well.
 
+#include "core/authoring/vocabulary.h"
 #include "core/base/algorithm.h"
 #include "core/base/resources.h"
 #include "core/layout/svg.h"
 #include "core/report/page.h"
-#include "core/rules/lexer.h"
 
 namespace graft::report {
 namespace {
@@ -31,30 +31,32 @@ std::string markupOf(const Text& text) {
   return html;
 }
 
-std::string_view classOf(const Token& token) {
-  if (token.kind == Token::Kind::Number) return "number";
-  if (token.kind == Token::Kind::String) return "string";
-  if (token.kind != Token::Kind::Name) return {};
-  if (token.text[0] >= 'A' && token.text[0] <= 'Z') return "op";
-  const bool isKeyword = oneOf(token.text, {"rule", "lossy", "quiet", "match", "require", "let", "rewrite", "within",
-                                            "shared", "const", "keep", "for", "in", "if", "else", "and", "or", "not"});
-  return isKeyword ? "keyword" : "";
+std::string_view classOf(Coloured::Kind kind) {
+  using enum Coloured::Kind;
+  switch (kind) {
+    case Keyword: return "keyword";
+    case Operator: return "op";
+    case Number: return "number";
+    case Text: return "string";
+    case Comment: return "faint";
+    default: return {};
+  }
 }
 
-std::string highlighted(const std::string& text) {
-  const Source source{{}, text};
-  Diagnostics ignored;
+std::string highlighted(std::string_view text) {
   std::string html;
   size_t done = 0;
   const auto add = [&](size_t end, std::string_view style) {
-    const std::string part = escapedLines(std::string_view(text).substr(done, end - done));
+    const std::string part = escapedLines(text.substr(done, end - done));
     html += style.empty() ? part : fmt::format(R"(<span class="{}">{}</span>)", style, part);
     done = end;
   };
-  for (const Token& token : tokenize(source, ignored)) {
-    if (token.span.begin < done || token.span.end > text.size()) continue;
-    add(token.span.begin, text.find_first_not_of(" \t\n", done) < token.span.begin ? "faint" : "");
-    add(token.span.end, classOf(token));
+  for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find('\n', start), text.size());
+    for (const Coloured& stretch : colourLine(text.substr(start, end - start))) {
+      add(start + stretch.begin, {});
+      add(start + stretch.end, classOf(stretch.kind));
+    }
   }
   add(text.size(), {});
   return html;

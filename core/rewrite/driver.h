@@ -29,9 +29,6 @@ Rewrites applyAt(Model& model, const Rule& rule, std::vector<NodeId> roots);
 /// Applies one rule at one site that a scan of this model found. Throws where it cannot.
 Edit applySite(Model& model, const Rule& rule, const Site& site);
 
-/// The places where a built-in pass applies.
-std::vector<Site> sitesOfPass(const Model& model, const Rule& pass);
-
 void undoAll(Model& model, std::span<Edit> edits);
 void redoAll(Model& model, std::span<Edit> edits);
 

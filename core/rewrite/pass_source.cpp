@@ -197,9 +197,4 @@ std::optional<Site> siteOfPassAt(const Model& model, const Rule& pass, NodeId no
   return std::nullopt;
 }
 
-std::vector<Site> sitesOfPass(const Model& model, const Rule& pass) {
-  return mapped(PassSource(model, false).findAll(pass, nullptr, {}).come,
-                [](const std::shared_ptr<ListedSite>& site) { return Site(std::move(static_cast<Site&>(*site))); });
-}
-
 }  // namespace graft

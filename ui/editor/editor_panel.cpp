@@ -108,6 +108,12 @@ RuleTab& EditorPanel::add(const Source& source, bool isUntitled) {
   auto* tab = new RuleTab(source, isUntitled);
   const auto* live = new LiveRules(shell_, workshop_, *tab);
   BreakpointStore::of(shell_.selection()).mirror(tab->edit(), [tab] { return tab->name(); });
+  connect(tab, &RuleTab::renamed, this, [this, tab](const std::string& oldName) {
+    BreakpointStore::of(shell_.selection()).change([&](Breakpoints& all) {
+      std::erase_if(all.lines, [&](const Breakpoints::Line& line) { return line.file == oldName; });
+      for (const int number : tab->edit().breakpoints()) all.lines.insert({tab->name(), number});
+    });
+  });
   const auto showTitle = [this, tab] {
     tabs_->setTabText(tabs_->indexOf(tab), tab->title().replace('&', "&&"));
     tabs_->setTabToolTip(tabs_->indexOf(tab), tooltip(tab->isBuiltIn()    ? "Built in"

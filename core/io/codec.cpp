@@ -15,7 +15,9 @@ Dim decodeDim(wire::Reader& reader, wire::Range range) {
     if (f.number != field::type::dimParam) return;
     // Exporters write these for any size that they do not know, so two of them need not be equal.
     const std::string name = reader.string(f);
-    if (!oneOf(name, {"", "?", "None", "none", "-1", "*", "unk", "unknown", "dynamic"})) dim = Dim::named(name);
+    if (oneOf(name, {"", "None", "none", "-1", "*", "unk", "unknown", "dynamic"})) return;
+    // A name such as "?7" would also be that of one of Graft's fresh symbols.
+    if (!name.starts_with('?')) dim = Dim::named(name);
   });
   return dim;
 }

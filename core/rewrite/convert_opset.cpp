@@ -60,11 +60,13 @@ void checkMeaningStays(const Model& model, const Node& node, const Call& newest,
       model[node.outputs[1]].isUsed()) {
     fail("the type of its mask changed at opset 10");
   }
+  if (!node.op.is("Resize") || !crosses(11) || newest.text("mode") != "nearest" || !newest.input(2)) return;
   // ONNX Runtime rounds up there, and down along an axis that grows.
   const TensorPtr& scales = newest.input(2).constant;
-  if (node.op.is("Resize") && crosses(11) && newest.text("mode") == "nearest" && scales && isPlain(scales->element()) &&
-      std::ranges::any_of(scales->numbers(), [](double scale) { return scale < 1; })) {
-    fail("opset 10 does not say which element is the nearest along an axis that shrinks");
+  const bool isKnown = scales && isPlain(scales->element());
+  if (!isKnown || std::ranges::any_of(scales->numbers(), [](double scale) { return scale < 1; })) {
+    fail("opset 10 does not say which element is the nearest along an axis that shrinks{}",
+         isKnown ? "" : ", and the scales are not constant; fold them first");
   }
 }
 

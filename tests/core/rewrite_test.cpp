@@ -221,6 +221,8 @@ class RewriteTest : public QObject {
       return errorOf([&] { workspace.convertOpset(to); });
     };
     VERIFY_HAS(refusal("<float[2] s = {1, 0.6}> { y = Resize(x, s) }", 10, 13), "an axis that shrinks");
+    VERIFY_HAS(refusal("<float[2] s = {1, 0.6}> { t = Abs(s)  y = Resize(x, t) }", 10, 13), "fold them first");
+    QCOMPARE(refusal("<float[2] s = {1, 2}> { y = Resize(x, s) }", 10, 13), "no error");
     VERIFY_HAS(refusal("{ a, y = Dropout(x) }", 9, 13), "its mask");
     QCOMPARE(refusal("{ y, mask = Dropout(x) }", 9, 13), "no error");
   }

@@ -42,6 +42,15 @@ class ShapesTest : public QObject {
     QCOMPARE(shapeOf(model, "filled"), "2*n+2*p");
   }
 
+  void aNameForAnUnknownSizeProvesNothing() {
+    for (const std::string name : {"None", "?", "?7"}) {
+      const Model model = modelOf(fmt::format(R"(g (float["{0}", "{0}"] x) => (float[] y) {{ y = Relu(x) }})", name));
+      const Shape shape = valueNamed(model, "y").facts.type.shape.value_or(Shape());
+      QCOMPARE(shape.size(), 2U);
+      QVERIFY2(shape[0] != shape[1], name.c_str());
+    }
+  }
+
   void tilesMultiplySizes() {
     const Model model = modelOf("g (float[1, 3] x, float[b, n] z) => (float[] y) { s = Shape(z)  y = Tile(x, s) }");
     QCOMPARE(shapeOf(model, "y"), "b×3*n");

@@ -59,10 +59,10 @@ void TextKeeper::offerRecovery() {
   for (const Path& journal : Journal::abandoned(folder_)) {
     const QJsonArray files = filesIn(journal);
     QStringList names;
-    for (const QJsonValue& file : files) names << file["path"].toString().section('/', -1);
+    for (const auto& file : files) names << file["path"].toString().section('/', -1);
     if (names.isEmpty()) continue;
     const auto recover = [this, files, journal] {
-      for (const QJsonValue& file : files)
+      for (const auto& file : files)
         editor_.openWithText(pathOf(file["path"].toString()), file["untitled"].toBool(),
                              file["text"].toString().toStdString());
       keep();

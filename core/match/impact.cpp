@@ -31,7 +31,8 @@ const Surroundings* LazySurroundings::forSearches(size_t count) const {
   constexpr size_t nodesPerSearch = 25;
   constexpr size_t fewSearches = 300;
   const std::scoped_lock lock(mutex_);
-  if (!known_ && count > fewSearches && count * nodesPerSearch > model_.nodeCount()) known_.emplace(model_);
+  if (count > fewSearches) searches_ += count;
+  if (!known_ && searches_ * nodesPerSearch > model_.nodeCount()) known_.emplace(model_);
   return known_ ? &*known_ : nullptr;
 }
 

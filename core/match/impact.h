@@ -12,12 +12,13 @@ namespace graft {
 class LazySurroundings {
  public:
   explicit LazySurroundings(const Model& model) : model_(model) {}
-  /// Null for so few searches that making each costs less than hashing the model would.
+  /// Null while all who asked have had so few searches that making each costs less than hashing the model would.
   const Surroundings* forSearches(size_t count) const;
 
  private:
   const Model& model_;
   mutable std::mutex mutex_;
+  mutable size_t searches_ = 0;
   mutable std::optional<Surroundings> known_;
 };
 

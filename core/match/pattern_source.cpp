@@ -80,11 +80,18 @@ class PatternSource : public SiteSource {
     const auto mayBeNear = [&](NodeId id) { return seeksNear && mayBeNearRoot(rule, model_[id]); };
     std::vector<NodeId> roots;
     const int radius = seeksNear ? radiusOf(rule) : rule.depth;
-    const bool concernsCrowd =
-        impact.meetsCrowdWithin(radius) && ((seeksNear && !triedEveryNearRoot_) || touchesReadAboveCrowd(impact));
+    const auto reachAt = [&](NodeId id) { return id.index < reaches_.size() ? reaches_[id.index] : unknownReach; };
+    const bool meetsCrowd = impact.meetsCrowdWithin(radius);
+    const bool concernsCrowd = meetsCrowd && touchesReadAboveCrowd(impact);
     for (const auto& [node, distance] : concernsCrowd ? impact.throughCrowdsWithin(radius) : impact.within(radius)) {
-      const int reach = node.index < reaches_.size() ? reaches_[node.index] : unknownReach;
+      const int reach = reachAt(node);
       if ((distance <= reach || reach == unknownReach) && (mayMatch(node) || mayBeNear(node))) roots.push_back(node);
+    }
+    // Nobody knows what the search from an untried root would read, so each is tried once.
+    if (meetsCrowd && !concernsCrowd && seeksNear && !triedEveryNearRoot_) {
+      for (const auto& [node, distance] : impact.throughCrowdsWithin(radius)) {
+        if (reachAt(node) == unknownReach && mayBeNear(node)) roots.push_back(node);
+      }
     }
     watchers_.take(model_, impact, roots);
     sortUnique(roots);

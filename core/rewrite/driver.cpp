@@ -7,6 +7,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
+#include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/match/matcher.h"
@@ -59,16 +60,18 @@ class Driver {
   Rewrites settle(size_t mostRewrites) {
     budget_ = rewriteBudget(model_);
     mostRewrites_ = mostRewrites;
-    for (size_t next = 0; next < runners_.size() && !hasEnough();) {
+    for (size_t next = 0; !hasEnough() && (next = skipIdleTurns(next)) < runners_.size();) {
       const size_t before = result_.edits.size();
-      run(runners_[next], rootsFor(runners_[next]));
+      std::vector<NodeId> roots = rootsFor(runners_[next]);
+      runners_[next].logRead = log_.size();
+      run(runners_[next], std::move(roots));
       next = result_.edits.size() > before ? 0 : next + 1;
     }
     for (Runner& runner : runners_) {
-      if (runner.matcher.gaveUp() || runner.steps > stepLimit_) {
+      if (runner.metSearchLimit || runner.steps > stepLimit_) {
         result_.warnings.push_back(
             fmt::format("the search for `{}` stopped at its limit of {} steps, so sites may be left", runner.rule->name,
-                        runner.matcher.gaveUp() ? searchStepLimit : stepLimit_));
+                        runner.metSearchLimit ? searchStepLimit : stepLimit_));
       }
       if (!runner.pass || hasEnough()) continue;
       Transaction transaction(model_, runner.rule->name);
@@ -95,6 +98,7 @@ class Driver {
     std::optional<size_t> logRead;
     std::set<NodeId> givenUp;
     int64_t steps = 0;
+    bool metSearchLimit = false;
   };
 
   struct Touched {
@@ -104,8 +108,47 @@ class Driver {
 
   bool hasEnough() const { return result_.edits.size() >= mostRewrites_; }
 
-  std::vector<NodeId> rootsFor(Runner& runner) {
-    const std::optional<size_t> from = std::exchange(runner.logRead, log_.size());
+  /// Most turns find nothing, so those of the patterns from `first` on are tried on all cores. Returns the first runner
+  /// that may have something to do. What was tried past it is dropped, so the number of cores changes no result.
+  size_t skipIdleTurns(size_t first) {
+    constexpr size_t workForThreads = 20'000;
+    size_t end = first;
+    size_t work = 0;
+    for (; end < runners_.size() && !runners_[end].pass; ++end) {
+      const std::optional<size_t> read = runners_[end].logRead;
+      work += read ? log_.size() - *read : model_.nodeCount();
+    }
+    if (work < workForThreads || end - first < 2 || coreCount() == 1) return first;
+    std::atomic<size_t> firstBusy = end;
+    std::vector<int64_t> steps(end - first);
+    forEachInParallel(steps.size(), [&](size_t offset) {
+      const size_t index = first + offset;
+      if (isIdle(runners_[index], steps[offset], [&] { return index < firstBusy; })) return;
+      for (size_t known = firstBusy; index < known && !firstBusy.compare_exchange_weak(known, index);) {
+      }
+    });
+    for (size_t index = first; index < firstBusy; ++index) {
+      runners_[index].logRead = log_.size();
+      runners_[index].steps += steps[index - first];
+    }
+    return firstBusy;
+  }
+
+  /// Whether a pattern's turn would end with no match and within its limits. It gives up once `matters` says no.
+  template <class Test>
+  bool isIdle(Runner& runner, int64_t& steps, Test matters) const {
+    if (runner.steps > stepLimit_) return true;
+    return matters() && std::ranges::none_of(rootsFor(runner) | std::views::reverse, [&](NodeId root) {
+             throwIfStopped(stop_);
+             if (runner.givenUp.contains(root)) return false;
+             const bool matches = runner.matcher.match(root).has_value();
+             steps += runner.matcher.last().steps;
+             return matches || runner.matcher.last().gaveUp || runner.steps + steps > stepLimit_ || !matters();
+           });
+  }
+
+  std::vector<NodeId> rootsFor(const Runner& runner) const {
+    const std::optional<size_t> from = runner.logRead;
     if (!from) return runner.pass ? model_.nodes() : possibleRoots(model_, *runner.rule);
     std::vector<NodeId> touched;
     for (const Touched& entry : std::span(log_).subspan(*from)) {
@@ -128,6 +171,7 @@ class Driver {
       std::optional<PassSite> site = runner.pass ? runner.pass->find(root) : std::nullopt;
       std::optional<Attempt> match = runner.pass ? std::nullopt : runner.matcher.match(root);
       runner.steps += runner.matcher.last().steps;
+      runner.metSearchLimit |= runner.matcher.last().gaveUp;
       if (!site && !match) continue;
       try {
         result_.edits.push_back(site ? commitPass(model_, *runner.rule, *runner.pass, *site) : commit(model_, *match));

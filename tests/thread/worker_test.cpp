@@ -4,12 +4,15 @@
 #include <csignal>
 #include <future>
 
+#include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/base/crash_guard.h"
 #include "core/base/parallel.h"
+#include "core/base/text.h"
 #include "core/history/recipe.h"
 #include "core/io/model_file.h"
 #include "core/report/json.h"
+#include "core/rewrite/driver.h"
 #include "core/worker/worker.h"
 #include "tests/support/fixtures.h"
 #include "ui/document/engine_thread.h"
@@ -28,6 +31,16 @@ RunResult divide(WorkerPool& pool, int64_t dividend, int64_t divisor) {
   const auto list = [](int64_t number) { return Tensor::ofIntegers(Sizes{number}); };
   return pool.runEncoded(bytesOf(modelOf("g (int64[1] a, int64[1] b) => (int64[1] y) { y = Div(a, b) }")),
                          {{"a", list(dividend)}, {"b", list(divisor)}});
+}
+
+std::string onOneCore(const std::function<std::string()>& work) {
+  const auto confined = [&] {
+    cpu_set_t one{};
+    CPU_SET(::sched_getcpu(), &one);
+    ::sched_setaffinity(0, sizeof one, &one);
+    return coreCount() == 1 ? work() : "more than one core";
+  };
+  return std::async(std::launch::async, confined).get();
 }
 
 class WorkerTest : public QObject {
@@ -96,14 +109,29 @@ class WorkerTest : public QObject {
       Model model = loadModelOrSample({});
       return findingsJson(survey(model, builtIn({"ort"}), builtIn({"fold_constants"})));
     };
-    const std::string onAll = findings();
-    auto onOne = std::async(std::launch::async, [&] {
-      cpu_set_t one{};
-      CPU_SET(::sched_getcpu(), &one);
-      ::sched_setaffinity(0, sizeof one, &one);
-      return coreCount() == 1 ? findings() : "more than one core";
-    });
-    QCOMPARE(onOne.get(), onAll);
+    QCOMPARE(onOneCore(findings), findings());
+  }
+
+  void oneCoreRewritesAsAllDo() {
+    // Enough nodes for the turns of rules to be tried in threads. Early and late rules make sites for each other.
+    constexpr int blocks = 300;
+    std::string body = "v0 = Abs(x)\n";
+    for (int i = 0; i < blocks; ++i) {
+      body += fmt::format(
+          "a{0} = Relu(v{0})  b{0} = Unsqueeze(a{0}, axes)  c{0} = Squeeze(b{0}, axes)  d{0} = Relu(c{0})\n"
+          "e{0} = Transpose(d{0})  f{0} = Tanh(e{0})  v{1} = Transpose(f{0})\n",
+          i, i + 1);
+    }
+    const auto rewritten = [&] {
+      Model model = modelOf(
+          fmt::format("g (float[2, 3] x) => (float[] y) <int64[1] axes = {{0}}> {{ {} y = Abs(v{}) }}", body, blocks));
+      const std::vector<std::string> steps = mapped(applyRules(model, builtIn({"default"})).edits,
+                                                    [](const Edit& edit) { return edit.rule + " at " + edit.site; });
+      return fmt::format("{} nodes\n{}\n{}", model.nodeCount(), join(steps), bytesOf(model));
+    };
+    const std::string onAll = rewritten();
+    QVERIFY(onAll.starts_with(fmt::format("{} nodes", 2 * blocks + 2)));
+    QVERIFY(onOneCore(rewritten) == onAll);
   }
 
   void anUrgentJobInterruptsAnotherWhichStartsAgain() {

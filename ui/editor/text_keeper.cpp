@@ -59,12 +59,12 @@ void TextKeeper::offerRecovery() {
   for (const Path& journal : Journal::abandoned(folder_)) {
     const QJsonArray files = filesIn(journal);
     QStringList names;
-    for (const auto& file : files) names << file["path"].toString().section('/', -1);
+    for (const auto& file : files) names << file[u"path"].toString().section('/', -1);
     if (names.isEmpty()) continue;
     const auto recover = [this, files, journal] {
       for (const auto& file : files)
-        editor_.openWithText(pathOf(file["path"].toString()), file["untitled"].toBool(),
-                             file["text"].toString().toStdString());
+        editor_.openWithText(pathOf(file[u"path"].toString()), file[u"untitled"].toBool(),
+                             file[u"text"].toString().toStdString());
       keep();
       if (!kept_.isEmpty()) Journal::discard(journal);
     };

@@ -105,7 +105,10 @@ RunResult runSession(Ort::Session& session, const NamedTensors& feed) {
   RunResult result;
   try {
     std::vector<std::string> accepted = session.GetInputNames();
-    append(accepted, session.GetOverridableInitializerNames());
+    // GetOverridableInitializerNames() leaks each name in ONNX Runtime 1.24.
+    for (size_t i = 0; i < session.GetOverridableInitializerCount(); ++i)
+      accepted.emplace_back(
+          session.GetOverridableInitializerNameAllocated(i, Ort::AllocatorWithDefaultOptions()).get());
     std::vector<Bytes> keepAlive;
     std::vector<const char*> inputNames;
     std::vector<Ort::Value> inputs;

@@ -307,8 +307,17 @@ class ModelReader {
       result.content = body.number == field::attribute::g ? Attribute::Content(graphs.back()) : graphs;
     }
     if (graphs.size() > 1) result.content = graphs;
-    if (result.get<std::monostate>() && result.reference.empty()) result.content = omittedContent(result.type);
+    if (isEmpty(result.content))
+      result.content = result.reference.empty() ? omittedContent(result.type) : std::monostate();
     return result;
+  }
+
+  /// An empty list leaves no trace in a saved file.
+  static bool isEmpty(const Attribute::Content& content) {
+    return std::visit(Overloaded{[](std::monostate) { return true; },
+                                 []<class T>(const std::vector<T>& items) { return items.empty(); },
+                                 [](const auto&) { return false; }},
+                      content);
   }
 
   /// Writers may leave out a value that is zero or empty.

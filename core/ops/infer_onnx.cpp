@@ -22,7 +22,8 @@ onnx::AttributeProto convert(const Attribute& attribute) {
   onnx::AttributeProto proto;
   if (!proto.ParseFromString(attribute.extra)) proto.Clear();
   proto.set_name(attribute.name);
-  proto.set_type(static_cast<onnx::AttributeProto::AttributeType>(attribute.type));
+  if (onnx::AttributeProto::AttributeType_IsValid(static_cast<int>(attribute.type)))
+    proto.set_type(static_cast<onnx::AttributeProto::AttributeType>(attribute.type));
   std::visit(
       Overloaded{
           [&](float value) { proto.set_f(value); },

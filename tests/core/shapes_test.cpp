@@ -1,3 +1,6 @@
+#include <csignal>
+
+#include "core/base/crash_guard.h"
 #include "core/io/model_file.h"
 #include "tests/support/fixtures.h"
 
@@ -49,6 +52,12 @@ class ShapesTest : public QObject {
       QCOMPARE(shape.size(), 2U);
       QVERIFY2(shape[0] != shape[1], name.c_str());
     }
+  }
+
+  void aCrashInGuardedInferenceIsSurvived() {
+    installCrashGuard();
+    for (const int signal : {SIGFPE, SIGSEGV, SIGFPE}) QVERIFY(!survives([signal] { ::raise(signal); }));
+    QVERIFY(survives([] {}));
   }
 
   void tilesMultiplySizes() {

@@ -6,7 +6,6 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
-#include "core/base/crash_guard.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/history/recipe.h"
@@ -96,12 +95,6 @@ class WorkerTest : public QObject {
       QCOMPARE(results[i].error, i == 3 ? "ONNX Runtime crashed" : "");
       if (i != 3) QCOMPARE(results[i].outputs.at(0).tensor->number(0) * (i + 1), 840.0);
     }
-  }
-
-  void aCrashInGuardedCodeIsSurvived() {
-    installCrashGuard();
-    for (const int signal : {SIGFPE, SIGSEGV, SIGFPE}) QVERIFY(!survives([signal] { ::raise(signal); }));
-    QVERIFY(survives([] {}));
   }
 
   void oneCoreFindsWhatAllDo() {

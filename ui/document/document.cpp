@@ -42,10 +42,6 @@ Document::~Document() {
   drafter_->thread().quit();
 }
 
-void Document::onWindowThread(std::function<void()> action) {
-  QMetaObject::invokeMethod(this, std::move(action), Qt::QueuedConnection);
-}
-
 QString Document::activity() const { return activity_.isEmpty() && drawing_ ? "Drawing" : activity_; }
 
 std::optional<double> Document::progress() const {

@@ -6,6 +6,7 @@
 #include "core/session/snapshot.h"
 #include "core/session/stage.h"
 #include "ui/document/engine_thread.h"
+#include "ui/document/mailbox.h"
 
 namespace graft {
 class Session;
@@ -73,7 +74,7 @@ class Document : public QObject {
   /// The same for work that leaves both as they were, such as writing a file.
   void task(const QString& activity, Work work);
   /// For the work to report back. Any thread may call it.
-  void onWindowThread(std::function<void()> action);
+  void onWindowThread(std::function<void()> action) { mailbox_.post(std::move(action)); }
 
   /// Runs `work(session, stop)`, which must leave the session as it was, and passes its result to `answer`. The work
   /// may be interrupted and run again. The answer is dropped if `asker` is gone, or has asked again under the same
@@ -119,6 +120,7 @@ class Document : public QObject {
   void setActivity(const QString& activity);
   void setDrawing(bool drawing);
 
+  Mailbox mailbox_;
   std::shared_ptr<const Snapshot> snapshot_;
   std::shared_ptr<const View> view_;
   std::shared_ptr<const Scene> scene_;

@@ -7,16 +7,16 @@
 namespace graft::test {
 namespace {
 
-/// A model with one more node, whose attribute `axis` has these fields besides its name.
-std::string withAxis(const std::function<void(wire::Writer&)>& addFields) {
-  wire::Writer axis;
-  axis.string(field::attribute::name, "axis");
-  addFields(axis);
+/// A model with one more node, which has an attribute with these fields that its schema lacks.
+std::string withAttribute(const std::function<void(wire::Writer&)>& addFields) {
+  wire::Writer attribute;
+  attribute.string(field::attribute::name, "odd");
+  addFields(attribute);
   wire::Writer node;
   node.string(field::node::input, "x");
   node.string(field::node::output, "z");
-  node.string(field::node::opType, "Softmax");
-  node.message(field::node::attribute, axis);
+  node.string(field::node::opType, "ArgMax");
+  node.message(field::node::attribute, attribute);
   wire::Writer graph;
   graph.message(field::graph::node, node);
   const std::string rest = bytesOf(modelOf("g (float[2, 3] x) => (float[2, 3] y) { y = Relu(x) }"));
@@ -45,15 +45,16 @@ class FindingsTest : public QObject {
 
  private Q_SLOTS:
   void anAttributeOfAnUnknownTypeOpens() {
-    const std::string bytes = withAxis([](wire::Writer& axis) { axis.integer(field::attribute::type, 38); });
+    const std::string bytes =
+        withAttribute([](wire::Writer& attribute) { attribute.integer(field::attribute::type, 38); });
     QCOMPARE(refusalOf("model", bytes), "");
     QCOMPARE(refusalOf("engine", bytes), "");
   }
 
   void anEmptyListInAnIntegerAttributeReadsBackTheSame() {
-    const std::string bytes = withAxis([](wire::Writer& axis) {
-      axis.string(field::attribute::floats, "");
-      axis.integer(field::attribute::type, static_cast<int64_t>(AttributeType::Int));
+    const std::string bytes = withAttribute([](wire::Writer& attribute) {
+      attribute.string(field::attribute::floats, "");
+      attribute.integer(field::attribute::type, static_cast<int64_t>(AttributeType::Int));
     });
     QCOMPARE(refusalOf("model", bytes), "");
   }

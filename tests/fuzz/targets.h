@@ -1,4 +1,4 @@
-// What the fuzzers do with their bytes. The tests run the same on all that a fuzzer has ever found.
+// What the fuzzers do with their bytes. core/findings_test runs the same on what they have found.
 #pragma once
 
 #include <map>

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <array>
-
 #include <cmath>
 
 #include "core/base/algorithm.h"

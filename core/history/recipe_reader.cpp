@@ -74,6 +74,15 @@ class Field {
   std::string place_;
 };
 
+/// Without `..`, since users see it. A model that is a link stays one: its data lies beside the link.
+Path modelPath(const Path& folder, const Path& written) {
+  const Path path = folder / written;
+  std::error_code error;
+  const Path parent =
+      contains(written, "..") ? std::filesystem::weakly_canonical(path.parent_path(), error) : path.parent_path();
+  return error ? path : parent / path.filename();
+}
+
 class Reader {
  public:
   Recipe read(const Field& top, const Path& folder) && {
@@ -84,7 +93,7 @@ class Reader {
     }
     recipe_.version = top.textAt("graft_version");
     if (const std::optional<Field> model = top.find("model")) {
-      if (const std::string path = model->textAt("path"); !path.empty()) recipe_.origin.path = folder / path;
+      if (const std::string path = model->textAt("path"); !path.empty()) recipe_.origin.path = modelPath(folder, path);
       recipe_.origin.hash = model->textAt("hash");
     }
     constexpr size_t mostFiles = 1000;

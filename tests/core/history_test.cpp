@@ -242,6 +242,18 @@ class HistoryTest : public QObject {
     QVERIFY(!result.sameModel && !result.strayed);
   }
 
+  void aRecipeInAnotherFolderNamesItsModelPlainly() {
+    std::filesystem::create_directories(file("deep/recipes"));
+    std::filesystem::create_directory_symlink(file("deep/recipes"), file("shortcut"));
+    writeFile(file("blob"), "");
+    std::filesystem::create_symlink(file("blob"), file("linked.onnx"));
+    Recipe recipe;
+    recipe.origin.path = file("linked.onnx");
+    saveRecipe(recipe, file("shortcut/r.json"));
+    QCOMPARE(loadRecipe(file("shortcut/r.json")).origin.path,
+             std::filesystem::canonical(file("blob")).replace_filename("linked.onnx"));
+  }
+
   /// The file stands for what users have stored: it must go on working as it is.
   void versionOneIsRead() {
     const Recipe recipe = loadRecipe(sourceFile("tests/data/recipe-1.json"));

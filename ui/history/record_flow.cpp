@@ -179,7 +179,7 @@ bool RecordFlow::offerRecovery() {
     const QString text =
         QString("Graft ended before your work on %1 was saved: %2, as of %3.")
             .arg(model.empty() ? QString("the sample") : qt(model.filename().string()), qt(counted(steps, "step")),
-                 QLocale().toString(QFileInfo(nameOf(journal)).lastModified(), QLocale::ShortFormat));
+                 QFileInfo(nameOf(journal)).lastModified().toString("yyyy-MM-dd HH:mm"));
     askToRecover(
         shell_.window(), *this, text, [this, recipe, journal] { open(recipe, recipe.origin.path, journal); },
         [this, journal] {

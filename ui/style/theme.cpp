@@ -50,6 +50,7 @@ constexpr auto styleSheet = R"(
   QPushButton:disabled, QToolBar QToolButton:disabled { background: $window; border-color: $border; color: $line; }
   QPushButton[flat="true"] { background: transparent; border: none; padding: 2px 4px; color: $accent; }
   QPushButton[flat="true"]:disabled { color: $faint; }
+  QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
   QLineEdit { background: $panel; border: 1px solid $border; border-radius: 5px; padding: 5px 8px; }
   QCheckBox::indicator:unchecked { width: 12px; height: 12px; border: 1px solid $line; border-radius: 2px; }
   QLineEdit:focus { border-color: $accent; }

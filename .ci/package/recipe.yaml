@@ -46,6 +46,9 @@ requirements:
     - ${{ pin_compatible("graphviz", upper_bound="x") }}
     - ${{ pin_compatible("mimalloc", upper_bound="x") }}
     - onnxruntime-cpp =1.24.2 *cpu*
+  ignore_run_exports:
+    from_package:
+      - xxhash  # Compiled in from its header.
 
 tests:
   - script:

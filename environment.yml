@@ -13,6 +13,8 @@ dependencies:
   - fmt=12
   - mimalloc=3
   - xxhash=0.8
+  - miniz=3.1
+  - simdutf=8
   - benchmark=1.9
   - gxx=15
   - cmake=4

@@ -19,8 +19,8 @@ find_path(ONNXRUNTIME_HEADERS onnxruntime_cxx_api.h PATH_SUFFIXES onnxruntime/co
 target_include_directories(graft_core SYSTEM PRIVATE ${ONNXRUNTIME_HEADERS})
 target_link_libraries(graft_core
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf absl::flat_hash_map absl::flat_hash_set ${CMAKE_DL_LIBS}
-          PkgConfig::graphviz
+  PRIVATE ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf absl::flat_hash_map absl::flat_hash_set absl::strings ${CMAKE_DL_LIBS}
+          PkgConfig::graphviz miniz::miniz simdutf::simdutf
           nlohmann_json::nlohmann_json)
 if(GRAFT_FUZZERS)
   target_compile_options(graft_core PRIVATE -fsanitize=fuzzer-no-link)

@@ -37,4 +37,4 @@ target_link_libraries(shrink PRIVATE graft::core)
 
 add_subdirectory(bench)
 add_subdirectory(fuzz)
-target_link_libraries(core_tests PRIVATE graft_fuzz_targets graft_library)
+target_link_libraries(core_tests PRIVATE graft_fuzz_targets graft_library ONNX::onnx_proto)

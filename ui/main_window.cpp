@@ -8,6 +8,7 @@
 #include <QStyleHints>
 #include <QTimer>
 
+#include <QSessionManager>
 #include "ui/features.h"
 #include "ui/panels/problems_panel.h"
 #include "ui/panels/status_bar.h"
@@ -31,10 +32,19 @@ MainWindow::MainWindow(const Path& settingsFolder) : settings_(settingsFolder) {
                                                "Graft " GRAFT_VERSION
                                                "\nFinds, explains, applies and checks rewrites of ONNX graphs.");
                           }});
-  setStatusBar(new StatusBar(document_, selection_));
+  setStatusBar(new StatusBar(shell_));
   connect(&document_, &Document::statusChanged, this, &MainWindow::showTitle);
   connect(&document_, &Document::failed, this, [this](const QString& message) { showError(*this, message); });
   connect(QGuiApplication::styleHints(), &QStyleHints::colorSchemeChanged, this, &MainWindow::followAppearance);
+  connect(
+      qApp, &QGuiApplication::commitDataRequest, this,
+      [this](QSessionManager& manager) {
+        if (!mayEndSession(manager.allowsInteraction())) manager.cancel();
+      },
+      Qt::DirectConnection);
+  connect(&document_, &Document::snapshotChanged, this, [this] {
+    if (document_.snapshot()->isPending && !document_.status().faults.empty()) Shell::raise(&shell_.problems());
+  });
   if (!restoreGeometry(settings_.store().value("window/geometry").toByteArray()))
     resize(QSize(1600, 960).boundedTo(screen()->availableSize()));
   showTitle();
@@ -43,6 +53,11 @@ MainWindow::MainWindow(const Path& settingsFolder) : settings_(settingsFolder) {
 
 // The bar refers to members, which would go before it does.
 MainWindow::~MainWindow() { delete statusBar(); }
+
+bool MainWindow::mayEndSession(bool mayAsk) {
+  Q_EMIT shell_.sessionEnding();
+  return !mayAsk || close();
+}
 
 void MainWindow::addAppearance() {
   shell_.addSeparator(Menu::View);
@@ -103,7 +118,7 @@ void MainWindow::dropEvent(QDropEvent* event) {
   // Later, since a question must not hold up the program that the drag came from.
   QTimer::singleShot(0, this, [this, urls = event->mimeData()->urls()] {
     for (const QUrl& url : urls) {
-      if (url.isLocalFile()) shell_.open(url.toLocalFile());
+      if (url.isLocalFile()) shell_.open(pathOf(url));
     }
   });
   event->acceptProposedAction();

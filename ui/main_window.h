@@ -16,6 +16,8 @@ class MainWindow : public QMainWindow {
   Document& document() { return document_; }
   Selection& selection() { return selection_; }
   Shell& shell() { return shell_; }
+  /// At logout. Unsaved work goes into the journals, and if it may, the window asks about it and closes.
+  bool mayEndSession(bool mayAsk);
 
  protected:
   void showEvent(QShowEvent* event) override;

@@ -38,6 +38,8 @@ requirements:
     - fmt =12
     - mimalloc =3
     - xxhash =0.8
+    - miniz =3.1
+    - simdutf =8
   run:
     - __glibc >=2.34
     - libgcc >=15
@@ -45,6 +47,8 @@ requirements:
     - ${{ pin_compatible("libonnx", upper_bound="x.x") }}
     - ${{ pin_compatible("graphviz", upper_bound="x") }}
     - ${{ pin_compatible("mimalloc", upper_bound="x") }}
+    - ${{ pin_compatible("miniz", upper_bound="x") }}
+    - ${{ pin_compatible("simdutf", upper_bound="x.x") }}
     - onnxruntime-cpp =1.24.2 *cpu*
   ignore_run_exports:
     from_package:

@@ -15,7 +15,8 @@ namespace {
 /// The steps that were made, before they are checked.
 struct Work {
   Workspace& workspace;
-  Path model;
+  Destination output;
+  std::optional<ReportRequest> report;
   /// Whose near misses a report lists.
   std::function<Rules()> rules;
   std::vector<std::string> warnings;
@@ -24,13 +25,14 @@ struct Work {
   std::string objection;
 };
 
-void print(const Workspace& workspace, const Verification& verification) {
+void print(const Workspace& workspace, const Verification& verification, const FileSizes& bytes) {
   const std::map<std::string, size_t> applied = workspace.applied();
   std::vector<std::pair<std::string, size_t>> counts(applied.begin(), applied.end());
   std::ranges::stable_sort(counts, std::greater(), [](const auto& entry) { return entry.second; });
   for (const auto& [rule, count] : counts) printLine(fmt::format("{:>7} × {}", count, plain(rule)));
-  printLine(fmt::format("{} → {}, at opset {}", counted(workspace.originalNodeCount(), "node"),
-                        workspace.model().nodeCount(), workspace.model().opset()));
+  printLine(fmt::format("{} → {}, at opset {}; {} → {}", counted(workspace.originalNodeCount(), "node"),
+                        workspace.model().nodeCount(), workspace.model().opset(), byteSize(bytes.before),
+                        byteSize(bytes.after)));
   if (verification.result == Verification::Result::Same || verification.result == Verification::Result::Drift)
     printVerdict(verification);
 }
@@ -49,17 +51,19 @@ Exit checkAndSave(const Options& options, const Checker& checker, Work work) {
 
   if (verification.result == Different) work.objection = verification.summary();
   const bool sound = work.objection.empty();
-  if (sound) saveModel(workspace.model(), options.output);
-  if (!options.report.empty()) {
-    ReportRequest request = reportRequestOf(options, work.model, sound ? options.output : "");
-    request.verification = verification;
-    request.warnings = warningsOfSteps;
-    writeRewriteReport(workspace, work.rules(), request);
+  FileSizes bytes;
+  for (const auto& file : workspace.model().files) bytes.before += file->size();
+  bytes.after = sound ? saveModel(workspace.model(), work.output) : encodeModel(workspace.model()).size();
+  if (work.report) {
+    if (!sound) work.report->nameAfter.clear();
+    work.report->verification = verification;
+    work.report->warnings = warningsOfSteps;
+    writeRewriteReport(workspace, work.rules(), *work.report);
   }
   if (options.json) {
-    printLine(applyJson(workspace, verification, work.warnings, sound, work.replay));
+    printLine(applyJson(workspace, verification, work.warnings, bytes, sound, work.replay));
   } else {
-    print(workspace, verification);
+    print(workspace, verification, bytes);
     if (sound) printLine("Saved " + plain(options.output));
   }
   if (!sound) printMessage("graft: ", work.objection + "\nNo model was written.");
@@ -81,17 +85,22 @@ Rules rulesOf(const Recipe& recipe, RuleShelf& shelf) {
 }  // namespace
 
 Exit runApply(const Options& options) {
-  checkOutputPath(options.output);
-  checkSideFiles(options);
   std::future<Model> loading = startLoading(options, false);
   Library library;
   const Rules rules = chooseRules(library, options.choice);
   Workspace& workspace = untilExit(Workspace(loading.get()));
   const Checker checker{WorkerPool::shared(), checkSettingsOf(options, workspace.model())};
+  FilesInUse inUse = filesInUse(options, workspace.model(), &library);
+  std::optional<Destination> recipeFile;
+  if (!options.recipe.empty())
+    requireNothingIsLost(recipeFile.emplace(options.recipe, FileKind::Recipe, inUse), RuleList::of(rules));
+  inUse.emplace_back(options.recipe, FileKind::Recipe);
+  const Destination output = modelDestination(options.output, inUse);
+  const auto report = reportRequestOf(options, inUse, options.model, options.output);
 
   if (options.opset) workspace.convertOpset(*options.opset);
   workspace.applyRules(rules);
-  if (!options.recipe.empty()) {
+  if (recipeFile) {
     // What was asked for is recorded even if it changed nothing here, since it may on the next export.
     Recipe recipe{.origin = ModelOrigin::of(InputFile(options.model))};
     const auto add = [&](const Action& action) {
@@ -101,30 +110,33 @@ Exit runApply(const Options& options) {
     };
     if (options.opset) add({Action::Kind::Convert, *options.opset});
     add({.kind = Action::Kind::Everywhere, .rules = RuleList::of(rules)});
-    saveRecipe(recipe, options.recipe);
+    saveRecipe(recipe, *recipeFile);
     if (std::error_code ignored; std::filesystem::equivalent(options.model, options.output, ignored))
       warn("the result replaces the recipe's own model; replay it on another with --model");
   }
-  return checkAndSave(options, checker, {workspace, options.model, [&] { return Rules(rules); }, workspace.warnings()});
+  return checkAndSave(options, checker,
+                      {workspace, output, report, [&] { return Rules(rules); }, workspace.warnings()});
 }
 
 Exit runReplay(const Options& options) {
-  checkOutputPath(options.output);
   Recipe recipe = loadRecipe(options.recipe);
-  checkSideFiles(options);
   std::erase_if(recipe.steps, [](const RecipeStep& step) { return step.undone; });
   const Path path = options.model.empty() ? recipe.origin.path : Path(options.model);
   if (std::error_code ignored; options.model.empty() && !path.empty() && !std::filesystem::exists(path, ignored))
     fail("the recipe's model {} is not there; name one with --model", path.string());
-  Workspace& workspace = untilExit(Workspace(loadModelOrSample(path)));
+  Workspace& workspace = untilExit(Workspace(path.empty() ? loadModelOrSample(path) : loadModel(path)));
   const Checker checker{WorkerPool::shared(), checkSettingsOf(options, workspace.model())};
+  FilesInUse inUse = filesInUse(options, workspace.model());
+  inUse.emplace_back(options.recipe, FileKind::Recipe);
+  const Destination output = modelDestination(options.output, inUse);
+  const auto report = reportRequestOf(options, inUse, path, options.output);
 
   const ReplayOutcome result =
       replay(workspace, recipe, path.empty() ? ModelOrigin() : ModelOrigin::of(InputFile(path)));
   const bool objects = options.strict && (!result.gone.empty() || result.strayed);
   RuleShelf shelf;
   return checkAndSave(options, checker,
-                      {workspace, path, [&] { return rulesOf(recipe, shelf); }, result.warnings, &result,
+                      {workspace, output, report, [&] { return rulesOf(recipe, shelf); }, result.warnings, &result,
                        objects ? "the recipe could not be followed exactly, and --strict was given" : ""});
 }
 

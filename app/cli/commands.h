@@ -25,8 +25,10 @@ struct Options {
   std::string recipe, report;
   bool json = false, trace = false, all = false, strict = false;
   RenderOptions picture;
-  /// The whole command, as a shell would take it.
-  std::string commandLine;
+  /// The whole command, after the program's name.
+  std::vector<std::string> arguments;
+  /// Those that are Qt's own, for `view`.
+  std::vector<std::string> qtOptions;
 };
 
 Exit runApply(const Options& options);
@@ -41,12 +43,16 @@ Exit runTest(const Options& options);
 Exit runVerify(const Options& options);
 Exit runView(const Options& options);
 
+/// Takes out the options that every Qt program has, which start with one dash and would be misread.
+std::vector<std::string> takeQtOptions(std::vector<std::string>& arguments);
+
 /// Prints the warnings of the rule files.
 Rules chooseRules(Library& library, const RuleChoice& choice);
-/// Starts loading the model, so that the rules can be compiled meanwhile.
+/// Starts loading the model, so that the rules can be compiled meanwhile. Unless it converts, a fault is an error.
 std::future<Model> startLoading(const Options& options, bool convert);
-/// The model at the opset that the options ask for.
+/// The model at the opset that the options ask for. It may have faults.
 Model loadConverted(const Options& options);
+void warnOfFaults(const Model& model);
 CheckSettings checkSettingsOf(const Options& options, const Model& model);
 
 /// Hands an object to the operating system, which frees a large model much faster than its destructor does.

@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/side_files.h"
 #include "app/cli/terminal.h"
+#include "core/base/algorithm.h"
 #include "core/io/model_file.h"
 #include "core/report/json.h"
 #include "core/verify/check_model.h"
@@ -57,22 +58,27 @@ void print(const ModelDiff& diff, bool all) {
 }  // namespace
 
 Exit runDiff(const Options& options) {
-  checkSideFiles(options);
-  std::future<Model> loading = startLoading(options, false);
-  Model& after = untilExit(loadModel(options.other));
+  std::future<Model> loading = startLoading(options, true);
+  Model& after = untilExit(inspectModel(options.other));
   Model& before = untilExit(loading.get());
+  warnOfFaults(before);
+  warnOfFaults(after);
+  FilesInUse inUse = filesInUse(options, before);
+  append(inUse, filesOf(after));
+  std::optional<ReportRequest> report = reportRequestOf(options, inUse, options.model, options.other);
   std::optional<Verification> verification;
   if (options.verify == "model")
     verification = checkModels(before, after, {WorkerPool::shared(), checkSettingsOf(options, before)});
   ModelDiff& diff = untilExit(diffModels(before, after));
 
-  if (!options.report.empty()) {
-    const bool namesSuffice = Path(options.model).filename() != Path(options.other).filename();
-    ReportRequest request = reportRequestOf(options, options.model, options.other);
-    if (!namesSuffice) std::tie(request.nameBefore, request.nameAfter) = std::tie(options.model, options.other);
-    request.verification = verification;
+  if (report) {
+    if (report->nameBefore == report->nameAfter) {
+      report->nameBefore = relativeTo(options.report, options.model).string();
+      report->nameAfter = relativeTo(options.report, options.other).string();
+    }
+    report->verification = verification;
     writeDiffReport([&](DiffSide side) -> const Model& { return side == DiffSide::Before ? before : after; }, diff,
-                    request);
+                    *report);
   }
   if (options.json) {
     printLine(diffJson(diff, verification));

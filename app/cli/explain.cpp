@@ -53,6 +53,7 @@ Exit runExplain(const Options& options) {
   Library library;
   const Rules rules = chooseRules(library, options.choice);
   Model model = loadConverted(options);
+  warnOfFaults(model);
   const NodeId node = findNode(model, options.at, options.scope);
   std::vector<Explanation> explanations;
   for (Closest& closest : explainAt(model, rules, library.foldingPasses(), node)) {

@@ -5,22 +5,35 @@
 #include "app/cli/commands.h"
 #include "app/cli/completion.h"
 #include "app/cli/terminal.h"
+#include "core/base/text.h"
 #include "core/report/json.h"
-#include "core/report/report.h"
 #include "core/rewrite/driver.h"
 #include "core/worker/worker.h"
 
 namespace graft::cli {
 namespace {
 
-CLI::Validator toleranceCheck() {
-  const auto objection = [](const std::string& text) {
-    double number = 0;
-    return CLI::detail::lexical_cast(text, number) && std::isfinite(number) && number >= 0
-               ? std::string()
-               : fmt::format("`{}` is not a number of 0 or more", text);
+// CLI11's own reading of numbers drops commas, and takes 014 for octal.
+
+void addWholeNumber(CLI::App* target, const std::string& name, int least, int most, std::function<void(int)> set,
+                    const std::string& help) {
+  const auto read = [=, set = std::move(set)](const std::string& text) {
+    const int64_t number = parseInteger(text).value_or(INT64_MIN);
+    if (number < least || number > most)
+      throw CLI::ValidationError(name, fmt::format("`{}` is not a whole number from {} to {}", text, least, most));
+    set(static_cast<int>(number));
   };
-  return {objection, ""};
+  target->add_option_function<std::string>(name, read, help)->type_name("N");
+}
+
+void addTolerance(CLI::App* target, const std::string& name, std::optional<double>& tolerance,
+                  const std::string& help) {
+  const auto read = [name, &tolerance](const std::string& text) {
+    tolerance = parseReal(text);
+    if (!tolerance || !std::isfinite(*tolerance) || *tolerance < 0)
+      throw CLI::ValidationError(name, fmt::format("`{}` is not a number of 0 or more, such as 0.001 or 1e-3", text));
+  };
+  target->add_option_function<std::string>(name, read, help)->type_name("X");
 }
 
 class CommandLine {
@@ -103,8 +116,10 @@ class CommandLine {
       for (const std::string& word : found.words) printLine(word);
       return found.takesFile ? Exit::Done : Exit::CheckFailed;
     }
+    options_.arguments = {arguments + 1, arguments + count};
+    if (count > 1 && options_.arguments[0] == "view") options_.qtOptions = takeQtOptions(options_.arguments);
     try {
-      app_.parse(count, arguments);
+      app_.parse(std::vector(options_.arguments.rbegin(), options_.arguments.rend()));
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? Exit::Done : Exit::BadInput;
     }
@@ -112,7 +127,6 @@ class CommandLine {
       std::fputs(app_.help().c_str(), stderr);
       return Exit::BadInput;
     }
-    options_.commandLine = graftCommand({arguments + 1, arguments + count});
     options_.choice.rules.insert(options_.choice.rules.begin(), named_.begin(), named_.end());
     try {
       const Exit exit = chosen_(options_);
@@ -145,7 +159,7 @@ class CommandLine {
 
   CLI::App* modelCommand(const std::string& name, const std::string& description, Run run, const std::string& example) {
     CLI::App* result = command(name, description, run, example);
-    result->add_option("MODEL", options_.model, "An .onnx or .onnxtxt file.")->required();
+    result->add_option("MODEL", options_.model, "An .onnx, .onnxtxt, .textproto or .json file.")->required();
     opsetOption(result);
     return result;
   }
@@ -157,15 +171,9 @@ class CommandLine {
   }
 
   void opsetOption(CLI::App* target) {
-    target->add_option("--opset", options_.opset, "Convert the model to this opset first.")
-        ->check(CLI::Validator(
-            [](const std::string& text) {
-              const bool isNumber =
-                  !text.empty() && text.size() < 9 && text.find_first_not_of("0123456789") == std::string::npos;
-              return isNumber ? std::string() : fmt::format("`{}` is not the number of an opset", text);
-            },
-            ""))
-        ->type_name("N");
+    addWholeNumber(
+        target, "--opset", 1, 1000, [this](int opset) { options_.opset = opset; },
+        "Convert the model to this opset first.");
   }
 
   void ruleOptions(CLI::App* target) {
@@ -177,18 +185,14 @@ class CommandLine {
   }
 
   void toleranceOptions(CLI::App* target) {
-    target->add_option("--atol", options_.absolute, "Allowed error, as a share of a tensor's largest magnitude.")
-        ->check(toleranceCheck())
-        ->type_name("X");
-    target->add_option("--rtol", options_.relative, "Allowed error, as a share of each number.")
-        ->check(toleranceCheck())
-        ->type_name("X");
+    addTolerance(target, "--atol", options_.absolute, "Allowed error, as a share of a tensor's largest magnitude.");
+    addTolerance(target, "--rtol", options_.relative, "Allowed error, as a share of each number.");
   }
 
   void checkOptions(CLI::App* target) {
     repeatable(target, "--dim", options_.dims, "NAME=N", "The size of a named dimension.");
     repeatable(target, "--shape", options_.shapes, "INPUT=1,3,48,320", "The shape of an input.");
-    repeatable(target, "--input", options_.inputs, "INPUT=FILE.npy", "The data of an input.");
+    repeatable(target, "--input", options_.inputs, "INPUT=FILE", "The data of an input: .npy, .npz or .pb.");
     toleranceOptions(target);
   }
 
@@ -196,9 +200,9 @@ class CommandLine {
     RenderOptions& picture = options_.picture;
     target->add_option("-o,--output", options_.output, "The picture to write.")->required()->type_name("FILE.svg");
     target->add_option("--at", picture.at, "Only the surroundings of this node.")->type_name("NAME");
-    target->add_option("--reach", picture.reach, "How many links from that node. Default: 3.")
-        ->check(CLI::Range(1, 1000))
-        ->type_name("N");
+    addWholeNumber(
+        target, "--reach", 1, 1000, [&picture](int reach) { picture.reach = reach; },
+        "How many links from that node. Default: 3.");
     target->add_option("--scope", picture.scope, "The body or function to draw.");
     target->add_option("--collapse", picture.collapse, "Which modules to draw as one box.")
         ->check(CLI::IsMember({"none", "repeats", "all"}));

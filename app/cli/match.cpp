@@ -44,11 +44,12 @@ void print(const Findings& findings, size_t mostShown) {
 }  // namespace
 
 Exit runMatch(const Options& options) {
-  checkSideFiles(options);
   std::future<Model> loading = startLoading(options, true);
   Library library;
   const Rules rules = chooseRules(library, options.choice);
   Model& model = untilExit(loading.get());
+  warnOfFaults(model);
+  const auto report = reportRequestOf(options, filesInUse(options, model, &library), options.model);
   std::vector<Findings>& all = untilExit(survey(model, rules, library.foldingPasses()));
   size_t matches = 0;
   size_t misses = 0;
@@ -62,7 +63,7 @@ Exit runMatch(const Options& options) {
     if (!options.json && !(findings.matches.empty() && findings.nearMisses.empty()))
       print(findings, options.all ? SIZE_MAX : fewSites);
   }
-  if (!options.report.empty()) writeMatchReport(model, all, reportRequestOf(options, options.model, {}));
+  if (report) writeMatchReport(model, all, *report);
   printLine(options.json ? findingsJson(all)
                          : fmt::format("{} and {} for {}.", counted(matches, "match", "matches"),
                                        counted(misses, "near miss", "near misses"), counted(rules.size(), "rule")));

@@ -1,5 +1,6 @@
 #include "core/session/render.h"
 #include "app/cli/commands.h"
+#include "app/cli/side_files.h"
 #include "app/cli/terminal.h"
 #include "core/base/text.h"
 
@@ -12,8 +13,10 @@ Exit runRender(const Options& options) {
   Library library;
   const Rules rules = chooseRules(library, options.choice);
   Model& model = untilExit(loading.get());
+  warnOfFaults(model);
+  const Destination output(options.output, FileKind::Svg, filesInUse(options, model, &library));
   const Rendering rendering = render(model, rules, library.foldingPasses(), options.picture);
-  writeFile(options.output, rendering.svg);
+  output.write(rendering.svg);
   printLine(options.json
                 ? fmt::format(R"({{"format_version": 1, "boxes": {}, "sites": {}}})", rendering.boxes, rendering.sites)
                 : fmt::format("Wrote {}: {}, {}.", plain(options.output), counted(rendering.boxes, "box", "boxes"),

@@ -6,9 +6,11 @@
 
 namespace graft::cli {
 
-/// Throws, before any long work, where one could not be written or would replace another file of the command.
-void checkSideFiles(const Options& options);
+/// What a command reads, and the model that it writes.
+FilesInUse filesInUse(const Options& options, const Model& model, const Library* library = nullptr);
 
-ReportRequest reportRequestOf(const Options& options, const Path& before, const Path& after);
+/// Nothing without `--report`. Call it before any long work, since it throws where the report could not be written.
+std::optional<ReportRequest> reportRequestOf(const Options& options, const FilesInUse& inUse, const Path& before,
+                                             const Path& after = {});
 
 }  // namespace graft::cli

@@ -7,9 +7,28 @@
 
 namespace graft::cli {
 
+std::vector<std::string> takeQtOptions(std::vector<std::string>& arguments) {
+  std::vector<std::string> taken;
+  std::vector<std::string> left;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    std::string_view name = arguments[i];
+    const bool isOption = name.starts_with('-') && !contains(left, "--");
+    name.remove_prefix(isOption ? (name.starts_with("--") ? 2 : 1) : name.size());
+    const bool hasValue =
+        oneOf(name.substr(0, name.find('=')), {"session", "display", "geometry", "style", "stylesheet", "platform",
+                                               "platformtheme", "platformpluginpath", "plugin", "qwindowgeometry",
+                                               "qwindowicon", "qwindowtitle", "title", "name", "icon", "visual"});
+    (hasValue || oneOf(name, {"reverse", "widgetcount", "nograb", "dograb"}) ? taken : left).push_back(arguments[i]);
+    if (hasValue && !contains(name, '=') && i + 1 < arguments.size()) taken.push_back(arguments[++i]);
+  }
+  arguments = std::move(left);
+  return taken;
+}
+
 /// Hands over to graft-gui, so that this program needs no Qt.
 Exit runView(const Options& options) {
   std::vector<std::string> arguments{siblingProgram("graft-gui").string()};
+  append(arguments, options.qtOptions);
   const auto pass = [&](const std::string& flag, const std::vector<std::string>& values) {
     for (const std::string& value : values) arguments.push_back(fmt::format("{}={}", flag, value));
   };

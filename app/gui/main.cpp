@@ -1,16 +1,18 @@
 // graft-gui: the window. `graft view` starts it.
 #include <QApplication>
 #include <QCommandLineParser>
-#include <QFile>
 #include <QLoggingCategory>
 #include <QStandardPaths>
 #include <QTimer>
 #include <cstdio>
 
 #include "core/base/algorithm.h"
+#include "core/base/text.h"
 #include "core/worker/worker.h"
 #include "ui/canvas/canvas.h"
+#include "ui/canvas/picture_export.h"
 #include "ui/main_window.h"
+#include "ui/style/widgets.h"
 
 namespace {
 
@@ -24,12 +26,11 @@ int complain(const QString& message) {
   return badInput;
 }
 
-std::vector<std::string> valuesOf(const QCommandLineParser& parser, const QString& name) {
-  return graft::mapped(parser.values(name), [](const QString& value) { return value.toStdString(); });
-}
+// Arguments pass the parser as Latin-1, which keeps every byte of a name that is not UTF-8.
+std::string bytesOf(const QString& argument) { return argument.toLatin1().toStdString(); }
 
 /// Ends the program with the first complete frame, or with the first error.
-void photograph(MainWindow& window, const QString& path) {
+void photograph(MainWindow& window, const graft::Path& path) {
   Document& document = window.document();
   QObject::connect(&document, &Document::failed, &window,
                    [](const QString& message) { QCoreApplication::exit(complain(message)); });
@@ -38,17 +39,42 @@ void photograph(MainWindow& window, const QString& path) {
     QTimer::singleShot(0, &window, [&window, &document, path] {
       if (!document.isIdle()) return;
       window.findChild<graft::ui::Canvas*>()->settle();
-      QCoreApplication::exit(window.grab().save(path, "PNG") ? 0 : complain("cannot write " + path));
+      try {
+        graft::Destination(path, graft::FileKind::Png, document.status().filesInUse)
+            .write(graft::ui::encodePng(window.grab().toImage()));
+        QCoreApplication::exit(0);
+      } catch (const graft::Error& error) {
+        QCoreApplication::exit(complain(graft::ui::qt(error.what())));
+      }
     });
   });
+}
+
+bool hasDisplay(std::span<char*> arguments) {
+  const auto namesOne = [](std::string_view word) {
+    return graft::oneOf(word, {"-platform", "--platform", "-display", "--display"});
+  };
+  return !(qgetenv("DISPLAY") + qgetenv("WAYLAND_DISPLAY") + qgetenv("QT_QPA_PLATFORM")).isEmpty() ||
+         std::ranges::any_of(arguments, namesOne);
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
   graft::containFaults();
+  const bool isHeadless = !hasDisplay({argv, static_cast<size_t>(argc)});
+  if (isHeadless) {
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    // That platform warns of each thing that only a window manager could do.
+    QLoggingCategory::setFilterRules("default.warning=false");
+  }
+  // It takes Qt's own options out of the arguments.
+  const QApplication application(argc, argv);
+  QApplication::setApplicationVersion(GRAFT_VERSION);
+  QApplication::setDesktopFileName("graft");
+
   QStringList arguments;
-  for (const char* argument : std::span(argv, argc)) arguments << QFile::decodeName(argument);
+  for (const char* argument : std::span(argv, argc)) arguments << QString::fromLatin1(argument);
   QCommandLineParser parser;
   parser.setApplicationDescription("Shows where rewrite rules match in an ONNX model, and where they nearly do.");
   parser.addOptions({{{"h", "help"}, "Show this help."},
@@ -62,33 +88,30 @@ int main(int argc, char** argv) {
   if (!parser.parse(arguments)) return complain(parser.errorText());
   if (parser.positionalArguments().size() > 1) return complain("a window shows one model");
 
-  const bool hasDisplay = !(qgetenv("DISPLAY") + qgetenv("WAYLAND_DISPLAY") + qgetenv("QT_QPA_PLATFORM")).isEmpty();
-  const bool interactive = !parser.isSet("screenshot") && !parser.isSet("help") && !parser.isSet("version");
-  if (!hasDisplay && interactive)
-    return complain("there is no display, so the window cannot open; `graft match` needs none");
-  if (!hasDisplay) {
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-    // That platform warns of each thing that only a window manager could do.
-    QLoggingCategory::setFilterRules("default.warning=false");
-  }
-  const QApplication application(argc, argv);
-  QApplication::setApplicationVersion(GRAFT_VERSION);
-  QApplication::setDesktopFileName("graft");
   if (parser.isSet("help")) parser.showHelp();
   if (parser.isSet("version")) parser.showVersion();
+  const bool interactive = !parser.isSet("screenshot");
+  if (isHeadless && interactive)
+    return complain("there is no display, so the window cannot open; `graft match` needs none");
+  std::optional<int> opset;
+  if (parser.isSet("opset")) {
+    const int64_t number = graft::parseInteger(bytesOf(parser.value("opset"))).value_or(0);
+    if (number < 1 || number > INT_MAX)
+      return complain("`" + parser.value("opset") + "` is not the number of an opset");
+    opset = static_cast<int>(number);
+  }
 
   // A screenshot is the same whoever takes it.
   const QString settings = QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation) + "/graft";
   MainWindow window(interactive ? graft::ui::pathOf(settings) : graft::Path());
   if (!interactive) window.resize(1600, 960);
-  if (parser.isSet("screenshot")) photograph(window, parser.value("screenshot"));
+  if (!interactive) photograph(window, bytesOf(parser.value("screenshot")));
   window.show();
-  Document& document = window.document();
-  const graft::RuleChoice choice{valuesOf(parser, "rules"), valuesOf(parser, "skip"), valuesOf(parser, "query")};
-  const QString file = parser.positionalArguments().value(0);
-  const bool isModel = !file.endsWith(".json", Qt::CaseInsensitive) && !file.endsWith(".graft", Qt::CaseInsensitive);
-  document.start(isModel ? graft::ui::pathOf(file) : graft::Path(), choice,
-                 parser.isSet("opset") ? std::optional(parser.value("opset").toInt()) : std::nullopt);
+  const auto valuesOf = [&](const QString& name) { return graft::mapped(parser.values(name), bytesOf); };
+  const graft::Path file = bytesOf(parser.positionalArguments().value(0));
+  const bool isModel = graft::ui::Shell::kindToOpen(file) == graft::FileKind::Model;
+  window.document().start(isModel ? file : graft::Path(), {valuesOf("rules"), valuesOf("skip"), valuesOf("query")},
+                          opset);
   if (!isModel) window.shell().open(file);
   return QApplication::exec();
 }

@@ -5,9 +5,9 @@
 #include "core/base/text.h"
 #include "core/history/workspace.h"
 #include "core/io/model_file.h"
-#include "core/io/npy.h"
 #include "core/rewrite/survey.h"
 #include "core/rules/library.h"
+#include "core/verify/check_options.h"
 #include "core/verify/inputs.h"
 
 namespace graft::api {
@@ -134,7 +134,7 @@ bool Model::redo() {
 Verdict Model::verify(const CheckOptions& options) {
   return withPublicErrors([&] {
     CheckSettings settings{options.dims, options.shapes, {}, options.absoluteTolerance, options.relativeTolerance};
-    for (const auto& [name, file] : options.inputs) settings.inputs[name] = loadNpy(file);
+    for (const auto& [name, file] : options.inputs) addData(settings, state_->model(), {name, file});
     checkSettings(state_->model(), settings);
     LocalRuntime runtime;
     const Verification found = state_->verify({runtime, std::move(settings)}, options.eachRewrite);

@@ -66,7 +66,7 @@ struct CheckOptions {
   std::map<std::string, int64_t> dims{};
   /// By input.
   std::map<std::string, std::vector<int64_t>> shapes{};
-  /// `.npy` files, by input.
+  /// `.npy`, `.npz` or TensorProto files, by input.
   std::map<std::string, std::filesystem::path> inputs{};
   std::optional<double> absoluteTolerance{}, relativeTolerance{};
   /// Also checks every rewrite on its own.
@@ -106,7 +106,7 @@ class Rules {
 /// A model with its history. One thread at a time may use it. Weights stay in its files, which must not be written to.
 class Model {
  public:
-  /// Reads `.onnx` or ONNX text.
+  /// Reads `.onnx`, ONNX text, or protobuf's text or JSON.
   explicit Model(const std::filesystem::path& path);
   Model(Model&& other) noexcept;
   Model& operator=(Model&& other) noexcept;

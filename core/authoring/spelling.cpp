@@ -125,7 +125,7 @@ std::string snakeCase(std::string_view text) {
     const bool fits = isUpper(c) || isLower(c) || (isDigit(c) && !name.empty());
     const bool breaks = !fits || (isUpper(c) && i > 0 && isLower(text[i - 1]));
     if (breaks && !name.empty() && !name.ends_with('_')) name += '_';
-    if (fits) name += static_cast<char>(std::tolower(c));
+    if (fits) name += lowerCase({&c, 1});
   }
   if (name.ends_with('_')) name.pop_back();
   return name;

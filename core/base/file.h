@@ -1,9 +1,9 @@
+// Paths, and reading files.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,6 +20,7 @@ class Descriptor {
   Descriptor& operator=(Descriptor&& other) noexcept;
   ~Descriptor();
   int get() const { return number_; }
+  explicit operator bool() const { return number_ >= 0; }
 
  private:
   int number_;
@@ -34,11 +35,15 @@ struct FileStamp {
 
 /// Of whatever has that name now. Nothing if it is gone.
 std::optional<FileStamp> stampOf(const Path& path);
+std::optional<FileStamp> stampOf(const Descriptor& descriptor);
 
 /// An open file that is read by position, from any thread. It stays readable after its name is replaced.
 class InputFile {
  public:
-  explicit InputFile(const Path& path);
+  /// A process may have only so many descriptors. A mapping takes none, but each read is slower.
+  enum class HeldBy : uint8_t { Descriptor, Mapping };
+
+  explicit InputFile(const Path& path, HeldBy hold = HeldBy::Descriptor);
   /// Reads a file that the caller made, and may still append to.
   InputFile(Descriptor descriptor, Path name);
 
@@ -51,72 +56,27 @@ class InputFile {
 
  private:
   Descriptor descriptor_;
+  std::shared_ptr<void> mapping_;
   Path path_;
   FileStamp stamp_;
   bool watched_ = false;
 };
 
-/// Writes beside `path`, and takes its place on commit(). Until then, and on any error, the old file is untouched.
-/// Where the file system allows, it has no name until then, so that a killed program leaves nothing behind.
-class OutputFile {
- public:
-  explicit OutputFile(const Path& path);
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
-  ~OutputFile();
-
-  void write(std::string_view bytes);
-  uint64_t size() const { return size_; }
-  /// Brings all bytes to the disk, so that commit() has none left to write, and outlasts a loss of power.
-  void sync();
-  void commit();
-
- private:
-  void flush();
-
-  Path path_;
-  /// Empty while the file has no name.
-  Path temporary_;
-  Descriptor descriptor_;
-  std::string buffer_;
-  uint64_t size_ = 0;
-  bool durable_ = false;
-};
-
-/// A nameless file for data too large to keep in memory. It vanishes with its last reader.
-class ScratchFile {
- public:
-  ScratchFile();
-  /// Returns the offset at which the bytes now stand.
-  uint64_t append(std::string_view bytes);
-  uint64_t size();
-  const std::shared_ptr<const InputFile>& reader() const { return reader_; }
-
- private:
-  std::mutex mutex_;
-  int descriptor_ = -1;
-  uint64_t size_ = 0;
-  std::shared_ptr<const InputFile> reader_;
-};
-
-/// A folder that is removed with all that it holds.
-class TemporaryFolder {
- public:
-  TemporaryFolder();
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder();
-  const Path& path() const { return path_; }
-
- private:
-  Path path_;
-};
-
 std::string readFile(const Path& path);
-void writeFile(const Path& path, std::string_view bytes);
+
+/// Throws a FileError for `errno`, as in "cannot write PATH: No space left on device".
+[[noreturn]] void failOnFile(std::string_view action, const Path& path);
 
 /// The extension in lower case, with its dot.
 std::string extensionOf(const Path& path);
+/// "." for a bare name.
+Path folderOf(const Path& path);
+/// Absolute, with all links followed. The file need not exist.
+Path resolved(const Path& path);
+/// The same, but a file that is itself a link stays one.
+Path withFolderResolved(const Path& path);
+/// `path` as the file `holder` has to write it, so that both can move together.
+Path relativeTo(const Path& holder, const Path& path);
 
 /// The path of a program that is installed beside the running one.
 Path siblingProgram(std::string_view name);

@@ -10,6 +10,8 @@ namespace graft {
 class FileWatch {
  public:
   void add(const InputFile& file) { known_[file.path()] = file.stamp(); }
+  /// As it is now. It need not exist.
+  void add(const Path& path) { known_.try_emplace(path, stampOf(path)); }
   /// The first that has been rewritten, replaced or cut short; else empty. A file that is gone has nothing new to
   /// offer.
   Path firstChanged() const;

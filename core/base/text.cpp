@@ -3,40 +3,60 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
-#include <filesystem>
 
+#include <absl/strings/ascii.h>
+#include <simdutf.h>
+#include <array>
+#include <bit>
+#include <charconv>
+#include <cstring>
 #include "core/base/error.h"
 
 namespace graft {
 namespace {
 
 std::string fromUtf16(std::string_view bytes, bool bigEndian) {
-  std::u16string units;
-  for (size_t i = 0; i + 1 < bytes.size(); i += 2) {
-    const unsigned first = static_cast<uint8_t>(bytes[i]);
-    const unsigned second = static_cast<uint8_t>(bytes[i + 1]);
-    units.push_back(static_cast<char16_t>(bigEndian ? first << 8U | second : second << 8U | first));
-  }
-  const std::u8string utf8 = std::filesystem::path(units).u8string();
-  return {utf8.begin(), utf8.end()};
+  std::u16string units(bytes.size() / 2, 0);
+  std::memcpy(units.data(), bytes.data(), 2 * units.size());
+  if (bigEndian) simdutf::change_endianness_utf16(units.data(), units.size(), units.data());
+  std::string text(simdutf::utf8_length_from_utf16le(units.data(), units.size()), '\0');
+  if (simdutf::convert_utf16le_to_utf8(units.data(), units.size(), text.data()) != text.size())
+    fail("the text starts as UTF-16 but is not valid UTF-16; save it as UTF-8");
+  return text;
 }
 
-/// The length of the printable UTF-8 character at the start of `text`, or 0.
-size_t printableLength(std::string_view text) {
-  const auto byte = [&](size_t i) { return i < text.size() ? static_cast<uint8_t>(text[i]) : 0U; };
-  const unsigned lead = byte(0);
-  if (lead < 0x80) return lead >= 0x20 && lead != 0x7F ? 1 : 0;
-  if (lead < 0xC2 || lead > 0xF4) return 0;
-  const size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-  // The second byte's range rules out C1 controls, overlong forms, surrogates and values past U+10FFFF.
-  const unsigned low = lead == 0xC2 || lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
-  const unsigned high = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
-  if (byte(1) < low || byte(1) > high) return 0;
-  for (size_t i = 2; i < length; ++i) {
-    if ((byte(i) & 0xC0U) != 0x80) return 0;
+bool isControl(char32_t c) { return c < 0x20 || (c >= 0x7F && c < 0xA0); }
+
+/// Unicode's Bidi_Control, and the separators of lines and paragraphs.
+bool isDirectionMark(char32_t c) {
+  return c == 0x061C || c == 0x200E || c == 0x200F || (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+}
+
+std::string escaped(std::string_view text, bool alsoControls) {
+  std::string result;
+  result.reserve(text.size());
+  while (!text.empty()) {
+    const auto lead = static_cast<uint8_t>(text[0]);
+    std::array<char32_t, 4> decoded{lead};
+    const std::string_view bytes = text.substr(0, std::clamp(std::countl_one(lead), 1, 4));
+    const bool isValid = lead < 0x80 || simdutf::convert_utf8_to_utf32(bytes.data(), bytes.size(), decoded.data()) == 1;
+    if (!isValid || isControl(decoded[0])) {
+      alsoControls ? result += fmt::format("\\x{:02x}", lead) : result += text[0];
+      text.remove_prefix(1);
+      continue;
+    }
+    isDirectionMark(decoded[0]) ? result += fmt::format("\\u{:04x}", uint32_t{decoded[0]}) : result += bytes;
+    text.remove_prefix(bytes.size());
   }
-  return length;
+  return result;
+}
+
+template <class Number>
+std::optional<Number> parseWhole(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
 /// Edits between two words, where swapping neighbours counts as one.
@@ -61,16 +81,9 @@ size_t editDistance(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::string decodeText(std::string_view bytes) {
-  std::string text;
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    try {
-      text = fromUtf16(bytes.substr(2), bytes[0] == '\xFE');
-    } catch (const std::system_error&) {
-      fail("the text starts as UTF-16 but is not valid UTF-16; save it as UTF-8");
-    }
-  } else {
-    text = bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-  }
+  const bool isUtf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+  std::string text = isUtf16 ? fromUtf16(bytes.substr(2), bytes[0] == '\xFE')
+                             : std::string(bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0));
   size_t kept = 0;
   for (size_t i = 0; i < text.size(); ++i) {
     if (text[i] == '\r' && text[i + 1] == '\n') continue;
@@ -81,29 +94,21 @@ std::string decodeText(std::string_view bytes) {
 }
 
 std::string printable(std::string_view text) {
-  std::string result;
-  result.reserve(text.size());
-  while (!text.empty()) {
-    const size_t length = printableLength(text);
-    if (length == 0) {
-      result += fmt::format("\\x{:02x}", static_cast<uint8_t>(text[0]));
-    } else {
-      result += text.substr(0, length);
-    }
-    text.remove_prefix(std::max<size_t>(length, 1));
-  }
-  return result;
+  return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; }) ? std::string(text)
+                                                                                : escaped(text, true);
 }
 
-size_t characterCount(std::string_view text) {
-  return std::ranges::count_if(text, [](char c) { return (static_cast<uint8_t>(c) & 0xC0U) != 0x80; });
+std::string withDirectionMarksEscaped(std::string_view text) {
+  return simdutf::validate_ascii(text.data(), text.size()) ? std::string(text) : escaped(text, false);
 }
 
-std::string lowerCase(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return result;
-}
+std::optional<int64_t> parseInteger(std::string_view text) { return parseWhole<int64_t>(text); }
+
+std::optional<double> parseReal(std::string_view text) { return parseWhole<double>(text); }
+
+size_t characterCount(std::string_view text) { return simdutf::count_utf8(text.data(), text.size()); }
+
+std::string lowerCase(std::string_view text) { return absl::AsciiStrToLower(text); }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
   return fmt::to_string(fmt::join(parts, separator));

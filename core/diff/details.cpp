@@ -134,7 +134,7 @@ class Comparer {
 
   bool isSame(const Port& a, const Port& b) {
     if (a.constant || b.constant) return a.constant && b.constant && weights_.areSame(a, b);
-    if (a.from == nobody || b.from == nobody) return a.from == b.from;
+    if (a.from == nobody || b.from == nobody) return a.from == b.from && a.name == b.name;
     return pairing_.before.partner[a.from] == b.from && a.slot == b.slot;
   }
 

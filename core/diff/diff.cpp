@@ -12,6 +12,7 @@
 namespace graft {
 
 std::string ModelDiff::Weight::text() const {
+  if (isUndecided) return before + ", not compared since data is missing";
   if (!distance) return before == after ? before + ", with other values" : before + " → " + after;
   constexpr size_t longestList = 72;
   std::string both = before + " → " + after;
@@ -57,7 +58,9 @@ std::string ModelDiff::summary() const {
   }
   std::vector<std::string> parts;
   if (!nodes.empty()) parts.push_back(join(nodes));
-  if (!weights.empty()) parts.push_back(counted(weights.size(), "weight") + " changed");
+  const size_t undecided = std::ranges::count_if(weights, &Weight::isUndecided);
+  if (weights.size() > undecided) parts.push_back(counted(weights.size() - undecided, "weight") + " changed");
+  if (undecided > 0) parts.push_back(counted(undecided, "weight") + " not compared");
   if (unusedRemoved > 0) parts.push_back(counted(unusedRemoved, "unused constant") + " removed");
   if (unusedAdded > 0) parts.push_back(counted(unusedAdded, "unused constant") + " added");
   if (!interface.empty()) parts.push_back(counted(interface.size(), "change") + " of interface or version");

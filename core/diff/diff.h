@@ -37,6 +37,8 @@ struct ModelDiff {
       double largest = 0, relative = 0;
     };
     std::optional<Distance> distance;
+    /// They have one type and shape, and the data of one or both is missing, so they may be equal.
+    bool isUndecided = false;
 
     /// "3 → 4", "1 of 64 values, by up to 0.5 (12% of the largest)".
     std::string text() const;

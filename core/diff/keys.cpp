@@ -49,7 +49,7 @@ Hashes surroundingsIn(const Outline& outline, Hashes hashes) {
 }
 
 uint64_t cornersOf(const Tensor& tensor) {
-  if (!isPlain(tensor.element())) return 0;
+  if (!isPlain(tensor.element()) || !tensor.hasData()) return 0;
   const double first = tensor.number(0);
   const double last = tensor.number(tensor.count() - 1);
   return first == last ? 0 : mix(mix(std::bit_cast<uint64_t>(first), std::bit_cast<uint64_t>(last)), tensor.count());

@@ -4,6 +4,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"
+#include "core/io/sparse.h"
 #include "core/ops/call.h"
 #include "core/ops/traits.h"
 
@@ -37,7 +38,8 @@ class Outliner {
     }
     for (uint32_t i = 0; i < model_.valueCapacity(); ++i) {
       const Value& value = model_[ValueId{i}];
-      if (value.constant && !value.isUsed() && model_[value.graph].alive) outline_.unused.push_back(portOf({i}, 0));
+      if (value.isStored() && value.uses.empty() && !value.isOutput() && model_[value.graph].alive)
+        outline_.unused.push_back(portOf({i}, 0));
     }
     return std::move(outline_);
   }
@@ -48,9 +50,18 @@ class Outliner {
     uint32_t slot = 0;
   };
 
-  Port portOf(ValueId id, uint32_t role) const {
+  /// What the file holds for a value, be it constant or not.
+  TensorPtr dataOf(ValueId id) {
     const Value& value = model_[id];
-    return {role, makers_[id.index].vertex, makers_[id.index].slot, id, value.constant, value.name};
+    if (!value.sparse) return value.constant ? value.constant : value.initializer;
+    TensorPtr& known = sparse_[id];
+    return known ? known : known = SparseTensor::decode(*value.sparse).comparable();
+  }
+
+  Port portOf(ValueId id, uint32_t role) {
+    const Value& value = model_[id];
+    return {role,      makers_[id.index].vertex, makers_[id.index].slot, id, value.isInput ? nullptr : dataOf(id),
+            value.name};
   }
 
   Index add(Vertex vertex, std::span<const ValueId> outputs) {
@@ -77,8 +88,8 @@ class Outliner {
       const Value& value = model_[input.value];
       if (!value.isInput) continue;
       Vertex vertex{.kind = Vertex::Kind::Input, .graph = id, .name = value.name};
-      if (value.initializer)
-        vertex.ports.push_back({.value = input.value, .constant = value.initializer, .name = value.name});
+      if (TensorPtr data = dataOf(input.value))
+        vertex.ports.push_back({.value = input.value, .constant = std::move(data), .name = value.name});
       scope.inputs.push_back(add(std::move(vertex), {&input.value, 1}));
     }
     for (const NodeId node : model_.nodesOf(id)) addNode(node);
@@ -112,7 +123,7 @@ class Outliner {
     for (const GraphId body : bodies) outline_.scopes[body].owner = index;
   }
 
-  void addInputs(Vertex& vertex, const Node& node, const Call& call) const {
+  void addInputs(Vertex& vertex, const Node& node, const Call& call) {
     const bool commutes = isCommutative(node.op);
     vertex.ports.reserve(node.inputs.size());
     for (uint32_t slot = 0; slot < node.inputs.size(); ++slot) {
@@ -168,6 +179,7 @@ class Outliner {
 
   const Model& model_;
   std::vector<Maker> makers_;
+  std::unordered_map<ValueId, TensorPtr> sparse_;
   Outline outline_;
 };
 

@@ -54,7 +54,8 @@ ModelDiff::Weight::Distance distanceOf(const Tensor& before, const Tensor& after
 }  // namespace
 
 std::string constantText(const Tensor& tensor) {
-  const bool isShown = tensor.count() <= mostElementsShown && (isPlain(tensor.element()) || !tensor.strings().empty());
+  const bool isShown = tensor.hasData() && tensor.count() <= mostElementsShown &&
+                       (isPlain(tensor.element()) || !tensor.strings().empty());
   return isShown ? tensor.text(mostElementsShown) : typeText(tensor.type());
 }
 
@@ -82,8 +83,11 @@ size_t Weights::note(const Port& before, const Port& after) {
     weight.before += " as " + typeText(ours.type());
     weight.after += " as " + typeText(theirs.type());
   }
-  if (ours.sizes() == theirs.sizes() && isPlain(ours.element()) && isPlain(theirs.element()))
+  if (ours.sizes() == theirs.sizes() && isPlain(ours.element()) && isPlain(theirs.element()) && ours.hasData() &&
+      theirs.hasData())
     weight.distance = distanceOf(ours, theirs, stop_);
+  weight.isUndecided =
+      !(ours.hasData() && theirs.hasData()) && ours.element() == theirs.element() && ours.sizes() == theirs.sizes();
   return list_.size() - 1;
 }
 

@@ -16,6 +16,9 @@ struct Use {
   uint32_t slot = 0;
 };
 
+/// What is wrong with a value of a broken model. A value that closes a cycle is read through an undefined copy.
+enum class Defect : uint8_t { None, Undefined, DefinedTwice, InCycle };
+
 struct Value {
   std::string name;
   GraphId graph;
@@ -23,20 +26,29 @@ struct Value {
   /// The type that the file declares, if any.
   std::shared_ptr<const Type> declared;
   bool isInput = false;
-  /// Defined by something that Graft only carries through, such as a sparse initializer.
+  /// Defined by something that Graft only carries through, such as a sparse initializer, or by nothing.
   bool isOpaque = false;
+  /// Something that Graft only carries through refers to it by name, as a quantisation annotation does. It counts in
+  /// `outputCount`, so that it stays as an output would.
+  bool isPinned = false;
+  Defect defect = Defect::None;
+  /// For a sparse initializer: the encoded SparseTensorProto.
+  Bytes sparse;
 
   // The model keeps the members below up to date.
   NodeId producer;
   uint32_t slot = 0;
   TensorPtr initializer;
-  /// Set for the output of a Constant node, and for an initializer that a caller cannot override.
+  /// Set for the output of a Constant node, and for an initializer that neither a caller nor training can change.
   TensorPtr constant;
   /// In no particular order.
   std::vector<Use> uses;
   /// How often graphs list it as an output.
   uint32_t outputCount = 0;
 
+  bool isOutput() const { return outputCount > (isPinned ? 1U : 0U); }
+  /// Whether the file holds its data, constant or not.
+  bool isStored() const { return constant || ((initializer || sparse) && !isInput); }
   bool isUsed() const { return !uses.empty() || outputCount > 0; }
   bool isDefined() const { return producer || initializer || isInput || isOpaque; }
 };

@@ -196,6 +196,8 @@ void Model::setTensors(Value& value, TensorPtr initializer, TensorPtr constant) 
     const TensorPtr& tensor = value.initializer ? value.initializer : value.constant;
     return tensor ? tensor->byteSize() : 0;
   };
+  // Of a weight, its shape is enough to match on. All that reads a small constant reads its elements.
+  if (constant && !constant->hasData() && constant->count() <= mostTrackedElements) constant = nullptr;
   weightBytes_[value.graph.index] -= bytes();
   value.initializer = std::move(initializer);
   value.constant = std::move(constant);

@@ -11,6 +11,15 @@
 
 namespace graft {
 
+/// Why a model cannot be run, rewritten or saved. It can still be looked at.
+struct ModelFault {
+  std::string message;
+  /// Where it shows, if at a node.
+  NodeId node;
+  /// The data file that is missing, if that is the fault.
+  std::string missingFile;
+};
+
 /// All graphs, nodes and values of an ONNX model. Removed ones stay in the tables, not alive, so ids and references
 /// stay valid. Any number of threads may read a model that nobody changes.
 ///
@@ -25,6 +34,7 @@ class Model {
   bool hadExternalData = false;
   /// The files that it was read from: its own, and then those of its external data.
   std::vector<std::shared_ptr<const InputFile>> files;
+  std::vector<ModelFault> faults;
   /// Encoded fields of the ModelProto that Graft does not interpret.
   std::string extra;
 

@@ -131,6 +131,10 @@ NodeId findNode(const Model& model, const std::string& name, const std::string& 
   fail("the model has no node or value `{}`{}{}", name, scope.empty() ? "" : " in " + scope, suggestion(name, labels));
 }
 
+void requireWhole(const Model& model) {
+  if (!model.faults.empty()) fail("{}", model.faults[0].message);
+}
+
 uint64_t weightBytes(const Model& model) { return model.weightBytes(); }
 
 }  // namespace graft

@@ -42,6 +42,9 @@ bool dependsOn(const Model& model, ValueId value, std::span<const ValueId> sourc
 /// start with its scope and `/` or `:`. Throws where there is none, or one in each of several scopes.
 NodeId findNode(const Model& model, const std::string& name, const std::string& scope = {});
 
+/// Throws the model's first fault, if it has one.
+void requireWhole(const Model& model);
+
 /// The bytes of all initializers and Constant nodes.
 uint64_t weightBytes(const Model& model);
 

@@ -6,7 +6,8 @@
 #include <cstring>
 
 #include "core/base/algorithm.h"
-#include "core/base/file.h"
+#include "core/base/error.h"
+#include "core/base/output_file.h"
 #include "core/base/text.h"
 #include "core/graph/lookout.h"
 #include "core/graph/stand_ins.h"
@@ -63,6 +64,7 @@ Bytes Tensor::bytes() const {
 
 void Tensor::read(uint64_t offset, void* target, size_t length) const {
   if (length == 0) return;
+  if (storage_.fault) throw Error(*storage_.fault);
   if (isWeight(*this)) Lookout::noteWeights();
   if (storage_.buffer) {
     std::memcpy(target, storage_.buffer->data() + offset, length);
@@ -100,7 +102,7 @@ TensorPtr Tensor::reshaped(Sizes sizes) const {
 size_t Tensor::fingerprint() const {
   if (const size_t cached = fingerprint_.load(std::memory_order_relaxed)) return cached;
   std::array<char, 1024> buffer;
-  const std::string_view start(buffer.data(), std::min<uint64_t>(byteSize(), buffer.size()));
+  const std::string_view start(buffer.data(), hasData() ? std::min<uint64_t>(byteSize(), buffer.size()) : 0);
   read(0, buffer.data(), start.size());
   size_t hash = hashCombine(std::hash<std::string_view>{}(start), static_cast<size_t>(element_));
   for (const int64_t size : sizes_) hash = hashCombine(hash, size);
@@ -112,6 +114,7 @@ bool Tensor::sameAs(const Tensor& other) const {
   if (element_ != other.element_ || sizes_ != other.sizes_ || byteSize() != other.byteSize()) return false;
   if (isWeight(*this)) Lookout::noteWeights();
   if (this == &other) return true;
+  if (!hasData() || !other.hasData()) return false;
   if (element_ == DataType::String) return strings() == other.strings();
   if (storage_.buffer && other.storage_.buffer) return *storage_.buffer == *other.storage_.buffer;
   if (fingerprint() != other.fingerprint()) return false;
@@ -129,7 +132,8 @@ bool Tensor::sameAs(const Tensor& other) const {
 }
 
 std::string Tensor::text(int64_t mostElements) const {
-  if (count_ > mostElements || !(isPlain(element_) || element_ == DataType::String)) return shapeText(type().shape);
+  if (count_ > mostElements || !hasData() || !(isPlain(element_) || element_ == DataType::String))
+    return shapeText(type().shape);
   std::vector<std::string> items;
   if (element_ == DataType::String) {
     items = mapped(strings(), [](const std::string& item) { return '"' + item + '"'; });

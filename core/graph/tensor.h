@@ -26,6 +26,8 @@ class Tensor {
     uint64_t offset = 0;
     uint64_t length = 0;
     std::vector<std::string> strings;
+    /// Why the data is not to be had, if it is not.
+    Bytes fault;
   };
   /// What a file says of a tensor besides its content, kept in order to write it back.
   struct Origin {
@@ -51,6 +53,8 @@ class Tensor {
   const Origin& origin() const { return origin_; }
   const std::vector<std::string>& strings() const { return storage_.strings; }
 
+  /// False in a broken model. Reading such a tensor throws an Error, and it is the same as no other.
+  bool hasData() const { return !storage_.fault; }
   /// All the data, read from disk if need be.
   Bytes bytes() const;
   void read(uint64_t offset, void* target, size_t length) const;

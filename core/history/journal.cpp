@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "core/base/algorithm.h"
+#include "core/base/output_file.h"
 
 namespace graft {
 namespace {

@@ -46,7 +46,7 @@ ModelOrigin ModelOrigin::of(const InputFile& file, const std::stop_token& stop) 
 
 Model loadModelOrSample(const Path& path) {
   const auto files = resources();
-  return path.empty() ? parseModel(std::string(findNamed(files, "samples/tour.onnxtxt")->content)) : loadModel(path);
+  return path.empty() ? parseModel(std::string(findNamed(files, "samples/tour.onnxtxt")->content)) : inspectModel(path);
 }
 
 std::vector<StoredFilePtr> Recipe::ruleFiles() const {
@@ -58,6 +58,30 @@ std::vector<StoredFilePtr> Recipe::ruleFiles() const {
     }
   }
   return files;
+}
+
+void requireNothingIsLost(const Destination& recipe, const RuleList& rules) {
+  if (typeOfFile(recipe.path()).kind != FileKind::Recipe) return;
+  const Recipe old = loadRecipe(recipe.path());
+  const auto refuse = [&](std::string_view what) {
+    fail(
+        "{0} holds {1}, which `apply` would not write again; repeat it with `graft replay {0}`, or choose another name",
+        recipe.path().string(), what);
+  };
+  for (size_t i = 0; i < old.steps.size(); ++i) {
+    const RecipeStep& step = old.steps[i];
+    if (step.action->kind == Action::Kind::AtSites) refuse("chosen sites");
+    if (!step.action->rules.edited.empty()) refuse("changed built-in rules");
+    const bool isInPlace = step.action->kind == Action::Kind::Convert ? i == 0 : i + 1 == old.steps.size();
+    if (!isInPlace || step.undone || step.stopAfter) refuse("a history of its own");
+  }
+  for (const StoredFilePtr& file : old.ruleFiles()) {
+    const auto hasIt = [&](const RuleList::Entry& entry) {
+      return entry.file &&
+             (entry.file->text == file->text || Path(entry.file->name).filename() == Path(file->name).filename());
+    };
+    if (!stampOf(file->name) && std::ranges::none_of(rules.entries, hasIt)) refuse("the only text of " + file->name);
+  }
 }
 
 std::vector<RecipeStep> recordSteps(const Workspace& workspace, size_t first) {

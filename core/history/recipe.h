@@ -1,8 +1,8 @@
 // The steps of a history as a file. docs/history.md gives the layout; what a release wrote, later ones must read.
 #pragma once
 
-#include "core/base/file.h"
 #include "core/history/workspace.h"
+#include "core/io/destination.h"
 
 namespace graft {
 
@@ -41,12 +41,15 @@ struct Recipe {
 /// The steps from `first` on, undone ones included. They start from the model as it is before that step.
 std::vector<RecipeStep> recordSteps(const Workspace& workspace, size_t first = 0);
 
-/// An empty path gives the sample.
+/// An empty path gives the sample. The model may have faults.
 Model loadModelOrSample(const Path& path);
 
-/// The text of a recipe that is to stand at `path`. The model's path is relative to that, so both can move together.
+/// The text of a recipe that is to stand at `path`. Its paths are relative to that, so all can move together.
 std::string recipeText(const Recipe& recipe, const Path& path);
-inline void saveRecipe(const Recipe& recipe, const Path& path) { writeFile(path, recipeText(recipe, path)); }
+inline void saveRecipe(const Recipe& recipe, const Destination& to) { to.write(recipeText(recipe, to.path())); }
+/// Throws if the file is a recipe that holds more than one run of `apply` could record again: chosen sites, further
+/// steps, or the only text of a rule file. `rules` are those of the run.
+void requireNothingIsLost(const Destination& recipe, const RuleList& rules);
 /// Throws an Error that names the file and what is wrong in it.
 Recipe loadRecipe(const Path& path);
 /// The same for the text of a recipe that stands at `path`.

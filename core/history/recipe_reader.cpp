@@ -75,12 +75,8 @@ class Field {
 };
 
 /// Without `..`, since users see it. A model that is a link stays one: its data lies beside the link.
-Path modelPath(const Path& folder, const Path& written) {
-  const Path path = folder / written;
-  std::error_code error;
-  const Path parent =
-      contains(written, "..") ? std::filesystem::weakly_canonical(path.parent_path(), error) : path.parent_path();
-  return error ? path : parent / path.filename();
+Path pathFrom(const Path& folder, const Path& written) {
+  return contains(written, "..") ? withFolderResolved(folder / written) : folder / written;
 }
 
 class Reader {
@@ -93,13 +89,13 @@ class Reader {
     }
     recipe_.version = top.textAt("graft_version");
     if (const std::optional<Field> model = top.find("model")) {
-      if (const std::string path = model->textAt("path"); !path.empty()) recipe_.origin.path = modelPath(folder, path);
+      if (const std::string path = model->textAt("path"); !path.empty()) recipe_.origin.path = pathFrom(folder, path);
       recipe_.origin.hash = model->textAt("hash");
     }
     constexpr size_t mostFiles = 1000;
     const std::vector<Field> files = top.itemsAt("rule_files");
     if (files.size() > mostFiles) fail("it has more than {} rule files", mostFiles);
-    for (const Field& file : files) readFile(file);
+    for (const Field& file : files) readFile(file, folder);
     for (const Field& step : top["steps"].items()) recipe_.steps.push_back(readStep(step));
     return std::move(recipe_);
   }
@@ -112,9 +108,9 @@ class Reader {
     return found->second;
   }
 
-  void readFile(const Field& json) {
+  void readFile(const Field& json, const Path& folder) {
     const std::string id = json["id"].text();
-    StoredFile file{json.find("name") ? json["name"].text() : id,
+    StoredFile file{pathFrom(folder, json.find("name") ? json["name"].text() : id).string(),
                     join(mapped(json["text"].items(), &Field::text), "\n")};
     if (const std::optional<Field> imports = json.find("imports")) {
       for (const std::string& written : imports->keys())
@@ -132,10 +128,13 @@ class Reader {
       action.rules.entries.emplace_back(builtIn ? name : name.substr(colon + 1),
                                         builtIn ? nullptr : fileOf(name.substr(0, colon), item));
     }
-    for (const Field& item : json.itemsAt("edited_built_ins")) action.rules.edited.push_back(fileOf(item.text(), item));
+    for (const Field& item : json.itemsAt("edited_built_ins")) {
+      const StoredFile& file = *fileOf(item.text(), item);
+      action.rules.edited.push_back(std::make_shared<StoredFile>(Path(file.name).filename().string(), file.text));
+    }
     for (const Field& site : json.itemsAt("sites")) {
-      action.places.emplace_back(site["rule"].text(), site["node"].text(), site.textAt("scope"),
-                                 mapped(site.itemsAt("nodes"), &Field::text));
+      action.places.emplace_back(site["rule"].text(), printable(site["node"].text()), printable(site.textAt("scope")),
+                                 mapped(mapped(site.itemsAt("nodes"), &Field::text), printable));
     }
     return action;
   }

@@ -2,6 +2,7 @@
 #include <ranges>
 
 #include "core/base/algorithm.h"
+#include "core/base/text.h"
 #include "core/history/recipe.h"
 
 namespace graft {
@@ -39,6 +40,8 @@ std::string layOut(const Json& json, size_t depth, bool itemPerLine = false) {
 
 class Writer {
  public:
+  explicit Writer(Path path) : path_(std::move(path)) {}
+
   Json toJson(const RecipeStep& step) {
     const Action& action = *step.action;
     Json json;
@@ -51,7 +54,7 @@ class Writer {
       json["rules"] = mapped(action.rules.entries, [&](const RuleList::Entry& entry) {
         return entry.file ? keyOf(entry.file) + ":" + entry.name : entry.name;
       });
-      for (const StoredFilePtr& file : action.rules.edited) json["edited_built_ins"].push_back(keyOf(file));
+      for (const StoredFilePtr& file : action.rules.edited) json["edited_built_ins"].push_back(keyOf(file, true));
       if (action.kind == Action::Kind::AtSites) json["sites"] = mapped(action.places, siteJson);
     }
     if (step.stopAfter) json["stop_after"] = *step.stopAfter;
@@ -73,17 +76,18 @@ class Writer {
   }
 
   /// A file's name, with a number if it had other text in an earlier step.
-  std::string keyOf(const StoredFilePtr& file) {
+  std::string keyOf(const StoredFilePtr& file, bool isBuiltIn = false) {
     for (const auto& [key, known] : keys_) {
       if (known == file || *known == *file) return key;
     }
     Json imports;
     for (const auto& [written, other] : file->imports) imports[written] = keyOf(other);
-    std::string key = file->name;
-    for (int number = 2; keys_.contains(key); ++number) key = fmt::format("{}#{}", file->name, number);
+    const std::string name = isBuiltIn ? file->name : relativeTo(path_, file->name).generic_string();
+    std::string key = name;
+    for (int number = 2; keys_.contains(key); ++number) key = fmt::format("{}#{}", name, number);
     keys_[key] = file;
     Json json{{"id", key}};
-    if (key != file->name) json["name"] = file->name;
+    if (key != name) json["name"] = name;
     if (!imports.is_null()) json["imports"] = std::move(imports);
     json["text"] = Json::array();
     for (const auto line : std::views::split(file->text, '\n'))
@@ -92,17 +96,10 @@ class Writer {
     return key;
   }
 
+  Path path_;
   std::map<std::string, StoredFilePtr> keys_;
   Json files_ = Json::array();
 };
-
-/// Between folders as they really are, since `..` does not lead back through a symbolic link.
-Path relativeTo(const Path& file, const Path& model) {
-  const auto folderOf = [](const Path& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path).parent_path());
-  };
-  return (folderOf(model) / model.filename()).lexically_proximate(folderOf(file));
-}
 
 }  // namespace
 
@@ -110,10 +107,10 @@ std::string recipeText(const Recipe& recipe, const Path& path) {
   Json json{{"format", "graft-recipe"}, {"format_version", recipeFormatVersion}, {"graft_version", recipe.version}};
   if (!recipe.origin.path.empty()) json["model"]["path"] = relativeTo(path, recipe.origin.path).generic_string();
   if (!recipe.origin.hash.empty()) json["model"]["hash"] = recipe.origin.hash;
-  Writer writer;
+  Writer writer(path);
   json["steps"] = mapped(recipe.steps, [&](const RecipeStep& step) { return writer.toJson(step); });
   if (!writer.files().empty()) json["rule_files"] = writer.files();
-  return layOut(json, 0) + "\n";
+  return withDirectionMarksEscaped(layOut(json, 0)) + "\n";
 }
 
 }  // namespace graft

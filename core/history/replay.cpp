@@ -148,7 +148,8 @@ ReplayOutcome replay(Workspace& workspace, const Recipe& recipe, const ModelOrig
   ReplayOutcome result = Player(workspace, stop, 1).play(recipe.steps, sameModel);
   result.sameModel = sameModel;
   if (!sameModel && !recipe.origin.hash.empty() && origin.path == recipe.origin.path)
-    result.warnings.insert(result.warnings.begin(), origin.path.string() + " has changed since the recipe was made");
+    result.warnings.insert(result.warnings.begin(),
+                           origin.path.filename().string() + " has changed since the recipe was made");
   if (result.strayed && !recipe.version.empty() && recipe.version != GRAFT_VERSION)
     result.warnings.push_back(
         fmt::format("the recipe is from Graft {}, whose built-in rules may differ", recipe.version));

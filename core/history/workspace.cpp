@@ -2,8 +2,10 @@
 
 #include <set>
 
+#include <cassert>
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
+#include "core/graph/queries.h"
 #include "core/rewrite/convert_opset.h"
 #include "core/verify/check_model.h"
 #include "core/verify/timeline.h"
@@ -58,6 +60,7 @@ bool Workspace::applySite(const Rule& rule, const Site& site) {
 }
 
 bool Workspace::addStep(Action action, const std::function<Rewrites(Model&)>& rewrite) {
+  requireWhole(model_);
   const size_t nodesBefore = model_.nodeCount();
   warnings_.clear();
   Rewrites rewrites = rewrite(model_);
@@ -187,6 +190,15 @@ void Workspace::verifyUnchecked(const Checker& checker) {
     timeline.goTo(count);
     step.verification = checkEdits(model_, std::span(all).first(count), checker);
   }
+}
+
+Verification Workspace::verifyBetween(size_t first, size_t last, const Checker& checker) {
+  assert(first < last && last <= steps_.size());
+  if (first == 0 && steps_[last - 1].verification) return *steps_[last - 1].verification;
+  Excursion excursion(*this);
+  excursion.at(last);
+  const std::vector<Edit*> all = edits();
+  return checkEdits(model_, std::span(all).subspan(editsUpTo(first)), checker);
 }
 
 Verification Workspace::verify(const Checker& checker, bool alsoEach) {

@@ -75,6 +75,8 @@ class Workspace {
   Verification verify(const Checker& checker, bool alsoEach = false);
   /// Does that for each step in effect that has no verdict yet.
   void verifyUnchecked(const Checker& checker);
+  /// Checks the model after `last` steps against that after `first`, which are fewer.
+  Verification verifyBetween(size_t first, size_t last, const Checker& checker);
 
  private:
   struct Aside {

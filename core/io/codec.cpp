@@ -29,13 +29,13 @@ Type decodeType(wire::Reader& reader, wire::Range range) {
   reader.forEach(range, [&](const Field& kind) {
     if (kind.number == field::type::denotation) return;
     if (kind.number != field::type::tensor) {
-      type.composite = std::make_shared<std::string>(reader.view(range));
+      type = {.composite = std::make_shared<std::string>(reader.view(range))};
       return;
     }
     reader.forEach(kind.payload, [&](const Field& f) {
       if (f.number == field::type::element) type.element = static_cast<DataType>(f.integer);
       if (f.number != field::type::shape) return;
-      Shape& shape = type.shape.emplace();
+      Shape& shape = type.shape ? *type.shape : type.shape.emplace();
       reader.forEach(f.payload, [&](const Field& dim) { shape.push_back(decodeDim(reader, dim.payload)); });
     });
   });
@@ -54,7 +54,7 @@ std::string encodeDeclaration(const Type& type) {
       for (const Dim size : *type.shape) {
         wire::Writer dim;
         if (size.isKnown()) dim.integer(field::type::dimValue, size.value());
-        shape.message(field::type::dim, dim);
+        shape.message(onnx::TensorShapeProto::kDimFieldNumber, dim);
       }
       tensor.message(field::type::shape, shape);
     }

@@ -1,5 +1,7 @@
-// The field numbers of onnx.proto that Graft interprets.
+// Short names for the fields of onnx.proto that Graft interprets. Private to core/io, since ONNX's header is heavy.
 #pragma once
+
+#include <onnx/onnx_pb.h>
 
 #include <cstdint>
 #include <string_view>
@@ -7,41 +9,106 @@
 namespace graft::field {
 
 namespace model {
-constexpr uint32_t irVersion = 1, graph = 7, opsetImport = 8, functions = 25;
-}
+constexpr uint32_t irVersion = onnx::ModelProto::kIrVersionFieldNumber;
+constexpr uint32_t graph = onnx::ModelProto::kGraphFieldNumber;
+constexpr uint32_t opsetImport = onnx::ModelProto::kOpsetImportFieldNumber;
+constexpr uint32_t trainingInfo = onnx::ModelProto::kTrainingInfoFieldNumber;
+constexpr uint32_t functions = onnx::ModelProto::kFunctionsFieldNumber;
+}  // namespace model
+
 namespace opset {
-constexpr uint32_t domain = 1, version = 2;
-}
+constexpr uint32_t domain = onnx::OperatorSetIdProto::kDomainFieldNumber;
+constexpr uint32_t version = onnx::OperatorSetIdProto::kVersionFieldNumber;
+}  // namespace opset
+
 namespace graph {
-constexpr uint32_t node = 1, name = 2, initializer = 5, input = 11, output = 12, valueInfo = 13, sparseInitializer = 15;
-}
+constexpr uint32_t node = onnx::GraphProto::kNodeFieldNumber;
+constexpr uint32_t name = onnx::GraphProto::kNameFieldNumber;
+constexpr uint32_t initializer = onnx::GraphProto::kInitializerFieldNumber;
+constexpr uint32_t input = onnx::GraphProto::kInputFieldNumber;
+constexpr uint32_t output = onnx::GraphProto::kOutputFieldNumber;
+constexpr uint32_t valueInfo = onnx::GraphProto::kValueInfoFieldNumber;
+constexpr uint32_t annotation = onnx::GraphProto::kQuantizationAnnotationFieldNumber;
+constexpr uint32_t sparseInitializer = onnx::GraphProto::kSparseInitializerFieldNumber;
+}  // namespace graph
+
 namespace function {
-constexpr uint32_t name = 1, input = 4, output = 5, node = 7, opsetImport = 9, domain = 10, attributeProto = 11,
-                   valueInfo = 12, overload = 13;
-}
+constexpr uint32_t name = onnx::FunctionProto::kNameFieldNumber;
+constexpr uint32_t input = onnx::FunctionProto::kInputFieldNumber;
+constexpr uint32_t output = onnx::FunctionProto::kOutputFieldNumber;
+constexpr uint32_t node = onnx::FunctionProto::kNodeFieldNumber;
+constexpr uint32_t opsetImport = onnx::FunctionProto::kOpsetImportFieldNumber;
+constexpr uint32_t domain = onnx::FunctionProto::kDomainFieldNumber;
+constexpr uint32_t attributeProto = onnx::FunctionProto::kAttributeProtoFieldNumber;
+constexpr uint32_t valueInfo = onnx::FunctionProto::kValueInfoFieldNumber;
+constexpr uint32_t overload = onnx::FunctionProto::kOverloadFieldNumber;
+}  // namespace function
+
 namespace node {
-constexpr uint32_t input = 1, output = 2, name = 3, opType = 4, attribute = 5, domain = 7, overload = 8, metadata = 9;
-}
+constexpr uint32_t input = onnx::NodeProto::kInputFieldNumber;
+constexpr uint32_t output = onnx::NodeProto::kOutputFieldNumber;
+constexpr uint32_t name = onnx::NodeProto::kNameFieldNumber;
+constexpr uint32_t opType = onnx::NodeProto::kOpTypeFieldNumber;
+constexpr uint32_t attribute = onnx::NodeProto::kAttributeFieldNumber;
+constexpr uint32_t domain = onnx::NodeProto::kDomainFieldNumber;
+constexpr uint32_t overload = onnx::NodeProto::kOverloadFieldNumber;
+constexpr uint32_t metadata = onnx::NodeProto::kMetadataPropsFieldNumber;
+}  // namespace node
+
 namespace attribute {
-constexpr uint32_t name = 1, f = 2, i = 3, s = 4, t = 5, g = 6, floats = 7, ints = 8, strings = 9, graphs = 11,
-                   type = 20, reference = 21;
-}
+constexpr uint32_t name = onnx::AttributeProto::kNameFieldNumber;
+constexpr uint32_t f = onnx::AttributeProto::kFFieldNumber;
+constexpr uint32_t i = onnx::AttributeProto::kIFieldNumber;
+constexpr uint32_t s = onnx::AttributeProto::kSFieldNumber;
+constexpr uint32_t t = onnx::AttributeProto::kTFieldNumber;
+constexpr uint32_t g = onnx::AttributeProto::kGFieldNumber;
+constexpr uint32_t floats = onnx::AttributeProto::kFloatsFieldNumber;
+constexpr uint32_t ints = onnx::AttributeProto::kIntsFieldNumber;
+constexpr uint32_t strings = onnx::AttributeProto::kStringsFieldNumber;
+constexpr uint32_t graphs = onnx::AttributeProto::kGraphsFieldNumber;
+constexpr uint32_t type = onnx::AttributeProto::kTypeFieldNumber;
+constexpr uint32_t reference = onnx::AttributeProto::kRefAttrNameFieldNumber;
+}  // namespace attribute
+
 namespace tensor {
-constexpr uint32_t dims = 1, dataType = 2, floatData = 4, int32Data = 5, stringData = 6, int64Data = 7, name = 8,
-                   rawData = 9, doubleData = 10, uint64Data = 11, externalData = 13, dataLocation = 14;
-}
+constexpr uint32_t dims = onnx::TensorProto::kDimsFieldNumber;
+constexpr uint32_t dataType = onnx::TensorProto::kDataTypeFieldNumber;
+constexpr uint32_t floatData = onnx::TensorProto::kFloatDataFieldNumber;
+constexpr uint32_t int32Data = onnx::TensorProto::kInt32DataFieldNumber;
+constexpr uint32_t stringData = onnx::TensorProto::kStringDataFieldNumber;
+constexpr uint32_t int64Data = onnx::TensorProto::kInt64DataFieldNumber;
+constexpr uint32_t name = onnx::TensorProto::kNameFieldNumber;
+constexpr uint32_t rawData = onnx::TensorProto::kRawDataFieldNumber;
+constexpr uint32_t doubleData = onnx::TensorProto::kDoubleDataFieldNumber;
+constexpr uint32_t uint64Data = onnx::TensorProto::kUint64DataFieldNumber;
+constexpr uint32_t externalData = onnx::TensorProto::kExternalDataFieldNumber;
+constexpr uint32_t dataLocation = onnx::TensorProto::kDataLocationFieldNumber;
+}  // namespace tensor
+
 namespace sparse {
-constexpr uint32_t values = 1;
-}
+constexpr uint32_t values = onnx::SparseTensorProto::kValuesFieldNumber;
+constexpr uint32_t indices = onnx::SparseTensorProto::kIndicesFieldNumber;
+constexpr uint32_t dims = onnx::SparseTensorProto::kDimsFieldNumber;
+}  // namespace sparse
+
 namespace info {
-constexpr uint32_t name = 1, type = 2;
-}
+constexpr uint32_t name = onnx::ValueInfoProto::kNameFieldNumber;
+constexpr uint32_t type = onnx::ValueInfoProto::kTypeFieldNumber;
+}  // namespace info
+
 namespace type {
-constexpr uint32_t tensor = 1, denotation = 6, element = 1, shape = 2, dim = 1, dimValue = 1, dimParam = 2;
-}
+constexpr uint32_t tensor = onnx::TypeProto::kTensorTypeFieldNumber;
+constexpr uint32_t denotation = onnx::TypeProto::kDenotationFieldNumber;
+constexpr uint32_t element = onnx::TypeProto_Tensor::kElemTypeFieldNumber;
+constexpr uint32_t shape = onnx::TypeProto_Tensor::kShapeFieldNumber;
+constexpr uint32_t dimValue = onnx::TensorShapeProto_Dimension::kDimValueFieldNumber;
+constexpr uint32_t dimParam = onnx::TensorShapeProto_Dimension::kDimParamFieldNumber;
+}  // namespace type
+
 namespace entry {
-constexpr uint32_t key = 1, value = 2;
-}
+constexpr uint32_t key = onnx::StringStringEntryProto::kKeyFieldNumber;
+constexpr uint32_t value = onnx::StringStringEntryProto::kValueFieldNumber;
+}  // namespace entry
 
 /// The key in a node's metadata under which the rule that made it is recorded.
 constexpr std::string_view madeByKey = "graft.rule";

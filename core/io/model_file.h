@@ -1,24 +1,31 @@
+// Models as files. docs/files.md tells what users may rely on.
 #pragma once
 
-#include "core/base/file.h"
 #include "core/graph/model.h"
+#include "core/io/destination.h"
 #include "core/io/model_writer.h"
 
 namespace graft {
 
-/// Reads `.onnx` or ONNX text, leaving weights on disk, and infers types and shapes.
+/// Reads a model in any encoding, leaving weights on disk, and infers types and shapes. A broken one has `faults`.
 /// Throws an Error that names the file and the cause.
+Model inspectModel(const Path& path);
+/// The same, but a fault is thrown too.
 Model loadModel(const Path& path);
-
 /// The same from ONNX text in memory.
 Model parseModel(const std::string& text);
 
-/// Writes `.onnx`, or ONNX text for `.onnxtxt`. Weights go to `PATH.data` if some came from external data, or if the
-/// file would pass 2 GB. Whenever this stops, the files on disk form either the old model or the new one.
-void saveModel(const Model& model, const Path& path);
+/// The ModelProto in a file of that type.
+wire::Reader encodedModelOf(const std::shared_ptr<const InputFile>& file, const FileType& type);
 
-/// Throws unless saveModel knows the format and the folder exists, so that a long job does not fail at its end.
-void checkOutputPath(const Path& path);
+/// Also throws unless the name ends as that of a format which Graft writes.
+Destination modelDestination(const Path& path, const FilesInUse& inUse = {});
+
+/// Writes `.onnx`, or ONNX text for `.onnxtxt`. Weights go to a data file if some came from one, or if the file would
+/// pass 2 GB. Whenever this stops, the files on disk form either the old model or the new one, and no other model's are
+/// touched. Returns the bytes written.
+uint64_t saveModel(const Model& model, const Destination& destination);
+uint64_t saveModel(const Model& model, const Path& path);
 
 /// Writes what `encode` gives, for a runtime to load at once: without waiting for the disk.
 void saveForRunning(const std::function<wire::Writer(EncodeOptions)>& encode, const Path& path);

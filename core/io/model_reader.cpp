@@ -1,13 +1,19 @@
 // A graph is read in stages, because a file may list its parts in any order: find the parts, define the values, read
-// the nodes with their bodies, and sort the nodes.
+// the nodes with their bodies, and sort the nodes. What breaks the rules of the format is noted as a fault, and mended
+// so far that the rest of Graft can show it.
 #include "core/io/model_reader.h"
 
 #include <absl/container/flat_hash_map.h>
 
+#include <absl/container/inlined_vector.h>
+#include <utility>
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"
 #include "core/io/codec.h"
 #include "core/io/fields.h"
+#include "core/io/node_order.h"
+#include "core/io/proto_walk.h"
+#include "core/io/sparse.h"
 #include "core/io/tensor_reader.h"
 
 namespace graft {
@@ -20,12 +26,16 @@ constexpr int deepestNesting = 100;
 
 /// Where the parts of a graph or function stand in the file.
 struct Parts {
-  std::vector<Range> nodes, initializers, sparseInitializers, inputs, outputs, valueInfo;
+  std::vector<Range> nodes, initializers, inputs, outputs, valueInfo;
+  /// Encoded fields, with their data.
+  std::vector<std::string> sparseInitializers;
+  /// What annotations, and what training information, may refer to.
+  std::vector<std::string> annotated, trained;
 };
 
 struct Scope {
   GraphId graph;
-  const Scope* outer = nullptr;
+  Scope* outer = nullptr;
   int depth = 0;
   absl::flat_hash_map<std::string_view, ValueId> values;
 
@@ -47,32 +57,62 @@ class ModelReader {
   ModelReader(wire::Reader& reader, const Path& folder) : reader_(reader), tensors_(reader, folder) {}
 
   Model read() && {
-    std::optional<Range> main;
+    std::vector<Range> main;
+    Parts parts;
     std::vector<Range> functions;
     Graph graph;
     reader_.forEach(reader_.all(), [&](const Field& f) {
       switch (f.number) {
         case field::model::irVersion: model_.irVersion = f.integer; break;
-        case field::model::graph: main = f.payload; break;
+        case field::model::graph: main.push_back(f.payload); break;
         case field::model::opsetImport: graph.opsets.push_back(readOpset(f.payload)); break;
         case field::model::functions: functions.push_back(f.payload); break;
+        case field::model::trainingInfo:
+          append(parts.trained, textsIn(reader_, f, *onnx::ModelProto::descriptor()));
+          model_.extra += withData<onnx::ModelProto>(f);
+          break;
         default: reader_.keep(f, model_.extra);
       }
     });
-    if (!main) throw wire::Malformed("it holds no graph");
+    if (main.empty()) throw wire::Malformed("it holds no graph");
     if (graph.opsets.empty() && model_.irVersion >= 3)
       fail("it names no opset, so it may be truncated; download or export it again");
-    readGraph(*main, std::move(graph), nullptr);
+    readGraph(main, std::move(graph), nullptr, std::move(parts));
     for (const Range function : functions) readFunction(function);
     // One tight loop lets the processor wait for many cells of the table at once.
     model_.reserveNames(names_.size());
     for (const size_t hash : names_) model_.set(change::NameTaken{hash, true});
     model_.files = tensors_.dataFiles();
-    model_.hadExternalData = !model_.files.empty();
+    addFaultsOfTensors();
+    const auto lacksFile = [](const ModelFault& fault) { return !fault.missingFile.empty(); };
+    model_.hadExternalData = !model_.files.empty() || std::ranges::any_of(model_.faults, lacksFile);
     return std::move(model_);
   }
 
  private:
+  /// A field of a `Parent` that is only carried through, and so must not depend on the files beside the model.
+  template <class Parent>
+  std::string withData(const Field& field) {
+    return withTensorsReplaced(reader_, field, *Parent::descriptor(),
+                               [&](Range tensor) { return tensors_.selfContained(tensor); });
+  }
+
+  void addFault(std::string_view message, NodeId node = {}) {
+    model_.faults.push_back({withAdviceToMend(message), node});
+  }
+
+  void addFaultsOfTensors() {
+    if (tensors_.faults().empty()) return;
+    absl::flat_hash_map<const Tensor*, NodeId> readers;
+    for (uint32_t i = 0; i < model_.valueCapacity(); ++i) {
+      const Value& value = model_[ValueId{i}];
+      if (!value.uses.empty())
+        readers.emplace((value.constant ? value.constant : value.initializer).get(), value.uses[0].node);
+    }
+    for (const auto& [fault, tensor] : tensors_.faults())
+      model_.faults.emplace_back(fault).node = readers[tensor.get()];
+  }
+
   OpsetImport readOpset(Range range) {
     OpsetImport import;
     reader_.forEach(range, [&](const Field& f) {
@@ -82,8 +122,7 @@ class ModelReader {
     return import;
   }
 
-  GraphId readGraph(Range range, Graph graph, const Scope* outer) {
-    Parts parts;
+  GraphId readGraph(std::span<const Range> range, Graph graph, Scope* outer, Parts parts = {}) {
     reader_.forEach(range, [&](const Field& f) {
       using namespace field::graph;
       switch (f.number) {
@@ -93,7 +132,10 @@ class ModelReader {
         case input: parts.inputs.push_back(f.payload); break;
         case output: parts.outputs.push_back(f.payload); break;
         case valueInfo: parts.valueInfo.push_back(f.payload); break;
-        case sparseInitializer: parts.sparseInitializers.push_back(f.payload); [[fallthrough]];
+        case sparseInitializer:
+          graph.extra += parts.sparseInitializers.emplace_back(withData<onnx::GraphProto>(f));
+          break;
+        case annotation: append(parts.annotated, textsIn(reader_, f, *onnx::GraphProto::descriptor())); [[fallthrough]];
         default: reader_.keep(f, graph.extra);
       }
     });
@@ -115,7 +157,10 @@ class ModelReader {
         case node: parts.nodes.push_back(f.payload); break;
         case valueInfo: parts.valueInfo.push_back(f.payload); break;
         case opsetImport: graph.opsets.push_back(readOpset(f.payload)); break;
-        case attributeProto: graph.attributeDefaults.push_back(readAttribute(f.payload, {}, nullptr)); [[fallthrough]];
+        case attributeProto:
+          graph.attributeDefaults.push_back(readAttribute(f.payload, {}, nullptr));
+          graph.extra += withData<onnx::FunctionProto>(f);
+          break;
         default: reader_.keep(f, graph.extra);
       }
     });
@@ -123,7 +168,7 @@ class ModelReader {
     build(std::move(graph), parts, nullptr);
   }
 
-  GraphId build(Graph graph, const Parts& parts, const Scope* outer) {
+  GraphId build(Graph graph, const Parts& parts, Scope* outer) {
     const bool bareNames = graph.isFunction;
     Scope scope{model_.create(std::move(graph)), outer, outer ? outer->depth + 1 : 0};
     if (scope.depth > deepestNesting) fail("its graphs are nested more than {} deep", deepestNesting);
@@ -133,22 +178,21 @@ class ModelReader {
     for (const Range range : parts.initializers) {
       TensorPtr tensor = tensors_.read(range);
       const ValueId value = define(scope, tensor->origin().name);
+      model_.mutate(value).facts.type = tensor->type();
       model_.set(change::Initializer{value, std::move(tensor)});
     }
-    for (const Range range : parts.sparseInitializers) {
-      reader_.forEach(range, [&](const Field& f) {
-        if (f.number != field::sparse::values) return;
-        model_.mutate(define(scope, tensors_.read(f.payload)->origin().name)).isOpaque = true;
-      });
-    }
+    for (const std::string& field : parts.sparseInitializers) defineSparse(scope, field);
     for (const Range range : parts.inputs) target.inputs.push_back(defineInput(scope, declaration(range, bareNames)));
     auto outputs = mapped(parts.nodes, [&](Range range) { return defineOutputs(scope, range); });
     for (size_t i = 0; i < outputs.size(); ++i) readNode(parts.nodes[i], std::move(outputs[i]), scope);
 
     for (const Range range : parts.outputs) {
       NamedDeclaration output = declaration(range, bareNames);
-      const ValueId value = scope.find(output.name);
-      if (!value) failBroken("the graph output `{}` is not defined by any node", output.name);
+      ValueId value = scope.find(output.name);
+      if (!value) {
+        value = defineMissing(scope, output.name);
+        addFault(fmt::format("the graph output `{}` is not defined by any node", output.name));
+      }
       target.outputs.push_back(attach(value, std::move(output)));
     }
     for (const Range range : parts.valueInfo) {
@@ -157,29 +201,62 @@ class ModelReader {
       if (!value) value = model_.create(Value{.name = info.name, .graph = scope.graph, .isOpaque = true});
       target.valueInfo.push_back(attach(value, std::move(info)));
     }
-    sortNodes(scope.graph);
+    for (const std::string& name : parts.annotated) pin(scope.find(name));
+    for (const std::string& name : parts.trained) pinForTraining(scope, name);
     model_.set(change::GraphAlive{scope.graph, true});
+    for (const NodeId closing : orderNodes(model_, scope.graph))
+      addFault(fmt::format("the graph has a cycle through `{}`", labelOf(model_, closing)), closing);
     return scope.graph;
+  }
+
+  void pin(ValueId id) {
+    if (id && !std::exchange(model_.mutate(id).isPinned, true)) ++model_.mutate(id).outputCount;
+  }
+
+  /// Training may change any initializer that it names, and its graphs share their names with the main one.
+  void pinForTraining(const Scope& scope, const std::string& name) {
+    const ValueId id = scope.find(name);
+    pin(id);
+    if (!id) {
+      names_.push_back(Model::nameHash(name));
+    } else if (Value& value = model_.mutate(id); value.initializer) {
+      value.constant = nullptr;
+    }
+  }
+
+  void defineSparse(Scope& scope, const std::string& field) {
+    wire::Reader reader(field);
+    reader.forEach(reader.all(), [&](const Field& f) {
+      const auto encoded = std::make_shared<const std::string>(reader.view(f.payload));
+      const SparseTensor sparse = SparseTensor::decode(*encoded);
+      Value& value = model_.mutate(define(scope, sparse.values->origin().name));
+      value.isOpaque = true;
+      value.sparse = encoded;
+      value.facts.type = sparse.type();
+    });
   }
 
   NamedDeclaration declaration(Range range, bool bareName) {
     if (bareName) return {std::string(reader_.view(range))};
     NamedDeclaration result;
+    encodedType_.clear();
     reader_.forEach(range, [&](const Field& f) {
       if (f.number == field::info::name) {
         result.name = reader_.string(f);
         return;
       }
-      if (f.number == field::info::type) result.type = typeAt(f.payload);
+      if (f.number == field::info::type) encodedType_ += reader_.view(f.payload);
       reader_.keep(f, result.extra);
     });
+    if (!encodedType_.empty()) result.type = typeOf(encodedType_);
     return result;
   }
 
-  std::shared_ptr<const Type> typeAt(Range range) {
-    const auto [entry, isNew] = types_.try_emplace(reader_.view(range));
-    if (isNew) entry->second = std::make_shared<Type>(decodeType(reader_, range));
-    return entry->second;
+  std::shared_ptr<const Type> typeOf(const std::string& encoded) {
+    const auto [entry, isNew] = types_.try_emplace(encoded);
+    if (!isNew) return entry->second;
+    wire::Reader reader(encoded);
+    return entry->second = std::make_shared<Type>(decodeType(reader, reader.all()));
   }
 
   Op opNamed(const std::string& type, const std::string& domain) {
@@ -197,8 +274,21 @@ class ModelReader {
   ValueId define(Scope& scope, std::string name) {
     const ValueId id = model_.create(Value{.name = std::move(name), .graph = scope.graph});
     const std::string& stored = model_[id].name;
-    if (!scope.values.emplace(stored, id).second) failBroken("the value `{}` is defined twice", stored);
+    if (const auto [first, isNew] = scope.values.emplace(stored, id); !isNew) {
+      model_.mutate(id).defect = Defect::DefinedTwice;
+      if (std::exchange(model_.mutate(first->second).defect, Defect::DefinedTwice) == Defect::None) {
+        faultOfValue_[id] = model_.faults.size();
+        addFault(fmt::format("the value `{}` is defined twice", stored));
+      }
+    }
     names_.push_back(Model::nameHash(stored));
+    return id;
+  }
+
+  ValueId defineMissing(Scope& scope, std::string name) {
+    const ValueId id = define(scope, std::move(name));
+    model_.mutate(id).isOpaque = true;
+    model_.mutate(id).defect = Defect::Undefined;
     return id;
   }
 
@@ -223,20 +313,21 @@ class ModelReader {
     return outputs;
   }
 
-  void readNode(Range range, std::vector<ValueId> outputs, const Scope& scope) {
+  void readNode(Range range, std::vector<ValueId> outputs, Scope& scope) {
     Node node{.graph = scope.graph, .outputs = std::move(outputs)};
     constexpr size_t usualInputs = 4;
     node.inputs.reserve(usualInputs);
     std::string type;
     std::string nodeDomain;
-    std::optional<std::string> undefined;
+    std::vector<ValueId> undefined;
     std::vector<Range> attributes;
     reader_.forEach(range, [&](const Field& f) {
       using namespace field::node;
       switch (f.number) {
         case input:
           node.inputs.push_back(f.payload.size() == 0 ? ValueId() : scope.find(reader_.view(f.payload)));
-          if (f.payload.size() > 0 && !node.inputs.back()) undefined = reader_.string(f);
+          if (f.payload.size() > 0 && !node.inputs.back())
+            node.inputs.back() = undefined.emplace_back(defineMissing(scope, reader_.string(f)));
           break;
         case output: break;
         case name: node.name = reader_.string(f); break;
@@ -259,57 +350,102 @@ class ModelReader {
     node.op = opNamed(type, nodeDomain);
     if (!node.name.empty()) names_.push_back(Model::nameHash(node.name, Model::Names::OfNodes));
     const NodeId id = model_.create(std::move(node));
-    if (undefined)
-      failBroken("the {} node `{}` reads `{}`, which nothing defines", type, labelOf(model_, id), *undefined);
+    for (const ValueId input : undefined) {
+      addFault(fmt::format("the {} node `{}` reads `{}`, which nothing defines", type, labelOf(model_, id),
+                           model_[input].name),
+               id);
+    }
+    for (const ValueId output : model_[id].outputs) {
+      if (const auto found = faultOfValue_.find(output); found != faultOfValue_.end())
+        model_.faults[found->second].node = id;
+    }
     model_.mutate(id).attributes = mapped(attributes, [&](Range item) { return readAttribute(item, id, &scope); });
     model_.set(change::NodeAlive{id, true});
+    if (nodeDomain != "ai.onnx.preview.training" || type != "Gradient") return;
+    // It names the values that it is about in its attributes.
+    for (const Attribute& item : model_[id].attributes) {
+      if (const auto* name = item.get<std::string>()) pinForTraining(scope, *name);
+      if (const auto* names = item.get<std::vector<std::string>>()) {
+        for (const std::string& name : *names) pinForTraining(scope, name);
+      }
+    }
+  }
+
+  /// The kind of attribute whose value Graft reads from that field, if any.
+  static AttributeType typeIn(const Field& item) {
+    using namespace field::attribute;
+    switch (item.number) {
+      case f: return AttributeType::Float;
+      case i: return AttributeType::Int;
+      case s: return AttributeType::String;
+      case t: return AttributeType::Tensor;
+      case g: return AttributeType::Graph;
+      case floats: return AttributeType::Floats;
+      case ints: return AttributeType::Ints;
+      case strings: return AttributeType::Strings;
+      case graphs: return AttributeType::Graphs;
+      default: return AttributeType::Undefined;
+    }
   }
 
   /// Without a scope, graphs are only carried through.
-  Attribute readAttribute(Range range, NodeId owner, const Scope* scope) {
+  Attribute readAttribute(Range range, NodeId owner, Scope* scope) {
     Attribute result;
-    std::vector<Field> bodies;
-    const auto list = [&]<class T>(std::type_identity<T>) -> std::vector<T>& {
-      if (!result.get<std::vector<T>>()) result.content = std::vector<T>();
-      return std::get<std::vector<T>>(result.content);
-    };
+    absl::InlinedVector<Field, 8> rest;
     reader_.forEach(range, [&](const Field& item) {
       using namespace field::attribute;
       switch (item.number) {
         case name: result.name = reader_.string(item); break;
-        case type: result.type = static_cast<AttributeType>(item.integer); break;
-        case reference: result.reference = reader_.string(item); break;
-        case i: result.content = item.integer; break;
-        case s: result.content = reader_.string(item); break;
-        case t: result.content = tensors_.read(item.payload); break;
-        case floats: reader_.appendFloats(item, list(std::type_identity<float>())); break;
-        case ints: reader_.appendIntegers(item, list(std::type_identity<int64_t>())); break;
-        case strings: list(std::type_identity<std::string>()).push_back(reader_.string(item)); break;
-        case f: {
-          std::vector<float> one;
-          reader_.appendFloats(item, one);
-          result.content = one.empty() ? 0.0F : one[0];
+        case type:
+          if (!std::in_range<uint8_t>(item.integer)) fail("{}", withAdviceToMend("an attribute has no valid type"));
+          result.type = static_cast<AttributeType>(item.integer);
           break;
-        }
-        case g:
-        case graphs:
-          if (scope) {
-            bodies.push_back(item);
-            break;
-          }
-          [[fallthrough]];
-        default: reader_.keep(item, result.extra);
+        case reference: result.reference = reader_.string(item); break;
+        default: rest.push_back(item);
       }
     });
-    std::vector<GraphId> graphs;
-    for (const Field& body : bodies) {
-      graphs.push_back(readGraph(body.payload, {.owner = owner, .ownerAttribute = result.name}, scope));
-      result.content = body.number == field::attribute::g ? Attribute::Content(graphs.back()) : graphs;
+    // Some writers fill the fields of other kinds with zeros. The type says which counts, if it names one that is
+    // there.
+    AttributeType kind = AttributeType::Undefined;
+    for (const Field& item : rest) {
+      if (typeIn(item) != AttributeType::Undefined && (kind == AttributeType::Undefined || kind != result.type))
+        kind = typeIn(item);
     }
-    if (graphs.size() > 1) result.content = graphs;
+    if (!scope && (kind == AttributeType::Graph || kind == AttributeType::Graphs)) kind = AttributeType::Undefined;
+    absl::InlinedVector<Field, 8> own;
+    for (const Field& item : rest) {
+      if (kind != AttributeType::Undefined && typeIn(item) == kind) {
+        own.push_back(item);
+      } else {
+        result.extra += withData<onnx::AttributeProto>(item);
+      }
+    }
+    result.content = contentOf(kind, own, {.owner = owner, .ownerAttribute = result.name}, scope);
     if (isEmpty(result.content))
       result.content = result.reference.empty() ? omittedContent(result.type) : std::monostate();
     return result;
+  }
+
+  Attribute::Content contentOf(AttributeType kind, std::span<const Field> items, const Graph& body, Scope* scope) {
+    std::vector<float> floats;
+    std::vector<int64_t> integers;
+    switch (kind) {
+      case AttributeType::Float: reader_.appendFloats(items.back(), floats); return floats.empty() ? 0.0F : floats[0];
+      case AttributeType::Int: return items.back().integer;
+      case AttributeType::String: return reader_.string(items.back());
+      case AttributeType::Tensor: return tensors_.read(mapped(items, &Field::payload));
+      case AttributeType::Graph: return readGraph(mapped(items, &Field::payload), body, scope);
+      case AttributeType::Floats:
+        for (const Field& item : items) reader_.appendFloats(item, floats);
+        return floats;
+      case AttributeType::Ints:
+        for (const Field& item : items) reader_.appendIntegers(item, integers);
+        return integers;
+      case AttributeType::Strings: return mapped(items, [&](const Field& item) { return reader_.string(item); });
+      case AttributeType::Graphs:
+        return mapped(items, [&](const Field& item) { return readGraph({&item.payload, 1}, body, scope); });
+      default: return {};
+    }
   }
 
   /// An empty list leaves no trace in a saved file.
@@ -333,44 +469,13 @@ class ModelReader {
     }
   }
 
-  /// Numbers the nodes depth first, which leaves a graph that is already sorted as it is.
-  void sortNodes(GraphId graph) {
-    constexpr int64_t unvisited = 0;
-    constexpr int64_t open = -1;
-    int64_t order = 0;
-    std::vector<std::pair<NodeId, std::vector<ValueId>>> path;
-    const auto enter = [&](NodeId id) {
-      if (model_[id].order == open) failBroken("the graph has a cycle through `{}`", labelOf(model_, id));
-      if (model_[id].order != unvisited) return;
-      model_.mutate(id).order = open;
-      path.emplace_back(id, readBy(model_, id));
-    };
-    const auto isNumbered = [&](ValueId input) {
-      const NodeId producer = input ? model_[input].producer : NodeId();
-      return !producer || model_[producer].order > unvisited;
-    };
-    for (const NodeId start : model_[graph].everyNode) {
-      if (Node& node = model_.mutate(start);
-          node.order == unvisited && std::ranges::all_of(node.inputs, isNumbered) && node.bodies().empty())
-        node.order = order += Model::orderStep;
-      for (enter(start); !path.empty();) {
-        auto& [id, pending] = path.back();
-        if (pending.empty()) {
-          model_.mutate(id).order = order += Model::orderStep;
-          path.pop_back();
-          continue;
-        }
-        const NodeId producer = model_[pending.back()].producer;
-        pending.pop_back();
-        if (producer && model_[producer].graph == graph) enter(producer);
-      }
-    }
-  }
-
   wire::Reader& reader_;
   TensorReader tensors_;
   Model model_;
   std::vector<size_t> names_;
+  /// For a second definition: its place among the faults.
+  absl::flat_hash_map<ValueId, size_t> faultOfValue_;
+  std::string encodedType_;
   /// A large model declares a few types over and over. By their encoding.
   absl::flat_hash_map<std::string, std::shared_ptr<const Type>> types_;
   /// Of the standard domain.

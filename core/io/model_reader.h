@@ -7,7 +7,7 @@
 namespace graft {
 
 /// Reads an encoded ModelProto whose external data lies in `folder`, and puts its nodes in order.
-/// Values get no facts yet. Throws where the bytes or the graph's structure are broken.
+/// Only initializers get their types yet. Throws where the bytes are broken; a broken graph has `faults`.
 Model decodeModel(wire::Reader& reader, const Path& folder);
 
 }  // namespace graft

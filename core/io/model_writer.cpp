@@ -6,6 +6,7 @@
 #include "core/graph/queries.h"
 #include "core/io/codec.h"
 #include "core/io/fields.h"
+#include "core/io/written_names.h"
 
 namespace graft {
 namespace {
@@ -14,7 +15,7 @@ using wire::Writer;
 
 class ModelWriter {
  public:
-  ModelWriter(const Model& model, const EncodeOptions& options) : model_(model), options_(options) {}
+  ModelWriter(const Model& model, const EncodeOptions& options) : model_(model), options_(options), names_(model) {}
 
   Writer whole() {
     for (uint32_t i = 0; i < model_.valueCapacity(); ++i) {
@@ -73,11 +74,12 @@ class ModelWriter {
 
   Writer graph(GraphId id) {
     const Graph& source = model_[id];
+    if (source.owner) names_.enter(id, initializers_[id]);
     Writer out;
     for (const NodeId item : model_.nodesOf(id)) out.message(field::graph::node, node(item));
     out.stringIfAny(field::graph::name, source.name);
     for (const ValueId value : initializers_[id]) {
-      out.message(field::graph::initializer, tensor(model_[value].initializer, model_[value].name));
+      out.message(field::graph::initializer, tensor(model_[value].initializer, names_[value]));
     }
     inputs(out, id);
     for (const Declaration& output : source.outputs) out.message(field::graph::output, declaration(output));
@@ -126,7 +128,7 @@ class ModelWriter {
 
   Writer declaration(const Declaration& source) const {
     Writer out;
-    out.string(field::info::name, model_[source.value].name);
+    out.string(field::info::name, names_[source.value]);
     out.raw(source.extra);
     return out;
   }
@@ -139,7 +141,7 @@ class ModelWriter {
 
   Writer node(NodeId id) {
     const Node& source = model_[id];
-    const auto nameOf = [&](ValueId value) { return value ? std::string_view(model_[value].name) : ""; };
+    const auto nameOf = [&](ValueId value) { return value ? std::string_view(names_[value]) : ""; };
     Writer out;
     for (const ValueId input : source.inputs) out.string(field::node::input, nameOf(input));
     for (const ValueId output : source.outputs) out.string(field::node::output, nameOf(output));
@@ -206,6 +208,7 @@ class ModelWriter {
 
   const Model& model_;
   const EncodeOptions& options_;
+  WrittenNames names_;
   std::unordered_map<GraphId, std::vector<ValueId>> initializers_;
 };
 

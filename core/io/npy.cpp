@@ -82,13 +82,4 @@ TensorPtr decodeNpy(std::string_view bytes) {
   return Tensor::ofBytes(type, std::move(sizes), std::move(data));
 }
 
-TensorPtr loadNpy(const Path& path) {
-  const std::string bytes = readFile(path);
-  try {
-    return decodeNpy(bytes);
-  } catch (const Error& error) {
-    fail("cannot read {}: {}", path.string(), error.what());
-  }
-}
-
 }  // namespace graft

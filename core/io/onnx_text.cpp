@@ -1,18 +1,37 @@
 #include "core/io/onnx_text.h"
 
-#include <fmt/ranges.h>
 #include <onnx/defs/parser.h>
 #include <onnx/defs/printer.h>
 
 #include <limits>
 #include <sstream>
 
+#include <absl/strings/ascii.h>
+#include <google/protobuf/util/message_differencer.h>
+#include <clocale>
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
 #include "core/graph/data_type.h"
 
 namespace graft {
 namespace {
+
+/// The parser reads numbers as the thread's locale has them. While one of these lives, that is "C".
+class PlainLocale {
+ public:
+  PlainLocale() : outer_(::uselocale(plain())) {}
+  PlainLocale(const PlainLocale&) = delete;
+  PlainLocale& operator=(const PlainLocale&) = delete;
+  ~PlainLocale() { ::uselocale(outer_); }
+
+ private:
+  static locale_t plain() {
+    static auto* const made = ::newlocale(LC_ALL_MASK, "C", nullptr);
+    return made;
+  }
+
+  locale_t outer_;
+};
 
 /// The parser recurses once for each bracket.
 void refuseDeepNesting(const std::string& text) {
@@ -75,35 +94,64 @@ struct Parts {
     if constexpr (std::is_same_v<Body, onnx::GraphProto>) {
       for (onnx::TensorProto& tensor : *body.mutable_initializer()) tensors.push_back(&tensor);
     }
-    for (onnx::NodeProto& node : *body.mutable_node()) {
-      for (onnx::AttributeProto& attribute : *node.mutable_attribute()) {
-        attributes.push_back(&attribute);
-        if (attribute.has_t()) tensors.push_back(attribute.mutable_t());
-        if (attribute.has_g()) add(*attribute.mutable_g());
-        for (onnx::GraphProto& graph : *attribute.mutable_graphs()) add(graph);
-      }
+    if constexpr (std::is_same_v<Body, onnx::FunctionProto>) {
+      for (onnx::AttributeProto& attribute : *body.mutable_attribute_proto()) add(attribute);
     }
+    for (onnx::NodeProto& node : *body.mutable_node()) {
+      for (onnx::AttributeProto& attribute : *node.mutable_attribute()) add(attribute);
+    }
+  }
+
+  void add(onnx::AttributeProto& attribute) {
+    attributes.push_back(&attribute);
+    if (attribute.has_t()) tensors.push_back(attribute.mutable_t());
+    for (onnx::TensorProto& tensor : *attribute.mutable_tensors()) tensors.push_back(&tensor);
+    if (attribute.has_g()) add(*attribute.mutable_g());
+    for (onnx::GraphProto& graph : *attribute.mutable_graphs()) add(graph);
   }
 };
 
-/// A hash of each tensor's type, shape and data, and of each attribute's numbers and texts.
-std::vector<size_t> contentsOf(onnx::ModelProto& model) {
-  const Parts parts(model);
-  const std::hash<std::string> hash;
-  std::vector<size_t> contents = mapped(parts.tensors, [&](const onnx::TensorProto* tensor) {
-    onnx::TensorProto bare = *tensor;
-    bare.clear_name();
-    bare.clear_doc_string();
-    bare.clear_metadata_props();
-    return hash(bare.SerializeAsString());
-  });
-  for (const onnx::AttributeProto* item : parts.attributes) {
-    contents.push_back(hash(fmt::format("{} {} {} {} {} {} {}", item->name(), item->f(), item->i(), item->s(),
-                                        fmt::join(item->floats(), ","), fmt::join(item->ints(), ","),
-                                        fmt::join(item->strings(), ","))));
+/// Finds the first thing that was lost in a model's text, apart from remarks and the declared types of inner values.
+class LossFinder : public google::protobuf::util::MessageDifferencer::Reporter {
+ public:
+  using Differencer = google::protobuf::util::MessageDifferencer;
+  using Message = google::protobuf::Message;
+  using FieldPath = std::vector<Differencer::SpecificField>;
+
+  /// The name of its field in onnx.proto; else empty.
+  static std::string lossBetween(const onnx::ModelProto& model, const onnx::ModelProto& readBack) {
+    LossFinder finder;
+    google::protobuf::util::DefaultFieldComparator numbers;
+    numbers.set_treat_nan_as_equal(true);
+    Differencer differencer;
+    differencer.set_message_field_comparison(Differencer::EQUIVALENT);
+    differencer.set_field_comparator(&numbers);
+    differencer.AddIgnoreCriteria(std::make_unique<Remarks>());
+    differencer.ReportDifferencesTo(&finder);
+    differencer.Compare(model, readBack);
+    return finder.first_;
   }
-  return contents;
-}
+
+  void ReportAdded(const Message& /*a*/, const Message& /*b*/, const FieldPath& path) override { note(path); }
+  void ReportDeleted(const Message& /*a*/, const Message& /*b*/, const FieldPath& path) override { note(path); }
+  void ReportModified(const Message& /*a*/, const Message& /*b*/, const FieldPath& path) override { note(path); }
+
+ private:
+  struct Remarks : Differencer::IgnoreCriteria {
+    bool IsIgnored(const Message& /*a*/, const Message& /*b*/, const google::protobuf::FieldDescriptor* field,
+                   const FieldPath& /*path*/) override {
+      // The parser gives each attribute the type of its value, which old files leave out.
+      return oneOf(field->name(), {"doc_string", "metadata_props", "denotation", "value_info"}) ||
+             (field->containing_type() == onnx::AttributeProto::descriptor() && field->name() == "type");
+    }
+  };
+
+  void note(const FieldPath& path) {
+    if (first_.empty()) first_ = path.back().field->name();
+  }
+
+  std::string first_;
+};
 
 /// The parser stores `alpha: float = 2` as an integer in an attribute of type float, which then reads as 0.
 void mendWholeFloats(onnx::AttributeProto& attribute) {
@@ -117,6 +165,11 @@ void mendWholeFloats(onnx::AttributeProto& attribute) {
   if (attribute.type() != onnx::AttributeProto::FLOATS) return;
   for (const int64_t whole : attribute.ints()) attribute.add_floats(static_cast<float>(whole));
   attribute.clear_ints();
+}
+
+bool needsQuotes(std::string_view name) {
+  const auto isLetter = [](char c) { return absl::ascii_isalnum(c) || c == '_'; };
+  return !name.empty() && (absl::ascii_isdigit(name[0]) || !std::ranges::all_of(name, isLetter));
 }
 
 // The printer silently leaves out the data of float16 and the narrower types, which the parser reads as integers.
@@ -155,6 +208,7 @@ std::string encodeOnnxText(const std::string& text) {
   if (contains(text, '\0'))
     fail("it has a zero byte, so it is not text, or is UTF-16 without a byte order mark; save it as UTF-8");
   refuseDeepNesting(text);
+  const PlainLocale locale;
   onnx::ModelProto model;
   std::string problem;
   onnx::OnnxParser parser(text.c_str());
@@ -175,9 +229,14 @@ std::string printOnnxText(const std::string& encoded) {
   onnx::ModelProto model;
   if (!model.ParseFromString(encoded))
     fail("the model is too large or too deeply nested for ONNX text; save it as .onnx");
+  const PlainLocale locale;
   const Parts parts(model);
   for (onnx::TensorProto* tensor : parts.tensors) unpack(*tensor);
-  const std::vector<size_t> contents = contentsOf(model);
+  // The name of an attribute's tensor means nothing, and the parser takes a quoted one for the end of a type.
+  for (onnx::AttributeProto* attribute : parts.attributes) {
+    if (attribute->has_t() && needsQuotes(attribute->t().name())) attribute->mutable_t()->clear_name();
+  }
+  const onnx::ModelProto original = model;
   for (onnx::TensorProto* tensor : parts.tensors) disguiseType(*tensor);
   std::ostringstream out;
   out.imbue(std::locale::classic());
@@ -185,8 +244,9 @@ std::string printOnnxText(const std::string& encoded) {
   out << std::showpoint << model << '\n';
   std::string text = revealTypes(out.str());
   try {
-    if (!model.ParseFromString(encodeOnnxText(text)) || contentsOf(model) != contents)
-      fail("a tensor or attribute would differ");
+    if (!model.ParseFromString(encodeOnnxText(text))) fail("it is too deeply nested");
+    if (const std::string lost = LossFinder::lossBetween(original, model); !lost.empty())
+      fail("its `{}` would be lost or changed", lost);
   } catch (const Error& error) {
     fail("ONNX text cannot express this model, so save it as .onnx. Read back, {}", error.what());
   }

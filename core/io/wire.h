@@ -1,9 +1,11 @@
-// The protobuf wire format, read and written in place. libprotobuf would hold every weight in memory, and stops at 2
-// GB.
+// The protobuf wire format, read and written in place.
+// libprotobuf would hold every weight in memory, and stops at 2 GB.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -48,6 +50,12 @@ class Reader {
   template <class Visit>
   void forEach(Range range, Visit visit) {
     while (range.begin < range.end) visit(nextField(range));
+  }
+
+  /// The same for a message in several parts, which protobuf reads as one.
+  template <class Visit>
+  void forEach(std::span<const Range> parts, Visit visit) {
+    for (const Range part : parts) forEach(part, std::ref(visit));
   }
 
   /// Valid until the next call.

@@ -137,6 +137,7 @@ class Composer {
     const uint32_t key = keys_[members.back()];
     if (key == noKey) return {Box::Kind::Node, last.node, last.firstValue(), last.face, last.module};
     Face face{.detail = counted(members.size(), "node"), .shape = last.face->shape};
+    face.isFaulty = std::ranges::any_of(members, [&](uint32_t member) { return items_[member].face->isFaulty; });
     if (key >= picture_.modules.size()) {
       face.names = face.title = subject_.bundles[key - picture_.modules.size()].title;
       face.title.insert(0, "✓ ");

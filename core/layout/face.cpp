@@ -20,11 +20,42 @@ std::string withLimitsNamed(std::string text) {
 }
 
 std::string constantText(const Tensor& tensor) {
-  if (tensor.count() != 1 || !isFloat(tensor.element()) || !isPlain(tensor.element())) {
+  if (tensor.count() != 1 || !isFloat(tensor.element()) || !isPlain(tensor.element()) || !tensor.hasData()) {
     return tensor.count() <= 5 && !isFloat(tensor.element()) ? withLimitsNamed(tensor.text())
                                                              : shapeText(tensor.type().shape);
   }
   return fmt::format("{:.4g}", tensor.number(0));
+}
+
+std::string faultOf(const Value& value) {
+  const TensorPtr& data = value.constant ? value.constant : value.initializer;
+  switch (value.defect) {
+    case Defect::Undefined: return "nothing defines it";
+    case Defect::DefinedTwice: return value.name + " is defined twice";
+    case Defect::InCycle: return "closes a cycle";
+    case Defect::None: break;
+  }
+  return data && !data->hasData() ? "no data for " + value.name : "";
+}
+
+std::string faultOf(const Model& model, const Node& node) {
+  std::vector<ValueId> own = node.outputs;
+  std::ranges::copy_if(node.inputs, std::back_inserter(own), [&](ValueId id) { return id && model[id].isStored(); });
+  for (const ValueId id : own) {
+    if (std::string fault = id ? faultOf(model[id]) : ""; !fault.empty()) return fault;
+  }
+  const auto lacksData = [](const Attribute& item) {
+    return item.get<TensorPtr>() && !(*item.get<TensorPtr>())->hasData();
+  };
+  return std::ranges::any_of(node.attributes, lacksData) ? "no data" : "";
+}
+
+void mark(Face& face, const std::string& fault) {
+  if (fault.empty()) return;
+  face.isFaulty = true;
+  face.isMinor = false;
+  face.detail = "✗ " + fault;
+  face.names += "\n" + printable(face.detail);
 }
 
 std::string detailOf(const Model& model, NodeId id) {
@@ -34,10 +65,14 @@ std::string detailOf(const Model& model, NodeId id) {
   const auto add = [&](const std::string& part) { detail += (detail.empty() ? "" : "  ") + part; };
   for (size_t slot = 0; slot < call.inputs.size() && detail.size() < enough; ++slot) {
     const TensorPtr& constant = call.inputs[slot].constant;
-    if (!constant || constant->count() == 0) continue;
+    const Value* value = model[id].input(slot) ? &model[model[id].input(slot)] : nullptr;
+    if (!value || !value->isStored() || (constant && constant->count() == 0)) continue;
     const Operand* operand = call.form && !call.form->isVariadic() ? call.form->atSlot(slot) : nullptr;
-    const std::string text = constantText(*constant);
-    add(!operand ? text : operand->name + (constant->count() == 1 || text.starts_with('[') ? " = " : " ") + text);
+    const std::string text =
+        constant ? constantText(*constant) : shapeText(value->facts.type.shape) + (value->sparse ? " sparse" : "");
+    add(!operand
+            ? text
+            : operand->name + ((constant && constant->count() == 1) || text.starts_with('[') ? " = " : " ") + text);
   }
   for (const Attribute& attribute : call.attributes) {
     const Operand* operand = call.form ? call.form->forAttribute(attribute.name) : nullptr;
@@ -66,7 +101,7 @@ std::string shapesOf(const Model& model, const Node& node) {
   constexpr size_t most = 3;
   std::vector<std::string> shapes;
   for (const ValueId output : node.outputs) {
-    if (output && model[output].outputCount == 0 && shapes.size() < most)
+    if (output && !model[output].isOutput() && shapes.size() < most)
       addOnce(shapes, briefShapeText(model[output].facts.type.shape));
   }
   std::erase(shapes, "");
@@ -136,6 +171,7 @@ FacePtr faceOf(const Model& model, NodeId id) {
   if (!face.isMinor) face.shape = shapesOf(model, node);
   if (face.isMinor && firstOutput(node)) face.detail = elementsOf(model[firstOutput(node)].facts);
   if (face.detail.empty()) face.detail = detailOf(model, id);
+  if (!model.faults.empty()) mark(face, faultOf(model, node));
   return measured(std::move(face));
 }
 
@@ -143,6 +179,7 @@ FacePtr faceOf(const Model& model, ValueId id, Box::Kind kind) {
   const Value& value = model[id];
   Face face{.title = value.name, .names = printable(value.name) + "\n" + printable(typeText(value.facts.type))};
   if (kind != Box::Kind::Stub) face.detail = briefTypeText(value.facts.type);
+  if (!value.producer) mark(face, faultOf(value));
   return measured(std::move(face), kind);
 }
 

@@ -25,11 +25,11 @@ Item itemOf(const Model& model, NodeId id) {
   constexpr size_t mostCompared = 64;
   if (reads.size() > mostCompared) sortUnique(reads);
   for (const ValueId value : reads) {
-    if (!model[value].constant && (reads.size() > mostCompared || !contains(item.reads, value)))
+    if (!model[value].isStored() && (reads.size() > mostCompared || !contains(item.reads, value)))
       item.reads.push_back(value);
   }
   for (const ValueId output : node.outputs) {
-    if (output) item.outputs.push_back({output, model[output].outputCount > 0});
+    if (output) item.outputs.push_back({output, model[output].isOutput()});
   }
   return item;
 }

@@ -22,6 +22,8 @@ struct Face {
   bool madeByRule = false;
   /// Shape arithmetic, which is drawn small.
   bool isMinor = false;
+  /// Something is wrong here that keeps the model from running. The detail says what.
+  bool isFaulty = false;
   /// In pixels.
   int width = 0, height = 0;
 };

@@ -173,7 +173,7 @@ class SvgWriter {
     const Rect& rect = drawing_.rects[index];
     const Face& face = *box.face;
     const auto mark = box.kind == Box::Kind::Node ? marks_.nodes.find(box.node) : marks_.nodes.end();
-    const Tint tint = mark == marks_.nodes.end() ? Tint::None : mark->second.tint;
+    const Tint tint = face.isFaulty ? Tint::Bad : mark == marks_.nodes.end() ? Tint::None : mark->second.tint;
     const std::string_view look = box.kind == Box::Kind::Match ? "framegood"
                                   : box.kind == Box::Kind::Stub || box.kind == Box::Kind::Group || face.isMinor
                                       ? "plain"
@@ -216,7 +216,7 @@ class SvgWriter {
     const std::string side = box.standsForNodes() ? "" : R"( text-anchor="middle")";
     text({x, rect.top + (face.detail.empty() ? 21.0F : 18.0F)}, fitted(face.title, room, 8.8F), "text", 13,
          side + R"( font-weight="bold")");
-    text({x, rect.bottom - 8}, fitted(face.detail, room, 6.3F), "faint", 11, side);
+    text({x, rect.bottom - 8}, fitted(face.detail, room, 6.3F), face.isFaulty ? "inkbad" : "faint", 11, side);
   }
 
   const Drawing& drawing_;

@@ -87,7 +87,12 @@ std::vector<std::string> endlessFunctions(const Model& model, const std::vector<
 }  // namespace
 
 std::vector<std::string> problemsOf(const Model& model) {
-  std::vector<std::string> problems;
+  constexpr size_t mostListed = 50;
+  std::vector<std::string> problems = mapped(model.faults, &ModelFault::message);
+  if (problems.size() > mostListed) {
+    problems.resize(mostListed);
+    problems.push_back(fmt::format("and {} more faults", model.faults.size() - mostListed));
+  }
   if (model.irVersion > irVersionFor(newestOpset()))
     problems.push_back(fmt::format("IR version {} is newer than Graft knows", model.irVersion));
   if (model.opset() > newestOpset()) {
@@ -99,7 +104,6 @@ std::vector<std::string> problemsOf(const Model& model) {
     problems.push_back(fmt::format("calls of {} never end: a function may not call itself", joinWords(endless, "and")));
 
   const auto note = [&](const std::string& name, const auto& check) {
-    constexpr size_t mostListed = 50;
     try {
       if (problems.size() < mostListed) check();
     } catch (const FileError&) {

@@ -174,10 +174,13 @@ std::string explanationsJson(const std::string& node, const std::string& scope,
 }
 
 std::string applyJson(const Workspace& workspace, const Verification& verification,
-                      const std::vector<std::string>& warnings, bool saved, const ReplayOutcome* replay) {
+                      const std::vector<std::string>& warnings, const FileSizes& bytes, bool saved,
+                      const ReplayOutcome* replay) {
   Json json = document();
   json.update({{"nodes_before", workspace.originalNodeCount()},
                {"nodes_after", workspace.model().nodeCount()},
+               {"bytes_before", bytes.before},
+               {"bytes_after", bytes.after},
                {"applied", workspace.applied()},
                {"opset", workspace.model().opset()},
                {"verification", json::of(verification)},

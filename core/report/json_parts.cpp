@@ -1,6 +1,7 @@
 #include "core/report/json_parts.h"
 
 #include "core/base/algorithm.h"
+#include "core/base/text.h"
 #include "core/report/json.h"
 
 namespace graft::json {
@@ -44,6 +45,7 @@ Json toJson(const ModelDiff::Weight& weight) {
             {"name_after", weight.nameAfter},
             {"before", weight.before},
             {"after", weight.after}};
+  if (weight.isUndecided) json["compared"] = false;
   if (weight.distance) {
     json.update({{"elements", weight.distance->elements},
                  {"differing", weight.distance->differing},
@@ -66,7 +68,9 @@ Json toJson(const ModelDiff::InterfaceChange& change) {
 
 }  // namespace
 
-std::string text(const Json& json, int indent) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
+std::string text(const Json& json, int indent) {
+  return withDirectionMarksEscaped(json.dump(indent, ' ', false, Json::error_handler_t::replace));
+}
 
 Json document() { return Json{{"format_version", jsonFormatVersion}}; }
 

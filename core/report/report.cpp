@@ -16,6 +16,16 @@ namespace {
 
 using namespace report;
 
+enum class ReportFormat : uint8_t { Html, Markdown, Json };
+
+ReportFormat reportFormatOf(const Path& path) {
+  const std::string extension = extensionOf(path);
+  if (oneOf(extension, {".html", ".htm"})) return ReportFormat::Html;
+  if (oneOf(extension, {".md", ".markdown"})) return ReportFormat::Markdown;
+  if (extension != ".json") fail("cannot tell the format of the report {}: use .html, .md or .json", path.string());
+  return ReportFormat::Json;
+}
+
 std::string textWithoutExamples(const Rule& rule) {
   if (rule.isPass) return {};
   const std::string_view text = rule.span.text();
@@ -33,15 +43,10 @@ std::string textWithoutExamples(const Rule& rule) {
   return std::string(kept.substr(0, kept.find_last_not_of(" \t\n") + 1)) + "\n}";
 }
 
-RuleEntry entryOf(const Rule& rule) {
-  const Source& source = *rule.span.source;
-  return {rule.name, rule.doc, textWithoutExamples(rule), source.builtIn ? "" : source.name, rule.lossy};
-}
-
 class Gatherer {
  public:
   Gatherer(Content::Kind kind, const ReportRequest& request)
-      : request_(request), format_(reportFormatOf(request.path)), content_{kind, request} {
+      : request_(request), format_(reportFormatOf(request.destination.path())), content_{kind, request} {
     // A pull request's description holds 65,536 characters.
     content_.most = request.listsAll ? SIZE_MAX : format_ == ReportFormat::Markdown ? 10 : 200;
   }
@@ -126,11 +131,18 @@ class Gatherer {
     const auto textOf = format_ == ReportFormat::Html       ? htmlOf
                         : format_ == ReportFormat::Markdown ? markdownOf
                                                             : jsonOf;
-    writeFile(request_.path, textOf(content_));
+    request_.destination.write(textOf(content_));
   }
 
  private:
   static constexpr size_t mostCausesDrawn = 2;
+
+  RuleEntry entryOf(const Rule& rule) const {
+    const Source& source = *rule.span.source;
+    const bool isFile = !source.builtIn && !source.name.starts_with('<');
+    const std::string file = isFile ? relativeTo(request_.destination.path(), source.name).string() : source.name;
+    return {rule.name, rule.doc, textWithoutExamples(rule), source.builtIn ? "" : file, rule.lossy};
+  }
 
   ptrdiff_t limit() const { return static_cast<ptrdiff_t>(std::min<size_t>(content_.most, PTRDIFF_MAX)); }
 
@@ -180,12 +192,9 @@ class Gatherer {
 
 }  // namespace
 
-ReportFormat reportFormatOf(const Path& path) {
-  const std::string extension = extensionOf(path);
-  if (oneOf(extension, {".html", ".htm"})) return ReportFormat::Html;
-  if (oneOf(extension, {".md", ".markdown"})) return ReportFormat::Markdown;
-  if (extension != ".json") fail("cannot tell the format of the report {}: use .html, .md or .json", path.string());
-  return ReportFormat::Json;
+Destination reportDestination(const Path& path, const FilesInUse& inUse) {
+  reportFormatOf(path);
+  return {path, FileKind::Report, inUse};
 }
 
 void writeRewriteReport(Workspace& workspace, const Rules& rules, const ReportRequest& request) {
@@ -215,6 +224,15 @@ void writeMatchReport(const Model& model, const std::vector<Findings>& findings,
   gatherer.addSummaries([&](DiffSide) -> const Model& { return model; });
   gatherer.addFindings(model, findings);
   gatherer.write();
+}
+
+std::string relativeRuleChoice(const Path& holder, const std::string& item) {
+  const size_t colon = stampOf(item) ? std::string::npos : item.rfind(':');
+  const Path file = item.substr(0, colon);
+  if (extensionOf(file) != ".graft" && !file.has_parent_path()) return item;
+  const Path relative = relativeTo(holder, file);
+  const bool readsAsName = extensionOf(relative) != ".graft" && !relative.has_parent_path();
+  return (readsAsName ? "./" : "") + relative.string() + item.substr(file.string().size());
 }
 
 std::string graftCommand(const std::vector<std::string>& arguments) {

@@ -3,21 +3,21 @@
 
 #include "core/diff/diff.h"
 #include "core/history/workspace.h"
+#include "core/io/destination.h"
 #include "core/report/figure.h"
 #include "core/rewrite/survey.h"
 
 namespace graft {
 
-enum class ReportFormat : uint8_t { Html, Markdown, Json };
-
-/// By its extension. Throws if that is unknown.
-ReportFormat reportFormatOf(const Path& path);
+/// Also throws unless its extension is that of a format.
+Destination reportDestination(const Path& path, const FilesInUse& inUse = {});
 
 struct ReportRequest {
-  Path path;
+  Destination destination;
   /// What to call the model, and the result if it has a name.
   std::string nameBefore, nameAfter;
-  /// The command that reproduces it, and the text of the recipe that the command needs, if it is in no file.
+  /// The command that reproduces it from the report's folder, and the text of the recipe that the command needs, if it
+  /// is in no file.
   std::string command, recipe;
   std::optional<Verification> verification;
   std::vector<std::string> warnings;
@@ -32,6 +32,8 @@ void writeRewriteReport(Workspace& workspace, const Rules& rules, const ReportRe
 void writeDiffReport(const ModelPair& models, const ModelDiff& diff, const ReportRequest& request);
 void writeMatchReport(const Model& model, const std::vector<Findings>& findings, const ReportRequest& request);
 
+/// An argument of `-r` or `--skip`, with any path in it as the file `holder` has to write it.
+std::string relativeRuleChoice(const Path& holder, const std::string& item);
 /// "graft" and these arguments, quoted for a shell.
 std::string graftCommand(const std::vector<std::string>& arguments);
 

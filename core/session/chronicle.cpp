@@ -11,10 +11,8 @@ namespace {
 void chooseRuleFiles(Session& session, const Recipe& recipe, std::vector<std::string>& warnings) {
   std::map<std::string, StoredFilePtr> newest;
   for (const StoredFilePtr& file : recipe.ruleFiles()) newest[file->name] = file;
-  for (const auto& [name, file] : newest) {
+  for (const auto& [path, file] : newest) {
     std::error_code ignored;
-    const Path beside = recipe.origin.path.parent_path() / name;
-    const std::string path = std::filesystem::is_regular_file(beside, ignored) ? beside.string() : name;
     const std::vector<Path> known = session.library()->files();
     if (contains(known, std::filesystem::weakly_canonical(path, ignored)) || session.ruleTexts().contains(path))
       continue;
@@ -24,7 +22,7 @@ void chooseRuleFiles(Session& session, const Recipe& recipe, std::vector<std::st
       const bool exists = std::filesystem::is_regular_file(path, ignored);
       session.setRuleText(path, exists ? std::nullopt : std::optional(file->text), choice);
     } catch (const Error& error) {
-      warnings.push_back(fmt::format("the steps were made, but {} cannot be among the rules: {}", name, error.what()));
+      warnings.push_back(fmt::format("the steps were made, but {} cannot be among the rules: {}", path, error.what()));
     }
   }
 }
@@ -93,20 +91,19 @@ ReplayOutcome Chronicle::open(Session& session, const Recipe& recipe, const Path
 }
 
 void Chronicle::writeReport(Session& session, const Path& path, const std::stop_token& stop) {
-  reportFormatOf(path);
   Workspace& workspace = session.workspace();
   const std::span done = std::span(workspace.steps()).first(workspace.position());
-  ReportRequest request{.path = path,
+  ReportRequest request{.destination = reportDestination(path, session.filesInUse()),
                         .nameBefore = session.path().empty() ? "the sample" : session.path().filename().string(),
                         .draw = [&](Picture picture) { return *session.draw(std::move(picture), stop); },
                         .stop = stop};
   if (done.empty()) {
-    std::vector<std::string> arguments{"match", request.nameBefore, "--report", path.filename()};
+    std::vector<std::string> arguments{"match", relativeTo(path, session.path()), "--report", path.filename()};
     const RuleChoice& choice = session.choice();
-    for (const auto& [flag, values] :
-         {std::pair("-r", &choice.rules), {"--skip", &choice.skip}, {"-e", &choice.queries}}) {
-      for (const std::string& value : *values) arguments.insert(arguments.end(), {flag, value});
+    for (const auto& [flag, items] : {std::pair("-r", &choice.rules), {"--skip", &choice.skip}}) {
+      for (const std::string& item : *items) arguments.insert(arguments.end(), {flag, relativeRuleChoice(path, item)});
     }
+    for (const std::string& query : choice.queries) arguments.insert(arguments.end(), {"-e", query});
     if (!session.path().empty()) request.command = graftCommand(arguments);
     writeMatchReport(session.model(),
                      survey(workspace.borrowModel(), session.rules(), session.library()->foldingPasses(), stop),

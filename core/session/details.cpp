@@ -33,10 +33,17 @@ Details::Row rowFor(const Model& model, std::string label, ValueId id) {
   const Value& value = model[id];
   Details::Row row{std::move(label), value.name, withRoomToWrap(typeText(value.facts.type))};
   if (const TensorPtr& data = value.constant ? value.constant : value.initializer) {
+    if (!data->hasData()) {
+      row.note += " · its data is missing";
+      return row;
+    }
     const bool isShort = data->count() == 0 || (data->count() <= mostWrittenOut && isPlain(data->element()));
     row.note += isShort ? " = " + data->text() : " · " + byteSize(data->byteSize());
-    if (!value.constant) row.note += " · a default that callers may override";
+    if (!value.constant)
+      row.note += value.isInput ? " · a default that callers may override" : " · training may change it";
     if (!isShort) row.weight = data;
+  } else if (value.sparse) {
+    row.note += " · sparse, " + byteSize(value.sparse->size());
   } else if (value.facts.elements) {
     row.note += " = [" + join(mapped(*value.facts.elements, &Dim::text)) + "]";
   }
@@ -184,7 +191,7 @@ Details detailsOf(const Model& model, std::vector<NodeId> nodes, std::string tit
     }
     for (const ValueId output : model[id].outputs) {
       const auto isOutside = [&](const Use& use) { return !inside.contains(use.node); };
-      if (output && (model[output].outputCount > 0 || std::ranges::any_of(model[output].uses, isOutside)))
+      if (output && (model[output].isOutput() || std::ranges::any_of(model[output].uses, isOutside)))
         outputs.rows.push_back(inputRowFor(model, {}, output));
     }
   }

@@ -7,11 +7,9 @@
 #include "core/history/provenance.h"
 #include "core/history/recipe.h"
 #include "core/io/model_file.h"
-#include "core/io/npy.h"
 #include "core/rewrite/driver.h"
 #include "core/session/site_marks.h"
 #include "core/verify/check_rewrite.h"
-#include "core/verify/inputs.h"
 
 namespace graft {
 namespace {
@@ -44,9 +42,13 @@ void Session::adopt(std::unique_ptr<Workspace> workspace, const Path& path) {
   path_ = path;
   files_ = {};
   for (const auto& file : model().files) files_.add(*file);
+  for (const ModelFault& fault : model().faults) {
+    if (!fault.missingFile.empty()) files_.add(Path(fault.missingFile));
+  }
   ++opening_;
   savedState_ = 0;
   settings_ = {};
+  dataFiles_.clear();
   newest_.reset();
   changes_ = {};
   stage_ = {};
@@ -55,9 +57,16 @@ void Session::adopt(std::unique_ptr<Workspace> workspace, const Path& path) {
 
 void Session::save(const Path& path) {
   const FileWatch before = files_.renewed();
-  saveModel(workspace_->model(), path);
+  saveModel(model(), modelDestination(path, filesInUse()));
   files_.acceptChangesSince(before);
   savedState_ = workspace_->state();
+}
+
+FilesInUse Session::filesInUse() const {
+  FilesInUse files = filesOf(model());
+  for (const Path& file : library_->files()) files.emplace_back(file, FileKind::Rules);
+  for (const Path& file : dataFiles_) files.emplace_back(file, FileKind::InputData);
+  return files;
 }
 
 void Session::compile(RuleChoice choice, std::map<std::string, std::string> overrides) {
@@ -116,7 +125,9 @@ Status Session::status() const {
           workspace_->position(),
           workspace_->state() != savedState_,
           std::move(inputs),
-          files_};
+          files_,
+          filesInUse(),
+          model.faults};
 }
 
 void Session::catchUp() {
@@ -221,11 +232,11 @@ void Session::verify(const std::stop_token& stop) { workspace_->verify(checker(s
 
 void Session::verifyUnchecked(const std::stop_token& stop) { workspace_->verifyUnchecked(checker(stop)); }
 
-void Session::useInput(const std::string& name, const Path& file) {
+void Session::useData(const DataOption& data) {
   CheckSettings settings = settings_;
-  settings.inputs[name] = loadNpy(file);
-  checkSettings(workspace_->model(), settings);
+  addData(settings, model(), data);
   settings_ = std::move(settings);
+  dataFiles_.push_back(data.file);
 }
 
 }  // namespace graft

@@ -2,10 +2,12 @@
 
 #include "core/base/file_watch.h"
 #include "core/history/workspace.h"
+#include "core/io/destination.h"
 #include "core/session/change_tracker.h"
 #include "core/session/details.h"
 #include "core/session/snapshot.h"
 #include "core/session/stage.h"
+#include "core/verify/check_options.h"
 #include "core/worker/worker.h"
 
 namespace graft {
@@ -21,7 +23,10 @@ class Session {
   void open(const Path& path);
   /// Takes the place of the open model. Its steps count as unsaved.
   void adopt(std::unique_ptr<Workspace> workspace, const Path& path);
+  /// It checks no numbers.
   void save(const Path& path);
+  /// The files of the model, the rules and the data for checks.
+  FilesInUse filesInUse() const;
   /// Empty for the sample.
   const Path& path() const { return path_; }
   Workspace& workspace() { return *workspace_; }
@@ -68,8 +73,8 @@ class Session {
   void verify(const std::stop_token& stop);
   /// The same for the earlier steps that a quicker user left unchecked.
   void verifyUnchecked(const std::stop_token& stop);
-  /// The data that checks use for one input.
-  void useInput(const std::string& name, const Path& file);
+  /// Data for the checks to use.
+  void useData(const DataOption& data);
 
  private:
   void compile(RuleChoice choice, std::map<std::string, std::string> overrides);
@@ -81,6 +86,7 @@ class Session {
   FileWatch files_;
   uint64_t opening_ = 0, savedState_ = 0;
   CheckSettings settings_;
+  std::vector<Path> dataFiles_;
 
   RuleChoice choice_;
   /// The editor's texts; and those with the marks of markShared() as well.

@@ -5,6 +5,7 @@
 #include "core/io/model_file.h"
 #include "core/report/report.h"
 #include "core/session/session.h"
+#include "core/verify/check_model.h"
 
 namespace graft {
 namespace {
@@ -14,13 +15,18 @@ class OpenVersions {
  public:
   OpenVersions(Session& session, const Versions& versions) : versions_(versions), excursion_(session.workspace()) {
     for (size_t side = 0; side < versions.size(); ++side) {
-      if (!versions[side].file.empty()) files_[side] = loadModel(versions[side].file);
+      if (!versions[side].file.empty()) files_[side] = inspectModel(versions[side].file);
     }
   }
 
   const Model& at(DiffSide side) {
     const auto index = static_cast<size_t>(side);
     return files_[index] ? *files_[index] : excursion_.at(versions_[index].position);
+  }
+  void addFilesTo(FilesInUse& files) const {
+    for (const std::optional<Model>& model : files_) {
+      if (model) append(files, filesOf(*model));
+    }
   }
   ModelPair pair() {
     return [this](DiffSide side) -> const Model& { return at(side); };
@@ -89,18 +95,34 @@ SideBySide compareVersions(Session& session, const Versions& versions, const std
   return result;
 }
 
+std::optional<Verification> checkVersions(Session& session, const Versions& versions, const std::stop_token& stop) {
+  // The history may have become shorter since they were chosen.
+  if (versions[0] == versions[1] ||
+      std::max(versions[0].position, versions[1].position) > session.workspace().steps().size())
+    return std::nullopt;
+  if (versions[0].file.empty() && versions[1].file.empty()) {
+    const auto [first, last] = std::minmax(versions[0].position, versions[1].position);
+    return session.workspace().verifyBetween(first, last, session.checker(stop));
+  }
+  OpenVersions models(session, versions);
+  return checkModels(models.at(DiffSide::Before), models.at(DiffSide::After), session.checker(stop));
+}
+
 void writeDiffReport(Session& session, const Versions& versions, const Path& path, const std::stop_token& stop) {
-  ReportRequest request{.path = path,
+  OpenVersions models(session, versions);
+  FilesInUse inUse = session.filesInUse();
+  models.addFilesTo(inUse);
+  ReportRequest request{.destination = reportDestination(path, inUse),
                         .nameBefore = nameOf(session, versions[0]),
                         .nameAfter = nameOf(session, versions[1]),
                         .draw = [&](Picture picture) { return *session.draw(std::move(picture), stop); },
                         .stop = stop};
   // A step that was never saved has no file for a command to name.
   const auto files = mapped(versions, [&](const Version& version) {
-    return (!version.file.empty() ? version.file : version.position == 0 ? session.path() : Path()).string();
+    const Path file = !version.file.empty() ? version.file : version.position == 0 ? session.path() : Path();
+    return file.empty() ? "" : relativeTo(path, file).string();
   });
   if (!contains(files, "")) request.command = graftCommand({"diff", files[0], files[1], "--report", path.filename()});
-  OpenVersions models(session, versions);
   writeDiffReport(models.pair(), diffModels(models.pair(), stop), request);
 }
 

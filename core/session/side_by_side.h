@@ -5,6 +5,7 @@
 
 #include "core/base/file.h"
 #include "core/report/figure.h"
+#include "core/verify/verification.h"
 
 namespace graft {
 
@@ -51,6 +52,8 @@ struct SideBySide {
 
 // The session is as it was after each of these.
 SideBySide compareVersions(Session& session, const Versions& versions, const std::stop_token& stop);
+/// Runs both. Nothing where they are one and the same.
+std::optional<Verification> checkVersions(Session& session, const Versions& versions, const std::stop_token& stop);
 void writeDiffReport(Session& session, const Versions& versions, const Path& path, const std::stop_token& stop);
 
 }  // namespace graft

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/file_watch.h"
+#include "core/io/destination.h"
 #include "core/rewrite/live_survey.h"
 #include "core/rules/library.h"
 #include "core/verify/verification.h"
@@ -29,6 +30,8 @@ struct Status {
   std::vector<std::string> inputs;
   /// The model's files, as they were when it was read, or saved over them.
   FileWatch files;
+  FilesInUse filesInUse;
+  std::vector<ModelFault> faults;
 
   /// The check of the model as it is now.
   const Verification* verification() const {

@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "core/base/algorithm.h"
+#include "core/base/output_file.h"
 #include "core/base/text.h"
 #include "core/eval/compute.h"
 #include "core/graph/queries.h"
@@ -290,6 +291,9 @@ Verification checkEdits(Model& model, std::span<Edit* const> edits, const Checke
 }
 
 Verification checkModels(const Model& original, const Model& other, const Checker& checker) {
+  for (const Model* model : {&original, &other}) {
+    if (!model->faults.empty()) return {.reason = model->faults[0].message};
+  }
   if (std::string difference = interfaceDifference(original, other); !difference.empty()) {
     return {.result = Result::Different, .reason = std::move(difference)};
   }

@@ -5,6 +5,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
+#include "core/base/output_file.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/io/model_file.h"
@@ -188,6 +189,7 @@ size_t kindOf(const Model& model, const Edit& edit) {
 }  // namespace
 
 Verification checkRewrite(Model& model, Edit& edit, const Checker& checker) {
+  if (!model.faults.empty()) return {.reason = model.faults[0].message};
   if (edit.replaced.empty())
     return {.result = Result::Same, .method = "rewrites", .rewritesSame = 1};  // It only removed what nothing reads.
   if (edit.reliesOnContext) return {.reason = "only the whole model can show that this is right", .method = "rewrites"};

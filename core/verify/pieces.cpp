@@ -4,6 +4,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
+#include "core/base/output_file.h"
 #include "core/graph/queries.h"
 #include "core/io/model_file.h"
 

@@ -114,6 +114,8 @@ std::string Child::ask(const std::string& request, std::string_view what, std::c
 }
 
 void serveRequests(const std::function<std::string(std::string)>& answer) {
+  // Ctrl-C reaches both. Ending first would look like a crash of the job, and the parent would go on without it.
+  for (const int signal : {SIGINT, SIGHUP}) std::signal(signal, SIG_IGN);
   // A job that hangs would otherwise outlive a parent that was killed.
   std::thread([] {
     pollfd parent{STDIN_FILENO, POLLRDHUP, 0};

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "core/base/crash_guard.h"
+#include "core/base/signals.h"
 #include "core/worker/packet.h"
 
 namespace graft {
@@ -73,6 +74,7 @@ RunResult WorkerPool::runEncoded(const std::string& model, const NamedTensors& f
 
 void containFaults() {
   std::signal(SIGXFSZ, SIG_IGN);
+  cleanUpOnSignals();
   installCrashGuard();
   runSmallModelsWith([](auto& model, auto& feed) { return WorkerPool::shared().runEncoded(model, feed); });
 }

@@ -48,7 +48,7 @@ class WorkerPool : public Runtime {
 };
 
 /// For a program's start. From then on runSmallModel() uses the shared pool, a crash in ONNX's inference is an error
-/// of that node, and a limit on the size of files is an error of that write.
+/// of that node, a limit on the size of files is an error of that write, and Ctrl-C leaves no file behind.
 void containFaults();
 
 /// What graft-worker makes of one request.

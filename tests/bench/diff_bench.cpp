@@ -19,7 +19,8 @@ Workspace rewritten(benchmark::State& state, const Path& path, const Rules& rule
 }
 
 ReportRequest requestFor(const Path& path) {
-  return {.path = path, .draw = [](Picture picture) { return Layouter().layOut(std::move(picture)); }};
+  return {.destination = reportDestination(path),
+          .draw = [](Picture picture) { return Layouter().layOut(std::move(picture)); }};
 }
 
 void diffWithRewritten(benchmark::State& state, const std::string& name, bool renamed) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/file.h"
+#include "core/base/output_file.h"
 
 namespace graft::bench {
 

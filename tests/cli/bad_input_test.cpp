@@ -28,13 +28,15 @@ class BadInputTest : public QObject {
   }
 
  private Q_SLOTS:
+  void cleanup() { std::filesystem::remove(file("out.onnx")); }
+
   void aBrokenModelIsRefusedWithAWayOut_data() {
     const std::string head = "g (float[2] x) => (float[2] y) ";
     std::string mislaid = bytesOf(modelOf(head + "<float[2] w = {0, 0}> { y = Add(x, w) }"));
     const std::string rawData("\x4a\x08\0\0\0\0\0\0\0\0", 10);
     mislaid.at(mislaid.find(rawData)) = '\x52';  // double_data
     addRows({{"empty; download or export it again", ""},
-             {"cycle through `a`; mend it", modelText(head + "{ a = Add(x, y)  y = Relu(a) }")},
+             {"cycle through `y`; mend it", modelText(head + "{ a = Add(x, y)  y = Relu(a) }")},
              {"in the field of another type; mend it", mislaid},
              {"missing; put that file beside the model", withExternalData(R"("location": "gone.bin")")},
              {"from byte 8 on; download", withExternalData(R"("location": "w.bin", "offset": "8")")},

@@ -20,12 +20,6 @@ constexpr auto everything = R"(g (float[n, 4] x, bool c) => (float[n, 4] y)
     r = Mul(v, factor)
   })";
 
-/// y = x + w, for a weight of `count` equal numbers, large enough to stay on disk.
-Model withWeight(int count, const std::string& number) {
-  return modelOf(fmt::format("g (float[{0}] x) => (float[{0}] y) <float[{0}] w = {{{1}}}> {{ y = Add(x, w) }}", count,
-                             join(std::vector<std::string>(count, number))));
-}
-
 std::string npy(const std::string& header, const std::string& data) {
   return std::string("\x93NUMPY\x01\x00", 8) + static_cast<char>(header.size()) + '\0' + header + data;
 }
@@ -68,6 +62,9 @@ class FilesTest : public QObject {
     row("Git LFS", "version https://git-lfs.github.com/spec/v1\n");
     row("PyTorch", "PK\x03\x04....");
     row("safetensors", std::string("\x40\0\0\0\0\0\0\0{\"a\":", 13));
+    row("ORT format", std::string("\x14\0\0\0ORTM....", 12));
+    row("line 2", "ir_version: 8\ngraph { nod {} }");
+    row("protobuf's JSON", R"({"irVersion": "8", "graph": )");
     row("HTML", "\n<!DOCTYPE html><html>");
     row("not an ONNX model", "just some words");
     row("truncated", bytesOf(modelOf(everything)).substr(0, 100));
@@ -108,7 +105,6 @@ class FilesTest : public QObject {
     saveModel(other, file("x.onnx"));
     QCOMPARE(valueNamed(opened, "w").constant->number(599), 1.5);
     QCOMPARE(valueNamed(loadModel(file("x.onnx")), "w").constant->number(699), 2.5);
-    QVERIFY(!std::filesystem::exists(file("x.onnx.data.new")));
 
     std::filesystem::resize_file(file("x.onnx.data"), 100);
     VERIFY_HAS(errorOf([&] { loadModel(file("x.onnx")); }), "too short");
@@ -119,10 +115,11 @@ class FilesTest : public QObject {
   void aFailedSaveLeavesTheOldFile() {
     saveModel(withWeight(600, "1.5"), file("source.onnx"));
     const Model model = loadModel(file("source.onnx"));
-    writeFile(file("kept.onnx"), "old");
+    saveModel(withWeight(2, "1"), file("kept.onnx"));
+    const std::string old = readFile(file("kept.onnx"));
     std::filesystem::resize_file(file("source.onnx"), 10);
     VERIFY_HAS(errorOf([&] { saveModel(model, file("kept.onnx")); }), "another program has changed");
-    QCOMPARE(readFile(file("kept.onnx")), "old");
+    QCOMPARE(readFile(file("kept.onnx")), old);
     for (const auto& entry : std::filesystem::directory_iterator(folder_.path()))
       QVERIFY(entry.path().extension() != ".part");
   }
@@ -155,6 +152,9 @@ class FilesTest : public QObject {
                         "a\rb"),
              "a\nb");
     QCOMPARE(printable("é\x1b[0m\xff"), "é\\x1b[0m\\xff");
+    const std::string override{'\xE2', '\x80', '\xAE'};
+    QCOMPARE(printable("a" + override + "xnno.exe"), "a\\u202exnno.exe");
+    QCOMPARE(printable("\xC2\x9B \xED\xA0\x80 \xF0\x9F"), R"(\xc2\x9b \xed\xa0\x80 \xf0\x9f)");
   }
 };
 

@@ -73,7 +73,7 @@ class HistoryTest : public QObject {
   Path file(const std::string& name) const { return folder_.path() / name; }
 
   Recipe throughAFile(const Workspace& workspace) const {
-    saveRecipe({.steps = recordSteps(workspace)}, file("steps.json"));
+    saveRecipe({.steps = recordSteps(workspace)}, {file("steps.json"), FileKind::Recipe, {}});
     return loadRecipe(file("steps.json"));
   }
 
@@ -249,7 +249,7 @@ class HistoryTest : public QObject {
     std::filesystem::create_symlink(file("blob"), file("linked.onnx"));
     Recipe recipe;
     recipe.origin.path = file("linked.onnx");
-    saveRecipe(recipe, file("shortcut/r.json"));
+    saveRecipe(recipe, {file("shortcut/r.json"), FileKind::Recipe, {}});
     QCOMPARE(loadRecipe(file("shortcut/r.json")).origin.path,
              std::filesystem::canonical(file("blob")).replace_filename("linked.onnx"));
   }

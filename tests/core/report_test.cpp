@@ -21,7 +21,7 @@ class ReportTest : public QObject {
   TemporaryFolder folder_;
 
   ReportRequest requestFor(const std::string& name) const {
-    return {.path = folder_.path() / name,
+    return {.destination = reportDestination(folder_.path() / name),
             .nameBefore = "in.onnx",
             .command = graftCommand({"apply", "it's here.onnx"}),
             .verification = Verification{.result = Verification::Result::Same, .runs = {"image: float 2×8×8×2"}},

@@ -7,6 +7,8 @@
 
 #include <csignal>
 
+#include <QTemporaryDir>
+#include <fstream>
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/io/model_file.h"
@@ -20,15 +22,6 @@ namespace fs = std::filesystem;
 
 enum class Fault : uint8_t { None, Kill, NoSpace };
 enum class Ending : uint8_t { Saved, Refused, Killed, Untraceable };
-
-/// y = x + (-w), for a weight of `count` equal numbers, large enough to stay on disk.
-Model withWeight(int count, const std::string& number, bool external) {
-  Model model =
-      modelOf(fmt::format("g (float[{0}] x) => (float[{0}] y) <float[{0}] w = {{{1}}}> {{ n = Neg(w)  y = Add(x, n) }}",
-                          count, join(std::vector<std::string>(count, number))));
-  model.hadExternalData = external;
-  return model;
-}
 
 std::map<std::string, std::string> contentsOf(const Path& folder) {
   std::map<std::string, std::string> contents;
@@ -90,12 +83,14 @@ class SavingTest : public QObject {
       const auto before = contentsOf(folder.path());
       int chances = 0;
       bool wasWriting = false;
+      bool wasOpening = false;
       const Ending ending =
           traced([&] { saveModel(newer, path); },
                  [&](int call) {
                    if (!(killed || contains(writes, call) || contains(namings, call)) || chances++ != moment)
                      return Fault::None;
                    wasWriting = contains(writes, call);
+                   wasOpening = call == SYS_openat;
                    return killed ? Fault::Kill : Fault::NoSpace;
                  });
       if (ending == Ending::Untraceable) QSKIP("this system allows no tracing");
@@ -108,6 +103,10 @@ class SavingTest : public QObject {
         QCOMPARE(ending, Ending::Refused);
         QVERIFY(contentsOf(folder.path()) == before);
       }
+      saveModel(newer, path);
+      // A model that cannot be opened may name any data file, so none is removed.
+      if (wasOpening && !killed) continue;
+      QVERIFY2(contentsOf(folder.path()).size() == before.size(), filesIn(folder.path()).c_str());
     }
     QVERIFY(moment > 4);
   }
@@ -116,7 +115,6 @@ class SavingTest : public QObject {
     QTest::addColumn<std::string>("locked");
     QTest::newRow("the folder") << std::string(".");
     QTest::newRow("the model") << std::string("m.onnx");
-    QTest::newRow("its data") << std::string("m.onnx.data");
   }
   void whatIsReadOnlyIsLeftAlone() {
     QFETCH(const std::string, locked);
@@ -140,13 +138,65 @@ class SavingTest : public QObject {
     QVERIFY(contentsOf(folder.path()) == before);
   }
 
-  void aFolderInTheDataFilesPlaceIsRefusedFirst() {
+  void twoSavesAtOnceLeaveOneOfTheTwo() {
     const TemporaryFolder folder;
-    writeFile(folder.path() / "m.onnx", "old");
-    fs::create_directory(folder.path() / "m.onnx.data");
-    const auto before = contentsOf(folder.path());
-    VERIFY_HAS(errorOf([&] { saveModel(withWeight(600, "1", true), folder.path() / "m.onnx"); }), "not a regular file");
-    QVERIFY(contentsOf(folder.path()) == before);
+    const Path path = folder.path() / "m.onnx";
+    const std::array models{withWeight(600, "1.5", true), withWeight(700, "2.5", true)};
+    for (int round = 0; round < 20; ++round) {
+      const auto children = mapped(models, [&](const Model& model) {
+        const pid_t child = ::fork();
+        if (child == 0) ::_exit(errorOf([&] { saveModel(model, path); }) == "no error" ? 0 : 1);
+        return child;
+      });
+      for (int status = -1; const pid_t child : children) QVERIFY(::waitpid(child, &status, 0) == child && status == 0);
+      QVERIFY(contains(mapped(models, bytesOf), bytesOf(loadModel(path))));
+      QCOMPARE(filesIn(folder.path()), "m.onnx m.onnx.data");
+    }
+  }
+
+  void aSignalLeavesNothing_data() {
+    QTest::addColumn<int>("signal");
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGKILL}) QTest::newRow(::sigabbrev_np(signal)) << signal;
+  }
+  void aSignalLeavesNothing() {
+    QFETCH(const int, signal);
+    // A child would take a TemporaryFolder for its own, and remove it.
+    const QTemporaryDir outer;
+    const Path folder = outer.path().toStdString();
+    const auto inChild = [&](const std::function<void()>& work) {
+      const pid_t child = ::fork();
+      if (child == 0) {
+        ::setenv("TMPDIR", folder.c_str(), 1);
+        work();
+        ::_exit(0);
+      }
+      int status = 0;
+      ::waitpid(child, &status, 0);
+      return status;
+    };
+    const int status = inChild([&] {
+      std::signal(signal, SIG_DFL);
+      cleanUpOnSignals();
+      const TemporaryFolder scratch;
+      writeFile(scratch.path() / "weights", "a copy");
+      ::raise(signal);
+      saveModel(withWeight(600, "1", true), folder / "late.onnx");
+    });
+    QCOMPARE(WTERMSIG(status), signal);
+    QCOMPARE(filesIn(folder).empty(), signal != SIGKILL);
+    QCOMPARE(inChild([&] { saveModel(withWeight(2, "1"), folder / "m.onnx"); }), 0);
+    QCOMPARE(filesIn(folder), "m.onnx");
+  }
+
+  void whatAnotherSaveIsWorkingOnIsNoLeftover() {
+    const TemporaryFolder folder;
+    OutputFile file(folder.path() / "a");
+    QVERIFY(file.prepareCommit());
+    writeFile(folder.path() / "b", "");
+    std::ofstream(folder.path() / ".graft-1-1.part") << "left";
+    removeLeftovers(folder.path());
+    file.commit();
+    QCOMPARE(filesIn(folder.path()), "a b");
   }
 
   void aRenamedModelKeepsItsDataFile() {

@@ -1,6 +1,7 @@
 #include "tests/fuzz/targets.h"
 
 #include "core/base/text.h"
+#include "core/graph/queries.h"
 #include "core/history/replay.h"
 #include "core/io/model_file.h"
 #include "core/io/model_reader.h"
@@ -42,8 +43,9 @@ Model decoded(std::string_view bytes) {
 void matchAndRewrite(Model& model, const Rules& rules, const Library& library) {
   const std::string before = encoded(model);
   findingsJson(survey(model, rules, library.foldingPasses()));
+  requireWhole(model);
   Rewrites rewrites = applyRules(model, rules, {}, fewRewrites);
-  expect(refusalOf([&] { decoded(encoded(model)); }).empty(), "a rewritten model does not open");
+  expect(refusalOf([&] { requireWhole(decoded(encoded(model))); }).empty(), "a rewritten model does not open");
   undoAll(model, rewrites.edits);
   expect(encoded(model) == before, "undo left a trace");
 }
@@ -52,6 +54,7 @@ std::string tryModel(std::string_view bytes) {
   return refusalOf([&] {
     const Model model = decoded(bytes);
     summaryJson(summarise(model));
+    requireWhole(model);
     const std::string saved = encoded(model);
     std::string again;
     refusalOf([&] { again = encoded(decoded(saved)); });

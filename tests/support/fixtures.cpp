@@ -22,6 +22,21 @@ Model modelOf(const std::string& graph, int opset) { return parseModel(modelText
 
 std::string bytesOf(const Model& model) { return encodeModel(model).toString(); }
 
+Model withWeight(int count, const std::string& number, bool external) {
+  Model model =
+      modelOf(fmt::format("g (float[{0}] x) => (float[{0}] y) <float[{0}] w = {{{1}}}> {{ n = Neg(w)  y = Add(x, n) }}",
+                          count, join(std::vector<std::string>(count, number))));
+  model.hadExternalData = external;
+  return model;
+}
+
+std::string filesIn(const Path& folder) {
+  std::vector<std::string> names;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) names.push_back(entry.path().filename());
+  std::ranges::sort(names);
+  return join(names, " ");
+}
+
 std::string operatorsOf(const Model& model) {
   std::vector<std::string> names = mapped(model.nodes(), [&](NodeId id) { return model[id].op.type(); });
   std::erase(names, "Constant");

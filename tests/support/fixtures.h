@@ -1,6 +1,7 @@
 // Models and rules written as short text, and the real models where they are to be had.
 #pragma once
 
+#include "core/base/output_file.h"
 #include "core/history/workspace.h"
 #include "core/rewrite/survey.h"
 #include "core/rules/library.h"
@@ -12,6 +13,11 @@ namespace graft::test {
 std::string modelText(const std::string& graph, int opset = 18);
 Model modelOf(const std::string& graph, int opset = 18);
 std::string bytesOf(const Model& model);
+
+/// y = x + (-w), for a weight of `count` equal numbers, large enough to stay on disk.
+Model withWeight(int count, const std::string& number, bool external = false);
+/// The names in it, sorted: "m.onnx m.onnx.data".
+std::string filesIn(const Path& folder);
 
 /// The operators of all graphs in order, without Constant: "Relu Add".
 std::string operatorsOf(const Model& model);

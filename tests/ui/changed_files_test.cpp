@@ -63,11 +63,11 @@ class ChangedFilesTest : public QObject {
     user.wait();
     overwrite(exported(2).substr(0, 900));
     const Path out = folder_.path() / "out.onnx";
-    writeFile(out, "kept");
+    writeFile(out, exported(1));
     user.window.document().save(out);
     user.wait();
     VERIFY_HAS(takeError(user), "program has changed");
-    QCOMPARE(readFile(out), "kept");
+    QCOMPARE(readFile(out), exported(1));
 
     QTRY_VERIFY_WITH_TIMEOUT(isOffered(user), 60'000);
     user.press("Reload and repeat my steps");

@@ -121,7 +121,7 @@ class User {
 
   void drop(const Path& path) {
     QMimeData data;
-    data.setUrls({QUrl::fromLocalFile(path.c_str())});
+    data.setUrls({QUrl::fromEncoded("file://" + QByteArray(path.c_str()).toPercentEncoding("/"))});
     QDragEnterEvent enter(QPointF(700, 400), Qt::CopyAction, &data, Qt::LeftButton, {});
     QApplication::sendEvent(&window, &enter);
     QDropEvent event({700, 400}, Qt::CopyAction, &data, Qt::LeftButton, {});

@@ -202,7 +202,7 @@ class GraphCommands : public QObject {
     if (dialog.exec() != QDialog::Accepted) return;
     const QString path = dialog.selectedFiles().value(0);
     try {
-      exportPicture(canvas_, area, pathOf(path));
+      exportPicture(canvas_, area, pathOf(path), document_.status().filesInUse);
       Q_EMIT document_.remarked("Wrote " + path);
     } catch (const std::exception& error) {
       showError(shell_.window(), sentence(error.what()));

@@ -39,15 +39,21 @@ std::string pngOf(const Canvas& canvas, const QRectF& area) {
   painter.translate(-area.topLeft());
   paintScene(painter, canvas.scene(), highlights, area, scale);
   painter.end();
+  return encodePng(image);
+}
+
+}  // namespace
+
+std::string encodePng(const QImage& image) {
   QBuffer buffer;
   if (!image.save(&buffer, "PNG")) fail("the picture could not be encoded");
   return buffer.data().toStdString();
 }
 
-}  // namespace
-
-void exportPicture(const Canvas& canvas, const QRectF& area, const Path& path) {
-  writeFile(path, extensionOf(path) == ".svg" ? svgOf(canvas, area) : pngOf(canvas, area));
+void exportPicture(const Canvas& canvas, const QRectF& area, const Path& path, const FilesInUse& inUse) {
+  const bool isSvg = extensionOf(path) == ".svg";
+  Destination(path, isSvg ? FileKind::Svg : FileKind::Png, inUse)
+      .write(isSvg ? svgOf(canvas, area) : pngOf(canvas, area));
 }
 
 QRectF selectedArea(const Canvas& canvas, const Selection& selection) {

@@ -190,6 +190,7 @@ class ScenePainter {
 
   QPen outline(uint32_t index) const {
     if (highlights_.picked.contains(index)) return pen(t_.accent, 2.4);
+    if (scene_.box(index).face->isFaulty) return pen(t_.bad, 2.2);
     const auto mark = marked_.find(index);
     if (mark != marked_.end() && mark->second->tint != Tint::None)
       return pen(colourOf(mark->second->tint), mark->second->tint == Tint::Good ? 1.5 : 2.2);
@@ -198,6 +199,7 @@ class ScenePainter {
   }
 
   QColor fillOf(const Box& box) const {
+    if (box.face->isFaulty) return t_.badSoft;
     if (box.kind == Box::Kind::Stub || box.face->isMinor) return t_.window;
     if (box.kind == Box::Kind::Match) return t_.goodSoft;
     return box.standsForNodes() ? t_.panel : t_.accentSoft;
@@ -213,6 +215,7 @@ class ScenePainter {
     if (zoom_ < titleZoom) {
       const bool isQuiet = box.kind == Box::Kind::Stub || box.face->isMinor;
       painter_.fillRect(rect, highlights_.picked.contains(index) ? t_.accent
+                              : box.face->isFaulty               ? t_.bad
                               : isQuiet                          ? t_.border
                               : box.kind == Box::Kind::Match     ? t_.good
                                                                  : Theme::colourOf(box.face->family));
@@ -265,7 +268,8 @@ class ScenePainter {
     text(inside, side | (hasDetail ? Qt::AlignTop : Qt::AlignVCenter),
          (box.kind == Box::Kind::Group ? "▸ " : "") + words(face.title), titleFont_, t_.text,
          box.kind == Box::Kind::Node ? Qt::ElideRight : Qt::ElideMiddle);
-    if (hasDetail) text(inside, side | Qt::AlignBottom, words(face.detail), detailFont_, t_.faint);
+    if (hasDetail)
+      text(inside, side | Qt::AlignBottom, words(face.detail), detailFont_, face.isFaulty ? t_.bad : t_.faint);
     if (face.inner || face.madeByRule)
       text(inside, Qt::AlignRight | Qt::AlignTop, face.inner ? "»" : "✦", detailFont_, t_.accent);
   }

@@ -43,6 +43,7 @@ DiffView::DiffView(Shell& shell)
       choosers_{new QComboBox, new QComboBox},
       panes_(new DiffPanes({choosers_[0], choosers_[1]})),
       summary_(new ElidedLabel),
+      verdict_(new ElidedLabel),
       counter_(new QLabel),
       list_(listOf(model_, "changes")),
       details_(new QPlainTextEdit) {
@@ -67,8 +68,10 @@ DiffView::DiffView(Shell& shell)
 
   connect(panes_, &DiffPanes::changeClicked, this, &DiffView::showChange);
   connect(&document_, &Document::statusChanged, this, &DiffView::followHistory);
+  connect(&document_, &Document::snapshotChanged, this, &DiffView::askForVerdict);
   connect(&document_, &Document::activityChanged, this, [this] {
     if (document_.isIdle() && !diff_) panes_->show(nullptr, "Choose two steps or files");
+    if (document_.isIdle() && lacksVerdict_) verdict_->setText("? not checked");
   });
   // The window remembers its panels as it closes, and must not find them hidden.
   shell.addCloseGuard([this] {
@@ -82,6 +85,9 @@ QWidget* DiffView::makeBar() {
   auto* row = new QHBoxLayout(bar);
   row->setContentsMargins(14, 6, 8, 6);
   row->addWidget(summary_, 1);
+  verdict_->setObjectName("diffVerdict");
+  row->addWidget(verdict_);
+  row->addSpacing(12);
   row->addWidget(counter_);
   setTone(counter_, Tone::Faint);
   const auto add = [&](Icon icon, const QString& text, const QList<QKeySequence>& keys,
@@ -140,8 +146,8 @@ void DiffView::hideEvent(QHideEvent* event) {
 
 Path DiffView::chooseFile() {
   return pathOf(QFileDialog::getOpenFileName(this, "Compare with a model",
-                                             QFile::decodeName(document_.status().path.parent_path().c_str()),
-                                             "ONNX models (*.onnx *.onnxtxt)"));
+                                             dialogPathOf(document_.status().path.parent_path()),
+                                             QString("ONNX models (%1)").arg(modelPatterns)));
 }
 
 void DiffView::compareWithFile() {
@@ -224,6 +230,26 @@ void DiffView::showDiff(const std::shared_ptr<const IndexedDiff>& diff) {
   for (QAction* stepper : steppers_) stepper->setEnabled(hasChanges);
   if (diff && !diff->diff.interface.empty()) list_->expand(model_.indexOf({model_.rowCount() - 1}));
   if (hasChanges) showChange(0);
+  verdict_->clear();
+  verdict_->setToolTip({});
+  setTone(verdict_, Tone::Faint);
+  lacksVerdict_ = diff != nullptr;
+  askForVerdict();
+}
+
+void DiffView::askForVerdict() {
+  if (!lacksVerdict_) return;
+  verdict_->setText("Checking…");
+  document_.query(
+      this, Document::Kind::Check, "Checking the two against each other",
+      [versions = versions_](Session& session, auto& stop) { return checkVersions(session, versions, stop); },
+      [this, request = request_](const std::optional<Verification>& verdict) {
+        if (request != request_) return;
+        lacksVerdict_ = false;
+        verdict_->setText(verdict ? briefOf(*verdict) : "");
+        verdict_->setToolTip(verdict ? tooltip(sentenceOf(*verdict)) : "");
+        setTone(verdict_, verdict ? toneOf(*verdict) : Tone::Faint);
+      });
 }
 
 void DiffView::showChange(size_t index) {

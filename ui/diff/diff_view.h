@@ -31,6 +31,7 @@ class DiffView : public QWidget {
   void listVersions();
   void followHistory();
   void showDiff(const std::shared_ptr<const IndexedDiff>& diff);
+  void askForVerdict();
   void showChange(size_t index);
   void step(bool forwards);
   void writeReport();
@@ -52,7 +53,8 @@ class DiffView : public QWidget {
   ChangeModel model_;
   std::array<QComboBox*, 2> choosers_;
   DiffPanes* panes_;
-  QLabel *summary_, *counter_;
+  QLabel *summary_, *verdict_, *counter_;
+  bool lacksVerdict_ = false;
   QTreeView* list_;
   QPlainTextEdit* details_;
   std::array<QAction*, 2> steppers_{};

@@ -1,6 +1,8 @@
 #include "ui/document/document.h"
 
+#include <QScopeGuard>
 #include "core/base/cancel.h"
+#include "core/io/model_file.h"
 #include "core/session/session.h"
 #include "ui/document/drafter.h"
 #include "ui/style/widgets.h"
@@ -173,11 +175,23 @@ void Document::open(const Path& path) {
   command("Opening", [path](Session& session, auto&) { session.open(path); });
 }
 
-void Document::save(const Path& path) {
-  task("Saving", [this, path](Session& session, auto&) {
-    session.save(path);
+void Document::save(const Path& path, Saving saving) {
+  task("Saving", [this, path, saving](Session& session, const std::stop_token& stop) {
+    modelDestination(path, session.filesInUse());
+    if (const Status status = session.status();
+        saving == Saving::Checked && status.position > 0 && !status.verification()) {
+      onWindowThread([this] { Q_EMIT saveWaits(true); });
+      const QScopeGuard done([this] { onWindowThread([this] { Q_EMIT saveWaits(false); }); });
+      session.verify(stop);
+    }
+    const Status checked = session.status();
+    const Verification* verdict = checked.verification();
+    const bool objects = saving == Saving::Checked && verdict && verdict->result == Verification::Result::Different;
+    if (!objects) session.save(path);
     publishStatus();
-    onWindowThread([this, path] { Q_EMIT saved(QString::fromStdString(path.string())); });
+    onWindowThread([this, path, objection = objects ? std::optional(*verdict) : std::nullopt] {
+      objection ? Q_EMIT objected(*objection) : Q_EMIT saved(path);
+    });
   });
 }
 
@@ -270,9 +284,9 @@ void Document::verify() {
   postCheck(true);
 }
 
-void Document::useInput(const std::string& name, const Path& file) {
-  task("Reading data", [this, name, file](Session& session, auto&) {
-    session.useInput(name, file);
+void Document::useData(const DataOption& data) {
+  task("Reading data", [this, data](Session& session, auto&) {
+    session.useData(data);
     postCheck(true);
   });
 }

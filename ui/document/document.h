@@ -5,6 +5,7 @@
 
 #include "core/session/snapshot.h"
 #include "core/session/stage.h"
+#include "core/verify/check_options.h"
 #include "ui/document/engine_thread.h"
 #include "ui/document/mailbox.h"
 
@@ -45,7 +46,9 @@ class Document : public QObject {
   void start(const Path& path, const RuleChoice& choice, std::optional<int> opset);
   /// An empty path opens the sample.
   void open(const Path& path);
-  void save(const Path& path);
+  enum class Saving : uint8_t { Checked, Unchecked };
+  /// Checked, it first checks a model that has no verdict yet, and gives objected() instead if the results differ.
+  void save(const Path& path, Saving saving = Saving::Checked);
   void changeRules(const std::function<void(RuleChoice&)>& change);
   void markShared(Span call);
   void convertOpset(int opset);
@@ -57,7 +60,7 @@ class Document : public QObject {
   void redo();
   void goToEdit(size_t index);
   void verify();
-  void useInput(const std::string& name, const Path& file);
+  void useData(const DataOption& data);
   void cancel();
 
   void show(GraphId graph);
@@ -95,7 +98,10 @@ class Document : public QObject {
   void viewChanged();
   void statusChanged();
   void activityChanged();
-  void saved(const QString& path);
+  /// A save has begun to wait for its check, or has stopped waiting.
+  void saveWaits(bool waits);
+  void objected(const graft::Verification& verdict);
+  void saved(const graft::Path& path);
   void failed(const QString& message);
   /// A command found nothing to do.
   void remarked(const QString& message);

@@ -124,7 +124,7 @@ void addFileCommands(Shell& shell, EditorPanel* editor) {
   shell.add(Menu::File, {"Open &my rules", {}, [=] { editor->attempt([=] { editor->openMyRules(); }); }});
   shell.add(Menu::File, {"Save the r&ules", {}, [=] { editor->save(*editor->currentTab(), false); }, canSave});
   shell.add(Menu::File, {"Save the rules as…", {}, [=] { editor->save(*editor->currentTab(), true); }, canSave});
-  shell.addOpener(".graft", [=](const QString& path) { editor->attempt([&] { editor->open(pathOf(path)); }); });
+  shell.setOpener(FileKind::Rules, [=](const Path& path) { editor->attempt([&] { editor->open(path); }); });
   shell.addCloseGuard([=] { return editor->mayClose(); });
 }
 

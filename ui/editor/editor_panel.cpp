@@ -198,7 +198,7 @@ bool EditorPanel::save(RuleTab& tab, bool asksForName) {
   if (tab.isBuiltIn()) return false;
   Path path = tab.name();
   if (asksForName || tab.isUntitled()) {
-    QFileDialog dialog(this, "Save rules", QFile::decodeName(path.c_str()), fileFilter);
+    QFileDialog dialog(this, "Save rules", dialogPathOf(path), fileFilter);
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setDefaultSuffix("graft");
     if (dialog.exec() != QDialog::Accepted) return false;
@@ -208,7 +208,7 @@ bool EditorPanel::save(RuleTab& tab, bool asksForName) {
   attempt([&] {
     if (const RuleTab* other = tabOf(identityOf({path.string()})); other && other != &tab)
       fail("{} is open in another tab; close that first", path.string());
-    tab.saveAs(path);
+    tab.saveAs(path, shell_.document().status().filesInUse);
     saved = true;
   });
   return saved;

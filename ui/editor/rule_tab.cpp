@@ -1,6 +1,5 @@
 #include "ui/editor/rule_tab.h"
 
-#include <QFile>
 #include <QKeyEvent>
 
 #include "ui/editor/find_bar.h"
@@ -41,31 +40,14 @@ RuleTab::RuleTab(const Source& source, bool isUntitled)
                {button("Copy to my rules", [this] { Q_EMIT copyWanted(); }, true)});
     return;
   }
-  // Editors save in several steps, and many put a new file in the old one's place.
-  constexpr int settlingMilliseconds = 80;
-  settling_.setSingleShot(true);
-  settling_.setInterval(settlingMilliseconds);
-  connect(&watcher_, &QFileSystemWatcher::fileChanged, &settling_, qOverload<>(&QTimer::start));
-  connect(&watcher_, &QFileSystemWatcher::directoryChanged, this, [this] {
-    if (!settling_.isActive()) settling_.start();
-  });
-  connect(&settling_, &QTimer::timeout, this, &RuleTab::followDisk);
-  if (!isUntitled_) onDisk_ = tryReading(name_);
-  watch();
+  if (isUntitled_) return;
+  watcher_.watch({name_});
+  onDisk_ = tryReading(name_);
 }
 
 QString RuleTab::title() const { return qt(Path(name_).filename().string()) + (isModified() ? " •" : ""); }
 
-void RuleTab::watch() {
-  if (isUntitled_) return;
-  for (const Path& path : {Path(name_), Path(name_).parent_path()}) {
-    const QString name = QFile::decodeName(path.c_str());
-    if (QFile::exists(name) && !(watcher_.files() + watcher_.directories()).contains(name)) watcher_.addPath(name);
-  }
-}
-
 void RuleTab::followDisk() {
-  watch();
   std::optional<std::string> now = tryReading(name_);
   if (now == onDisk_) return;
   const bool wasMissing = !std::exchange(onDisk_, std::move(now));
@@ -88,18 +70,19 @@ void RuleTab::takeDiskText() {
   showBanner({}, {});
 }
 
-void RuleTab::saveAs(const Path& path) {
+void RuleTab::saveAs(const Path& path, FilesInUse inUse) {
   std::error_code ignored;
   const Path target = identityOf({path.string()});
   std::filesystem::create_directories(target.parent_path(), ignored);
   const std::string text = edit_->text();
-  writeFile(target, text);
+  if (!isUntitled_) inUse.emplace_back(name_, FileKind::Rules);
+  Destination(target, FileKind::Rules, inUse).write(text);
   onDisk_ = text;
   isUntitled_ = false;
   const std::string oldName = std::exchange(name_, target.string());
   edit_->document()->setModified(false);
   showBanner({}, {});
-  watch();
+  watcher_.watch({name_});
   Q_EMIT titleChanged();
   if (oldName != name_) Q_EMIT renamed(oldName);
 }

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <QFileSystemWatcher>
-#include <QTimer>
-
+#include "core/io/destination.h"
+#include "ui/document/file_watcher.h"
 #include "ui/editor/rule_edit.h"
 
 namespace graft::ui {
@@ -27,7 +26,7 @@ class RuleTab : public QWidget {
   QString title() const;
 
   /// Throws where it cannot, and is then as it was.
-  void saveAs(const Path& path);
+  void saveAs(const Path& path, FilesInUse inUse);
   void find();
   void setStatus(const QString& text, Tone tone);
 
@@ -43,7 +42,6 @@ class RuleTab : public QWidget {
   bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
-  void watch();
   void followDisk();
   void takeDiskText();
   void showBanner(const QString& text, const std::vector<QPushButton*>& buttons);
@@ -57,8 +55,7 @@ class RuleTab : public QWidget {
   FindBar* findBar_;
   QWidget* banner_ = nullptr;
   ElidedLabel* status_ = new ElidedLabel;
-  QFileSystemWatcher watcher_;
-  QTimer settling_;
+  FileWatcher watcher_{[this] { followDisk(); }};
 };
 
 }  // namespace graft::ui

@@ -29,6 +29,7 @@ TextKeeper::TextKeeper(Shell& shell, EditorPanel& editor)
       journal_(folder_) {
   auto* timer = new QTimer(this);
   connect(timer, &QTimer::timeout, this, &TextKeeper::keep);
+  connect(&shell, &Shell::sessionEnding, this, &TextKeeper::keep);
   timer->start(std::chrono::seconds(2));
   connect(&shell.document(), &Document::snapshotChanged, this, &TextKeeper::offerRecovery,
           static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
@@ -38,7 +39,7 @@ void TextKeeper::keep() {
   QJsonArray files;
   for (const RuleTab* tab : editor_.allTabs()) {
     if (!tab->isModified()) continue;
-    files.append(QJsonObject{{"path", QFile::decodeName(tab->name().c_str())},
+    files.append(QJsonObject{{"path", storedFormOf(tab->name())},
                              {"untitled", tab->isUntitled()},
                              {"text", QString::fromStdString(tab->edit().text())}});
   }
@@ -63,7 +64,7 @@ void TextKeeper::offerRecovery() {
     if (names.isEmpty()) continue;
     const auto recover = [this, files, journal] {
       for (const auto& file : files)
-        editor_.openWithText(pathOf(file[u"path"].toString()), file[u"untitled"].toBool(),
+        editor_.openWithText(pathFromStored(file[u"path"].toString()), file[u"untitled"].toBool(),
                              file[u"text"].toString().toStdString());
       keep();
       if (!kept_.isEmpty()) Journal::discard(journal);

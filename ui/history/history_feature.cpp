@@ -1,5 +1,3 @@
-#include <QFile>
-
 #include "core/base/text.h"
 #include "core/session/session.h"
 #include "ui/diff/diff_view.h"
@@ -117,10 +115,9 @@ void addSteps(Shell& shell, HistoryPanel* history, DiffView* diff) {
 void addReloading(Shell& shell, RecordFlow* records) {
   const Status* status = &shell.document().status();
   shell.addSeparator(Menu::File);
-  QAction* alone = shell.add(Menu::File, {"R&eload",
-                                          {},
-                                          [&shell, status] { shell.open(QFile::decodeName(status->path.c_str())); },
-                                          [status] { return !status->path.empty(); }});
+  QAction* alone = shell.add(
+      Menu::File,
+      {"R&eload", {}, [&shell, status] { shell.open(status->path); }, [status] { return !status->path.empty(); }});
   QAction* withSteps =
       shell.add(Menu::File, {"Reload a&nd repeat my steps",
                              {},
@@ -135,7 +132,7 @@ void addRecords(Shell& shell, DiffView* diff) {
   Document* document = &shell.document();
   auto* records = new RecordFlow(shell);
   const auto hasModel = [document] { return document->snapshot() != nullptr; };
-  shell.addOpener(".json", [records](const QString& path) { records->openRecipe(pathOf(path)); });
+  shell.setOpener(FileKind::Recipe, [records](const Path& path) { records->openRecipe(path); });
   addReloading(shell, records);
 
   shell.addSeparator(Menu::File);

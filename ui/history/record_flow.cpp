@@ -15,13 +15,11 @@ namespace {
 
 constexpr const char* recipeFilter = "Recipes (*.json)";
 
-QString nameOf(const Path& path) { return QFile::decodeName(path.c_str()); }
-
 /// Each filter ends with its pattern, as in "Markdown (*.md)".
 Path chooseOutput(Shell& shell, const QString& title, const std::string& ending, const QStringList& filters) {
   const Path& model = shell.document().status().path;
   const Path proposal = model.parent_path() / ((model.empty() ? "sample" : model.stem().string()) + ending);
-  QFileDialog dialog(&shell.window(), title, nameOf(proposal));
+  QFileDialog dialog(&shell.window(), title, dialogPathOf(proposal));
   dialog.setAcceptMode(QFileDialog::AcceptSave);
   dialog.setNameFilters(filters);
   const auto useSuffixOf = [&](const QString& filter) { dialog.setDefaultSuffix(filter.section('.', -1).chopped(1)); };
@@ -52,8 +50,12 @@ RecordFlow::RecordFlow(Shell& shell)
       chronicle_(std::make_shared<Chronicle>(journals_)) {
   connect(&document_, &Document::statusChanged, this, &RecordFlow::follow);
   connect(&document_, &Document::snapshotChanged, this, &RecordFlow::updateJournal);
-  connect(&document_, &Document::saved, this, [this](const QString& path) {
-    document_.task("Saving", [chronicle = chronicle_, file = pathOf(path)](Session& session, auto& stop) {
+  connect(&shell, &Shell::sessionEnding, this, [this] {
+    document_.task("Noting the steps",
+                   [chronicle = chronicle_](Session& session, auto& stop) { chronicle->updateJournal(session, stop); });
+  });
+  connect(&document_, &Document::saved, this, [this](const Path& file) {
+    document_.task("Saving", [chronicle = chronicle_, file](Session& session, auto& stop) {
       chronicle->noteSaved(session, file);
       chronicle->updateJournal(session, stop);
     });
@@ -87,14 +89,14 @@ void RecordFlow::updateJournal() {
 void RecordFlow::chooseRecipe() {
   const Path model = document_.status().path;
   const QString path =
-      QFileDialog::getOpenFileName(&shell_.window(), "Open a recipe", nameOf(model.parent_path()), recipeFilter);
+      QFileDialog::getOpenFileName(&shell_.window(), "Open a recipe", dialogPathOf(model.parent_path()), recipeFilter);
   if (!path.isEmpty()) openRecipe(pathOf(path), model);
 }
 
 void RecordFlow::openRecipe(const Path& path, const std::optional<Path>& model) {
   try {
     const Recipe recipe = loadRecipe(path);
-    shell_.settings().addRecentFile(nameOf(path));
+    shell_.settings().addRecentFile(path);
     open(recipe, model.value_or(recipe.origin.path), {});
   } catch (const Error& error) {
     Q_EMIT document_.failed(sentence(error.what()));
@@ -103,9 +105,9 @@ void RecordFlow::openRecipe(const Path& path, const std::optional<Path>& model) 
 
 void RecordFlow::open(const Recipe& recipe, Path model, const Path& journal) {
   if (std::error_code ignored; !model.empty() && !std::filesystem::exists(model, ignored)) {
-    model = pathOf(QFileDialog::getOpenFileName(&shell_.window(),
-                                                QString("Where is %1 now?").arg(qt(model.filename().string())),
-                                                nameOf(model.parent_path()), "ONNX models (*.onnx *.onnxtxt)"));
+    model = pathOf(QFileDialog::getOpenFileName(
+        &shell_.window(), QString("Where is %1 now?").arg(qt(model.filename().string())),
+        dialogPathOf(model.parent_path()), QString("ONNX models (%1)").arg(modelPatterns)));
     if (model.empty()) return;
   }
   const auto go = [this, work = replaying([recipe](Session&, auto&) { return recipe; }, model, journal)] {
@@ -149,11 +151,11 @@ Document::Work RecordFlow::replaying(std::function<Recipe(Session&, const std::s
 void RecordFlow::saveRecipe() {
   const Path path = chooseOutput(shell_, "Save the steps as a recipe", ".recipe.json", {recipeFilter});
   if (path.empty()) return;
-  document_.task("Saving the recipe",
-                 [path, chronicle = chronicle_, document = &document_](Session& session, auto& stop) {
-                   graft::saveRecipe(chronicle->recipeOf(session, stop), path);
-                   remarkWritten(*document, path);
-                 });
+  document_.task(
+      "Saving the recipe", [path, chronicle = chronicle_, document = &document_](Session& session, auto& stop) {
+        graft::saveRecipe(chronicle->recipeOf(session, stop), {path, FileKind::Recipe, session.filesInUse()});
+        remarkWritten(*document, path);
+      });
 }
 
 void RecordFlow::writeReport() {
@@ -179,7 +181,7 @@ bool RecordFlow::offerRecovery() {
     const QString text =
         QString("Graft ended before your work on %1 was saved: %2, as of %3.")
             .arg(model.empty() ? QString("the sample") : qt(model.filename().string()), qt(counted(steps, "step")),
-                 QFileInfo(nameOf(journal)).lastModified().toString("yyyy-MM-dd HH:mm"));
+                 QFileInfo(dialogPathOf(journal)).lastModified().toString("yyyy-MM-dd HH:mm"));
     askToRecover(
         shell_.window(), *this, text, [this, recipe, journal] { open(recipe, recipe.origin.path, journal); },
         [this, journal] {

@@ -16,7 +16,7 @@ std::vector<ProblemsPanel::Problem> ProblemsPanel::warnings(const std::vector<st
   return mapped(texts, [](const std::string& text) { return Problem{qt(text).trimmed()}; });
 }
 
-ProblemsPanel::ProblemsPanel(Document& document) {
+ProblemsPanel::ProblemsPanel(Document& document, Selection& selection) {
   setObjectName("problems");
   setFont(codeFont(12));
   setSpacing(1);
@@ -26,7 +26,7 @@ ProblemsPanel::ProblemsPanel(Document& document) {
   });
   // Looking takes as long as the model is large, and a rewrite of a sound model leaves it sound.
   const auto soundAt = std::make_shared<std::optional<int>>();
-  connect(&document, &Document::snapshotChanged, this, [this, &document, soundAt] {
+  connect(&document, &Document::snapshotChanged, this, [this, &document, &selection, soundAt] {
     report("rules", warnings(document.snapshot()->problems));
     if (document.snapshot()->isPending) {
       report("model", {});
@@ -38,9 +38,20 @@ ProblemsPanel::ProblemsPanel(Document& document) {
     document.query(
         this, Document::Kind::Check, "Looking for faults",
         [](Session& session, auto&) { return problemsOf(session.model()); },
-        [this, &document, soundAt, opset](const std::vector<std::string>& texts) {
+        [this, &document, &selection, soundAt, opset](const std::vector<std::string>& texts) {
           if (texts.empty() && document.status().position == 0) *soundAt = opset;
-          report("model", warnings(texts));
+          std::vector<Problem> problems = warnings(texts);
+          // The faults come first.
+          const std::vector<ModelFault>& faults = document.status().faults;
+          for (size_t i = 0; i < std::min(faults.size(), problems.size()); ++i) {
+            problems[i].isError = true;
+            if (!faults[i].node) continue;
+            problems[i].show = [&selection, node = faults[i].node] {
+              selection.pickNode(node);
+              selection.reveal({node});
+            };
+          }
+          report("model", std::move(problems));
         });
   });
 }

@@ -2,7 +2,7 @@
 
 #include <QListWidget>
 
-#include "ui/document/document.h"
+#include "ui/document/selection.h"
 
 namespace graft::ui {
 
@@ -16,7 +16,7 @@ class ProblemsPanel : public QListWidget {
     std::function<void()> show;
   };
 
-  explicit ProblemsPanel(Document& document);
+  ProblemsPanel(Document& document, Selection& selection);
 
   static std::vector<Problem> warnings(const std::vector<std::string>& texts);
 

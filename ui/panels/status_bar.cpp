@@ -6,17 +6,18 @@
 
 namespace graft::ui {
 
-StatusBar::StatusBar(Document& document, Selection& selection)
-    : document_(document),
+StatusBar::StatusBar(Shell& shell)
+    : shell_(shell),
+      document_(shell.document()),
       facts_(new ElidedLabel({}, Tone::Faint)),
       verdict_(new ElidedLabel),
       progress_(new QProgressBar),
-      cancel_(button("Cancel", [&document] { document.cancel(); })),
-      toGuilty_(button("Go to that rewrite", [&document, &selection] {
-        const Verification* check = document.status().verification();
+      cancel_(button("Cancel", [this] { document_.cancel(); })),
+      toGuilty_(button("Go to that rewrite", [this] {
+        const Verification* check = document_.status().verification();
         if (!check || !check->edit) return;
-        selection.pickSiteLater(check->rule, check->node);
-        document.goToEdit(*check->edit);
+        shell_.selection().pickSiteLater(check->rule, check->node);
+        document_.goToEdit(*check->edit);
       })) {
   setSizeGripEnabled(false);
   setContentsMargins(12, 0, 12, 0);
@@ -39,7 +40,7 @@ StatusBar::StatusBar(Document& document, Selection& selection)
     busyForLong_ = true;
     refresh();
   });
-  connect(&document, &Document::activityChanged, this, [this, patience] {
+  connect(&document_, &Document::activityChanged, this, [this, patience] {
     if (document_.isIdle()) {
       patience->stop();
       busyForLong_ = false;
@@ -48,9 +49,11 @@ StatusBar::StatusBar(Document& document, Selection& selection)
     }
     refresh();
   });
-  connect(&document, &Document::statusChanged, this, &StatusBar::refresh);
-  connect(&document, &Document::remarked, this, [this](const QString& message) { showMessage(message, 6000); });
-  connect(&document, &Document::saved, this, [this](const QString& path) { showMessage("Saved " + path, 6000); });
+  connect(&document_, &Document::statusChanged, this, &StatusBar::refresh);
+  connect(&document_, &Document::remarked, this, [this](const QString& message) { showMessage(message, 6000); });
+  connect(&document_, &Document::saved, this,
+          [this](const Path& path) { showMessage("Saved " + qt(path.string()), 6000); });
+  connect(&shell, &Shell::centreChanged, this, &StatusBar::refresh);
   refresh();
 }
 
@@ -60,11 +63,15 @@ void StatusBar::refresh() {
     facts_->setText(qt(fmt::format("{} · opset {} · {} of weights", counted(status.nodes, "node"), status.opset,
                                    byteSize(status.weightBytes))));
   }
-  const Verification* check = busyForLong_ ? nullptr : status.verification();
+  const Verification* check = busyForLong_ || !shell_.showsGraph() ? nullptr : status.verification();
   verdict_->setText(busyForLong_ ? document_.activity() + "…" : check ? sentenceOf(*check) : "");
   verdict_->setToolTip(
       check ? tooltip(verdict_->text() + qt(check->runs.empty() ? "" : "\nRun on\n" + join(check->runs, "\n"))) : "");
   setTone(verdict_, check ? toneOf(*check) : Tone::Faint);
+  if (!busyForLong_ && shell_.showsGraph() && !status.faults.empty()) {
+    verdict_->setText(qt("✗ The model is broken: " + status.faults[0].message));
+    setTone(verdict_, Tone::Bad);
+  }
   const std::optional<double> done = document_.progress();
   progress_->setMaximum(done ? 100 : 0);
   progress_->setValue(static_cast<int>(100 * done.value_or(0)));

@@ -3,19 +3,20 @@
 #include <QProgressBar>
 #include <QStatusBar>
 
-#include "ui/document/selection.h"
+#include "ui/shell/shell.h"
 #include "ui/style/widgets.h"
 
 namespace graft::ui {
 
-/// The model's size, what the engine is doing, and the verdict on the model as it is now.
+/// The model's size, what the engine is doing, and the verdict on the model as it is now, while that is shown.
 class StatusBar : public QStatusBar {
  public:
-  StatusBar(Document& document, Selection& selection);
+  explicit StatusBar(Shell& shell);
 
  private:
   void refresh();
 
+  Shell& shell_;
   Document& document_;
   ElidedLabel* facts_;
   ElidedLabel* verdict_;

@@ -4,7 +4,10 @@
 #include <QInputDialog>
 #include <QMessageBox>
 
+#include <QDialogButtonBox>
+#include <QProgressBar>
 #include "core/base/algorithm.h"
+#include "ui/panels/problems_panel.h"
 #include "ui/style/widgets.h"
 
 namespace graft::ui {
@@ -22,29 +25,34 @@ int ask(QWidget& window, const QString& text, QMessageBox::StandardButtons butto
 
 FileFlow::FileFlow(Shell& shell)
     : QObject(&shell), shell_(shell), document_(shell.document()), window_(shell.window()) {
-  connect(&document_, &Document::saved, this, [this](const QString& path) {
+  connect(&document_, &Document::saved, this, [this](const Path& path) {
     savedTo_ = path;
     savedOpening_ = document_.status().opening;
     if (const auto then = std::exchange(afterSaving_, nullptr)) then();
   });
   connect(&document_, &Document::failed, this, [this] { afterSaving_ = nullptr; });
   connect(&document_, &Document::snapshotChanged, this, &FileFlow::watchRuleFiles);
-  // Editors write a file in several steps.
-  settling_.setSingleShot(true);
-  settling_.setInterval(200);
-  connect(&watcher_, &QFileSystemWatcher::fileChanged, &settling_, qOverload<>(&QTimer::start));
-  connect(&settling_, &QTimer::timeout, this, [this] {
-    watchRuleFiles();
-    document_.changeRules([](RuleChoice&) {});
-  });
+  connect(&document_, &Document::saveWaits, this, &FileFlow::showWaiting);
+  // Later, since the question must not hold up what else the engine has to say.
+  connect(&document_, &Document::objected, this, &FileFlow::askDespite, Qt::QueuedConnection);
 }
 
 void FileFlow::watchRuleFiles() {
-  if (!watcher_.files().isEmpty()) watcher_.removePaths(watcher_.files());
-  for (const Path& file : document_.snapshot()->library->files()) watcher_.addPath(QFile::decodeName(file.c_str()));
+  const std::shared_ptr<const Library>& library = document_.snapshot()->library;
+  if (std::exchange(watchedLibrary_, library).lock() == library) return;
+  watcher_.watch(library->files());
+  shell_.problems().report("rule files", {});
 }
 
-QString FileFlow::folder() const { return QFile::decodeName(document_.status().path.parent_path().c_str()); }
+void FileFlow::followRuleFiles() {
+  const auto missing = mapped(watcher_.missing(), [](const Path& file) {
+    return file.string() + " is gone; its rules stay as they were last read, until it is back";
+  });
+  shell_.problems().report("rule files", ProblemsPanel::warnings(missing));
+  if (missing.empty()) document_.changeRules([](RuleChoice&) {});
+}
+
+QString FileFlow::folder() const { return dialogPathOf(document_.status().path.parent_path()); }
 
 void FileFlow::openModel(const Path& path) {
   const auto go = [this, path] { document_.open(path); };
@@ -52,27 +60,33 @@ void FileFlow::openModel(const Path& path) {
 }
 
 void FileFlow::chooseModel() {
-  const QString path = QFileDialog::getOpenFileName(
-      &window_, "Open a model", folder(), "Models, rules and recipes (*.onnx *.onnxtxt *.graft *.json);;All files (*)");
-  if (!path.isEmpty()) shell_.open(path);
+  const QString path =
+      QFileDialog::getOpenFileName(&window_, "Open a model", folder(),
+                                   QString("Models, rules and recipes (%1 *.graft);;All files (*)").arg(modelPatterns));
+  if (!path.isEmpty()) shell_.open(pathOf(path));
 }
 
 void FileFlow::chooseRules() {
   for (const QString& path : QFileDialog::getOpenFileNames(&window_, "Add rules", folder(), "Rule files (*.graft)"))
-    shell_.open(path);
+    shell_.open(pathOf(path));
 }
 
 void FileFlow::chooseInputData() {
   const std::vector<std::string> inputs = document_.status().inputs;
-  const auto names = mapped(inputs, qt);
-  if (names.empty()) return;
-  bool chosen = true;
-  const QString name = names.size() == 1 ? names[0]
-                                         : QInputDialog::getItem(&window_, "Graft", "Use data for the input",
-                                                                 {names.begin(), names.end()}, 0, false, &chosen);
-  const QString path =
-      chosen ? QFileDialog::getOpenFileName(&window_, "Data for " + name, folder(), "NumPy arrays (*.npy)") : QString();
-  if (!path.isEmpty()) document_.useInput(inputs[std::ranges::find(names, name) - names.begin()], pathOf(path));
+  if (inputs.empty()) return;
+  const Path file =
+      pathOf(QFileDialog::getOpenFileName(&window_, "Data for the checks", folder(), "Arrays (*.npy *.npz *.pb)"));
+  if (file.empty()) return;
+  DataOption data{.file = file};
+  if (inputs.size() > 1 && extensionOf(file) != ".npz") {
+    const auto names = mapped(inputs, qt);
+    bool chosen = false;
+    const QString name = QInputDialog::getItem(&window_, "Graft", "Use it for the input", {names.begin(), names.end()},
+                                               0, false, &chosen);
+    if (!chosen) return;
+    data.input = inputs[std::ranges::find(names, name) - names.begin()];
+  }
+  document_.useData(data);
 }
 
 void FileFlow::save(bool askForName) {
@@ -82,25 +96,67 @@ void FileFlow::save(bool askForName) {
 
 bool FileFlow::startSaving(bool askForName) {
   const Status status = document_.status();
-  const Verification* check = status.verification();
-  if (check && check->result == Verification::Result::Different &&
-      ask(window_, sentence(check->summary()) + ".\n\nSave this model all the same?",
-          QMessageBox::Save | QMessageBox::Cancel, QMessageBox::Cancel) != QMessageBox::Save) {
+  if (!status.faults.empty()) {
+    showError(window_, "A broken model cannot be saved: " + qt(status.faults[0].message) + ".");
     return false;
   }
-  QString path = savedOpening_ == status.opening ? savedTo_ : QString();
-  if (askForName || path.isEmpty()) {
+  savingTo_ = savedOpening_ == status.opening ? savedTo_ : Path();
+  if (askForName || savingTo_.empty()) {
     const Path original = status.path.empty() ? "sample" : status.path;
     const Path proposal = original.parent_path() / (original.stem().string() + ".graft.onnx");
-    QFileDialog dialog(&window_, "Save the model", path.isEmpty() ? QFile::decodeName(proposal.c_str()) : path,
+    QFileDialog dialog(&window_, "Save the model", dialogPathOf(savingTo_.empty() ? proposal : savingTo_),
                        "ONNX models (*.onnx *.onnxtxt)");
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setDefaultSuffix("onnx");
     if (dialog.exec() != QDialog::Accepted) return false;
-    path = dialog.selectedFiles().value(0);
+    savingTo_ = pathOf(dialog.selectedFiles().value(0));
   }
-  document_.save(pathOf(path));
+  document_.save(savingTo_);
   return true;
+}
+
+void FileFlow::showWaiting(bool waits) {
+  if (waiting_) std::exchange(waiting_, nullptr)->deleteLater();
+  if (!waits) return;
+  auto* dialog = new QDialog(&window_);
+  waiting_ = dialog;
+  dialog->setObjectName("saveWaits");
+  dialog->setWindowTitle("Graft");
+  auto* column = new QVBoxLayout(dialog);
+  column->setSpacing(12);
+  column->addWidget(paragraph("Checking the model against the original, before it is saved…"));
+  auto* bar = new QProgressBar;
+  bar->setMaximum(0);
+  bar->setFixedHeight(4);
+  bar->setMinimumWidth(380);
+  bar->setTextVisible(false);
+  column->addWidget(bar);
+  auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+  buttons->addButton("Save without checking", QDialogButtonBox::AcceptRole)->setAutoDefault(false);
+  // The Enter that confirmed the file's name must not skip the check as well.
+  buttons->button(QDialogButtonBox::Cancel)->setDefault(true);
+  column->addWidget(buttons);
+  connect(buttons, &QDialogButtonBox::accepted, dialog, &QDialog::accept);
+  connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+  connect(dialog, &QDialog::finished, this, [this](int answer) {
+    document_.cancel();
+    if (answer == QDialog::Accepted) {
+      document_.save(savingTo_, Document::Saving::Unchecked);
+    } else {
+      afterSaving_ = nullptr;
+    }
+  });
+  // A quick check would only make it flicker.
+  QTimer::singleShot(std::chrono::milliseconds(300), dialog, &QDialog::open);
+}
+
+void FileFlow::askDespite(const Verification& verdict) {
+  if (ask(window_, sentence(verdict.summary()) + ".\n\nSave this model all the same?",
+          QMessageBox::Save | QMessageBox::Cancel, QMessageBox::Cancel) == QMessageBox::Save) {
+    document_.save(savingTo_, Document::Saving::Unchecked);
+  } else {
+    afterSaving_ = nullptr;
+  }
 }
 
 bool FileFlow::mayLeave(std::function<void()> then) {

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <QFileSystemWatcher>
-#include <QTimer>
+#include <QDialog>
+#include <QPointer>
 
+#include "ui/document/file_watcher.h"
 #include "ui/shell/shell.h"
 
 namespace graft::ui {
@@ -25,17 +26,22 @@ class FileFlow : public QObject {
 
  private:
   bool startSaving(bool askForName);
+  void showWaiting(bool waits);
+  void askDespite(const Verification& verdict);
   void watchRuleFiles();
+  void followRuleFiles();
   QString folder() const;
 
   Shell& shell_;
   Document& document_;
   QWidget& window_;
-  QString savedTo_;
+  /// Of the last save that was asked for, and of the last that was made.
+  Path savingTo_, savedTo_;
   uint64_t savedOpening_ = 0;
   std::function<void()> afterSaving_;
-  QFileSystemWatcher watcher_;
-  QTimer settling_;
+  QPointer<QDialog> waiting_;
+  std::weak_ptr<const Library> watchedLibrary_;
+  FileWatcher watcher_{[this] { followRuleFiles(); }};
 };
 
 }  // namespace graft::ui

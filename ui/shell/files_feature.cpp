@@ -1,21 +1,20 @@
-#include <QFileInfo>
 
 #include "ui/features.h"
 #include "ui/shell/file_flow.h"
+#include "ui/style/widgets.h"
 
 namespace graft::ui {
 namespace {
 
 void listRecentFiles(Shell& shell, QMenu& menu) {
   menu.clear();
-  const QStringList files = shell.settings().recentFiles();
-  for (const QString& path : files) {
-    const QFileInfo file(path);
-    menu.addAction(QString(file.fileName() + "  —  " + file.path()).replace('&', "&&"), &shell,
+  const std::vector<Path> files = shell.settings().recentFiles();
+  for (const Path& path : files) {
+    menu.addAction(qt(path.filename().string() + "  —  " + path.parent_path().string()).replace('&', "&&"), &shell,
                    [&shell, path] { shell.open(path); })
-        ->setEnabled(file.exists());
+        ->setEnabled(stampOf(path).has_value());
   }
-  if (files.isEmpty()) {
+  if (files.empty()) {
     menu.addAction("No recent files")->setEnabled(false);
     return;
   }
@@ -29,16 +28,12 @@ void addFiles(Shell& shell) {
   Document* document = &shell.document();
   auto* files = new FileFlow(shell);
   const auto hasModel = [document] { return document->snapshot() != nullptr; };
-  shell.addOpener("", [files](const QString& path) { files->openModel(pathOf(path)); });
-  shell.addOpener(".graft", [document](const QString& path) {
-    document->changeRules([file = pathOf(path).string()](RuleChoice& choice) { choice.prefer(file); });
-  });
+  shell.setOpener(FileKind::Model, [files](const Path& path) { files->openModel(path); });
   shell.setLeaveGuard([files](std::function<void()> then) { return files->mayLeave(std::move(then)); });
   shell.addCloseGuard([&shell] { return shell.mayLeave([&shell] { shell.window().close(); }); });
   QObject::connect(document, &Document::snapshotChanged, &shell, [&shell, document] {
     const Path& path = document->status().path;
-    if (document->snapshot()->isPending && !path.empty())
-      shell.settings().addRecentFile(QFile::decodeName(path.c_str()));
+    if (document->snapshot()->isPending && !path.empty()) shell.settings().addRecentFile(path);
   });
 
   QAction* open = shell.add(

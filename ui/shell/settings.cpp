@@ -1,7 +1,9 @@
 #include "ui/shell/settings.h"
 
 #include <QFile>
-#include <QFileInfo>
+
+#include "core/base/algorithm.h"
+#include "ui/shell/paths.h"
 
 namespace graft::ui {
 namespace {
@@ -25,14 +27,16 @@ void Settings::setAppearance(Appearance appearance) {
   store_.setValue("theme", appearanceNames().at(static_cast<qsizetype>(appearance)));
 }
 
-QStringList Settings::recentFiles() const { return store_.value("recent_files").toStringList(); }
+std::vector<Path> Settings::recentFiles() const {
+  return mapped(store_.value("recent_files").toStringList(), pathFromStored);
+}
 
-void Settings::addRecentFile(const QString& path) {
+void Settings::addRecentFile(const Path& path) {
   constexpr qsizetype mostKept = 10;
   // Another window may have added one meanwhile.
   store_.sync();
-  QStringList files = recentFiles();
-  files.prepend(QFileInfo(path).absoluteFilePath());
+  QStringList files = store_.value("recent_files").toStringList();
+  files.prepend(storedFormOf(std::filesystem::absolute(path).lexically_normal()));
   files.removeDuplicates();
   store_.setValue("recent_files", files.mid(0, mostKept));
 }

@@ -3,6 +3,7 @@
 #include <QSettings>
 
 #include "core/base/file.h"
+#include "core/base/output_file.h"
 
 namespace graft::ui {
 
@@ -22,8 +23,8 @@ class Settings {
   Appearance appearance() const;
   void setAppearance(Appearance appearance);
   /// The newest first.
-  QStringList recentFiles() const;
-  void addRecentFile(const QString& path);
+  std::vector<Path> recentFiles() const;
+  void addRecentFile(const Path& path);
   void clearRecentFiles();
 
  private:

@@ -1,6 +1,5 @@
 #include "ui/shell/shell.h"
 
-#include <QFile>
 #include <QMenuBar>
 #include <QMessageBox>
 
@@ -18,7 +17,7 @@ Shell::Shell(QMainWindow& window, Document& document, Selection& selection, Sett
       docks_(window),
       toolBar_(window.addToolBar("Tools")),
       centre_(new QStackedWidget),
-      problems_(new ProblemsPanel(document)) {
+      problems_(new ProblemsPanel(document, selection)) {
   constexpr std::array titles{"&File", "&Edit", "&View", "&Go", "&Rules", "&Debug", "&Help"};
   for (size_t i = 0; i < titles.size(); ++i) menus_[i] = window.menuBar()->addMenu(titles[i]);
   toolBar_->setObjectName("tools");
@@ -31,6 +30,7 @@ Shell::Shell(QMainWindow& window, Document& document, Selection& selection, Sett
   column->setContentsMargins({});
   column->setSpacing(0);
   column->addWidget(centre_, 1);
+  connect(centre_, &QStackedWidget::currentChanged, this, &Shell::centreChanged);
   connect(&document, &Document::statusChanged, this, &Shell::refresh);
   connect(&document, &Document::viewChanged, this, &Shell::refresh, Qt::QueuedConnection);
   connect(&document, &Document::activityChanged, this, &Shell::refresh);
@@ -95,16 +95,11 @@ void Shell::addBanner(QWidget* banner) const {
 
 void Shell::showInCentre(QWidget* widget) const { centre_->setCurrentWidget(widget ? widget : centre_->widget(0)); }
 
-void Shell::addOpener(const QString& ending, std::function<void(const QString&)> open) {
-  openers_[ending] = std::move(open);
-}
-
-void Shell::open(const QString& path) {
-  QString longest;
-  for (const auto& [ending, opener] : openers_) {
-    if (ending.size() > longest.size() && path.endsWith(ending, Qt::CaseInsensitive)) longest = ending;
-  }
-  openers_.at(longest)(path);
+FileKind Shell::kindToOpen(const Path& path) {
+  if (kindByExtension(path) == FileKind::Rules) return FileKind::Rules;
+  const FileKind kind = typeOfFile(path).kind;
+  return kind == FileKind::Recipe || (kind != FileKind::Model && extensionOf(path) == ".json") ? FileKind::Recipe
+                                                                                               : FileKind::Model;
 }
 
 bool Shell::mayClose() const {
@@ -140,7 +135,5 @@ void askToRecover(QWidget& window, const QObject& asker, const QString& text, st
   QObject::connect(box, &QDialog::finished, &asker, answered, Qt::QueuedConnection);
   box->open();
 }
-
-Path pathOf(const QString& name) { return QFile::encodeName(name).toStdString(); }
 
 }  // namespace graft::ui

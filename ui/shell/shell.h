@@ -8,6 +8,7 @@
 
 #include "ui/document/selection.h"
 #include "ui/shell/docks.h"
+#include "ui/shell/paths.h"
 #include "ui/shell/settings.h"
 #include "ui/style/icons.h"
 
@@ -71,10 +72,13 @@ class Shell : public QObject {
   /// One that was added, in place of the graph; with null, the graph again.
   void showInCentre(QWidget* widget) const;
   QWidget* centre() const { return centre_->currentWidget(); }
+  bool showsGraph() const { return centre_->currentIndex() == 0; }
 
-  /// For files that are dropped or chosen, by the end of their names such as ".graft". The longest that fits wins.
-  void addOpener(const QString& ending, std::function<void(const QString& path)> open);
-  void open(const QString& path);
+  /// For models, rules or recipes that are dropped or chosen.
+  void setOpener(FileKind kind, std::function<void(const Path&)> open) { openers_[kind] = std::move(open); }
+  /// What is neither of the others is taken for a model.
+  static FileKind kindToOpen(const Path& path);
+  void open(const Path& path) { openers_.at(kindToOpen(path))(path); }
   /// True if replacing the model would lose nothing, or the user discards it. Else `then` runs once they have saved.
   bool mayLeave(std::function<void()> then) const { return mayLeave_(std::move(then)); }
   void setLeaveGuard(std::function<bool(std::function<void()>)> guard) { mayLeave_ = std::move(guard); }
@@ -84,6 +88,9 @@ class Shell : public QObject {
 
  Q_SIGNALS:
   void themeChanged();
+  void centreChanged();
+  /// The program may be ended without another word, so unsaved work has to be on disk.
+  void sessionEnding();
 
  private:
   QMainWindow& window_;
@@ -98,7 +105,7 @@ class Shell : public QObject {
   QList<QWidget*> panels_;
   QList<QAction*> graphActions_;
   std::vector<std::pair<QAction*, std::function<bool()>>> conditions_;
-  std::map<QString, std::function<void(const QString&)>> openers_;
+  std::map<FileKind, std::function<void(const Path&)>> openers_;
   std::vector<std::function<bool()>> closeGuards_;
   std::function<bool(std::function<void()>)> mayLeave_;
 };
@@ -108,6 +115,7 @@ void showError(QWidget& window, const QString& message);
 /// Asks what to do with work that a crash left behind, and returns at once. The answer is dropped if `asker` is gone.
 void askToRecover(QWidget& window, const QObject& asker, const QString& text, std::function<void()> recover,
                   std::function<void()> discard);
-Path pathOf(const QString& name);
+/// For a dialog's filter.
+constexpr const char* modelPatterns = "*.onnx *.onnxtxt *.textproto *.pbtxt *.json";
 
 }  // namespace graft::ui

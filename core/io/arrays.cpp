@@ -1,0 +1,77 @@
+#include "core/io/arrays.h"
+
+#define MINIZ_NO_ZLIB_COMPATIBLE_NAMES
+#include <miniz/miniz.h>
+
+#include "core/base/algorithm.h"
+#include "core/base/text.h"
+#include "core/io/npy.h"
+#include "core/io/tensor_reader.h"
+
+namespace graft {
+namespace {
+
+std::vector<StoredArray> decodeNpz(std::string_view bytes) {
+  mz_zip_archive zip{};
+  const auto refuse = [&] {
+    fail("it is not a whole .npz file: {}", mz_zip_get_error_string(mz_zip_get_last_error(&zip)));
+  };
+  if (mz_zip_reader_init_mem(&zip, bytes.data(), bytes.size(), 0) == 0) refuse();
+  const std::unique_ptr<mz_zip_archive, decltype(&mz_zip_reader_end)> closer(&zip, mz_zip_reader_end);
+  std::vector<StoredArray> arrays;
+  uint64_t total = 0;
+  for (mz_uint i = 0; i < mz_zip_reader_get_num_files(&zip); ++i) {
+    mz_zip_archive_file_stat entry{};
+    if (mz_zip_reader_file_stat(&zip, i, &entry) == 0) refuse();
+    const std::string_view name = entry.m_filename;
+    if (!name.ends_with(".npy"))
+      fail("it is a zip archive, but `{}` in it is no NumPy array; write it with numpy.savez", name);
+    constexpr uint64_t largest = uint64_t{8} << 30U;
+    if (entry.m_uncomp_size > largest - total) fail("it unpacks to more than {}", byteSize(largest));
+    total += entry.m_uncomp_size;
+    std::string array(entry.m_uncomp_size, '\0');
+    if (mz_zip_reader_extract_to_mem(&zip, i, array.data(), array.size(), 0) == 0) refuse();
+    StoredArray& stored = arrays.emplace_back(std::string(name.substr(0, name.size() - 4)), decodeNpy(array));
+    // What numpy.savez calls the arrays that it is given without a name.
+    if (name.starts_with("arr_")) stored.position = parseInteger(stored.name.substr(4));
+  }
+  return arrays;
+}
+
+StoredArray decodeTensorProto(std::string bytes, const Path& path) {
+  wire::Reader reader(std::move(bytes));
+  TensorReader tensors(reader, path.parent_path());
+  TensorPtr tensor;
+  try {
+    tensor = tensors.read(reader.all());
+  } catch (const wire::Malformed&) {  // NOLINT(bugprone-empty-catch): it is refused below.
+  }
+  if (!tensor || tensor->element() == DataType::Unknown) fail("it is not a .npy file, an .npz file or a TensorProto");
+  if (!tensor->hasData()) fail("{}", tensors.faults()[0].first.message);
+  StoredArray array{tensor->origin().name, tensor};
+  if (const std::string stem = path.stem().string(); stem.starts_with("input_"))
+    array.position = parseInteger(stem.substr(6));
+  return array;
+}
+
+}  // namespace
+
+std::vector<StoredArray> loadArrays(const Path& path) {
+  if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
+    std::vector<StoredArray> arrays;
+    for (Path file; stampOf(file = path / fmt::format("input_{}.pb", arrays.size()));)
+      arrays.push_back(loadArrays(file).at(0));
+    if (arrays.empty()) fail("{} is a folder, and has no input_0.pb", path.string());
+    return arrays;
+  }
+  std::string bytes = readFile(path);
+  try {
+    if (bytes.starts_with("PK")) return decodeNpz(bytes);
+    if (bytes.starts_with("\x93NUMPY")) return {{.tensor = decodeNpy(bytes)}};
+    return {decodeTensorProto(std::move(bytes), path)};
+  } catch (const Error& error) {
+    fail("cannot read {}: {}", path.string(), error.what());
+  }
+}
+
+}  // namespace graft

@@ -1,0 +1,20 @@
+// Data for a model's inputs, as other tools store it.
+#pragma once
+
+#include "core/base/file.h"
+#include "core/graph/tensor.h"
+
+namespace graft {
+
+struct StoredArray {
+  /// Empty where the file gives none.
+  std::string name;
+  TensorPtr tensor;
+  /// Which input it is for, in a file such as `input_1.pb`.
+  std::optional<size_t> position;
+};
+
+/// Reads `.npy`, `.npz`, a TensorProto, or a folder of `input_N.pb`, whatever the file is called.
+std::vector<StoredArray> loadArrays(const Path& path);
+
+}  // namespace graft

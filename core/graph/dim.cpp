@@ -12,6 +12,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
+#include "core/graph/size_kind.h"
 
 namespace graft {
 namespace {
@@ -23,6 +24,7 @@ struct Symbol {
   Kind kind = Kind::Size;
   bool anonymous = false;
   Dim left, right;
+  SizeKind sizeKind = SizeKind::Length;
 };
 
 using Factors = std::vector<const Symbol*>;  // Sorted by address.
@@ -99,6 +101,23 @@ struct Polynomial {
     return coefficient == 1 && factors.size() == 1 ? factors[0] : nullptr;
   }
 
+  /// See graft::isPositive() and isLength().
+  static bool isPositive(Dim dim, std::span<const Dim> given, bool lengthsAre) {
+    if (!dim.polynomial_) return dim.known_ && dim.value_ > 0;
+    const auto dividesGiven = [&](Dim factor) {
+      return std::ranges::any_of(given, [&](Dim whole) { return !whole.exactlyDividedBy(factor).isUnknown(); });
+    };
+    const auto holds = [&](const Symbol* symbol) {
+      if (!given.empty() && dividesGiven(intern({{{symbol}, 1}}))) return true;
+      if (symbol->kind == Symbol::Kind::Size) return lengthsAre && symbol->sizeKind == SizeKind::Length;
+      // A length that is cut into blocks is taken to fill one.
+      if (symbol->kind == Symbol::Kind::Quotient && !lengthsAre) return false;
+      return isPositive(symbol->left, given, lengthsAre) && isPositive(symbol->right, given, lengthsAre);
+    };
+    const auto termHolds = [&](const auto& term) { return std::ranges::all_of(term.first, holds); };
+    return (dim.isNonNegative() && std::ranges::any_of(dim.polynomial_->terms, termHolds)) || dividesGiven(dim);
+  }
+
   static std::string spelling(Dim dim) {
     if (!dim.polynomial_) return std::to_string(dim.value_);
     std::vector<std::string> parts;
@@ -123,10 +142,16 @@ struct Polynomial {
 
 Dim Dim::named(const std::string& name) { return Polynomial::of({.name = name}); }
 
-Dim Dim::fresh() {
+Dim Dim::fresh() { return freshSize(SizeKind::Count); }
+
+Dim freshSize(SizeKind kind) {
   static std::atomic<uint64_t> serial;
-  return Polynomial::of({.name = fmt::format("?{}", serial++), .anonymous = true});
+  return Polynomial::of({.name = fmt::format("?{}", serial++), .anonymous = true, .sizeKind = kind});
 }
+
+bool isPositive(Dim size, std::span<const Dim> given) { return Polynomial::isPositive(size, given, false); }
+
+bool isLength(Dim size, std::span<const Dim> given) { return Polynomial::isPositive(size, given, true); }
 
 bool Dim::isAnonymous() const {
   if (!polynomial_) return !known_;

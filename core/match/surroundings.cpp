@@ -9,6 +9,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/parallel.h"
 #include "core/graph/lookout.h"
+#include "core/graph/size_kind.h"
 
 namespace graft {
 namespace {
@@ -27,6 +28,7 @@ class FactHashes {
       const Dim size = (*facts.type.shape)[axis];
       if (!size.isSymbolic()) continue;
       const auto [entry, isNew] = births_.try_emplace(size.hash(), rank, axis);
+      if (isNew) entry->second.kind = (isLength(size) ? 1 : 0) + (isPositive(size) ? 2 : 0);
       entry->second.isLocal = isNew ? size.isAnonymous() : entry->second.isLocal && rank - entry->second.rank < farAway;
     }
   }
@@ -42,6 +44,8 @@ class FactHashes {
     int64_t rank;
     size_t axis;
     bool isLocal = false;
+    /// Whether it can be 0, and when.
+    size_t kind = 0;
   };
 
   size_t of(const std::vector<Dim>& sizes, int64_t rank, size_t hash) const {
@@ -49,6 +53,7 @@ class FactHashes {
       const auto birth = size.isSymbolic() ? births_.find(size.hash()) : births_.end();
       const bool isRecent = birth != births_.end() && birth->second.isLocal && rank - birth->second.rank < farAway;
       hash = hashCombine(hash, isRecent ? hashCombine(rank - birth->second.rank + 1, birth->second.axis) : size.hash());
+      if (isRecent) hash = hashCombine(hash, birth->second.kind);
     }
     return hashCombine(hash, sizes.size());
   }

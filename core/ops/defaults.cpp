@@ -136,7 +136,12 @@ std::optional<Reading> automaticPads(const Call& call) {
     if (stride < 1 || !reach.isKnown() || reach.value() < 1 || (stride != 1 && reach != 1 && !size.isKnown()))
       return undecided;
     const int64_t remainder = size.isKnown() ? size.value() % stride : 0;
-    const int64_t total = std::max<int64_t>(reach.value() - (remainder == 0 ? stride : remainder), 0);
+    const int64_t needed = reach.value() - (remainder == 0 ? stride : remainder);
+    // ONNX Runtime leaves a pool's dilation out, and crops the front where less than no padding is needed.
+    const bool isDilatedPool = call.op.type().ends_with("Pool") && reach != (*kernel)[i];
+    if (isDilatedPool || needed < -1 || (stride > 2 && !size.isKnown()))
+      return unproven("runtimes disagree on the padding that this auto_pad gives");
+    const int64_t total = std::max<int64_t>(needed, 0);
     pads[i] = mode == "SAME_UPPER" ? total / 2 : total - total / 2;
     pads[i + rank] = total - pads[i];
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "core/ops/empty_tensors.h"
 #include "core/ops/runtime_schemas.h"
 
 namespace graft {
@@ -33,7 +34,8 @@ void checkAgainstSchema(const Call& call) {
 /// ONNX Runtime adds operands to its operators without a new version, and they may change the shapes.
 bool isNewerThanTable(const Call& call) {
   const Schema& schema = *call.form->own;
-  return call.inputs.size() > schema.inputs.size() || call.outputCount > schema.outputs.size() ||
+  return (call.inputs.size() > schema.inputs.size() && !call.form->isVariadic()) ||
+         call.outputCount > schema.outputs.size() ||
          std::ranges::any_of(call.attributes, [&](const Attribute& item) { return !call.form->find(item.name); });
 }
 
@@ -69,11 +71,16 @@ Inferred infer(const Call& call) {
   return result;
 }
 
-void nameUnknownSizes(Facts& facts) {
+void nameUnknownSizes(Facts& facts, SizeKind kind) {
   if (!facts.type.shape) return;
   for (Dim& size : *facts.type.shape) {
-    if (size.isUnknown()) size = Dim::fresh();
+    if (size.isUnknown()) size = freshSize(kind);
   }
+}
+
+void nameUnknownSizes(Facts& facts, const Call& call) {
+  if (facts.type.shape && std::ranges::any_of(*facts.type.shape, &Dim::isUnknown))
+    nameUnknownSizes(facts, kindOfUnknownSizes(call));
 }
 
 }  // namespace graft

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/graph/size_kind.h"
 #include "core/ops/call.h"
 
 namespace graft {
@@ -16,13 +17,17 @@ struct Inferred {
 Inferred infer(const Call& call);
 
 /// Gives each unknown size a fresh symbol, so that it is known to equal itself downstream.
-void nameUnknownSizes(Facts& facts);
+void nameUnknownSizes(Facts& facts, SizeKind kind);
+/// The same for an output of `call`.
+void nameUnknownSizes(Facts& facts, const Call& call);
 
 // The parts of infer(). They need a call that fits its schema, and throw Error where the inputs do not suit it.
 
 /// False where Graft has no rule of its own for the operator.
 bool inferSymbolically(const Call& call, std::vector<Facts>& outputs);
 void inferWithOnnx(const Call& call, std::vector<Facts>& outputs);
+/// Takes from what ONNX inferred the sizes that the specification or ONNX Runtime contradicts.
+void forgetDisputedSizes(const Call& call, std::vector<Facts>& outputs);
 /// For the operators of runtimeSchemas().
 void inferRuntimeOperator(const Call& call, std::vector<Facts>& outputs);
 

@@ -3,7 +3,9 @@
 #include <set>
 
 #include "core/base/algorithm.h"
+#include "core/ops/composite.h"
 #include "core/ops/infer.h"
+#include "core/ops/runtime_schemas.h"
 
 namespace graft {
 namespace {
@@ -16,7 +18,8 @@ Facts common(const Facts& a, const Facts& b) {
   if (!a.type.shape || !b.type.shape || a.type.rank() != b.type.rank()) return result;
   Shape& shape = result.type.shape.emplace(*a.type.shape);
   for (size_t i = 0; i < shape.size(); ++i) {
-    if (shape[i] != (*b.type.shape)[i]) shape[i] = {};
+    const Dim other = (*b.type.shape)[i];
+    if (shape[i] != other) shape[i] = isLength(shape[i]) && isLength(other) ? freshSize(SizeKind::Length) : Dim();
   }
   if (a.elements && b.elements && *a.elements == *b.elements) result.elements = a.elements;
   return result;
@@ -32,12 +35,71 @@ Facts outputsOfIf(const Model& model, const Node& node, size_t index) {
   return result.value_or(Facts());
 }
 
-/// The element type of a Loop's or Scan's output. Its shape may change from one turn to the next.
+/// Where the values that a Loop or Scan carries from turn to turn stand. They are the node's first outputs.
+struct Carried {
+  size_t count = 0;
+  /// Among the inputs of the node and of its body, and among the body's outputs.
+  size_t firstInput = 0, firstOutput = 0;
+};
+
+/// Nothing for other operators, and for the Scan of opset 8, which has a batch.
+std::optional<Carried> carriedBy(const Model& model, const Node& node) {
+  if (node.op.is("Loop")) return Carried{std::max<size_t>(node.inputs.size(), 2) - 2, 2, 1};
+  const Attribute* given = node.op.is("Scan") ? node.attribute("num_scan_inputs") : nullptr;
+  const int64_t* scanned = given ? given->get<int64_t>() : nullptr;
+  if (!scanned || *scanned < 0 || *scanned > std::ssize(node.inputs) || model.opset(node.graph) < 9)
+    return std::nullopt;
+  return Carried{node.inputs.size() - *scanned};
+}
+
+/// The shape of one item of a Scan's scanned input.
+std::optional<Shape> scannedItem(const Node& scan, size_t index, std::optional<Shape> shape) {
+  const Attribute* given = scan.attribute("scan_input_axes");
+  const Sizes axes = given ? integersOf(given->content).value_or(Sizes()) : Sizes(index + 1);
+  const int64_t rank = shape ? std::ssize(*shape) : 0;
+  if (index >= axes.size() || axes[index] < -rank || axes[index] >= rank) return std::nullopt;
+  shape->erase(shape->begin() + (axes[index] + rank) % rank);
+  return shape;
+}
+
 Facts outputsOfLoop(const Model& model, const Node& node, size_t index) {
   const std::vector<GraphId> bodies = node.bodies();
   const size_t position = index + (node.op.is("Loop") ? 1 : 0);
   if (bodies.empty() || position >= model[bodies[0]].outputs.size()) return {};
-  return {{model[model[bodies[0]].outputs[position].value].facts.type.element}};
+  const Value& last = model[model[bodies[0]].outputs[position].value];
+  Type type{last.facts.type.element};
+  const std::optional<Carried> carried = carriedBy(model, node);
+  if (!carried) return {type};
+  if (index < carried->count) {
+    // After no turn it is the initial value.
+    const ValueId initial = node.input(carried->firstInput + index);
+    if (initial) type.shape = common(model[initial].facts, last.facts).type.shape;
+  } else if (last.facts.type.shape && last.declared && last.declared->rank() == last.facts.type.rank()) {
+    // After no turn, runtimes make a stack's shape up from the declaration.
+    type.shape = Shape(last.facts.type.shape->size() + 1);
+  }
+  return {type};
+}
+
+/// Takes from `assumed` what `found` does not bear out. Returns whether there was any.
+bool widen(std::optional<Shape>& assumed, const std::optional<Shape>& found) {
+  if (!assumed) return false;
+  if (!found || found->size() != assumed->size()) {
+    assumed.reset();
+    return true;
+  }
+  bool widened = false;
+  for (size_t i = 0; i < found->size(); ++i) {
+    if ((*assumed)[i].isUnknown() || (*assumed)[i] == (*found)[i]) continue;
+    (*assumed)[i] = {};
+    widened = true;
+  }
+  return widened;
+}
+
+void nameUnknownSizes(Facts& facts, const Model& model, NodeId producer) {
+  if (facts.type.shape && std::ranges::any_of(*facts.type.shape, &Dim::isUnknown))
+    graft::nameUnknownSizes(facts, Call(model, producer));
 }
 
 std::vector<Facts> outputsOf(const Model& model, NodeId id) {
@@ -65,7 +127,7 @@ class ModelInference {
       Value& value = model_.mutate(input.value);
       if (!value.isInput) continue;
       value.facts = {value.declared ? *value.declared : Type()};
-      nameUnknownSizes(value.facts);
+      graft::nameUnknownSizes(value.facts, SizeKind::Length);
     }
     inferGraph(Model::mainGraph);
 
@@ -95,23 +157,33 @@ class ModelInference {
     return values;
   }
 
-  void set(ValueId id, Facts facts, bool trustDeclared) {
+  /// Whether nothing but the file can tell what the node makes.
+  bool isUnknownOperator(NodeId id) const {
+    const Form* form = Call(model_, id).form;
+    return !model_.calleeOf(model_[id]) && (!form || isRuntimes(*form->own));
+  }
+
+  void setOutput(ValueId id, Facts facts) {
     Value& value = model_.mutate(id);
     Type& type = facts.type;
-    if (trustDeclared && value.declared && !type.composite) {
-      if (type.element == DataType::Unknown) type.composite = value.declared->composite;
+    // What a branch declares is what the exporter saw while tracing, often for the other branch.
+    if (value.declared && !model_[value.graph].owner && !type.composite) {
+      if (type.element == DataType::Unknown) type.composite = withoutShapes(value.declared->composite);
       if (type.element == DataType::Unknown) type.element = value.declared->element;
-      if (!type.shape && value.declared->shape && !value.declared->shape->empty()) {
-        type.shape = mapped(*value.declared->shape, [](Dim size) { return size.isKnown() ? size : Dim(); });
-      }
+      if (!type.shape && value.declared->rank() > 0 && isUnknownOperator(value.producer))
+        type.shape = Shape(value.declared->shape->size());
     }
-    nameUnknownSizes(facts);
+    nameUnknownSizes(facts, model_, value.producer);
     value.facts = std::move(facts);
   }
 
   void setInputs(GraphId graph, const std::vector<Facts>& facts) {
     const std::vector<Declaration>& inputs = model_[graph].inputs;
-    for (size_t i = 0; i < inputs.size(); ++i) set(inputs[i].value, i < facts.size() ? facts[i] : Facts(), false);
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      Facts& own = model_.mutate(inputs[i].value).facts;
+      own = i < facts.size() ? facts[i] : Facts();
+      graft::nameUnknownSizes(own, SizeKind::Count);
+    }
   }
 
   void inferGraph(GraphId graph) {
@@ -121,29 +193,59 @@ class ModelInference {
       const GraphId callee = model_.calleeOf(node);
       std::vector<Facts> outputs = callee ? inferCall(id, callee) : outputsOf(model_, id);
       outputs.resize(node.outputs.size());
-      // What a branch declares is what the exporter saw while tracing, often for the other branch.
-      const bool trustDeclared = !model_[graph].owner;
       for (size_t i = 0; i < outputs.size(); ++i) {
-        if (node.outputs[i]) set(node.outputs[i], std::move(outputs[i]), trustDeclared);
+        if (node.outputs[i]) setOutput(node.outputs[i], std::move(outputs[i]));
       }
     }
   }
 
-  void inferBody(const Node& owner, GraphId body) {
+  /// What holds of a body's inputs in the first turn.
+  std::vector<Facts> firstInputs(const Node& owner, GraphId body, const std::optional<Carried>& carried) const {
     std::vector<Facts> inputs;
     for (const Declaration& input : model_[body].inputs) {
-      const auto& declared = model_[input.value].declared;
-      Type type{declared ? declared->element : DataType::Unknown, {}, declared ? declared->composite : nullptr};
-      const ValueId initial = owner.op.isOneOf({"Loop", "Scan"}) ? owner.input(inputs.size()) : ValueId();
+      const size_t slot = inputs.size();
+      const Type declared = model_[input.value].declared ? *model_[input.value].declared : Type();
+      Type type{declared.element, {}, withoutShapes(declared.composite)};
+      const ValueId initial = owner.op.isOneOf({"Loop", "Scan"}) ? owner.input(slot) : ValueId();
       if (type.element == DataType::Unknown && initial) type.element = model_[initial].facts.type.element;
-      if (declared && declared->shape) type.shape = Shape(declared->shape->size());
-      if (owner.op.is("Loop") && inputs.size() >= 2 && (!initial || model_[initial].facts.type.rank() != type.rank())) {
-        type.shape.reset();
+      if (carried && slot < carried->firstInput) {
+        // The turn and the condition are scalars, or lists of one where the body declares that.
+        if (declared.shape) type.shape = Shape(declared.shape->size());
+      } else if (carried && initial) {
+        const std::optional<Shape>& shape = model_[initial].facts.type.shape;
+        const size_t index = slot - carried->firstInput;
+        type.shape = index < carried->count ? shape : scannedItem(owner, index - carried->count, shape);
       }
       inputs.push_back({type});
     }
-    setInputs(body, inputs);
-    inferGraph(body);
+    return inputs;
+  }
+
+  /// Supposes that carried values keep their first shapes, and gives up what a turn does not bear out.
+  void inferBody(const Node& owner, GraphId body) {
+    constexpr int mostRounds = 4;
+    constexpr int deepestGuess = 3;
+    const std::optional<Carried> carried = carriedBy(model_, owner);
+    std::vector<Facts> inputs = firstInputs(owner, body, carried);
+    const std::vector<Declaration>& outputs = model_[body].outputs;
+    const auto widenCarried = [&](bool toNothing) {
+      bool widened = false;
+      for (size_t i = 0; carried && i < carried->count && carried->firstInput + i < inputs.size(); ++i) {
+        const size_t position = carried->firstOutput + i;
+        const bool isMade = !toNothing && position < outputs.size();
+        widened |= widen(inputs[carried->firstInput + i].type.shape,
+                         isMade ? model_[outputs[position].value].facts.type.shape : std::nullopt);
+      }
+      return widened;
+    };
+    loopDepth_ += carried ? 1 : 0;
+    for (int round = 1; round == 1 || widenCarried(false); ++round) {
+      // The rounds of loops inside loops multiply.
+      if (round == mostRounds || loopDepth_ > deepestGuess) widenCarried(true);
+      setInputs(body, inputs);
+      inferGraph(body);
+    }
+    loopDepth_ -= carried ? 1 : 0;
   }
 
   std::vector<Facts> inferCall(NodeId call, GraphId function) {
@@ -171,9 +273,13 @@ class ModelInference {
   /// Functions that each call the next twice would otherwise take exponential time.
   size_t callsLeft_ = 100'000;
   bool sawEveryCall_ = true;
+  int loopDepth_ = 0;
 };
 
-int sharpness(Dim size) { return size.isKnown() ? 3 : size.isUnknown() ? 0 : size.isAnonymous() ? 1 : 2; }
+int sharpness(Dim size) {
+  if (!size.isSymbolic()) return size.isKnown() ? 4 : 0;
+  return !size.isAnonymous() ? 3 : isLength(size) ? 2 : 1;
+}
 
 bool sharpen(std::vector<Dim>& known, const std::vector<Dim>& found) {
   bool sharper = false;
@@ -249,7 +355,7 @@ void refreshFacts(Transaction& transaction) {
       if (!output) continue;
       Facts facts = model[output].facts;
       if (!sharpen(facts, found[i])) continue;
-      nameUnknownSizes(facts);
+      nameUnknownSizes(facts, model, id);
       transaction.setFacts(output, std::move(facts));
       addUsers(output);
     }

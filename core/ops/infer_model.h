@@ -6,7 +6,8 @@ namespace graft {
 
 /// Sets the facts of every value of a model that has just been built.
 ///
-/// Declared types of inner values are often stale, so they only fill in where inference finds no type or no rank.
+/// Declared types of inner values are often stale. They give an element type where inference finds none, and the rank
+/// of what an unknown operator makes, but never a size.
 /// A function's values get what all its calls agree on.
 void inferModel(Model& model);
 

@@ -199,6 +199,7 @@ void inferWithOnnx(const Call& call, std::vector<Facts>& outputs) {
     fail("ONNX's shape inference crashed on this {}, so its operands are invalid", call.op.name());
   }
   for (size_t i = 0; i < outputs.size(); ++i) outputs[i].type = context->output(i);
+  forgetDisputedSizes(call, outputs);
 }
 
 }  // namespace graft

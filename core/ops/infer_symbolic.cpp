@@ -1,5 +1,7 @@
 // Graft's own inference. It keeps sizes as polynomials and follows them through shape arithmetic, so it can solve a
 // Reshape's -1 and tell that two dynamic sizes are equal, which ONNX's cannot.
+#include <array>
+
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
 #include "core/ops/infer.h"
@@ -162,8 +164,11 @@ void inferGather(const Call& call, Facts& out) {
               }));
 }
 
+/// Going backwards, ONNX Runtime takes the largest integer for the front, and the specification for the back.
+bool isDisputedEnd(Dim end, Dim step) { return !step.isNonNegative() && (end == INT64_MAX || end == INT32_MAX); }
+
 Dim slicedSize(Dim size, Dim start, Dim end, Dim step) {
-  if (!step.isKnown() || step == 0) return {};
+  if (!step.isKnown() || step == 0 || isDisputedEnd(end, step)) return {};
   if (size.isKnown() && start.isKnown() && end.isKnown()) {
     return sliceBounds(size.value(), start.value(), end.value(), step.value()).second;
   }
@@ -202,6 +207,7 @@ void inferSlice(const Call& call, Facts& out) {
   out.type.shape = shape;
   const Elements* source = elementsOf(call, 0);
   if (!source || axes->size() != 1 || !knownSizes({starts[0], ends[0], steps[0]}) || steps[0] == 0) return;
+  if (isDisputedEnd(ends[0], steps[0])) return;
   const auto [first, count] = sliceBounds(std::ssize(*source), starts[0].value(), ends[0].value(), steps[0].value());
   Elements result;
   for (int64_t i = 0; i < count; ++i) result.push_back((*source)[first + i * steps[0].value()]);
@@ -212,6 +218,11 @@ void inferConcat(const Call& call, Facts& out) {
   const auto axis = call.integer("axis");
   std::optional<Shape> shape;
   Dim total = 0;
+  // ONNX Runtime skips an empty input whatever its other sizes.
+  const auto isEmpty = [](const Input& input) {
+    return input.facts->type.shape && contains(*input.facts->type.shape, Dim(0));
+  };
+  const bool areAllEmpty = std::ranges::all_of(call.inputs, isEmpty);
   for (const Input& input : call.inputs) {
     const Type& type = input.facts->type;
     if (out.type.element == DataType::Unknown) out.type.element = type.element;
@@ -220,6 +231,7 @@ void inferConcat(const Call& call, Facts& out) {
       continue;
     }
     total = total + (*type.shape)[checkedAxis(call, *axis, type.shape->size())];
+    if (isEmpty(input) && !areAllEmpty) continue;
     if (!shape) shape = type.shape;
     if (shape->size() != type.shape->size()) fail("Concat's inputs differ in rank");
     for (size_t i = 0; i < shape->size(); ++i) {
@@ -257,6 +269,15 @@ void inferSqueezeOrUnsqueeze(const Call& call, Facts& out) {
   keepElements(call, out);
 }
 
+/// Whether a count in a Reshape's target may come out as 0, copy another size of the input, and still fit.
+bool mayCopyAnotherSize(const Shape& target, size_t axis, const std::optional<Shape>& source) {
+  const Dim size = target[axis];
+  if (!size.isSymbolic() || isLength(size) || (source && axis >= source->size())) return false;
+  const auto vanishesWith = [&](Dim other) { return isLength(size, std::array{other}); };
+  if (vanishesWith(source ? (*source)[axis] : Dim())) return false;
+  return contains(target, Dim(-1)) || std::ranges::count_if(target, vanishesWith) > 1;
+}
+
 void inferReshape(const Call& call, Facts& out) {
   std::optional<Shape> shape = call.input(1) ? listAt(call, 1) : call.dims("shape");
   const auto allowZero = call.integer("allowzero");
@@ -265,10 +286,13 @@ void inferReshape(const Call& call, Facts& out) {
   const Dim total = source ? productOf(source->begin(), source->end()) : Dim();
   Dim* open = nullptr;
   Dim others = 1;
+  const Shape target = *shape;
   for (size_t i = 0; i < shape->size(); ++i) {
     Dim& size = (*shape)[i];
     if (size == 0 && *allowZero == 0) {
       size = source && i < source->size() ? (*source)[i] : Dim();
+    } else if (*allowZero == 0 && mayCopyAnotherSize(target, i, source)) {
+      size = {};
     } else if (!size.isNonNegative() && !(source && contains(*source, size))) {
       size = {};  // A -1, or what may be one: the element count decides.
     }

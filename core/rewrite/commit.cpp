@@ -90,7 +90,7 @@ class Builder {
     for (const int output : planned.outputs) {
       if (output >= 0 && !made_[output]) {
         Facts facts = plan_.value(output).facts;
-        nameUnknownSizes(facts);
+        nameUnknownSizes(facts, call);
         made_[output] = transaction_.addValue(like_.graph, derivedName(siteName(), call.op.type()), std::move(facts));
       }
       node.outputs.push_back(output >= 0 ? made_[output] : ValueId());

@@ -85,7 +85,8 @@ bool isDeterministic(const Call& call) {
 }
 
 bool mayBeComputed(const Call& call) {
-  return isDeterministic(call) && !call.hasReference() && !call.op.isOneOf({"DequantizeLinear", "Constant"});
+  return isDeterministic(call) && !call.hasReference() && !call.op.is("Constant") &&
+         call.op.type() != "DequantizeLinear";
 }
 
 TensorPtr constantFrom(const Facts& facts) {

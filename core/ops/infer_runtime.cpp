@@ -13,12 +13,13 @@ void setOutput(Outputs& outputs, size_t index, Type type) {
 }
 
 /// The shape that a standard operator gives for these shapes, with the attributes of `call` that it has too.
-std::optional<Shape> shapeFrom(std::string_view type, const std::vector<std::optional<Shape>>& shapes,
-                               const Call& call) {
+std::optional<Shape> shapeFrom(std::string_view type, const std::vector<std::optional<Shape>>& shapes, const Call& call,
+                               const std::vector<Attribute>& more = {}) {
   const Op op(type);
   const auto facts = mapped(shapes, [](const std::optional<Shape>& shape) { return Facts{{DataType::Float, shape}}; });
   std::vector attributes(call.attributes.begin(), call.attributes.end());
   std::erase_if(attributes, [&](const Attribute& item) { return !newestForm(op)->find(item.name); });
+  append(attributes, more);
   const Inferred inferred =
       infer({op, INT32_MAX, mapped(facts, [](const Facts& item) { return Input{&item}; }), std::move(attributes), 1});
   if (!inferred.error.empty()) throw Error(inferred.error);
@@ -93,7 +94,83 @@ void inferGlobalPool(const Call& call, Outputs& outputs) {
 
 void inferBlockProduct(const Call& call, Outputs& outputs) {
   outputs[0].type = call.type(0);
-  if (auto& shape = outputs[0].type.shape; shape && !shape->empty()) shape->back() = attributeSize(call, "N");
+  if (auto& shape = outputs[0].type.shape; shape && !shape->empty())
+    shape->back() = attributeSize(call, call.integer("transB") == 0 ? "K" : "N");
+}
+
+void inferQuantize(const Call& call, Outputs& outputs) {
+  outputs[0].type = {call.input(2) ? call.type(2).element : DataType::UInt8, call.type(0).shape};
+}
+
+void inferDequantize(const Call& call, Outputs& outputs) {
+  outputs[0].type = {call.type(1).element, call.type(0).shape};
+}
+
+void inferQuantisedWhere(const Call& call, Outputs& outputs) {
+  outputs[0].type = {call.type(1).element,
+                     shapeFrom("Sum", {call.type(0).shape, call.type(1).shape, call.type(4).shape}, call)};
+}
+
+void inferQuantisedConcat(const Call& call, Outputs& outputs) {
+  std::vector<std::optional<Shape>> shapes;
+  for (size_t slot = 2; slot < call.inputs.size(); slot += 3) shapes.push_back(call.type(slot).shape);
+  outputs[0].type = {call.type(1).element, shapeFrom("Concat", shapes, call)};
+}
+
+void inferQuantisedMean(const Call& call, Outputs& outputs) {
+  std::vector attributes(call.attributes.begin(), call.attributes.end());
+  // Its axes are an attribute, as they were at this opset.
+  const Inferred inferred = infer({Op("ReduceMean"), 13, {call.input(0)}, std::move(attributes), 1});
+  if (!inferred.error.empty()) throw Error(inferred.error);
+  outputs[0].type = inferred.outputs[0].type;
+}
+
+/// For a Conv or a pool that may have its channels last.
+auto windowLike(std::string_view type, size_t slotOfElement) {
+  return [=](const Call& call, Outputs& outputs) {
+    outputs[0].type.element = call.type(slotOfElement).element;
+    const auto last = call.integer("channels_last");
+    std::vector shapes{call.type(0).shape};
+    if (!last || shapes[0].value_or(Shape()).size() < 3) return;
+    if (*last != 0) std::rotate(shapes[0]->begin() + 1, shapes[0]->end() - 1, shapes[0]->end());
+    if (type == "Conv") shapes.push_back(call.type(3).shape);
+    std::optional<Shape>& shape = outputs[0].type.shape = shapeFrom(type, shapes, call);
+    if (*last != 0 && shape && shape->size() > 2) std::rotate(shape->begin() + 1, shape->begin() + 2, shape->end());
+  };
+}
+
+void inferBlockGather(const Call& call, Outputs& outputs) {
+  outputs[0].type.element = call.type(2).element;
+  const auto axis = call.integer("gather_axis");
+  std::optional<Shape> table = call.type(0).shape;
+  if (!axis || !table || table->empty() || call.type(0).element == DataType::Unknown) return;
+  if (call.type(0).element == DataType::UInt8)
+    table->back() = table->back() * Dim(8).exactlyDividedBy(attributeSize(call, "bits"));
+  outputs[0].type.shape = shapeFrom("Gather", {table, call.type(1).shape}, call, {Attribute::of("axis", *axis)});
+}
+
+void inferQuantisedEmbedding(const Call& call, Outputs& outputs) {
+  inferEmbedding(call, outputs);
+  outputs[0].type.element = DataType::Float;
+}
+
+void inferQuantisedLstm(const Call& call, Outputs& outputs) {
+  const Shape input = shapeOfRank(call, 0, {3});
+  const Dim directions = shapeOfRank(call, 1, {3})[0];
+  const Dim hidden = attributeSize(call, "hidden_size");
+  setOutput(outputs, 0, {DataType::Float, Shape{input[0], directions, input[1], hidden}});
+  for (const size_t index : {1, 2}) setOutput(outputs, index, {DataType::Float, Shape{directions, input[1], hidden}});
+}
+
+void inferQuantisedAttention(const Call& call, Outputs& outputs) {
+  const DataType element = call.type(2).element;
+  const Shape input = shapeOfRank(call, 0, {3});
+  const Dim width = shapeOfRank(call, 1, {2})[1].exactlyDividedBy(3);
+  outputs[0].type = {element, Shape{input[0], input[1], width}};
+  const Dim heads = attributeSize(call, "num_heads");
+  const Dim past = call.input(8) ? shapeOfRank(call, 8, {5})[3] : 0;
+  const Dim keys = call.integer("past_present_share_buffer").value_or(0) == 0 ? past + input[1] : Dim();
+  setOutput(outputs, 1, {element, Shape{2, input[0], heads, keys, width.exactlyDividedBy(heads)}});
 }
 
 void inferMultiHead(const Call& call, Outputs& outputs) {
@@ -156,6 +233,21 @@ void inferRuntimeOperator(const Call& call, std::vector<Facts>& outputs) {
       {"RotaryEmbedding", likeInput},
       {"QLinearSigmoid", likeInput},
       {"QLinearLeakyRelu", likeInput},
+      {"QLinearSoftmax", likeInput},
+      {"MoE", likeInput},
+      {"QMoE", likeInput},
+      {"QuantizeLinear", inferQuantize},
+      {"DequantizeLinear", inferDequantize},
+      {"QLinearWhere", inferQuantisedWhere},
+      {"QLinearConcat", inferQuantisedConcat},
+      {"QLinearReduceMean", inferQuantisedMean},
+      {"QLinearAveragePool", windowLike("AveragePool", 0)},
+      {"QLinearConv", windowLike("Conv", 7)},
+      {"GatherBlockQuantized", inferBlockGather},
+      {"QEmbedLayerNormalization", inferQuantisedEmbedding},
+      {"DynamicQuantizeLSTM", inferQuantisedLstm},
+      {"QAttention", inferQuantisedAttention},
+      {"MatMulBnb4", inferBlockProduct},
       {"SimplifiedLayerNormalization", inferSimplifiedNorm},
       {"SkipLayerNormalization", inferSkipNorm},
       {"SkipSimplifiedLayerNormalization", inferSkipNorm},

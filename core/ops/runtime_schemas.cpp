@@ -60,6 +60,10 @@ class Table : TypeSets {
     groupedAttention();
     quantisedElementwise();
     quantisedProducts();
+    quantisers();
+    quantisedWindows();
+    quantisedLayers();
+    experts();
     return std::move(schemas_);
   }
 
@@ -257,6 +261,8 @@ class Table : TypeSets {
     return (isOptional ? optional : needed)(name + "_zero_point", types, "The integer that stands for 0.");
   }
 
+  static AttributeSpec channelsLast() { return whole("channels_last", 0, "1 if the channels are the last axis."); }
+
   void quantisedElementwise() {
     for (const std::string op : {"Add", "Mul"}) {
       add("QLinear" + op, op + " of quantised tensors, with broadcasting.",
@@ -273,7 +279,25 @@ class Table : TypeSets {
         {real("alpha", 0.01F, "The slope below 0.")});
     add("QLinearGlobalAveragePool", "GlobalAveragePool of a quantised tensor.",
         {unary[0], scaleOf("x"), zeroOf("x", bytes, false), scaleOf("y"), zeroOf("y", bytes, false)}, {y},
-        {whole("channels_last", 0, "1 if the channels are the last axis.")});
+        {channelsLast()});
+    add("QLinearSoftmax", "Softmax of a quantised tensor.",
+        {unary[0], scaleOf("X"), zeroOf("x", bytes, true), scaleOf("y"), zeroOf("y", bytes, false)}, {y},
+        {whole("axis", -1, "As in Softmax."), required("opset", "The opset whose Softmax it is.")});
+    add("QLinearReduceMean", "ReduceMean of a quantised tensor.",
+        {needed("data", bytes, "The data."), scaleOf("data"), zeroOf("data", bytes, true), scaleOf("reduced"),
+         zeroOf("reduced", bytes, true)},
+        {needed("reduced", bytes, "The quantised result.")},
+        {{"axes", AttributeType::Ints, true, {}, "As in ReduceMean."}, required("keepdims", "As in ReduceMean.")});
+    add("QLinearWhere", "Where of quantised tensors.",
+        {needed("condition", {"B", {Bool}}, "Where to take X."), unary[0], scaleOf("x"), zeroOf("x", bytes, false),
+         needed("Y", bytes, "The other data."), scaleOf("y"), zeroOf("y", bytes, false), scaleOf("z"),
+         zeroOf("z", bytes, false)},
+        {needed("Z", bytes, "The quantised result.")});
+    Parameter triples = needed("inputs", {"V", {Float, UInt8, Int8}}, "Each tensor, with its scale and zero point.");
+    triples.variadic = true;
+    triples.homogeneous = false;
+    add("QLinearConcat", "Concat of quantised tensors.", {scaleOf("Y"), zeroOf("Y", bytes, false), triples}, {y},
+        {required("axis", "As in Concat.")});
   }
 
   void quantisedProducts() {
@@ -305,6 +329,152 @@ class Table : TypeSets {
         {required("K", "The inner size."), required("N", "The number of columns."),
          required("block_size", "The number of weights that share a scale."), whole("bits", 4, "A weight's width."),
          whole("accuracy_level", 0, "How narrow a type A may be rounded to; 0 keeps it.")});
+  }
+
+  void quantisers() {
+    const Types reals{"T", {Float, Float16}};
+    const DataType int4 = *dataTypeNamed("int4");
+    const DataType uint4 = *dataTypeNamed("uint4");
+    const Types narrow{"Q", {UInt8, Int8, UInt16, Int16, uint4, int4}};
+    Types integers = narrow;
+    integers.allowed.push_back(Int32);
+    const AttributeSpec axis = open("axis", AttributeType::Int, "The axis with a scale for each index, if any.");
+    add("QuantizeLinear", "QuantizeLinear with types of 4 and 16 bits, at any opset.",
+        {needed("x", reals, "The data."), needed("y_scale", reals, "The size of a step."), zeroOf("y", narrow, true)},
+        {needed("y", narrow, "Shaped like x.")}, {axis});
+    add("DequantizeLinear", "DequantizeLinear with types of 4 and 16 bits, at any opset.",
+        {needed("x", integers, "The data."), needed("x_scale", reals, "The size of a step."),
+         zeroOf("x", integers, true)},
+        {needed("y", reals, "Shaped like x.")}, {axis});
+    const Types packed{"Q", {UInt8, uint4, int4}};
+    add("GatherBlockQuantized", "Gather from a table that is quantised in blocks, dequantising what it takes.",
+        {needed("data", packed, "The table. As uint8, each byte of its last axis holds `8 / bits` numbers."),
+         needed("indices", {"I", {Int32, Int64}}, "As in Gather."), needed("scales", single, "One for each block."),
+         optional("zero_points", packed, "One for each block.")},
+        {needed("output", single, "As in Gather.")},
+        {whole("bits", 4, "A number's width."), whole("block_size", 128, "How many numbers share a scale."),
+         whole("gather_axis", 0, "Gather's axis."), whole("quantize_axis", 1, "The axis that is cut into blocks.")});
+  }
+
+  void quantisedWindows() {
+    using enum AttributeType;
+    const std::vector<AttributeSpec> window{{"auto_pad", String, false, "NOTSET", "As in Conv."},
+                                            open("pads", Ints, "As in Conv."),
+                                            open("strides", Ints, "As in Conv."),
+                                            channelsLast()};
+    std::vector pool = window;
+    pool.insert(pool.end(), {{"kernel_shape", Ints, true, {}, "As in AveragePool."},
+                             whole("ceil_mode", 0, "As in AveragePool."),
+                             whole("count_include_pad", 0, "As in AveragePool.")});
+    add("QLinearAveragePool", "AveragePool of a quantised tensor.",
+        {needed("X", bytes, "The data."), scaleOf("x"), zeroOf("x", bytes, true), scaleOf("y"),
+         zeroOf("y", bytes, true)},
+        {needed("Y", bytes, "The quantised result.")}, pool);
+    std::vector conv = window;
+    conv.insert(conv.end(), {open("kernel_shape", Ints, "As in Conv."), open("dilations", Ints, "As in Conv."),
+                             whole("group", 1, "As in Conv.")});
+    const Types result{"Z", bytes.allowed};
+    add("QLinearConv", "The standard QLinearConv, with the channels second or last.",
+        {needed("x", bytes, "The data."), scaleOf("x"), zeroOf("x", bytes, false),
+         needed("w", otherBytes, "As in Conv."), scaleOf("w"), zeroOf("w", otherBytes, false), scaleOf("y"),
+         zeroOf("y", result, false), optional("B", int32, "The bias, in steps of `x_scale * w_scale`.")},
+        {needed("y", result, "The quantised result.")}, conv);
+  }
+
+  void quantisedLayers() {
+    using enum AttributeType;
+    const Types reals{"T", {DataType::Float, Float16}};
+    add("QAttention", "Attention with a quantised input and quantised weights.",
+        {needed("input", bytes, "[batch, length, width]."),
+         needed("weight", otherBytes, "The projections to queries, keys and values, side by side."),
+         needed("bias", reals, "Their biases, end to end."), needed("input_scale", reals, "The input's step."),
+         needed("weight_scale", reals, "One step, or one for each column."),
+         optional("mask_index", int32, "As in Attention."), zeroOf("input", bytes, true),
+         zeroOf("weight", otherBytes, true), optional("past", reals, "[2, batch, heads, past, size].")},
+        {needed("output", reals, "[batch, length, the values' width]."),
+         optional("present", reals, "The past with the new keys and values.")},
+        {required("num_heads", "The number of heads."), scoreScale(), whole("unidirectional", 0, "As in Attention."),
+         open("mask_filter_value", Float, "As in Attention."), open("do_rotary", Int, "As in Attention."),
+         open("past_present_share_buffer", Int, "As in Attention.")});
+
+    const std::vector<std::string> tables{"word_embedding", "position_embedding", "segment_embedding", "gamma", "beta"};
+    const auto unlessSegment = [](const std::string& table) {
+      return table.starts_with("segment") ? optional : needed;
+    };
+    std::vector inputs{needed("input_ids", int32, "[batch, length]."),
+                       optional("segment_ids", int32, "[batch, length].")};
+    for (const std::string& table : tables) {
+      const std::string name = table.starts_with("segment") ? table : table + "_quant";
+      inputs.push_back(unlessSegment(table)(name, bytes, "As in EmbedLayerNormalization."));
+    }
+    inputs.push_back(optional("mask", int32, "0 for padding, [batch, length]."));
+    for (const std::string& table : tables)
+      inputs.push_back(unlessSegment(table)(table + "_scale", floats, "The size of a step."));
+    for (const std::string& table : tables) inputs.push_back(zeroOf(table, bytes, table.starts_with("segment")));
+    add("QEmbedLayerNormalization", "EmbedLayerNormalization with quantised tables.", inputs,
+        {needed("layernorm_out", floats, "[batch, length, width]."),
+         needed("mask_index_out", int32, "The number of real tokens, [batch].")},
+        {real("epsilon", 1e-12F, "Added under the root.")});
+
+    add("DynamicQuantizeLSTM", "LSTM with quantised weights, which are transposed.",
+        {needed("X", floats, "[length, batch, width]."), needed("W", bytes, "[directions, width, 4 * hidden_size]."),
+         needed("R", bytes, "[directions, hidden_size, 4 * hidden_size]."), optional("B", floats, "As in LSTM."),
+         optional("sequence_lens", int32, "As in LSTM."), optional("initial_h", floats, "As in LSTM."),
+         optional("initial_c", floats, "As in LSTM."), optional("P", floats, "As in LSTM."), scaleOf("W"),
+         zeroOf("W", bytes, false), scaleOf("R"), zeroOf("R", bytes, false)},
+        {optional("Y", floats, "As in LSTM."), optional("Y_h", floats, "As in LSTM."),
+         optional("Y_c", floats, "As in LSTM.")},
+        {open("activations", Strings, "As in LSTM."),
+         open("activation_alpha", Floats, "As in LSTM."),
+         open("activation_beta", Floats, "As in LSTM."),
+         open("clip", Float, "As in LSTM."),
+         {"direction", String, false, "forward", "As in LSTM."},
+         open("hidden_size", Int, "As in LSTM."),
+         whole("input_forget", 0, "As in LSTM.")});
+
+    add("MatMulBnb4", "MatMul with a weight of 4-bit floats, quantised in blocks.",
+        {needed("A", single, "[..., K]."), needed("B", {"W", {UInt8}}, "The packed weight."),
+         needed("absmax", single, "The largest magnitude of each block.")},
+        {needed("Y", single, "[..., N].")},
+        {required("K", "The inner size."), required("N", "The number of columns."),
+         required("block_size", "The number of weights that share a scale."),
+         required("quant_type", "0 for FP4, 1 for NF4."), whole("training_mode", 0, "1 while training."),
+         whole("transB", 1, "0 swaps the roles of K and N.")});
+  }
+
+  void experts() {
+    const std::vector common{
+        whole("k", 1, "How many experts each row goes to."),
+        AttributeSpec{"activation_type", AttributeType::String, false, "relu", "relu, gelu, silu, swiglu or identity."},
+        real("activation_alpha", 1, "The activation's alpha."),
+        real("activation_beta", 0, "The activation's beta."),
+        whole("normalize_routing_weights", 0, "1 makes the chosen experts' weights sum to 1."),
+        whole("swiglu_fusion", 0, "How fc1 holds both halves of a SwiGLU: 1 interleaved, 2 end to end."),
+        open("swiglu_limit", AttributeType::Float, "A bound on SwiGLU's inputs."),
+        whole("use_sparse_mixer", 0, "1 routes with the sparse mixer.")};
+    const Types packed{"W", {UInt8}};
+    std::vector plain{needed("input", single, "[rows, width] or [batch, length, width]."),
+                      needed("router_probs", single, "[rows, experts].")};
+    std::vector quantised = plain;
+    for (const std::string layer : {"fc1", "fc2", "fc3"}) {
+      const auto weight = layer == "fc3" ? optional : needed;
+      const Parameter bias = optional(layer + "_experts_bias", single, "Each expert's bias in this layer.");
+      plain.insert(plain.end(),
+                   {weight(layer + "_experts_weights", single, "Each expert's weight in this layer."), bias});
+      quantised.insert(quantised.end(),
+                       {weight(layer + "_experts_weights", packed, "Each expert's packed weight in this layer."),
+                        weight(layer + "_scales", {"S", single.allowed}, "Their steps."), bias});
+    }
+    for (const std::string layer : {"fc1", "fc2", "fc3"})
+      quantised.push_back(optional(layer + "_zero_points", packed, "The integers that stand for 0."));
+    const Parameter output = needed("output", single, "Shaped like input.");
+    add("MoE", "A mixture of experts: each row goes through the feed-forward layers that the router picks.", plain,
+        {output}, common);
+    std::vector attributes = common;
+    attributes.insert(attributes.end(),
+                      {whole("expert_weight_bits", 4, "A weight's width."),
+                       open("block_size", AttributeType::Int, "How many weights share a scale, if not a whole row.")});
+    add("QMoE", "MoE with quantised weights.", quantised, {output}, attributes);
   }
 
   std::vector<Schema> schemas_;

@@ -175,6 +175,12 @@ TensorPtr Call::tensorFor(const Operand& operand, const Attribute::Content& cont
 
 std::string Call::changedMeaning() const {
   if (op.is("GroupNormalization") && opset < 21) return "before opset 21 its scale and bias are per group";
+  if (op.is("PRelu") && opset < 7) {
+    const std::optional<Shape>& slope = type(1).shape;
+    const bool isAlike =
+        slope && (productOf(slope->begin(), slope->end()) == 1 || slope == type(0).shape || type(0).rank() == 2);
+    return isAlike ? "" : "before opset 7 its slope runs along the channels";
+  }
   if (opset >= 13 || !op.isOneOf({"Softmax", "LogSoftmax", "Hardmax"})) return {};
   const auto axis = integer("axis");
   const std::optional<Shape>& shape = type(0).shape;

@@ -4,6 +4,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
+#include "core/ops/composite.h"
 #include "core/ops/traits.h"
 
 namespace graft {
@@ -37,11 +38,38 @@ int opsetOfValue(const Attribute& attribute) {
   return attribute.name == "mode" && *text == "cubic" ? 11 : 0;
 }
 
+/// What a call does that an opset does not allow, where its schema does not show it.
+std::string_view missingUse(const Call& call, int opset) {
+  const Op op = call.op;
+  if (op.is("GridSample") && opset < 20 && call.type(0).rank().value_or(4) != 4) return "input of this rank";
+  if (op.isOneOf({"QuantizeLinear", "DequantizeLinear"}) && opset < 13 && call.type(1).rank() > 0 &&
+      call.type(1).shape != Shape{1}) {
+    return "scale for each channel";
+  }
+  if (op.is("Resize") && opset >= 13 && call.text("coordinate_transformation_mode") == "tf_half_pixel_for_nn")
+    return "tf_half_pixel_for_nn";
+  if (opset < 11 && op.isOneOf({"Flatten", "Squeeze", "Unsqueeze"})) {
+    const Sizes axes = call.integers(op.is("Flatten") ? "axis" : "axes").value_or(Sizes());
+    if (std::ranges::any_of(axes, [](int64_t axis) { return axis < 0; })) return "negative axis";
+  }
+  return {};
+}
+
+const Parameter& parameterAt(const std::vector<Parameter>& parameters, size_t slot) {
+  return parameters[std::min(slot, parameters.size() - 1)];
+}
+
+/// The name of the type, if the parameter does not take it.
+std::string refusedType(const Schema& schema, const Parameter& parameter, const Type& type) {
+  if (type.composite) return refusedComposite(schema, parameter, *type.composite);
+  return type.element == DataType::Unknown || contains(parameter.types, type.element) ? "" : nameOf(type.element);
+}
+
 class Speller {
  public:
   Speller(const Call& newest, const Form& target, int opset) : call_(newest), target_(target), opset_(opset) {}
 
-  Respelled spell() && {
+  Respelled spell(std::span<const Facts> outputs) && {
     for (const Attribute& attribute : call_.attributes) {
       if (!target_.find(attribute.name)) return lacking(attribute.name);
     }
@@ -50,17 +78,14 @@ class Speller {
     }
     completeSplitAndResize();
     const Schema& own = *target_.own;
-    for (size_t slot = 0; slot < std::max(own.inputs.size(), inputs_.size()); ++slot) {
-      const Parameter& parameter = own.inputs[std::min(slot, own.inputs.size() - 1)];
-      if (slot >= inputs_.size() || !inputs_[slot]) {
-        if (parameter.optional || parameter.variadic) continue;
+    for (size_t slot = 0; slot < own.inputs.size(); ++slot) {
+      const Parameter& parameter = own.inputs[slot];
+      if ((slot >= inputs_.size() || !inputs_[slot]) && !parameter.optional && !parameter.variadic)
         return {.missing = fmt::format("{} without {}", call_.op.name(), parameter.name)};
-      }
-      const DataType element = inputs_[slot].facts->type.element;
-      if (element != DataType::Unknown && !contains(parameter.types, element)) {
-        return {.missing = fmt::format("{} on {}", call_.op.name(), nameOf(element)), .lacksType = true};
-      }
     }
+    if (std::string missing = missingType(own, inputs_, outputs); !missing.empty())
+      return {.missing = std::move(missing), .lacksType = true};
+    if (const std::string_view use = missingUse(call_, opset_); !use.empty()) return lacking(use);
     if (call_.outputCount > own.outputs.size() && !own.outputs.back().variadic) return lacking("last output");
     Call result(call_.op, opset_, std::move(inputs_), std::move(attributes_), call_.outputCount);
     if (!result.changedMeaning().empty()) return {.missing = "this " + call_.op.name()};
@@ -183,15 +208,41 @@ Call inNewestForm(const Call& call) {
   return {call.op, INT32_MAX, std::move(inputs), std::move(attributes), call.outputCount};
 }
 
-Respelled respell(const Call& newest, int opset) {
-  const Form* target = formOf(newest.op, opset);
-  if (!target || target->own->deprecated) return {.missing = newest.op.name()};
-  return Speller(newest, *target, opset).spell();
+std::string missingType(const Schema& schema, std::span<const Input> inputs, std::span<const Facts> outputs) {
+  const std::string& name = schema.op.name();
+  std::vector<std::pair<std::string_view, DataType>> bound;
+  const auto check = [&](const Parameter& parameter, const Type& type, std::string_view relation) -> std::string {
+    if (const std::string refused = refusedType(schema, parameter, type); !refused.empty())
+      return fmt::format("{} {} {}", name, relation, refused);
+    if (type.element == DataType::Unknown || !parameter.homogeneous) return {};
+    const auto first = std::ranges::find(bound, parameter.typeVariable, &decltype(bound)::value_type::first);
+    if (first == bound.end()) {
+      bound.emplace_back(parameter.typeVariable, type.element);
+    } else if (first->second != type.element) {
+      return fmt::format("{} on both {} and {}", name, nameOf(first->second), nameOf(type.element));
+    }
+    return {};
+  };
+  std::string missing;
+  for (size_t slot = 0; slot < inputs.size() && !schema.inputs.empty() && missing.empty(); ++slot) {
+    if (inputs[slot]) missing = check(parameterAt(schema.inputs, slot), inputs[slot].facts->type, "on");
+  }
+  for (size_t slot = 0; slot < outputs.size() && missing.empty(); ++slot) {
+    if (slot < schema.outputs.size() || schema.outputs.back().variadic)
+      missing = check(parameterAt(schema.outputs, slot), outputs[slot].type, "that gives");
+  }
+  return missing;
 }
 
-int firstOpsetFor(const Call& newest, int opset) {
+Respelled respell(const Call& newest, int opset, std::span<const Facts> outputs) {
+  const Form* target = formOf(newest.op, opset);
+  if (!target || target->own->deprecated) return {.missing = newest.op.name()};
+  return Speller(newest, *target, opset).spell(outputs);
+}
+
+int firstOpsetFor(const Call& newest, int opset, std::span<const Facts> outputs) {
   for (int next = opset + 1; next <= newestOpset(newest.op.domain()); ++next) {
-    if (respell(newest, next).call) return next;
+    if (respell(newest, next, outputs).call) return next;
   }
   return 0;
 }

@@ -18,10 +18,13 @@ struct Respelled {
   bool lacksType = false;
 };
 
-/// `newest` as `opset` spells it.
-Respelled respell(const Call& newest, int opset);
+/// `newest` as `opset` spells it. `outputs` are its results, as far as they are known.
+Respelled respell(const Call& newest, int opset, std::span<const Facts> outputs = {});
 
 /// The lowest opset above `opset` that can express `newest`, or 0.
-int firstOpsetFor(const Call& newest, int opset);
+int firstOpsetFor(const Call& newest, int opset, std::span<const Facts> outputs = {});
+
+/// The types among these that `schema` does not take, as in "Clip on int32"; or else empty.
+std::string missingType(const Schema& schema, std::span<const Input> inputs, std::span<const Facts> outputs);
 
 }  // namespace graft

@@ -4,8 +4,10 @@
 
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"
+#include "core/graph/size_kind.h"
 #include "core/ops/infer_model.h"
 #include "core/ops/spelling.h"
+#include "core/ops/windows.h"
 #include "core/rewrite/commit.h"
 
 namespace graft {
@@ -16,10 +18,32 @@ bool spelledAlike(const Call& a, const Call& b) {
     const Attribute* other = b.attribute(attribute.name);
     return other && attribute.sameValueAs(*other);
   };
-  for (size_t slot = 0; slot < std::max(a.inputs.size(), b.inputs.size()); ++slot) {
-    if (a.input(slot).facts != b.input(slot).facts) return false;
-  }
+  if (!std::ranges::equal(a.inputs, b.inputs, {}, &Input::facts, &Input::facts)) return false;
   return a.op == b.op && a.attributes.size() == b.attributes.size() && std::ranges::all_of(a.attributes, inBoth);
+}
+
+/// From opset 18 on, a Split without sizes may have a shorter last part, and ONNX Runtime refuses it an empty axis.
+bool splitNeedsSizes(const Call& old, int target) {
+  if (!old.op.is("Split") || old.isGiven("split") || (old.opset < 18) == (target < 18)) return false;
+  const std::optional<Shape>& shape = old.type(0).shape;
+  const int64_t axis = old.integer("axis").value_or(-1);
+  const Dim size = shape && axis >= 0 && axis < std::ssize(*shape) ? (*shape)[axis] : Dim();
+  return target < 18 ? size.exactlyDividedBy(static_cast<int64_t>(old.outputCount)).isUnknown() : !isPositive(size);
+}
+
+/// The sizes of a Split's parts, computed when the model runs.
+Datum computedSplitSizes(Plan& plan, const Call& split, ValueId data) {
+  const auto axis = split.integer("axis");
+  if (!axis) fail("its axis comes from the function's caller");
+  const auto parts = static_cast<int64_t>(split.outputCount);
+  const auto call = [&](std::string_view op, std::vector<Datum> inputs) {
+    return plan.plan({Op(op), {}, std::move(inputs)});
+  };
+  const Datum total = call("Gather", {call("Shape", {data}), Tensor::ofIntegers(Sizes{*axis})});
+  const Datum part = call("Div", {call("Add", {total, parts - 1}), parts});
+  std::vector<Datum> sizes(parts, part);
+  sizes.back() = call("Sub", {total, call("Mul", {part, parts - 1})});
+  return plan.plan({Op("Concat"), {}, std::move(sizes), {{"axis", int64_t{0}}}});
 }
 
 /// The call in the newest opset, where even its operator or its attributes' names may be others.
@@ -44,13 +68,34 @@ Call modernised(const Call& old, int target) {
           call.op.is("Constant") && target < 12 && attributes.size() == 1 ? constantOf(attributes[0]) : nullptr) {
     attributes = {Attribute::of("value", tensor)};
   }
-  // A Split into unequal parts is left to `num_outputs` only from opset 18 on.
-  if (const auto sizes = call.op.is("Split") && old.opset >= 18 && target < 18 && !call.input(1)
-                             ? call.integers("split")
-                             : std::nullopt) {
+  if (const auto sizes = splitNeedsSizes(old, target) ? call.integers("split") : std::nullopt)
     call.inputs = {call.input(0), Input::of(Tensor::ofIntegers(*sizes))};
-  }
   return {call.op, INT32_MAX, call.inputs, std::move(attributes), call.outputCount};
+}
+
+/// Throws where the last window of a pool that rounds up would be treated differently.
+void checkLastWindow(const Call& pool, bool crosses19, bool crosses22) {
+  if (pool.integer("ceil_mode") == 0) return;
+  const auto axes = windowAxes(pool);
+  const auto holds = [&](auto test) { return !axes || std::ranges::any_of(*axes, test); };
+  if (crosses19 && pool.op.is("AveragePool") && pool.integer("count_include_pad") != 0 &&
+      holds(&WindowAxis::mayOverhang))
+    fail("ONNX Runtime averages a last window that overhangs differently from opset 19 on");
+  if (crosses22 && holds(&WindowAxis::mayStartInPadding))
+    fail("a last window that starts in the padding counts before opset 22, and not from then on");
+}
+
+/// Before opset 11 both branches of an If give the same shapes.
+void checkBranchesAgree(const Model& model, const Node& node) {
+  const std::vector<GraphId> bodies = node.bodies();
+  const auto mayAgree = [&](const Declaration& a, const Declaration& b) {
+    const std::optional<Shape>& left = model[a.value].facts.type.shape;
+    const std::optional<Shape>& right = model[b.value].facts.type.shape;
+    return !left || !right ||
+           std::ranges::equal(*left, *right, [](Dim m, Dim n) { return !m.isKnown() || !n.isKnown() || m == n; });
+  };
+  if (!std::ranges::equal(model[bodies.front()].outputs, model[bodies.back()].outputs, mayAgree))
+    fail("before opset 11 its branches must give the same shapes");
 }
 
 /// Throws for the changes between opsets that no spelling makes up for.
@@ -60,6 +105,11 @@ void checkMeaningStays(const Model& model, const Node& node, const Call& newest,
       model[node.outputs[1]].isUsed()) {
     fail("the type of its mask changed at opset 10");
   }
+  if (node.op.isOneOf({"Dropout", "BatchNormalization"}) && own < 7) {
+    const Attribute* isTest = node.attribute("is_test");
+    if (!isTest || integersOf(isTest->content) == Sizes{0}) fail("without `is_test` it trains before opset 7");
+  }
+  if (node.op.isOneOf({"MaxPool", "AveragePool", "LpPool"})) checkLastWindow(newest, crosses(19), crosses(22));
   if (!node.op.is("Resize") || !crosses(11) || newest.text("mode") != "nearest" || !newest.input(2)) return;
   // ONNX Runtime rounds up there, and down along an axis that grows.
   const TensorPtr& scales = newest.input(2).constant;
@@ -129,22 +179,44 @@ class Converter {
     old.form = formOf(node.op, own);
     if (!old.form || (!node.bodies().empty() && !formOf(node.op, target_)))
       fail("the two opsets have no such operator in common");
-    if (!node.bodies().empty()) return;
+    auto outputs = mapped(node.outputs, [&](ValueId output) { return output ? model_[output].facts : Facts(); });
+    if (node.op.is("Dropout")) outputs.resize(1);  // Its mask changes its type with the opset.
+    if (!node.bodies().empty()) {
+      const std::string missing = missingType(*formOf(node.op, target_)->own, old.inputs, outputs);
+      if (!missing.empty()) fail("that opset lacks {}", missing);
+      if (node.op.is("If") && own >= 11 && target_ < 11) checkBranchesAgree(model_, node);
+      return;
+    }
 
     const std::string change = old.changedMeaning();
     const bool isSoftmax = node.op.isOneOf({"Softmax", "LogSoftmax", "Hardmax"});
     if (!change.empty() && isSoftmax && target_ < 13) return;
     if (!change.empty() && !isSoftmax) fail("{}", change);
     const Call newest = modernised(old, target_);
-    const Respelled spelled = respell(newest, target_);
+    const Respelled spelled = respell(newest, target_, outputs);
+    if (spelled.lacksType && canBeInitializer(node)) {
+      replace(id, newest, old);
+      return;
+    }
     if (!spelled.call) fail("that opset lacks {}", spelled.missing);
     checkMeaningStays(model_, node, newest, own, target_);
-    if (change.empty() && spelledAlike(old, *spelled.call)) return;
+    const bool computesSizes = splitNeedsSizes(old, target_) && !newest.input(1);
+    if (computesSizes && target_ < 13)
+      fail("its last part may be shorter, and that opset needs constant sizes for that");
+    if (change.empty() && !computesSizes && spelledAlike(old, *spelled.call)) return;
     if (node.op.isOneOf({"Clip", "Pad"}) && spelled.call->inputs.size() > (node.op.is("Pad") ? 2U : 1U) &&
         old.type(0).element == DataType::Unknown) {
       fail("its attributes become inputs of its own type, which is not known");
     }
     replace(id, change.empty() ? std::optional(newest) : std::nullopt, old);
+  }
+
+  /// Before opset 9 a Constant holds floats only, but an initializer anything.
+  bool canBeInitializer(const Node& node) const {
+    const ValueId output = firstOutput(node);
+    return node.isConstant() && target_ < 9 && output && model_[output].constant &&
+           model_[output].constant->element() < DataType::BFloat16 && !model_[model_.rootOf(node.graph)].isFunction &&
+           (model_.irVersion >= 4 || node.graph == Model::mainGraph);
   }
 
   /// Without `newest`, the node is an old Softmax over several axes.
@@ -161,17 +233,23 @@ class Converter {
       const auto entryOf = [](const Attribute& item) {
         return Keywords::Entry{item.name, std::make_shared<const Attribute>(item)};
       };
+      std::vector<Datum> inputs = mapped(newest->inputs, datumOf);
+      if (splitNeedsSizes(old, target_) && !newest->input(1))
+        inputs = {inputs[0], computedSplitSizes(plan, old, node.inputs[0])};
       made = plan.plan({newest->op,
                         {},
-                        mapped(newest->inputs, datumOf),
+                        std::move(inputs),
                         mapped(newest->attributes, entryOf),
                         mapped(node.outputs, [](ValueId output) { return static_cast<bool>(output); })});
     } else {
       const auto axis = old.integer("axis");
       if (!axis) fail("its axis comes from the function's caller");
       const Datum rows = plan.plan({Op("Flatten"), {}, {node.inputs[0]}, {{"axis", *axis}}});
-      made = plan.plan(
-          {Op("Reshape"), {}, {plan.plan({node.op, {}, {rows}}), plan.plan({Op("Shape"), {}, {node.inputs[0]}})}});
+      // Without `allowzero`, an empty axis would copy a size of the rows.
+      made = plan.plan({Op("Reshape"),
+                        {},
+                        {plan.plan({node.op, {}, {rows}}), plan.plan({Op("Shape"), {}, {node.inputs[0]}})},
+                        {{"allowzero", target_ >= 14 ? Datum(int64_t{1}) : Datum(None{})}}});
     }
     if (const auto* gap = made.get<Unproven>()) fail("{}", *gap->why);
     std::vector<Result> results;

@@ -335,11 +335,14 @@ class Assessor {
   void objections() {
     for (const Result& result : attempt_.results) {
       std::optional<Objection> objection = checkResult(plan(), result, attempt_.removed);
+      if (!objection) objection = checkEmptyTensors(plan(), result, ids_);
+      if (!objection) objection = checkRecursion(plan(), result);
       if (!objection) continue;
       using enum Objection::Kind;
-      add({.kind = objection->kind == Type    ? DifferenceKind::Type
-                   : objection->kind == Shape ? DifferenceKind::Shape
-                                              : DifferenceKind::Unproven,
+      add({.kind = objection->kind == Type        ? DifferenceKind::Type
+                   : objection->kind == Shape     ? DifferenceKind::Shape
+                   : objection->kind == Condition ? DifferenceKind::Condition
+                                                  : DifferenceKind::Unproven,
            .node = model_[result.replaced].producer,
            .span = result.span,
            .expectedText = std::move(objection->expected),

@@ -1,13 +1,12 @@
 #include "core/replacement/plan.h"
 
-#include <cmath>
-
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/eval/compute.h"
 #include "core/ops/infer.h"
 #include "core/ops/spelling.h"
 #include "core/replacement/literals.h"
+#include "core/replacement/precision.h"
 
 namespace graft {
 namespace {
@@ -67,18 +66,6 @@ std::string mixedTypes(const Call& call) {
   return {};
 }
 
-bool isFinite(const Tensor& tensor) {
-  // Only float16 is narrow enough for weights to overflow in practice, and checking costs a pass over them.
-  if (tensor.element() != DataType::Float16 &&
-      (tensor.count() > longestList || !isFloat(tensor.element()) || !isPlain(tensor.element())))
-    return true;
-  const Bytes bytes = tensor.bytes();
-  for (int64_t i = 0; i < tensor.count(); ++i) {
-    if (!std::isfinite(loadNumber(tensor.element(), bytes->data(), i))) return false;
-  }
-  return true;
-}
-
 }  // namespace
 
 Plan::Plan(const Model& model, GraphId graph, bool computesConstants)
@@ -92,6 +79,11 @@ int Plan::add(PlannedValue value) {
 int Plan::addLiteral(TensorPtr tensor) {
   Facts facts = tensor->facts();
   return add({.facts = std::move(facts), .constant = std::move(tensor), .isConstant = true});
+}
+
+void Plan::setInput(int node, size_t slot, TensorPtr literal) {
+  const int index = addLiteral(std::move(literal));
+  nodes_[node].call.inputs[slot] = {&values_[index].facts, values_[index].constant, static_cast<uint32_t>(index)};
 }
 
 int Plan::valueOf(const Datum& datum, DataType element, Datum& problem) {
@@ -207,7 +199,7 @@ Datum Plan::plan(OperatorCall call) {
     node.refusal = {Refusal::Kind::Shape, call.span,
                     fmt::format("the new {} would not be valid: {}", call.op.name(), inferred.error)};
   } else if (!node.computed && form) {
-    node.refusal = spell(node, call.span);
+    node.refusal = spell(node, inferred.outputs, call.span);
   }
 
   std::vector<Datum> outputs(listed, None{});
@@ -223,12 +215,12 @@ Datum Plan::plan(OperatorCall call) {
   return givesList ? makeList(std::move(outputs)) : outputs[0];
 }
 
-std::optional<Refusal> Plan::spell(PlannedNode& node, Span span) {
+std::optional<Refusal> Plan::spell(PlannedNode& node, std::span<const Facts> outputs, Span span) {
   const Op op = node.call.op;
   const int imported = context_.model.opset(context_.graph, op.domain());
   // A domain that is new to the model is imported at the oldest version that will do.
-  const int opset = imported > 0 ? imported : std::max(firstOpsetFor(node.call, 0), 1);
-  Respelled spelled = respell(node.call, opset);
+  const int opset = imported > 0 ? imported : std::max(firstOpsetFor(node.call, 0, outputs), 1);
+  Respelled spelled = respell(node.call, opset, outputs);
   if (spelled.call) {
     node.call = std::move(*spelled.call);
     for (Input& input : node.call.inputs) {
@@ -236,13 +228,13 @@ std::optional<Refusal> Plan::spell(PlannedNode& node, Span span) {
     }
     return std::nullopt;
   }
-  if (const int needed = firstOpsetFor(node.call, opset)) {
+  if (const int needed = firstOpsetFor(node.call, opset, outputs)) {
     const std::string domain = op.domain().empty() ? "" : " of " + op.domain();
     return Refusal{Refusal::Kind::Opset, span,
                    fmt::format("{} needs opset {}{}; the model has {}", spelled.missing, needed, domain, opset),
                    op.domain().empty() ? needed : 0};
   }
-  const Respelled newest = respell(node.call, std::max(opset, newestOpset(op.domain())));
+  const Respelled newest = respell(node.call, std::max(opset, newestOpset(op.domain())), outputs);
   return Refusal{newest.lacksType ? Refusal::Kind::Type : Refusal::Kind::Opset, span,
                  fmt::format("no opset from {} on has {}", opset, newest.missing)};
 }
@@ -290,10 +282,7 @@ TensorPtr Plan::computed(int index) {
     const std::vector<TensorPtr> results = compute(call);
     for (size_t i = 0; i < results.size(); ++i) {
       if (node.outputs[i] < 0) continue;
-      const auto finiteInput = [](const Input& input) { return !input || isFinite(*input.constant); };
-      if (!isFinite(*results[i]) && std::ranges::all_of(call.inputs, finiteInput)) {
-        fail("{} would give a weight that is not a finite {}", call.op.name(), nameOf(results[i]->element()));
-      }
+      checkRange(call, i, *results[i]);
       values_[node.outputs[i]].constant = results[i];
       values_[node.outputs[i]].facts = results[i]->facts();
     }

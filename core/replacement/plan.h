@@ -60,6 +60,8 @@ class Plan : public Planner {
   std::vector<ValueId> leavesOf(const std::vector<int>& values) const;
   /// A constant value's tensor. Throws where it cannot be computed.
   TensorPtr computed(int index);
+  /// Gives a node a literal in place of an input that means the same.
+  void setInput(int node, size_t slot, TensorPtr literal);
 
   Datum plan(OperatorCall call) override;
   const Facts& factsOf(Planned planned) const override { return values_[planned.index].facts; }
@@ -72,7 +74,7 @@ class Plan : public Planner {
   /// Both return Unproven on failure, and else something unbound.
   Datum resolveInputs(const OperatorCall& call, const Form* form, std::vector<Input>& inputs);
   Datum resolveOutputs(OperatorCall& call) const;
-  std::optional<Refusal> spell(PlannedNode& node, Span span);
+  std::optional<Refusal> spell(PlannedNode& node, std::span<const Facts> outputs, Span span);
 
   Context context_;
   bool computesConstants_;

@@ -2,8 +2,10 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
+#include "core/graph/lookout.h"
 #include "core/graph/queries.h"
 #include "core/graph/transaction.h"
+#include "core/ops/empty_tensors.h"
 #include "core/ops/traits.h"
 
 namespace graft {
@@ -59,7 +61,99 @@ ValueId droppedBroadcast(const Plan& plan, const Result& result, const Node& nod
   return {};
 }
 
+/// The sizes that are above 0 wherever these nodes run.
+Shape positiveSizes(const Model& model, std::span<const NodeId> nodes) {
+  Shape sizes;
+  for (const NodeId id : nodes) {
+    if (const ValueId output = firstOutput(model[id]))
+      append(sizes, sizesProvenPositive(Call(model, id), model[output].facts.type.shape));
+  }
+  return sizes;
+}
+
+/// Whether one of the nodes is the same Reshape of the same shape as `call`, or the same kernel on an unknown rank.
+bool failsAlike(const Model& model, std::span<const NodeId> nodes, const Call& call) {
+  return std::ranges::any_of(nodes, [&](NodeId id) {
+    if (model[id].op != call.op) return false;
+    const Call old(model, id);
+    if (!old.form || old.type(0).shape != call.type(0).shape) return false;
+    return call.op.is("Reshape") ? old.dims("shape") == call.dims("shape") : !call.type(0).shape;
+  });
+}
+
+/// Puts a number, or a 0 that copies the size, in place of the -1 of a constant target, if one will do.
+bool solveOpenSize(Plan& plan, int index, const Shape& result) {
+  const Call& call = plan.node(index).call;
+  std::optional<Sizes> target = call.integers("shape");
+  const size_t open = *openAxisOf(call);
+  const Dim size = result[open];
+  const std::optional<Shape>& source = call.type(0).shape;
+  const bool stays = call.integer("allowzero") == 0 && source && open < source->size() && (*source)[open] == size;
+  if (!target || !call.input(1) || !(stays || (size.isKnown() && size != 0))) return false;
+  (*target)[open] = stays ? 0 : size.value();
+  plan.setInput(index, 1, Tensor::ofIntegers(*target));
+  return true;
+}
+
+/// Whether running the function `from` may run `to`.
+bool reaches(const Model& model, GraphId from, GraphId to) {
+  std::vector<GraphId> graphs{from};
+  for (size_t i = 0; i < graphs.size(); ++i) {
+    if (graphs[i] == to) return true;
+    for (const NodeId id : model.nodesOf(graphs[i])) {
+      append(graphs, model[id].bodies());
+      if (const GraphId callee = model.calleeOf(model[id])) addOnce(graphs, callee);
+    }
+  }
+  return false;
+}
+
 }  // namespace
+
+std::optional<Objection> checkEmptyTensors(Plan& plan, const Result& result, std::span<const NodeId> matched) {
+  const Model& model = plan.context().model;
+  for (const int index : plan.nodesFor({result.value})) {
+    const PlannedNode& node = plan.node(index);
+    if (node.computed || node.outputs[0] < 0) continue;
+    const std::optional<Shape>& shape = plan.value(node.outputs[0]).facts.type.shape;
+    const bool isReshape = node.call.op.is("Reshape");
+    Shape open = sizesThatMustBePositive(node.call, shape);
+    Shape given;
+    const auto isSafe = [&](Dim size) { return isReshape ? isPositive(size, given) : isLength(size, given); };
+    std::erase_if(open, isSafe);
+    if (open.empty()) continue;
+    given = positiveSizes(model, matched);
+    std::erase_if(open, isSafe);
+    if (open.empty() || failsAlike(model, matched, node.call) || (isReshape && solveOpenSize(plan, index, *shape)))
+      continue;
+    const std::string size = open[0].isAnonymous() ? "a size" : "the size " + open[0].text();
+    return Objection{
+        Objection::Kind::Unproven, "a size above 0", open[0].text(),
+        isReshape
+            ? fmt::format("the new Reshape would have a -1 beside {} that may be 0", size)
+            : fmt::format("the new {} fails on an empty tensor, and would get {} that may be 0 where no input is empty",
+                          node.call.op.name(), size)};
+  }
+  return std::nullopt;
+}
+
+std::optional<Objection> checkRecursion(const Plan& plan, const Result& result) {
+  const Model& model = plan.context().model;
+  const GraphId function = model.rootOf(plan.context().graph);
+  if (!model[function].isFunction) return std::nullopt;
+  const Node& old = model[model[result.replaced].producer];
+  for (const int index : plan.nodesFor({result.value})) {
+    const Op op = plan.node(index).call.op;
+    const GraphId callee = model.calleeOf({.op = op, .overload = op == old.op ? old.overload : ""});
+    if (!callee) continue;
+    Lookout::noteAnything();
+    if (!reaches(model, callee, function)) continue;
+    return Objection{Objection::Kind::Condition, "no recursion", op.name(),
+                     fmt::format("the rewrite would make the function {} call itself{}", scopeOf(model, function),
+                                 callee == function ? "" : " through " + op.name())};
+  }
+  return std::nullopt;
+}
 
 std::optional<Objection> checkResult(const Plan& plan, const Result& result, std::span<const NodeId> removed) {
   const Model& model = plan.context().model;

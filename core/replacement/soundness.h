@@ -14,13 +14,21 @@ struct Result {
 };
 
 struct Objection {
-  enum class Kind : uint8_t { Type, Shape, Unproven };
+  enum class Kind : uint8_t { Type, Shape, Unproven, Condition };
   Kind kind;
   std::string expected, found, message;
 };
 
 /// Objects where the result provably has another type or shape, or drops a broadcast that `removed` may have made.
 std::optional<Objection> checkResult(const Plan& plan, const Result& result, std::span<const NodeId> removed);
+
+/// Objects where a new node would fail on an empty tensor on which the `matched` ones run. A -1 in a Reshape's target
+/// may stand beside no size that can be 0, and is replaced by its number if that is known. A kernel that needs elements
+/// may take lengths, but no counts; see SizeKind.
+std::optional<Objection> checkEmptyTensors(Plan& plan, const Result& result, std::span<const NodeId> matched);
+
+/// Objects where a new node in a function would call that function, also by way of others.
+std::optional<Objection> checkRecursion(const Plan& plan, const Result& result);
 
 /// A result that would come to depend on itself.
 const Result* findCycle(const Plan& plan, const std::vector<Result>& results);

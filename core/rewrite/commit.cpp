@@ -4,6 +4,7 @@
 #include "core/graph/queries.h"
 #include "core/ops/infer.h"
 #include "core/ops/infer_model.h"
+#include "core/replacement/precision.h"
 
 namespace graft {
 namespace {
@@ -109,6 +110,41 @@ class Builder {
   std::vector<ValueId> made_;
 };
 
+/// A node of the plan, with the constants that have been computed since it was planned.
+Call withConstants(const Plan& plan, int node) {
+  Call call = plan.node(node).call;
+  for (Input& input : call.inputs) {
+    if (input) input.constant = plan.value(static_cast<int>(input.handle)).constant;
+  }
+  return call;
+}
+
+/// Throws where a new weight has been rounded to 16 bits, and a new node or a reader of a result shifts by much.
+void checkCancellation(const Plan& plan, const std::vector<Result>& results) {
+  const Model& model = plan.context().model;
+  const std::vector<int> nodes = plan.nodesFor(mapped(results, &Result::value));
+  const auto givesHalf = [&](int index) {
+    const int output = plan.node(index).outputs[0];
+    return plan.node(index).computed && output >= 0 && bitsOf(plan.value(output).facts.type.element) == 16;
+  };
+  if (std::ranges::none_of(nodes, givesHalf)) return;
+  std::optional<double> shift;
+  for (const int index : nodes) {
+    if (!shift && !plan.node(index).computed) shift = largeShiftOf(withConstants(plan, index));
+  }
+  for (const Result& result : results) {
+    for (const Use& use : model[result.replaced].uses) {
+      if (!shift) shift = largeShiftOf(Call(model, use.node));
+    }
+  }
+  for (const int index : nodes) {
+    if (!shift || !givesHalf(index)) continue;
+    const Tensor& weight = *plan.value(plan.node(index).outputs[0]).constant;
+    if (isRoundedToHalf(withConstants(plan, index), 0, weight))
+      fail("a shift of {} is too large for weights that are rounded to {}", *shift, nameOf(weight.element()));
+  }
+}
+
 }  // namespace
 
 void computeConstants(Plan& plan, const std::vector<Result>& results) {
@@ -125,6 +161,7 @@ void build(Transaction& transaction, Plan& plan, const std::vector<Result>& resu
 
 Edit commit(Model& model, Attempt& match) {
   computeConstants(*match.plan, match.results);
+  checkCancellation(*match.plan, match.results);
   Transaction transaction(model, match.rule->name);
   Edit& edit = transaction.edit();
   edit.lossy = match.rule->lossy;

@@ -4,6 +4,7 @@
 #include "core/base/error.h"
 #include "core/eval/compute.h"
 #include "core/graph/queries.h"
+#include "core/replacement/precision.h"
 #include "core/rewrite/pass.h"
 
 namespace graft {
@@ -56,6 +57,10 @@ class FoldConstants : public Pass {
     const std::vector<TensorPtr> results = compute(call);
     for (const TensorPtr& result : results) {
       if (std::cmp_greater(result->byteSize(), allowedBytes(call))) fail("its result is much larger than its inputs");
+    }
+    // Runtimes may keep what lies between two float16 operators in float, where it still has its meaning.
+    for (size_t i = 0; i < results.size() && !call.op.isOneOf({"Cast", "CastLike"}); ++i) {
+      if (results[i]->element() == DataType::Float16) checkRange(call, i, *results[i]);
     }
     replaceNode(transaction, site.nodes[0], results);
   }

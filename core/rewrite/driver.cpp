@@ -15,6 +15,7 @@
 #include "core/ops/infer_model.h"
 #include "core/rewrite/commit.h"
 #include "core/rewrite/pass.h"
+#include "core/rewrite/size_budget.h"
 
 namespace graft {
 namespace {
@@ -60,19 +61,17 @@ class Driver {
   Rewrites settle(size_t mostRewrites) {
     budget_ = rewriteBudget(model_);
     mostRewrites_ = mostRewrites;
-    for (size_t next = 0; !hasEnough() && (next = skipIdleTurns(next)) < runners_.size();) {
-      const size_t before = result_.edits.size();
-      std::vector<NodeId> roots = rootsFor(runners_[next]);
-      runners_[next].logRead = log_.size();
-      run(runners_[next], std::move(roots));
-      next = result_.edits.size() > before ? 0 : next + 1;
-    }
+    sizeBudget_.emplace(model_);
+    do {
+      takeTurns();
+    } while (retryPostponed());
     for (Runner& runner : runners_) {
       if (runner.metSearchLimit || runner.steps > stepLimit_) {
         result_.warnings.push_back(
             fmt::format("the search for `{}` stopped at its limit of {} steps, so sites may be left", runner.rule->name,
                         runner.metSearchLimit ? searchStepLimit : stepLimit_));
       }
+      warnOfPostponed(runner);
       if (!runner.pass || hasEnough()) continue;
       Transaction transaction(model_, runner.rule->name);
       runner.pass->sweep(transaction);
@@ -97,6 +96,8 @@ class Driver {
     std::vector<bool> names;
     std::optional<size_t> logRead;
     std::set<NodeId> givenUp;
+    /// The roots of the sites for which the size budget had no room.
+    std::vector<NodeId> postponed;
     int64_t steps = 0;
     bool metSearchLimit = false;
   };
@@ -107,6 +108,41 @@ class Driver {
   };
 
   bool hasEnough() const { return result_.edits.size() >= mostRewrites_; }
+
+  void takeTurns() {
+    for (size_t next = 0; !hasEnough() && (next = skipIdleTurns(next)) < runners_.size();) {
+      const size_t before = result_.edits.size();
+      std::vector<NodeId> roots = rootsFor(runners_[next]);
+      runners_[next].logRead = log_.size();
+      run(runners_[next], std::move(roots));
+      next = result_.edits.size() > before ? 0 : next + 1;
+    }
+  }
+
+  /// Later rewrites may have made room, or left a weight with one reader. Returns whether any site now fitted.
+  bool retryPostponed() {
+    const size_t before = result_.edits.size();
+    for (Runner& runner : runners_) {
+      std::vector<NodeId> roots = std::exchange(runner.postponed, {});
+      sortUnique(roots);
+      model_.sortNodes(roots);
+      run(runner, std::move(roots));
+    }
+    return result_.edits.size() > before;
+  }
+
+  void warnOfPostponed(const Runner& runner) {
+    if (runner.postponed.empty()) return;
+    const size_t others = runner.postponed.size() - 1;
+    result_.warnings.push_back(fmt::format("`{}` left {}{}: the model would grow", runner.rule->name,
+                                           labelOf(model_, runner.postponed[0]),
+                                           others == 0 ? " as it is" : " and " + counted(others, "other site")));
+  }
+
+  bool fitsSizeBudget(const Rule& rule, NodeId root, const std::optional<Attempt>& match) const {
+    if (!sizeBudget_) return true;
+    return match ? sizeBudget_->allows(*match) : rule.name != "fold_constants" || sizeBudget_->allowsFolding(root);
+  }
 
   /// Most turns find nothing, so those of the patterns from `first` on are tried on all cores. Returns the first runner
   /// that may have something to do. What was tried past it is dropped, so the number of cores changes no result.
@@ -173,6 +209,10 @@ class Driver {
       runner.steps += runner.matcher.last().steps;
       runner.metSearchLimit |= runner.matcher.last().gaveUp;
       if (!site && !match) continue;
+      if (!fitsSizeBudget(*runner.rule, root, match)) {
+        runner.postponed.push_back(root);
+        continue;
+      }
       try {
         result_.edits.push_back(site ? commitPass(model_, *runner.rule, *runner.pass, *site) : commit(model_, *match));
       } catch (const FileError&) {
@@ -184,6 +224,7 @@ class Driver {
         continue;
       }
       logTouched(result_.edits.back());
+      if (sizeBudget_) sizeBudget_->record(result_.edits.back());
       // A rule that rebuilds a very wide node once for each of its inputs would take quadratic time and memory.
       constexpr int64_t stepsPerInput = 20;
       for (const NodeId added : result_.edits.back().added)
@@ -255,6 +296,8 @@ class Driver {
   std::vector<Touched> log_;
   int64_t stepLimit_ = ruleStepLimit(model_);
   size_t budget_ = SIZE_MAX, mostRewrites_ = SIZE_MAX;
+  /// Sites that the user picks are made whatever they cost.
+  std::optional<SizeBudget> sizeBudget_;
   Rewrites result_;
 };
 

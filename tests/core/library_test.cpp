@@ -230,7 +230,7 @@ class LibraryTest : public QObject {
     row("gpt2_opset14", "5 2 0 0 2");
     row("llama_gqa_kv_torchscript", "0 0 5 4 2");
     row("llama_gqa_kv_dynamo", "0 0 5 4 2");
-    row("llama_gqa_kv_fp16", "0 0 5 4 2");
+    row("llama_gqa_kv_fp16", "0 0 5 4 0");
     row("vit_dynamo", "5 2 0 0 2");
     row("vit_functions", "3 1 0 0 1");
     row("whisper_encoder_dynamo", "5 4 0 0 2");

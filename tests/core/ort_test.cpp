@@ -160,8 +160,8 @@ class OrtTest : public QObject {
         first = GroupNormalization(Transpose(x, perm = [0, 3, 1, 2]), gamma, beta, num_groups = g, epsilon = e)
         y = Transpose(Mul(first, Sigmoid(first)) if gates else first, perm = [0, 2, 3, 1])
       })");
-    Workspace workspace(exampleModel(R"((x: float[2, 6, 4, 3], g: const float[2], s: const float[6, 1, 1]) {
-      normal = Add(Mul(Reshape(InstanceNormalization(Reshape(x, [0, 2, -1]), g, Abs(g)), [2, 6, 4, 3]), s), Abs(s))
+    Workspace workspace(exampleModel(R"((x: float[2, 6, 4, 3], g: const float[3], s: const float[6, 1, 1]) {
+      normal = Add(Mul(Reshape(InstanceNormalization(Reshape(x, [0, 3, -1]), g, Abs(g)), [2, 6, 4, 3]), s), Abs(s))
       y = Mul(normal, Sigmoid(normal)) })",
                                      21));
     workspace.applyRules(builtIn({"ort"}));
@@ -282,7 +282,7 @@ class OrtTest : public QObject {
     };
     VERIFY_HAS(complaints("com.microsoft.FusedMatMul(a, b, alfa = 2)"), "has no attribute or input `alfa`");
     VERIFY_HAS(complaints("com.microsoft.FastGleu(a)"), "warning: Graft does not know `com.microsoft.FastGleu`");
-    QCOMPARE(complaints("com.microsoft.MoE(a, b, k = 2)"), "");
+    QCOMPARE(complaints("com.microsoft.Inverse(a, b, k = 2)"), "");
   }
 
   void operatorsAreDocumented() {

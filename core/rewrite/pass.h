@@ -49,6 +49,8 @@ class Pass {
   virtual std::optional<PassSite> find(NodeId id) = 0;
   /// Throws where it turns out not to be possible.
   virtual void apply(Transaction& transaction, const PassSite& site) = 0;
+  /// For a pass that looks further than a node's neighbours: adds the nodes at which a change of these may matter.
+  virtual void addDependents(std::vector<NodeId>& /*touched*/) {}
   /// Removes what belongs to no node. Called once all rules have settled.
   virtual void sweep(Transaction& /*transaction*/) {}
 
@@ -75,6 +77,8 @@ std::unique_ptr<Pass> makeCommonSubexpressions(const Model& model);
 std::unique_ptr<Pass> makeEqualConstants(const Model& model);
 std::unique_ptr<Pass> makeKnownBranch(const Model& model);
 std::unique_ptr<Pass> makeInlineFunctions(const Model& model);
+std::unique_ptr<Pass> makeUnrollLoop(const Model& model);
+std::unique_ptr<Pass> makeSinkTransposes(const Model& model);
 
 /// Removes a node, and gives each of its outputs that is used the constant or the value at the same position.
 void replaceNode(Transaction& transaction, NodeId id, const std::vector<TensorPtr>& constants);

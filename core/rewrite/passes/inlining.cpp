@@ -1,10 +1,14 @@
-// The two passes that put a body in the place of a node: an If whose condition is known, and a call of a function.
+// The passes that put a body in the place of a node: an If whose condition is known, a Loop of a few turns, and a call
+// of a function.
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
+#include "core/eval/compute.h"
 #include "core/graph/lookout.h"
 #include "core/graph/queries.h"
+#include "core/ops/infer.h"
 #include "core/ops/infer_model.h"
 #include "core/ops/schema.h"
+#include "core/rewrite/commit.h"
 #include "core/rewrite/pass.h"
 
 namespace graft {
@@ -21,9 +25,23 @@ class Inliner {
         body_(model_[body]),
         bodyId_(body) {}
 
+  /// Replaces the node with one copy.
   void run() {
-    for (size_t i = 0; body_.isFunction && i < body_.inputs.size(); ++i)
-      copies_[body_.inputs[i].value] = node_.input(i);
+    const std::vector<ValueId> results = copy(body_.isFunction ? node_.inputs : std::vector<ValueId>());
+    if (results.size() < node_.outputs.size()) fail("its body has too few outputs");
+    replaceNode(transaction_, id_, results);
+    transaction_.removeUnused(results);
+  }
+
+  /// Adds a copy that reads these inputs, and returns its outputs. All copies share the body's constants.
+  std::vector<ValueId> copy(const std::vector<ValueId>& inputs) {
+    std::erase_if(copies_, [&](const auto& entry) {
+      return !model_[entry.first].constant || model_[entry.first].graph != bodyId_;
+    });
+    for (size_t i = 0; i < body_.inputs.size(); ++i) {
+      if (i < inputs.size() || body_.isFunction)
+        copies_[body_.inputs[i].value] = i < inputs.size() ? inputs[i] : ValueId();
+    }
     for (const OpsetImport& import : body_.opsets) {
       const std::string domain = import.domain == "ai.onnx" ? "" : import.domain;
       if (model_.opset(node_.graph, domain) == 0)
@@ -31,21 +49,27 @@ class Inliner {
     }
     targets_[bodyId_] = node_.graph;
     copyNodes(bodyId_);
-    const std::vector<ValueId> results =
+    std::vector<ValueId> results =
         mapped(body_.outputs, [&](const Declaration& output) { return copyOf(output.value); });
-    if (results.size() < node_.outputs.size() || contains(results, ValueId())) fail("its body has too few outputs");
-    replaceNode(transaction_, id_, results);
-    transaction_.removeUnused(results);
+    if (contains(results, ValueId())) fail("its body has too few outputs");
+    return results;
   }
 
  private:
   ValueId define(ValueId original) {
     const Value& value = model_[original];
     const GraphId graph = targets_.at(value.graph);
-    // What is known inside a function holds for all its calls, but its symbols would be shared between them.
-    return copies_[original] = body_.isFunction ? transaction_.addValue(graph, labelOf(model_, id_) + "/" + value.name)
-                                                : transaction_.addSuccessor(graph, value);
+    // What is known inside a function or Loop holds for all its runs, but its symbols would be shared between them.
+    Facts facts;
+    if (const auto rank = value.facts.type.rank(); rank && value.isInput)
+      facts.type = {value.facts.type.element, Shape(*rank)};
+    nameUnknownSizes(facts);
+    return copies_[original] = runsOnce()
+                                   ? transaction_.addSuccessor(graph, value)
+                                   : transaction_.addValue(graph, labelOf(model_, id_) + "/" + value.name, facts);
   }
+
+  bool runsOnce() const { return !body_.isFunction && node_.op.is("If"); }
 
   ValueId copyOf(ValueId original) {
     if (!original) return {};
@@ -72,9 +96,9 @@ class Inliner {
     const std::vector<NodeId> nodes = model_.nodesOf(source);
     for (size_t i = 0; i < nodes.size(); ++i) {
       const Node& original = model_[nodes[i]];
+      if (original.isConstant() && copies_.contains(firstOutput(original))) continue;
       checkMeaningStays(original);
-      const std::string name =
-          body_.isFunction && !original.name.empty() ? node_.name + "/" + original.name : original.name;
+      const std::string name = !runsOnce() && !original.name.empty() ? node_.name + "/" + original.name : original.name;
       Node copy{.op = original.op,
                 .name = transaction_.takeNodeName(name),
                 .graph = targets_.at(source),
@@ -128,9 +152,31 @@ class Inliner {
   std::unordered_map<ValueId, ValueId> copies_;
 };
 
-class KnownBranch : public Pass {
+ValueId beforeIdentities(const Model& model, ValueId value) {
+  for (NodeId id = model[value].producer; id && model[id].op.is("Identity") && model[id].input(0);
+       id = model[value].producer)
+    value = model[id].inputs[0];
+  return value;
+}
+
+/// A pass whose verdict on a node depends on what its bodies hold.
+class BodyPass : public Pass {
  public:
   using Pass::Pass;
+
+  void addDependents(std::vector<NodeId>& touched) override {
+    for (size_t i = 0, count = touched.size(); i < count; ++i) {
+      for (NodeId id = ownerOf(touched[i]); id; id = ownerOf(id)) touched.push_back(id);
+    }
+  }
+
+ private:
+  NodeId ownerOf(NodeId id) const { return model()[model()[id].graph].owner; }
+};
+
+class KnownBranch : public BodyPass {
+ public:
+  using BodyPass::BodyPass;
 
   std::optional<PassSite> find(NodeId id) override {
     return branchOf(id) ? std::optional(PassSite{{id}}) : std::nullopt;
@@ -142,6 +188,11 @@ class KnownBranch : public Pass {
   }
 
  private:
+  std::vector<ValueId> outputsOf(GraphId branch) const {
+    return mapped(model()[branch].outputs,
+                  [&](const Declaration& output) { return beforeIdentities(model(), output.value); });
+  }
+
   GraphId branchOf(NodeId id) const {
     const Node& node = model()[id];
     const GraphId onTrue = node.op.is("If") && node.input(0) ? branchNamed(node, "then_branch") : GraphId();
@@ -150,12 +201,135 @@ class KnownBranch : public Pass {
     const TensorPtr& condition = model()[node.inputs[0]].constant;
     if (condition && condition->count() == 1 && condition->element() == DataType::Bool)
       return condition->number(0) != 0 ? onTrue : onFalse;
+    // Only a value from outside can be the output of both.
+    Lookout::noteAnything();
+    if (outputsOf(onTrue) == outputsOf(onFalse)) return onTrue;
     // Exporters guard a Squeeze with an If, and what follows often works for only one of the two ranks.
     const auto lacksRank = [&](ValueId output) { return output && !model()[output].facts.type.shape; };
     if (std::ranges::none_of(node.outputs, lacksRank)) return {};
-    Lookout::noteAnything();
     const bool trueFails = branchLeadsToError(model(), id, onTrue);
     return trueFails == branchLeadsToError(model(), id, onFalse) ? GraphId() : trueFails ? onFalse : onTrue;
+  }
+};
+
+class UnrollLoop : public BodyPass {
+ public:
+  using BodyPass::BodyPass;
+
+  std::optional<PassSite> find(NodeId id) override {
+    return turnsOf(id) ? std::optional(PassSite{{id}}) : std::nullopt;
+  }
+
+  void apply(Transaction& transaction, const PassSite& site) override {
+    const NodeId id = site.nodes[0];
+    const Node& loop = model()[id];
+    const GraphId body = branchNamed(loop, "body");
+    const std::vector<Declaration>& declared = model()[body].inputs;
+    const size_t carried = declared.size() - 2;
+    // ONNX Runtime gives the turn and the condition the rank that the body declares for them.
+    const auto number = [&](size_t input, DataType type, int64_t value) {
+      const Value& own = model()[declared[input].value];
+      const ValueId made = transaction.addValue(loop.graph, labelOf(model(), id) + "/" + own.name);
+      const Sizes sizes(*own.facts.type.rank(), 1);
+      transaction.defineConstant(made, Tensor::ofIntegers(type, sizes, Sizes{value}), loop.order - 1);
+      return made;
+    };
+
+    std::vector<ValueId> inputs = loop.inputs;
+    inputs[1] = number(1, DataType::Bool, 1);
+    std::vector<ValueId> made{inputs[1]};
+    std::vector<std::vector<ValueId>> scanned(model()[body].outputs.size() - 1 - carried);
+    Inliner inliner(transaction, id, body);
+    for (int64_t turn = 0, turns = *turnsOf(id); turn < turns; ++turn) {
+      made.push_back(inputs[0] = number(0, DataType::Int64, turn));
+      const std::vector<ValueId> outputs = inliner.copy(inputs);
+      std::copy_n(outputs.begin(), 1 + carried, inputs.begin() + 1);
+      for (size_t i = 0; i < scanned.size(); ++i) scanned[i].push_back(outputs[1 + carried + i]);
+      append(made, outputs);
+    }
+    std::vector<ValueId> results(inputs.begin() + 2, inputs.end());
+    for (const std::vector<ValueId>& parts : scanned)
+      made.push_back(results.emplace_back(stack(transaction, id, parts)));
+    replaceNode(transaction, id, results);
+    transaction.removeUnused(std::move(made));
+  }
+
+ private:
+  static constexpr int64_t mostTurns = 4, mostNodes = 64;
+  /// The constants of a nested body are copied with it.
+  static constexpr uint64_t largestCopiedBytes = 256;
+
+  /// A scan output: the parts along a new first axis.
+  ValueId stack(Transaction& transaction, NodeId id, const std::vector<ValueId>& parts) const {
+    const Node& loop = model()[id];
+    Plan plan(model(), loop.graph, false);
+    const auto withAxis = [&](ValueId part) { return plan.plan({Op("Unsqueeze"), {}, {part, makeList(Sizes{0})}}); };
+    Datum problem;
+    const Datum joined = plan.plan({Op("Concat"), {}, mapped(parts, withAxis), {{"axis", int64_t{0}}}});
+    const int planned = joined.is<Planned>() ? plan.valueOf(joined, DataType::Unknown, problem) : -1;
+    const auto isRefused = [&](int index) { return plan.node(index).refusal.has_value(); };
+    if (planned < 0 || std::ranges::any_of(plan.nodesFor({planned}), isRefused))
+      fail("the results of its turns cannot be joined");
+    const ValueId stacked = transaction.addValue(loop.graph, labelOf(model(), id) + "/stacked");
+    build(transaction, plan, {{stacked, planned}}, loop);
+    transaction.edit().replaced.pop_back();  // It is new, and replaces nothing yet.
+    return stacked;
+  }
+
+  static bool isTrue(const Value& value) {
+    const TensorPtr& tensor = value.constant;
+    return tensor && tensor->element() == DataType::Bool && tensor->count() == 1 && tensor->number(0) != 0;
+  }
+
+  /// Whether the body's condition is true if the one that it gets is.
+  bool goesOn(const Graph& body) const {
+    const ValueId condition = beforeIdentities(model(), body.outputs[0].value);
+    return condition == body.inputs[1].value || isTrue(model()[condition]);
+  }
+
+  /// Whether copies of a node in `body` do what its turns would, and add no weights.
+  bool mayBeCopied(NodeId id, GraphId body) const {
+    const Node& node = model()[id];
+    const auto isLargeAndNested = [&](ValueId input) {
+      if (!input || !model()[input].constant) return false;
+      const Value& value = model()[input];
+      return value.graph != body && model()[value.graph].owner &&
+             model().ancestorIn(body, model()[value.graph].owner) && value.constant->byteSize() > largestCopiedBytes;
+    };
+    // A Loop turns a value into an optional one and back by itself. Copies of a seeded generator would agree.
+    return node.op.domain() != "ai.onnx.ml" && !node.op.type().starts_with("Optional") &&
+           (!node.bodies().empty() || isDeterministic(Call(model(), id))) &&
+           std::ranges::none_of(node.inputs, isLargeAndNested);
+  }
+
+  /// The number of turns of a Loop that is to be unrolled.
+  std::optional<int64_t> turnsOf(NodeId id) const {
+    const Node& loop = model()[id];
+    const GraphId bodyId = loop.op.is("Loop") && loop.input(0) ? branchNamed(loop, "body") : GraphId();
+    if (!bodyId) return std::nullopt;
+    Lookout::noteAnything();
+    const Graph& body = model()[bodyId];
+    const TensorPtr& count = model()[loop.inputs[0]].constant;
+    if (!count || count->element() != DataType::Int64 || count->count() != 1 || loop.inputs.size() < 2 ||
+        body.inputs.size() != loop.inputs.size() || body.outputs.size() != loop.outputs.size() + 1 ||
+        loop.outputs.size() + 2 < loop.inputs.size() || contains(std::span(loop.inputs).subspan(2), ValueId())) {
+      return std::nullopt;
+    }
+    for (const Declaration& input : std::span(body.inputs).first(2)) {
+      if (model()[input.value].facts.type.rank().value_or(2) > 1) return std::nullopt;
+    }
+    const int64_t turns = count->integers()[0];
+    if (turns < 0 || turns > mostTurns || (loop.inputs[1] && !isTrue(model()[loop.inputs[1]]))) return std::nullopt;
+    // Without a turn, nothing gives a scan output its shape.
+    if ((turns == 0 && loop.outputs.size() + 2 > loop.inputs.size()) || (turns > 1 && !goesOn(body)))
+      return std::nullopt;
+    std::vector<NodeId> nodes = nodesInside(model(), id);
+    std::erase_if(nodes, [&](NodeId node) { return model()[node].isConstant() || model()[node].op.is("Identity"); });
+    if ((turns > 1 && turns * std::ssize(nodes) > mostNodes) ||
+        !std::ranges::all_of(nodes, [&](NodeId node) { return mayBeCopied(node, bodyId); })) {
+      return std::nullopt;
+    }
+    return turns;
   }
 };
 
@@ -178,6 +352,8 @@ class InlineFunctions : public Pass {
 }  // namespace
 
 std::unique_ptr<Pass> makeKnownBranch(const Model& model) { return std::make_unique<KnownBranch>(model); }
+
+std::unique_ptr<Pass> makeUnrollLoop(const Model& model) { return std::make_unique<UnrollLoop>(model); }
 
 std::unique_ptr<Pass> makeInlineFunctions(const Model& model) { return std::make_unique<InlineFunctions>(model); }
 

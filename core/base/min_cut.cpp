@@ -1,0 +1,71 @@
+// The chosen items are those on the source's side. The flow is found by Edmonds and Karp's method.
+#include "core/base/min_cut.h"
+
+#include <algorithm>
+
+namespace graft {
+namespace {
+
+constexpr int64_t unlimited = INT64_MAX / 2;
+
+}  // namespace
+
+MinCut::MinCut(size_t items) : source_(items), sink_(items + 1), leaving_(items + 2) {}
+
+size_t MinCut::addVertex() {
+  leaving_.emplace_back();
+  return leaving_.size() - 1;
+}
+
+void MinCut::addEdge(size_t from, size_t to, int64_t capacity) {
+  leaving_[from].push_back(edges_.size());
+  edges_.push_back({to, capacity});
+  leaving_[to].push_back(edges_.size());
+  edges_.push_back({from, 0});
+}
+
+void MinCut::chargeIfAnyChosen(std::span<const size_t> group, int64_t cost) {
+  const size_t any = addVertex();
+  addEdge(any, sink_, cost);
+  for (const size_t item : group) {
+    if (item != never) addEdge(item, any, unlimited);
+  }
+}
+
+void MinCut::chargeIfAnyLeft(std::span<const size_t> group, int64_t cost) {
+  if (std::ranges::find(group, never) != group.end()) return;  // Every choice pays.
+  const size_t all = addVertex();
+  addEdge(source_, all, cost);
+  for (const size_t item : group) addEdge(all, item, unlimited);
+}
+
+std::vector<size_t> MinCut::search() const {
+  std::vector<size_t> via(leaving_.size(), never);
+  std::vector<size_t> queue{source_};
+  for (size_t next = 0; next < queue.size() && via[sink_] == never; ++next) {
+    for (const size_t index : leaving_[queue[next]]) {
+      const Edge& edge = edges_[index];
+      if (edge.room == 0 || edge.to == source_ || via[edge.to] != never) continue;
+      via[edge.to] = index;
+      queue.push_back(edge.to);
+    }
+  }
+  return via;
+}
+
+std::vector<bool> MinCut::solve() && {
+  std::vector<size_t> via = search();
+  for (; via[sink_] != never; via = search()) {
+    int64_t flow = unlimited;
+    for (size_t at = sink_; at != source_; at = edges_[via[at] ^ 1U].to) flow = std::min(flow, edges_[via[at]].room);
+    for (size_t at = sink_; at != source_; at = edges_[via[at] ^ 1U].to) {
+      edges_[via[at]].room -= flow;
+      edges_[via[at] ^ 1U].room += flow;
+    }
+  }
+  std::vector<bool> chosen(source_);
+  for (size_t item = 0; item < chosen.size(); ++item) chosen[item] = via[item] != never;
+  return chosen;
+}
+
+}  // namespace graft

@@ -6,6 +6,7 @@
 #include "core/base/algorithm.h"
 #include "core/graph/lookout.h"
 #include "core/graph/queries.h"
+#include "core/rules/whole_values.h"
 
 namespace graft {
 namespace {
@@ -258,6 +259,11 @@ const std::vector<Helper>& helpers() {
        1,
        "The elements of a constant or of a computed shape, as a flat list.",
        [](C c, Arguments a) { return c.elements(a[0]); }},
+      {"whole_values",
+       {"x"},
+       1,
+       "The elements of a list that is computed from sizes and whole numbers, even as floats, taken as exact.",
+       [](C c, Arguments a) { return wholeValues(c, a[0]); }},
       {"uniform", {"x"}, 1, "The number that all elements of a constant equal, or none.", uniform},
       {"users",
        {"x"},

@@ -54,9 +54,9 @@ class SinkingTest : public QObject {
                 "float[3] k = {1, 2, 3}"),
         "Transpose Split MatMul MatMul Add ReduceMax Mul");
     row("nothing to gain", "g (float[2, 3] x) => (float[] y) { t = Transpose(x)  y = Relu(t) }", "Transpose Relu");
-    row("a value and its Transpose",
+    row("a value that meets its own Transpose stays",
         "g (float[3, 3] x) => (float[] y) { t = Transpose(x)  r = Relu(t)  s = Transpose(r)  y = Sub(r, s) }",
-        "Relu Transpose Sub");
+        "Transpose Relu Transpose Sub");
 
     const std::string goOn = "d = Identity(c)  ";
     row("two turns", loopOf(2, goOn + "w = Add(v, x)"), "Add Add");

@@ -28,6 +28,10 @@ double estimatedElements(const Value& value) {
   return count;
 }
 
+/// Such a value, as a table that all layers share, ends the region. Going through its readers would take quadratic
+/// time.
+bool isCrowded(const Value& value) { return value.uses.size() > Lookout::crowd; }
+
 class RegionFinder {
  public:
   RegionFinder(const Model& model, GraphId graph) : model_(model), graph_(graph) {}
@@ -91,8 +95,8 @@ class RegionFinder {
   void spreadFrom(ValueId id) {
     const Value& value = model_[id];
     const Sizes perm = perms_.at(id);
+    if (isCrowded(value)) return;
     if (value.producer && !value.constant) admit(value.producer, perm, std::nullopt);
-    if (value.uses.size() > Lookout::crowd) return;
     // The order of the uses depends on the model's history, and the result must not.
     std::vector<Use> uses = value.uses;
     std::ranges::sort(uses,
@@ -156,6 +160,13 @@ class RegionFinder {
   }
 
   std::vector<size_t> readersOf(ValueId value) const {
+    if (isCrowded(model_[value])) {
+      std::vector readers{MinCut::never};
+      for (size_t item = 0; item < nodes_.size(); ++item) {
+        if (contains(model_[nodes_[item].id].inputs, value)) readers.push_back(item);
+      }
+      return readers;
+    }
     std::vector<size_t> readers = mapped(model_[value].uses, [&](Use use) { return itemOf(use, value); });
     if (model_[value].outputCount > 0) readers.push_back(MinCut::never);
     return readers;
@@ -165,7 +176,7 @@ class RegionFinder {
   int64_t costOfTransposing(const Value& value) const {
     const auto quantizes = [&](Use use) { return model_[use.node].op.is("QuantizeLinear"); };
     const bool isQuantised = (value.producer && model_[value.producer].op.is("DequantizeLinear")) ||
-                             std::ranges::any_of(value.uses, quantizes);
+                             (!isCrowded(value) && std::ranges::any_of(value.uses, quantizes));
     return isQuantised ? forbidden : transposeCost;
   }
 
@@ -179,6 +190,10 @@ class RegionFinder {
     } else if (const auto made = transposing(value.producer)) {
       charges_.push_back({When::AnyLeft, readersOf(id), transposeCost, elements});
       if (*made != perm) charges_.push_back({When::AnyChosen, readersOf(id), transposeCost, elements});
+    } else if (isCrowded(value)) {
+      std::vector<size_t> group = readersOf(id);
+      group.push_back(maker);
+      charges_.push_back({When::Divided, std::move(group), costOfTransposing(value), elements});
     } else {
       std::vector group{maker};
       if (value.outputCount > 0) group.push_back(MinCut::never);

@@ -78,7 +78,7 @@ class SinkingTest : public QObject {
     };
     Workspace workspace(modelOf(graph, opset));
     const std::string original = bytesOf(workspace.model());
-    const bool changed = static_cast<bool>(workspace.applyRules(builtIn({"sink_transposes", "unroll_loop"})));
+    const bool changed = workspace.applyRules(builtIn({"sink_transposes", "unroll_loop"}));
     QCOMPARE(sorted(operatorsOf(workspace.model())), sorted(operators));
     if (!changed) return;
     const Verification verdict = verified(workspace);
@@ -130,6 +130,14 @@ class SinkingTest : public QObject {
     same.applyRules(builtIn({"cleanup"}));
     QCOMPARE(operatorsOf(same.model()), "Neg");
     QVERIFY(!Workspace(graph("z")).applyRules(builtIn({"cleanup"})));
+  }
+
+  void aLoopThatHidesAWrongShapeStays() {
+    std::string graph = loopOf(2, "d = Identity(c)  w = Add(v, x)");
+    graph.replace(graph.find("float[] y"), 7, "float[4]");
+    Workspace workspace(modelOf(graph));
+    workspace.applyRules(builtIn({"unroll_loop"}));
+    QCOMPARE(countOf(workspace.model(), "Loop"), 1U);
   }
 
   void seededRandomTurnsStay() {

@@ -250,6 +250,8 @@ class UnrollLoop : public BodyPass {
     std::vector<ValueId> results(inputs.begin() + 2, inputs.end());
     for (const std::vector<ValueId>& parts : scanned)
       made.push_back(results.emplace_back(stack(transaction, id, parts)));
+    refreshFacts(transaction);
+    for (size_t i = 0; i < results.size(); ++i) checkDeclaredShape(loop.outputs[i], results[i]);
     replaceNode(transaction, id, results);
     transaction.removeUnused(std::move(made));
   }
@@ -258,6 +260,16 @@ class UnrollLoop : public BodyPass {
   static constexpr int64_t mostTurns = 4, mostNodes = 64;
   /// The constants of a nested body are copied with it.
   static constexpr uint64_t largestCopiedBytes = 256;
+
+  /// A checker cannot see that the declared shape of a Loop's output is wrong, but would once the Loop is gone.
+  void checkDeclaredShape(ValueId output, ValueId result) const {
+    const std::optional<Shape>& found = model()[result].facts.type.shape;
+    if (!output || !found || model()[output].outputCount == 0 || !model()[output].declared) return;
+    const std::optional<Shape>& declared = model()[output].declared->shape;
+    const auto mayAgree = [](Dim a, Dim b) { return !a.isKnown() || !b.isKnown() || a == b; };
+    if (declared && !declared->empty() && !std::ranges::equal(*declared, *found, mayAgree))
+      fail("{} is declared as {}, but would be {}", model()[output].name, shapeText(declared), shapeText(found));
+  }
 
   /// A scan output: the parts along a new first axis.
   ValueId stack(Transaction& transaction, NodeId id, const std::vector<ValueId>& parts) const {

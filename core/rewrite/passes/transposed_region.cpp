@@ -125,6 +125,7 @@ class RegionFinder {
     if (!own.allows(permuted.in)) return;
 
     std::vector<std::pair<ValueId, const Sizes*>> linked;
+    linked.reserve(own.dataInputs + node.outputs.size());
     for (size_t i = 0; i < own.dataInputs; ++i) linked.emplace_back(node.inputs[i], &permuted.in);
     for (const ValueId output : node.outputs) {
       if (!isIdentity(permuted.out) && model_[output].facts.type.rank() != outputRank) return;

@@ -180,7 +180,8 @@ bool hasUnevenEllipses(const Call& call) {
 void inferWithOnnx(const Call& call, std::vector<Facts>& outputs) {
   checkOperands(call);
   if (call.op.is("Einsum") && hasUnevenEllipses(call)) return;
-  const onnx::OpSchema* schema = onnx::OpSchemaRegistry::Schema(call.op.type(), call.opset, call.op.domain());
+  const onnx::OpSchema* schema =
+      onnx::OpSchemaRegistry::Schema(call.op.type(), call.form->own->since, call.op.domain());
   if (!schema || !schema->has_type_and_shape_inference_function()) return;
   auto context = std::make_unique<Context>(call);
   bool survived = false;

@@ -31,6 +31,7 @@ void checkCall(const Model& model, NodeId id, const Call& call) {
   if (!inferred.error.empty()) fail("{}", inferred.error);
   const Schema& schema = *call.form->own;
   if (isRuntimes(schema)) return;
+  if (call.opset < schema.since) fail("before opset {} only ONNX Runtime has {}", schema.since, call.op.name());
   for (const Attribute& attribute : call.attributes) {
     if (!findNamed(schema.attributes, attribute.name) && !attribute.name.starts_with("__"))
       fail("{} has no attribute {} at opset {}", call.op.name(), attribute.name, call.opset);

@@ -66,6 +66,15 @@ int newestOpset(std::string_view domain) {
 
 const Schema* schemaAt(Op op, int opset) {
   if (const Schema* own = runtimeSchema(op)) return opset >= own->since ? own : nullptr;
+  // ONNX Runtime's optimiser writes it into older opsets. As a deprecated operator it is read there, but never made.
+  if (constexpr int standardSince = 17; op.is("LayerNormalization") && opset > 0 && opset < standardSince) {
+    static const Schema early = [&] {
+      Schema schema = *schemaAt(op, standardSince);
+      schema.deprecated = true;
+      return schema;
+    }();
+    return &early;
+  }
   static std::mutex mutex;
   static auto& converted = *new std::unordered_map<const onnx::OpSchema*, Schema>;
   const std::scoped_lock lock(mutex);

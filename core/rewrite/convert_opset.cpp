@@ -6,6 +6,7 @@
 #include "core/graph/queries.h"
 #include "core/ops/infer_model.h"
 #include "core/ops/spelling.h"
+#include "core/replacement/operator_call.h"
 #include "core/rewrite/commit.h"
 
 namespace graft {
@@ -153,19 +154,8 @@ class Converter {
     Plan plan(model_, node.graph, false);
     Datum made;
     if (newest) {
-      const auto datumOf = [](const Input& input) {
-        return !input                            ? Datum(None{})
-               : input.handle == Input::noHandle ? Datum(input.constant)
-                                                 : Datum(ValueId{input.handle});
-      };
-      const auto entryOf = [](const Attribute& item) {
-        return Keywords::Entry{item.name, std::make_shared<const Attribute>(item)};
-      };
-      made = plan.plan({newest->op,
-                        {},
-                        mapped(newest->inputs, datumOf),
-                        mapped(newest->attributes, entryOf),
-                        mapped(node.outputs, [](ValueId output) { return static_cast<bool>(output); })});
+      const auto isWanted = [](ValueId output) { return static_cast<bool>(output); };
+      made = plan.plan(operatorCallOf(*newest, mapped(node.outputs, isWanted)));
     } else {
       const auto axis = old.integer("axis");
       if (!axis) fail("its axis comes from the function's caller");

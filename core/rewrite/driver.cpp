@@ -156,6 +156,7 @@ class Driver {
       if (concerns && model_[entry.node].alive) touched.push_back(entry.node);
     }
     if (!runner.pass) return touched.empty() ? touched : possibleRootsNear(model_, *runner.rule, std::move(touched));
+    runner.pass->addDependents(touched);
     sortUnique(touched);
     model_.sortNodes(touched);
     return touched;

@@ -218,7 +218,9 @@ class DiffTest : public QObject {
         diffModels([&](DiffSide side) -> const Model& { return excursion.at(side == DiffSide::Before ? 0 : 1); });
     const std::string words = blind.summary() + ", and with ids: " + told.summary();
     QVERIFY2(blind.nodesBefore - blind.removed == blind.nodesAfter - blind.added, words.c_str());
-    QVERIFY2(blind.added <= told.added + 1 + told.nodesAfter / 50, words.c_str());
+    // Without ids, a node that was rebuilt may pass for a new one.
+    const size_t rebuilt = told.changed - std::min(told.changed, blind.changed);
+    QVERIFY2(blind.added <= told.added + rebuilt + 1 + told.nodesAfter / 50, words.c_str());
     QVERIFY2(blind.changed <= told.changed + 1 + told.nodesAfter / 20, words.c_str());
   }
 

@@ -167,8 +167,10 @@ class LibraryTest : public QObject {
       const auto holds = [&](const RuleSet* set) { return contains(set->rules, rule); };
       if (std::ranges::none_of(library.builtInSets(), holds)) outside.push_back(rule->name);
     }
-    // These two add nodes.
-    QCOMPARE(join(outside), "inline_functions, elementwise_through_split");
+    // The first and the last add nodes, and `sink_transposes` does the work of the others.
+    QCOMPARE(join(outside),
+             "inline_functions, transpose_through_elementwise, transpose_to_join, transpose_past_gate, "
+             "elementwise_through_split");
   }
 
   void wrongExamplesFail() {

@@ -8,6 +8,7 @@
 #include "core/ops/infer_model.h"
 #include "core/ops/spelling.h"
 #include "core/ops/windows.h"
+#include "core/replacement/operator_call.h"
 #include "core/rewrite/commit.h"
 
 namespace graft {
@@ -225,22 +226,11 @@ class Converter {
     Plan plan(model_, node.graph, false);
     Datum made;
     if (newest) {
-      const auto datumOf = [](const Input& input) {
-        return !input                            ? Datum(None{})
-               : input.handle == Input::noHandle ? Datum(input.constant)
-                                                 : Datum(ValueId{input.handle});
-      };
-      const auto entryOf = [](const Attribute& item) {
-        return Keywords::Entry{item.name, std::make_shared<const Attribute>(item)};
-      };
-      std::vector<Datum> inputs = mapped(newest->inputs, datumOf);
+      const auto isWanted = [](ValueId output) { return static_cast<bool>(output); };
+      OperatorCall call = operatorCallOf(*newest, mapped(node.outputs, isWanted));
       if (splitNeedsSizes(old, target_) && !newest->input(1))
-        inputs = {inputs[0], computedSplitSizes(plan, old, node.inputs[0])};
-      made = plan.plan({newest->op,
-                        {},
-                        std::move(inputs),
-                        mapped(newest->attributes, entryOf),
-                        mapped(node.outputs, [](ValueId output) { return static_cast<bool>(output); })});
+        call.inputs = {call.inputs[0], computedSplitSizes(plan, old, node.inputs[0])};
+      made = plan.plan(std::move(call));
     } else {
       const auto axis = old.integer("axis");
       if (!axis) fail("its axis comes from the function's caller");

@@ -5,8 +5,8 @@
 #include "core/base/text.h"
 #include "core/history/workspace.h"
 #include "core/io/model_file.h"
-#include "core/rewrite/survey.h"
 #include "core/rules/library.h"
+#include "core/sites/findings.h"
 #include "core/verify/check_options.h"
 #include "core/verify/inputs.h"
 

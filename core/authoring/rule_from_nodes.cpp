@@ -5,9 +5,9 @@
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/match/matcher.h"
-#include "core/match/scan.h"
 #include "core/rules/compile.h"
 #include "core/rules/parser.h"
+#include "core/sites/scan.h"
 
 namespace graft {
 namespace {

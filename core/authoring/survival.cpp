@@ -3,7 +3,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/match/matcher.h"
-#include "core/match/scan.h"
+#include "core/sites/scan.h"
 
 namespace graft {
 namespace {

@@ -5,8 +5,8 @@
 #include "core/history/replay.h"
 #include "core/match/trace.h"
 #include "core/report/summary.h"
-#include "core/rewrite/survey.h"
 #include "core/rules/library.h"
+#include "core/sites/findings.h"
 #include "core/verify/examples.h"
 
 namespace graft {

@@ -5,7 +5,7 @@
 #include "core/history/workspace.h"
 #include "core/io/destination.h"
 #include "core/report/figure.h"
-#include "core/rewrite/survey.h"
+#include "core/sites/findings.h"
 
 namespace graft {
 

@@ -7,8 +7,8 @@
 #include "core/base/cancel.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"
-#include "core/match/scan.h"
 #include "core/rules/library.h"
+#include "core/sites/scan.h"
 
 namespace graft {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "core/layout/framing.h"
 #include "core/layout/marks.h"
-#include "core/rewrite/live_survey.h"
+#include "core/sites/incremental_matcher.h"
 
 namespace graft {
 

@@ -3,8 +3,8 @@
 
 #include "core/base/file_watch.h"
 #include "core/io/destination.h"
-#include "core/rewrite/live_survey.h"
 #include "core/rules/library.h"
+#include "core/sites/incremental_matcher.h"
 #include "core/verify/verification.h"
 
 namespace graft {

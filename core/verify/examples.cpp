@@ -3,11 +3,11 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/io/codec.h"
-#include "core/match/scan.h"
 #include "core/ops/infer_model.h"
 #include "core/rewrite/commit.h"
 #include "core/rewrite/driver.h"
 #include "core/rules/evaluator.h"
+#include "core/sites/scan.h"
 #include "core/verify/check_model.h"
 #include "core/verify/inputs.h"
 

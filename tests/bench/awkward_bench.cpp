@@ -3,8 +3,8 @@
 #include "core/base/error.h"
 #include "core/io/model_file.h"
 #include "core/rewrite/driver.h"
-#include "core/rewrite/survey.h"
 #include "core/rules/library.h"
+#include "core/sites/findings.h"
 #include "tests/bench/support.h"
 
 namespace graft::bench {

@@ -1,8 +1,8 @@
 // The engine's stages on deep transformers, one at a time, and what it takes to follow one edit.
 #include "core/io/model_file.h"
 #include "core/rewrite/driver.h"
-#include "core/rewrite/live_survey.h"
 #include "core/rules/library.h"
+#include "core/sites/incremental_matcher.h"
 #include "tests/bench/support.h"
 
 namespace graft::bench {

@@ -10,7 +10,7 @@
 #include "core/graph/queries.h"
 #include "core/io/model_file.h"
 #include "core/match/matcher.h"
-#include "core/match/scan.h"
+#include "core/sites/scan.h"
 #include "core/verify/examples.h"
 #include "core/verify/inputs.h"
 #include "tests/support/fixtures.h"

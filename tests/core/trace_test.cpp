@@ -5,7 +5,7 @@
 #include "core/debug/watch.h"
 #include "core/graph/queries.h"
 #include "core/match/matcher.h"
-#include "core/match/scan.h"
+#include "core/sites/scan.h"
 #include "core/verify/examples.h"
 #include "core/verify/inputs.h"
 #include "tests/support/fixtures.h"

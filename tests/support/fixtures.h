@@ -3,8 +3,8 @@
 
 #include "core/base/output_file.h"
 #include "core/history/workspace.h"
-#include "core/rewrite/survey.h"
 #include "core/rules/library.h"
+#include "core/sites/findings.h"
 #include "tests/support/registry.h"
 
 namespace graft::test {

@@ -1,8 +1,8 @@
 #include "ui/debugger/tracing.h"
 
 #include "core/graph/queries.h"
-#include "core/match/scan.h"
 #include "core/session/session.h"
+#include "core/sites/scan.h"
 
 namespace graft::ui {
 namespace {

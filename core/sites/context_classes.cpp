@@ -1,6 +1,6 @@
 // Each node starts with a hash of its own, and mixes in those of its producers once for each step of the reach.
 // Distances in the model's order tell one value that is read twice from two that look alike.
-#include "core/match/surroundings.h"
+#include "core/sites/context_classes.h"
 
 #include <absl/container/flat_hash_map.h>
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "core/rewrite/live_survey.h"
+#include "core/sites/incremental_matcher.h"
 
 namespace graft {
 

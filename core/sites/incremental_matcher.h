@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/graph/footprint.h"
-#include "core/rewrite/site_list.h"
-#include "core/rewrite/survey.h"
+#include "core/sites/findings.h"
+#include "core/sites/site_list.h"
 
 namespace graft {
 

@@ -1,9 +1,9 @@
-#include "core/rewrite/ledger.h"
+#include "core/sites/site_index.h"
 
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/base/parallel.h"
-#include "core/rewrite/twin_rules.h"
+#include "core/sites/twin_rules.h"
 
 namespace graft {
 namespace {

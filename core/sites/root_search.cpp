@@ -1,4 +1,4 @@
-#include "core/match/root_search.h"
+#include "core/sites/root_search.h"
 
 #include "core/base/algorithm.h"
 #include "core/match/closeness.h"

@@ -1,7 +1,7 @@
 // The sites of built-in passes.
 #pragma once
 
-#include "core/match/site_source.h"
+#include "core/sites/site_source.h"
 
 namespace graft {
 

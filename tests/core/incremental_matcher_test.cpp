@@ -1,5 +1,5 @@
 // After any run of edits, undos and changes of rules, the live survey must say what a fresh one says.
-#include "core/rewrite/live_survey.h"
+#include "core/sites/incremental_matcher.h"
 
 #include <fmt/ranges.h>
 
@@ -9,10 +9,10 @@
 #include "core/base/cancel.h"
 #include "core/base/text.h"
 #include "core/io/model_file.h"
-#include "core/match/impact.h"
-#include "core/match/scan.h"
 #include "core/rewrite/convert_opset.h"
 #include "core/rewrite/driver.h"
+#include "core/sites/impact.h"
+#include "core/sites/scan.h"
 #include "core/verify/inputs.h"
 #include "tests/support/fixtures.h"
 
@@ -360,4 +360,4 @@ GRAFT_TEST(LiveSurveyTest);
 }  // namespace
 }  // namespace graft::test
 
-#include "live_survey_test.moc"
+#include "incremental_matcher_test.moc"

@@ -4,7 +4,7 @@
 #include <stop_token>
 
 #include "core/match/roots.h"
-#include "core/match/site_source.h"
+#include "core/sites/site_source.h"
 
 namespace graft {
 

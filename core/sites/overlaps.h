@@ -5,7 +5,7 @@
 #include <absl/container/inlined_vector.h>
 
 #include "core/match/matcher.h"
-#include "core/match/site_source.h"
+#include "core/sites/site_source.h"
 
 namespace graft {
 

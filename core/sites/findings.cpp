@@ -1,13 +1,13 @@
-#include "core/rewrite/survey.h"
+#include "core/sites/findings.h"
 
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"
-#include "core/match/scan.h"
-#include "core/rewrite/live_survey.h"
-#include "core/rewrite/pass_source.h"
+#include "core/sites/incremental_matcher.h"
+#include "core/sites/pass_source.h"
+#include "core/sites/scan.h"
 
 namespace graft {
 namespace {

@@ -3,7 +3,7 @@
 #include <iterator>
 #include <utility>
 
-#include "core/match/site_source.h"
+#include "core/sites/site_source.h"
 
 namespace graft {
 

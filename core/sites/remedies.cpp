@@ -1,4 +1,4 @@
-#include "core/rewrite/remedies.h"
+#include "core/sites/remedies.h"
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
@@ -12,7 +12,7 @@
 #include "core/match/matcher.h"
 #include "core/rewrite/convert_opset.h"
 #include "core/rewrite/driver.h"
-#include "core/rewrite/survey.h"
+#include "core/sites/findings.h"
 
 namespace graft {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/rewrite/board.h"
+#include "core/sites/site_groups.h"
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"

@@ -5,8 +5,8 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 
-#include "core/rewrite/board.h"
-#include "core/rewrite/remedies.h"
+#include "core/sites/remedies.h"
+#include "core/sites/site_groups.h"
 
 namespace graft {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/graph/lookout.h"
-#include "core/match/claims.h"
-#include "core/match/surroundings.h"
+#include "core/sites/context_classes.h"
+#include "core/sites/overlaps.h"
 
 namespace graft {
 

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "core/graph/footprint.h"
-#include "core/match/surroundings.h"
+#include "core/sites/context_classes.h"
 
 namespace graft {
 

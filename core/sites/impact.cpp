@@ -1,4 +1,4 @@
-#include "core/match/impact.h"
+#include "core/sites/impact.h"
 
 #include <absl/container/flat_hash_set.h>
 

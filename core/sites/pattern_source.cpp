@@ -6,9 +6,9 @@
 #include "core/base/cancel.h"
 #include "core/graph/queries.h"
 #include "core/match/closeness.h"
-#include "core/match/impact.h"
-#include "core/match/root_search.h"
 #include "core/match/roots.h"
+#include "core/sites/impact.h"
+#include "core/sites/root_search.h"
 
 namespace graft {
 namespace {

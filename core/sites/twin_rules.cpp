@@ -1,4 +1,4 @@
-#include "core/rewrite/twin_rules.h"
+#include "core/sites/twin_rules.h"
 
 #include "core/base/algorithm.h"
 

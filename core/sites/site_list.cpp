@@ -1,4 +1,4 @@
-#include "core/rewrite/site_list.h"
+#include "core/sites/site_list.h"
 
 #include <atomic>
 

@@ -1,4 +1,4 @@
-#include "core/match/claims.h"
+#include "core/sites/overlaps.h"
 
 #include "core/base/algorithm.h"
 

@@ -1,11 +1,11 @@
 // Each rule has a source that finds its sites and follows edits. The ledger relates the sites of all rules.
-#include "core/rewrite/live_survey.h"
+#include "core/sites/incremental_matcher.h"
 
 #include "core/base/algorithm.h"
 #include "core/base/parallel.h"
-#include "core/rewrite/ledger.h"
-#include "core/rewrite/pass_source.h"
-#include "core/rewrite/twin_rules.h"
+#include "core/sites/pass_source.h"
+#include "core/sites/site_index.h"
+#include "core/sites/twin_rules.h"
 
 namespace graft {
 namespace {

@@ -1,11 +1,11 @@
-#include "core/match/scan.h"
+#include "core/sites/scan.h"
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/match/closeness.h"
 #include "core/match/matcher.h"
-#include "core/match/site_source.h"
+#include "core/sites/site_source.h"
 
 namespace graft {
 namespace {

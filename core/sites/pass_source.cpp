@@ -1,6 +1,6 @@
 // What a pass finds at a node depends on the node's own values, and on what earlier nodes left in its memory. So after
 // an edit it looks again at the nodes that changed, and at the later ones that asked for a sighting of theirs.
-#include "core/rewrite/pass_source.h"
+#include "core/sites/pass_source.h"
 
 #include <absl/container/btree_set.h>
 #include <absl/container/flat_hash_map.h>
@@ -9,9 +9,9 @@
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/graph/lookout.h"
-#include "core/match/impact.h"
 #include "core/rewrite/driver.h"
 #include "core/rewrite/pass.h"
+#include "core/sites/impact.h"
 
 namespace graft {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "core/match/site.h"
 #include "core/rules/library.h"
-#include "core/session/render_options.h"
 #include "core/verify/verification.h"
+#include "core/view/render_options.h"
 
 namespace graft::cli {
 

@@ -1,4 +1,4 @@
-#include "core/session/render.h"
+#include "core/view/render.h"
 #include "app/cli/commands.h"
 #include "app/cli/side_files.h"
 #include "app/cli/terminal.h"

@@ -8,8 +8,8 @@
 #include "core/history/recipe.h"
 #include "core/io/model_file.h"
 #include "core/rewrite/driver.h"
-#include "core/session/site_marks.h"
 #include "core/verify/check_rewrite.h"
+#include "core/view/site_marks.h"
 
 namespace graft {
 namespace {

@@ -2,12 +2,12 @@
 
 #include "core/base/file_watch.h"
 #include "core/history/workspace.h"
+#include "core/inspect/details.h"
 #include "core/io/destination.h"
 #include "core/session/change_tracker.h"
-#include "core/session/details.h"
 #include "core/session/snapshot.h"
-#include "core/session/stage.h"
 #include "core/verify/check_options.h"
+#include "core/view/view_state.h"
 #include "core/worker/worker.h"
 
 namespace graft {

@@ -4,9 +4,9 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"
-#include "core/session/details.h"
-#include "core/session/node_search.h"
-#include "core/session/weights.h"
+#include "core/inspect/details.h"
+#include "core/inspect/node_search.h"
+#include "core/inspect/weight_statistics.h"
 #include "tests/support/fixtures.h"
 
 namespace graft::test {

@@ -6,10 +6,10 @@
 #include "core/graph/queries.h"
 #include "core/io/model_file.h"
 #include "core/layout/svg.h"
-#include "core/session/render.h"
 #include "core/session/session.h"
-#include "core/session/site_marks.h"
 #include "core/verify/inputs.h"
+#include "core/view/render.h"
+#include "core/view/site_marks.h"
 #include "tests/support/fixtures.h"
 
 namespace graft::test {

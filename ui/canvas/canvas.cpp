@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/base/algorithm.h"
-#include "core/session/site_marks.h"
+#include "core/view/site_marks.h"
 #include "ui/canvas/site_regions.h"
 #include "ui/style/widgets.h"
 

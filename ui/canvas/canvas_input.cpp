@@ -2,7 +2,7 @@
 #include <QMouseEvent>
 
 #include "core/base/algorithm.h"
-#include "core/session/site_marks.h"
+#include "core/view/site_marks.h"
 #include "ui/canvas/canvas.h"
 #include "ui/style/widgets.h"
 

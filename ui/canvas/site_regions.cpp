@@ -1,6 +1,6 @@
 #include "ui/canvas/site_regions.h"
 
-#include "core/session/site_marks.h"
+#include "core/view/site_marks.h"
 #include "ui/style/widgets.h"
 
 namespace graft::ui {

@@ -4,8 +4,8 @@
 #include <QPointer>
 
 #include "core/session/snapshot.h"
-#include "core/session/stage.h"
 #include "core/verify/check_options.h"
+#include "core/view/view_state.h"
 #include "ui/document/engine_thread.h"
 #include "ui/document/mailbox.h"
 

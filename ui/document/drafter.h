@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "core/session/stage.h"
+#include "core/view/view_state.h"
 #include "core/worker/worker.h"
 #include "ui/canvas/scene.h"
 #include "ui/document/engine_thread.h"

@@ -1,7 +1,7 @@
 #include "ui/document/selection.h"
 
 #include "core/base/algorithm.h"
-#include "core/session/site_marks.h"
+#include "core/view/site_marks.h"
 #include "ui/canvas/scene.h"
 
 namespace graft::ui {

@@ -2,7 +2,7 @@
 
 #include <QGridLayout>
 
-#include "core/session/details.h"
+#include "core/inspect/details.h"
 #include "ui/document/selection.h"
 #include "ui/style/widgets.h"
 

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "core/base/error.h"
-#include "core/session/weights.h"
+#include "core/inspect/weight_statistics.h"
 #include "ui/style/theme.h"
 #include "ui/style/widgets.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/session/node_search.h"
+#include "core/inspect/node_search.h"
 #include "ui/document/selection.h"
 #include "ui/search/suggestions.h"
 

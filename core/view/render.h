@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/rules/rule.h"
-#include "core/session/render_options.h"
+#include "core/view/render_options.h"
 
 namespace graft {
 

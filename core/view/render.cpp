@@ -1,11 +1,11 @@
-#include "core/session/render.h"
+#include "core/view/render.h"
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/layout/illustrator.h"
 #include "core/layout/svg.h"
-#include "core/session/site_marks.h"
+#include "core/view/site_marks.h"
 #include "core/worker/worker.h"
 
 namespace graft {

@@ -1,4 +1,4 @@
-#include "core/session/stage.h"
+#include "core/view/view_state.h"
 
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"

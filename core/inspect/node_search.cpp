@@ -1,4 +1,4 @@
-#include "core/session/node_search.h"
+#include "core/inspect/node_search.h"
 
 #include <array>
 #include <sstream>

@@ -1,4 +1,4 @@
-#include "core/session/weights.h"
+#include "core/inspect/weight_statistics.h"
 
 #include <array>
 #include <cmath>

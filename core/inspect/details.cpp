@@ -1,4 +1,4 @@
-#include "core/session/details.h"
+#include "core/inspect/details.h"
 
 #include <fmt/format.h>
 

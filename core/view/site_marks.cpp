@@ -1,4 +1,4 @@
-#include "core/session/site_marks.h"
+#include "core/view/site_marks.h"
 
 #include "core/base/text.h"
 

@@ -10,8 +10,8 @@
 
 #include <QSessionManager>
 #include "ui/features.h"
-#include "ui/panels/problems_panel.h"
-#include "ui/panels/status_bar.h"
+#include "ui/shell/problems_panel.h"
+#include "ui/shell/status_bar.h"
 #include "ui/style/theme.h"
 
 namespace graft::ui {

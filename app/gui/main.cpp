@@ -12,7 +12,7 @@
 #include "ui/canvas/canvas.h"
 #include "ui/canvas/picture_export.h"
 #include "ui/main_window.h"
-#include "ui/style/widgets.h"
+#include "ui/style/controls.h"
 
 namespace {
 

@@ -2,7 +2,7 @@
 #include <QListWidget>
 
 #include "tests/ui/author.h"
-#include "ui/panels/problems_panel.h"
+#include "ui/shell/problems_panel.h"
 
 namespace graft::test {
 namespace {

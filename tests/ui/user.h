@@ -13,7 +13,7 @@
 #include "tests/support/fixtures.h"
 #include "ui/canvas/canvas.h"
 #include "ui/main_window.h"
-#include "ui/style/widgets.h"
+#include "ui/style/controls.h"
 
 namespace graft::test {
 

@@ -4,8 +4,8 @@
 
 #include "core/base/algorithm.h"
 #include "core/view/site_marks.h"
-#include "ui/canvas/site_regions.h"
-#include "ui/style/widgets.h"
+#include "ui/style/controls.h"
+#include "ui/widgets/site_regions.h"
 
 namespace graft::ui {
 namespace {

@@ -3,9 +3,9 @@
 #include <QRubberBand>
 #include <QVariantAnimation>
 
-#include "ui/canvas/graph_view.h"
 #include "ui/canvas/travels.h"
 #include "ui/document/selection.h"
+#include "ui/widgets/graph_view.h"
 
 namespace graft::ui {
 

@@ -4,7 +4,7 @@
 #include "core/base/algorithm.h"
 #include "core/view/site_marks.h"
 #include "ui/canvas/canvas.h"
-#include "ui/style/widgets.h"
+#include "ui/style/controls.h"
 
 namespace graft::ui {
 namespace {

@@ -5,7 +5,7 @@
 #include "ui/canvas/picture_export.h"
 #include "ui/features.h"
 #include "ui/outline/outline_panel.h"
-#include "ui/style/widgets.h"
+#include "ui/style/controls.h"
 
 namespace graft::ui {
 namespace {

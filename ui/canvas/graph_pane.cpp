@@ -4,8 +4,8 @@
 
 #include "ui/canvas/module_gutter.h"
 #include "ui/canvas/overview_strip.h"
+#include "ui/style/controls.h"
 #include "ui/style/theme.h"
-#include "ui/style/widgets.h"
 
 namespace graft::ui {
 

@@ -3,8 +3,8 @@
 #include <QMouseEvent>
 #include <QToolTip>
 
+#include "ui/style/controls.h"
 #include "ui/style/theme.h"
-#include "ui/style/widgets.h"
 
 namespace graft::ui {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <QMouseEvent>
 
-#include "ui/canvas/site_regions.h"
 #include "ui/style/theme.h"
+#include "ui/widgets/site_regions.h"
 
 namespace graft::ui {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/canvas/graph_view.h"
 #include "ui/document/selection.h"
+#include "ui/widgets/graph_view.h"
 
 namespace graft::ui {
 

@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/session/session.h"
-#include "ui/debugger/breakpoint_store.h"
+#include "ui/shell/breakpoint_store.h"
 
 namespace graft::ui {
 

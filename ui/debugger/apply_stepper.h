@@ -6,7 +6,7 @@
 
 #include "ui/debugger/tracing.h"
 #include "ui/shell/shell.h"
-#include "ui/style/widgets.h"
+#include "ui/style/controls.h"
 
 namespace graft::ui {
 

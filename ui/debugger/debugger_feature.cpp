@@ -1,10 +1,10 @@
 // The debugger's commands.
 #include "ui/debugger/apply_stepper.h"
-#include "ui/debugger/breakpoint_store.h"
 #include "ui/debugger/debugger_panel.h"
-#include "ui/editor/requests.h"
-#include "ui/editor/tall_panel.h"
 #include "ui/features.h"
+#include "ui/shell/breakpoint_store.h"
+#include "ui/shell/requests.h"
+#include "ui/shell/tall_panel.h"
 
 namespace graft::ui {
 namespace {

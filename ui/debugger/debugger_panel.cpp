@@ -5,8 +5,8 @@
 #include "core/authoring/rule_file.h"
 #include "core/session/session.h"
 #include "ui/canvas/canvas.h"
-#include "ui/debugger/breakpoint_store.h"
-#include "ui/editor/tall_panel.h"
+#include "ui/shell/breakpoint_store.h"
+#include "ui/shell/tall_panel.h"
 #include "ui/style/theme.h"
 
 namespace graft::ui {

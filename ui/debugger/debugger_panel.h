@@ -4,12 +4,12 @@
 #include <QSlider>
 #include <QSplitter>
 
-#include "ui/canvas/graph_view.h"
 #include "ui/debugger/state_pane.h"
 #include "ui/debugger/step_tree.h"
 #include "ui/debugger/tracing.h"
-#include "ui/editor/code_view.h"
 #include "ui/shell/shell.h"
+#include "ui/widgets/code_view.h"
+#include "ui/widgets/graph_view.h"
 
 namespace graft::ui {
 

@@ -4,8 +4,8 @@
 #include <QKeyEvent>
 
 #include "core/base/algorithm.h"
+#include "ui/style/controls.h"
 #include "ui/style/theme.h"
-#include "ui/style/widgets.h"
 
 namespace graft::ui {
 namespace {

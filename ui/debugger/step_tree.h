@@ -3,7 +3,7 @@
 #include <QTreeWidget>
 
 #include "core/match/trace.h"
-#include "ui/style/widgets.h"
+#include "ui/style/controls.h"
 
 namespace graft::ui {
 

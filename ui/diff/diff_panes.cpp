@@ -2,7 +2,7 @@
 
 #include <QScopedValueRollback>
 
-#include "ui/style/widgets.h"
+#include "ui/style/controls.h"
 
 namespace graft::ui {
 namespace {

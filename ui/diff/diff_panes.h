@@ -3,7 +3,7 @@
 #include <QLabel>
 
 #include "core/session/side_by_side.h"
-#include "ui/canvas/graph_view.h"
+#include "ui/widgets/graph_view.h"
 
 namespace graft::ui {
 

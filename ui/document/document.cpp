@@ -5,7 +5,7 @@
 #include "core/io/model_file.h"
 #include "core/session/session.h"
 #include "ui/document/drafter.h"
-#include "ui/style/widgets.h"
+#include "ui/style/controls.h"
 
 namespace graft::ui {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "core/view/view_state.h"
 #include "core/worker/worker.h"
-#include "ui/canvas/scene.h"
 #include "ui/document/engine_thread.h"
+#include "ui/document/scene.h"
 
 namespace graft::ui {
 

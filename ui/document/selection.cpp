@@ -2,7 +2,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/view/site_marks.h"
-#include "ui/canvas/scene.h"
+#include "ui/document/scene.h"
 
 namespace graft::ui {
 

@@ -5,9 +5,9 @@
 #include "core/base/algorithm.h"
 #include "core/session/session.h"
 #include "ui/editor/editor_panel.h"
-#include "ui/editor/requests.h"
 #include "ui/editor/text_keeper.h"
 #include "ui/features.h"
+#include "ui/shell/requests.h"
 
 namespace graft::ui {
 namespace {

@@ -6,9 +6,9 @@
 #include <QToolButton>
 
 #include "core/rules/parser.h"
-#include "ui/debugger/breakpoint_store.h"
 #include "ui/editor/preview_pane.h"
-#include "ui/editor/tall_panel.h"
+#include "ui/shell/breakpoint_store.h"
+#include "ui/shell/tall_panel.h"
 
 namespace graft::ui {
 namespace {

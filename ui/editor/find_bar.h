@@ -2,7 +2,7 @@
 
 #include <QLineEdit>
 
-#include "ui/editor/code_view.h"
+#include "ui/widgets/code_view.h"
 
 namespace graft::ui {
 

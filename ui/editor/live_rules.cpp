@@ -6,8 +6,8 @@
 #include "core/base/text.h"
 #include "core/session/session.h"
 #include "core/verify/examples.h"
-#include "ui/editor/tall_panel.h"
-#include "ui/panels/problems_panel.h"
+#include "ui/shell/problems_panel.h"
+#include "ui/shell/tall_panel.h"
 
 namespace graft::ui {
 namespace {

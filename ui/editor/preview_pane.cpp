@@ -3,7 +3,7 @@
 #include "core/authoring/before_and_after.h"
 #include "core/base/text.h"
 #include "core/session/session.h"
-#include "ui/editor/tall_panel.h"
+#include "ui/shell/tall_panel.h"
 #include "ui/style/theme.h"
 
 namespace graft::ui {

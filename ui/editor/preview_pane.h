@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ui/canvas/graph_view.h"
 #include "ui/document/selection.h"
-#include "ui/style/widgets.h"
+#include "ui/style/controls.h"
+#include "ui/widgets/graph_view.h"
 
 namespace graft::ui {
 

@@ -4,7 +4,7 @@
 #include <QStandardItemModel>
 
 #include "core/authoring/rule_file.h"
-#include "ui/editor/code_view.h"
+#include "ui/widgets/code_view.h"
 
 namespace graft::ui {
 

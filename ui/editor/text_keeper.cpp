@@ -5,7 +5,7 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 
-#include "ui/panels/problems_panel.h"
+#include "ui/shell/problems_panel.h"
 
 namespace graft::ui {
 namespace {

@@ -8,8 +8,8 @@
 #include <QTimer>
 
 #include "core/base/text.h"
+#include "ui/style/controls.h"
 #include "ui/style/theme.h"
-#include "ui/style/widgets.h"
 
 namespace graft::ui {
 namespace {

@@ -7,8 +7,8 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/session/session.h"
-#include "ui/panels/problems_panel.h"
-#include "ui/style/widgets.h"
+#include "ui/shell/problems_panel.h"
+#include "ui/style/controls.h"
 
 namespace graft::ui {
 namespace {

@@ -3,7 +3,7 @@
 #include <QFrame>
 
 #include "ui/shell/shell.h"
-#include "ui/style/widgets.h"
+#include "ui/style/controls.h"
 
 namespace graft::ui {
 

@@ -6,8 +6,8 @@
 #include "core/base/algorithm.h"
 #include "core/session/illustration.h"
 #include "core/session/session.h"
-#include "ui/canvas/graph_view.h"
 #include "ui/style/theme.h"
+#include "ui/widgets/graph_view.h"
 
 namespace graft::ui {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "core/history/provenance.h"
 #include "ui/document/selection.h"
-#include "ui/panels/grouped_model.h"
+#include "ui/widgets/grouped_model.h"
 
 namespace graft::ui {
 

@@ -3,7 +3,7 @@
 #include <QPointer>
 
 #include "core/session/session.h"
-#include "ui/canvas/scene.h"
+#include "ui/document/scene.h"
 #include "ui/features.h"
 #include "ui/inspector/weight_card.h"
 #include "ui/style/theme.h"

@@ -4,7 +4,7 @@
 
 #include "core/inspect/details.h"
 #include "ui/document/selection.h"
-#include "ui/style/widgets.h"
+#include "ui/style/controls.h"
 
 namespace graft::ui {
 

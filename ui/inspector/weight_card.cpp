@@ -6,8 +6,8 @@
 
 #include "core/base/error.h"
 #include "core/inspect/weight_statistics.h"
+#include "ui/style/controls.h"
 #include "ui/style/theme.h"
-#include "ui/style/widgets.h"
 
 namespace graft::ui {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "ui/style/controls.h"
 #include "ui/style/theme.h"
-#include "ui/style/widgets.h"
 
 namespace graft::ui {
 

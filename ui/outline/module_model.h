@@ -3,7 +3,7 @@
 #include <QAbstractItemModel>
 
 #include "core/layout/framing.h"
-#include "ui/canvas/scene_painter.h"
+#include "ui/widgets/scene_painter.h"
 
 namespace graft::ui {
 

@@ -3,8 +3,8 @@
 #include <QScopedValueRollback>
 #include <QScrollBar>
 
-#include "ui/canvas/site_regions.h"
-#include "ui/style/widgets.h"
+#include "ui/style/controls.h"
+#include "ui/widgets/site_regions.h"
 
 namespace graft::ui {
 

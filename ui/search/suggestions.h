@@ -4,7 +4,7 @@
 #include <QLineEdit>
 #include <QListWidget>
 
-#include "ui/style/widgets.h"
+#include "ui/style/controls.h"
 
 namespace graft::ui {
 

@@ -3,9 +3,9 @@
 #include <QMenuBar>
 #include <QMessageBox>
 
-#include "ui/panels/problems_panel.h"
+#include "ui/shell/problems_panel.h"
+#include "ui/style/controls.h"
 #include "ui/style/theme.h"
-#include "ui/style/widgets.h"
 
 namespace graft::ui {
 

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "ui/canvas/scene_painter.h"
+#include "ui/widgets/scene_painter.h"
 
 namespace graft::ui {
 

@@ -1,4 +1,4 @@
-#include "ui/canvas/scene.h"
+#include "ui/document/scene.h"
 
 #include <QLineF>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "ui/editor/code_view.h"
+#include "ui/widgets/code_view.h"
 
 #include <QHelpEvent>
 #include <QPainter>
@@ -6,8 +6,8 @@
 #include <QTextBlock>
 #include <QToolTip>
 
-#include "ui/editor/highlighter.h"
 #include "ui/style/theme.h"
+#include "ui/widgets/highlighter.h"
 
 namespace graft::ui {
 namespace {

@@ -1,4 +1,4 @@
-#include "ui/panels/grouped_model.h"
+#include "ui/widgets/grouped_model.h"
 
 #include "ui/style/theme.h"
 

@@ -5,7 +5,7 @@
 #include <QTreeView>
 
 #include "ui/document/selection.h"
-#include "ui/panels/finding_models.h"
+#include "ui/rules/finding_models.h"
 
 namespace graft::ui {
 

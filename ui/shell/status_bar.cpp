@@ -1,4 +1,4 @@
-#include "ui/panels/status_bar.h"
+#include "ui/shell/status_bar.h"
 
 #include <QTimer>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/session/snapshot.h"
-#include "ui/canvas/scene_painter.h"
+#include "ui/widgets/scene_painter.h"
 
 namespace graft::ui {
 

@@ -3,7 +3,7 @@
 #include <QPainter>
 
 #include "core/layout/marks.h"
-#include "ui/canvas/scene.h"
+#include "ui/document/scene.h"
 
 namespace graft {
 struct Rule;

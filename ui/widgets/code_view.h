@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "ui/style/widgets.h"
+#include "ui/style/controls.h"
 
 namespace graft::ui {
 

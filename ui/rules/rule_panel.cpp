@@ -1,4 +1,4 @@
-#include "ui/panels/rule_panel.h"
+#include "ui/rules/rule_panel.h"
 
 #include <QScopedValueRollback>
 #include <QScrollBar>

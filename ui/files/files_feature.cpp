@@ -1,7 +1,7 @@
 
 #include "ui/features.h"
-#include "ui/shell/file_flow.h"
-#include "ui/style/widgets.h"
+#include "ui/files/file_flow.h"
+#include "ui/style/controls.h"
 
 namespace graft::ui {
 namespace {

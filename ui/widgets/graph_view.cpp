@@ -1,12 +1,12 @@
-#include "ui/canvas/graph_view.h"
+#include "ui/widgets/graph_view.h"
 
 #include <QApplication>
 #include <QMouseEvent>
 #include <QToolTip>
 #include <cmath>
 
+#include "ui/style/controls.h"
 #include "ui/style/theme.h"
-#include "ui/style/widgets.h"
 
 namespace graft::ui {
 namespace {

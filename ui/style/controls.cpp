@@ -1,4 +1,4 @@
-#include "ui/style/widgets.h"
+#include "ui/style/controls.h"
 
 #include <fmt/format.h>
 

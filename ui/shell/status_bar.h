@@ -4,7 +4,7 @@
 #include <QStatusBar>
 
 #include "ui/shell/shell.h"
-#include "ui/style/widgets.h"
+#include "ui/style/controls.h"
 
 namespace graft::ui {
 

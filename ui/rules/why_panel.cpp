@@ -1,11 +1,11 @@
-#include "ui/panels/why_panel.h"
+#include "ui/rules/why_panel.h"
 
 #include <QPointer>
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
-#include "ui/editor/requests.h"
-#include "ui/panels/rule_text.h"
+#include "ui/rules/rule_text.h"
+#include "ui/shell/requests.h"
 #include "ui/style/theme.h"
 
 namespace graft::ui {

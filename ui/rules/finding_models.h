@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/session/snapshot.h"
-#include "ui/panels/grouped_model.h"
+#include "ui/widgets/grouped_model.h"
 
 namespace graft::ui {
 

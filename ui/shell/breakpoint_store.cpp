@@ -1,6 +1,6 @@
-#include "ui/debugger/breakpoint_store.h"
+#include "ui/shell/breakpoint_store.h"
 
-#include "ui/editor/code_view.h"
+#include "ui/widgets/code_view.h"
 
 namespace graft::ui {
 

@@ -2,7 +2,7 @@
 
 #include <QAbstractItemModel>
 
-#include "ui/style/widgets.h"
+#include "ui/style/controls.h"
 
 namespace graft::ui {
 

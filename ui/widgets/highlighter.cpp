@@ -1,4 +1,4 @@
-#include "ui/editor/highlighter.h"
+#include "ui/widgets/highlighter.h"
 
 #include "core/authoring/vocabulary.h"
 #include "ui/style/theme.h"

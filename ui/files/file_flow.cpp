@@ -1,4 +1,4 @@
-#include "ui/shell/file_flow.h"
+#include "ui/files/file_flow.h"
 
 #include <QFileDialog>
 #include <QInputDialog>
@@ -7,8 +7,8 @@
 #include <QDialogButtonBox>
 #include <QProgressBar>
 #include "core/base/algorithm.h"
-#include "ui/panels/problems_panel.h"
-#include "ui/style/widgets.h"
+#include "ui/shell/problems_panel.h"
+#include "ui/style/controls.h"
 
 namespace graft::ui {
 namespace {

@@ -1,4 +1,4 @@
-#include "ui/panels/problems_panel.h"
+#include "ui/shell/problems_panel.h"
 
 #include <QPainter>
 #include <QSet>
@@ -7,8 +7,8 @@
 #include "core/ops/problems.h"
 #include "core/session/session.h"
 #include "ui/shell/docks.h"
+#include "ui/style/controls.h"
 #include "ui/style/theme.h"
-#include "ui/style/widgets.h"
 
 namespace graft::ui {
 

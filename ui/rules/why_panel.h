@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/document/selection.h"
-#include "ui/style/widgets.h"
+#include "ui/style/controls.h"
 
 namespace graft::ui {
 

@@ -1,4 +1,4 @@
-#include "ui/panels/finding_models.h"
+#include "ui/rules/finding_models.h"
 
 #include "core/base/text.h"
 

@@ -2,8 +2,8 @@
 
 #include "core/ops/schema.h"
 #include "ui/features.h"
-#include "ui/panels/rule_panel.h"
-#include "ui/panels/why_panel.h"
+#include "ui/rules/rule_panel.h"
+#include "ui/rules/why_panel.h"
 
 namespace graft::ui {
 namespace {

@@ -1,7 +1,7 @@
-#include "ui/canvas/site_regions.h"
+#include "ui/widgets/site_regions.h"
 
 #include "core/view/site_marks.h"
-#include "ui/style/widgets.h"
+#include "ui/style/controls.h"
 
 namespace graft::ui {
 namespace {

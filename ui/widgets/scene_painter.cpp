@@ -1,4 +1,4 @@
-#include "ui/canvas/scene_painter.h"
+#include "ui/widgets/scene_painter.h"
 
 #include <QPainterPath>
 #include <ranges>

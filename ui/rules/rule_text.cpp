@@ -1,11 +1,11 @@
-#include "ui/panels/rule_text.h"
+#include "ui/rules/rule_text.h"
 
 #include <QTextBlock>
 #include <cmath>
 
 #include "core/base/algorithm.h"
+#include "ui/style/controls.h"
 #include "ui/style/theme.h"
-#include "ui/style/widgets.h"
 
 namespace graft::ui {
 namespace {

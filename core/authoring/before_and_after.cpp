@@ -1,6 +1,6 @@
 #include "core/authoring/before_and_after.h"
 
-#include "core/authoring/spelling.h"
+#include "core/authoring/rule_printer.h"
 #include "core/base/algorithm.h"
 #include "core/rewrite/driver.h"
 #include "core/verify/check_rewrite.h"

@@ -1,6 +1,6 @@
 // Moves pieces of rule text between files.
 #include "core/authoring/drafts.h"
-#include "core/authoring/spelling.h"
+#include "core/authoring/rule_printer.h"
 #include "core/base/algorithm.h"
 #include "core/rules/lexer.h"
 #include "core/rules/parser.h"

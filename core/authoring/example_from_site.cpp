@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "core/authoring/drafts.h"
-#include "core/authoring/spelling.h"
+#include "core/authoring/rule_printer.h"
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"

@@ -1,5 +1,5 @@
 #include "core/authoring/drafts.h"
-#include "core/authoring/spelling.h"
+#include "core/authoring/rule_printer.h"
 #include "core/base/algorithm.h"
 #include "core/base/file.h"
 #include "core/base/text.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/diff/details.h"
+#include "core/diff/pair_differences.h"
 
 namespace graft::diff {
 

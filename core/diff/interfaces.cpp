@@ -2,7 +2,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
-#include "core/diff/details.h"
+#include "core/diff/pair_differences.h"
 
 namespace graft::diff {
 namespace {

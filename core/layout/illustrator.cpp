@@ -4,7 +4,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"
-#include "core/layout/compose.h"
+#include "core/layout/boxes.h"
 #include "core/layout/face.h"
 #include "core/layout/modules.h"
 
@@ -105,7 +105,7 @@ Picture Illustrator::pictureOf(const Model& model, const Framing& framing, std::
   Picture picture{framing.graph};
   picture.modules = memory_->modules.describe(
       mapped(items, [](const Item& item) { return ModuleTable::Member{item.module, item.op, item.isMinor}; }));
-  compose(picture, {model, items, framing.closed, bundles, items.size() == memory_->items.size()}, memory_->faces);
+  addBoxes(picture, {model, items, framing.closed, bundles, items.size() == memory_->items.size()}, memory_->faces);
   return picture;
 }
 
@@ -130,7 +130,7 @@ Picture pictureOf(const Model& model, const std::vector<NodeId>& nodes) {
   }
   Picture picture{drawn.empty() ? Model::mainGraph : model[drawn[0]].graph};
   ValueFaces faces;
-  compose(picture, {model, items, {}, {}, false}, faces);
+  addBoxes(picture, {model, items, {}, {}, false}, faces);
   return picture;
 }
 

@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/match/matcher.h"
-#include "core/match/replay.h"
+#include "core/match/statement_trace.h"
 
 namespace graft {
 namespace {
@@ -135,7 +135,7 @@ class Tracer {
            .parent = branch_},
           replay_->slots());
     }
-    Replay::Outcome outcome = replay_->run(line);
+    StatementTracer::Outcome outcome = replay_->run(line);
     parts_ = outcome.parts;
     // The truth is the matcher's own.
     const TraceStep result{
@@ -147,7 +147,7 @@ class Tracer {
         .parent = branch_,
         .parts = parts_};
     if (!rewrites) add(result, replay_->slots());
-    for (Replay::Moment& moment : outcome.moments) {
+    for (StatementTracer::Moment& moment : outcome.moments) {
       add({.kind = moment.kind,
            .span = moment.span,
            .message = std::move(moment.message),
@@ -205,7 +205,7 @@ class Tracer {
   const TraceOptions& options_;
   /// Gives a context while the pattern is being matched.
   Plan idle_;
-  std::optional<Replay> replay_;
+  std::optional<StatementTracer> replay_;
 
   Trace steps_;
   /// The way that is being followed, and those whose choice is open.

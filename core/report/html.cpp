@@ -200,7 +200,7 @@ class HtmlPage : public Page {
 
 std::string htmlOf(const Content& content) {
   HtmlPage page;
-  compose(content, page);
+  writeSections(content, page);
   return std::move(page).finish();
 }
 

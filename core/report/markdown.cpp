@@ -156,7 +156,7 @@ class MarkdownPage : public Page {
 
 std::string markdownOf(const Content& content) {
   MarkdownPage page;
-  compose(content, page);
+  writeSections(content, page);
   return std::move(page).finish();
 }
 

@@ -62,7 +62,7 @@ class Page {
 };
 
 /// Puts the whole report on the page.
-void compose(const Content& content, Page& page);
+void writeSections(const Content& content, Page& page);
 
 /// "+3", "−12", "0".
 std::string signedText(int64_t change);

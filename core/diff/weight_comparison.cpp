@@ -1,4 +1,4 @@
-#include "core/diff/weights.h"
+#include "core/diff/weight_comparison.h"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "core/diff/details.h"
+#include "core/diff/pair_differences.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "core/layout/compose.h"
+#include "core/layout/boxes.h"
 
 #include <fmt/format.h>
 
@@ -28,9 +28,9 @@ std::vector<uint32_t> keysOf(const Subject& subject, const std::vector<Module>& 
   });
 }
 
-class Composer {
+class BoxBuilder {
  public:
-  Composer(Picture& picture, const Subject& subject, ValueFaces& faces)
+  BoxBuilder(Picture& picture, const Subject& subject, ValueFaces& faces)
       : picture_(picture),
         subject_(subject),
         model_(subject.model),
@@ -214,6 +214,8 @@ const FacePtr& ValueFaces::of(const Model& model, ValueId value, Box::Kind kind)
   return face;
 }
 
-void compose(Picture& picture, const Subject& subject, ValueFaces& faces) { Composer(picture, subject, faces).run(); }
+void addBoxes(Picture& picture, const Subject& subject, ValueFaces& faces) {
+  BoxBuilder(picture, subject, faces).run();
+}
 
 }  // namespace graft

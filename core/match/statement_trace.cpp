@@ -1,4 +1,4 @@
-#include "core/match/replay.h"
+#include "core/match/statement_trace.h"
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
@@ -25,7 +25,7 @@ std::string NewNode::line() const {
   return fmt::format("{} = {}({})", name, op.name(), join(arguments));
 }
 
-Replay::Replay(const Model& model, GraphId graph, const Rule& rule, std::vector<Datum> slots)
+StatementTracer::StatementTracer(const Model& model, GraphId graph, const Rule& rule, std::vector<Datum> slots)
     : Plan(model, graph), slots_(std::move(slots)), lasting_(slots_.size()) {
   for (size_t slot = 0; slot < rule.matchSlotCount; ++slot) {
     lasting_[slot] = true;
@@ -34,8 +34,8 @@ Replay::Replay(const Model& model, GraphId graph, const Rule& rule, std::vector<
   }
 }
 
-Replay::Outcome Replay::run(const Statement& statement) {
-  const Evaluator::Watcher watcher = std::bind_front(&Replay::notePart, this);
+StatementTracer::Outcome StatementTracer::run(const Statement& statement) {
+  const Evaluator::Watcher watcher = std::bind_front(&StatementTracer::notePart, this);
   Evaluator evaluator(context(), slots_);
   evaluator.watch(&watcher);
   Datum result =
@@ -48,12 +48,12 @@ Replay::Outcome Replay::run(const Statement& statement) {
           std::exchange(moments_, {})};
 }
 
-void Replay::keepTargets(const Expr& target) {
+void StatementTracer::keepTargets(const Expr& target) {
   if (target.slot >= 0) lasting_[target.slot] = true;
   for (const Expr& item : target.items) keepTargets(item);
 }
 
-void Replay::notePart(const Expr& part, const Datum& result, int depth, int calls) {
+void StatementTracer::notePart(const Expr& part, const Datum& result, int depth, int calls) {
   const bool isName = part.kind == Expr::Kind::Slot;
   if (calls > 0 && parts_.size() >= mostShown) return;
   // What a name for a tensor stands for is among the bindings.
@@ -70,7 +70,7 @@ void Replay::notePart(const Expr& part, const Datum& result, int depth, int call
                       id ? *id : ValueId(), 1 + calls, built_});
 }
 
-Datum Replay::plan(OperatorCall call) {
+Datum StatementTracer::plan(OperatorCall call) {
   const Span span = call.span;
   Datum result = Plan::plan(std::move(call));
   const auto* list = result.get<List>();
@@ -89,7 +89,7 @@ Datum Replay::plan(OperatorCall call) {
   return result;
 }
 
-std::string Replay::nameOf(Planned planned) const {
+std::string StatementTracer::nameOf(Planned planned) const {
   const int index = value(static_cast<int>(planned.index)).node;
   if (index < 0) return "a literal";
   const std::vector<int>& outputs = node(index).outputs;
@@ -98,7 +98,7 @@ std::string Replay::nameOf(Planned planned) const {
                      std::ranges::find(outputs, static_cast<int>(planned.index)) - outputs.begin());
 }
 
-NewNode Replay::describeNode(int index) const {
+NewNode StatementTracer::describeNode(int index) const {
   const PlannedNode& planned = node(index);
   NewNode result{.op = planned.call.op, .name = fmt::format("new{}", index + 1), .computed = planned.computed};
   for (const Input& input : planned.call.inputs) {

@@ -27,6 +27,6 @@ struct Subject {
 };
 
 /// Fills a picture that has only its graph and its modules so far.
-void compose(Picture& picture, const Subject& subject, ValueFaces& faces);
+void addBoxes(Picture& picture, const Subject& subject, ValueFaces& faces);
 
 }  // namespace graft

@@ -1,4 +1,4 @@
-#include "core/authoring/spelling.h"
+#include "core/authoring/rule_printer.h"
 
 #include <cctype>
 #include <cmath>

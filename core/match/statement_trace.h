@@ -8,7 +8,7 @@ namespace graft {
 
 /// Evaluation is pure, so this finds what the matcher found. It has a plan of its own, so the matcher's stays as a
 /// batch run has it.
-class Replay : public Plan, public NewValueNames {
+class StatementTracer : public Plan, public NewValueNames {
  public:
   /// A part of a statement that was evaluated, or a node that it described.
   struct Moment {
@@ -27,7 +27,7 @@ class Replay : public Plan, public NewValueNames {
   };
 
   /// `slots` are as the pattern bound them.
-  Replay(const Model& model, GraphId graph, const Rule& rule, std::vector<Datum> slots);
+  StatementTracer(const Model& model, GraphId graph, const Rule& rule, std::vector<Datum> slots);
 
   /// Statements must come in their order.
   Outcome run(const Statement& statement);

@@ -68,9 +68,9 @@ std::pair<Tint, std::string> headlineOf(const Verification& verification) {
   return {Tint::Near, "? Not checked"};
 }
 
-class Composer {
+class SectionWriter {
  public:
-  Composer(const Content& content, Page& page) : content_(content), request_(content.request), page_(page) {}
+  SectionWriter(const Content& content, Page& page) : content_(content), request_(content.request), page_(page) {}
 
   void run() {
     static constexpr std::array kinds{"Rewrite report", "Model diff", "Matches and near misses"};
@@ -351,7 +351,7 @@ class Composer {
 
 }  // namespace
 
-void compose(const Content& content, Page& page) { Composer(content, page).run(); }
+void writeSections(const Content& content, Page& page) { SectionWriter(content, page).run(); }
 
 std::string signedText(int64_t change) {
   return change == 0 ? "0" : fmt::format("{}{}", change < 0 ? "−" : "+", std::abs(change));

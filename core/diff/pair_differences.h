@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/diff/pairing.h"
-#include "core/diff/weights.h"
+#include "core/diff/weight_comparison.h"
 
 namespace graft::diff {
 

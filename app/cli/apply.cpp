@@ -4,7 +4,7 @@
 #include "app/cli/terminal.h"
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
-#include "core/history/rule_shelf.h"
+#include "core/history/rule_cache.h"
 #include "core/io/model_file.h"
 #include "core/report/json.h"
 #include "core/worker/worker.h"
@@ -71,10 +71,10 @@ Exit checkAndSave(const Options& options, const Checker& checker, Work work) {
 }
 
 /// Of two rules with one name, that of the later step.
-Rules rulesOf(const Recipe& recipe, RuleShelf& shelf) {
+Rules rulesOf(const Recipe& recipe, RuleCache& cache) {
   Rules rules;
   for (const RecipeStep& step : recipe.steps) {
-    for (const Rule* rule : shelf.compile(step.action->rules)) {
+    for (const Rule* rule : cache.compile(step.action->rules)) {
       const auto known = std::ranges::find(rules, rule->name, &Rule::name);
       (known == rules.end() ? rules.emplace_back() : *known) = rule;
     }
@@ -134,9 +134,9 @@ Exit runReplay(const Options& options) {
   const ReplayOutcome result =
       replay(workspace, recipe, path.empty() ? ModelOrigin() : ModelOrigin::of(InputFile(path)));
   const bool objects = options.strict && (!result.gone.empty() || result.strayed);
-  RuleShelf shelf;
+  RuleCache cache;
   return checkAndSave(options, checker,
-                      {workspace, output, report, [&] { return rulesOf(recipe, shelf); }, result.warnings, &result,
+                      {workspace, output, report, [&] { return rulesOf(recipe, cache); }, result.warnings, &result,
                        objects ? "the recipe could not be followed exactly, and --strict was given" : ""});
 }
 

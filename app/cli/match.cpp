@@ -50,7 +50,7 @@ Exit runMatch(const Options& options) {
   Model& model = untilExit(loading.get());
   warnOfFaults(model);
   const auto report = reportRequestOf(options, filesInUse(options, model, &library), options.model);
-  std::vector<Findings>& all = untilExit(survey(model, rules, library.foldingPasses()));
+  std::vector<Findings>& all = untilExit(findSites(model, rules, library.foldingPasses()));
   size_t matches = 0;
   size_t misses = 0;
   for (const Findings& findings : all) {

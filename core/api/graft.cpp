@@ -100,7 +100,7 @@ int Model::opset() const { return state_->model().opset(); }
 std::vector<Findings> Model::match(const Rules& rules) {
   return withPublicErrors([&] {
     const Rules::State& chosen = *rules.state_;
-    return mapped(survey(state_->borrowModel(), chosen.rules, chosen.library.foldingPasses()), findingsOf);
+    return mapped(findSites(state_->borrowModel(), chosen.rules, chosen.library.foldingPasses()), findingsOf);
   });
 }
 

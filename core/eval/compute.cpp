@@ -5,7 +5,7 @@
 #include "core/base/text.h"
 #include "core/eval/kernels.h"
 #include "core/eval/runtime.h"
-#include "core/graph/stand_ins.h"
+#include "core/graph/placeholders.h"
 #include "core/io/model_writer.h"
 #include "core/ops/infer.h"
 #include "core/ops/spelling.h"
@@ -108,7 +108,7 @@ std::vector<TensorPtr> compute(const Call& call) {
   if (call.outputCount == 1) {
     const Facts& output = inferred.outputs[0];
     TensorPtr result = constantFrom(output);
-    if (!result) result = StandIns::forType(output.type);
+    if (!result) result = Placeholders::forType(output.type);
     const auto sizes = output.type.shape ? knownSizes(*output.type.shape) : std::nullopt;
     if (!result && sizes) result = computeNatively(call, output.type.element, *sizes);
     if (result) return {result};

@@ -6,7 +6,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/graph/lookout.h"
+#include "core/graph/read_set.h"
 
 namespace graft {
 
@@ -93,7 +93,7 @@ bool dependsOn(const Model& model, ValueId value, std::span<const ValueId> sourc
     if (contains(sources, next)) return true;
     const NodeId producer = model[next].producer;
     if (!producer || model[producer].graph != graph || model[producer].order <= earliest) continue;
-    Lookout::noteNode(producer);
+    ReadSet::noteNode(producer);
     if (seen.insert(producer).second) append(pending, readBy(model, producer));
   }
   return false;

@@ -9,8 +9,8 @@
 #include "core/base/error.h"
 #include "core/base/output_file.h"
 #include "core/base/text.h"
-#include "core/graph/lookout.h"
-#include "core/graph/stand_ins.h"
+#include "core/graph/placeholders.h"
+#include "core/graph/read_set.h"
 
 namespace graft {
 
@@ -55,7 +55,7 @@ TensorPtr Tensor::ofStrings(Sizes sizes, std::vector<std::string> strings) {
 }
 
 Bytes Tensor::bytes() const {
-  if (isWeight(*this)) Lookout::noteWeights();
+  if (isWeight(*this)) ReadSet::noteWeights();
   if (storage_.buffer) return storage_.buffer;
   auto buffer = std::make_shared<std::string>(byteSize(), '\0');
   read(0, buffer->data(), buffer->size());
@@ -65,7 +65,7 @@ Bytes Tensor::bytes() const {
 void Tensor::read(uint64_t offset, void* target, size_t length) const {
   if (length == 0) return;
   if (storage_.fault) throw Error(*storage_.fault);
-  if (isWeight(*this)) Lookout::noteWeights();
+  if (isWeight(*this)) ReadSet::noteWeights();
   if (storage_.buffer) {
     std::memcpy(target, storage_.buffer->data() + offset, length);
   } else {
@@ -112,7 +112,7 @@ size_t Tensor::fingerprint() const {
 
 bool Tensor::sameAs(const Tensor& other) const {
   if (element_ != other.element_ || sizes_ != other.sizes_ || byteSize() != other.byteSize()) return false;
-  if (isWeight(*this)) Lookout::noteWeights();
+  if (isWeight(*this)) ReadSet::noteWeights();
   if (this == &other) return true;
   if (!hasData() || !other.hasData()) return false;
   if (element_ == DataType::String) return strings() == other.strings();
@@ -164,7 +164,7 @@ TensorPtr movedOutOfMemory(const TensorPtr& tensor) {
   constexpr uint64_t largestInMemory = 256U << 10U;
   // A scratch file's space is freed with its last tensor, so none is allowed to grow without end.
   constexpr uint64_t fullScratchFile = 256U << 20U;
-  if (tensor->byteSize() <= largestInMemory || StandIns::areWanted()) return tensor;
+  if (tensor->byteSize() <= largestInMemory || Placeholders::areWanted()) return tensor;
 
   thread_local std::unique_ptr<ScratchFile> scratch;
   if (!scratch || scratch->size() > fullScratchFile) scratch = std::make_unique<ScratchFile>();

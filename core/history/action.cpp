@@ -14,9 +14,9 @@ bool isAsShipped(const Source& source) {
   return shipped && shipped->content == source.text;
 }
 
-class Recorder {
+class FileCollector {
  public:
-  explicit Recorder(RuleList& list) : list_(list) {}
+  explicit FileCollector(RuleList& list) : list_(list) {}
 
   /// Null for a built-in file.
   StoredFilePtr record(const Source& source) {
@@ -55,9 +55,9 @@ bool StoredFile::operator==(const StoredFile& other) const {
 
 RuleList RuleList::of(const Rules& rules) {
   RuleList list;
-  Recorder recorder(list);
+  FileCollector collector(list);
   for (const Rule* rule : rules) {
-    if (rule->changesModel()) list.entries.emplace_back(rule->name, recorder.record(*rule->span.source));
+    if (rule->changesModel()) list.entries.emplace_back(rule->name, collector.record(*rule->span.source));
   }
   return list;
 }

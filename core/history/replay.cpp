@@ -4,7 +4,7 @@
 #include "core/base/cancel.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"
-#include "core/history/rule_shelf.h"
+#include "core/history/rule_cache.h"
 #include "core/match/matcher.h"
 
 namespace graft {
@@ -79,7 +79,7 @@ class Player {
   void perform(const Action& action, size_t mostRewrites) {
     switch (action.kind) {
       case Action::Kind::Convert: workspace_.convertOpset(action.opset); break;
-      case Action::Kind::Everywhere: workspace_.applyRules(shelf_.compile(action.rules), stop_, mostRewrites); break;
+      case Action::Kind::Everywhere: workspace_.applyRules(cache_.compile(action.rules), stop_, mostRewrites); break;
       case Action::Kind::AtSites:
         workspace_.addStep(action, [&](Model& model) { return applyAtSites(model, action); });
         break;
@@ -88,7 +88,7 @@ class Player {
   }
 
   Rewrites applyAtSites(Model& model, const Action& action) {
-    const Rules rules = shelf_.compile(action.rules);
+    const Rules rules = cache_.compile(action.rules);
     Rewrites rewrites;
     try {
       for (const ChosenSite& place : action.places) {
@@ -135,7 +135,7 @@ class Player {
   Workspace& workspace_;
   std::stop_token stop_;
   size_t firstNumber_, number_ = 0;
-  RuleShelf shelf_;
+  RuleCache cache_;
   NodeIndex nodes_;
   ReplayOutcome result_;
 };

@@ -1,10 +1,10 @@
 #include "core/match/search.h"
 
 #include "core/base/algorithm.h"
-#include "core/graph/lookout.h"
 #include "core/graph/queries.h"
+#include "core/graph/read_set.h"
 #include "core/match/assess.h"
-#include "core/match/glance.h"
+#include "core/match/prefilter.h"
 
 namespace graft {
 
@@ -56,9 +56,9 @@ std::vector<Attempt> Search::run(NodeId root, Wanted wanted, const SearchOptions
   options_ = options;
   budget_ = route && wanted == Wanted::Nearest ? differenceBudget(rule_) : options.budget;
   route_ = route;
-  turnsBack_ = roams_ = false;
+  turnsBack_ = followsUsers_ = false;
   decisions_.clear();
-  gate_ = CrowdGate(root);
+  hubReads_ = HubReads(root);
   wanted_ = wanted == Wanted::All && rule_.steps.size() == 1 ? Wanted::First : wanted;
   stepsLeft_ = options.stepLimit;
   goals_.clear();
@@ -182,7 +182,7 @@ bool Search::steps(const Goal& goal) {
     const Datum& list = bindings_[loop.listSlot];
     if (list.is<List>()) push({.kind = Goal::Kind::Each, .subject = list, .loop = &loop});
   } else if (const Equation& wanted = rule_.equations[next.index]; !bindings_[wanted.doneSlot].isBound()) {
-    roams_ = true;
+    followsUsers_ = true;
     push({.kind = Goal::Kind::Find, .subject = candidatesFor(wanted), .equation = &wanted});
   }
   return true;
@@ -199,7 +199,7 @@ Datum Search::candidatesFor(const Equation& wanted) {
       if (!start) continue;
       starts.emplace_back(*start, anchor.depth);
       if (!anchor.certain || model_[*start].constant) continue;
-      if (wanted.anchors.size() > 1) Lookout::noteUsers(*start);
+      if (wanted.anchors.size() > 1) ReadSet::noteUsers(*start);
       if (!narrowest || model_[*start].uses.size() < model_[narrowest->first].uses.size()) narrowest = starts.back();
     }
   }
@@ -212,7 +212,7 @@ Datum Search::candidatesFor(const Equation& wanted) {
     for (int i = 0; i < depth + (mayDiffer() ? 1 : 0); ++i) {
       std::vector<ValueId> below;
       for (const ValueId value : level) {
-        Lookout::noteUsers(value);
+        ReadSet::noteUsers(value);
         stepsLeft_ -= std::ssize(model_[value].uses) / usesPerStep;
         for (const Use& use : model_[value].uses) {
           const Node& user = model_[use.node];
@@ -293,7 +293,7 @@ bool Search::sequence(const Goal& goal) {
     return goal.position + offset < std::ssize(items) ? items[goal.position + offset] : None{};
   };
   const std::optional<int> fixed = stars == 1 ? longest : lengthOf(rest[0], itemAt(0));
-  const bool isLong = items.size() > Lookout::crowd;
+  const bool isLong = items.size() > ReadSet::hubUsers;
   // A glance looks further up than the nodes that are matched so far.
   if (isLong && !fixed) last_.mostNodes = std::max(last_.mostNodes, rule_.depth);
   const auto nextCanFollow = [&](int taken) {
@@ -301,7 +301,7 @@ bool Search::sequence(const Goal& goal) {
     if (rest[1].kind == Pattern::Kind::Star) return lengthOf(rest[1], item) != -1;
     if (mayDiffer()) return true;
     return mayStartAt(rest[1], item) &&
-           (!isLong || !item.is<ValueId>() || mayMatchAt(model_, rule_, rest[1], *item.get<ValueId>(), gate_));
+           (!isLong || !item.is<ValueId>() || mayMatchAt(model_, rule_, rest[1], *item.get<ValueId>(), hubReads_));
   };
   int length = fixed.value_or(goal.way);
   while (!fixed && length < longest && !nextCanFollow(length)) ++length;
@@ -383,13 +383,13 @@ bool Search::finish() {
   };
   if (nearest && !counts(closenessOf(model_, rule_, nodes_, faults_, agreements_))) return false;
 
-  for (const MatchedNode& matched : nodes_.size() < Lookout::crowd ? std::span<MatchedNode>() : nodes_)
-    std::ranges::for_each(model_[matched.node].outputs, Lookout::noteUsers);
+  for (const MatchedNode& matched : nodes_.size() < ReadSet::hubUsers ? std::span<MatchedNode>() : nodes_)
+    std::ranges::for_each(model_[matched.node].outputs, ReadSet::noteUsers);
   for (const MatchedNode& matched : nodes_) {
-    gate_.readUsers(model_, matched.node);
+    hubReads_.readUsers(model_, matched.node);
     // A condition may ask for the users of an input.
     for (const ValueId input : model_[matched.node].inputs) {
-      if (input && !model_[input].constant) gate_.readUsers(model_, model_[input].producer);
+      if (input && !model_[input].constant) hubReads_.readUsers(model_, model_[input].producer);
     }
   }
   constexpr int64_t stepsPerAssessment = 50;

@@ -6,7 +6,7 @@
 
 #include "core/match/bindings.h"
 #include "core/match/closeness.h"
-#include "core/match/crowd_gate.h"
+#include "core/match/hub_reads.h"
 #include "core/match/matcher.h"
 
 namespace graft {
@@ -166,8 +166,8 @@ class Search {
   const Route* route_ = nullptr;
   bool turnsBack_ = false;
   /// Set once the search has gone towards consumers. From then on it notes the nodes that it reads.
-  bool roams_ = false;
-  mutable CrowdGate gate_;
+  bool followsUsers_ = false;
+  mutable HubReads hubReads_;
 
   SearchReport last_;
   std::vector<Attempt> found_;

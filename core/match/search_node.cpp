@@ -4,8 +4,8 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
-#include "core/graph/lookout.h"
 #include "core/graph/queries.h"
+#include "core/graph/read_set.h"
 #include "core/match/search.h"
 #include "core/ops/traits.h"
 
@@ -90,7 +90,7 @@ Datum subjectOf(const Node& node, const Call& view, const Operand& operand, cons
 NodeId Search::producerOf(const Datum& subject) const {
   const auto* value = subject.get<ValueId>();
   if (!value) return {};
-  gate_.read(model_, model_[*value]);
+  hubReads_.read(model_, model_[*value]);
   const NodeId producer = model_[*value].producer;
   return producer && model_[producer].graph == context_.graph ? producer : NodeId();
 }
@@ -168,8 +168,8 @@ bool Search::callDiffers(const Goal& goal, NodeId node) {
     for (const Use& use : fault.node ? std::span<const Use>() : model_[*goal.subject.get<ValueId>()].uses) {
       if (!fault.node || model_.before(use.node, fault.node)) fault.node = use.node;
     }
-    if (!goal.place.reader && model_[*goal.subject.get<ValueId>()].uses.size() > Lookout::crowd)
-      Lookout::noteUsers(*goal.subject.get<ValueId>());
+    if (!goal.place.reader && model_[*goal.subject.get<ValueId>()].uses.size() > ReadSet::hubUsers)
+      ReadSet::noteUsers(*goal.subject.get<ValueId>());
     push({Goal::Kind::Value, &inputs[way - Missing], goal.subject, goal.place});
   } else {
     fault.node = node;

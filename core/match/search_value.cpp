@@ -1,6 +1,6 @@
 // Matches patterns other than calls against values.
 #include "core/base/algorithm.h"
-#include "core/graph/lookout.h"
+#include "core/graph/read_set.h"
 #include "core/match/search.h"
 
 namespace graft {
@@ -10,8 +10,8 @@ using Kind = Pattern::Kind;
 bool Search::value(const Goal& goal) {
   const Pattern& pattern = *goal.pattern;
   if (const auto* read = goal.subject.get<ValueId>(); read && !model_[*read].constant) {
-    gate_.read(model_, model_[*read]);
-    if (roams_) Lookout::noteNode(model_[*read].producer);
+    hubReads_.read(model_, model_[*read]);
+    if (followsUsers_) ReadSet::noteNode(model_[*read].producer);
   }
   if (goal.subject.is<Unproven>()) return differ([&] { return faultAt(DifferenceKind::Unproven, goal); });
   if (pattern.kind == Kind::Either) return either(goal);

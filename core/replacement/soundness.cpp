@@ -2,8 +2,8 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
-#include "core/graph/lookout.h"
 #include "core/graph/queries.h"
+#include "core/graph/read_set.h"
 #include "core/graph/transaction.h"
 #include "core/ops/empty_tensors.h"
 #include "core/ops/traits.h"
@@ -146,7 +146,7 @@ std::optional<Objection> checkRecursion(const Plan& plan, const Result& result) 
     const Op op = plan.node(index).call.op;
     const GraphId callee = model.calleeOf({.op = op, .overload = op == old.op ? old.overload : ""});
     if (!callee) continue;
-    Lookout::noteAnything();
+    ReadSet::noteAnything();
     if (!reaches(model, callee, function)) continue;
     return Objection{Objection::Kind::Condition, "no recursion", op.name(),
                      fmt::format("the rewrite would make the function {} call itself{}", scopeOf(model, function),

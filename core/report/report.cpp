@@ -7,7 +7,7 @@
 #include "core/base/cancel.h"
 #include "core/base/text.h"
 #include "core/history/provenance.h"
-#include "core/history/rule_shelf.h"
+#include "core/history/rule_cache.h"
 #include "core/report/content.h"
 #include "core/rewrite/convert_opset.h"
 
@@ -61,12 +61,12 @@ class Gatherer {
     const std::vector<Edit*> edits = workspace.edits();
     Timeline timeline(model, edits);
     timeline.goTo(0);
-    RuleShelf shelf;
+    RuleCache cache;
     size_t done = 0;
     for (size_t number = 0; number < workspace.position(); ++number) {
       const Step& step = workspace.steps()[number];
       content_.steps.emplace_back(step.title, step.edits.size(), step.nodesBefore, step.nodesAfter, step.verification);
-      const Rules rules = shelf.compile(step.action->rules);
+      const Rules rules = cache.compile(step.action->rules);
       std::unordered_map<std::string_view, size_t> entries;
       for (size_t index = 0; index < step.edits.size(); ++index) {
         throwIfStopped(request_.stop);
@@ -208,7 +208,7 @@ void writeRewriteReport(Workspace& workspace, const Rules& rules, const ReportRe
   gatherer.addSteps(workspace);
   const Library library;
   gatherer.addFindings(workspace.model(),
-                       survey(workspace.borrowModel(), rules, library.foldingPasses(), request.stop));
+                       findSites(workspace.borrowModel(), rules, library.foldingPasses(), request.stop));
   gatherer.write();
 }
 

@@ -13,21 +13,21 @@ class FadingMemory : public PassMemory {
  public:
   explicit FadingMemory(const Model& model) : model_(model) {}
 
-  std::span<const Sighting> recall(size_t key) override {
-    const auto found = sightings_.find(key);
-    if (found == sightings_.end()) return {};
-    const auto isGone = [&](Sighting old) {
+  std::span<const Occurrence> recall(size_t key) override {
+    const auto found = occurrences_.find(key);
+    if (found == occurrences_.end()) return {};
+    const auto isGone = [&](Occurrence old) {
       return old.value ? !model_[old.value].isDefined() : !model_[old.node].alive;
     };
     found->second.erase(std::remove_if(found->second.begin(), found->second.end(), isGone), found->second.end());
     return found->second;
   }
 
-  void remember(size_t key, Sighting sighting) override { sightings_[key].push_back(sighting); }
+  void remember(size_t key, Occurrence occurrence) override { occurrences_[key].push_back(occurrence); }
 
  private:
   const Model& model_;
-  absl::flat_hash_map<size_t, absl::InlinedVector<Sighting, 2>> sightings_;
+  absl::flat_hash_map<size_t, absl::InlinedVector<Occurrence, 2>> occurrences_;
 };
 
 }  // namespace

@@ -18,10 +18,10 @@ struct PassSite {
 };
 
 /// A node that a pass has seen, and the value of it that matters, if one does.
-struct Sighting {
+struct Occurrence {
   NodeId node;
   ValueId value;
-  bool operator==(const Sighting&) const = default;
+  bool operator==(const Occurrence&) const = default;
 };
 
 /// All that a pass remembers from one node to the next.
@@ -33,8 +33,8 @@ class PassMemory {
   virtual ~PassMemory() = default;
 
   /// Oldest first, and valid until the next call.
-  virtual std::span<const Sighting> recall(size_t key) = 0;
-  virtual void remember(size_t key, Sighting sighting) = 0;
+  virtual std::span<const Occurrence> recall(size_t key) = 0;
+  virtual void remember(size_t key, Occurrence occurrence) = 0;
 };
 
 /// A pass sees each node at least once, producers first, and again whenever its surroundings change. What it has

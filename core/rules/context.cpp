@@ -4,8 +4,8 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
-#include "core/graph/lookout.h"
 #include "core/graph/queries.h"
+#include "core/graph/read_set.h"
 
 namespace graft {
 namespace {
@@ -282,7 +282,7 @@ Datum Context::unknown(std::string_view what, const Datum& value) const {
   ValueId origin = *value.get<ValueId>();
   constexpr int furthest = 200;
   for (int steps = 0; steps < furthest && model[origin].producer; ++steps) {
-    Lookout::noteForWords(model[origin].producer);
+    ReadSet::noteForWords(model[origin].producer);
     const std::vector<ValueId>& inputs = model[model[origin].producer].inputs;
     const auto earlier = std::ranges::find_if(inputs, lacks);
     if (earlier == inputs.end()) break;

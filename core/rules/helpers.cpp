@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include "core/base/algorithm.h"
-#include "core/graph/lookout.h"
 #include "core/graph/queries.h"
+#include "core/graph/read_set.h"
 #include "core/rules/whole_values.h"
 
 namespace graft {
@@ -121,8 +121,8 @@ Datum users(const Context& c, Arguments a) {
   const auto* id = a[0].get<ValueId>();
   if (!id) return unproven(c.describe(a[0]) + " is not a value of the model");
   // The users of any other value are part of the surroundings of its producer, which is just above the site.
-  if (const Value& value = c.model[*id]; !value.producer || value.constant || value.uses.size() > Lookout::crowd)
-    Lookout::noteUsers(*id);
+  if (const Value& value = c.model[*id]; !value.producer || value.constant || value.uses.size() > ReadSet::hubUsers)
+    ReadSet::noteUsers(*id);
   Items items = mapped(usersOf(c.model, *id), [&](NodeId user) { return Datum(c.model[user].op); });
   if (c.model[*id].outputCount > 0) items.push_back(makeText("output"));
   return List{std::make_shared<Items>(std::move(items)), true};

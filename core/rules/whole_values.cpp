@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/base/algorithm.h"
-#include "core/graph/lookout.h"
+#include "core/graph/read_set.h"
 
 namespace graft {
 namespace {
@@ -24,7 +24,7 @@ class WholeArithmetic {
       return std::nullopt;
     if (value.constant) return ofConstant(*value.constant);
     if (!value.producer) return std::nullopt;
-    Lookout::noteNode(value.producer);
+    ReadSet::noteNode(value.producer);
     // Inference gives what it cannot tell no symbol, so anything else is exact.
     const auto& tracked = value.facts.elements;
     if (tracked && std::ranges::none_of(*tracked, &Dim::isUnknown)) return *tracked;
@@ -39,7 +39,7 @@ class WholeArithmetic {
  private:
   static Elements ofConstant(const Tensor& tensor) {
     if (tensor.count() > mostTrackedElements) return std::nullopt;
-    if (isWeight(tensor)) Lookout::noteWeights();
+    if (isWeight(tensor)) ReadSet::noteWeights();
     std::vector<Dim> elements;
     for (const double number : tensor.numbers()) {
       if (number != std::floor(number) || std::abs(number) > 0x1p24) return std::nullopt;

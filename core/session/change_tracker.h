@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/graph/footprint.h"
+#include "core/graph/change_set.h"
 #include "core/history/workspace.h"
 
 namespace graft {
@@ -9,13 +9,13 @@ namespace graft {
 class ChangeTracker {
  public:
   /// Since the last call.
-  Footprint catchUp(const Workspace& workspace);
+  ChangeSet catchUp(const Workspace& workspace);
 
  private:
   struct Seen {
     uint64_t serial = 0;
     size_t edits = 0;
-    Footprint footprint;
+    ChangeSet changeSet;
   };
   std::vector<Seen> steps_;
 };

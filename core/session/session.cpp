@@ -36,8 +36,8 @@ Session::Session() {
 void Session::open(const Path& path) { adopt(std::make_unique<Workspace>(loadModelOrSample(path)), path); }
 
 void Session::adopt(std::unique_ptr<Workspace> workspace, const Path& path) {
-  survey_ = std::make_unique<LiveSurvey>(workspace->borrowModel());
-  survey_->setRules(rules_, library_->foldingPasses(), library_);
+  matcher_ = std::make_unique<IncrementalMatcher>(workspace->borrowModel());
+  matcher_->setRules(rules_, library_->foldingPasses(), library_);
   workspace_ = std::move(workspace);
   path_ = path;
   files_ = {};
@@ -51,7 +51,7 @@ void Session::adopt(std::unique_ptr<Workspace> workspace, const Path& path) {
   dataFiles_.clear();
   newest_.reset();
   changes_ = {};
-  stage_ = {};
+  view_ = {};
   drafted_.reset();
 }
 
@@ -75,7 +75,7 @@ void Session::compile(RuleChoice choice, std::map<std::string, std::string> over
   library_ = std::move(library);
   choice_ = std::move(choice);
   overrides_ = std::move(overrides);
-  if (survey_) survey_->setRules(rules_, library_->foldingPasses(), library_);
+  if (matcher_) matcher_->setRules(rules_, library_->foldingPasses(), library_);
 }
 
 void Session::choose(RuleChoice choice) { compile(std::move(choice), texts_); }
@@ -131,18 +131,18 @@ Status Session::status() const {
 }
 
 void Session::catchUp() {
-  const Footprint changed = changes_.catchUp(*workspace_);
+  const ChangeSet changed = changes_.catchUp(*workspace_);
   if (changed.empty()) return;
-  stage_.forget(model(), changed);
-  survey_->note(changed);
+  view_.forget(model(), changed);
+  matcher_->note(changed);
   drafted_.reset();
 }
 
 std::optional<View> Session::draft() {
   catchUp();
-  if (drafted_ == stage_.framing()) return std::nullopt;
-  View view = stage_.draft(
-      model(), newest_ ? bundlesOf(newest_->findings, stage_.framing().collapsedRules) : std::vector<Bundle>());
+  if (drafted_ == view_.framing()) return std::nullopt;
+  View view = view_.draft(
+      model(), newest_ ? bundlesOf(newest_->findings, view_.framing().collapsedRules) : std::vector<Bundle>());
   view.opening = opening_;
   drafted_ = view.framing;
   return view;
@@ -171,7 +171,7 @@ std::shared_ptr<const Snapshot> Session::cancelledSnapshot() {
 
 std::shared_ptr<const Snapshot> Session::snapshot(const std::stop_token& stop) {
   catchUp();
-  auto result = std::make_shared<Snapshot>(library_, survey_->update(stop).findings, workspace_->applied());
+  auto result = std::make_shared<Snapshot>(library_, matcher_->update(stop).findings, workspace_->applied());
   result->opening = opening_;
   result->problems = mapped(library_->diagnostics().sorted(), &Diagnostic::render);
   for (const Step& step : std::span(workspace_->steps()).first(workspace_->position()))
@@ -182,7 +182,7 @@ std::shared_ptr<const Snapshot> Session::snapshot(const std::stop_token& stop) {
       result->problems.push_back(
           fmt::format("the search for `{}` stopped at its step limit, so sites may be missing", findings.rule->name));
   }
-  if (!stage_.framing().collapsedRules.empty()) drafted_.reset();
+  if (!view_.framing().collapsedRules.empty()) drafted_.reset();
   return newest_ = result;
 }
 

@@ -56,7 +56,7 @@ class Session {
   /// Whether it is the newest snapshot.
   bool isCurrent(const Snapshot& snapshot) const { return newest_.get() == &snapshot; }
 
-  Stage& stage() { return stage_; }
+  ViewState& viewState() { return view_; }
   /// What is in view, to be laid out on any thread. Nothing if it is the same as last time.
   std::optional<View> draft();
   /// Lays out some other picture.
@@ -97,8 +97,8 @@ class Session {
 
   ChangeTracker changes_;
   /// Of the workspace's model.
-  std::unique_ptr<LiveSurvey> survey_;
-  Stage stage_;
+  std::unique_ptr<IncrementalMatcher> matcher_;
+  ViewState view_;
   /// The framing of the last draft, while that is up to date.
   std::optional<Framing> drafted_;
   Layouter layouter_;

@@ -8,7 +8,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/parallel.h"
-#include "core/graph/lookout.h"
+#include "core/graph/read_set.h"
 #include "core/graph/size_kind.h"
 
 namespace graft {
@@ -127,7 +127,7 @@ class OwnHashes {
     if (value.constant && value.constant->element() == DataType::String) return {hashCombine(hash, id.index)};
     if (value.constant && !isWeight(*value.constant))
       return {value.facts.elements ? hash : hashCombine(hash, value.constant->fingerprint())};
-    if (value.uses.size() > Lookout::crowd) return {hashCombine(hash, id.index)};
+    if (value.uses.size() > ReadSet::hubUsers) return {hashCombine(hash, id.index)};
 
     const bool isComputed = value.producer && !value.constant;
     int64_t anchor = isComputed ? ranks_[value.producer.index] : INT32_MAX;
@@ -148,7 +148,7 @@ class OwnHashes {
 
 }  // namespace
 
-Surroundings::Surroundings(const Model& model) {
+ContextClasses::ContextClasses(const Model& model) {
   const OwnHashes own(model);
   std::vector<size_t> hashes(model.nodeCapacity());
   forEachBlockInParallel(hashes.size(), [&](size_t i) {

@@ -28,8 +28,8 @@ std::string Advice::text() const {
   return fmt::format("{} after {}", counted(sites, "more site matches", "more sites match"), remedy.text());
 }
 
-std::vector<Findings> survey(Model& model, const Rules& rules, const Rules& helpers, const std::stop_token& stop) {
-  return LiveSurvey::once(model, rules, helpers, stop);
+std::vector<Findings> findSites(Model& model, const Rules& rules, const Rules& helpers, const std::stop_token& stop) {
+  return IncrementalMatcher::once(model, rules, helpers, stop);
 }
 
 std::vector<Closest> explainAt(Model& model, const Rules& rules, const Rules& helpers, NodeId node,

@@ -34,7 +34,8 @@ struct Findings {
 
 /// One entry for each rule, the same on any number of cores. `helpers` are tried on what computes an input that
 /// should be constant. Remedies are tried on the model itself, which is as it was afterwards.
-std::vector<Findings> survey(Model& model, const Rules& rules, const Rules& helpers, const std::stop_token& stop = {});
+std::vector<Findings> findSites(Model& model, const Rules& rules, const Rules& helpers,
+                                const std::stop_token& stop = {});
 
 /// Fills in the remedies of all near misses.
 void findRemedies(Model& model, std::vector<Findings>& all, const Rules& helpers, const std::stop_token& stop);

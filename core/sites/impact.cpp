@@ -3,8 +3,8 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "core/base/algorithm.h"
-#include "core/graph/lookout.h"
 #include "core/graph/queries.h"
+#include "core/graph/read_set.h"
 
 namespace graft {
 namespace {
@@ -26,7 +26,7 @@ std::span<const Impact::Reached> upTo(const std::vector<Impact::Reached>& reache
 
 }  // namespace
 
-const Surroundings* LazySurroundings::forSearches(size_t count) const {
+const ContextClasses* LazyContextClasses::forSearches(size_t count) const {
   // A search for a near miss takes about as long as hashing this many nodes.
   constexpr size_t nodesPerSearch = 25;
   constexpr size_t fewSearches = 300;
@@ -36,21 +36,21 @@ const Surroundings* LazySurroundings::forSearches(size_t count) const {
   return known_ ? &*known_ : nullptr;
 }
 
-Crowds::Crowds(const Model& model) : members_(model.valueCapacity()) {
-  for (uint32_t i = 0; i < members_.size(); ++i) members_[i] = model[ValueId{i}].uses.size() > Lookout::crowd;
+Hubs::Hubs(const Model& model) : members_(model.valueCapacity()) {
+  for (uint32_t i = 0; i < members_.size(); ++i) members_[i] = model[ValueId{i}].uses.size() > ReadSet::hubUsers;
 }
 
-void Crowds::follow(const Model& model, const Footprint& footprint) {
-  for (const ValueId value : footprint.used) {
-    if (has(value) && model[value].uses.size() <= Lookout::crowd) members_[value.index] = false;
+void Hubs::follow(const Model& model, const ChangeSet& changeSet) {
+  for (const ValueId value : changeSet.used) {
+    if (has(value) && model[value].uses.size() <= ReadSet::hubUsers) members_[value.index] = false;
   }
 }
 
-Impact::Impact(const Model& model, const Footprint& footprint, const Crowds& crowds, int radius)
-    : model_(model), radius_(radius), changed_(footprint.nodes), values_(footprint.values) {
+Impact::Impact(const Model& model, const ChangeSet& changeSet, const Hubs& hubs, int radius)
+    : model_(model), radius_(radius), changed_(changeSet.nodes), values_(changeSet.values) {
   sortUnique(changed_);
   sortUnique(values_);
-  std::vector<ValueId> used = footprint.used;
+  std::vector<ValueId> used = changeSet.used;
   // A site names its scope after the nodes around it, and the other user that stands first.
   for (const NodeId node : std::vector(changed_)) {
     append(used, model[node].inputs);
@@ -68,8 +68,8 @@ Impact::Impact(const Model& model, const Footprint& footprint, const Crowds& cro
   for (auto first = used.begin(), last = first; first != used.end(); first = last) {
     last = std::upper_bound(first, used.end(), *first);
     values_.push_back(*first);
-    if (hasMoreUsersThan(model[*first], Lookout::crowd + (last - first))) {
-      crowded_.push_back(*first);
+    if (hasMoreUsersThan(model[*first], ReadSet::hubUsers + (last - first))) {
+      hubValues_.push_back(*first);
     } else if (model[*first].producer) {
       seeds.push_back(model[*first].producer);
     }
@@ -78,19 +78,19 @@ Impact::Impact(const Model& model, const Footprint& footprint, const Crowds& cro
 
   sortUnique(seeds);
   reached_ = startingAt(seeds);
-  nearestCrowd_ = spread(reached_, radius, &crowds);
+  nearestHub_ = spread(reached_, radius, &hubs);
 }
 
-int Impact::spread(std::vector<Reached>& reached, int radius, const Crowds* crowds) const {
+int Impact::spread(std::vector<Reached>& reached, int radius, const Hubs* hubs) const {
   absl::flat_hash_set<NodeId> seen;
   for (const Reached& seed : reached) seen.insert(seed.node);
-  int nearestCrowd = INT32_MAX;
+  int nearestHub = INT32_MAX;
   for (size_t i = 0; i < reached.size() && reached[i].distance < radius; ++i) {
     const auto [node, distance] = reached[i];
     for (const ValueId output : model_[node].outputs) {
       if (!output || !model_[node].alive) continue;
-      if (crowds && crowds->has(output)) {
-        nearestCrowd = std::min(nearestCrowd, distance);
+      if (hubs && hubs->has(output)) {
+        nearestHub = std::min(nearestHub, distance);
         continue;
       }
       for (const Use& use : model_[output].uses) {
@@ -98,17 +98,17 @@ int Impact::spread(std::vector<Reached>& reached, int radius, const Crowds* crow
       }
     }
   }
-  return nearestCrowd;
+  return nearestHub;
 }
 
 std::span<const Impact::Reached> Impact::within(int distance) const { return upTo(reached_, distance); }
 
-std::span<const Impact::Reached> Impact::throughCrowdsWithin(int distance) const {
-  std::call_once(spreadThroughCrowds_, [&] {
-    append(throughCrowds_, within(0));
-    spread(throughCrowds_, radius_, nullptr);
+std::span<const Impact::Reached> Impact::throughHubsWithin(int distance) const {
+  std::call_once(spreadThroughHubs_, [&] {
+    append(throughHubs_, within(0));
+    spread(throughHubs_, radius_, nullptr);
   });
-  return upTo(throughCrowds_, distance);
+  return upTo(throughHubs_, distance);
 }
 
 std::vector<Impact::Reached> Impact::belowChanges(int distance) const {

@@ -28,9 +28,9 @@ Findings LiveFindings::copy() const {
   return flattened(*this, [](const Site& site) { return site; });
 }
 
-class LiveSurvey::State {
+class IncrementalMatcher::State {
  public:
-  State(Model& model, bool followsEdits) : model_(model), followsEdits_(followsEdits), ledger_(model) {}
+  State(Model& model, bool followsEdits) : model_(model), followsEdits_(followsEdits), index_(model) {}
 
   void setRules(const Rules& rules, const Rules& helpers, const std::shared_ptr<const void>& owner) {
     std::vector<std::unique_ptr<Tracked>> earlier = std::exchange(tracked_, {});
@@ -39,40 +39,39 @@ class LiveSurvey::State {
       tracked_.push_back(tracked ? std::move(tracked) : std::make_unique<Tracked>(rule, owner));
     }
     for (const std::unique_ptr<Tracked>& dropped : earlier) {
-      if (dropped) ledger_.close(dropped->account);
+      if (dropped) index_.close(dropped->sites);
     }
-    if (!std::ranges::equal(helpers, helpers_, {}, &Rule::name, &Rule::name)) ledger_.retryAllRemedies();
+    if (!std::ranges::equal(helpers, helpers_, {}, &Rule::name, &Rule::name)) index_.retryAllRemedies();
     helpers_ = helpers;
     helpersOwner_ = owner;
     isIncremental_ = false;
   }
 
-  void note(const Footprint& footprint) { pending_.add(footprint); }
+  void note(const ChangeSet& changeSet) { pending_.add(changeSet); }
 
   Update update(const std::stop_token& stop) {
-    if (!surroundings_ || !pending_.empty()) surroundings_.emplace(model_);
+    if (!classes_ || !pending_.empty()) classes_.emplace(model_);
     // Past this share of the model, following an edit takes longer than searching afresh.
     constexpr size_t largeShare = 16;
     constexpr size_t fewNodes = 500;
     if (pending_.everything || pending_.nodes.size() > fewNodes + model_.nodeCount() / largeShare) {
       startOver();
-    } else if (crowds_ && !pending_.empty()) {
+    } else if (hubs_ && !pending_.empty()) {
       follow();
     }
-    if (followsEdits_ && !crowds_) crowds_.emplace(model_);
+    if (followsEdits_ && !hubs_) hubs_.emplace(model_);
     pending_ = {};
     searchNewRules(stop);
-    ledger_.settle(mapped(tracked_, [](const auto& tracked) { return &tracked->account; }), helpers_, *surroundings_,
-                   stop);
+    index_.settle(mapped(tracked_, [](const auto& tracked) { return &tracked->sites; }), helpers_, *classes_, stop);
     return publish();
   }
 
  private:
   struct Tracked {
-    Tracked(const Rule* rule, std::shared_ptr<const void> owner) : owner(std::move(owner)), account{rule} {}
+    Tracked(const Rule* rule, std::shared_ptr<const void> owner) : owner(std::move(owner)), sites{rule} {}
 
     std::shared_ptr<const void> owner;
-    Ledger::Account account;
+    SiteIndex::RuleSites sites;
     /// Null until the rule has been searched for.
     std::unique_ptr<SiteSource> source;
     FindingsPtr published;
@@ -81,12 +80,12 @@ class LiveSurvey::State {
   static std::unique_ptr<Tracked> takeTwin(std::vector<std::unique_ptr<Tracked>>& earlier, const Rule& rule,
                                            const std::shared_ptr<const void>& owner) {
     for (std::unique_ptr<Tracked>& old : earlier) {
-      if (!old || old->account.rule->name != rule.name) continue;
-      const std::optional<TwinRules> twins = TwinRules::of(*old->account.rule, rule);
+      if (!old || old->sites.rule->name != rule.name) continue;
+      const std::optional<TwinRules> twins = TwinRules::of(*old->sites.rule, rule);
       if (!twins) continue;
       if (!twins->areInterchangeable()) {
-        Ledger::translate(old->account, *twins);
-        old->account.rule = &rule;
+        SiteIndex::translate(old->sites, *twins);
+        old->sites.rule = &rule;
         old->owner = owner;
       }
       return std::move(old);
@@ -95,30 +94,29 @@ class LiveSurvey::State {
   }
 
   void startOver() {
-    ledger_.clear();
-    crowds_.reset();
+    index_.clear();
+    hubs_.reset();
     for (std::unique_ptr<Tracked>& tracked : tracked_)
-      tracked = std::make_unique<Tracked>(tracked->account.rule, tracked->owner);
+      tracked = std::make_unique<Tracked>(tracked->sites.rule, tracked->owner);
     isIncremental_ = false;
   }
 
   void follow() {
     int radius = RemedyFinder::margin;
-    for (const auto& tracked : tracked_) radius = std::max(radius, radiusOf(*tracked->account.rule));
-    crowds_->follow(model_, pending_);
-    const Impact impact(model_, pending_, *crowds_, radius);
+    for (const auto& tracked : tracked_) radius = std::max(radius, radiusOf(*tracked->sites.rule));
+    hubs_->follow(model_, pending_);
+    const Impact impact(model_, pending_, *hubs_, radius);
     std::vector<SiteChanges> changes(tracked_.size());
     try {
       forEachInParallel(tracked_.size(), [&](size_t i) {
-        if (tracked_[i]->source)
-          changes[i] = tracked_[i]->source->follow(*tracked_[i]->account.rule, impact, *surroundings_);
+        if (tracked_[i]->source) changes[i] = tracked_[i]->source->follow(*tracked_[i]->sites.rule, impact, *classes_);
       });
     } catch (...) {
       pending_ = {.everything = true};  // A weight could not be read, and some source is half way.
       throw;
     }
-    for (size_t i = 0; i < tracked_.size(); ++i) ledger_.book(tracked_[i]->account, std::move(changes[i]));
-    ledger_.follow(impact);
+    for (size_t i = 0; i < tracked_.size(); ++i) index_.update(tracked_[i]->sites, std::move(changes[i]));
+    index_.follow(impact);
   }
 
   void searchNewRules(const std::stop_token& stop) {
@@ -128,15 +126,15 @@ class LiveSurvey::State {
     }
     // The longest searches go first, so that no core waits for another at the end.
     std::ranges::stable_sort(fresh, std::greater(), [](const Tracked* tracked) {
-      return tracked->account.rule->isPass ? INT32_MAX : tracked->account.rule->size;
+      return tracked->sites.rule->isPass ? INT32_MAX : tracked->sites.rule->size;
     });
     std::mutex booking;
     forEachInParallel(fresh.size(), [&](size_t i) {
-      const Rule& rule = *fresh[i]->account.rule;
+      const Rule& rule = *fresh[i]->sites.rule;
       auto source = rule.isPass ? makePassSource(model_, followsEdits_) : makePatternSource(model_, followsEdits_);
-      SiteChanges found = source->findAll(rule, &*surroundings_, stop);
+      SiteChanges found = source->findAll(rule, &*classes_, stop);
       const std::scoped_lock lock(booking);
-      ledger_.book(fresh[i]->account, std::move(found));
+      index_.update(fresh[i]->sites, std::move(found));
       fresh[i]->source = std::move(source);
     });
   }
@@ -145,11 +143,11 @@ class LiveSurvey::State {
     std::vector<Update> parts(tracked_.size());
     forEachInParallel(tracked_.size(), [&](size_t i) {
       Tracked& tracked = *tracked_[i];
-      const bool changed = Ledger::publish(tracked.account, isIncremental_ ? &parts[i] : nullptr);
+      const bool changed = SiteIndex::publish(tracked.sites, isIncremental_ ? &parts[i] : nullptr);
       const FindingsPtr& old = tracked.published;
-      if (!changed && old && old->rule == tracked.account.rule && old->gaveUp == tracked.source->gaveUp()) return;
-      LiveFindings findings{.rule = tracked.account.rule, .gaveUp = tracked.source->gaveUp(), .owner = tracked.owner};
-      tracked.account.board.writeTo(findings);
+      if (!changed && old && old->rule == tracked.sites.rule && old->gaveUp == tracked.source->gaveUp()) return;
+      LiveFindings findings{.rule = tracked.sites.rule, .gaveUp = tracked.source->gaveUp(), .owner = tracked.owner};
+      tracked.sites.groups.writeTo(findings);
       tracked.published = std::make_shared<const LiveFindings>(std::move(findings));
     });
     Update update{.findings = mapped(tracked_, [](const auto& tracked) { return tracked->published; }),
@@ -166,28 +164,28 @@ class LiveSurvey::State {
   std::vector<std::unique_ptr<Tracked>> tracked_;
   Rules helpers_;
   std::shared_ptr<const void> helpersOwner_;
-  Ledger ledger_;
-  Footprint pending_;
+  SiteIndex index_;
+  ChangeSet pending_;
   /// Nothing until the first search.
-  std::optional<Crowds> crowds_;
+  std::optional<Hubs> hubs_;
   /// Of the model as it was at the last update.
-  std::optional<LazySurroundings> surroundings_;
+  std::optional<LazyContextClasses> classes_;
   bool isIncremental_ = false;
 };
 
-LiveSurvey::LiveSurvey(Model& model) : state_(std::make_unique<State>(model, true)) {}
-LiveSurvey::~LiveSurvey() = default;
+IncrementalMatcher::IncrementalMatcher(Model& model) : state_(std::make_unique<State>(model, true)) {}
+IncrementalMatcher::~IncrementalMatcher() = default;
 
-void LiveSurvey::setRules(const Rules& rules, const Rules& helpers, const std::shared_ptr<const void>& owner) {
+void IncrementalMatcher::setRules(const Rules& rules, const Rules& helpers, const std::shared_ptr<const void>& owner) {
   state_->setRules(rules, helpers, owner);
 }
 
-void LiveSurvey::note(const Footprint& footprint) { state_->note(footprint); }
+void IncrementalMatcher::note(const ChangeSet& changeSet) { state_->note(changeSet); }
 
-LiveSurvey::Update LiveSurvey::update(const std::stop_token& stop) { return state_->update(stop); }
+IncrementalMatcher::Update IncrementalMatcher::update(const std::stop_token& stop) { return state_->update(stop); }
 
-std::vector<Findings> LiveSurvey::once(Model& model, const Rules& rules, const Rules& helpers,
-                                       const std::stop_token& stop) {
+std::vector<Findings> IncrementalMatcher::once(Model& model, const Rules& rules, const Rules& helpers,
+                                               const std::stop_token& stop) {
   State state(model, false);
   state.setRules(rules, helpers, nullptr);
   const std::vector<FindingsPtr> live = state.update(stop).findings;

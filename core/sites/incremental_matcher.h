@@ -1,7 +1,7 @@
 // A survey that follows a model's edits and a changing list of rules, and searches only where they make a difference.
 #pragma once
 
-#include "core/graph/footprint.h"
+#include "core/graph/change_set.h"
 #include "core/sites/findings.h"
 #include "core/sites/site_list.h"
 
@@ -30,7 +30,7 @@ struct LiveFindings {
 using FindingsPtr = std::shared_ptr<const LiveFindings>;
 
 /// It serves one thread. What it publishes may go to any.
-class LiveSurvey {
+class IncrementalMatcher {
  public:
   struct RuleSite {
     const Rule* rule;
@@ -46,20 +46,20 @@ class LiveSurvey {
   };
 
   /// The model must stay where it is.
-  explicit LiveSurvey(Model& model);
-  LiveSurvey(const LiveSurvey&) = delete;
-  LiveSurvey& operator=(const LiveSurvey&) = delete;
-  ~LiveSurvey();
+  explicit IncrementalMatcher(Model& model);
+  IncrementalMatcher(const IncrementalMatcher&) = delete;
+  IncrementalMatcher& operator=(const IncrementalMatcher&) = delete;
+  ~IncrementalMatcher();
 
-  /// `helpers` are as for survey(), and `owner` keeps both lists' rules alive. The next update searches only for the
+  /// `helpers` are as for findSites(), and `owner` keeps both lists' rules alive. The next update searches only for the
   /// rules that are new, or whose text changed, or that of a pattern or function that they use.
   void setRules(const Rules& rules, const Rules& helpers, const std::shared_ptr<const void>& owner);
   /// Must be told of all edits that were done or undone since the last update, except those taken back again.
-  void note(const Footprint& footprint);
-  /// Finds what survey() would. If it is stopped, the next call goes on with the work.
+  void note(const ChangeSet& changeSet);
+  /// Finds what findSites() would. If it is stopped, the next call goes on with the work.
   Update update(const std::stop_token& stop = {});
 
-  /// One search that keeps nothing for later: survey().
+  /// One search that keeps nothing for later: findSites().
   static std::vector<Findings> once(Model& model, const Rules& rules, const Rules& helpers,
                                     const std::stop_token& stop);
 

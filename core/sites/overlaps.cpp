@@ -29,7 +29,7 @@ void eraseOne(List& list, Candidate* candidate) {
 
 }  // namespace
 
-void Claims::add(Candidate& candidate) {
+void Overlaps::add(Candidate& candidate) {
   // The least contested nodes make the best probes: a node that thousands of sites share would have them all compared.
   absl::InlinedVector<std::pair<size_t, NodeId>, 16> contest;
   for (const NodeId node : candidate.nodes) {
@@ -45,20 +45,20 @@ void Claims::add(Candidate& candidate) {
   added_.push_back(&candidate);
 }
 
-void Claims::remove(Candidate& candidate) {
+void Overlaps::remove(Candidate& candidate) {
   for (const NodeId node : candidate.probes) eraseOne(byNode_[node].probing, &candidate);
   if (!candidate.kept) return;
   for (const NodeId node : candidate.nodes) eraseOne(byNode_[node].kept, &candidate);
   append(vacated_, candidate.nodes);
 }
 
-void Claims::enqueue(Candidate& candidate) {
+void Overlaps::enqueue(Candidate& candidate) {
   if (std::exchange(candidate.queued, true)) return;
   queue_.push_back(&candidate);
   std::ranges::push_heap(queue_, comesAfter);
 }
 
-bool Claims::isHidden(const Candidate& candidate) const {
+bool Overlaps::isHidden(const Candidate& candidate) const {
   const auto hides = [&](const Candidate* other) {
     const auto isShared = [&](NodeId node) { return std::ranges::binary_search(other->nodes, node); };
     return comesBefore(other, &candidate) &&
@@ -68,18 +68,18 @@ bool Claims::isHidden(const Candidate& candidate) const {
                              [&](NodeId node) { return std::ranges::any_of(byNode_.at(node).kept, hides); });
 }
 
-void Claims::setKept(Candidate& candidate, bool kept) {
+void Overlaps::setKept(Candidate& candidate, bool kept) {
   candidate.kept = kept;
   for (const NodeId node : candidate.nodes) {
-    Claimants& claimants = byNode_[node];
-    kept ? claimants.kept.push_back(&candidate) : eraseOne(claimants.kept, &candidate);
-    for (Candidate* other : claimants.probing) {
+    AtNode& atNode = byNode_[node];
+    kept ? atNode.kept.push_back(&candidate) : eraseOne(atNode.kept, &candidate);
+    for (Candidate* other : atNode.probing) {
       if (!other->queued && other->kept == kept && comesBefore(&candidate, other)) enqueue(*other);
     }
   }
 }
 
-std::vector<Candidate*> Claims::settle() {
+std::vector<Candidate*> Overlaps::settle() {
   sortUnique(vacated_);
   for (const NodeId node : std::exchange(vacated_, {})) {
     for (Candidate* other : byNode_[node].probing) {

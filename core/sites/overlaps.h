@@ -21,7 +21,7 @@ struct Candidate {
   std::shared_ptr<ListedSite> site;
   bool listed = false;
 
-  // Claims keeps the members below up to date.
+  // Overlaps keeps the members below up to date.
   bool kept = false, queued = false;
   /// Any site that hides this one has one of these nodes.
   absl::InlinedVector<NodeId, 2> probes;
@@ -31,7 +31,7 @@ struct Candidate {
 
 /// Larger matches come first, then closer near misses. A site is hidden by an earlier one that is kept and has all its
 /// nodes. Half of them suffice where it differs in structure, since it is then another view of the same place.
-class Claims {
+class Overlaps {
  public:
   /// The candidate must stay where it is until it is removed.
   void add(Candidate& candidate);
@@ -41,7 +41,7 @@ class Claims {
   std::vector<Candidate*> settle();
 
  private:
-  struct Claimants {
+  struct AtNode {
     absl::InlinedVector<Candidate*, 1> kept, probing;
   };
 
@@ -49,7 +49,7 @@ class Claims {
   bool isHidden(const Candidate& candidate) const;
   void setKept(Candidate& candidate, bool kept);
 
-  absl::flat_hash_map<NodeId, Claimants> byNode_;
+  absl::flat_hash_map<NodeId, AtNode> byNode_;
   /// A heap, the earliest on top.
   std::vector<Candidate*> queue_;
   std::vector<Candidate*> added_;

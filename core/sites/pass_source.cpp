@@ -8,7 +8,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
-#include "core/graph/lookout.h"
+#include "core/graph/read_set.h"
 #include "core/rewrite/driver.h"
 #include "core/rewrite/pass.h"
 #include "core/sites/impact.h"
@@ -39,16 +39,16 @@ class OrderedMemory : public PassMemory {
 
   void visit(NodeId node) { current_ = node; }
 
-  std::span<const Sighting> recall(size_t key) override {
+  std::span<const Occurrence> recall(size_t key) override {
     Topic& topic = topics_[key];
     if (topic.askers.empty() || topic.askers.back() != current_) topic.askers.push_back(current_);
-    return {topic.sightings.begin(), endOfEarlier(topic)};
+    return {topic.occurrences.begin(), endOfEarlier(topic)};
   }
 
-  void remember(size_t key, Sighting sighting) override {
+  void remember(size_t key, Occurrence occurrence) override {
     Topic& topic = topics_[key];
-    topic.sightings.insert(endOfEarlier(topic), sighting);
-    left_[current_].emplace_back(key, sighting.value);
+    topic.occurrences.insert(endOfEarlier(topic), occurrence);
+    left_[current_].emplace_back(key, occurrence.value);
   }
 
   Left leftBy(NodeId node) const {
@@ -61,8 +61,8 @@ class OrderedMemory : public PassMemory {
     auto entry = left_.extract(node);
     if (!entry) return {};
     for (const auto& [key, value] : entry.mapped()) {
-      auto& sightings = topics_[key].sightings;
-      sightings.erase(std::ranges::find(sightings, Sighting{node, value}));
+      auto& occurrences = topics_[key].occurrences;
+      occurrences.erase(std::ranges::find(occurrences, Occurrence{node, value}));
     }
     return std::move(entry.mapped());
   }
@@ -79,13 +79,13 @@ class OrderedMemory : public PassMemory {
 
  private:
   struct Topic {
-    absl::InlinedVector<Sighting, 2> sightings;
+    absl::InlinedVector<Occurrence, 2> occurrences;
     absl::InlinedVector<NodeId, 4> askers;
   };
 
-  Sighting* endOfEarlier(Topic& topic) const {
-    return std::ranges::partition_point(topic.sightings,
-                                        [&](Sighting old) { return !model_.before(current_, old.node); });
+  Occurrence* endOfEarlier(Topic& topic) const {
+    return std::ranges::partition_point(topic.occurrences,
+                                        [&](Occurrence old) { return !model_.before(current_, old.node); });
   }
 
   const Model& model_;
@@ -98,23 +98,22 @@ class PassSource : public SiteSource {
  public:
   PassSource(const Model& model, bool followsEdits) : model_(model), followsEdits_(followsEdits), memory_(model) {}
 
-  SiteChanges findAll(const Rule& rule, const LazySurroundings* /*surroundings*/,
-                      const std::stop_token& stop) override {
+  SiteChanges findAll(const Rule& rule, const LazyContextClasses* /*classes*/, const std::stop_token& stop) override {
     pass_ = makePass(rule.name, model_);
     if (followsEdits_) pass_->useMemory(memory_);
     SiteChanges changes;
-    Lookout lookout;
+    ReadSet reads;
     for (const NodeId node : model_.nodes()) {
       throwIfStopped(stop);
-      if (std::optional<PassSite> found = find(node, lookout)) list(std::move(*found), changes);
+      if (std::optional<PassSite> found = find(node, reads)) list(std::move(*found), changes);
     }
     return changes;
   }
 
-  SiteChanges follow(const Rule& /*rule*/, const Impact& impact, const LazySurroundings& /*surroundings*/) override {
+  SiteChanges follow(const Rule& /*rule*/, const Impact& impact, const LazyContextClasses& /*classes*/) override {
     absl::btree_set<Position> pending;
     const auto enqueue = [&](NodeId node) { pending.insert(Position::of(model_, node)); };
-    std::ranges::for_each(std::exchange(restless_, {}), enqueue);
+    std::ranges::for_each(std::exchange(dependOnAll_, {}), enqueue);
     // A node that changed may have moved, so all that asked for its sightings are concerned, and not only later ones.
     for (const auto& [node, distance] : impact.within(0)) {
       enqueue(node);
@@ -124,11 +123,11 @@ class PassSource : public SiteSource {
     }
 
     SiteChanges changes;
-    Lookout lookout;
+    ReadSet reads;
     while (!pending.empty()) {
       const NodeId node = pending.extract(pending.begin()).value().node;
       OrderedMemory::Left before = memory_.forget(node);
-      update(node, model_[node].alive ? find(node, lookout) : std::nullopt, impact, changes);
+      update(node, model_[node].alive ? find(node, reads) : std::nullopt, impact, changes);
       const OrderedMemory::Left after = memory_.leftBy(node);
       if (before == after) continue;
       before.insert(before.end(), after.begin(), after.end());
@@ -144,11 +143,11 @@ class PassSource : public SiteSource {
     absl::InlinedVector<NodeId, 2> nodes, witnesses;
   };
 
-  std::optional<PassSite> find(NodeId node, Lookout& lookout) {
+  std::optional<PassSite> find(NodeId node, ReadSet& reads) {
     memory_.visit(node);
-    lookout.anything = false;
+    reads.anything = false;
     std::optional<PassSite> found = pass_->find(node);
-    if (lookout.anything) restless_.push_back(node);
+    if (reads.anything) dependOnAll_.push_back(node);
     return found;
   }
 
@@ -179,7 +178,7 @@ class PassSource : public SiteSource {
   std::unique_ptr<Pass> pass_;
   absl::flat_hash_map<NodeId, Listed> listed_;
   /// The nodes at which any edit may make a difference.
-  std::vector<NodeId> restless_;
+  std::vector<NodeId> dependOnAll_;
 };
 
 }  // namespace

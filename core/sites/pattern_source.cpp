@@ -14,13 +14,13 @@ namespace graft {
 namespace {
 
 /// The roots whose searches read something far off.
-class Watchers {
+class Dependents {
  public:
-  void add(NodeId root, Lookout& lookout) {
-    sortUnique(lookout.nodes);
-    sortUnique(lookout.users);
-    for (const NodeId node : lookout.nodes) ofNode_[node].push_back(root);
-    for (const ValueId value : lookout.users) ofUsers_[value].push_back(root);
+  void add(NodeId root, ReadSet& reads) {
+    sortUnique(reads.nodes);
+    sortUnique(reads.users);
+    for (const NodeId node : reads.nodes) ofNode_[node].push_back(root);
+    for (const ValueId value : reads.users) ofUsers_[value].push_back(root);
   }
 
   /// For a near miss that names `other` as the first user in its way.
@@ -36,7 +36,7 @@ class Watchers {
       blocked_.erase(reached.node);
     }
     for (const ValueId value : impact.values()) takeFrom(ofUsers_, value);
-    for (const ValueId value : impact.crowded()) {
+    for (const ValueId value : impact.hubValues()) {
       const auto found = blocked_.find(model[value].producer);
       if (found == blocked_.end()) continue;
       NodeId first;
@@ -66,34 +66,33 @@ class PatternSource : public SiteSource {
  public:
   PatternSource(const Model& model, bool followsEdits) : model_(model), followsEdits_(followsEdits) {}
 
-  SiteChanges findAll(const Rule& rule, const LazySurroundings* surroundings, const std::stop_token& stop) override {
+  SiteChanges findAll(const Rule& rule, const LazyContextClasses* classes, const std::stop_token& stop) override {
     const std::vector<NodeId> near = nearRoots(model_, rule);
     triedEveryNearRoot_ =
         mayHaveNearMisses(model_, rule) && (operatorBudget(rule) == 0 || near.size() == model_.nodeCount());
-    return search(rule, followsEdits_ ? everyRoot(model_, rule) : possibleRoots(model_, rule), near, surroundings,
-                  stop);
+    return search(rule, followsEdits_ ? everyRoot(model_, rule) : possibleRoots(model_, rule), near, classes, stop);
   }
 
-  SiteChanges follow(const Rule& rule, const Impact& impact, const LazySurroundings& surroundings) override {
+  SiteChanges follow(const Rule& rule, const Impact& impact, const LazyContextClasses& classes) override {
     const bool seeksNear = mayHaveNearMisses(model_, rule);
     const auto mayMatch = [&](NodeId id) { return contains(rule.root().rootOps, model_[id].op); };
     const auto mayBeNear = [&](NodeId id) { return seeksNear && mayBeNearRoot(rule, model_[id]); };
     std::vector<NodeId> roots;
     const int radius = seeksNear ? radiusOf(rule) : rule.depth;
     const auto reachAt = [&](NodeId id) { return id.index < reaches_.size() ? reaches_[id.index] : unknownReach; };
-    const bool meetsCrowd = impact.meetsCrowdWithin(radius);
-    const bool concernsCrowd = meetsCrowd && touchesReadAboveCrowd(impact);
-    for (const auto& [node, distance] : concernsCrowd ? impact.throughCrowdsWithin(radius) : impact.within(radius)) {
+    const bool meetsHub = impact.meetsHubWithin(radius);
+    const bool concernsHub = meetsHub && touchesReadAboveHub(impact);
+    for (const auto& [node, distance] : concernsHub ? impact.throughHubsWithin(radius) : impact.within(radius)) {
       const int reach = reachAt(node);
       if ((distance <= reach || reach == unknownReach) && (mayMatch(node) || mayBeNear(node))) roots.push_back(node);
     }
     // Nobody knows what the search from an untried root would read, so each is tried once.
-    if (meetsCrowd && !concernsCrowd && seeksNear && !triedEveryNearRoot_) {
-      for (const auto& [node, distance] : impact.throughCrowdsWithin(radius)) {
+    if (meetsHub && !concernsHub && seeksNear && !triedEveryNearRoot_) {
+      for (const auto& [node, distance] : impact.throughHubsWithin(radius)) {
         if (reachAt(node) == unknownReach && mayBeNear(node)) roots.push_back(node);
       }
     }
-    watchers_.take(model_, impact, roots);
+    dependents_.take(model_, impact, roots);
     sortUnique(roots);
 
     std::vector<SiteKey> gone;
@@ -102,7 +101,7 @@ class PatternSource : public SiteSource {
     std::vector<NodeId> near = roots;
     std::erase_if(roots, std::not_fn(mayMatch));
     std::erase_if(near, std::not_fn(mayBeNear));
-    SiteChanges changes = search(rule, roots, near, &surroundings, {});
+    SiteChanges changes = search(rule, roots, near, &classes, {});
     append(changes.gone, gone);
     return changes;
   }
@@ -113,12 +112,12 @@ class PatternSource : public SiteSource {
   static constexpr int unknownReach = UINT8_MAX;
 
   SiteChanges search(const Rule& rule, const std::vector<NodeId>& roots, const std::vector<NodeId>& nearRoots,
-                     const LazySurroundings* surroundings, const std::stop_token& stop) {
+                     const LazyContextClasses* classes, const std::stop_token& stop) {
     Matcher matcher(model_, rule);
-    Lookout lookout;
+    ReadSet reads;
     // A search for a match is much quicker than one for a near miss.
     const size_t work = nearRoots.size() + roots.size() / 8;
-    RootSearch search(model_, rule, matcher, lookout, surroundings ? surroundings->forSearches(work) : nullptr);
+    RootSearch search(model_, rule, matcher, reads, classes ? classes->forSearches(work) : nullptr);
     const auto mayGoOn = [&](NodeId root) {
       throwIfStopped(stop);
       const bool hasStepsLeft = search.steps() <= ruleStepLimit(model_);
@@ -126,21 +125,21 @@ class PatternSource : public SiteSource {
       return hasStepsLeft;
     };
     for (const NodeId root : roots) {
-      if (mayGoOn(root)) add(root, search.matchesAt(root), lookout);
+      if (mayGoOn(root)) add(root, search.matchesAt(root), reads);
     }
     if (followsEdits_ && !nearRoots.empty()) reaches_.resize(model_.nodeCapacity(), unknownReach);
     for (const NodeId root : nearRoots) {
       if (byRoot_.contains(root) || !mayGoOn(root)) continue;
       RootSearch::Result found = search.nearMissAt(root);
       if (followsEdits_) reaches_[root.index] = std::min<int>(found.reach, unknownReach);
-      add(root, std::move(found), lookout);
+      add(root, std::move(found), reads);
     }
 
     SiteChanges changes;
-    for (Candidate* candidate : claims_.settle()) {
+    for (Candidate* candidate : overlaps_.settle()) {
       throwIfStopped(stop);
       if (candidate->listed) changes.gone.push_back(candidate->key);
-      std::shared_ptr<ListedSite> site = candidate->kept ? wordsFor(*candidate, matcher, lookout) : nullptr;
+      std::shared_ptr<ListedSite> site = candidate->kept ? wordsFor(*candidate, matcher, reads) : nullptr;
       candidate->listed = site != nullptr;
       if (site) changes.come.push_back(std::move(site));
     }
@@ -149,28 +148,28 @@ class PatternSource : public SiteSource {
     return changes;
   }
 
-  bool touchesReadAboveCrowd(const Impact& impact) const {
+  bool touchesReadAboveHub(const Impact& impact) const {
     return std::ranges::any_of(impact.within(0), [&](const Impact::Reached& seed) {
       // A pattern itself asks whether a node's further outputs are used.
       const bool shows = impact.hasChanged(seed.node) || model_[seed.node].outputs.size() > 1;
-      return (shows ? aboveCrowd_ : withUsersAboveCrowd_).contains(seed.node);
+      return (shows ? aboveHub_ : withUsersAboveHub_).contains(seed.node);
     });
   }
 
-  void conclude(NodeId root, bool gaveUp, Lookout& lookout) {
+  void conclude(NodeId root, bool gaveUp, ReadSet& reads) {
     if (followsEdits_) {
-      aboveCrowd_.insert(lookout.aboveCrowd.begin(), lookout.aboveCrowd.end());
-      withUsersAboveCrowd_.insert(lookout.withUsersAboveCrowd.begin(), lookout.withUsersAboveCrowd.end());
+      aboveHub_.insert(reads.aboveHub.begin(), reads.aboveHub.end());
+      withUsersAboveHub_.insert(reads.withUsersAboveHub.begin(), reads.withUsersAboveHub.end());
     }
     if (gaveUp) givenUp_.insert(root);
-    if (followsEdits_ && !lookout.sawOnlyNearby()) watchers_.add(root, lookout);
-    lookout.clear();
+    if (followsEdits_ && !reads.sawOnlyNearby()) dependents_.add(root, reads);
+    reads.clear();
   }
 
-  void add(NodeId root, RootSearch::Result found, Lookout& lookout) {
-    for (const std::unique_ptr<Candidate>& candidate : found.candidates) claims_.add(*candidate);
+  void add(NodeId root, RootSearch::Result found, ReadSet& reads) {
+    for (const std::unique_ptr<Candidate>& candidate : found.candidates) overlaps_.add(*candidate);
     if (!found.candidates.empty()) byRoot_[root] = std::move(found.candidates);
-    conclude(root, found.gaveUp, lookout);
+    conclude(root, found.gaveUp, reads);
   }
 
   void forget(NodeId root, std::vector<SiteKey>& gone) {
@@ -180,11 +179,11 @@ class PatternSource : public SiteSource {
     if (!entry) return;
     for (const std::unique_ptr<Candidate>& candidate : entry.mapped()) {
       if (candidate->listed) gone.push_back(candidate->key);
-      claims_.remove(*candidate);
+      overlaps_.remove(*candidate);
     }
   }
 
-  std::shared_ptr<ListedSite> wordsFor(Candidate& candidate, Matcher& matcher, Lookout& lookout) {
+  std::shared_ptr<ListedSite> wordsFor(Candidate& candidate, Matcher& matcher, ReadSet& reads) {
     if (candidate.site) return std::move(candidate.site);
     const NodeId root = candidate.key.root.node;
     std::optional<Attempt> attempt;
@@ -197,23 +196,23 @@ class PatternSource : public SiteSource {
     auto site = std::make_shared<ListedSite>(describe(model_, *attempt), candidate.key);
     for (const Difference& difference : site->differences) {
       if (followsEdits_ && difference.kind == DifferenceKind::OtherUse)
-        watchers_.addOtherUse(root, difference.node, difference.other);
+        dependents_.addOtherUse(root, difference.node, difference.other);
     }
-    lookout.nodes = std::move(lookout.forWords);
-    lookout.users.clear();
-    conclude(root, false, lookout);
+    reads.nodes = std::move(reads.forWords);
+    reads.users.clear();
+    conclude(root, false, reads);
     return site;
   }
 
   const Model& model_;
   bool followsEdits_;
   absl::flat_hash_map<NodeId, absl::InlinedVector<std::unique_ptr<Candidate>, 1>> byRoot_;
-  Claims claims_;
+  Overlaps overlaps_;
   /// By node: how far upstream the last search for a near miss looked.
   std::vector<uint8_t> reaches_;
-  Watchers watchers_;
+  Dependents dependents_;
   /// What any search has read above a crowd. That says nothing of the roots that were never tried.
-  absl::flat_hash_set<NodeId> aboveCrowd_, withUsersAboveCrowd_;
+  absl::flat_hash_set<NodeId> aboveHub_, withUsersAboveHub_;
   bool triedEveryNearRoot_ = false;
   absl::flat_hash_set<NodeId> givenUp_;
 };

@@ -5,9 +5,9 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
-#include "core/graph/lookout.h"
+#include "core/graph/placeholders.h"
 #include "core/graph/queries.h"
-#include "core/graph/stand_ins.h"
+#include "core/graph/read_set.h"
 #include "core/match/closeness.h"
 #include "core/match/matcher.h"
 #include "core/rewrite/convert_opset.h"
@@ -74,9 +74,9 @@ std::vector<NodeId> withMargin(const Model& model, std::vector<NodeId> nodes) {
 }
 
 /// The trials for one near miss.
-class Patient {
+class RemedyTrials {
  public:
-  Patient(Model& model, const Rule& rule, const Site& site)
+  RemedyTrials(Model& model, const Rule& rule, const Site& site)
       : model_(model), rule_(rule), site_(site), result_(firstOutput(model[site.root])), matcher_(model, rule) {}
 
   void tryShared(const Difference& otherUse) {
@@ -127,11 +127,11 @@ class Patient {
 
 }  // namespace
 
-bool Obstacles::allows(int opset, const Surroundings* surroundings) {
+bool Obstacles::allows(int opset, const ContextClasses* classes) {
   if (const auto known = byOpset_.find(opset); known != byOpset_.end()) return known->second.empty();
   const std::vector<NodeId> nodes = model_.nodes();
   // One node speaks for all that are like it.
-  const auto likeness = [&](NodeId id) { return surroundings ? surroundings->of(id, 0) : id.index; };
+  const auto likeness = [&](NodeId id) { return classes ? classes->of(id, 0) : id.index; };
   absl::flat_hash_set<size_t> alike;
   std::vector<NodeId> samples;
   std::ranges::copy_if(nodes, std::back_inserter(samples),
@@ -158,13 +158,13 @@ bool Obstacles::follow(const Impact& impact) {
   return changed;
 }
 
-RemedyFinder::Treatments RemedyFinder::treatmentsFor(const Site& site, std::vector<NodeId>& concerned) const {
+RemedyFinder::Prerequisites RemedyFinder::prerequisitesFor(const Site& site, std::vector<NodeId>& concerned) const {
   using enum DifferenceKind;
-  Treatments treatments;
+  Prerequisites prerequisites;
   const auto plan = [&](const Rule* rule, const std::vector<NodeId>& roots) {
-    Treatment& treatment = treatments[rule->name];
-    treatment.rule = rule;
-    append(treatment.roots, roots);
+    Prerequisite& prerequisite = prerequisites[rule->name];
+    prerequisite.rule = rule;
+    append(prerequisite.roots, roots);
   };
   for (const Difference& difference : site.differences) {
     if (difference.kind == Opset) continue;
@@ -189,50 +189,50 @@ RemedyFinder::Treatments RemedyFinder::treatmentsFor(const Site& site, std::vect
       }
     }
   }
-  return treatments;
+  return prerequisites;
 }
 
-size_t RemedyFinder::likenessOf(const Rule& rule, const Site& site, const Treatments& treatments) const {
-  size_t hash = hashCombine(std::hash<const Rule*>{}(&rule), surroundings_->of(site.root));
-  for (const auto& [name, treatment] : treatments) {
-    hash = hashCombine(hash, std::hash<const Rule*>{}(treatment.rule));
-    for (const NodeId root : treatment.roots) hash += hashCombine(surroundings_->of(root), 1);
+size_t RemedyFinder::likenessOf(const Rule& rule, const Site& site, const Prerequisites& prerequisites) const {
+  size_t hash = hashCombine(std::hash<const Rule*>{}(&rule), classes_->of(site.root));
+  for (const auto& [name, prerequisite] : prerequisites) {
+    hash = hashCombine(hash, std::hash<const Rule*>{}(prerequisite.rule));
+    for (const NodeId root : prerequisite.roots) hash += hashCombine(classes_->of(root), 1);
   }
   return hash;
 }
 
-std::vector<Remedy> RemedyFinder::tryAll(const Rule& rule, const Site& site, const Treatments& treatments) {
-  Patient patient(model_, rule, site);
+std::vector<Remedy> RemedyFinder::tryAll(const Rule& rule, const Site& site, const Prerequisites& prerequisites) {
+  RemedyTrials miss(model_, rule, site);
   for (const Difference& difference : site.differences) {
-    if (difference.kind == DifferenceKind::OtherUse) patient.tryShared(difference);
+    if (difference.kind == DifferenceKind::OtherUse) miss.tryShared(difference);
   }
   for (const Difference& difference : site.differences) {
-    if (difference.neededOpset > 0 && obstacles_.allows(difference.neededOpset, surroundings_))
-      patient.tryOpset(difference.neededOpset);
+    if (difference.neededOpset > 0 && obstacles_.allows(difference.neededOpset, classes_))
+      miss.tryOpset(difference.neededOpset);
   }
-  for (const auto& [name, treatment] : treatments) patient.tryRule(*treatment.rule, treatment.roots);
-  return std::move(patient).remedies();
+  for (const auto& [name, prerequisite] : prerequisites) miss.tryRule(*prerequisite.rule, prerequisite.roots);
+  return std::move(miss).remedies();
 }
 
 RemedyFinder::Result RemedyFinder::find(const Rule& rule, const Site& site) {
   Result result{.concerned = site.nodes};
   result.concerned.push_back(site.root);
-  const Treatments treatments = treatmentsFor(site, result.concerned);
-  const bool mayShare = surroundings_ && rule.steps.size() == 1 && rule.depth <= Surroundings::reaches.back();
-  const size_t likeness = mayShare ? likenessOf(rule, site, treatments) : 0;
+  const Prerequisites prerequisites = prerequisitesFor(site, result.concerned);
+  const bool mayShare = classes_ && rule.steps.size() == 1 && rule.depth <= ContextClasses::reaches.back();
+  const size_t likeness = mayShare ? likenessOf(rule, site, prerequisites) : 0;
   if (const auto known = known_.find(likeness); mayShare && known != known_.end()) {
     result.remedies = known->second;
     return result;
   }
-  const Lookout lookout;
+  const ReadSet reads;
   try {
     // Opening a model should read no weights, and most rules ask only for their shapes.
-    const StandIns standIns;
-    result.remedies = tryAll(rule, site, treatments);
+    const Placeholders placeholders;
+    result.remedies = tryAll(rule, site, prerequisites);
   } catch (const FileError&) {
-    result.remedies = tryAll(rule, site, treatments);
+    result.remedies = tryAll(rule, site, prerequisites);
   }
-  if (mayShare && lookout.sawOnlyNearby()) known_.emplace(likeness, result.remedies);
+  if (mayShare && reads.sawOnlyNearby()) known_.emplace(likeness, result.remedies);
   return result;
 }
 

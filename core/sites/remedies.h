@@ -14,7 +14,7 @@ class Obstacles {
  public:
   explicit Obstacles(Model& model) : model_(model) {}
 
-  bool allows(int opset, const Surroundings* surroundings);
+  bool allows(int opset, const ContextClasses* classes);
   /// Returns whether an answer changed.
   bool follow(const Impact& impact);
   void forget() { byOpset_.clear(); }
@@ -43,33 +43,33 @@ class RemedyFinder {
   };
 
   /// With `surroundings`, sites that are alike share their trials.
-  RemedyFinder(Model& model, Rules helpers, Removers removers, Obstacles& obstacles, const Surroundings* surroundings)
+  RemedyFinder(Model& model, Rules helpers, Removers removers, Obstacles& obstacles, const ContextClasses* classes)
       : model_(model),
         helpers_(std::move(helpers)),
         removers_(std::move(removers)),
         obstacles_(obstacles),
-        surroundings_(surroundings) {}
+        classes_(classes) {}
 
   Result find(const Rule& rule, const Site& site);
 
  private:
   /// A rule to apply first, and where.
-  struct Treatment {
+  struct Prerequisite {
     const Rule* rule = nullptr;
     std::vector<NodeId> roots;
   };
   /// By the rule's name.
-  using Treatments = std::map<std::string_view, Treatment>;
+  using Prerequisites = std::map<std::string_view, Prerequisite>;
 
-  Treatments treatmentsFor(const Site& site, std::vector<NodeId>& concerned) const;
-  size_t likenessOf(const Rule& rule, const Site& site, const Treatments& treatments) const;
-  std::vector<Remedy> tryAll(const Rule& rule, const Site& site, const Treatments& treatments);
+  Prerequisites prerequisitesFor(const Site& site, std::vector<NodeId>& concerned) const;
+  size_t likenessOf(const Rule& rule, const Site& site, const Prerequisites& prerequisites) const;
+  std::vector<Remedy> tryAll(const Rule& rule, const Site& site, const Prerequisites& prerequisites);
 
   Model& model_;
   Rules helpers_;
   Removers removers_;
   Obstacles& obstacles_;
-  const Surroundings* surroundings_;
+  const ContextClasses* classes_;
   std::unordered_map<size_t, std::vector<Remedy>> known_;
 };
 

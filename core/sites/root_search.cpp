@@ -10,7 +10,7 @@ template <class Outcome>
 const Outcome* RootSearch::recall(const Known<Outcome>& known, NodeId root) const {
   for (size_t level = 0; level < known.size(); ++level) {
     if (known[level].empty()) continue;
-    const auto found = known[level].find(surroundings_->of(root, level));
+    const auto found = known[level].find(classes_->of(root, level));
     if (found != known[level].end()) return &found->second;
   }
   return nullptr;
@@ -18,9 +18,9 @@ const Outcome* RootSearch::recall(const Known<Outcome>& known, NodeId root) cons
 
 template <class Outcome>
 void RootSearch::remember(Known<Outcome>& known, NodeId root, Outcome outcome) const {
-  const size_t level = std::ranges::lower_bound(Surroundings::reaches, lastReach()) - Surroundings::reaches.begin();
-  if (surroundings_ && level < known.size() && lookout_.sawOnlyNearby())
-    known[level][surroundings_->of(root, level)] = std::move(outcome);
+  const size_t level = std::ranges::lower_bound(ContextClasses::reaches, lastReach()) - ContextClasses::reaches.begin();
+  if (classes_ && level < known.size() && reads_.sawOnlyNearby())
+    known[level][classes_->of(root, level)] = std::move(outcome);
 }
 
 int RootSearch::lastReach() const { return std::min(matcher_.last().mostNodes, radiusOf(rule_)); }
@@ -33,11 +33,11 @@ RootSearch::Result RootSearch::matchesAt(NodeId root) {
   for (const Attempt& match : found)
     result.candidates.push_back(candidateOf(match, static_cast<int32_t>(&match - found.data())));
   // What a glance rules out takes no step, and is as quickly ruled out again.
-  if (!surroundings_ || rule_.steps.size() > 1 || matcher_.last().steps == 0) return result;
+  if (!classes_ || rule_.steps.size() > 1 || matcher_.last().steps == 0) return result;
   MatchOutcome outcome{.gaveUp = result.gaveUp};
   if (!found.empty()) {
     const std::vector<MatchedNode>& nodes = found[0].nodes;
-    if (nodes.size() >= Lookout::crowd) return result;
+    if (nodes.size() >= ReadSet::hubUsers) return result;
     outcome.route = matcher_.last().route;
     outcome.removed = mapped(found[0].removed, [&](NodeId node) -> size_t {
       return std::ranges::find(nodes, node, &MatchedNode::node) - nodes.begin();

@@ -1,7 +1,7 @@
 // The search for one rule's matches and near misses, root by root. Private to core/match.
 #pragma once
 
-#include "core/graph/lookout.h"
+#include "core/graph/read_set.h"
 #include "core/sites/context_classes.h"
 #include "core/sites/overlaps.h"
 
@@ -18,9 +18,9 @@ class RootSearch {
   };
 
   /// `lookout` must be the thread's current one, and clear before each search. `surroundings` may be null.
-  RootSearch(const Model& model, const Rule& rule, Matcher& matcher, const Lookout& lookout,
-             const Surroundings* surroundings)
-      : model_(model), rule_(rule), matcher_(matcher), lookout_(lookout), surroundings_(surroundings) {}
+  RootSearch(const Model& model, const Rule& rule, Matcher& matcher, const ReadSet& reads,
+             const ContextClasses* classes)
+      : model_(model), rule_(rule), matcher_(matcher), reads_(reads), classes_(classes) {}
 
   Result matchesAt(NodeId root);
   Result nearMissAt(NodeId root);
@@ -48,7 +48,7 @@ class RootSearch {
   };
   /// For each level of the surroundings.
   template <class Outcome>
-  using Known = std::array<absl::flat_hash_map<size_t, Outcome>, Surroundings::reaches.size()>;
+  using Known = std::array<absl::flat_hash_map<size_t, Outcome>, ContextClasses::reaches.size()>;
 
   template <class Outcome>
   const Outcome* recall(const Known<Outcome>& known, NodeId root) const;
@@ -65,8 +65,8 @@ class RootSearch {
   const Model& model_;
   const Rule& rule_;
   Matcher& matcher_;
-  const Lookout& lookout_;
-  const Surroundings* surroundings_;
+  const ReadSet& reads_;
+  const ContextClasses* classes_;
   Known<MatchOutcome> matches_;
   Known<NearOutcome> nearMisses_;
   int64_t steps_ = 0;

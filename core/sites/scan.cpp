@@ -16,10 +16,10 @@ Closeness closenessOf(const Model& model, const Attempt& attempt) {
 
 }  // namespace
 
-Scan scan(const Model& model, const Rule& rule, const LazySurroundings* surroundings, const std::stop_token& stop) {
+Scan scan(const Model& model, const Rule& rule, const LazyContextClasses* classes, const std::stop_token& stop) {
   const std::unique_ptr<SiteSource> source = makePatternSource(model, false);
   Scan result;
-  for (const std::shared_ptr<ListedSite>& site : source->findAll(rule, surroundings, stop).come)
+  for (const std::shared_ptr<ListedSite>& site : source->findAll(rule, classes, stop).come)
     (site->differences.empty() ? result.matches : result.nearMisses).push_back(std::move(static_cast<Site&>(*site)));
   result.gaveUp = source->gaveUp();
   return result;

@@ -18,7 +18,7 @@ struct Scan {
 };
 
 /// `surroundings`, if given, must be those of the model as it is; they only save time.
-Scan scan(const Model& model, const Rule& rule, const LazySurroundings* surroundings = nullptr,
+Scan scan(const Model& model, const Rule& rule, const LazyContextClasses* classes = nullptr,
           const std::stop_token& stop = {});
 
 /// The rule's closest attempt that has this node in it, however far off it is.

@@ -18,7 +18,7 @@ std::string wordingOf(const Site& site) {
 
 }  // namespace
 
-void Board::add(const SitePtr& site) {
+void SiteGroups::add(const SitePtr& site) {
   if (site->differences.empty()) {
     matches_.insert(site);
     return;
@@ -35,7 +35,7 @@ void Board::add(const SitePtr& site) {
   }
 }
 
-void Board::remove(const ListedSite& site) {
+void SiteGroups::remove(const ListedSite& site) {
   if (site.differences.empty()) {
     matches_.erase(site.key);
     return;
@@ -54,7 +54,7 @@ void Board::remove(const ListedSite& site) {
   }
 }
 
-void Board::writeTo(LiveFindings& findings) const {
+void SiteGroups::writeTo(LiveFindings& findings) const {
   findings.matches = matches_;
   findings.nearMisses = nearMisses_;
   // Where all sites have the same wrong number, the cause says which.

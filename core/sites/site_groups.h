@@ -7,7 +7,7 @@
 namespace graft {
 
 /// One rule's listed sites, with its near misses grouped by cause and by remedy.
-class Board {
+class SiteGroups {
  public:
   void add(const SitePtr& site);
   void remove(const ListedSite& site);

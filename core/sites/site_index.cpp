@@ -8,7 +8,7 @@
 namespace graft {
 namespace {
 
-bool isMatch(const Ledger::Entry& entry) { return entry.site->differences.empty(); }
+bool isMatch(const SiteIndex::Entry& entry) { return entry.site->differences.empty(); }
 
 bool differsInStructure(const Site& site) {
   return std::ranges::any_of(site.differences,
@@ -23,28 +23,28 @@ void forEachNode(const Site& site, Action action) {
 }
 
 template <class List>
-void eraseOne(List& list, Ledger::Entry* entry) {
+void eraseOne(List& list, SiteIndex::Entry* entry) {
   *std::ranges::find(list, entry) = list.back();
   list.pop_back();
 }
 
 }  // namespace
 
-void Ledger::markStale(Entry& entry) {
-  if (!std::exchange(entry.stale, true)) entry.account->stale.push_back(&entry);
+void SiteIndex::markStale(Entry& entry) {
+  if (!std::exchange(entry.stale, true)) entry.sites->stale.push_back(&entry);
 }
 
-ListedSite& Ledger::editable(Entry& entry) {
+ListedSite& SiteIndex::editable(Entry& entry) {
   if (std::exchange(entry.frozen, false)) entry.site = std::make_shared<ListedSite>(*entry.site);
   return *entry.site;
 }
 
-std::span<Ledger::Entry* const> Ledger::missesAt(NodeId node) const {
+std::span<SiteIndex::Entry* const> SiteIndex::missesAt(NodeId node) const {
   const auto found = misses_.find(node);
   return found == misses_.end() ? std::span<Entry* const>() : found->second;
 }
 
-void Ledger::fileUnder(Entry& miss, std::vector<NodeId> nodes) {
+void SiteIndex::fileUnder(Entry& miss, std::vector<NodeId> nodes) {
   sortUnique(nodes);
   for (const NodeId node : miss.concerned) {
     if (!std::ranges::binary_search(nodes, node)) eraseOne(misses_[node], &miss);
@@ -55,11 +55,11 @@ void Ledger::fileUnder(Entry& miss, std::vector<NodeId> nodes) {
   miss.concerned = std::move(nodes);
 }
 
-void Ledger::alertNeighbours(const Entry& entry) {
+void SiteIndex::alertNeighbours(const Entry& entry) {
   if (!hasSettled_) return;
   for (const NodeId node : entry.site->nodes) {
     for (Entry* other : matches_[node.index].removers) markStale(*other);
-    for (Entry* miss : entry.account->rule->hasRewrite ? missesAt(node) : std::span<Entry* const>()) {
+    for (Entry* miss : entry.sites->rule->hasRewrite ? missesAt(node) : std::span<Entry* const>()) {
       if (miss->site->root == node) markStale(*miss);
     }
   }
@@ -72,7 +72,7 @@ void Ledger::alertNeighbours(const Entry& entry) {
   }
 }
 
-void Ledger::file(Entry& entry) {
+void SiteIndex::file(Entry& entry) {
   alertNeighbours(entry);
   markStale(entry);
   const Site& site = *entry.site;
@@ -87,7 +87,7 @@ void Ledger::file(Entry& entry) {
   fileUnder(entry, std::move(nodes));
 }
 
-void Ledger::withdraw(Entry& entry) {
+void SiteIndex::withdraw(Entry& entry) {
   if (isMatch(entry)) {
     forEachNode(*entry.site, [&](NodeId node) { eraseOne(matches_[node.index].holders, &entry); });
     for (const NodeId node : entry.site->removed) eraseOne(matches_[node.index].removers, &entry);
@@ -96,47 +96,47 @@ void Ledger::withdraw(Entry& entry) {
   }
   alertNeighbours(entry);
   entry.withdrawn = true;
-  Account& account = *entry.account;
-  std::swap(account.entries[entry.index], account.entries.back());
-  account.entries[entry.index]->index = entry.index;
-  account.withdrawn.push_back(std::move(account.entries.back()));
-  account.entries.pop_back();
+  RuleSites& sites = *entry.sites;
+  std::swap(sites.entries[entry.index], sites.entries.back());
+  sites.entries[entry.index]->index = entry.index;
+  sites.withdrawn.push_back(std::move(sites.entries.back()));
+  sites.entries.pop_back();
 }
 
-void Ledger::book(Account& account, SiteChanges changes) {
+void SiteIndex::update(RuleSites& sites, SiteChanges changes) {
   matches_.resize(model_.nodeCapacity());
   for (const SiteKey& key : changes.gone) {
     const std::span<Entry* const> near =
         key.distance[0] == 0 ? matches_[key.root.node.index].holders : missesAt(key.root.node);
     withdraw(**std::ranges::find_if(
-        near, [&](const Entry* entry) { return entry->account == &account && entry->site->key == key; }));
+        near, [&](const Entry* entry) { return entry->sites == &sites && entry->site->key == key; }));
   }
   for (std::shared_ptr<ListedSite>& site : changes.come) {
-    Entry& entry = *account.entries.emplace_back(std::make_unique<Entry>(&account, std::move(site)));
-    entry.index = static_cast<uint32_t>(account.entries.size() - 1);
+    Entry& entry = *sites.entries.emplace_back(std::make_unique<Entry>(&sites, std::move(site)));
+    entry.index = static_cast<uint32_t>(sites.entries.size() - 1);
     file(entry);
   }
 }
 
-void Ledger::close(Account& account) {
-  while (!account.entries.empty()) withdraw(*account.entries.back());
+void SiteIndex::close(RuleSites& sites) {
+  while (!sites.entries.empty()) withdraw(*sites.entries.back());
 }
 
-void Ledger::clear() {
+void SiteIndex::clear() {
   matches_.clear();
   misses_.clear();
   obstacles_.forget();
   hasSettled_ = false;
 }
 
-void Ledger::translate(Account& account, const TwinRules& twins) {
-  for (const std::unique_ptr<Entry>& entry : account.entries) {
+void SiteIndex::translate(RuleSites& sites, const TwinRules& twins) {
+  for (const std::unique_ptr<Entry>& entry : sites.entries) {
     twins.translate(editable(*entry));
     markStale(*entry);
   }
 }
 
-void Ledger::follow(const Impact& impact) {
+void SiteIndex::follow(const Impact& impact) {
   if (obstacles_.follow(impact)) retryAllRemedies();
   std::vector<Impact::Reached> reached = impact.belowChanges(RemedyFinder::margin);
   append(reached, impact.within(RemedyFinder::margin));
@@ -148,7 +148,7 @@ void Ledger::follow(const Impact& impact) {
   }
 }
 
-void Ledger::retryAllRemedies() {
+void SiteIndex::retryAllRemedies() {
   for (const auto& [node, misses] : misses_) {
     for (Entry* miss : misses) {
       miss->needsTrial = true;
@@ -158,12 +158,12 @@ void Ledger::retryAllRemedies() {
 }
 
 // Add, Clip, Mul, Div is a HardSwish, and not a HardSigmoid with a Mul in the way.
-bool Ledger::belongsElsewhere(const Entry& miss) const {
+bool SiteIndex::belongsElsewhere(const Entry& miss) const {
   const Site& site = *miss.site;
-  if (!miss.account->rule->span.source->builtIn || !differsInStructure(site)) return false;
+  if (!miss.sites->rule->span.source->builtIn || !differsInStructure(site)) return false;
   const auto explains = [&](const Entry* entry) {
     const Site& other = *entry->site;
-    return entry->account->rule->hasRewrite && !differsInStructure(other) &&
+    return entry->sites->rule->hasRewrite && !differsInStructure(other) &&
            other.differences.size() <= site.differences.size() && contains(other.nodes, site.root) &&
            std::ranges::all_of(site.nodes, [&](NodeId node) { return contains(other.nodes, node); });
   };
@@ -171,12 +171,12 @@ bool Ledger::belongsElsewhere(const Entry& miss) const {
          std::ranges::any_of(missesAt(site.root), explains);
 }
 
-std::vector<std::string> Ledger::rivalsOf(const Entry& match) const {
+std::vector<std::string> SiteIndex::rivalsOf(const Entry& match) const {
   if (match.site->removed.empty()) return {};
   absl::InlinedVector<const Rule*, 4> rules;
   const auto note = [&](const Entry* other) {
-    if (other != &match && !contains(rules, other->account->rule) && !other->site->removed.empty())
-      rules.push_back(other->account->rule);
+    if (other != &match && !contains(rules, other->sites->rule) && !other->site->removed.empty())
+      rules.push_back(other->sites->rule);
   };
   for (const NodeId node : match.site->nodes) std::ranges::for_each(matches_[node.index].removers, note);
   for (const NodeId node : match.site->removed) std::ranges::for_each(matches_[node.index].holders, note);
@@ -185,60 +185,59 @@ std::vector<std::string> Ledger::rivalsOf(const Entry& match) const {
   return names;
 }
 
-void Ledger::settle(std::span<Account* const> accounts, const Rules& helpers, const LazySurroundings& surroundings,
-                    const std::stop_token& stop) {
+void SiteIndex::settle(std::span<RuleSites* const> rules, const Rules& helpers, const LazyContextClasses& classes,
+                       const std::stop_token& stop) {
   hasSettled_ = true;
   matches_.resize(model_.nodeCapacity());
-  forEachInParallel(accounts.size(), [&](size_t i) {
-    for (Entry* entry : accounts[i]->stale) {
+  forEachInParallel(rules.size(), [&](size_t i) {
+    for (Entry* entry : rules[i]->stale) {
       if (entry->withdrawn) continue;
       if (isMatch(*entry)) entry->rivals = rivalsOf(*entry);
       entry->hidden = !isMatch(*entry) && belongsElsewhere(*entry);
     }
   });
 
-  std::vector<Entry*> patients;
-  for (const Account* account : accounts) {
-    std::ranges::copy_if(account->stale, std::back_inserter(patients),
+  std::vector<Entry*> untried;
+  for (const RuleSites* sites : rules) {
+    std::ranges::copy_if(sites->stale, std::back_inserter(untried),
                          [](const Entry* entry) { return entry->needsTrial && !entry->withdrawn && !entry->hidden; });
   }
   const auto removersOf = [&](NodeId node) {
     return mapped(matches_[node.index].removers,
-                  [](const Entry* entry) { return RemedyFinder::Match{entry->account->rule, entry->site.get()}; });
+                  [](const Entry* entry) { return RemedyFinder::Match{entry->sites->rule, entry->site.get()}; });
   };
-  constexpr size_t searchesPerPatient = 30;
-  RemedyFinder finder(model_, helpers, removersOf, obstacles_,
-                      surroundings.forSearches(patients.size() * searchesPerPatient));
-  for (Entry* patient : patients) {
+  constexpr size_t searchesPerSite = 30;
+  RemedyFinder finder(model_, helpers, removersOf, obstacles_, classes.forSearches(untried.size() * searchesPerSite));
+  for (Entry* miss : untried) {
     throwIfStopped(stop);
-    RemedyFinder::Result found = finder.find(*patient->account->rule, *patient->site);
-    if (found.remedies != patient->site->remedies) editable(*patient).remedies = std::move(found.remedies);
-    fileUnder(*patient, std::move(found.concerned));
-    patient->needsTrial = false;
+    RemedyFinder::Result found = finder.find(*miss->sites->rule, *miss->site);
+    if (found.remedies != miss->site->remedies) editable(*miss).remedies = std::move(found.remedies);
+    fileUnder(*miss, std::move(found.concerned));
+    miss->needsTrial = false;
   }
 }
 
-bool Ledger::publish(Account& account, LiveSurvey::Update* changes) {
+bool SiteIndex::publish(RuleSites& sites, IncrementalMatcher::Update* changes) {
   bool changed = false;
   const auto show = [&](Entry& entry, const SitePtr& site) {
     if (entry.shown == site) return;
     changed = true;
-    if (entry.shown) account.board.remove(*entry.shown);
-    if (entry.shown && changes) changes->gone.push_back({account.rule, entry.shown});
-    if (site) account.board.add(site);
-    if (site && changes) changes->come.push_back({account.rule, site});
+    if (entry.shown) sites.groups.remove(*entry.shown);
+    if (entry.shown && changes) changes->gone.push_back({sites.rule, entry.shown});
+    if (site) sites.groups.add(site);
+    if (site && changes) changes->come.push_back({sites.rule, site});
     entry.shown = site;
     entry.frozen |= site != nullptr;
   };
-  for (const std::unique_ptr<Entry>& entry : account.withdrawn) show(*entry, nullptr);
-  for (Entry* entry : std::exchange(account.stale, {})) {
+  for (const std::unique_ptr<Entry>& entry : sites.withdrawn) show(*entry, nullptr);
+  for (Entry* entry : std::exchange(sites.stale, {})) {
     if (entry->withdrawn) continue;
     entry->stale = false;
     if (entry->rivals != entry->site->rivals) editable(*entry).rivals = std::move(entry->rivals);
     entry->rivals = {};
     show(*entry, entry->hidden ? nullptr : entry->site);
   }
-  account.withdrawn.clear();
+  sites.withdrawn.clear();
   return changed;
 }
 

@@ -12,22 +12,22 @@ namespace graft {
 
 class TwinRules;
 
-class Ledger {
+class SiteIndex {
  public:
   struct Entry;
 
   /// One rule's part. It must stay where it is until it is closed.
-  struct Account {
+  struct RuleSites {
     const Rule* rule = nullptr;
     std::vector<std::unique_ptr<Entry>> entries;
-    Board board;
+    SiteGroups groups;
     /// The entries to look at again, and those that have left, until the next publish().
     std::vector<Entry*> stale;
     std::vector<std::unique_ptr<Entry>> withdrawn;
   };
 
   struct Entry {
-    Account* account = nullptr;
+    RuleSites* sites = nullptr;
     std::shared_ptr<ListedSite> site;
     /// What the board has.
     SitePtr shown;
@@ -41,23 +41,23 @@ class Ledger {
     bool frozen = false;
   };
 
-  explicit Ledger(Model& model) : model_(model), obstacles_(model) {}
+  explicit SiteIndex(Model& model) : model_(model), obstacles_(model) {}
 
-  void book(Account& account, SiteChanges changes);
-  void close(Account& account);
+  void update(RuleSites& sites, SiteChanges changes);
+  void close(RuleSites& sites);
   /// Forgets everything. No account may be used afterwards.
   void clear();
   /// Moves the sites to a twin of the account's rule.
-  static void translate(Account& account, const TwinRules& twins);
+  static void translate(RuleSites& sites, const TwinRules& twins);
   /// Marks the near misses whose remedies the edits may have changed.
   void follow(const Impact& impact);
   void retryAllRemedies();
 
   /// Works out what is stale. If it is stopped, the next call goes on.
-  void settle(std::span<Account* const> accounts, const Rules& helpers, const LazySurroundings& surroundings,
+  void settle(std::span<RuleSites* const> rules, const Rules& helpers, const LazyContextClasses& classes,
               const std::stop_token& stop);
   /// Brings the account's board up to date, and returns whether it changed. Accounts may publish side by side.
-  static bool publish(Account& account, LiveSurvey::Update* changes);
+  static bool publish(RuleSites& sites, IncrementalMatcher::Update* changes);
 
  private:
   using Entries = absl::InlinedVector<Entry*, 2>;

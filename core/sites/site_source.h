@@ -40,7 +40,7 @@ struct SiteChanges {
 };
 
 class Impact;
-class LazySurroundings;
+class LazyContextClasses;
 
 class SiteSource {
  public:
@@ -50,9 +50,9 @@ class SiteSource {
   virtual ~SiteSource() = default;
 
   /// Comes first, and once. Later calls may be given a twin of this rule.
-  virtual SiteChanges findAll(const Rule& rule, const LazySurroundings* surroundings, const std::stop_token& stop) = 0;
+  virtual SiteChanges findAll(const Rule& rule, const LazyContextClasses* classes, const std::stop_token& stop) = 0;
   /// Needs a source that was made to follow edits, and an impact of at least radiusOf(rule).
-  virtual SiteChanges follow(const Rule& rule, const Impact& impact, const LazySurroundings& surroundings) = 0;
+  virtual SiteChanges follow(const Rule& rule, const Impact& impact, const LazyContextClasses& classes) = 0;
   /// Whether a search stopped at its limit, so that sites may be missing.
   virtual bool gaveUp() const { return false; }
 };

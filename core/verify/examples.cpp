@@ -14,21 +14,21 @@
 namespace graft {
 namespace {
 
-TensorPtr seeded(const ExampleInput& input, const Sizes& sizes, Dice& dice) {
+TensorPtr seeded(const ExampleInput& input, const Sizes& sizes, Random& random) {
   const int64_t count = elementCount(sizes).value_or(INT64_MAX);
   if (count > 16 * longestList || !isPlain(input.type)) fail("Graft cannot make up the constant `{}`", input.name);
   std::vector<double> numbers(count);
   for (double& number : numbers) {
     // Floats keep away from zero, so that they can divide.
-    const double sign = dice.uniform() < 0.5 ? -1 : 1;
-    number = isFloat(input.type) ? sign * (0.25 + dice.uniform())
-                                 : static_cast<double>(dice.between(input.type == DataType::Bool ? 0 : 1,
-                                                                    input.type == DataType::Bool ? 1 : 9));
+    const double sign = random.uniform() < 0.5 ? -1 : 1;
+    number = isFloat(input.type) ? sign * (0.25 + random.uniform())
+                                 : static_cast<double>(random.between(input.type == DataType::Bool ? 0 : 1,
+                                                                      input.type == DataType::Bool ? 1 : 9));
   }
   return Tensor::ofNumbers(input.type, sizes, numbers);
 }
 
-ValueId addInput(Transaction& transaction, Model& model, const ExampleInput& input, Dice& dice) {
+ValueId addInput(Transaction& transaction, Model& model, const ExampleInput& input, Random& random) {
   Type type{input.type};
   if (input.shape) {
     type.shape = mapped(*input.shape, [](const Pattern& size) {
@@ -37,7 +37,8 @@ ValueId addInput(Transaction& transaction, Model& model, const ExampleInput& inp
   }
   const ValueId id = transaction.addValue(Model::mainGraph, input.name, {type});
   if (input.constant) {
-    transaction.defineConstant(id, seeded(input, knownSizes(type.shape.value_or(Shape())).value_or(Sizes()), dice), 0);
+    transaction.defineConstant(id, seeded(input, knownSizes(type.shape.value_or(Shape())).value_or(Sizes()), random),
+                               0);
   } else {
     model.mutate(id).declared = std::make_shared<Type>(type);
     transaction.addGraphInput(Model::mainGraph, {id, encodeDeclaration(type)});
@@ -133,9 +134,10 @@ Model buildExample(const Example& example, int opset, bool computeConstants) {
   const GraphId graph = model.create(Graph{.name = "example", .opsets = {{"", opset}}});
   {
     Transaction transaction(model, "");
-    Dice dice(1);
+    Random random(1);
     std::vector<Datum> slots(example.slots.size());
-    for (size_t i = 0; i < example.inputs.size(); ++i) slots[i] = addInput(transaction, model, example.inputs[i], dice);
+    for (size_t i = 0; i < example.inputs.size(); ++i)
+      slots[i] = addInput(transaction, model, example.inputs[i], random);
     Plan plan(model, graph, computeConstants);
     Evaluator evaluator(plan.context(), slots);
     for (const Statement& statement : example.body) {

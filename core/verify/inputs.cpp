@@ -121,7 +121,7 @@ class Sizer {
 class Filler {
  public:
   Filler(const Model& model, int variant, const std::vector<double>& landmarks)
-      : model_(model), variant_(variant), landmarks_(landmarks), dice_(variant + 1) {}
+      : model_(model), variant_(variant), landmarks_(landmarks), random_(variant + 1) {}
 
   TensorPtr fill(ValueId id, const Sizes& sizes) {
     constexpr int64_t mostElements = int64_t{1} << 28U;
@@ -131,7 +131,7 @@ class Filler {
     if (count > mostElements) fail("the input `{}` would be too large to generate", value.name);
     if (type == DataType::String) {
       std::vector<std::string> words(count);
-      for (std::string& word : words) word = fmt::format("word {}", dice_.between(0, 9));
+      for (std::string& word : words) word = fmt::format("word {}", random_.between(0, 9));
       return Tensor::ofStrings(sizes, std::move(words));
     }
     if (!isPlain(type)) fail("Graft generates no {} data for `{}`", nameOf(type), value.name);
@@ -168,23 +168,24 @@ class Filler {
   }
 
   double real() {
-    if (!landmarks_.empty() && variant_ % 2 == 1 && dice_.uniform() < 0.5) {
+    if (!landmarks_.empty() && variant_ % 2 == 1 && random_.uniform() < 0.5) {
       constexpr std::array factors{1.0, -1.0, 0.5, 2.0, -2.0, 0.0};
-      return landmarks_[dice_.between(0, std::ssize(landmarks_) - 1)] * factors[dice_.between(0, factors.size() - 1)];
+      return landmarks_[random_.between(0, std::ssize(landmarks_) - 1)] *
+             factors[random_.between(0, factors.size() - 1)];
     }
     // One variant is positive, for roots and logarithms; for a site, one is small, for the sake of epsilons.
-    if (variant_ == 2) return 0.1 + dice_.uniform();
+    if (variant_ == 2) return 0.1 + random_.uniform();
     const double spread = variant_ == 0 ? 1 : variant_ == 1 ? 4 : landmarks_.empty() ? 0.5 : 0.02;
-    return dice_.normal() * spread;
+    return random_.normal() * spread;
   }
 
   int64_t whole(DataType type, const Hints& hints) {
-    if (type == DataType::Bool) return dice_.between(0, 1);
-    if (hints.indexLimit) return dice_.between(0, std::max<int64_t>(*hints.indexLimit - 1, 0));
-    if (bitsOf(type) == 8) return dice_.between(0, 255);
+    if (type == DataType::Bool) return random_.between(0, 1);
+    if (hints.indexLimit) return random_.between(0, std::max<int64_t>(*hints.indexLimit - 1, 0));
+    if (bitsOf(type) == 8) return random_.between(0, 255);
     // Its use is unknown: it may be a count, an index, a divisor or plain data.
     constexpr std::array<std::pair<int64_t, int64_t>, variants> ranges{{{1, 4}, {-20, 20}, {0, 1}, {2, 9}}};
-    return dice_.between(
+    return random_.between(
         nameOf(type).starts_with('u') ? std::max<int64_t>(ranges[variant_].first, 0) : ranges[variant_].first,
         ranges[variant_].second);
   }
@@ -192,7 +193,7 @@ class Filler {
   const Model& model_;
   int variant_;
   const std::vector<double>& landmarks_;
-  Dice dice_;
+  Random random_;
   int flags_ = 0;
 };
 
@@ -229,18 +230,18 @@ void checkShape(const Value& input, const Sizes& sizes) {
 
 }  // namespace
 
-double Dice::uniform() {
+double Random::uniform() {
   state_ = state_ * 6364136223846793005ULL + 1442695040888963407ULL;
   const uint64_t mixed = (state_ ^ (state_ >> 31U)) * 0x9E3779B97F4A7C15ULL;
   return static_cast<double>(mixed >> 11U) * 0x1p-53;
 }
 
-double Dice::normal() {
+double Random::normal() {
   const double radius = std::sqrt(-2 * std::log(1 - uniform()));
   return radius * std::cos(2 * std::numbers::pi * uniform());
 }
 
-int64_t Dice::between(int64_t low, int64_t high) {
+int64_t Random::between(int64_t low, int64_t high) {
   return low + static_cast<int64_t>(uniform() * static_cast<double>(high - low + 1));
 }
 

@@ -7,9 +7,9 @@
 namespace graft {
 
 /// Numbers that do not depend on the standard library's distributions, which differ between its makers.
-class Dice {
+class Random {
  public:
-  explicit Dice(uint64_t seed) : state_(seed) {}
+  explicit Random(uint64_t seed) : state_(seed) {}
   /// From 0 up to, but not including, 1.
   double uniform();
   double normal();

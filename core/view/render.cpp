@@ -3,7 +3,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"
-#include "core/layout/illustrator.h"
+#include "core/layout/picture_builder.h"
 #include "core/layout/svg.h"
 #include "core/view/site_marks.h"
 #include "core/worker/worker.h"
@@ -28,21 +28,21 @@ Framing framingFor(const Model& model, const RenderOptions& options) {
 }  // namespace
 
 Rendering render(Model& model, const Rules& rules, const Rules& helpers, const RenderOptions& options) {
-  Illustrator illustrator;
+  PictureBuilder pictures;
   Framing framing = framingFor(model, options);
-  Picture picture = illustrator.pictureOf(model, framing);
+  Picture picture = pictures.pictureOf(model, framing);
   if (options.collapse != "none") {
     framing.closed = options.collapse == "all" ? outermostParts(picture.modules) : repeatedParts(picture.modules);
-    picture = illustrator.pictureOf(model, framing);
+    picture = pictures.pictureOf(model, framing);
   }
   std::vector<bool> isDrawn(model.nodeCapacity());
   for (const Box& box : picture.boxes) {
     if (box.kind == Box::Kind::Node) isDrawn[box.node.index] = true;
   }
 
-  LiveSurvey survey(model);
-  survey.setRules(rules, helpers, nullptr);
-  const std::vector<FindingsPtr> all = survey.update().findings;
+  IncrementalMatcher matcher(model);
+  matcher.setRules(rules, helpers, nullptr);
+  const std::vector<FindingsPtr> all = matcher.update().findings;
   Marks marks;
   for (const auto& [rule, site] : sitesToFrame(all, all.size() == 1 ? all[0].get() : nullptr)) {
     if (isDrawn[site->root.index]) marks.frames.push_back({site->nodes, tintOf(*site), tagOf(*rule, *site)});

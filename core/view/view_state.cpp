@@ -20,36 +20,36 @@ std::vector<Crumb> trailTo(const Model& model, GraphId graph) {
 
 }  // namespace
 
-void Stage::uncover(const Model& model, const std::vector<NodeId>& nodes) {
+void ViewState::uncover(const Model& model, const std::vector<NodeId>& nodes) {
   for (const NodeId id : nodes) {
     if (id.index >= model.nodeCapacity() || !model[id].alive) continue;
     framing_.graph = model[id].graph;
     framing_.isolation.reset();
-    for (const ModuleId module : illustrator_.modulesAround(model, id)) framing_.closed.erase(module);
+    for (const ModuleId module : pictures_.modulesAround(model, id)) framing_.closed.erase(module);
   }
 }
 
-void Stage::isolate(const Model& model, Isolation::Kind kind, const std::vector<NodeId>& nodes) {
+void ViewState::isolate(const Model& model, Isolation::Kind kind, const std::vector<NodeId>& nodes) {
   framing_.isolation = {kind};
   for (const NodeId id : nodes) {
     if (id.index < model.nodeCapacity()) framing_.isolation->anchors.push_back(firstOutput(model[id]));
   }
 }
 
-void Stage::forget(const Model& model, const Footprint& changed) {
+void ViewState::forget(const Model& model, const ChangeSet& changed) {
   if (changed.everything || changed.nodes.size() > model.nodeCount()) {
-    illustrator_.forgetAll();
+    pictures_.forgetAll();
   } else {
-    illustrator_.forget(model, changed.nodes, changed.values);
+    pictures_.forget(model, changed.nodes, changed.values);
   }
 }
 
-View Stage::draft(const Model& model, std::span<const Bundle> bundles) {
+View ViewState::draft(const Model& model, std::span<const Bundle> bundles) {
   if (!contains(model.graphs(), framing_.graph)) {
     framing_.graph = Model::mainGraph;
     framing_.isolation.reset();
   }
-  return {{illustrator_.pictureOf(model, framing_, bundles)}, framing_, trailTo(model, framing_.graph)};
+  return {{pictures_.pictureOf(model, framing_, bundles)}, framing_, trailTo(model, framing_.graph)};
 }
 
 }  // namespace graft

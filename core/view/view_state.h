@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/graph/footprint.h"
-#include "core/layout/illustrator.h"
+#include "core/graph/change_set.h"
 #include "core/layout/layout.h"
+#include "core/layout/picture_builder.h"
 
 namespace graft {
 
@@ -22,7 +22,7 @@ struct View {
 };
 
 /// The part of one model that is in view.
-class Stage {
+class ViewState {
  public:
   const Framing& framing() const { return framing_; }
   void frame(Framing framing) { framing_ = std::move(framing); }
@@ -30,13 +30,13 @@ class Stage {
   void uncover(const Model& model, const std::vector<NodeId>& nodes);
   void isolate(const Model& model, Isolation::Kind kind, const std::vector<NodeId>& nodes);
 
-  void forget(const Model& model, const Footprint& changed);
+  void forget(const Model& model, const ChangeSet& changed);
   /// A view whose drawing has its picture, and no positions yet.
   View draft(const Model& model, std::span<const Bundle> bundles);
 
  private:
   Framing framing_;
-  Illustrator illustrator_;
+  PictureBuilder pictures_;
 };
 
 }  // namespace graft

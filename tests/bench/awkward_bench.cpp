@@ -38,7 +38,7 @@ Job chain(int depth) {
 }
 
 /// A third of the users are equal, a third differ only in an attribute, and a third do nothing.
-Job crowd(int users) {
+Job hubUsers(int users) {
   const auto user = [](int i) {
     return i % 3 == 0   ? fmt::format("u{} = Relu(h)", i)
            : i % 3 == 1 ? fmt::format("u{} = LeakyRelu<alpha = {}.5>(h)", i, i)
@@ -97,7 +97,7 @@ Outcome run(const Job& job) {
   Outcome outcome;
   outcome.seconds = secondsFor([&] {
     Model model = loadModel(path);
-    outcome.gaveUp = std::ranges::any_of(survey(model, rules, library.foldingPasses()), &Findings::gaveUp);
+    outcome.gaveUp = std::ranges::any_of(findSites(model, rules, library.foldingPasses()), &Findings::gaveUp);
     outcome.gaveUp |= !applyRules(model, rules).warnings.empty();
     saveModel(model, path);
   });
@@ -116,7 +116,7 @@ void awkward(benchmark::State& state, Job (*make)(int)) {
   state.counters["growth"] = medianOf(growths);
 }
 BENCHMARK_CAPTURE(awkward, chain, chain)->Arg(200'000)->UseManualTime()->Iterations(3);
-BENCHMARK_CAPTURE(awkward, crowd, crowd)->Arg(50'000)->UseManualTime()->Iterations(3);
+BENCHMARK_CAPTURE(awkward, hubUsers, hubUsers)->Arg(50'000)->UseManualTime()->Iterations(3);
 BENCHMARK_CAPTURE(awkward, concat, concat)->Arg(10'000)->UseManualTime()->Iterations(3);
 BENCHMARK_CAPTURE(awkward, nested_concat, nestedConcat)->Arg(10'000)->UseManualTime()->Iterations(1);
 BENCHMARK_CAPTURE(awkward, commutative, commutative)->Arg(20)->Arg(200)->UseManualTime()->Iterations(1);

@@ -23,7 +23,7 @@ void stages(benchmark::State& state, const std::string& name) {
       total += times[title].emplace_back(secondsFor(work));
     };
     stage("load_ms", [&] { model = loadModel(path); });
-    stage("match_ms", [&] { findings = survey(model, rules, library.foldingPasses()); });
+    stage("match_ms", [&] { findings = findSites(model, rules, library.foldingPasses()); });
     stage("apply_ms", [&] { rewrites = applyRules(model, rules); });
     stage("save_ms", [&] { saveModel(model, folder.path() / "out.onnx"); });
     state.SetIterationTime(total);
@@ -40,15 +40,15 @@ void oneRewrite(benchmark::State& state, const std::string& name) {
   if (path.empty()) return;
   Model model = loadModel(path);
   const auto library = std::make_shared<Library>();
-  LiveSurvey live(model);
+  IncrementalMatcher live(model);
   live.setRules(library->choose({}), library->foldingPasses(), library);
   std::vector<FindingsPtr> found;
   state.counters["first_survey_ms"] = secondsFor([&] { found = live.update().findings; }) * 1000;
   std::erase_if(found, [](const FindingsPtr& findings) { return findings->matches.empty(); });
   const auto follow = [&](const Edit& edit) {
-    Footprint footprint;
-    footprint.add(model, edit);
-    live.note(footprint);
+    ChangeSet changeSet;
+    changeSet.add(model, edit);
+    live.note(changeSet);
     benchmark::DoNotOptimize(live.update());
   };
   std::vector<double> doing;
@@ -82,7 +82,7 @@ void oneRuleChanged(benchmark::State& state, const std::string& name) {
   const Path path = scaleModel(state, name);
   if (path.empty()) return;
   Model model = loadModel(path);
-  LiveSurvey live(model);
+  IncrementalMatcher live(model);
   int exponent = 2;
   const auto change = [&] {
     const auto library = std::make_shared<Library>();

@@ -34,9 +34,9 @@ class ApplyRunTest : public QObject {
       states.push_back(bytesOf(workspace.model()));
     }
     QVERIFY(states.front() == original && states.back() == bytesOf(atOnce.model()));
-    Dice dice(4);
+    Random random(4);
     for (int round = 0; round < 40; ++round) {
-      const auto position = static_cast<size_t>(dice.between(0, std::ssize(run.rewrites())));
+      const auto position = static_cast<size_t>(random.between(0, std::ssize(run.rewrites())));
       run.goTo(workspace, position);
       QCOMPARE(run.positionIn(workspace), position);
       QVERIFY(bytesOf(workspace.model()) == states[position] && workspace.steps().size() <= 2);

@@ -25,8 +25,8 @@ std::vector<NodeId> nodesNamed(const Model& model, const std::vector<std::string
 }
 
 /// Up to `count` nodes that hang together.
-std::vector<NodeId> randomRegion(const Model& model, const std::vector<NodeId>& all, Dice& dice, int64_t count) {
-  const auto any = [&](const std::vector<NodeId>& nodes) { return nodes[dice.between(0, std::ssize(nodes) - 1)]; };
+std::vector<NodeId> randomRegion(const Model& model, const std::vector<NodeId>& all, Random& random, int64_t count) {
+  const auto any = [&](const std::vector<NodeId>& nodes) { return nodes[random.between(0, std::ssize(nodes) - 1)]; };
   std::vector<NodeId> region{any(all)};
   while (--count > 0) {
     const Node& node = model[any(region)];
@@ -131,13 +131,13 @@ class AuthoringTest : public QObject {
   void aPatternMatchesTheNodesThatItCameFrom() {
     std::vector<Path> paths = corpus();
     paths.push_back(sourceFile("resources/samples/tour.onnxtxt"));
-    Dice dice(3);
+    Random random(3);
     for (const Path& path : paths) {
       const Model model = loadModel(path);
       std::vector<NodeId> all = model.nodes();
       std::erase_if(all, [&](NodeId node) { return model[node].isConstant(); });
       for (int round = 0; round < 20; ++round) {
-        const std::vector<NodeId> region = randomRegion(model, all, dice, dice.between(1, 12));
+        const std::vector<NodeId> region = randomRegion(model, all, random, random.between(1, 12));
         const std::string error = errorOf([&] { ruleFromNodes(model, region, {}); });
         QVERIFY2(error == "no error" || error.find("means something else") != std::string::npos,
                  fmt::format("{} at {}: {}", path.filename().string(), labelOf(model, region.back()), error).c_str());

@@ -12,12 +12,12 @@ namespace graft::test {
 namespace {
 
 template <class T>
-const T& pick(const std::vector<T>& items, Dice& dice) {
-  return items[dice.between(0, std::ssize(items) - 1)];
+const T& pick(const std::vector<T>& items, Random& random) {
+  return items[random.between(0, std::ssize(items) - 1)];
 }
 
 /// Hands the inner names around, so that each misleads, and puts the nodes in another order that is still valid.
-Model scrambled(Model model, Dice& dice) {
+Model scrambled(Model model, Random& random) {
   std::vector<ValueId> inner;
   for (uint32_t i = 0; i < model.valueCapacity(); ++i) {
     const Value& value = model[ValueId{i}];
@@ -27,7 +27,7 @@ Model scrambled(Model model, Dice& dice) {
   sortUnique(names);
   while (names.size() < inner.size()) names.push_back(fmt::format("spare {}", names.size()));
   for (const ValueId id : inner) {
-    std::swap(names[dice.between(0, std::ssize(names) - 1)], names.back());
+    std::swap(names[random.between(0, std::ssize(names) - 1)], names.back());
     model.mutate(id).name = std::move(names.back());
     names.pop_back();
   }
@@ -37,7 +37,7 @@ Model scrambled(Model model, Dice& dice) {
       const NodeId producer = model[input].producer;
       if (producer && model[producer].graph == model[id].graph) order = std::max(order, model[producer].order);
     }
-    model.mutate(id).order = order + dice.between(1, 1000);
+    model.mutate(id).order = order + random.between(1, 1000);
     model.mutate(id).name.clear();
   }
   const TemporaryFolder folder;
@@ -46,7 +46,7 @@ Model scrambled(Model model, Dice& dice) {
 }
 
 /// Returns the name of the attribute, or nothing if the model has none that can change without changing a shape.
-std::string alterAnAttribute(Model& model, Dice& dice) {
+std::string alterAnAttribute(Model& model, Random& random) {
   std::vector<Attribute*> found;
   for (const NodeId id : model.nodes()) {
     for (Attribute& attribute : model.mutate(id).attributes) {
@@ -56,7 +56,7 @@ std::string alterAnAttribute(Model& model, Dice& dice) {
     }
   }
   if (found.empty()) return {};
-  Attribute& attribute = *pick(found, dice);
+  Attribute& attribute = *pick(found, random);
   if (const auto* real = attribute.get<float>()) {
     attribute.content = *real + 0.5F;
   } else {
@@ -66,14 +66,14 @@ std::string alterAnAttribute(Model& model, Dice& dice) {
 }
 
 /// Changes the last element only, which no fingerprint covers.
-void alterAWeight(Model& model, Dice& dice) {
+void alterAWeight(Model& model, Random& random) {
   std::vector<ValueId> found;
   for (uint32_t i = 0; i < model.valueCapacity(); ++i) {
     const Value& value = model[ValueId{i}];
     if (value.constant && isFloat(value.constant->element()) && value.constant->count() > 0 && value.isUsed())
       found.push_back({i});
   }
-  Value& value = model.mutate(pick(found, dice));
+  Value& value = model.mutate(pick(found, random));
   std::vector<double> numbers = value.constant->numbers();
   numbers.back() = std::abs(numbers.back()) > 100 ? 0 : numbers.back() + 0.25;
   value.constant = Tensor::ofNumbers(value.constant->element(), value.constant->sizes(), numbers);
@@ -187,15 +187,15 @@ class DiffTest : public QObject {
   void namesAndOrderMeanNothing() {
     QFETCH(std::string, path);
     const Model original = loadModelOrSample(path);
-    Dice dice(1);
-    const ModelDiff same = diffModels(original, scrambled(loadModelOrSample(path), dice));
+    Random random(1);
+    const ModelDiff same = diffModels(original, scrambled(loadModelOrSample(path), random));
     QVERIFY2(same.isEmpty(), wordsOf(same).c_str());
 
     for (int round = 0; round < 3; ++round) {
       Model copy = loadModelOrSample(path);
-      const std::string attribute = alterAnAttribute(copy, dice);
-      alterAWeight(copy, dice);
-      const ModelDiff diff = diffModels(original, scrambled(std::move(copy), dice));
+      const std::string attribute = alterAnAttribute(copy, random);
+      alterAWeight(copy, random);
+      const ModelDiff diff = diffModels(original, scrambled(std::move(copy), random));
       const std::string words = wordsOf(diff);
       QVERIFY2(diff.removed + diff.added == 0 && diff.changed == (attribute.empty() ? 0U : 1U), words.c_str());
       QVERIFY2(diff.weights.size() == 1 && diff.weights[0].distance->differing == 1, words.c_str());
@@ -211,8 +211,8 @@ class DiffTest : public QObject {
     workspace.applyRules(builtIn({"default"}));
     const TemporaryFolder folder;
     saveModel(workspace.model(), folder.path() / "m.onnx");
-    Dice dice(2);
-    const ModelDiff blind = diffModels(loadModelOrSample(path), scrambled(loadModel(folder.path() / "m.onnx"), dice));
+    Random random(2);
+    const ModelDiff blind = diffModels(loadModelOrSample(path), scrambled(loadModel(folder.path() / "m.onnx"), random));
     Excursion excursion(workspace);
     const ModelDiff told =
         diffModels([&](DiffSide side) -> const Model& { return excursion.at(side == DiffSide::Before ? 0 : 1); });
@@ -227,14 +227,14 @@ class DiffTest : public QObject {
   /// Graphs of few operators and no weights are full of twins, which only their surroundings tell apart.
   void twinsArePairedConsistently() {
     for (int seed = 0; seed < 200; ++seed) {
-      Dice dice(seed);
+      Random random(seed);
       std::string body;
       std::vector<std::string> values{"x"};
-      const int64_t copies = dice.between(1, 3);
+      const int64_t copies = random.between(1, 3);
       for (int i = 0; i < 12; ++i) {
-        const std::string op = pick<std::string>({"Relu", "Add", "Sub"}, dice);
-        const std::string a = pick(values, dice);
-        const std::string b = op == "Relu" ? "" : ", " + pick(values, dice);
+        const std::string op = pick<std::string>({"Relu", "Add", "Sub"}, random);
+        const std::string a = pick(values, random);
+        const std::string b = op == "Relu" ? "" : ", " + pick(values, random);
         values.push_back(fmt::format("v{}_#", i));
         body += fmt::format("{} = {}({}{})\n", values.back(), op, a, b);
       }
@@ -246,7 +246,7 @@ class DiffTest : public QObject {
       }
       const std::string graph =
           fmt::format("g (float[4] x) => (float[] y) {{ {} y = Sum({}) }}", all.toStdString(), join(ends));
-      const ModelDiff diff = diffModels(modelOf(graph), scrambled(modelOf(graph), dice));
+      const ModelDiff diff = diffModels(modelOf(graph), scrambled(modelOf(graph), random));
       QVERIFY2(diff.isEmpty(), (graph + wordsOf(diff)).c_str());
     }
   }

@@ -6,7 +6,7 @@
 #include "core/history/journal.h"
 #include "core/history/provenance.h"
 #include "core/history/replay.h"
-#include "core/history/rule_shelf.h"
+#include "core/history/rule_cache.h"
 #include "core/io/model_file.h"
 #include "core/verify/inputs.h"
 #include "tests/support/fixtures.h"
@@ -26,7 +26,7 @@ std::string titlesOf(const Workspace& workspace) {
 }
 
 bool applyAt(Workspace& workspace, const Rule& rule, const std::string& name) {
-  const std::vector<Findings> found = survey(workspace.borrowModel(), {&rule}, {});
+  const std::vector<Findings> found = findSites(workspace.borrowModel(), {&rule}, {});
   for (const Site& site : found[0].matches) {
     if (site.name == name) return workspace.applySite(rule, site);
   }
@@ -34,9 +34,9 @@ bool applyAt(Workspace& workspace, const Rule& rule, const std::string& name) {
 }
 
 /// Does one of the things that a user can do to a history.
-void actAtRandom(Workspace& workspace, const Rules& rules, Dice& dice) {
+void actAtRandom(Workspace& workspace, const Rules& rules, Random& random) {
   const auto below = [&](size_t count) {
-    return static_cast<size_t>(dice.between(0, static_cast<int64_t>(count) - 1));
+    return static_cast<size_t>(random.between(0, static_cast<int64_t>(count) - 1));
   };
   const size_t steps = workspace.steps().size();
   switch (below(12)) {
@@ -54,7 +54,7 @@ void actAtRandom(Workspace& workspace, const Rules& rules, Dice& dice) {
         dropRewrite(workspace, step, below(workspace.steps()[step].edits.size()));
       break;
     default: {
-      std::vector<Findings> all = survey(workspace.borrowModel(), rules, {});
+      std::vector<Findings> all = findSites(workspace.borrowModel(), rules, {});
       std::erase_if(all, [](const Findings& findings) { return findings.matches.empty(); });
       if (all.empty()) break;
       const Findings& findings = all[below(all.size())];
@@ -115,8 +115,8 @@ class HistoryTest : public QObject {
     for (int seed = 0; seed < seeds; ++seed) {
       Workspace workspace(loadModelOrSample(path));
       const std::string original = bytesOf(workspace.model());
-      Dice dice(seed);
-      for (int i = 0; i < 14; ++i) actAtRandom(workspace, rules, dice);
+      Random random(seed);
+      for (int i = 0; i < 14; ++i) actAtRandom(workspace, rules, random);
 
       Workspace again(loadModelOrSample(path));
       QCOMPARE(join(mapped(replay(again, throughAFile(workspace), {}).gone, &ReplayOutcome::Gone::reason)), "");
@@ -285,7 +285,7 @@ class HistoryTest : public QObject {
   void aRecipeReadsNoRuleFile() {
     writeFile(file("beside.graft"), twice);
     const auto stored = std::make_shared<StoredFile>(file("mine.graft"), "import \"beside.graft\"");
-    VERIFY_HAS(errorOf([&] { RuleShelf().compile({{{"twice", stored}}}); }), "is not among the stored files");
+    VERIFY_HAS(errorOf([&] { RuleCache().compile({{{"twice", stored}}}); }), "is not among the stored files");
   }
 
   void onlyAJournalWithoutAnOwnerIsAbandoned() {

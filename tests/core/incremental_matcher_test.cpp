@@ -54,7 +54,7 @@ std::vector<std::string> linesOf(const Findings& findings) {
 /// A model, its history and a live survey of it.
 class Bench {
  public:
-  Bench(Model model, uint64_t seed) : model_(std::move(model)), dice_(seed) {}
+  Bench(Model model, uint64_t seed) : model_(std::move(model)), random_(seed) {}
 
   void choose(const std::string& text, const std::vector<std::string>& builtIn) {
     library_ = std::make_shared<Library>();
@@ -64,8 +64,8 @@ class Bench {
     live_.setRules(rules_, library_->foldingPasses(), library_);
   }
 
-  const LiveSurvey::Update& update(const std::stop_token& stop = {}) {
-    LiveSurvey::Update next = live_.update(stop);
+  const IncrementalMatcher::Update& update(const std::stop_token& stop = {}) {
+    IncrementalMatcher::Update next = live_.update(stop);
     if (next.isIncremental) {
       for (const auto& [rule, site] : next.gone) accountedFor_ &= sites_.erase(site) == 1;
       for (const auto& [rule, site] : next.come) accountedFor_ &= sites_.insert(site).second;
@@ -85,7 +85,7 @@ class Bench {
   std::string differenceFromFresh() {
     update();
     if (!accountedFor_) return "the sites that came and went do not add up";
-    const std::vector<Findings> fresh = survey(model_, rules_, library_->foldingPasses());
+    const std::vector<Findings> fresh = findSites(model_, rules_, library_->foldingPasses());
     for (size_t i = 0; i < fresh.size(); ++i) {
       const std::vector<std::string> expected = linesOf(fresh[i]);
       const std::vector<std::string> found = linesOf(last_.findings[i]->copy());
@@ -98,17 +98,17 @@ class Bench {
 
   /// Applies a match, a few rewrites or a conversion, or undoes or redoes some.
   void act() {
-    const int64_t kind = dice_.between(0, 19);
+    const int64_t kind = random_.between(0, 19);
     if (kind < 4 && done_ > 0) {
-      for (int64_t i = dice_.between(1, std::min<int64_t>(done_, 3)); i > 0; --i) model_.undo(noted(edits_[--done_]));
+      for (int64_t i = random_.between(1, std::min<int64_t>(done_, 3)); i > 0; --i) model_.undo(noted(edits_[--done_]));
       lastAction_ = "undoing " + edits_[done_].rule + " at " + edits_[done_].site;
     } else if (kind < 6 && done_ < std::ssize(edits_)) {
       lastAction_ = "redoing " + edits_[done_].rule + " at " + edits_[done_].site;
       model_.redo(noted(edits_[done_++]));
     } else if (kind == 6) {
       lastAction_ = "some rewrites";
-      for (Edit& edit : applyRules(model_, rules_, {}, dice_.between(2, 30)).edits) push(std::move(edit));
-    } else if (kind == 7 && dice_.uniform() < 0.2) {
+      for (Edit& edit : applyRules(model_, rules_, {}, random_.between(2, 30)).edits) push(std::move(edit));
+    } else if (kind == 7 && random_.uniform() < 0.2) {
       lastAction_ = "a conversion";
       errorOf([&] { push(convertOpset(model_, 23)); });
     } else {
@@ -122,8 +122,8 @@ class Bench {
     std::erase_if(open,
                   [](const FindingsPtr& found) { return found->matches.empty() || !found->rule->changesModel(); });
     if (open.empty()) return false;
-    const LiveFindings& found = *open[dice_.between(0, std::ssize(open) - 1)];
-    const Site& site = found.matches[dice_.between(0, static_cast<int64_t>(found.matches.size()) - 1)];
+    const LiveFindings& found = *open[random_.between(0, std::ssize(open) - 1)];
+    const Site& site = found.matches[random_.between(0, static_cast<int64_t>(found.matches.size()) - 1)];
     lastAction_ = found.rule->name + " at " + site.name;
     errorOf([&] { push(applySite(model_, *found.rule, site)); });
     return true;
@@ -131,9 +131,9 @@ class Bench {
 
  private:
   Edit& noted(Edit& edit) {
-    Footprint footprint;
-    footprint.add(model_, edit);
-    live_.note(footprint);
+    ChangeSet changeSet;
+    changeSet.add(model_, edit);
+    live_.note(changeSet);
     return edit;
   }
 
@@ -143,11 +143,11 @@ class Bench {
   }
 
   Model model_;
-  Dice dice_;
+  Random random_;
   std::shared_ptr<Library> library_;
   Rules rules_;
-  LiveSurvey live_{model_};
-  LiveSurvey::Update last_;
+  IncrementalMatcher live_{model_};
+  IncrementalMatcher::Update last_;
   std::set<SitePtr> sites_;
   bool accountedFor_ = true;
   std::vector<Edit> edits_;
@@ -188,11 +188,11 @@ rule search { match { y = Add(Relu(a), Neg?(b)) } }
 
 /// Layers that are mostly alike, one value that a crowd reads, and at times a body or an unknown rank.
 Model toyModel(uint64_t seed) {
-  Dice dice(seed);
+  Random random(seed);
   std::vector<std::string> values{"x", "z"};
   std::string nodes = "p = Identity(x)  q = Relu(p)  r = Neg(q)  s = Neg(r)  t = Identity(s)  hub = Neg(t)\n";
-  for (int64_t layer = dice.between(4, 10); layer > 0; --layer) {
-    Dice same(dice.uniform() < 0.7 ? seed : seed + layer);
+  for (int64_t layer = random.between(4, 10); layer > 0; --layer) {
+    Random same(random.uniform() < 0.7 ? seed : seed + layer);
     for (int i = 0; i < 16; ++i) {
       const auto operand = [&]() -> std::string {
         const double kind = same.uniform();
@@ -211,7 +211,7 @@ Model toyModel(uint64_t seed) {
           fmt::format("{} = {}\n", values.back(),
                       fmt::format(fmt::runtime(calls[same.between(0, calls.size() - 1)]), first, second, constant));
     }
-    if (dice.uniform() > 0.15) continue;
+    if (random.uniform() > 0.15) continue;
     nodes += fmt::format(
         "w{0} = If({2}) <then_branch = t{0} () => (float[4] t{0}) {{ n{0} = Neg({1})  t{0} = Neg(n{0}) }},"
         " else_branch = e{0} () => (float[4] e{0}) {{ r{0} = Relu(hub)  e{0} = Tanh(r{0}) }}>\n",
@@ -232,7 +232,7 @@ void wander(Bench& bench, int steps, const std::string& what) {
   }
 }
 
-class LiveSurveyTest : public QObject {
+class IncrementalMatcherTest : public QObject {
   Q_OBJECT
 
   /// GRAFT_TEST_ROUNDS multiplies the work, for a longer hunt.
@@ -262,12 +262,12 @@ class LiveSurveyTest : public QObject {
     append(rules, toys.rules());
     std::erase_if(rules, [](const Rule* rule) { return rule->isPass; });
     const auto compare = [&](const Model& model) {
-      const LazySurroundings surroundings(model);
-      QVERIFY(surroundings.forSearches(1'000'000));
+      const LazyContextClasses classes(model);
+      QVERIFY(classes.forSearches(1'000'000));
       const auto lines = [](Scan found) {
         return join(linesOf({nullptr, std::move(found.matches), std::move(found.nearMisses)}), "\n");
       };
-      for (const Rule* rule : rules) QCOMPARE(lines(scan(model, *rule, &surroundings)), lines(scan(model, *rule)));
+      for (const Rule* rule : rules) QCOMPARE(lines(scan(model, *rule, &classes)), lines(scan(model, *rule)));
     };
     for (int seed = 1; seed <= 10 * rounds_; ++seed) compare(toyModel(seed));
     for (const Path& path : corpus()) compare(loadModel(path));
@@ -309,7 +309,7 @@ class LiveSurveyTest : public QObject {
     const FindingsPtr before = bench.update().findings[0];
     const std::vector<std::string> lines = linesOf(before->copy());
     QVERIFY(bench.applyAnyMatch());
-    const LiveSurvey::Update& after = bench.update();
+    const IncrementalMatcher::Update& after = bench.update();
     QVERIFY(after.isIncremental && after.gone.size() < 10);
     QCOMPARE(after.findings[0]->matches.size(), 999U);
     QVERIFY(linesOf(before->copy()) == lines);
@@ -333,12 +333,12 @@ class LiveSurveyTest : public QObject {
   }
 
   void aSiteListStaysSortedAndItsCopiesStayWhole() {
-    Dice dice(1);
+    Random random(1);
     SiteList list;
     std::set<int32_t> expected;
     std::vector<std::pair<SiteList, std::set<int32_t>>> copies;
     for (int step = 0; step < 6000; ++step) {
-      const SiteKey key{.ordinal = static_cast<int32_t>(step < 300 ? step : dice.between(0, 999))};
+      const SiteKey key{.ordinal = static_cast<int32_t>(step < 300 ? step : random.between(0, 999))};
       if (expected.erase(key.ordinal) > 0) {
         list.erase(key);
       } else if (step < 3000) {
@@ -355,7 +355,7 @@ class LiveSurveyTest : public QObject {
   }
 };
 
-GRAFT_TEST(LiveSurveyTest);
+GRAFT_TEST(IncrementalMatcherTest);
 
 }  // namespace
 }  // namespace graft::test

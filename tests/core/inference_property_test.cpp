@@ -14,7 +14,7 @@ namespace {
 
 /// Fills in a template. `a|b` in backquotes is one of the two, and `2..5` a number in that range. `$2..5` is a size:
 /// the number, or a name that ends in it.
-std::string filledIn(std::string_view text, Dice& dice) {
+std::string filledIn(std::string_view text, Random& random) {
   std::string result;
   bool isChoice = false;
   for (const auto piece : std::views::split(text, '`')) {
@@ -22,11 +22,11 @@ std::string filledIn(std::string_view text, Dice& dice) {
     const size_t dots = part.find("..");
     if (isChoice && dots != std::string::npos && part.find('|') == std::string::npos) {
       const bool isSize = part.starts_with('$');
-      const int64_t number = dice.between(std::stoll(part.substr(isSize ? 1 : 0)), std::stoll(part.substr(dots + 2)));
-      part = fmt::format("{}{}", isSize && dice.uniform() < 0.4 ? "n" : "", number);
+      const int64_t number = random.between(std::stoll(part.substr(isSize ? 1 : 0)), std::stoll(part.substr(dots + 2)));
+      part = fmt::format("{}{}", isSize && random.uniform() < 0.4 ? "n" : "", number);
     } else if (isChoice) {
       const QStringList options = QString::fromStdString(part).split('|');
-      part = options[dice.between(0, options.size() - 1)].toStdString();
+      part = options[random.between(0, options.size() - 1)].toStdString();
     }
     result += part;
     isChoice = !isChoice;
@@ -248,8 +248,8 @@ class InferencePropertyTest : public QObject {
         R"(<ir_version: 10, opset_import: ["" : )" + opsets + R"(, "com.microsoft" : 1]> )" + graph;
     Tally tally;
     for (int seed = 1; seed <= seeds; ++seed) {
-      Dice dice(seed);
-      runAndCompare(filledIn(model, dice), tally);
+      Random random(seed);
+      runAndCompare(filledIn(model, random), tally);
     }
     QVERIFY2(tally.faults.empty(), fmt::format("{} faults: {}", tally.faults.size(), join(tally.faults, "\n")).c_str());
     // Some choices make no valid graph. The test would hold for none at all, and for inference that claims nothing.

@@ -253,7 +253,7 @@ class LanguageTest : public QObject {
         modelOf(fmt::format("g (float[3000] x) => (float[] y) {{ {0} = Split <num_outputs = 3000> (x)  y = Concat "
                             "<axis = 0> ({1}, {0}, x) }}",
                             names, join(parts)));
-    const Findings found = survey(model, builtIn({"split_concat"}), {})[0];
+    const Findings found = findSites(model, builtIn({"split_concat"}), {})[0];
     QCOMPARE(found.matches.size(), 1U);
     QVERIFY(!found.gaveUp);
   }
@@ -293,7 +293,7 @@ class LanguageTest : public QObject {
     QCOMPARE(names({{file + ":some"}}), "twice, dead_code");
     QCOMPARE(names({{file}, {"some", "wide"}, {"Relu(_)"}}), "narrow, query");
     Model model = modelOf(square("{ a = Abs(x)  y = Neg(a) }"));
-    QCOMPARE(survey(model, library.choose({{"twice"}}), {})[0].matches.size(), 1U);
+    QCOMPARE(findSites(model, library.choose({{"twice"}}), {})[0].matches.size(), 1U);
   }
 };
 

@@ -68,13 +68,13 @@ class LayoutTest : public QObject {
 
   void thePartInViewComesFirst() {
     std::string body = "v0 = Relu(x)\n";
-    Dice dice(3);
+    Random random(3);
     for (int i = 0; i < 600; ++i) body += fmt::format("v{} = Neg(v{})\n", i + 1, i);
     const Model model = modelOf(fmt::format("g (float[4] x) => (float[] v600) {{\n{}}}", body));
     Picture picture = pictureOf(model, Model::mainGraph);
     // No two segments are alike, so that no solution serves twice.
     for (Box& box : picture.boxes)
-      box.face = std::make_shared<const Face>(Face{.width = static_cast<int>(dice.between(100, 149)), .height = 32});
+      box.face = std::make_shared<const Face>(Face{.width = static_cast<int>(random.between(100, 149)), .height = 32});
     std::vector<int> widthsSolved;
     const auto solver = [&](const DotProblem& problem) {
       append(widthsSolved, mapped(problem.vertices, &DotProblem::Vertex::width));

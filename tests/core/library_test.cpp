@@ -14,19 +14,19 @@ namespace {
 /// Graphs in which every value is 2×2×2×2, so that any step can follow any other.
 class RandomGraph {
  public:
-  explicit RandomGraph(uint64_t seed) : dice_(seed) {}
+  explicit RandomGraph(uint64_t seed) : random_(seed) {}
 
   std::string text() {
-    for (int64_t steps = dice_.between(3, 12); steps > 0; --steps)
-      values_.push_back(step(dice_.uniform() < 0.85 ? values_.back() : pick(values_)));
+    for (int64_t steps = random_.between(3, 12); steps > 0; --steps)
+      values_.push_back(step(random_.uniform() < 0.85 ? values_.back() : pick(values_)));
     const std::string last = node("Neg", {values_.back()});
     const std::string inner = pick(values_);
     return fmt::format("g (float[2, 2, 2, 2] x) => (float[] {}{}) <{}> {{\n{}}}", last,
-                       inner == "x" || dice_.uniform() < 0.7 ? "" : ", float[] " + inner, join(constants_), body_);
+                       inner == "x" || random_.uniform() < 0.7 ? "" : ", float[] " + inner, join(constants_), body_);
   }
 
  private:
-  std::string pick(const std::vector<std::string>& items) { return items[dice_.between(0, std::ssize(items) - 1)]; }
+  std::string pick(const std::vector<std::string>& items) { return items[random_.between(0, std::ssize(items) - 1)]; }
 
   std::string constant(const std::string& type, const std::string& values) {
     const std::string name = fmt::format("k{}", constants_.size());
@@ -38,17 +38,18 @@ class RandomGraph {
   }
   std::string weight(const Sizes& sizes, bool positive = false) {
     std::vector<std::string> numbers(elementCount(sizes).value_or(0));
-    const std::string uniform = !positive && dice_.uniform() < 0.15 ? "1" : "";
+    const std::string uniform = !positive && random_.uniform() < 0.15 ? "1" : "";
     for (std::string& number : numbers)
       number = uniform.empty()
-                   ? fmt::format("{:.2f}", (0.5 + dice_.uniform()) * (positive || dice_.uniform() < 0.5 ? 1 : -1))
+                   ? fmt::format("{:.2f}", (0.5 + random_.uniform()) * (positive || random_.uniform() < 0.5 ? 1 : -1))
                    : uniform;
     return constant(
         sizes.empty() ? "float" : "float[" + join(mapped(sizes, [](int64_t n) { return std::to_string(n); })) + "]",
         join(numbers));
   }
   std::string broadcastable() {
-    return weight(std::vector<Sizes>{{}, {1}, {2}, {2, 1, 1}, {1, 2, 1, 1}, {2, 1, 1, 1}, {2, 2}}[dice_.between(0, 6)]);
+    return weight(
+        std::vector<Sizes>{{}, {1}, {2}, {2, 1, 1}, {1, 2, 1, 1}, {2, 1, 1, 1}, {2, 2}}[random_.between(0, 6)]);
   }
 
   std::string node(const std::string& op, const std::vector<std::string>& inputs) {
@@ -57,16 +58,16 @@ class RandomGraph {
     return name;
   }
   std::string commuted(const std::string& op, const std::string& a, const std::string& b) {
-    return dice_.uniform() < 0.5 ? node(op, {a, b}) : node(op, {b, a});
+    return random_.uniform() < 0.5 ? node(op, {a, b}) : node(op, {b, a});
   }
 
   std::string convolution(const std::string& x) {
-    const int64_t group = dice_.between(1, 2);
-    const int64_t kind = dice_.between(0, 3);
+    const int64_t group = random_.between(1, 2);
+    const int64_t kind = random_.between(0, 3);
     const int64_t side = kind < 2 ? 1 : 3;
     std::vector inputs{kind == 3 ? node("Pad", {x, integers("0, 0, 1, 2, 0, 0, 1, 0")}) : x,
                        weight({2, 2 / group, side, side})};
-    if (dice_.uniform() < 0.5) inputs.push_back(weight({2}));
+    if (random_.uniform() < 0.5) inputs.push_back(weight({2}));
     return node(fmt::format("{} <group = {}{}>", kind == 1 ? "ConvTranspose" : "Conv", group,
                             kind == 2 ? ", pads = [1, 1, 1, 1]" : ""),
                 inputs);
@@ -75,19 +76,19 @@ class RandomGraph {
   std::string splitAndJoin(const std::string& x) {
     const std::string axis = pick({"0", "1", "-1"});
     std::vector parts{fmt::format("p{}", ++count_), fmt::format("p{}", ++count_)};
-    if (dice_.uniform() < 0.5) {
+    if (random_.uniform() < 0.5) {
       body_ += fmt::format("{} = Split <axis = {}, num_outputs = 2> ({})\n", join(parts), axis, x);
     } else {
       parts = {node("Slice", {x, integers("0"), integers("1"), integers(axis)}),
                node("Slice", {x, integers("1"), integers("9"), integers(axis)})};
     }
-    if (dice_.uniform() < 0.3) std::swap(parts[0], parts[1]);
+    if (random_.uniform() < 0.3) std::swap(parts[0], parts[1]);
     return node("Concat <axis = " + axis + ">", parts);
   }
 
   std::string step(const std::string& x) {
     const auto number = [&](const std::string& value) { return constant("float", value); };
-    switch (dice_.between(0, 15)) {
+    switch (random_.between(0, 15)) {
       case 0: return node(pick({"Relu", "Identity", "Neg", "Tanh", "Dropout"}), {x});
       case 1: return node("Clip", {x, number(pick({"-1", "0", "0.5"})), number(pick({"0.75", "6"}))});
       case 2: return commuted(pick({"Add", "Mul", "Sub", "Min", "Max"}), x, broadcastable());
@@ -119,12 +120,12 @@ class RandomGraph {
             "Add", node("MatMul", {node("Reshape", {x, integers("-1, 2")}), node("Transpose", {weight({2, 2})})}),
             weight({2}));
         return node("Reshape",
-                    {dice_.uniform() < 0.5 ? product : commuted("Mul", product, weight({2})), node("Shape", {x})});
+                    {random_.uniform() < 0.5 ? product : commuted("Mul", product, weight({2})), node("Shape", {x})});
       }
     }
   }
 
-  Dice dice_;
+  Random random_;
   std::vector<std::string> values_{"x"}, constants_{"float unused = {1}"};
   std::string body_;
   int count_ = 0;

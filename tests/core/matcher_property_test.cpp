@@ -43,19 +43,19 @@ struct ToyPattern {
   }
 };
 
-std::string pick(Dice& dice, const std::vector<std::string>& items) {
-  return items[dice.between(0, std::ssize(items) - 1)];
+std::string pick(Random& random, const std::vector<std::string>& items) {
+  return items[random.between(0, std::ssize(items) - 1)];
 }
 size_t arityOf(const std::string& op) { return oneOf(op, {"Add", "Mul", "Sub", "Div"}) ? 2 : 1; }
-std::string anyOperator(Dice& dice) { return pick(dice, {"Relu", "Neg", "Add", "Add", "Sub"}); }
+std::string anyOperator(Random& random) { return pick(random, {"Relu", "Neg", "Add", "Add", "Sub"}); }
 
-ToyPattern randomPattern(Dice& dice, int depth, bool isRoot) {
-  if (!isRoot && (depth == 0 || dice.uniform() < 0.3)) return {pick(dice, {"a", "a", "b", "b", "c", "_", "1"})};
-  if (depth > 0 && dice.uniform() < 0.3)
-    return {"|", {randomPattern(dice, depth - 1, isRoot), randomPattern(dice, depth - 1, isRoot)}};
-  ToyPattern call{anyOperator(dice), {}, !isRoot && dice.uniform() < 0.25};
+ToyPattern randomPattern(Random& random, int depth, bool isRoot) {
+  if (!isRoot && (depth == 0 || random.uniform() < 0.3)) return {pick(random, {"a", "a", "b", "b", "c", "_", "1"})};
+  if (depth > 0 && random.uniform() < 0.3)
+    return {"|", {randomPattern(random, depth - 1, isRoot), randomPattern(random, depth - 1, isRoot)}};
+  ToyPattern call{anyOperator(random), {}, !isRoot && random.uniform() < 0.25};
   while (call.items.size() < arityOf(call.head))
-    call.items.push_back(randomPattern(dice, std::max(depth - 1, 0), false));
+    call.items.push_back(randomPattern(random, std::max(depth - 1, 0), false));
   return call;
 }
 
@@ -92,14 +92,14 @@ std::vector<Solution> allSolutions(const ToyGraph& graph, const ToyPattern& patt
 }
 
 /// A chain with a literal at most nodes, and its pattern.
-std::pair<ToyGraph, std::string> randomChain(Dice& dice, int length) {
+std::pair<ToyGraph, std::string> randomChain(Random& random, int length) {
   ToyGraph graph;
   std::string pattern = "v";
   for (int i = 0; i < length; ++i) {
     ToyNode node{fmt::format("n{}", i),
-                 pick(dice, {"Add", "Mul", "Sub", "Div", "Add", "Mul", "Relu", "Sigmoid"}),
+                 pick(random, {"Add", "Mul", "Sub", "Div", "Add", "Mul", "Relu", "Sigmoid"}),
                  {i == 0 ? "x" : graph.nodes.back().name}};
-    const int64_t literal = dice.between(1, 8);
+    const int64_t literal = random.between(1, 8);
     if (arityOf(node.op) == 2) node.inputs.push_back(fmt::format("k{}", literal));
     pattern = fmt::format("{}({}{})", node.op, pattern, arityOf(node.op) == 2 ? fmt::format(", {}", literal) : "");
     graph.nodes.push_back(node);
@@ -107,9 +107,9 @@ std::pair<ToyGraph, std::string> randomChain(Dice& dice, int length) {
   return {graph, pattern};
 }
 
-void damage(ToyGraph& graph, Dice& dice, const std::string& name) {
+void damage(ToyGraph& graph, Random& random, const std::string& name) {
   const auto node = std::ranges::find(graph.nodes, name, &ToyNode::name);
-  const int64_t kind = dice.between(node->inputs.size() == 2 ? 0 : 2, name == "n0" ? 2 : 4);
+  const int64_t kind = random.between(node->inputs.size() == 2 ? 0 : 2, name == "n0" ? 2 : 4);
   if (kind == 0) node->inputs[1] = "k9";
   if (kind == 1) node->inputs[1] = "z";
   if (kind == 2) node->op = node->inputs.size() == 2 ? "Pow" : "Abs";
@@ -145,12 +145,12 @@ class MatcherPropertyTest : public QObject {
  private Q_SLOTS:
   void agreesWithExhaustiveSearch() {
     constexpr int patternCount = 300;
-    Dice dice(1);
+    Random random(1);
     std::vector<ToyPattern> patterns;
     std::string text;
     for (int i = 0; i < patternCount; ++i) {
       text += fmt::format("rule r{} {{ match {{ y = {} }} }}\n", i,
-                          patterns.emplace_back(randomPattern(dice, 3, true)).text());
+                          patterns.emplace_back(randomPattern(random, 3, true)).text());
     }
     const RuleText rules(text);
     int matches = 0;
@@ -158,9 +158,9 @@ class MatcherPropertyTest : public QObject {
       ToyGraph graph;
       for (std::vector<std::string> values{"x", "k1"}; graph.nodes.size() < 10;
            values.push_back(graph.nodes.back().name)) {
-        ToyNode& node = graph.nodes.emplace_back(fmt::format("n{}", values.size()), anyOperator(dice));
+        ToyNode& node = graph.nodes.emplace_back(fmt::format("n{}", values.size()), anyOperator(random));
         while (node.inputs.size() < arityOf(node.op))
-          node.inputs.push_back(pick(dice, {pick(dice, values), values.back()}));
+          node.inputs.push_back(pick(random, {pick(random, values), values.back()}));
       }
       const Model model = graph.model();
       for (int i = 0; i < patternCount; ++i) {
@@ -186,14 +186,14 @@ class MatcherPropertyTest : public QObject {
   }
 
   void repairingTheDifferencesGivesAMatch() {
-    Dice dice(2);
+    Random random(2);
     for (int round = 0; round < 300; ++round) {
-      const int length = static_cast<int>(dice.between(5, 10));
-      auto [graph, pattern] = randomChain(dice, length);
+      const int length = static_cast<int>(random.between(5, 10));
+      auto [graph, pattern] = randomChain(random, length);
       const RuleText rule = RuleText::probe("match { y = " + pattern + " }\nrewrite { y = Neg(v) }");
       std::set<int64_t> places;
-      for (int64_t i = dice.between(1, length < 9 ? 2 : 3); i > 0; --i) places.insert(dice.between(0, length - 1));
-      for (const int64_t place : places) damage(graph, dice, fmt::format("n{}", place));
+      for (int64_t i = random.between(1, length < 9 ? 2 : 3); i > 0; --i) places.insert(random.between(0, length - 1));
+      for (const int64_t place : places) damage(graph, random, fmt::format("n{}", place));
       Model broken = graph.model();
       const Findings found = rule.findIn(broken);
       QVERIFY2(found.matches.empty() && !found.nearMisses.empty(), pattern.c_str());

@@ -189,7 +189,7 @@ class ModelReadingTest : public QObject {
     QCOMPARE(model.faults.size(), 1);
     VERIFY_HAS(problemsOf(model).at(0), cause);
     QCOMPARE(faultsDrawn(model), marks);
-    survey(model, builtIn({"default"}), Library().foldingPasses());
+    findSites(model, builtIn({"default"}), Library().foldingPasses());
     QCOMPARE(diffModels(model, inspectModel(file("broken.onnxtxt"))).changed, 0);
     VERIFY_HAS(errorOf([&] { loadModel(file("broken.onnxtxt")); }), cause);
     VERIFY_HAS(errorOf([&] { saveModel(model, file("never.onnx")); }), cause);

@@ -152,10 +152,10 @@ class NearMissTest : public QObject {
     paths.push_back(sharedFile("scale/llama_2k.onnx"));
     for (const Path& path : paths) {
       const Model model = loadModel(path);
-      const LazySurroundings surroundings(model);
-      QVERIFY(surroundings.forSearches(1'000'000));
+      const LazyContextClasses classes(model);
+      QVERIFY(classes.forSearches(1'000'000));
       for (const Rule* rule : builtIn({"activations", "transformer", "conv", "gemm"})) {
-        QCOMPARE(join(mapped(scan(model, *rule, &surroundings).nearMisses, blameOf), "; "),
+        QCOMPARE(join(mapped(scan(model, *rule, &classes).nearMisses, blameOf), "; "),
                  join(mapped(scan(model, *rule).nearMisses, blameOf), "; "));
       }
     }
@@ -165,7 +165,7 @@ class NearMissTest : public QObject {
     NEEDS_REAL_MODELS();
     for (const char* name : {"ppocr_v4_det", "ppocr_v2_cls", "resnet18_bn", "mobilenet_v3_opset13", "silero_vad_v5"}) {
       Model model = loadModel(sharedFile(fmt::format("corpus/{}.onnx", name)));
-      for (const Findings& found : survey(model, builtIn({"transformer", "gelu", "gelu_tanh"}), {})) {
+      for (const Findings& found : findSites(model, builtIn({"transformer", "gelu", "gelu_tanh"}), {})) {
         QVERIFY2(found.nearMisses.empty(),
                  fmt::format("{} in {}: {}", found.rule->name, name, join(mapped(found.causes, &Cause::text))).c_str());
       }

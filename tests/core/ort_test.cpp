@@ -17,7 +17,7 @@ namespace {
 /// One attention block, with a random choice at each point where exports differ.
 class RandomBlock {
  public:
-  explicit RandomBlock(uint64_t seed) : dice_(seed) {}
+  explicit RandomBlock(uint64_t seed) : random_(seed) {}
 
   std::string text() {
     const int size = chance(0.7) ? 8 : 6;
@@ -56,10 +56,10 @@ class RandomBlock {
   }
 
  private:
-  bool chance(double share) { return dice_.uniform() < share; }
+  bool chance(double share) { return random_.uniform() < share; }
   template <class T>
   T pick(std::initializer_list<T> items) {
-    return items.begin()[dice_.between(0, std::ssize(items) - 1)];
+    return items.begin()[random_.between(0, std::ssize(items) - 1)];
   }
   void line(const std::string& text) { body_ += text + "\n"; }
 
@@ -91,7 +91,7 @@ class RandomBlock {
                      pick({"-inf", "-3.4e38", "-1e9"})));
   }
 
-  Dice dice_;
+  Random random_;
   std::vector<std::string> inputs_;
   std::string body_;
 };

@@ -69,15 +69,15 @@ class PictureTest : public QObject {
  private Q_SLOTS:
   void modulesComeFromNamesAndRepeatsAreRecognised() {
     const Model model = layered();
-    Illustrator illustrator;
-    const std::vector<Module> modules = illustrator.pictureOf(model, {}).modules;
+    PictureBuilder pictures;
+    const std::vector<Module> modules = pictures.pictureOf(model, {}).modules;
     std::string text;
     for (uint32_t i = 0; i < modules.size(); ++i)
       text += fmt::format("{}:{}×{}; ", pathOf(modules, {i}), modules[i].nodes, modules[i].alike);
     VERIFY_HAS(text, "net:11×1; net › stem:2×1; net › layer.0:3×3; net › layer.0 › mlp:2×1; net › layer.1:3×3;");
-    QCOMPARE(titlesOf(illustrator.pictureOf(model, {.closed = outermostParts(modules)})),
+    QCOMPARE(titlesOf(pictures.pictureOf(model, {.closed = outermostParts(modules)})),
              "x stem layer.0 layer.1 layer.2 Tanh y");
-    QCOMPARE(titlesOf(illustrator.pictureOf(model, {.closed = repeatedParts(modules)})),
+    QCOMPARE(titlesOf(pictures.pictureOf(model, {.closed = repeatedParts(modules)})),
              "x Relu Abs Neg Exp Add layer.1 layer.2 Tanh y");
   }
 
@@ -93,23 +93,23 @@ class PictureTest : public QObject {
     const Model model = modelOf(R"(g (float[4] x) => (float[] y) {
       "m/a" = Neg(x)  "m/b" = Abs("m/a")  between = Exp("m/b")  "m/c" = Relu("m/b")  "m/d" = Add(between, "m/c")
       y = Tanh("m/d") })");
-    const Picture picture = Illustrator().pictureOf(model, {.closed = {ModuleId{0}}});
+    const Picture picture = PictureBuilder().pictureOf(model, {.closed = {ModuleId{0}}});
     QCOMPARE(titlesOf(picture), "x m Exp m Tanh y");
     QCOMPARE(picture.boxes[1].face->detail, "3 of 4 nodes");
   }
 
   void anyGroupsKeepEveryNodeAndTheOrder() {
     NEEDS_REAL_MODELS();
-    Dice dice(5);
+    Random random(5);
     for (const Path& path : corpus()) {
       const Model model = loadModel(path);
-      Illustrator illustrator;
-      const Picture whole = illustrator.pictureOf(model, {});
+      PictureBuilder pictures;
+      const Picture whole = pictures.pictureOf(model, {});
       for (int round = 0; round < 5 && !whole.modules.empty(); ++round) {
         Framing framing;
         for (int i = 0; i < 6; ++i)
-          framing.closed.insert({static_cast<uint32_t>(dice.between(0, std::ssize(whole.modules) - 1))});
-        const Picture picture = illustrator.pictureOf(model, framing);
+          framing.closed.insert({static_cast<uint32_t>(random.between(0, std::ssize(whole.modules) - 1))});
+        const Picture picture = pictures.pictureOf(model, framing);
         QVERIFY2(nodesOf(picture) == nodesOf(whole), path.c_str());
         QVERIFY(std::ranges::all_of(picture.links, [](const Link& link) { return link.from < link.to; }));
         // A value that was read before its box was placed would turn up as an input.
@@ -142,7 +142,7 @@ class PictureTest : public QObject {
         "g (float[4] x) => (float[] y) { a = Relu(x) b = Neg(a) c = Abs(b) d = Exp(c) side = Sin(a) y = Add(d, side) "
         "}");
     const Isolation isolation{static_cast<Isolation::Kind>(kind), {firstOutput(model[findNode(model, "c")])}, 1};
-    QCOMPARE(titlesOf(Illustrator().pictureOf(model, {.isolation = isolation})), titles.toStdString());
+    QCOMPARE(titlesOf(PictureBuilder().pictureOf(model, {.isolation = isolation})), titles.toStdString());
   }
 
   void anExcerptShowsWhatItReadsAndHandsOn() {
@@ -165,17 +165,17 @@ class PictureTest : public QObject {
     Session session;
     session.open(model.toStdString());
     Workspace& workspace = session.workspace();
-    Dice dice(11);
+    Random random(11);
     int compared = 0;
     for (int round = 0; round < 25; ++round) {
-      if (dice.between(0, 3) == 0) workspace.goTo(dice.between(0, std::ssize(workspace.steps())));
+      if (random.between(0, 3) == 0) workspace.goTo(random.between(0, std::ssize(workspace.steps())));
       std::vector<FindingsPtr> all = session.snapshot({})->findings;
       std::erase_if(all, [](const FindingsPtr& item) { return item->matches.empty() || !item->rule->changesModel(); });
-      const LiveFindings* findings = all.empty() ? nullptr : all[dice.between(0, std::ssize(all) - 1)].get();
-      if (findings && dice.between(0, 4) == 0) {
+      const LiveFindings* findings = all.empty() ? nullptr : all[random.between(0, std::ssize(all) - 1)].get();
+      if (findings && random.between(0, 4) == 0) {
         workspace.applyRules({findings->rule});
       } else if (findings) {
-        workspace.applySite(*findings->rule, findings->matches[dice.between(0, std::ssize(findings->matches) - 1)]);
+        workspace.applySite(*findings->rule, findings->matches[random.between(0, std::ssize(findings->matches) - 1)]);
       }
       const std::optional<View> draft = session.draft();
       if (!draft) continue;
@@ -189,7 +189,7 @@ class PictureTest : public QObject {
     Session session;
     session.workspace().convertOpset(14);
     const size_t nodes = session.snapshot({})->findingsOf("hardswish")->matches.front().nodes.size();
-    session.stage().frame({.collapsedRules = {"hardswish"}});
+    session.viewState().frame({.collapsedRules = {"hardswish"}});
     const Picture picture = session.draft()->drawing.picture;
     QCOMPARE(std::ranges::count(picture.boxes, Box::Kind::Match, &Box::kind), 1);
     QCOMPARE(picture.hidden.size(), nodes);

@@ -13,10 +13,10 @@ using Result = Verification::Result;
 /// Layers between quantisers, as training and calibration leave them. Every value is 2×4×4×4.
 class RandomNetwork {
  public:
-  explicit RandomNetwork(uint64_t seed) : dice_(seed), type_(chance(0.5) ? "uint8" : "int8") {}
+  explicit RandomNetwork(uint64_t seed) : random_(seed), type_(chance(0.5) ? "uint8" : "int8") {}
 
   std::string text() {
-    for (int64_t layers = dice_.between(1, 3); layers > 0; --layers) {
+    for (int64_t layers = random_.between(1, 3); layers > 0; --layers) {
       requantise();
       if (chance(0.4)) move();
       chance(0.5) ? convolve() : multiply();
@@ -29,12 +29,12 @@ class RandomNetwork {
   }
 
  private:
-  bool chance(double share) { return dice_.uniform() < share; }
+  bool chance(double share) { return random_.uniform() < share; }
   void line(const std::string& text) { body_ += text + "\n"; }
 
   void requantise() {
-    const int64_t zero = (chance(0.3) ? 0 : dice_.between(100, 150)) - (type_ == "int8" ? 128 : 0);
-    const std::string grid = fmt::format("{:.3f}, Cast({}, to = {})", 0.02 + 0.05 * dice_.uniform(), zero, type_);
+    const int64_t zero = (chance(0.3) ? 0 : random_.between(100, 150)) - (type_ == "int8" ? 128 : 0);
+    const std::string grid = fmt::format("{:.3f}, Cast({}, to = {})", 0.02 + 0.05 * random_.uniform(), zero, type_);
     for (int times = chance(0.2) ? 2 : 1; times > 0; --times)
       line(fmt::format("x = DequantizeLinear(QuantizeLinear(x, {0}), {0})", grid));
   }
@@ -43,7 +43,7 @@ class RandomNetwork {
     constexpr std::array moves{"x = Transpose(x, perm = [0, 2, 3, 1])",
                                "x = MaxPool(x, kernel_shape = [3, 3], pads = [1, 1, 1, 1])",
                                "front, back = Split(x, [1, 3], axis = 1)\nx = Concat(back, front, axis = 1)"};
-    line(moves[dice_.between(0, moves.size() - 1)]);
+    line(moves[random_.between(0, moves.size() - 1)]);
   }
 
   /// Its integers span the whole range, so that a kernel that saturates would show.
@@ -61,7 +61,7 @@ class RandomNetwork {
   }
 
   void multiply() {
-    const int64_t kind = dice_.between(0, 2);
+    const int64_t kind = random_.between(0, 2);
     weight("matrix", 0.5, kind == 0 ? 1 : 0);
     const char* bias = chance(0.5) ? "b" : "none";
     if (kind == 2) {
@@ -72,7 +72,7 @@ class RandomNetwork {
     if (*bias == 'b') line("x = Add(b, x)");
   }
 
-  Dice dice_;
+  Random random_;
   std::string type_, body_;
 };
 

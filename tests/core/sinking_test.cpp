@@ -148,12 +148,12 @@ class SinkingTest : public QObject {
   void theCutIsTheSmallestOfTheCheapest() {
     constexpr size_t items = 6;
     for (uint64_t seed = 1; seed <= 200; ++seed) {
-      Dice dice(seed);
+      Random random(seed);
       MinCut cut(items);
       std::vector<int64_t> costs(1U << items);
       for (int charges = 0; charges < 8; ++charges) {
-        const auto mask = static_cast<size_t>(dice.between(1, 63)) & static_cast<size_t>(dice.between(1, 63));
-        const int64_t cost = dice.between(1, 3);
+        const auto mask = static_cast<size_t>(random.between(1, 63)) & static_cast<size_t>(random.between(1, 63));
+        const int64_t cost = random.between(1, 3);
         std::vector<size_t> group;
         for (size_t item = 0; item < items; ++item) {
           if ((mask >> item & 1U) != 0) group.push_back(item);

@@ -185,13 +185,13 @@ class TraceTest : public QObject {
 
   /// With choices of every kind, conditions that are true, false and unproven, and rewrites that the engine refuses.
   void theVerdictIsThatOfABatchRun() {
-    Dice dice(6);
+    Random random(6);
     const auto pick = [&](const std::vector<std::string_view>& items) {
-      return std::string(items[dice.between(0, std::ssize(items) - 1)]);
+      return std::string(items[random.between(0, std::ssize(items) - 1)]);
     };
     const std::function<std::string(int)> pattern = [&](int depth) -> std::string {
       if (depth == 0) return pick({"a", "a", "b", "_", "1", "c: const", "a: float[_, 3]"});
-      const auto inner = [&] { return pattern(static_cast<int>(dice.between(0, depth - 1))); };
+      const auto inner = [&] { return pattern(static_cast<int>(random.between(0, depth - 1))); };
       const std::string first = inner();
       const std::string second = inner();
       return fmt::format(
@@ -216,7 +216,7 @@ class TraceTest : public QObject {
       std::string body;
       for (int i = 0; i < 14; ++i) {
         const auto input = [&] {
-          return dice.uniform() < 0.5 ? values.back() : values[dice.between(0, std::ssize(values) - 1)];
+          return random.uniform() < 0.5 ? values.back() : values[random.between(0, std::ssize(values) - 1)];
         };
         const std::array inputs{input(), input()};
         const std::string call = pick({"Add({0}, {1})", "Add({0}, {1})", "Sub({0}, {1})", "Relu({0})", "Neg({0})",

@@ -6,7 +6,7 @@
 #include "core/io/model_file.h"
 #include "core/io/model_reader.h"
 #include "core/io/npy.h"
-#include "core/layout/illustrator.h"
+#include "core/layout/picture_builder.h"
 #include "core/ops/infer_model.h"
 #include "core/report/json.h"
 
@@ -42,7 +42,7 @@ Model decoded(std::string_view bytes) {
 /// Whatever rules do, their result opens again, and undoing them leaves no trace.
 void matchAndRewrite(Model& model, const Rules& rules, const Library& library) {
   const std::string before = encoded(model);
-  findingsJson(survey(model, rules, library.foldingPasses()));
+  findingsJson(findSites(model, rules, library.foldingPasses()));
   requireWhole(model);
   Rewrites rewrites = applyRules(model, rules, {}, fewRewrites);
   expect(refusalOf([&] { requireWhole(decoded(encoded(model))); }).empty(), "a rewritten model does not open");
@@ -67,7 +67,7 @@ std::string tryEngine(std::string_view bytes) {
   static const Rules rules = library.choose({{"ort", "quantized", "default"}});
   return refusalOf([&] {
     Model model = decoded(bytes);
-    for (const GraphId graph : model.graphs()) Illustrator().pictureOf(model, {graph});
+    for (const GraphId graph : model.graphs()) PictureBuilder().pictureOf(model, {graph});
     matchAndRewrite(model, rules, library);
   });
 }

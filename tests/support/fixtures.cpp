@@ -58,7 +58,7 @@ RuleText::RuleText(const std::string& text) : rules_(library_.addText("test.graf
   if (library_.diagnostics().errorCount() > 0) fail("{}", library_.diagnostics().render());
 }
 
-Findings RuleText::findIn(Model& model) const { return survey(model, rules_, library_.foldingPasses())[0]; }
+Findings RuleText::findIn(Model& model) const { return findSites(model, rules_, library_.foldingPasses())[0]; }
 
 Rules builtIn(const std::vector<std::string>& names) { return sharedLibrary().choose({names}); }
 

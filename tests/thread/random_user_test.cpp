@@ -16,13 +16,13 @@ namespace {
 
 class RandomUser : public User {
  public:
-  RandomUser(const Path& model, const Path& settings, int seed) : User(model, {}, settings), dice_(seed) {
+  RandomUser(const Path& model, const Path& settings, int seed) : User(model, {}, settings), random_(seed) {
     QObject::connect(&doorman_, &QTimer::timeout, &window, [this] { answerDialogs(); });
     doorman_.start(1);
   }
 
   void act() {
-    const int64_t kind = dice_.between(0, 19);
+    const int64_t kind = random_.between(0, 19);
     if (kind < 7) {
       runCommand();
     } else if (kind < 11) {
@@ -34,13 +34,13 @@ class RandomUser : public User {
     } else {
       pressKeys();
     }
-    QTest::qWait(static_cast<int>(dice_.between(0, 3) == 0 ? dice_.between(1, 40) : 0));
+    QTest::qWait(static_cast<int>(random_.between(0, 3) == 0 ? random_.between(1, 40) : 0));
   }
 
  private:
   template <class Items>
   auto oneOf(const Items& items) {
-    return items[dice_.between(0, std::ssize(items) - 1)];
+    return items[random_.between(0, std::ssize(items) - 1)];
   }
 
   template <class Widget>
@@ -53,14 +53,14 @@ class RandomUser : public User {
   }
 
   void clickIn(QWidget& widget, const QRect& area) {
-    const QPoint point(static_cast<int>(dice_.between(area.left(), area.right())),
-                       static_cast<int>(dice_.between(area.top(), area.bottom())));
+    const QPoint point(static_cast<int>(random_.between(area.left(), area.right())),
+                       static_cast<int>(random_.between(area.top(), area.bottom())));
     const auto keys = oneOf(std::array{Qt::NoModifier, Qt::NoModifier, Qt::ShiftModifier, Qt::ControlModifier});
     // Through the window, as a real click goes: the widget may not outlive the press.
     QWindow* target = widget.window()->windowHandle();
     const QPoint place = widget.mapTo(widget.window(), point);
-    dice_.between(0, 5) == 0 ? QTest::mouseDClick(target, Qt::LeftButton, keys, place)
-                             : QTest::mouseClick(target, Qt::LeftButton, keys, place);
+    random_.between(0, 5) == 0 ? QTest::mouseDClick(target, Qt::LeftButton, keys, place)
+                               : QTest::mouseClick(target, Qt::LeftButton, keys, place);
   }
 
   void runCommand() {
@@ -70,7 +70,7 @@ class RandomUser : public User {
   }
 
   void clickWidget() {
-    QWidget* widget = dice_.between(0, 1) == 0 ? anyVisible<QAbstractButton>() : anyVisible<QWidget>();
+    QWidget* widget = random_.between(0, 1) == 0 ? anyVisible<QAbstractButton>() : anyVisible<QWidget>();
     if (widget) clickIn(*widget, widget->rect());
   }
 
@@ -83,7 +83,7 @@ class RandomUser : public User {
   void clickGraph() {
     auto* graph = anyVisible<ui::Canvas>();
     if (!graph || !window.document().scene() || graph->scene().drawing().rects.empty()) return;
-    const size_t box = dice_.between(0, std::ssize(graph->scene().drawing().rects) - 1);
+    const size_t box = random_.between(0, std::ssize(graph->scene().drawing().rects) - 1);
     const QPoint centre = graph->toWidget(graph->scene().rectOf(box).center()).toPoint();
     clickIn(*graph, graph->rect().contains(centre) ? QRect(centre, centre) : graph->rect());
   }
@@ -92,7 +92,7 @@ class RandomUser : public User {
     constexpr std::array keys{Qt::Key_Up,        Qt::Key_Down,      Qt::Key_Left, Qt::Key_Right, Qt::Key_Return,
                               Qt::Key_Escape,    Qt::Key_Backspace, Qt::Key_Tab,  Qt::Key_Space, Qt::Key_Plus,
                               Qt::Key_ParenLeft, Qt::Key_Minus,     Qt::Key_A,    Qt::Key_C,     Qt::Key_1};
-    for (int64_t left = dice_.between(1, 4); left > 0; --left) QTest::keyClick(window.windowHandle(), oneOf(keys));
+    for (int64_t left = random_.between(1, 4); left > 0; --left) QTest::keyClick(window.windowHandle(), oneOf(keys));
   }
 
   /// No file is ever chosen.
@@ -106,7 +106,7 @@ class RandomUser : public User {
     }
   }
 
-  Dice dice_;
+  Random random_;
   QTimer doorman_;
   int answers_ = 0;
 };
@@ -136,8 +136,8 @@ class RandomUserTest : public QObject {
     user.window.document().command("Looking", [&](Session& session, auto&) {
       const auto copy = [](const FindingsPtr& findings) { return findings->copy(); };
       const std::string shown = findingsJson(mapped(session.snapshot({})->findings, copy));
-      const std::string fresh =
-          findingsJson(survey(session.workspace().borrowModel(), session.rules(), session.library()->foldingPasses()));
+      const std::string fresh = findingsJson(
+          findSites(session.workspace().borrowModel(), session.rules(), session.library()->foldingPasses()));
       session.workspace().goTo(0);
       found.set_value({shown, fresh, bytesOf(session.model()), bytesOf(loadModelOrSample(session.path()))});
     });

@@ -100,7 +100,7 @@ class WorkerTest : public QObject {
   void oneCoreFindsWhatAllDo() {
     const auto findings = [] {
       Model model = loadModelOrSample({});
-      return findingsJson(survey(model, builtIn({"ort"}), builtIn({"fold_constants"})));
+      return findingsJson(findSites(model, builtIn({"ort"}), builtIn({"fold_constants"})));
     };
     QCOMPARE(onOneCore(findings), findings());
   }

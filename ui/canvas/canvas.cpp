@@ -63,7 +63,7 @@ void Canvas::takeView() {
   const bool sameModel = std::exchange(opening_, view.opening) == view.opening;
   const bool samePart =
       sameModel && framing_.graph == view.framing.graph && framing_.isolation == view.framing.isolation;
-  if (!sameModel) travels_ = {};
+  if (!sameModel) navigation_ = {};
   if (sameModel && !samePart && !awaitedPlace_) notePlace();
 
   // What the user works on is what must stay put.
@@ -214,7 +214,7 @@ Place Canvas::place() const {
 }
 
 void Canvas::notePlace() {
-  travels_.leave(place());
+  navigation_.leave(place());
   Q_EMIT travelled();
 }
 
@@ -228,7 +228,7 @@ void Canvas::goTo(const Place& place) {
 
 void Canvas::go(bool forwards) {
   if (!canGo(forwards) || awaitedPlace_) return;
-  const Place there = travels_.go(forwards, place());
+  const Place there = navigation_.go(forwards, place());
   if (there.graph == framing_.graph && there.isolation == framing_.isolation) {
     goTo(there);
   } else {

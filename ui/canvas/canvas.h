@@ -3,7 +3,7 @@
 #include <QRubberBand>
 #include <QVariantAnimation>
 
-#include "ui/canvas/travels.h"
+#include "ui/canvas/navigation_history.h"
 #include "ui/document/selection.h"
 #include "ui/widgets/graph_view.h"
 
@@ -24,7 +24,7 @@ class Canvas : public GraphView {
   /// Ends the glide after a change at once.
   void settle() { glide_.setCurrentTime(glide_.duration()); }
 
-  bool canGo(bool forwards) const { return travels_.canGo(forwards); }
+  bool canGo(bool forwards) const { return navigation_.canGo(forwards); }
   void go(bool forwards);
   /// Lets the user come back here.
   void notePlace();
@@ -75,7 +75,7 @@ class Canvas : public GraphView {
   /// Where the picked site is, or was if the findings have lost it before the next view has come.
   QRectF pickedRect_;
   QVariantAnimation glide_;
-  Travels travels_;
+  NavigationHistory navigation_;
   /// What to show once it has been drawn.
   std::vector<NodeId> awaitedNodes_;
   std::optional<Place> awaitedPlace_;

@@ -22,8 +22,8 @@ class GraphCommands : public QObject {
     zoomActions_ = addZooming();
     addGroups();
     addIsolation();
-    const QList<QAction*> travelling = addTravelling();
-    pane.addButtons(travelling, addSiteSteps() + zoomActions_);
+    const QList<QAction*> navigation = addNavigation();
+    pane.addButtons(navigation, addSiteSteps() + zoomActions_);
     addExports();
     connect(&canvas_, &Canvas::travelled, &shell, &Shell::refresh);
     connect(&canvas_, &Canvas::menuWanted, this, &GraphCommands::showMenu);
@@ -156,7 +156,7 @@ class GraphCommands : public QObject {
     return box ? canvas_.scene().box(*box).face->inner : GraphId();
   }
 
-  QList<QAction*> addTravelling() {
+  QList<QAction*> addNavigation() {
     QAction* back = shell_.add(Menu::Go, {"&Back",
                                           {QKeySequence("Alt+Left"), Qt::Key_Back},
                                           [this] { canvas_.go(false); },

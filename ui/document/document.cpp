@@ -4,7 +4,7 @@
 #include "core/base/cancel.h"
 #include "core/io/model_file.h"
 #include "core/session/session.h"
-#include "ui/document/drafter.h"
+#include "ui/document/layout_thread.h"
 #include "ui/style/controls.h"
 
 namespace graft::ui {
@@ -21,15 +21,15 @@ Document::Document() {
       std::shared_ptr<const Scene> old = std::exchange(scene_, std::move(scene));
       Q_EMIT viewChanged();
       Q_EMIT activityChanged();
-      drafter_->dispose(std::move(old));
+      layout_->dispose(std::move(old));
     });
   };
   const auto complain = [this](const std::string& why) {
     onWindowThread([this, message = "The graph could not be drawn: " + qt(why)] { Q_EMIT failed(message); });
   };
-  drafter_ = std::make_unique<Drafter>(deliver, complain, [this](uint64_t posted) {
+  layout_ = std::make_unique<LayoutThread>(deliver, complain, [this](uint64_t posted) {
     onWindowThread([this, posted] {
-      if (posted == drafter_->thread().posted()) setDrawing(false);
+      if (posted == layout_->thread().posted()) setDrawing(false);
     });
   });
   engine_ = std::make_unique<EngineThread>([this](uint64_t posted) {
@@ -41,7 +41,7 @@ Document::Document() {
 
 Document::~Document() {
   engine_->quit();
-  drafter_->thread().quit();
+  layout_->thread().quit();
 }
 
 QString Document::activity() const { return activity_.isEmpty() && drawing_ ? "Drawing" : activity_; }
@@ -79,7 +79,7 @@ void Document::publish(std::shared_ptr<const Snapshot> snapshot) {
     std::shared_ptr<const Snapshot> old = std::exchange(snapshot_, std::move(snapshot));
     questions_.clear();
     Q_EMIT snapshotChanged();
-    drafter_->dispose(std::move(old));
+    layout_->dispose(std::move(old));
   });
 }
 
@@ -98,7 +98,7 @@ void Document::postDraw() {
     std::optional<View> draft = publishedOpening_ == 0 ? std::nullopt : session.draft();
     if (!draft) return;
     onWindowThread([this] { setDrawing(true); });
-    drafter_->layOut(std::move(*draft));
+    layout_->layOut(std::move(*draft));
   });
 }
 
@@ -256,28 +256,28 @@ void Document::show(GraphId graph) {
 
 void Document::reframe(const std::function<void(Framing&)>& change) {
   task("Drawing", forThisModel([this, change](Session& session, auto&) {
-         Framing framing = session.stage().framing();
+         Framing framing = session.viewState().framing();
          change(framing);
-         session.stage().frame(std::move(framing));
+         session.viewState().frame(std::move(framing));
          postDraw();
        }));
 }
 
 void Document::uncover(const std::vector<NodeId>& nodes) {
   task("Drawing", forThisModel([this, nodes](Session& session, auto&) {
-         session.stage().uncover(session.model(), nodes);
+         session.viewState().uncover(session.model(), nodes);
          postDraw();
        }));
 }
 
 void Document::isolate(Isolation::Kind kind, const std::vector<NodeId>& nodes) {
   task("Drawing", forThisModel([this, kind, nodes](Session& session, auto&) {
-         session.stage().isolate(session.model(), kind, nodes);
+         session.viewState().isolate(session.model(), kind, nodes);
          postDraw();
        }));
 }
 
-void Document::lookAt(ValueId value) { drafter_->lookAt(value); }
+void Document::lookAt(ValueId value) { layout_->lookAt(value); }
 
 void Document::verify() {
   setActivity("Checking against the original");
@@ -293,7 +293,7 @@ void Document::useData(const DataOption& data) {
 
 void Document::cancel() {
   engine_->cancel();
-  if (progress()) drafter_->thread().cancel();
+  if (progress()) layout_->thread().cancel();
   // What the window shows has to catch up with a command that did finish, unless that is what was stopped.
   post(Kind::Command, "Cancelling", [this, wasMatching = activity_ == matching](Session& session, auto&) {
     postDraw();

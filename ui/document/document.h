@@ -15,7 +15,7 @@ class Session;
 
 namespace graft::ui {
 
-class Drafter;
+class LayoutThread;
 class Scene;
 
 /// The open model, as the window sees it. Commands return at once and run on the engine thread, which alone touches
@@ -141,7 +141,7 @@ class Document : public QObject {
   std::unique_ptr<Session> session_;
   bool stale_ = false;
   uint64_t publishedOpening_ = 0;
-  std::unique_ptr<Drafter> drafter_;
+  std::unique_ptr<LayoutThread> layout_;
   std::unique_ptr<EngineThread> engine_;
 };
 

@@ -60,7 +60,7 @@ EditorPanel::EditorPanel(Shell& shell) : shell_(shell) {
 
 // The tabs refer to the workshop, and their going must not reach a panel that is half gone.
 EditorPanel::~EditorPanel() {
-  workshop_.thread.quit();
+  compiler_.thread.quit();
   tabs_->disconnect(this);
   delete tabs_;
 }
@@ -106,7 +106,7 @@ RuleTab* EditorPanel::tabOf(const std::string& name) const {
 
 RuleTab& EditorPanel::add(const Source& source, bool isUntitled) {
   auto* tab = new RuleTab(source, isUntitled);
-  const auto* live = new LiveRules(shell_, workshop_, *tab);
+  const auto* live = new LiveRules(shell_, compiler_, *tab);
   BreakpointStore::of(shell_.selection()).mirror(tab->edit(), [tab] { return tab->name(); });
   connect(tab, &RuleTab::renamed, this, [this, tab](const std::string& oldName) {
     BreakpointStore::of(shell_.selection()).change([&](Breakpoints& all) {

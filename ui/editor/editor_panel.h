@@ -50,7 +50,7 @@ class EditorPanel : public QWidget {
   QWidget* makeWelcome();
 
   Shell& shell_;
-  Workshop workshop_;
+  CompileService compiler_;
   QTabWidget* tabs_ = new QTabWidget;
   QStackedWidget* pages_ = new QStackedWidget;
 };

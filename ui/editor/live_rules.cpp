@@ -59,8 +59,8 @@ RuleChoice choiceWith(const Session& session, const std::string& file) {
 
 }  // namespace
 
-LiveRules::LiveRules(Shell& shell, Workshop& workshop, RuleTab& tab)
-    : QObject(&tab), shell_(shell), workshop_(workshop), tab_(tab) {
+LiveRules::LiveRules(Shell& shell, CompileService& compiler, RuleTab& tab)
+    : QObject(&tab), shell_(shell), compiler_(compiler), tab_(tab) {
   // Long enough to join the changes of one key or one paste, and too short to notice.
   constexpr int pauseMilliseconds = 15;
   pause_.setSingleShot(true);
@@ -110,7 +110,7 @@ void LiveRules::compile() {
       if (self) self->take(file);
     });
   };
-  workshop_.thread.post(Kind::Details, job, tab_.name());
+  compiler_.thread.post(Kind::Details, job, tab_.name());
 }
 
 void LiveRules::take(std::shared_ptr<const RuleFile> file) {
@@ -202,35 +202,35 @@ void LiveRules::countSurvivors() {
 
 void LiveRules::runExamples() {
   const Rule* first = ruleAtCursor();
-  const auto job = [document = &shell_.document(), workshop = &workshop_, self = QPointer(this), file = file_,
+  const auto job = [document = &shell_.document(), compiler = &compiler_, self = QPointer(this), file = file_,
                     first](const std::stop_token& stop) {
     const auto examples = examplesOf(*file);
     const auto keys =
         mapped(examples, [&](const auto& item) { return file->fingerprintOf(*item.first, *item.second); });
     const auto publish = [&] {
       auto failures = mapped(keys, [&](const std::string& key) {
-        const auto found = workshop->verdicts.find(key);
-        return found == workshop->verdicts.end() ? std::nullopt : std::optional(found->second);
+        const auto found = compiler->verdicts.find(key);
+        return found == compiler->verdicts.end() ? std::nullopt : std::optional(found->second);
       });
       document->onWindowThread([self, file, failures = std::move(failures)] {
         if (self && self->compiled() == file.get()) self->showVerdicts(failures);
       });
     };
     constexpr size_t mostRemembered = 5000;
-    if (workshop->verdicts.size() > mostRemembered) workshop->verdicts.clear();
+    if (compiler->verdicts.size() > mostRemembered) compiler->verdicts.clear();
     publish();
     for (const bool urgent : {true, false}) {
       for (size_t i = 0; i < examples.size(); ++i) {
         const auto [rule, example] = examples[i];
-        if ((rule == first) != urgent || workshop->verdicts.contains(keys[i])) continue;
-        std::string failure = failureOf(*rule, *example, {workshop->runtime, {}, stop});
+        if ((rule == first) != urgent || compiler->verdicts.contains(keys[i])) continue;
+        std::string failure = failureOf(*rule, *example, {compiler->runtime, {}, stop});
         throwIfStopped(stop);
-        workshop->verdicts[keys[i]] = std::move(failure);
+        compiler->verdicts[keys[i]] = std::move(failure);
         publish();
       }
     }
   };
-  workshop_.thread.post(Kind::Check, job, tab_.name());
+  compiler_.thread.post(Kind::Check, job, tab_.name());
 }
 
 void LiveRules::showVerdicts(const std::vector<std::optional<std::string>>& failures) {

@@ -7,7 +7,7 @@
 namespace graft::ui {
 
 /// Where the editor compiles text and runs examples, so that neither waits for the model's engine.
-struct Workshop {
+struct CompileService {
   Worker runtime;
   /// Why an example fails, or nothing, by its fingerprint. Only the thread uses it.
   std::map<std::string, std::string> verdicts;
@@ -22,7 +22,7 @@ class LiveRules : public QObject {
 
  public:
   /// The tab becomes its parent.
-  LiveRules(Shell& shell, Workshop& workshop, RuleTab& tab);
+  LiveRules(Shell& shell, CompileService& compiler, RuleTab& tab);
 
   /// Null until the present text is compiled.
   const RuleFile* compiled() const;
@@ -54,7 +54,7 @@ class LiveRules : public QObject {
   void report(const QString& part, const std::vector<Diagnostic>& problems);
 
   Shell& shell_;
-  Workshop& workshop_;
+  CompileService& compiler_;
   RuleTab& tab_;
   QTimer pause_;
   std::shared_ptr<const RuleFile> file_;

@@ -47,17 +47,17 @@ RecordFlow::RecordFlow(Shell& shell)
       shell_(shell),
       document_(shell.document()),
       journals_(shell.settings().folder() / "unsaved"),
-      chronicle_(std::make_shared<Chronicle>(journals_)) {
+      recorder_(std::make_shared<Recorder>(journals_)) {
   connect(&document_, &Document::statusChanged, this, &RecordFlow::follow);
   connect(&document_, &Document::snapshotChanged, this, &RecordFlow::updateJournal);
   connect(&shell, &Shell::sessionEnding, this, [this] {
     document_.task("Noting the steps",
-                   [chronicle = chronicle_](Session& session, auto& stop) { chronicle->updateJournal(session, stop); });
+                   [recorder = recorder_](Session& session, auto& stop) { recorder->updateJournal(session, stop); });
   });
   connect(&document_, &Document::saved, this, [this](const Path& file) {
-    document_.task("Saving", [chronicle = chronicle_, file](Session& session, auto& stop) {
-      chronicle->noteSaved(session, file);
-      chronicle->updateJournal(session, stop);
+    document_.task("Saving", [recorder = recorder_, file](Session& session, auto& stop) {
+      recorder->noteSaved(session, file);
+      recorder->updateJournal(session, stop);
     });
   });
 }
@@ -66,14 +66,14 @@ void RecordFlow::follow() {
   const uint64_t previous = std::exchange(opening_, document_.status().opening);
   if (previous == opening_) return;
   showReplayWarnings(shell_, {});
-  document_.task("Opening", [chronicle = chronicle_](Session& session, auto&) { chronicle->follow(session); });
+  document_.task("Opening", [recorder = recorder_](Session& session, auto&) { recorder->follow(session); });
   if (previous == 0) QTimer::singleShot(0, this, &RecordFlow::offerRecovery);
 }
 
 void RecordFlow::updateJournal() {
-  const auto update = [chronicle = chronicle_](Session& session, const std::stop_token& stop) -> std::string {
+  const auto update = [recorder = recorder_](Session& session, const std::stop_token& stop) -> std::string {
     try {
-      chronicle->updateJournal(session, stop);
+      recorder->updateJournal(session, stop);
     } catch (const Error& error) {
       return fmt::format("Unsaved work would not survive a crash: {}", error.what());
     }
@@ -117,8 +117,8 @@ void RecordFlow::open(const Recipe& recipe, Path model, const Path& journal) {
 }
 
 void RecordFlow::reloadWithSteps() {
-  const auto steps = [chronicle = chronicle_](Session& session, auto& stop) {
-    Recipe recipe = chronicle->recipeOf(session, stop);
+  const auto steps = [recorder = recorder_](Session& session, auto& stop) {
+    Recipe recipe = recorder->recipeOf(session, stop);
     // That the file is another one is no news.
     recipe.origin.hash.clear();
     return recipe;
@@ -128,9 +128,9 @@ void RecordFlow::reloadWithSteps() {
 
 Document::Work RecordFlow::replaying(std::function<Recipe(Session&, const std::stop_token&)> recipe, const Path& model,
                                      const Path& journal) {
-  return [recipe = std::move(recipe), model, journal, flow = QPointer(this), chronicle = chronicle_,
+  return [recipe = std::move(recipe), model, journal, flow = QPointer(this), recorder = recorder_,
           document = &document_](Session& session, const std::stop_token& stop) {
-    const ReplayOutcome outcome = chronicle->open(session, recipe(session, stop), model, stop);
+    const ReplayOutcome outcome = recorder->open(session, recipe(session, stop), model, stop);
     document->onWindowThread([flow, outcome, opening = session.status().opening] {
       if (!flow) return;
       flow->opening_ = opening;
@@ -139,7 +139,7 @@ Document::Work RecordFlow::replaying(std::function<Recipe(Session&, const std::s
     });
     if (journal.empty()) return;
     try {
-      chronicle->updateJournal(session, {});
+      recorder->updateJournal(session, {});
       Journal::discard(journal);
     } catch (const Error&) {
       // The old journal stays, and the next update says why there is no new one.
@@ -151,19 +151,19 @@ Document::Work RecordFlow::replaying(std::function<Recipe(Session&, const std::s
 void RecordFlow::saveRecipe() {
   const Path path = chooseOutput(shell_, "Save the steps as a recipe", ".recipe.json", {recipeFilter});
   if (path.empty()) return;
-  document_.task(
-      "Saving the recipe", [path, chronicle = chronicle_, document = &document_](Session& session, auto& stop) {
-        graft::saveRecipe(chronicle->recipeOf(session, stop), {path, FileKind::Recipe, session.filesInUse()});
-        remarkWritten(*document, path);
-      });
+  document_.task("Saving the recipe",
+                 [path, recorder = recorder_, document = &document_](Session& session, auto& stop) {
+                   graft::saveRecipe(recorder->recipeOf(session, stop), {path, FileKind::Recipe, session.filesInUse()});
+                   remarkWritten(*document, path);
+                 });
 }
 
 void RecordFlow::writeReport() {
   const Path path = chooseReportFile(shell_, ".report.html");
   if (path.empty()) return;
   document_.command("Writing the report",
-                    [path, chronicle = chronicle_, document = &document_](Session& session, auto& stop) {
-                      chronicle->writeReport(session, path, stop);
+                    [path, recorder = recorder_, document = &document_](Session& session, auto& stop) {
+                      recorder->writeReport(session, path, stop);
                       remarkWritten(*document, path);
                     });
 }

@@ -33,8 +33,8 @@ class CommonSubexpressions : public Pass {
     if (isRandom(node.op) && !isDeterministic(Call(model(), id))) return std::nullopt;
     const size_t key = keyOf(id);
     bool listed = false;
-    for (const Sighting sighting : memory().recall(key)) {
-      const NodeId other = sighting.node;
+    for (const Occurrence occurrence : memory().recall(key)) {
+      const NodeId other = occurrence.node;
       listed |= other == id;
       if (other == id) continue;
       const auto [first, second] = model().before(other, id) ? std::pair(other, id) : std::pair(id, other);

@@ -15,7 +15,7 @@ class EqualConstants : public Pass {
     std::optional<PassSite> site;
     for (size_t slot = 0; slot < inputs.size(); ++slot) {
       if (!inputs[slot] || !model()[inputs[slot]].constant) continue;
-      const Sighting first = firstEqual({id, inputs[slot]});
+      const Occurrence first = firstEqual({id, inputs[slot]});
       if (first.value == inputs[slot]) continue;
       if (!site) site = PassSite{{id}, inputs, false};
       site->values[slot] = first.value;
@@ -35,10 +35,10 @@ class EqualConstants : public Pass {
   }
 
  private:
-  Sighting firstEqual(Sighting read) {
+  Occurrence firstEqual(Occurrence read) {
     const Value& value = model()[read.value];
     const size_t key = hashCombine(value.constant->fingerprint(), value.graph.index);
-    for (const Sighting earlier : memory().recall(key)) {
+    for (const Occurrence earlier : memory().recall(key)) {
       if (sameValue(model(), earlier.value, read.value) && model()[earlier.value].graph == value.graph) return earlier;
     }
     memory().remember(key, read);

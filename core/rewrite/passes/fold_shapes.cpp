@@ -25,7 +25,7 @@ class FoldShapes : public Pass {
       return PassSite{.nodes = {model()[twin].producer, id}, .values = {twin}, .witnesses = {model()[twin].producer}};
     }
     const size_t key = keyOf(facts.type, *facts.elements);
-    if (const Sighting own{id, node.outputs[0]}; !contains(memory().recall(key), own)) memory().remember(key, own);
+    if (const Occurrence own{id, node.outputs[0]}; !contains(memory().recall(key), own)) memory().remember(key, own);
     if (std::optional<PassSite> site = node.op.is("Where") ? partsOf(id, facts) : std::nullopt) return site;
     return laterTwinOf(id, facts);
   }
@@ -57,8 +57,8 @@ class FoldShapes : public Pass {
 
   /// A value with these elements that is computed before `reader`, in its graph or one around it.
   ValueId earlier(const Type& type, const std::vector<Dim>& elements, NodeId reader) {
-    for (const Sighting sighting : memory().recall(keyOf(type, elements))) {
-      const ValueId id = sighting.value;
+    for (const Occurrence occurrence : memory().recall(keyOf(type, elements))) {
+      const ValueId id = occurrence.value;
       const Value& value = model()[id];
       if (!value.producer) continue;
       const NodeId level = model().ancestorIn(value.graph, reader);
@@ -83,8 +83,8 @@ class FoldShapes : public Pass {
   /// A rewrite may put a node ahead of one with the same result, which has been seen and will not be again.
   std::optional<PassSite> laterTwinOf(NodeId id, const Facts& facts) {
     const Node& node = model()[id];
-    for (const Sighting sighting : memory().recall(keyOf(facts.type, *facts.elements))) {
-      const Value& value = model()[sighting.value];
+    for (const Occurrence occurrence : memory().recall(keyOf(facts.type, *facts.elements))) {
+      const Value& value = model()[occurrence.value];
       if (!value.producer || value.outputCount > 0 || !hasElements(value, facts.type, *facts.elements)) continue;
       const Node& other = model()[value.producer];
       if (other.graph == node.graph && other.order > node.order && other.outputs.size() == 1) {

@@ -3,8 +3,8 @@
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
 #include "core/eval/compute.h"
-#include "core/graph/lookout.h"
 #include "core/graph/queries.h"
+#include "core/graph/read_set.h"
 #include "core/ops/infer.h"
 #include "core/ops/infer_model.h"
 #include "core/ops/schema.h"
@@ -202,7 +202,7 @@ class KnownBranch : public BodyPass {
     if (condition && condition->count() == 1 && condition->element() == DataType::Bool)
       return condition->number(0) != 0 ? onTrue : onFalse;
     // Only a value from outside can be the output of both.
-    Lookout::noteAnything();
+    ReadSet::noteAnything();
     if (outputsOf(onTrue) == outputsOf(onFalse)) return onTrue;
     // Exporters guard a Squeeze with an If, and what follows often works for only one of the two ranks.
     const auto lacksRank = [&](ValueId output) { return output && !model()[output].facts.type.shape; };
@@ -319,7 +319,7 @@ class UnrollLoop : public BodyPass {
     const Node& loop = model()[id];
     const GraphId bodyId = loop.op.is("Loop") && loop.input(0) ? branchNamed(loop, "body") : GraphId();
     if (!bodyId) return std::nullopt;
-    Lookout::noteAnything();
+    ReadSet::noteAnything();
     const Graph& body = model()[bodyId];
     const TensorPtr& count = model()[loop.inputs[0]].constant;
     if (!count || count->element() != DataType::Int64 || count->count() != 1 || loop.inputs.size() < 2 ||

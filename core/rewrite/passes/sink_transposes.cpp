@@ -5,7 +5,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
-#include "core/graph/lookout.h"
+#include "core/graph/read_set.h"
 #include "core/ops/spelling.h"
 #include "core/replacement/operator_call.h"
 #include "core/rewrite/commit.h"
@@ -180,9 +180,9 @@ class SinkTransposes : public Pass {
 
   std::optional<PassSite> find(NodeId id) override {
     if (!model()[id].op.is("Transpose")) return std::nullopt;
-    Lookout::noteAnything();
+    ReadSet::noteAnything();
     const TransposedRegion region = regionAfter(model(), id);
-    for (const NodeId examined : region.examined) addOnce(watchers_[examined], id);
+    for (const NodeId examined : region.examined) addOnce(dependents_[examined], id);
     if (region.nodes.empty()) return std::nullopt;
     PassSite site{.nodes = mapped(region.nodes, &PermutedNode::id)};
     const Value& output = model()[model()[id].outputs[0]];
@@ -199,13 +199,13 @@ class SinkTransposes : public Pass {
 
   void addDependents(std::vector<NodeId>& touched) override {
     for (size_t i = 0, count = touched.size(); i < count; ++i) {
-      if (const auto entry = watchers_.extract(touched[i])) append(touched, entry.mapped());
+      if (const auto entry = dependents_.extract(touched[i])) append(touched, entry.mapped());
     }
   }
 
  private:
   /// For each node, the Transposes whose search has looked at it.
-  absl::flat_hash_map<NodeId, std::vector<NodeId>> watchers_;
+  absl::flat_hash_map<NodeId, std::vector<NodeId>> dependents_;
 };
 
 }  // namespace

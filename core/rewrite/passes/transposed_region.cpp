@@ -6,8 +6,8 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/min_cut.h"
-#include "core/graph/lookout.h"
 #include "core/graph/queries.h"
+#include "core/graph/read_set.h"
 
 namespace graft {
 namespace {
@@ -30,7 +30,7 @@ double estimatedElements(const Value& value) {
 
 /// Such a value, as a table that all layers share, ends the region. Going through its readers would take quadratic
 /// time.
-bool isCrowded(const Value& value) { return value.uses.size() > Lookout::crowd; }
+bool isCrowded(const Value& value) { return value.uses.size() > ReadSet::hubUsers; }
 
 class RegionFinder {
  public:

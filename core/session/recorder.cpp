@@ -1,4 +1,4 @@
-#include "core/session/chronicle.h"
+#include "core/session/recorder.h"
 
 #include "core/base/algorithm.h"
 #include "core/report/report.h"
@@ -29,12 +29,12 @@ void chooseRuleFiles(Session& session, const Recipe& recipe, std::vector<std::st
 
 }  // namespace
 
-Chronicle::Base::Base(const Path& path) : origin_{path} {
+Recorder::Base::Base(const Path& path) : origin_{path} {
   if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored))
     file_ = std::make_unique<InputFile>(path);
 }
 
-const ModelOrigin& Chronicle::Base::origin(const std::stop_token& stop) {
+const ModelOrigin& Recorder::Base::origin(const std::stop_token& stop) {
   try {
     if (file_) origin_ = ModelOrigin::of(*file_, stop);
   } catch (const FileError&) {
@@ -45,25 +45,25 @@ const ModelOrigin& Chronicle::Base::origin(const std::stop_token& stop) {
   return origin_;
 }
 
-void Chronicle::follow(const Session& session) {
+void Recorder::follow(const Session& session) {
   const uint64_t opening = session.status().opening;
   if (std::exchange(opening_, opening) == opening) return;
   opened_ = Base(session.path());
   replaced_.reset();
 }
 
-void Chronicle::noteSaved(Session& session, const Path& path) {
+void Recorder::noteSaved(Session& session, const Path& path) {
   if (std::error_code ignored; !std::filesystem::equivalent(path, session.path(), ignored)) return;
   replaced_ = Base(path);
   replacedState_ = session.workspace().state();
 }
 
-Recipe Chronicle::recipeOf(Session& session, const std::stop_token& stop) {
+Recipe Recorder::recipeOf(Session& session, const std::stop_token& stop) {
   follow(session);
   return {.origin = opened_.origin(stop), .steps = recordSteps(session.workspace())};
 }
 
-void Chronicle::updateJournal(Session& session, const std::stop_token& stop) {
+void Recorder::updateJournal(Session& session, const std::stop_token& stop) {
   follow(session);
   if (!session.status().unsaved) {
     journal_.clear();
@@ -79,7 +79,7 @@ void Chronicle::updateJournal(Session& session, const std::stop_token& stop) {
   }
 }
 
-ReplayOutcome Chronicle::open(Session& session, const Recipe& recipe, const Path& model, const std::stop_token& stop) {
+ReplayOutcome Recorder::open(Session& session, const Recipe& recipe, const Path& model, const std::stop_token& stop) {
   auto workspace = std::make_unique<Workspace>(loadModelOrSample(model));
   Base base(model);
   ReplayOutcome outcome = replay(*workspace, recipe, base.origin(stop), stop);
@@ -90,7 +90,7 @@ ReplayOutcome Chronicle::open(Session& session, const Recipe& recipe, const Path
   return outcome;
 }
 
-void Chronicle::writeReport(Session& session, const Path& path, const std::stop_token& stop) {
+void Recorder::writeReport(Session& session, const Path& path, const std::stop_token& stop) {
   Workspace& workspace = session.workspace();
   const std::span done = std::span(workspace.steps()).first(workspace.position());
   ReportRequest request{.destination = reportDestination(path, session.filesInUse()),
@@ -106,7 +106,7 @@ void Chronicle::writeReport(Session& session, const Path& path, const std::stop_
     for (const std::string& query : choice.queries) arguments.insert(arguments.end(), {"-e", query});
     if (!session.path().empty()) request.command = graftCommand(arguments);
     writeMatchReport(session.model(),
-                     survey(workspace.borrowModel(), session.rules(), session.library()->foldingPasses(), stop),
+                     findSites(workspace.borrowModel(), session.rules(), session.library()->foldingPasses(), stop),
                      request);
     return;
   }

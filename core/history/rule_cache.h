@@ -6,7 +6,7 @@
 namespace graft {
 
 /// Compiles recorded rules again, without reading a file, and keeps them for as long as it lives.
-class RuleShelf {
+class RuleCache {
  public:
   /// A built-in set may stand for its rules. Throws if a file has errors or a rule is unknown.
   Rules compile(const RuleList& list);
@@ -17,15 +17,15 @@ class RuleShelf {
     const Source* source;
     Rules rules;
   };
-  struct Shelf {
+  struct Variant {
     std::unique_ptr<Library> library;
     std::vector<Compiled> files;
   };
 
-  static Compiled compile(Shelf& shelf, const StoredFilePtr& file);
+  static Compiled compile(Variant& cache, const StoredFilePtr& file);
 
   /// By the text of the built-in files that were edited.
-  std::map<std::map<std::string, std::string>, Shelf> shelves_;
+  std::map<std::map<std::string, std::string>, Variant> variants_;
 };
 
 }  // namespace graft

@@ -1,4 +1,4 @@
-#include "core/match/glance.h"
+#include "core/match/prefilter.h"
 
 #include <span>
 
@@ -12,9 +12,10 @@ namespace {
 using Kind = Pattern::Kind;
 
 /// It says yes to whatever it cannot tell at once.
-class Glance {
+class Prefilter {
  public:
-  Glance(const Model& model, const Rule& rule, CrowdGate& gate) : model_(model), rule_(rule), gate_(gate) {}
+  Prefilter(const Model& model, const Rule& rule, HubReads& hubReads)
+      : model_(model), rule_(rule), hubReads_(hubReads) {}
 
   bool allows(const Pattern& pattern, ValueId value) {
     if (!value || --looksLeft_ < 0) return true;
@@ -40,7 +41,7 @@ class Glance {
  private:
   bool allowsCall(const Pattern& pattern, ValueId value) {
     if (!model_[value].producer) return false;
-    gate_.read(model_, model_[value]);
+    hubReads_.read(model_, model_[value]);
     const Node& node = model_[model_[value].producer];
     if (!contains(pattern.ops, node.op)) return false;
     const std::span items(pattern.items.begin(), std::ranges::find(pattern.items, Kind::Keyword, &Pattern::kind));
@@ -60,19 +61,19 @@ class Glance {
 
   const Model& model_;
   const Rule& rule_;
-  CrowdGate& gate_;
+  HubReads& hubReads_;
   int looksLeft_ = 100;
 };
 
 }  // namespace
 
 bool mayMatchAt(const Model& model, const Rule& rule, NodeId root) {
-  CrowdGate gate(root);
-  return mayMatchAt(model, rule, rule.root().pattern, firstOutput(model[root]), gate);
+  HubReads hubReads(root);
+  return mayMatchAt(model, rule, rule.root().pattern, firstOutput(model[root]), hubReads);
 }
 
-bool mayMatchAt(const Model& model, const Rule& rule, const Pattern& pattern, ValueId value, CrowdGate& gate) {
-  return Glance(model, rule, gate).allows(pattern, value);
+bool mayMatchAt(const Model& model, const Rule& rule, const Pattern& pattern, ValueId value, HubReads& hubReads) {
+  return Prefilter(model, rule, hubReads).allows(pattern, value);
 }
 
 }  // namespace graft

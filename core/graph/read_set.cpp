@@ -1,4 +1,4 @@
-#include "core/graph/lookout.h"
+#include "core/graph/read_set.h"
 
 #include <utility>
 
@@ -7,7 +7,7 @@
 namespace graft {
 namespace {
 
-thread_local Lookout* current = nullptr;
+thread_local ReadSet* current = nullptr;
 
 template <class Id>
 void addUnlessLast(std::vector<Id>& ids, Id id) {
@@ -16,38 +16,38 @@ void addUnlessLast(std::vector<Id>& ids, Id id) {
 
 }  // namespace
 
-Lookout::Lookout() : outer_(std::exchange(current, this)) {}
-Lookout::~Lookout() { current = outer_; }
+ReadSet::ReadSet() : outer_(std::exchange(current, this)) {}
+ReadSet::~ReadSet() { current = outer_; }
 
-void Lookout::noteNode(NodeId node) {
+void ReadSet::noteNode(NodeId node) {
   if (current) addUnlessLast(current->nodes, node);
 }
 
-void Lookout::noteForWords(NodeId node) {
+void ReadSet::noteForWords(NodeId node) {
   if (current) addUnlessLast(current->forWords, node);
 }
 
-void Lookout::noteAboveCrowd(NodeId node, bool withUsers) {
-  if (current) addUnlessLast(withUsers ? current->withUsersAboveCrowd : current->aboveCrowd, node);
+void ReadSet::noteAboveHub(NodeId node, bool withUsers) {
+  if (current) addUnlessLast(withUsers ? current->withUsersAboveHub : current->aboveHub, node);
 }
 
-void Lookout::noteUsers(ValueId value) {
+void ReadSet::noteUsers(ValueId value) {
   if (current) addUnlessLast(current->users, value);
 }
 
-void Lookout::noteWeights() {
+void ReadSet::noteWeights() {
   if (current) current->weights = true;
 }
 
-void Lookout::noteAnything() {
+void ReadSet::noteAnything() {
   if (current) current->anything = true;
 }
 
-void Lookout::clear() {
+void ReadSet::clear() {
   nodes.clear();
   forWords.clear();
-  aboveCrowd.clear();
-  withUsersAboveCrowd.clear();
+  aboveHub.clear();
+  withUsersAboveHub.clear();
   users.clear();
   weights = anything = false;
 }

@@ -11,14 +11,14 @@ namespace graft::ui {
 
 /// Lays out views on a thread of its own, so that the engine can search meanwhile. It hands over the part in view
 /// first, and then ever more complete drawings.
-class Drafter {
+class LayoutThread {
  public:
   using Deliver = std::function<void(std::shared_ptr<const View>, std::shared_ptr<const Scene>)>;
 
   using Complain = std::function<void(const std::string&)>;
 
   /// All three are called on its thread.
-  Drafter(Deliver deliver, Complain complain, std::function<void(uint64_t)> onIdle);
+  LayoutThread(Deliver deliver, Complain complain, std::function<void(uint64_t)> onIdle);
 
   EngineThread& thread() { return thread_; }
   // Any thread may call these.

@@ -1,4 +1,4 @@
-#include "core/graph/stand_ins.h"
+#include "core/graph/placeholders.h"
 
 #include <utility>
 
@@ -11,12 +11,12 @@ thread_local bool wanted = false;
 
 }  // namespace
 
-StandIns::StandIns() : outer_(std::exchange(wanted, true)) {}
-StandIns::~StandIns() { wanted = outer_; }
+Placeholders::Placeholders() : outer_(std::exchange(wanted, true)) {}
+Placeholders::~Placeholders() { wanted = outer_; }
 
-bool StandIns::areWanted() { return wanted; }
+bool Placeholders::areWanted() { return wanted; }
 
-TensorPtr StandIns::forType(const Type& type) {
+TensorPtr Placeholders::forType(const Type& type) {
   constexpr int64_t largestComputed = 64 << 10;
   const int64_t size = wanted ? type.byteSize().value_or(0) : 0;
   if (size <= largestComputed) return nullptr;

@@ -1,4 +1,4 @@
-#include "core/graph/footprint.h"
+#include "core/graph/change_set.h"
 
 #include "core/base/algorithm.h"
 
@@ -11,7 +11,7 @@ void addDefined(std::vector<ValueId>& list, const std::vector<ValueId>& values) 
 
 }  // namespace
 
-void Footprint::add(const Model& model, const Edit& edit) {
+void ChangeSet::add(const Model& model, const Edit& edit) {
   for (const Change& item : edit.changes) {
     if (everything) break;
     std::visit(Overloaded{
@@ -44,7 +44,7 @@ void Footprint::add(const Model& model, const Edit& edit) {
   if (everything) *this = {.everything = true};
 }
 
-void Footprint::add(const Footprint& other) {
+void ChangeSet::add(const ChangeSet& other) {
   if (everything || other.everything) {
     *this = {.everything = true};
     return;

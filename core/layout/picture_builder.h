@@ -7,12 +7,12 @@
 namespace graft {
 
 /// Makes pictures of one model as it changes. It reads again only the nodes that it is told to forget.
-class Illustrator {
+class PictureBuilder {
  public:
-  Illustrator();
-  Illustrator(Illustrator&&) noexcept;
-  Illustrator& operator=(Illustrator&&) noexcept;
-  ~Illustrator();
+  PictureBuilder();
+  PictureBuilder(PictureBuilder&&) noexcept;
+  PictureBuilder& operator=(PictureBuilder&&) noexcept;
+  ~PictureBuilder();
 
   /// These have come, gone or changed since the last picture.
   void forget(const Model& model, std::span<const NodeId> nodes, std::span<const ValueId> values);

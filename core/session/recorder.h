@@ -9,9 +9,9 @@ class Session;
 
 /// Puts a session's history into files, and back: recipes, reports, and the journal that outlives a crash. It serves
 /// the session's thread.
-class Chronicle {
+class Recorder {
  public:
-  explicit Chronicle(Path journalFolder) : journal_(std::move(journalFolder)) {}
+  explicit Recorder(Path journalFolder) : journal_(std::move(journalFolder)) {}
 
   /// Takes hold of the model's file. Call it when a model has been opened, before a save can replace that file.
   void follow(const Session& session);

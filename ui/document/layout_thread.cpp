@@ -1,13 +1,13 @@
-#include "ui/document/drafter.h"
+#include "ui/document/layout_thread.h"
 
 #include "core/base/cancel.h"
 
 namespace graft::ui {
 
-Drafter::Drafter(Deliver deliver, Complain complain, std::function<void(uint64_t)> onIdle)
+LayoutThread::LayoutThread(Deliver deliver, Complain complain, std::function<void(uint64_t)> onIdle)
     : deliver_(std::move(deliver)), complain_(std::move(complain)), thread_(std::move(onIdle)) {}
 
-void Drafter::layOut(View draft) {
+void LayoutThread::layOut(View draft) {
   // Only a newer draft or a cancel stops this job, so it never starts again without its picture.
   thread_.post(EngineThread::Kind::Draw, [this, draft = std::move(draft)](const std::stop_token& stop) mutable {
     try {
@@ -20,7 +20,7 @@ void Drafter::layOut(View draft) {
   });
 }
 
-void Drafter::refine(View draft, const std::stop_token& stop) {
+void LayoutThread::refine(View draft, const std::stop_token& stop) {
   using namespace std::chrono_literals;
   const auto solver = [&](const DotProblem& problem) { return worker_.solve(problem, stop); };
   Picture picture = std::exchange(draft.drawing.picture, {});
@@ -34,7 +34,7 @@ void Drafter::refine(View draft, const std::stop_token& stop) {
   }
 }
 
-void Drafter::dispose(std::shared_ptr<const void> garbage) {
+void LayoutThread::dispose(std::shared_ptr<const void> garbage) {
   static std::atomic<uint64_t> serial = 0;
   thread_.post(
       EngineThread::Kind::Check, [garbage = std::move(garbage)](auto&) mutable { garbage.reset(); },

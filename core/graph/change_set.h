@@ -5,7 +5,7 @@
 namespace graft {
 
 /// What some edits touched. It is the same whether they were done or undone, and outlives them. Ids may repeat.
-struct Footprint {
+struct ChangeSet {
   /// Nodes that came, went or moved, or got another input or output.
   std::vector<NodeId> nodes;
   /// Values that got another definition or other facts.
@@ -17,7 +17,7 @@ struct Footprint {
 
   /// The edit may be in effect or undone.
   void add(const Model& model, const Edit& edit);
-  void add(const Footprint& other);
+  void add(const ChangeSet& other);
   bool empty() const { return !everything && nodes.empty() && values.empty() && used.empty(); }
 };
 

@@ -1,4 +1,4 @@
-#include "core/layout/illustrator.h"
+#include "core/layout/picture_builder.h"
 
 #include <unordered_set>
 
@@ -38,7 +38,7 @@ bool comesFirst(const Item& a, const Item& b) { return std::tie(a.order, a.node)
 
 }  // namespace
 
-struct Illustrator::Memory {
+struct PictureBuilder::Memory {
   ModuleTable modules;
   /// The graph that the items are of, if any.
   GraphId graph;
@@ -74,14 +74,14 @@ struct Illustrator::Memory {
   }
 };
 
-Illustrator::Illustrator() : memory_(std::make_unique<Memory>()) {}
-Illustrator::Illustrator(Illustrator&&) noexcept = default;
-Illustrator& Illustrator::operator=(Illustrator&&) noexcept = default;
-Illustrator::~Illustrator() = default;
+PictureBuilder::PictureBuilder() : memory_(std::make_unique<Memory>()) {}
+PictureBuilder::PictureBuilder(PictureBuilder&&) noexcept = default;
+PictureBuilder& PictureBuilder::operator=(PictureBuilder&&) noexcept = default;
+PictureBuilder::~PictureBuilder() = default;
 
-void Illustrator::forgetAll() { memory_->graph = {}; }
+void PictureBuilder::forgetAll() { memory_->graph = {}; }
 
-void Illustrator::forget(const Model& model, std::span<const NodeId> nodes, std::span<const ValueId> values) {
+void PictureBuilder::forget(const Model& model, std::span<const NodeId> nodes, std::span<const ValueId> values) {
   if (!memory_->graph) return;
   const auto forgetNode = [&](NodeId id) {
     if (const NodeId drawn = id ? model.ancestorIn(memory_->graph, id) : id) memory_->outdated.push_back(drawn);
@@ -97,7 +97,7 @@ void Illustrator::forget(const Model& model, std::span<const NodeId> nodes, std:
   }
 }
 
-Picture Illustrator::pictureOf(const Model& model, const Framing& framing, std::span<const Bundle> bundles) {
+Picture PictureBuilder::pictureOf(const Model& model, const Framing& framing, std::span<const Bundle> bundles) {
   memory_->catchUp(model, framing.graph);
   std::vector<Item> part;
   if (framing.isolation) part = isolated(memory_->items, *framing.isolation, model.valueCapacity());
@@ -109,11 +109,11 @@ Picture Illustrator::pictureOf(const Model& model, const Framing& framing, std::
   return picture;
 }
 
-std::vector<ModuleId> Illustrator::modulesAround(const Model& model, NodeId node) {
+std::vector<ModuleId> PictureBuilder::modulesAround(const Model& model, NodeId node) {
   return memory_->modules.around(memory_->modules.moduleOf(model, node));
 }
 
-Picture pictureOf(const Model& model, GraphId graph) { return Illustrator().pictureOf(model, {graph}); }
+Picture pictureOf(const Model& model, GraphId graph) { return PictureBuilder().pictureOf(model, {graph}); }
 
 Picture pictureOf(const Model& model, const std::vector<NodeId>& nodes) {
   std::vector<NodeId> drawn = nodes;

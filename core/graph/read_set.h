@@ -10,22 +10,22 @@ namespace graft {
 /// survey when a result may be reused for a like site, and which edits outdate it.
 ///
 /// While one lives, it collects what its thread notes. Without one, notes are dropped.
-class Lookout {
+class ReadSet {
  public:
   /// For a value with more users than this, one more or less makes no difference to a site with fewer nodes.
-  static constexpr size_t crowd = 24;
+  static constexpr size_t hubUsers = 24;
 
-  Lookout();
-  Lookout(const Lookout&) = delete;
-  Lookout& operator=(const Lookout&) = delete;
-  ~Lookout();
+  ReadSet();
+  ReadSet(const ReadSet&) = delete;
+  ReadSet& operator=(const ReadSet&) = delete;
+  ~ReadSet();
 
   /// The node, its inputs or their facts were read.
   static void noteNode(NodeId node);
   /// The same, but only for the words of a message.
   static void noteForWords(NodeId node);
-  /// See CrowdGate. Like sites read the same such nodes.
-  static void noteAboveCrowd(NodeId node, bool withUsers);
+  /// See HubReads. Like sites read the same such nodes.
+  static void noteAboveHub(NodeId node, bool withUsers);
   static void noteUsers(ValueId value);
   /// The elements of a tensor for which isWeight() holds were read.
   static void noteWeights();
@@ -36,12 +36,12 @@ class Lookout {
   bool sawOnlyNearby() const { return nodes.empty() && users.empty() && !weights && !anything; }
   void clear();
 
-  std::vector<NodeId> nodes, forWords, aboveCrowd, withUsersAboveCrowd;
+  std::vector<NodeId> nodes, forWords, aboveHub, withUsersAboveHub;
   std::vector<ValueId> users;
   bool weights = false, anything = false;
 
  private:
-  Lookout* outer_;
+  ReadSet* outer_;
 };
 
 class Tensor;

@@ -6,12 +6,12 @@ namespace graft {
 
 /// While one lives, its thread computes no large constant, and takes a tensor of the right type and shape in its place.
 /// Reading that throws FileError. It is for trials, which are undone, and mostly need no more.
-class StandIns {
+class Placeholders {
  public:
-  StandIns();
-  StandIns(const StandIns&) = delete;
-  StandIns& operator=(const StandIns&) = delete;
-  ~StandIns();
+  Placeholders();
+  Placeholders(const Placeholders&) = delete;
+  Placeholders& operator=(const Placeholders&) = delete;
+  ~Placeholders();
 
   static bool areWanted();
   /// Null where none is wanted, or the type is small or not fully known.

@@ -18,7 +18,7 @@ struct Place {
 };
 
 /// Back and forward, as in a browser.
-class Travels {
+class NavigationHistory {
  public:
   bool canGo(bool forwards) const { return !(forwards ? ahead_ : behind_).empty(); }
 

@@ -1,26 +1,26 @@
 #pragma once
 
-#include "core/graph/lookout.h"
 #include "core/graph/model.h"
+#include "core/graph/read_set.h"
 
 namespace graft {
 
 /// Notes what one search reads above a value with a crowd of users. Every layer of a model may lie just below such a
 /// value, and an edit above it concerns them only if their searches went that way.
-class CrowdGate {
+class HubReads {
  public:
-  explicit CrowdGate(NodeId root = {}) : root_(root) {}
+  explicit HubReads(NodeId root = {}) : root_(root) {}
 
   /// The search looks at what makes `value`.
   void read(const Model& model, const Value& value) {
-    if (value.uses.size() > Lookout::crowd && value.producer && value.producer != root_)
+    if (value.uses.size() > ReadSet::hubUsers && value.producer && value.producer != root_)
       order_ = std::max(order_, model[value.producer].order);
-    if (isAbove(model, value.producer)) Lookout::noteAboveCrowd(value.producer, false);
+    if (isAbove(model, value.producer)) ReadSet::noteAboveHub(value.producer, false);
   }
 
   /// The search asks who else reads what `node` makes.
   void readUsers(const Model& model, NodeId node) const {
-    if (isAbove(model, node)) Lookout::noteAboveCrowd(node, true);
+    if (isAbove(model, node)) ReadSet::noteAboveHub(node, true);
   }
 
  private:

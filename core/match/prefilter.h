@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/match/crowd_gate.h"
+#include "core/match/hub_reads.h"
 #include "core/rules/rule.h"
 
 namespace graft {
@@ -10,6 +10,6 @@ namespace graft {
 bool mayMatchAt(const Model& model, const Rule& rule, NodeId root);
 
 /// The same for a part of the rule's pattern, at a value.
-bool mayMatchAt(const Model& model, const Rule& rule, const Pattern& pattern, ValueId value, CrowdGate& gate);
+bool mayMatchAt(const Model& model, const Rule& rule, const Pattern& pattern, ValueId value, HubReads& hubReads);
 
 }  // namespace graft

@@ -11,7 +11,7 @@
 #include "core/graph/read_set.h"
 #include "core/rewrite/driver.h"
 #include "core/rewrite/pass.h"
-#include "core/sites/impact.h"
+#include "core/match/impact.h"
 
 namespace graft {
 namespace {

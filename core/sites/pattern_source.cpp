@@ -7,7 +7,7 @@
 #include "core/graph/queries.h"
 #include "core/match/closeness.h"
 #include "core/match/roots.h"
-#include "core/sites/impact.h"
+#include "core/match/impact.h"
 #include "core/sites/root_search.h"
 
 namespace graft {

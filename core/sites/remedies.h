@@ -5,7 +5,7 @@
 #include <set>
 
 #include "core/match/site.h"
-#include "core/sites/impact.h"
+#include "core/match/impact.h"
 
 namespace graft {
 

@@ -11,7 +11,7 @@
 #include "core/io/model_file.h"
 #include "core/rewrite/convert_opset.h"
 #include "core/rewrite/driver.h"
-#include "core/sites/impact.h"
+#include "core/match/impact.h"
 #include "core/sites/scan.h"
 #include "core/verify/inputs.h"
 #include "tests/support/fixtures.h"

@@ -1,4 +1,4 @@
-#include "core/sites/impact.h"
+#include "core/match/impact.h"
 
 #include <absl/container/flat_hash_set.h>
 

@@ -52,8 +52,6 @@ auto findNamed(Range& range, std::string_view name) -> decltype(&*std::begin(ran
   return nullptr;
 }
 
-inline size_t hashCombine(size_t seed, size_t hash) { return (seed ^ hash) * 0x9E3779B97F4A7C15ULL + (seed >> 29U); }
-
 /// A visitor made of lambdas, for std::visit.
 template <class... Cases>
 struct Overloaded : Cases... {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <optional>
 #include <stdexcept>
 
 namespace graft {
@@ -21,6 +22,19 @@ class FileError : public Error {
 template <class... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) {
   throw Error(fmt::format(format, std::forward<Args>(args)...));
+}
+
+/// Runs one part of a job that goes on without it. Returns the message of the Error that it threw, if it threw one.
+template <class Action>
+std::optional<std::string> failureOf(const Action& action) {
+  try {
+    action();
+  } catch (const FileError&) {
+    throw;
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return std::nullopt;
 }
 
 }  // namespace graft

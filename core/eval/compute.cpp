@@ -5,11 +5,12 @@
 #include "core/base/text.h"
 #include "core/eval/kernels.h"
 #include "core/eval/runtime.h"
-#include "core/graph/placeholders.h"
+#include "core/graph/lazy_constants.h"
 #include "core/io/model_writer.h"
 #include "core/ops/infer.h"
 #include "core/ops/spelling.h"
 #include "core/ops/traits.h"
+#include <utility>
 
 namespace graft {
 namespace {
@@ -75,6 +76,24 @@ std::vector<TensorPtr> computeWithRuntime(const Call& call) {
   return mapped(result.outputs, &NamedTensor::tensor);
 }
 
+/// `first` is the type of the first output.
+std::vector<TensorPtr> computeNow(const Call& call, const Type& first) {
+  const auto sizes = call.outputCount == 1 && first.shape ? knownSizes(*first.shape) : std::nullopt;
+  if (const TensorPtr result = sizes ? computeNatively(call, first.element, *sizes) : nullptr) return {result};
+  checkDivision(call);
+  return computeWithRuntime(call);
+}
+
+TensorPtr computeLater(const Call& call, const Type& type) {
+  const auto ownInput = [](const Input& input) { return input ? Input::of(input.constant) : Input(); };
+  const Call own(call.op, call.opset, mapped(call.inputs, ownInput), {call.attributes.begin(), call.attributes.end()}, 1);
+  return LazyConstants::make(type, [own, type] {
+    TensorPtr result = computeNow(own, type)[0];
+    if (std::cmp_not_equal(result->byteSize(), *type.byteSize())) fail("{} gives another size than was inferred", own.op.name());
+    return result;
+  });
+}
+
 }  // namespace
 
 bool isDeterministic(const Call& call) {
@@ -105,16 +124,12 @@ std::vector<TensorPtr> compute(const Call& call) {
       fail("the result of {} would pass the limit of {}", call.op.name(), byteSize(largestComputedBytes));
     }
   }
+  const Facts& first = inferred.outputs.at(0);
   if (call.outputCount == 1) {
-    const Facts& output = inferred.outputs[0];
-    TensorPtr result = constantFrom(output);
-    if (!result) result = Placeholders::forType(output.type);
-    const auto sizes = output.type.shape ? knownSizes(*output.type.shape) : std::nullopt;
-    if (!result && sizes) result = computeNatively(call, output.type.element, *sizes);
-    if (result) return {result};
+    if (const TensorPtr known = constantFrom(first)) return {known};
+    if (LazyConstants::takes(first.type)) return {computeLater(call, first.type)};
   }
-  checkDivision(call);
-  return computeWithRuntime(call);
+  return computeNow(call, first.type);
 }
 
 }  // namespace graft

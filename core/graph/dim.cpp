@@ -13,6 +13,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/graph/size_kind.h"
+#include <absl/hash/hash.h>
 
 namespace graft {
 namespace {
@@ -43,7 +44,7 @@ Dim remembered(Dim a, Dim b, Compute compute) {
     Dim a, b, result;
   };
   thread_local std::array<Entry, 64> recent;
-  Entry& entry = recent[hashCombine(hashCombine(1, a.hash()), b.hash()) >> 58U];
+  Entry& entry = recent[absl::HashOf(a, b) % recent.size()];
   if (entry.a != a || entry.b != b) entry = {a, b, compute()};
   return entry.result;
 }
@@ -58,6 +59,30 @@ struct Polynomial {
   static Terms termsOf(Dim dim) {
     if (dim.polynomial_) return dim.polynomial_->terms;
     return dim.value_ == 0 ? Terms{} : Terms{{{}, dim.value_}};
+  }
+
+  static void encode(Dim dim, std::vector<int64_t>& code, const std::function<void(int64_t)>& addFresh) {
+    const auto numberOf = [](const void* address) { return reinterpret_cast<int64_t>(address); };
+    if (!dim.polynomial_ || !dim.isAnonymous()) {
+      code.push_back(dim.known_ ? 0 : 1);
+      code.push_back(dim.known_ ? dim.value_ : numberOf(dim.polynomial_));
+      return;
+    }
+    code.push_back(1 + std::ssize(dim.polynomial_->terms));
+    for (const auto& [factors, coefficient] : dim.polynomial_->terms) {
+      code.insert(code.end(), {coefficient, std::ssize(factors)});
+      for (const Symbol* symbol : factors) {
+        code.insert(code.end(), {symbol->anonymous ? 0 : numberOf(symbol), static_cast<int64_t>(symbol->kind),
+                                 static_cast<int64_t>(symbol->sizeKind)});
+        if (!symbol->anonymous) continue;
+        if (symbol->kind == Symbol::Kind::Size) {
+          addFresh(numberOf(symbol));
+        } else {
+          encode(symbol->left, code, addFresh);
+          encode(symbol->right, code, addFresh);
+        }
+      }
+    }
   }
 
   static Dim intern(Terms terms) {
@@ -165,6 +190,10 @@ bool Dim::isNonNegative() const {
 }
 
 std::string Dim::text() const { return isAnonymous() ? "?" : Polynomial::spelling(*this); }
+
+void Dim::encode(std::vector<int64_t>& code, const std::function<void(int64_t)>& addFresh) const {
+  Polynomial::encode(*this, code, addFresh);
+}
 
 Dim Dim::operator+(Dim other) const {
   if (isUnknown() || other.isUnknown()) return {};

@@ -37,7 +37,12 @@ class Dim {
     return !isUnknown() && known_ == other.known_ && value_ == other.value_ && polynomial_ == other.polynomial_;
   }
 
-  size_t hash() const { return static_cast<size_t>(value_) ^ std::hash<const void*>{}(polynomial_); }
+  template <class State>
+  friend State AbslHashValue(State state, Dim dim) {  // NOLINT(readability-identifier-naming): Abseil's name.
+    return State::combine(std::move(state), dim.value_, dim.polynomial_);
+  }
+  /// Appends numbers that tell it from any other. For a fresh symbol it calls `addFresh` with that symbol's number.
+  void encode(std::vector<int64_t>& code, const std::function<void(int64_t)>& addFresh) const;
 
   Dim operator+(Dim other) const;
   Dim operator-(Dim other) const;

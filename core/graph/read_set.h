@@ -6,8 +6,8 @@
 
 namespace graft {
 
-/// A search mostly reads the nodes just above its root. Whatever reads more than that says so here, which tells a
-/// survey when a result may be reused for a like site, and which edits outdate it.
+/// A search mostly reads the nodes just above its root. Whatever reads more than that says so here, which tells the
+/// driver and the incremental matcher which edits outdate a result, and whether it holds for a like site.
 ///
 /// While one lives, it collects what its thread notes. Without one, notes are dropped.
 class ReadSet {

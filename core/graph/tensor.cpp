@@ -2,15 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <cstring>
 
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
 #include "core/base/output_file.h"
 #include "core/base/text.h"
-#include "core/graph/placeholders.h"
 #include "core/graph/read_set.h"
+#include "core/graph/lazy_constants.h"
 
 namespace graft {
 
@@ -68,6 +67,8 @@ void Tensor::read(uint64_t offset, void* target, size_t length) const {
   if (isWeight(*this)) ReadSet::noteWeights();
   if (storage_.buffer) {
     std::memcpy(target, storage_.buffer->data() + offset, length);
+  } else if (storage_.lazy) {
+    storage_.lazy->get().read(offset, target, length);
   } else {
     storage_.file->read(storage_.offset + offset, target, length);
   }
@@ -101,11 +102,13 @@ TensorPtr Tensor::reshaped(Sizes sizes) const {
 
 size_t Tensor::fingerprint() const {
   if (const size_t cached = fingerprint_.load(std::memory_order_relaxed)) return cached;
-  std::array<char, 1024> buffer;
-  const std::string_view start(buffer.data(), hasData() ? std::min<uint64_t>(byteSize(), buffer.size()) : 0);
-  read(0, buffer.data(), start.size());
-  size_t hash = hashCombine(std::hash<std::string_view>{}(start), static_cast<size_t>(element_));
-  for (const int64_t size : sizes_) hash = hashCombine(hash, size);
+  constexpr uint64_t mostRead = 1024;
+  std::string start(hasData() ? std::min(byteSize(), mostRead) : 0, '\0');
+  read(0, start.data(), start.size());
+  start.append(reinterpret_cast<const char*>(sizes_.data()), sizes_.size() * sizeof(int64_t));
+  start.push_back(static_cast<char>(element_));
+  // Abseil's hash differs from run to run, and a diff must not.
+  const size_t hash = std::hash<std::string>{}(start);
   fingerprint_.store(hash, std::memory_order_relaxed);
   return hash;
 }
@@ -164,7 +167,7 @@ TensorPtr movedOutOfMemory(const TensorPtr& tensor) {
   constexpr uint64_t largestInMemory = 256U << 10U;
   // A scratch file's space is freed with its last tensor, so none is allowed to grow without end.
   constexpr uint64_t fullScratchFile = 256U << 20U;
-  if (tensor->byteSize() <= largestInMemory || Placeholders::areWanted()) return tensor;
+  if (tensor->byteSize() <= largestInMemory || LazyConstants::areWanted()) return tensor;
 
   thread_local std::unique_ptr<ScratchFile> scratch;
   if (!scratch || scratch->size() > fullScratchFile) scratch = std::make_unique<ScratchFile>();

@@ -12,6 +12,7 @@
 namespace graft {
 
 class InputFile;
+class LazyData;
 class Tensor;
 using TensorPtr = std::shared_ptr<const Tensor>;
 using Sizes = std::vector<int64_t>;
@@ -28,6 +29,7 @@ class Tensor {
     std::vector<std::string> strings;
     /// Why the data is not to be had, if it is not.
     Bytes fault;
+    std::shared_ptr<LazyData> lazy;
   };
   /// What a file says of a tensor besides its content, kept in order to write it back.
   struct Origin {

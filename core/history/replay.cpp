@@ -113,14 +113,7 @@ class Player {
     if (!root) return "the model has no such node";
     const Site site = siteAt(model, rule, root, place);
     if (!rule.isPass && site.nodes.empty()) return "the rule does not match there";
-    try {
-      rewrites.edits.push_back(applySite(model, rule, site));
-    } catch (const FileError&) {
-      throw;
-    } catch (const Error& error) {
-      return error.what();
-    }
-    return {};
+    return failureOf([&] { rewrites.edits.push_back(applySite(model, rule, site)); }).value_or("");
   }
 
   void holdAgainstRecord(const RecipeStep& step, size_t rewrites) {

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/io/codec.h"
+#include <absl/container/flat_hash_map.h>
 
 namespace graft {
 namespace {
@@ -85,29 +86,30 @@ ModuleId ModuleTable::moduleOf(const Model& model, NodeId id) {
 std::vector<Module> ModuleTable::describe(const std::vector<Member>& members) const {
   std::vector<Module> modules = modules_;
   // Shape arithmetic is left out of the likeness: exporters put it in whichever layer needs it first.
-  std::vector<size_t> likeness(modules.size());
+  std::vector<std::vector<int64_t>> parts(modules.size());
   for (const Member& member : members) {
     if (!member.module) continue;
     ++modules[member.module.index].nodes;
-    if (!member.isMinor) likeness[member.module.index] += hashCombine(hashCombine(1, member.op.index()), 1);
+    if (!member.isMinor) parts[member.module.index].push_back(member.op.index());
   }
+  // Modules with the same parts share a number. Those are negative, which tells them from operators.
+  absl::flat_hash_map<std::vector<int64_t>, int64_t> numbers;
+  std::vector<int64_t> likeness(modules.size());
   for (size_t i = modules.size(); i-- > 0;) {
+    std::ranges::sort(parts[i]);
+    if (!parts[i].empty()) likeness[i] = numbers.try_emplace(std::move(parts[i]), -1 - std::ssize(numbers)).first->second;
     const ModuleId parent = modules[i].parent;
     if (!parent) continue;
     modules[parent.index].nodes += modules[i].nodes;
-    if (likeness[i] != 0) likeness[parent.index] += hashCombine(likeness[i], 1);
+    if (likeness[i] != 0) parts[parent.index].push_back(likeness[i]);
   }
-  std::unordered_map<size_t, std::pair<ModuleId, uint32_t>> kinds;
-  const auto kindOf = [&](uint32_t i) -> auto& {
-    // `layers.0` is like `layers.1`, but `q_proj` is not a repeat of `k_proj`.
-    const std::string_view name = modules[i].name;
-    const size_t stem = std::hash<std::string_view>{}(name.substr(0, name.find_last_not_of("0123456789") + 1));
-    const size_t key = hashCombine(hashCombine(likeness[i], modules[i].parent.index), stem);
-    return kinds.try_emplace(key, ModuleId{i}, 0).first->second;
-  };
+  absl::flat_hash_map<std::tuple<int64_t, ModuleId, std::string_view>, std::pair<ModuleId, uint32_t>> kinds;
   for (uint32_t i = 0; i < modules.size(); ++i) {
     if (likeness[i] == 0) continue;
-    auto& [first, count] = kindOf(i);
+    // `layers.0` is like `layers.1`, but `q_proj` is not a repeat of `k_proj`.
+    const std::string_view name = modules[i].name;
+    const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+    auto& [first, count] = kinds.try_emplace({likeness[i], modules[i].parent, stem}, ModuleId{i}, 0).first->second;
     modules[i].firstAlike = first;
     modules[first.index].alike = ++count;
   }

@@ -5,7 +5,7 @@
 
 namespace graft {
 
-/// Notes what one search reads above a value with a crowd of users. Every layer of a model may lie just below such a
+/// Notes what one search reads above a hub, which is a value with many users. Every layer of a model may lie just below such a
 /// value, and an edit above it concerns them only if their searches went that way.
 class HubReads {
  public:

@@ -5,6 +5,7 @@
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"
 #include "core/graph/read_set.h"
+#include <cassert>
 
 namespace graft {
 namespace {
@@ -26,16 +27,6 @@ std::span<const Impact::Reached> upTo(const std::vector<Impact::Reached>& reache
 
 }  // namespace
 
-const ContextClasses* LazyContextClasses::forSearches(size_t count) const {
-  // A search for a near miss takes about as long as hashing this many nodes.
-  constexpr size_t nodesPerSearch = 25;
-  constexpr size_t fewSearches = 300;
-  const std::scoped_lock lock(mutex_);
-  if (count > fewSearches) searches_ += count;
-  if (!known_ && searches_ * nodesPerSearch > model_.nodeCount()) known_.emplace(model_);
-  return known_ ? &*known_ : nullptr;
-}
-
 Hubs::Hubs(const Model& model) : members_(model.valueCapacity()) {
   for (uint32_t i = 0; i < members_.size(); ++i) members_[i] = model[ValueId{i}].uses.size() > ReadSet::hubUsers;
 }
@@ -48,6 +39,7 @@ void Hubs::follow(const Model& model, const ChangeSet& changeSet) {
 
 Impact::Impact(const Model& model, const ChangeSet& changeSet, const Hubs& hubs, int radius)
     : model_(model), radius_(radius), changed_(changeSet.nodes), values_(changeSet.values) {
+  assert(!changeSet.everything);
   sortUnique(changed_);
   sortUnique(values_);
   std::vector<ValueId> used = changeSet.used;
@@ -62,7 +54,7 @@ Impact::Impact(const Model& model, const ChangeSet& changeSet, const Hubs& hubs,
   }
   sortUnique(changed_);
 
-  std::vector<NodeId> seeds = changed_;
+  seeds_ = changed_;
   std::erase(used, ValueId());
   std::ranges::sort(used);
   for (auto first = used.begin(), last = first; first != used.end(); first = last) {
@@ -71,13 +63,13 @@ Impact::Impact(const Model& model, const ChangeSet& changeSet, const Hubs& hubs,
     if (hasMoreUsersThan(model[*first], ReadSet::hubUsers + (last - first))) {
       hubValues_.push_back(*first);
     } else if (model[*first].producer) {
-      seeds.push_back(model[*first].producer);
+      seeds_.push_back(model[*first].producer);
     }
   }
   sortUnique(values_);
 
-  sortUnique(seeds);
-  reached_ = startingAt(seeds);
+  sortUnique(seeds_);
+  reached_ = startingAt(seeds_);
   nearestHub_ = spread(reached_, radius, &hubs);
 }
 

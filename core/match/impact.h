@@ -1,28 +1,15 @@
+// Which searches some edits outdate. A search reads the nodes just above its root, so those are the roots just below
+// the edits; the rest is in its ReadSet. A hub is a value with so many users that "just below" would be the whole model.
 #pragma once
 
 #include <mutex>
 #include <span>
 
 #include "core/graph/change_set.h"
-#include "core/sites/context_classes.h"
 
 namespace graft {
 
-/// A model's ContextClasses, worked out when they are first wanted. Any thread may ask.
-class LazyContextClasses {
- public:
-  explicit LazyContextClasses(const Model& model) : model_(model) {}
-  /// Null while all who asked have had so few searches that making each costs less than hashing the model would.
-  const ContextClasses* forSearches(size_t count) const;
-
- private:
-  const Model& model_;
-  mutable std::mutex mutex_;
-  mutable size_t searches_ = 0;
-  mutable std::optional<ContextClasses> known_;
-};
-
-/// The values that have had a crowd of users at every search so far.
+/// The values that have been hubs at every search so far.
 class Hubs {
  public:
   explicit Hubs(const Model& model);
@@ -46,11 +33,13 @@ class Impact {
   /// Looks up to `radius` nodes downstream of the changes.
   Impact(const Model& model, const ChangeSet& changeSet, const Hubs& hubs, int radius);
 
-  /// Nearest first. Those at distance 0 may be gone. It stops at crowds.
+  /// The nodes that changed, or that make a value whose users did. Some may be gone.
+  const std::vector<NodeId>& seeds() const { return seeds_; }
+  /// The seeds and the nodes below them, nearest first. It stops at hubs.
   std::span<const Reached> within(int distance) const;
-  /// Whether it met a crowd nearer than this.
+  /// Whether it met a hub nearer than this.
   bool meetsHubWithin(int distance) const { return nearestHub_ < distance; }
-  /// Like within(), but it goes on through crowds, which may take in the whole model.
+  /// Like within(), but it goes on through hubs, which may take in the whole model.
   std::span<const Reached> throughHubsWithin(int distance) const;
   /// The same, but only from the nodes for which hasChanged() holds.
   std::vector<Reached> belowChanges(int distance) const;
@@ -58,11 +47,11 @@ class Impact {
   bool hasChanged(NodeId node) const;
   /// The values that changed, or whose users did.
   const std::vector<ValueId>& values() const { return values_; }
-  /// Those of them that only gained or lost a few of a crowd of users. Their producers do not count as changes.
+  /// Those of them that only gained or lost a few of a hub's users. Their producers do not count as changes.
   const std::vector<ValueId>& hubValues() const { return hubValues_; }
 
  private:
-  /// With `crowds`, it stops at them, and returns how far off the nearest is.
+  /// With `hubs`, it stops at them, and returns how far off the nearest is.
   int spread(std::vector<Reached>& reached, int radius, const Hubs* hubs) const;
 
   const Model& model_;
@@ -70,7 +59,7 @@ class Impact {
   std::vector<Reached> reached_;
   mutable std::once_flag spreadThroughHubs_;
   mutable std::vector<Reached> throughHubs_;
-  std::vector<NodeId> changed_;
+  std::vector<NodeId> changed_, seeds_;
   std::vector<ValueId> values_, hubValues_;
 };
 

@@ -85,8 +85,7 @@ std::vector<NodeId> possibleRoots(const Model& model, const Rule& rule) {
 
 std::vector<NodeId> possibleRootsNear(const Model& model, const Rule& rule, std::vector<NodeId> touched) {
   const auto named = [&](Op op) { return contains(rule.ops, op); };
-  const bool alsoUpwards = rule.steps.size() > 1;
-  return onlyRoots(model, rule, spread(model, std::move(touched), rule.depth - 1, alsoUpwards, named));
+  return onlyRoots(model, rule, spread(model, std::move(touched), rule.depth - 1, false, named));
 }
 
 std::vector<NodeId> everyRoot(const Model& model, const Rule& rule) {

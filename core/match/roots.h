@@ -14,7 +14,7 @@ std::vector<NodeId> possibleRoots(const Model& model, const Rule& rule);
 /// All nodes with an operator that a root may have, by id.
 std::vector<NodeId> everyRoot(const Model& model, const Rule& rule);
 
-/// Like possibleRoots(), among the nodes that a change to `touched` can affect.
+/// Like possibleRoots(), among the nodes whose pattern may reach up to one of `touched`.
 std::vector<NodeId> possibleRootsNear(const Model& model, const Rule& rule, std::vector<NodeId> touched);
 
 /// The roots of all attempts that may have this node in them, the nearest first.

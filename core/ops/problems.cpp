@@ -105,13 +105,8 @@ std::vector<std::string> problemsOf(const Model& model) {
     problems.push_back(fmt::format("calls of {} never end: a function may not call itself", joinWords(endless, "and")));
 
   const auto note = [&](const std::string& name, const auto& check) {
-    try {
-      if (problems.size() < mostListed) check();
-    } catch (const FileError&) {
-      throw;
-    } catch (const Error& error) {
-      problems.push_back(fmt::format("{}: {}", name, error.what()));
-    }
+    if (problems.size() >= mostListed) return;
+    if (const auto failure = failureOf(check)) problems.push_back(fmt::format("{}: {}", name, *failure));
   };
   std::map<std::string, size_t> unknown;
   for (const NodeId id : nodes) {

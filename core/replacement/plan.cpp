@@ -292,13 +292,10 @@ TensorPtr Plan::computed(int index) {
 
 TensorPtr Plan::constantOf(Planned planned) {
   if (!isConstant(planned)) return nullptr;
-  try {
-    return computed(static_cast<int>(planned.index));
-  } catch (const FileError&) {
-    throw;
-  } catch (const Error&) {
-    return nullptr;  // The caller reports the value as unproven; committing it would report the cause.
-  }
+  TensorPtr result;
+  // Without one, the caller reports the value as unproven; committing it would report the cause.
+  failureOf([&] { result = computed(static_cast<int>(planned.index)); });
+  return result;
 }
 
 }  // namespace graft

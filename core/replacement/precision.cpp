@@ -94,17 +94,15 @@ TensorPtr widerResult(Call call, size_t output, const Tensor& result) {
   if (call.op.isOneOf({"Cast", "CastLike"})) return isPlain(call.type(0).element) ? call.inputs[0].constant : nullptr;
   const DataType wider = result.element() == DataType::Float16 ? DataType::Float : DataType::Double;
   if (result.element() == wider) return nullptr;
-  try {
+  TensorPtr exact;
+  // The runtime may have no kernel for the wider type.
+  failureOf([&] {
     for (Input& input : call.inputs) {
       if (input && input.constant->element() == result.element()) input = Input::of(widened(input.constant, wider));
     }
-    const TensorPtr exact = compute(call)[output];
-    return isReal(exact->element()) && exact->sizes() == result.sizes() ? exact : nullptr;
-  } catch (const FileError&) {
-    throw;
-  } catch (const Error&) {
-    return nullptr;  // The runtime has no kernel for the wider type.
-  }
+    exact = compute(call)[output];
+  });
+  return exact && isReal(exact->element()) && exact->sizes() == result.sizes() ? exact : nullptr;
 }
 
 void checkFinite(const Call& call, const Tensor& result, NonFinite found) {

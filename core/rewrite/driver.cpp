@@ -1,5 +1,5 @@
-// Every edit appends the nodes that it touched to one log. A rule searches the whole model once, and from then on only
-// near what the log has gained since its last turn, so the work is proportional to the changes.
+// Rules take turns in their order, and after a turn that changed anything the first rule is next. Each has a worklist
+// that the edits feed, so the work is proportional to the changes.
 #include "core/rewrite/driver.h"
 
 #include <ranges>
@@ -11,11 +11,14 @@
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/match/matcher.h"
-#include "core/match/roots.h"
 #include "core/ops/infer_model.h"
 #include "core/rewrite/commit.h"
 #include "core/rewrite/pass.h"
 #include "core/rewrite/size_budget.h"
+#include "core/base/self_check.h"
+#include "core/rewrite/worklist.h"
+#include "core/graph/invariants.h"
+#include <cassert>
 
 namespace graft {
 namespace {
@@ -45,13 +48,8 @@ class Driver {
  public:
   Driver(Model& model, const Rules& rules, std::stop_token stop) : model_(model), stop_(std::move(stop)) {
     for (const Rule* rule : rules) {
-      if (!rule->changesModel()) continue;
-      Runner& runner =
-          runners_.emplace_back(rule, rule->isPass ? makePass(rule->name, model) : nullptr, Matcher(model, *rule));
-      for (const Op op : rule->ops) {
-        runner.names.resize(std::max<size_t>(runner.names.size(), op.index() + 1));
-        runner.names[op.index()] = true;
-      }
+      if (rule->changesModel())
+        runners_.emplace_back(rule, rule->isPass ? makePass(rule->name, model) : nullptr, Matcher(model, *rule));
     }
   }
   Driver(const Driver&) = delete;
@@ -62,9 +60,11 @@ class Driver {
     budget_ = rewriteBudget(model_);
     mostRewrites_ = mostRewrites;
     sizeBudget_.emplace(model_);
+    log_.emplace(model_);
+    for (Runner& runner : runners_) runner.worklist.emplace(*log_, *runner.rule);
     do {
       takeTurns();
-    } while (retryPostponed());
+    } while (retryPostponed() || findsMoreAfresh());
     for (Runner& runner : runners_) {
       if (runner.metSearchLimit || runner.steps > stepLimit_) {
         result_.warnings.push_back(
@@ -77,6 +77,7 @@ class Driver {
       runner.pass->sweep(transaction);
       if (!transaction.edit().changes.empty()) result_.edits.push_back(transaction.commit());
     }
+    if (isSelfChecking()) checkInvariants(model_);
     return std::exchange(result_, {});
   }
 
@@ -92,19 +93,19 @@ class Driver {
     const Rule* rule;
     std::unique_ptr<Pass> pass;
     Matcher matcher;
-    /// By operator index.
-    std::vector<bool> names;
-    std::optional<size_t> logRead;
+    /// Only in a run that settles.
+    std::optional<Worklist> worklist;
     std::set<NodeId> givenUp;
     /// The roots of the sites for which the size budget had no room.
-    std::vector<NodeId> postponed;
+    std::set<NodeId> postponed;
     int64_t steps = 0;
     bool metSearchLimit = false;
   };
 
-  struct Touched {
-    NodeId node;
-    uint32_t op;
+  /// A turn that was tried ahead of its time.
+  struct IdleTurn {
+    int64_t steps = 0;
+    Dependents dependents;
   };
 
   bool hasEnough() const { return result_.edits.size() >= mostRewrites_; }
@@ -112,8 +113,8 @@ class Driver {
   void takeTurns() {
     for (size_t next = 0; !hasEnough() && (next = skipIdleTurns(next)) < runners_.size();) {
       const size_t before = result_.edits.size();
-      std::vector<NodeId> roots = rootsFor(runners_[next]);
-      runners_[next].logRead = log_.size();
+      std::vector<NodeId> roots = runners_[next].worklist->roots();
+      runners_[next].worklist->advance();
       run(runners_[next], std::move(roots));
       next = result_.edits.size() > before ? 0 : next + 1;
     }
@@ -123,19 +124,36 @@ class Driver {
   bool retryPostponed() {
     const size_t before = result_.edits.size();
     for (Runner& runner : runners_) {
-      std::vector<NodeId> roots = std::exchange(runner.postponed, {});
-      sortUnique(roots);
+      std::vector<NodeId> roots(runner.postponed.begin(), runner.postponed.end());
+      runner.postponed.clear();
       model_.sortNodes(roots);
       run(runner, std::move(roots));
     }
     return result_.edits.size() > before;
   }
 
+  /// Searches the whole model again for the users' rules, so that no gap in a read set leaves one of their matches. The
+  /// self-check does so for every rule, which is how the tests hold the built-in ones to it.
+  bool findsMoreAfresh() {
+    const size_t before = result_.edits.size();
+    if (before == 0) return false;
+    for (Runner& runner : runners_) {
+      if (runner.rule->span.source->builtIn && !isSelfChecking()) continue;
+      runner.worklist->restart();
+      if (runner.pass) runner.pass = makePass(runner.rule->name, model_);
+    }
+    takeTurns();
+    if (result_.edits.size() == before) return false;
+    if (const Edit& missed = result_.edits[before]; isSelfChecking())
+      selfCheckFailed(fmt::format("the worklist of `{}` missed {}", missed.rule, missed.site));
+    return true;
+  }
+
   void warnOfPostponed(const Runner& runner) {
     if (runner.postponed.empty()) return;
     const size_t others = runner.postponed.size() - 1;
     result_.warnings.push_back(fmt::format("`{}` left {}{}: the model would grow", runner.rule->name,
-                                           labelOf(model_, runner.postponed[0]),
+                                           labelOf(model_, *runner.postponed.begin()),
                                            others == 0 ? " as it is" : " and " + counted(others, "other site")));
   }
 
@@ -150,137 +168,83 @@ class Driver {
     constexpr size_t workForThreads = 20'000;
     size_t end = first;
     size_t work = 0;
-    for (; end < runners_.size() && !runners_[end].pass; ++end) {
-      const std::optional<size_t> read = runners_[end].logRead;
-      work += read ? log_.size() - *read : model_.nodeCount();
-    }
+    for (; end < runners_.size() && !runners_[end].pass; ++end) work += runners_[end].worklist->work();
     if (work < workForThreads || end - first < 2 || coreCount() == 1) return first;
     std::atomic<size_t> firstBusy = end;
-    std::vector<int64_t> steps(end - first);
-    forEachInParallel(steps.size(), [&](size_t offset) {
+    std::vector<IdleTurn> turns(end - first);
+    forEachInParallel(turns.size(), [&](size_t offset) {
       const size_t index = first + offset;
-      if (isIdle(runners_[index], steps[offset], [&] { return index < firstBusy; })) return;
+      if (isIdle(runners_[index], turns[offset], [&] { return index < firstBusy; })) return;
       for (size_t known = firstBusy; index < known && !firstBusy.compare_exchange_weak(known, index);) {
       }
     });
     for (size_t index = first; index < firstBusy; ++index) {
-      runners_[index].logRead = log_.size();
-      runners_[index].steps += steps[index - first];
+      Runner& runner = runners_[index];
+      runner.worklist->advance();
+      runner.worklist->dependents().add(turns[index - first].dependents);
+      runner.steps += turns[index - first].steps;
     }
     return firstBusy;
   }
 
   /// Whether a pattern's turn would end with no match and within its limits. It gives up once `matters` says no.
   template <class Test>
-  bool isIdle(Runner& runner, int64_t& steps, Test matters) const {
+  bool isIdle(Runner& runner, IdleTurn& turn, Test matters) const {
     if (runner.steps > stepLimit_) return true;
-    return matters() && std::ranges::none_of(rootsFor(runner) | std::views::reverse, [&](NodeId root) {
+    ReadSet reads;
+    return matters() && std::ranges::none_of(runner.worklist->roots() | std::views::reverse, [&](NodeId root) {
              throwIfStopped(stop_);
              if (runner.givenUp.contains(root)) return false;
+             reads.clear();
              const bool matches = runner.matcher.match(root).has_value();
-             steps += runner.matcher.last().steps;
-             return matches || runner.matcher.last().gaveUp || runner.steps + steps > stepLimit_ || !matters();
+             if (!reads.sawOnlyNearby()) turn.dependents.add(root, reads);
+             turn.steps += runner.matcher.last().steps;
+             return matches || runner.matcher.last().gaveUp || runner.steps + turn.steps > stepLimit_ || !matters();
            });
   }
 
-  std::vector<NodeId> rootsFor(const Runner& runner) const {
-    const std::optional<size_t> from = runner.logRead;
-    if (!from) return runner.pass ? model_.nodes() : possibleRoots(model_, *runner.rule);
-    std::vector<NodeId> touched;
-    for (const Touched& entry : std::span(log_).subspan(*from)) {
-      const bool concerns = runner.pass || (entry.op < runner.names.size() && runner.names[entry.op]);
-      if (concerns && model_[entry.node].alive) touched.push_back(entry.node);
-    }
-    if (!runner.pass) return touched.empty() ? touched : possibleRootsNear(model_, *runner.rule, std::move(touched));
-    runner.pass->addDependents(touched);
-    sortUnique(touched);
-    model_.sortNodes(touched);
-    return touched;
-  }
-
   void run(Runner& runner, std::vector<NodeId> roots) {
+    const size_t before = result_.edits.size();
     // Patterns go from consumers to producers, so that a match comes before the smaller ones inside it.
     if (!runner.pass) std::ranges::reverse(roots);
+    // A trial's reads are its caller's to note.
+    std::optional<ReadSet> reads;
+    if (log_) reads.emplace();
     for (const NodeId root : roots) {
       throwIfStopped(stop_);
-      if (hasEnough() || runner.steps > stepLimit_) return;
+      if (hasEnough() || runner.steps > stepLimit_) break;
       if (!model_[root].alive || runner.givenUp.contains(root)) continue;
+      if (reads) reads->clear();
       std::optional<PassSite> site = runner.pass ? runner.pass->find(root) : std::nullopt;
       std::optional<Attempt> match = runner.pass ? std::nullopt : runner.matcher.match(root);
+      if (reads && !reads->sawOnlyNearby()) runner.worklist->dependents().add(root, *reads);
       runner.steps += runner.matcher.last().steps;
       runner.metSearchLimit |= runner.matcher.last().gaveUp;
-      if (!site && !match) continue;
-      if (!fitsSizeBudget(*runner.rule, root, match)) {
-        runner.postponed.push_back(root);
-        continue;
-      }
-      try {
-        result_.edits.push_back(site ? commitPass(model_, *runner.rule, *runner.pass, *site) : commit(model_, *match));
-      } catch (const FileError&) {
-        throw;
-      } catch (const Error& error) {
-        runner.givenUp.insert(root);
-        result_.warnings.push_back(
-            fmt::format("`{}` left {} as it is: {}", runner.rule->name, labelOf(model_, root), error.what()));
-        continue;
-      }
-      logTouched(result_.edits.back());
-      if (sizeBudget_) sizeBudget_->record(result_.edits.back());
-      // A rule that rebuilds a very wide node once for each of its inputs would take quadratic time and memory.
-      constexpr int64_t stepsPerInput = 20;
-      for (const NodeId added : result_.edits.back().added)
-        runner.steps += stepsPerInput * std::ssize(model_[added].inputs);
-      if (result_.edits.size() > budget_) giveUp();
+      if (site || match) rewrite(runner, root, site, match);
     }
+    if (log_) log_->add(std::span(result_.edits).subspan(before));
   }
 
-  void logTouched(const Edit& edit) {
-    constexpr size_t wide = 64;
-    const auto node = [&](NodeId id) {
-      if (id && model_[id].alive && (log_.empty() || log_.back().node != id))
-        log_.push_back({id, model_[id].op.index()});
-    };
-    const auto producer = [&](ValueId value) {
-      if (value && !model_[value].constant) node(model_[value].producer);
-    };
-    const auto users = [&](ValueId value) {
-      for (const Use& use : model_[value].uses) node(use.node);
-    };
-    const auto inputs = [&](NodeId id) {
-      const std::vector<ValueId>& own = model_[id].inputs;
-      std::span<const ValueId> changed = own;
-      // Where a wide node takes the place of its like, the inputs at either end keep a reader of the same kind.
-      for (const NodeId other : own.size() <= wide ? std::span<const NodeId>()
-                                : model_[id].alive ? edit.removed
-                                                   : edit.added) {
-        const std::vector<ValueId>& theirs = model_[other].inputs;
-        if (model_[other].op != model_[id].op || theirs.size() <= wide) continue;
-        const auto front = std::ranges::mismatch(own, theirs).in1;
-        const auto back = std::mismatch(own.rbegin(), own.rend(), theirs.rbegin(), theirs.rend()).first.base();
-        changed = {std::min(front, back), std::max(front, back)};
-        break;
-      }
-      std::ranges::for_each(changed, producer);
-    };
-    for (const Change& item : edit.changes) {
-      std::visit(Overloaded{
-                     [&](const change::NodeAlive& c) {
-                       node(c.node);
-                       inputs(c.node);
-                     },
-                     [&](const change::Input& c) {
-                       node(c.node);
-                       producer(c.value);
-                     },
-                     [&](const change::Output& c) { node(c.node); },
-                     [&](const change::ValueFacts& c) {
-                       producer(c.value);
-                       users(c.value);
-                     },
-                     [](const auto&) {},
-                 },
-                 item);
+  void rewrite(Runner& runner, NodeId root, const std::optional<PassSite>& site, std::optional<Attempt>& match) {
+    assert(site.has_value() != match.has_value());
+    if (!fitsSizeBudget(*runner.rule, root, match)) {
+      runner.postponed.insert(root);
+      return;
     }
+    const auto failure = failureOf([&] {
+      result_.edits.push_back(site ? commitPass(model_, *runner.rule, *runner.pass, *site) : commit(model_, *match));
+    });
+    if (failure) {
+      runner.givenUp.insert(root);
+      result_.warnings.push_back(fmt::format("`{}` left {} as it is: {}", runner.rule->name, labelOf(model_, root), *failure));
+      return;
+    }
+    if (sizeBudget_) sizeBudget_->record(result_.edits.back());
+    // A rule that rebuilds a very wide node once for each of its inputs would take quadratic time and memory.
+    constexpr int64_t stepsPerInput = 20;
+    for (const NodeId added : result_.edits.back().added)
+      runner.steps += stepsPerInput * std::ssize(model_[added].inputs);
+    if (result_.edits.size() > budget_) giveUp();
   }
 
   [[noreturn]] void giveUp() const {
@@ -294,7 +258,7 @@ class Driver {
   Model& model_;
   std::stop_token stop_;
   std::vector<Runner> runners_;
-  std::vector<Touched> log_;
+  std::optional<ChangeLog> log_;
   int64_t stepLimit_ = ruleStepLimit(model_);
   size_t budget_ = SIZE_MAX, mostRewrites_ = SIZE_MAX;
   /// Sites that the user picks are made whatever they cost.

@@ -13,7 +13,7 @@ struct PassSite {
   /// What the pass found, for its own use.
   std::vector<ValueId> values;
   bool removesNode = true;
-  /// The earlier nodes whose sightings it rests on.
+  /// The earlier nodes that it recalled.
   std::vector<NodeId> witnesses;
 };
 
@@ -37,8 +37,8 @@ class PassMemory {
   virtual void remember(size_t key, Occurrence occurrence) = 0;
 };
 
-/// A pass sees each node at least once, producers first, and again whenever its surroundings change. What it has
-/// seen goes into its memory, but the model changes under it.
+/// A pass sees each node at least once, producers first, and again whenever the node, one of its values or
+/// something in its ReadSet changes. What it has seen goes into its memory, but the model changes under it.
 class Pass {
  public:
   explicit Pass(const Model& model);
@@ -49,8 +49,6 @@ class Pass {
   virtual std::optional<PassSite> find(NodeId id) = 0;
   /// Throws where it turns out not to be possible.
   virtual void apply(Transaction& transaction, const PassSite& site) = 0;
-  /// For a pass that looks further than a node's neighbours: adds the nodes at which a change of these may matter.
-  virtual void addDependents(std::vector<NodeId>& /*touched*/) {}
   /// Removes what belongs to no node. Called once all rules have settled.
   virtual void sweep(Transaction& /*transaction*/) {}
 

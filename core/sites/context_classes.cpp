@@ -1,177 +1,307 @@
-// Each node starts with a hash of its own, and mixes in those of its producers once for each step of the reach.
-// Distances in the model's order tell one value that is read twice from two that look alike.
+// Each value and node is written as a list of numbers, and equal lists get one number. Then each node's number is
+// combined with those of its producers, once for each step of the reach. Lists are compared whole, so no class rests on
+// a hash.
+//
+// A search can tell one value that is read twice from two that look alike. Every edge therefore says which value it
+// leads to: by its length in the model's order, which repeats from layer to layer, or else as Places has it.
 #include "core/sites/context_classes.h"
 
 #include <absl/container/flat_hash_map.h>
 
-#include <span>
+#include <bit>
 
 #include "core/base/algorithm.h"
-#include "core/base/parallel.h"
+#include "core/base/self_check.h"
 #include "core/graph/read_set.h"
-#include "core/graph/size_kind.h"
 
 namespace graft {
 namespace {
 
-/// Distances from this one on are not told apart.
+using Code = std::vector<int64_t>;
+using Places = ContextClasses::Places;
+
+/// What lies further back than this is most likely not part of the same layer.
 constexpr int64_t farAway = 1000;
+constexpr int64_t nothing = INT64_MIN;
 
-/// Hashes facts. Each layer makes its own symbols for the sizes that it does not know, so these count by how far back
-/// they were made.
-class FactHashes {
+/// Gives equal keys one number, counting from 0.
+template <class Key>
+class Interner {
  public:
-  /// In the order of ranks.
-  void see(const Facts& facts, int64_t rank) {
-    if (!facts.type.shape) return;
-    for (size_t axis = 0; axis < facts.type.shape->size(); ++axis) {
-      const Dim size = (*facts.type.shape)[axis];
-      if (!size.isSymbolic()) continue;
-      const auto [entry, isNew] = births_.try_emplace(size.hash(), rank, axis);
-      if (isNew) entry->second.kind = (isLength(size) ? 1 : 0) + (isPositive(size) ? 2 : 0);
-      entry->second.isLocal = isNew ? size.isAnonymous() : entry->second.isLocal && rank - entry->second.rank < farAway;
-    }
-  }
-
-  size_t of(const Facts& facts, int64_t rank) const {
-    size_t hash = hashCombine(static_cast<size_t>(facts.type.element), facts.type.composite != nullptr);
-    if (facts.type.shape) hash = of(*facts.type.shape, rank, hash);
-    return facts.elements ? of(*facts.elements, rank, hash) : hash;
-  }
+  uint32_t operator()(const Key& key) { return numbers_.try_emplace(key, numbers_.size()).first->second; }
+  uint32_t size() const { return numbers_.size(); }
 
  private:
-  struct Birth {
-    int64_t rank;
-    size_t axis;
-    bool isLocal = false;
-    /// Whether it can be 0, and when.
-    size_t kind = 0;
-  };
-
-  size_t of(const std::vector<Dim>& sizes, int64_t rank, size_t hash) const {
-    for (const Dim size : sizes) {
-      const auto birth = size.isSymbolic() ? births_.find(size.hash()) : births_.end();
-      const bool isRecent = birth != births_.end() && birth->second.isLocal && rank - birth->second.rank < farAway;
-      hash = hashCombine(hash, isRecent ? hashCombine(rank - birth->second.rank + 1, birth->second.axis) : size.hash());
-      if (isRecent) hash = hashCombine(hash, birth->second.kind);
-    }
-    return hashCombine(hash, sizes.size());
-  }
-
-  absl::flat_hash_map<size_t, Birth> births_;
+  absl::flat_hash_map<Key, uint32_t> numbers_;
 };
 
-size_t hashOf(const Attribute& attribute) {
-  size_t hash = hashCombine(std::hash<std::string>{}(attribute.name), std::hash<std::string>{}(attribute.reference));
-  if (const auto* one = attribute.get<int64_t>()) return hashCombine(hash, *one);
-  if (const auto* one = attribute.get<float>()) return hashCombine(hash, std::hash<float>{}(*one));
-  const auto* tensor = attribute.get<TensorPtr>();
-  if (const auto* texts = tensor ? &(*tensor)->strings() : attribute.get<std::vector<std::string>>()) {
-    for (const std::string& item : *texts) hash = hashCombine(hash, std::hash<std::string>{}(item));
-  }
-  if (tensor)
-    return hashCombine(hash, isWeight(**tensor) ? static_cast<size_t>((*tensor)->count()) : (*tensor)->fingerprint());
-  if (const auto* floats = attribute.get<std::vector<float>>()) {
-    for (const float item : *floats) hash = hashCombine(hash, std::hash<float>{}(item));
-    return hash;
-  }
-  if (!attribute.get<Sizes>()) return hashCombine(hash, std::hash<std::string>{}(attribute.text()));
-  for (const int64_t item : *attribute.get<Sizes>()) hash = hashCombine(hash, item);
-  return hash;
+bool isSmall(const Tensor& tensor) {
+  return !isWeight(tensor) && tensor.element() != DataType::String && tensor.hasData();
 }
 
-/// Hashes nodes and values, without their producers.
-class OwnHashes {
- public:
-  explicit OwnHashes(const Model& model) : model_(model), ranks_(model.nodeCapacity()), values_(model.valueCapacity()) {
-    int64_t rank = 0;
-    for (const NodeId id : model.nodes()) {
-      ranks_[id.index] = model[id].isConstant() ? rank : ++rank;
-      for (const ValueId output : model[id].outputs) {
-        if (output) facts_.see(model[output].facts, rank);
+/// Equal small constants count as one value, wherever they are.
+bool hasIdentity(const Value& value) { return !value.constant || !isSmall(*value.constant); }
+
+NodeId computedBy(const Value& value) { return value.constant ? NodeId() : value.producer; }
+
+/// By value: the rank of its producer, or else of its first user.
+std::vector<int64_t> anchorsOf(const Model& model, const std::vector<int64_t>& ranks) {
+  std::vector<int64_t> anchors(model.valueCapacity(), INT32_MAX);
+  for (uint32_t i = 0; i < anchors.size(); ++i) {
+    const Value& value = model[ValueId{i}];
+    if (const NodeId producer = computedBy(value)) {
+      anchors[i] = ranks[producer.index];
+    } else {
+      for (const Use& use : value.uses) anchors[i] = std::min(anchors[i], ranks[use.node.index]);
+    }
+  }
+  return anchors;
+}
+
+/// Marks `level` and all that a search can reach above it.
+void markShared(const Model& model, std::vector<ValueId> level, std::vector<bool>& isShared) {
+  std::vector<bool> seen(model.nodeCapacity());
+  for (int steps = 0; steps <= ContextClasses::reaches.back() + 1 && !level.empty(); ++steps) {
+    for (const ValueId id : std::exchange(level, {})) {
+      if (!id) continue;
+      isShared[id.index] = true;
+      const NodeId producer = computedBy(model[id]);
+      if (!producer || seen[producer.index]) continue;
+      seen[producer.index] = true;
+      append(level, model[producer].inputs);
+      for (const ValueId output : model[producer].outputs) {
+        if (output) isShared[output.index] = true;
       }
     }
-    forEachBlockInParallel(values_.size(), [&](size_t i) { values_[i] = summaryOf({static_cast<uint32_t>(i)}); });
+  }
+}
+
+/// Sorts the values that are read from far off, and what lies above them, into detached and shared.
+void placeFarValues(const Model& model, const std::vector<NodeId>& nodes, const std::vector<int64_t>& anchors,
+                    Places& places) {
+  std::vector<ValueId> far;
+  for (const NodeId id : nodes) {
+    std::ranges::copy_if(model[id].inputs, std::back_inserter(far), [&](ValueId input) {
+      return input && std::abs(places.ranks[id.index] - anchors[input.index]) >= farAway;
+    });
+  }
+  std::vector<ValueId> shared;
+  while (!far.empty()) {
+    const ValueId id = far.back();
+    far.pop_back();
+    if (!id || !hasIdentity(model[id])) continue;
+    const NodeId producer = computedBy(model[id]);
+    if (model[id].uses.size() > 1 || (producer && model[producer].outputs.size() > 1)) {
+      shared.push_back(id);
+    } else if (producer && !places.isDetached[producer.index]) {
+      places.isDetached[producer.index] = true;
+      append(far, model[producer].inputs);
+    }
+  }
+  markShared(model, std::move(shared), places.isShared);
+}
+
+/// Numbers nodes by themselves and their values, without their producers.
+class OwnClasses {
+ public:
+  OwnClasses(const Model& model, const std::vector<NodeId>& nodes, const Places& places,
+             const std::vector<int64_t>& anchors)
+      : model_(model), places_(places), anchors_(anchors), values_(model.valueCapacity(), unnumbered) {
+    for (const NodeId id : nodes) {
+      for (const ValueId input : model[id].inputs) {
+        if (input && !model[input].producer) noteSymbols(input);
+      }
+      for (const ValueId output : model[id].outputs) {
+        if (output) noteSymbols(output);
+      }
+    }
   }
 
-  size_t of(NodeId id) const {
+  uint32_t of(NodeId id) {
     const Node& node = model_[id];
-    size_t hash = hashCombine(hashCombine(node.op.index(), node.graph.index), node.inputs.size());
-    for (const Attribute& attribute : node.attributes) hash = hashCombine(hash, hashOf(attribute));
-    for (const ValueId output : node.outputs) hash = hashCombine(hash, output ? values_[output.index].hash : 0);
+    nodeCode_ = {node.op.index(), node.graph.index, numberOf(node.overload), std::ssize(node.inputs),
+                 std::ssize(node.outputs)};
+    for (const ValueId output : node.outputs) nodeCode_.push_back(of(output));
     for (const ValueId input : node.inputs) {
-      hash = hashCombine(hash, input ? values_[input.index].hash : 0);
-      if (!input || values_[input.index].anchor < 0) continue;
-      const int64_t distance = ranks_[id.index] - values_[input.index].anchor;
-      // What lies far back and has other users too is most likely one value that all layers read.
-      hash = hashCombine(hash, distance < farAway               ? distance
-                               : model_[input].uses.size() == 1 ? farAway
-                                                                : farAway + 1 + input.index);
+      nodeCode_.push_back(of(input));
+      nodeCode_.push_back(input && hasIdentity(model_[input]) ? lengthOf(input, id) : nothing);
     }
-    return hash;
+    for (const Attribute& attribute : node.attributes) add(attribute, nodeCode_);
+    return nodes_(nodeCode_);
   }
 
  private:
-  struct Summary {
-    size_t hash = 0;
-    /// The rank of its producer or first user. None where the hash tells all.
-    int64_t anchor = -1;
+  static constexpr int64_t unnumbered = -1;
+
+  /// Where a fresh symbol first shows. Each layer makes its own, and those count by how far back they were made.
+  struct Birth {
+    int64_t rank, ordinal;
+    bool isLocal = true;
   };
 
-  Summary summaryOf(ValueId id) const {
-    const Value& value = model_[id];
-    size_t hash = facts_.of(value.facts, value.producer ? ranks_[value.producer.index] : INT32_MAX);
-    hash = hashCombine(hash, value.producer ? model_[value.producer].op.index() : 0);
-    hash = hashCombine(hashCombine(hash, value.graph.index), value.slot);
-    hash = hashCombine(hash, (value.outputCount > 0 ? 4 : 0) + (value.isInput ? 2 : 0) + (value.constant ? 1 : 0));
-    if (value.constant && value.constant->element() == DataType::String) return {hashCombine(hash, id.index)};
-    if (value.constant && !isWeight(*value.constant))
-      return {value.facts.elements ? hash : hashCombine(hash, value.constant->fingerprint())};
-    if (value.uses.size() > ReadSet::hubUsers) return {hashCombine(hash, id.index)};
+  /// Of the edge from a value to a reader, if that is what tells the value.
+  int64_t lengthOf(ValueId value, NodeId reader) const {
+    const int64_t length = places_.ranks[reader.index] - anchors_[value.index];
+    return places_.isDetached[reader.index] || std::abs(length) >= farAway ? nothing : length;
+  }
 
-    const bool isComputed = value.producer && !value.constant;
-    int64_t anchor = isComputed ? ranks_[value.producer.index] : INT32_MAX;
-    for (const Use& use : isComputed ? std::span<const Use>() : value.uses)
-      anchor = std::min(anchor, ranks_[use.node.index]);
-    for (const Use& use : value.uses) {
-      const size_t place = hashCombine(std::min(ranks_[use.node.index] - anchor, farAway), use.slot);
-      hash += hashCombine(hashCombine(place, model_[use.node].op.index()), 1);
+  int64_t numberOf(const std::string& text) { return text.empty() ? nothing : texts_(text); }
+
+  static void addSizes(const Facts& facts, Code& code, const std::function<void(int64_t)>& addFresh) {
+    for (const Shape* sizes : {facts.type.shape ? &*facts.type.shape : nullptr, facts.elements.get()}) {
+      code.push_back(sizes ? std::ssize(*sizes) : nothing);
+      for (size_t i = 0; sizes && i < sizes->size(); ++i) (*sizes)[i].encode(code, addFresh);
     }
-    return {hash, anchor};
+  }
+
+  void noteSymbols(ValueId id) {
+    const Value& value = model_[id];
+    if (value.constant) return;
+    valueCode_.clear();
+    addSizes(value.facts, valueCode_, [this, id](int64_t symbol) {
+      const int64_t rank = anchors_[id.index];
+      const NodeId producer = model_[id].producer;
+      const auto [entry, isNew] = births_.try_emplace(symbol, rank, 0);
+      if (isNew) entry->second.ordinal = birthsAt_[rank]++;
+      entry->second.isLocal &= producer && !places_.isDetached[producer.index] && !places_.isShared[id.index] &&
+                               rank - entry->second.rank < farAway;
+    });
+  }
+
+  int64_t of(ValueId id) {
+    if (!id) return nothing;
+    if (values_[id.index] == unnumbered) values_[id.index] = number(id);
+    return values_[id.index];
+  }
+
+  uint32_t number(ValueId id) {
+    const Value& value = model_[id];
+    const Type& type = value.facts.type;
+    const auto flag = [](bool isSet) -> int64_t { return isSet ? 1 : 0; };
+    valueCode_ = {static_cast<int64_t>(type.element),
+                  type.composite ? texts_(*type.composite) : nothing,
+                  value.producer ? model_[value.producer].op.index() : nothing,
+                  value.graph.index,
+                  value.slot,
+                  2 * flag(value.outputCount > 0) + flag(value.isOutput()),
+                  4 * flag(value.isInput) + 2 * flag(value.constant != nullptr) + flag(value.initializer != nullptr)};
+    addSizes(value.facts, valueCode_, [this, id](int64_t symbol) {
+      const Birth& birth = births_.at(symbol);
+      valueCode_.push_back(birth.isLocal ? anchors_[id.index] - birth.rank : nothing);
+      valueCode_.push_back(birth.isLocal ? birth.ordinal : symbol);
+    });
+    if (!hasIdentity(value)) {
+      if (!value.facts.elements) valueCode_.push_back(numberOf(*value.constant->bytes()));
+    } else if (places_.isShared[id.index] || value.uses.size() > ReadSet::hubUsers ||
+               (value.constant && (!isWeight(*value.constant) || !value.constant->hasData()))) {
+      valueCode_.insert(valueCode_.end(), {nothing, id.index});
+    } else {
+      users_.clear();
+      for (const Use& use : value.uses)
+        users_.push_back({lengthOf(id, use.node), use.slot, model_[use.node].op.index(), model_[use.node].graph.index});
+      std::ranges::sort(users_);
+      for (const auto& user : users_) append(valueCode_, user);
+    }
+    return valueCodes_(valueCode_);
+  }
+
+  void add(const Attribute& attribute, Code& code) {
+    code.insert(code.end(), {numberOf(attribute.name), numberOf(attribute.reference), numberOf(attribute.extra),
+                             static_cast<int64_t>(attribute.content.index())});
+    const auto numberFor = Overloaded{
+        [](std::monostate) { return nothing; },
+        [](float real) -> int64_t { return std::bit_cast<int32_t>(real); },
+        [](int64_t whole) { return whole; },
+        [](GraphId graph) -> int64_t { return graph.index; },
+        [&](const std::string& text) { return numberOf(text); },
+    };
+    const auto addList = [&](const auto& items) {
+      code.push_back(std::ssize(items));
+      for (const auto& item : items) code.push_back(numberFor(item));
+    };
+    std::visit(Overloaded{
+                   [&](const TensorPtr& tensor) {
+                     code.push_back(static_cast<int64_t>(tensor->element()));
+                     code.push_back(isSmall(*tensor) ? numberOf(*tensor->bytes()) : nothing);
+                     addList(tensor->sizes());
+                     addList(tensor->strings());
+                   },
+                   [&]<class Item>(const std::vector<Item>& items) { addList(items); },
+                   [&](const auto& one) { code.push_back(numberFor(one)); },
+               },
+               attribute.content);
   }
 
   const Model& model_;
-  std::vector<int64_t> ranks_;
-  FactHashes facts_;
-  std::vector<Summary> values_;
+  const Places& places_;
+  const std::vector<int64_t>& anchors_;
+  absl::flat_hash_map<int64_t, Birth> births_;
+  absl::flat_hash_map<int64_t, int64_t> birthsAt_;
+  std::vector<int64_t> values_;
+  Interner<Code> nodes_, valueCodes_;
+  Interner<std::string> texts_;
+  /// Kept to save allocations.
+  Code nodeCode_, valueCode_;
+  std::vector<std::array<int64_t, 4>> users_;
 };
 
 }  // namespace
 
-ContextClasses::ContextClasses(const Model& model) {
-  const OwnHashes own(model);
-  std::vector<size_t> hashes(model.nodeCapacity());
-  forEachBlockInParallel(hashes.size(), [&](size_t i) {
-    if (const NodeId id{static_cast<uint32_t>(i)}; model[id].alive) hashes[i] = own.of(id);
-  });
-  struct Edge {
-    uint32_t reader, producer;
-  };
-  std::vector<Edge> edges;
-  for (uint32_t i = 0; i < hashes.size(); ++i) {
-    if (hashes[i] == 0) continue;
-    for (const ValueId input : model[NodeId{i}].inputs) {
-      if (input && model[input].producer && !model[input].constant) edges.push_back({i, model[input].producer.index});
+ContextClasses::ContextClasses(const Model& model)
+    : model_(model),
+      places_{std::vector<int64_t>(model.nodeCapacity()), std::vector<bool>(model.nodeCapacity()),
+              std::vector<bool>(model.valueCapacity())} {
+  const std::vector<NodeId> nodes = model.nodes();
+  int64_t rank = 0;
+  for (const NodeId id : nodes) places_.ranks[id.index] = model[id].isConstant() ? rank : ++rank;
+  const std::vector<int64_t> anchors = anchorsOf(model, places_.ranks);
+  placeFarValues(model, nodes, anchors, places_);
+
+  OwnClasses own(model, nodes, places_, anchors);
+  std::vector<uint32_t> classes(model.nodeCapacity());
+  std::vector<std::pair<uint32_t, uint32_t>> edges;
+  // Numbers from here on are new, so that a combination never equals a class that stays as it is.
+  uint32_t firstFree = 0;
+  for (const NodeId id : nodes) {
+    classes[id.index] = own.of(id);
+    firstFree = std::max(firstFree, classes[id.index] + 1);
+    for (const ValueId input : model[id].inputs) {
+      if (const NodeId producer = input ? computedBy(model[input]) : NodeId()) edges.emplace_back(id.index, producer.index);
     }
   }
-  std::vector<size_t> before;
   for (size_t level = 0, step = 0; level < reaches.size(); ++level) {
     for (; std::cmp_less(step, reaches[level]); ++step) {
-      before = hashes;
-      for (const Edge edge : edges) hashes[edge.reader] = hashCombine(hashes[edge.reader], before[edge.producer]);
+      const std::vector<uint32_t> before = classes;
+      Interner<uint64_t> pairs;
+      for (const auto& [reader, producer] : edges)
+        classes[reader] = firstFree + pairs(uint64_t{classes[reader]} << 32U | before[producer]);
+      firstFree += pairs.size();
     }
-    hashes_[level] = hashes;
+    classes_[level] = classes;
   }
+}
+
+void ContextClasses::addPlace(NodeId node, NodeId root, std::vector<int64_t>& code) const {
+  while (places_.isDetached[node.index]) {
+    const Use use = model_[model_[node].outputs[0]].uses[0];
+    code.insert(code.end(), {nothing, use.slot});
+    node = use.node;
+  }
+  const int64_t distance = places_.ranks[root.index] - places_.ranks[node.index];
+  const auto isShared = [&](ValueId output) { return output && places_.isShared[output.index]; };
+  // The class of a node with shared outputs says which it is.
+  code.push_back(std::abs(distance) >= farAway && std::ranges::any_of(model_[node].outputs, isShared) ? INT64_MAX : distance);
+}
+
+const ContextClasses* LazyContextClasses::forSearches(size_t count) const {
+  // A search for a near miss takes about as long as sorting this many nodes.
+  constexpr size_t nodesPerSearch = 25;
+  constexpr size_t fewSearches = 300;
+  const std::scoped_lock lock(mutex_);
+  if (count > fewSearches) searches_ += count;
+  // The self-check is to try them on small models too.
+  if (!known_ && (searches_ * nodesPerSearch > model_.nodeCount() || isSelfChecking())) known_.emplace(model_);
+  return known_ ? &*known_ : nullptr;
 }
 
 }  // namespace graft

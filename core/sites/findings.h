@@ -37,16 +37,10 @@ struct Findings {
 std::vector<Findings> findSites(Model& model, const Rules& rules, const Rules& helpers,
                                 const std::stop_token& stop = {});
 
-/// Fills in the remedies of all near misses.
-void findRemedies(Model& model, std::vector<Findings>& all, const Rules& helpers, const std::stop_token& stop);
-
+/// A rule's closest attempt at one node.
 struct Closest {
   const Rule* rule;
   Site site;
 };
-
-/// Each rule's closest attempt at one node, with its remedies, the closest first.
-std::vector<Closest> explainAt(Model& model, const Rules& rules, const Rules& helpers, NodeId node,
-                               const std::stop_token& stop = {});
 
 }  // namespace graft

@@ -1,4 +1,4 @@
-// Each rule has a source that finds its sites and follows edits. The ledger relates the sites of all rules.
+// Each rule has a source that finds its sites and follows edits. The SiteIndex relates the sites of all rules.
 #include "core/sites/incremental_matcher.h"
 
 #include "core/base/algorithm.h"
@@ -6,9 +6,34 @@
 #include "core/sites/pass_source.h"
 #include "core/sites/site_index.h"
 #include "core/sites/twin_rules.h"
+#include "core/base/cancel.h"
+#include "core/base/self_check.h"
+#include "core/sites/scan.h"
+#include "core/sites/findings_check.h"
+#include "core/graph/queries.h"
 
 namespace graft {
 namespace {
+
+Site closestAt(const Model& model, const Rule& rule, NodeId node) {
+  if (!rule.isPass) return explain(model, rule, node);
+  if (std::optional<Site> site = siteOfPassAt(model, rule, node)) return std::move(*site);
+  Site site = siteOf(model, {node});
+  const std::string message = "this built-in pass has nothing to do here";
+  site.differences.push_back(
+      {DifferenceKind::Condition, node, site.name, rule.nameSpan, rule.doc, model[node].op.name(), message, message});
+  return site;
+}
+
+/// What a State keeps besides its findings.
+enum class Caches : uint8_t {
+  /// For the self-check to compare with.
+  None,
+  /// Like sites share their searches.
+  Classes,
+  /// It also keeps what each search read, and can follow edits.
+  ClassesAndReads,
+};
 
 template <class Take>
 Findings flattened(const LiveFindings& live, Take take) {
@@ -30,7 +55,7 @@ Findings LiveFindings::copy() const {
 
 class IncrementalMatcher::State {
  public:
-  State(Model& model, bool followsEdits) : model_(model), followsEdits_(followsEdits), index_(model) {}
+  State(Model& model, Caches caches) : model_(model), caches_(caches), index_(model) {}
 
   void setRules(const Rules& rules, const Rules& helpers, const std::shared_ptr<const void>& owner) {
     std::vector<std::unique_ptr<Tracked>> earlier = std::exchange(tracked_, {});
@@ -50,6 +75,42 @@ class IncrementalMatcher::State {
   void note(const ChangeSet& changeSet) { pending_.add(changeSet); }
 
   Update update(const std::stop_token& stop) {
+    search(stop);
+    index_.settle(mapped(tracked_, [](const auto& tracked) { return &tracked->sites; }), helpers_, classes(), stop);
+    if (!isSelfChecking() || caches_ == Caches::None) return publish();
+    State fresh(model_, Caches::None);
+    fresh.setRules(mapped(tracked_, [](const auto& tracked) { return tracked->sites.rule; }), helpers_, nullptr);
+    const Update expected = fresh.update(stop);
+    Update update = publish();
+    checkSameFindings(update.findings, expected.findings);
+    return update;
+  }
+
+  std::vector<Closest> explainAt(const Rules& rules, NodeId node, const std::stop_token& stop) {
+    search(stop);
+    std::vector<Closest> all(rules.size());
+    forEachInParallel(rules.size(), [&](size_t i) {
+      throwIfStopped(stop);
+      all[i] = {rules[i], closestAt(model_, *rules[i], node)};
+    });
+    RemedyFinder finder = index_.remedyFinder(helpers_, nullptr);
+    for (auto& [rule, site] : all) {
+      throwIfStopped(stop);
+      // A pass has no pattern to try again.
+      if (!rule->isPass && !site.differences.empty()) site.remedies = finder.find(*rule, site).remedies;
+    }
+    std::ranges::stable_sort(all, {}, [](const Closest& closest) {
+      return std::pair(!closest.site.differences.empty(), -closest.site.resemblance);
+    });
+    return all;
+  }
+
+ private:
+  bool followsEdits() const { return caches_ == Caches::ClassesAndReads; }
+  const LazyContextClasses* classes() const { return caches_ == Caches::None ? nullptr : &*classes_; }
+
+  /// Brings each rule's own sites up to date.
+  void search(const std::stop_token& stop) {
     if (!classes_ || !pending_.empty()) classes_.emplace(model_);
     // Past this share of the model, following an edit takes longer than searching afresh.
     constexpr size_t largeShare = 16;
@@ -59,14 +120,11 @@ class IncrementalMatcher::State {
     } else if (hubs_ && !pending_.empty()) {
       follow();
     }
-    if (followsEdits_ && !hubs_) hubs_.emplace(model_);
+    if (followsEdits() && !hubs_) hubs_.emplace(model_);
     pending_ = {};
     searchNewRules(stop);
-    index_.settle(mapped(tracked_, [](const auto& tracked) { return &tracked->sites; }), helpers_, *classes_, stop);
-    return publish();
   }
 
- private:
   struct Tracked {
     Tracked(const Rule* rule, std::shared_ptr<const void> owner) : owner(std::move(owner)), sites{rule} {}
 
@@ -128,12 +186,12 @@ class IncrementalMatcher::State {
     std::ranges::stable_sort(fresh, std::greater(), [](const Tracked* tracked) {
       return tracked->sites.rule->isPass ? INT32_MAX : tracked->sites.rule->size;
     });
-    std::mutex booking;
+    std::mutex indexMutex;
     forEachInParallel(fresh.size(), [&](size_t i) {
       const Rule& rule = *fresh[i]->sites.rule;
-      auto source = rule.isPass ? makePassSource(model_, followsEdits_) : makePatternSource(model_, followsEdits_);
-      SiteChanges found = source->findAll(rule, &*classes_, stop);
-      const std::scoped_lock lock(booking);
+      auto source = rule.isPass ? makePassSource(model_, followsEdits()) : makePatternSource(model_, followsEdits());
+      SiteChanges found = source->findAll(rule, classes(), stop);
+      const std::scoped_lock lock(indexMutex);
       index_.update(fresh[i]->sites, std::move(found));
       fresh[i]->source = std::move(source);
     });
@@ -160,7 +218,7 @@ class IncrementalMatcher::State {
   }
 
   Model& model_;
-  bool followsEdits_;
+  Caches caches_;
   std::vector<std::unique_ptr<Tracked>> tracked_;
   Rules helpers_;
   std::shared_ptr<const void> helpersOwner_;
@@ -173,7 +231,7 @@ class IncrementalMatcher::State {
   bool isIncremental_ = false;
 };
 
-IncrementalMatcher::IncrementalMatcher(Model& model) : state_(std::make_unique<State>(model, true)) {}
+IncrementalMatcher::IncrementalMatcher(Model& model) : state_(std::make_unique<State>(model, Caches::ClassesAndReads)) {}
 IncrementalMatcher::~IncrementalMatcher() = default;
 
 void IncrementalMatcher::setRules(const Rules& rules, const Rules& helpers, const std::shared_ptr<const void>& owner) {
@@ -184,9 +242,13 @@ void IncrementalMatcher::note(const ChangeSet& changeSet) { state_->note(changeS
 
 IncrementalMatcher::Update IncrementalMatcher::update(const std::stop_token& stop) { return state_->update(stop); }
 
+std::vector<Closest> IncrementalMatcher::explainAt(const Rules& rules, NodeId node, const std::stop_token& stop) {
+  return state_->explainAt(rules, node, stop);
+}
+
 std::vector<Findings> IncrementalMatcher::once(Model& model, const Rules& rules, const Rules& helpers,
                                                const std::stop_token& stop) {
-  State state(model, false);
+  State state(model, Caches::Classes);
   state.setRules(rules, helpers, nullptr);
   const std::vector<FindingsPtr> live = state.update(stop).findings;
   std::vector<Findings> all(live.size());

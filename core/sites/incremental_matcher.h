@@ -1,4 +1,4 @@
-// A survey that follows a model's edits and a changing list of rules, and searches only where they make a difference.
+// Keeps the findings of a changing list of rules up to date through a model's edits.
 #pragma once
 
 #include "core/graph/change_set.h"
@@ -58,6 +58,10 @@ class IncrementalMatcher {
   void note(const ChangeSet& changeSet);
   /// Finds what findSites() would. If it is stopped, the next call goes on with the work.
   Update update(const std::stop_token& stop = {});
+
+  /// The closest attempt of each of `rules` at a node, the closest first. Remedies are found as for update(), among the
+  /// matches of all rules that are set.
+  std::vector<Closest> explainAt(const Rules& rules, NodeId node, const std::stop_token& stop = {});
 
   /// One search that keeps nothing for later: findSites().
   static std::vector<Findings> once(Model& model, const Rules& rules, const Rules& helpers,

@@ -1,5 +1,5 @@
 // What a pass finds at a node depends on the node's own values, and on what earlier nodes left in its memory. So after
-// an edit it looks again at the nodes that changed, and at the later ones that asked for a sighting of theirs.
+// an edit it looks again at the nodes that changed, and at the later ones that recalled what those left.
 #include "core/sites/pass_source.h"
 
 #include <absl/container/btree_set.h>
@@ -9,9 +9,9 @@
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/graph/read_set.h"
-#include "core/rewrite/driver.h"
 #include "core/rewrite/pass.h"
 #include "core/match/impact.h"
+#include "core/match/dependents.h"
 
 namespace graft {
 namespace {
@@ -113,9 +113,12 @@ class PassSource : public SiteSource {
   SiteChanges follow(const Rule& /*rule*/, const Impact& impact, const LazyContextClasses& /*classes*/) override {
     absl::btree_set<Position> pending;
     const auto enqueue = [&](NodeId node) { pending.insert(Position::of(model_, node)); };
-    std::ranges::for_each(std::exchange(dependOnAll_, {}), enqueue);
-    // A node that changed may have moved, so all that asked for its sightings are concerned, and not only later ones.
-    for (const auto& [node, distance] : impact.within(0)) {
+    std::vector<NodeId> readers;
+    dependents_.collect(impact.seeds(), impact.values(), readers);
+    dependents_.forget(impact.seeds(), impact.values());
+    std::ranges::for_each(readers, enqueue);
+    // A node that changed may have moved, so all that recalled what it left are concerned, and not only later ones.
+    for (const NodeId node : impact.seeds()) {
       enqueue(node);
       if (!impact.hasChanged(node)) continue;
       for (const auto& [key, value] : memory_.forget(node))
@@ -141,13 +144,14 @@ class PassSource : public SiteSource {
   struct Listed {
     Position root;
     absl::InlinedVector<NodeId, 2> nodes, witnesses;
+    bool removesNode;
   };
 
   std::optional<PassSite> find(NodeId node, ReadSet& reads) {
     memory_.visit(node);
-    reads.anything = false;
+    reads.clear();
     std::optional<PassSite> found = pass_->find(node);
-    if (reads.anything) dependOnAll_.push_back(node);
+    if (followsEdits_) dependents_.add(node, reads);
     return found;
   }
 
@@ -157,12 +161,12 @@ class PassSource : public SiteSource {
         std::make_shared<ListedSite>(siteOf(model_, std::move(found)), SiteKey{.root = root}));
     if (followsEdits_)
       listed_[root.node] = {
-          root, {site.nodes.begin(), site.nodes.end()}, {site.witnesses.begin(), site.witnesses.end()}};
+          root, {site.nodes.begin(), site.nodes.end()}, {site.witnesses.begin(), site.witnesses.end()}, !site.removed.empty()};
   }
 
   void update(NodeId node, std::optional<PassSite> found, const Impact& impact, SiteChanges& changes) {
     if (const auto old = listed_.find(node); old != listed_.end()) {
-      if (found && std::ranges::equal(found->nodes, old->second.nodes) &&
+      if (found && found->removesNode == old->second.removesNode && std::ranges::equal(found->nodes, old->second.nodes) &&
           std::ranges::equal(witnessesOf(model_, *found), old->second.witnesses) &&
           std::ranges::none_of(found->nodes, [&](NodeId id) { return impact.hasChanged(id); }))
         return;
@@ -177,8 +181,7 @@ class PassSource : public SiteSource {
   OrderedMemory memory_;
   std::unique_ptr<Pass> pass_;
   absl::flat_hash_map<NodeId, Listed> listed_;
-  /// The nodes at which any edit may make a difference.
-  std::vector<NodeId> dependOnAll_;
+  Dependents dependents_;
 };
 
 }  // namespace

@@ -9,38 +9,24 @@
 #include "core/match/roots.h"
 #include "core/match/impact.h"
 #include "core/sites/root_search.h"
+#include "core/match/dependents.h"
 
 namespace graft {
 namespace {
 
-/// The roots whose searches read something far off.
-class Dependents {
+/// The near misses that name the first other user of a hub. No other change to its users concerns them.
+class BlockedSites {
  public:
-  void add(NodeId root, ReadSet& reads) {
-    sortUnique(reads.nodes);
-    sortUnique(reads.users);
-    for (const NodeId node : reads.nodes) ofNode_[node].push_back(root);
-    for (const ValueId value : reads.users) ofUsers_[value].push_back(root);
-  }
-
-  /// For a near miss that names `other` as the first user in its way.
-  void addOtherUse(NodeId root, NodeId producer, NodeId other) { blocked_[producer].push_back({root, other}); }
+  void add(NodeId root, NodeId producer, NodeId other) { blocked_[producer].push_back({root, other}); }
 
   /// Forgets the roots that the edits concern, and adds them to `roots`.
   void take(const Model& model, const Impact& impact, std::vector<NodeId>& roots) {
-    const auto takeFrom = [&](auto& map, auto key) {
-      if (const auto entry = map.extract(key)) append(roots, entry.mapped());
-    };
-    for (const Impact::Reached& reached : impact.within(0)) {
-      takeFrom(ofNode_, reached.node);
-      blocked_.erase(reached.node);
-    }
-    for (const ValueId value : impact.values()) takeFrom(ofUsers_, value);
+    for (const NodeId node : impact.seeds()) blocked_.erase(node);
     for (const ValueId value : impact.hubValues()) {
       const auto found = blocked_.find(model[value].producer);
       if (found == blocked_.end()) continue;
       NodeId first;
-      for (const auto& [node, distance] : impact.within(0)) {
+      for (const NodeId node : impact.seeds()) {
         if (model[node].alive && contains(model[node].inputs, value) && (!first || model.before(node, first)))
           first = node;
       }
@@ -57,8 +43,6 @@ class Dependents {
     NodeId root, other;
   };
 
-  absl::flat_hash_map<NodeId, absl::InlinedVector<NodeId, 4>> ofNode_;
-  absl::flat_hash_map<ValueId, absl::InlinedVector<NodeId, 4>> ofUsers_;
   absl::flat_hash_map<NodeId, std::vector<Blocked>> blocked_;
 };
 
@@ -92,7 +76,9 @@ class PatternSource : public SiteSource {
         if (reachAt(node) == unknownReach && mayBeNear(node)) roots.push_back(node);
       }
     }
-    dependents_.take(model_, impact, roots);
+    dependents_.collect(impact.seeds(), impact.values(), roots);
+    dependents_.forget(impact.seeds(), impact.values());
+    blocked_.take(model_, impact, roots);
     sortUnique(roots);
 
     std::vector<SiteKey> gone;
@@ -196,7 +182,7 @@ class PatternSource : public SiteSource {
     auto site = std::make_shared<ListedSite>(describe(model_, *attempt), candidate.key);
     for (const Difference& difference : site->differences) {
       if (followsEdits_ && difference.kind == DifferenceKind::OtherUse)
-        dependents_.addOtherUse(root, difference.node, difference.other);
+        blocked_.add(root, difference.node, difference.other);
     }
     reads.nodes = std::move(reads.forWords);
     reads.users.clear();
@@ -211,7 +197,8 @@ class PatternSource : public SiteSource {
   /// By node: how far upstream the last search for a near miss looked.
   std::vector<uint8_t> reaches_;
   Dependents dependents_;
-  /// What any search has read above a crowd. That says nothing of the roots that were never tried.
+  BlockedSites blocked_;
+  /// What any search has read above a hub. That says nothing of the roots that were never tried.
   absl::flat_hash_set<NodeId> aboveHub_, withUsersAboveHub_;
   bool triedEveryNearRoot_ = false;
   absl::flat_hash_set<NodeId> givenUp_;

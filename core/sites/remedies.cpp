@@ -1,18 +1,15 @@
 #include "core/sites/remedies.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
 #include "core/base/algorithm.h"
-#include "core/base/cancel.h"
-#include "core/graph/placeholders.h"
+#include "core/graph/lazy_constants.h"
 #include "core/graph/queries.h"
 #include "core/graph/read_set.h"
 #include "core/match/closeness.h"
 #include "core/match/matcher.h"
 #include "core/rewrite/convert_opset.h"
 #include "core/rewrite/driver.h"
-#include "core/sites/findings.h"
 
 namespace graft {
 namespace {
@@ -86,11 +83,7 @@ class RemedyTrials {
 
   void tryOpset(int opset) {
     std::vector<Edit> edits;
-    try {
-      edits.push_back(convertPart(model_, opset, withMargin(model_, site_.nodes)));
-    } catch (const Error&) {
-      return;  // The model cannot be converted, so that is no remedy.
-    }
+    if (failureOf([&] { edits.push_back(convertPart(model_, opset, withMargin(model_, site_.nodes))); })) return;
     const Trial trial(model_, edits);
     retry({Remedy::Kind::Opset, opset});
   }
@@ -108,9 +101,13 @@ class RemedyTrials {
     const NodeId root = result_ ? model_[result_].producer : NodeId();
     if (!root) return;
     const size_t before = site_.differences.size();
-    std::optional<Attempt> after = matcher_.match(root, {.asIfShared = asIfShared});
-    if (!after && before > 1)
-      after = matcher_.nearest(root, {.budget = differenceBudget(rule_), .asIfShared = asIfShared});
+    std::optional<Attempt> after;
+    // A lazy constant that the search reads may turn out not to be computable, and then this is no remedy.
+    failureOf([&] {
+      after = matcher_.match(root, {.asIfShared = asIfShared});
+      if (!after && before > 1)
+        after = matcher_.nearest(root, {.budget = differenceBudget(rule_), .asIfShared = asIfShared});
+    });
     if (!after || after->faults.size() >= before) return;
     remedy.completes = after->faults.empty();
     addOnce(remedies_, remedy);
@@ -132,7 +129,7 @@ bool Obstacles::allows(int opset, const ContextClasses* classes) {
   const std::vector<NodeId> nodes = model_.nodes();
   // One node speaks for all that are like it.
   const auto likeness = [&](NodeId id) { return classes ? classes->of(id, 0) : id.index; };
-  absl::flat_hash_set<size_t> alike;
+  absl::flat_hash_set<uint32_t> alike;
   std::vector<NodeId> samples;
   std::ranges::copy_if(nodes, std::back_inserter(samples),
                        [&](NodeId id) { return alike.insert(likeness(id)).second; });
@@ -145,7 +142,7 @@ bool Obstacles::allows(int opset, const ContextClasses* classes) {
 }
 
 bool Obstacles::follow(const Impact& impact) {
-  const std::vector<NodeId> touched = mapped(impact.within(0), &Impact::Reached::node);
+  const std::vector<NodeId>& touched = impact.seeds();
   std::vector<NodeId> alive = touched;
   std::erase_if(alive, [&](NodeId id) { return !model_[id].alive; });
   bool changed = false;
@@ -192,13 +189,21 @@ RemedyFinder::Prerequisites RemedyFinder::prerequisitesFor(const Site& site, std
   return prerequisites;
 }
 
-size_t RemedyFinder::likenessOf(const Rule& rule, const Site& site, const Prerequisites& prerequisites) const {
-  size_t hash = hashCombine(std::hash<const Rule*>{}(&rule), classes_->of(site.root));
+std::vector<int64_t> RemedyFinder::likenessOf(const Rule& rule, const Site& site, const Prerequisites& prerequisites) const {
+  const auto numberOf = [](const void* address) { return reinterpret_cast<int64_t>(address); };
+  std::vector<int64_t> code{numberOf(&rule), classes_->of(site.root), std::ssize(site.differences)};
+  for (const Difference& difference : site.differences)
+    code.insert(code.end(), {static_cast<int64_t>(difference.kind), numberOf(difference.pattern), difference.neededOpset});
   for (const auto& [name, prerequisite] : prerequisites) {
-    hash = hashCombine(hash, std::hash<const Rule*>{}(prerequisite.rule));
-    for (const NodeId root : prerequisite.roots) hash += hashCombine(classes_->of(root), 1);
+    std::vector<NodeId> roots = prerequisite.roots;
+    sortUnique(roots);
+    code.insert(code.end(), {numberOf(prerequisite.rule), std::ssize(roots)});
+    for (const NodeId root : roots) {
+      code.push_back(classes_->of(root));
+      classes_->addPlace(root, site.root, code);
+    }
   }
-  return hash;
+  return code;
 }
 
 std::vector<Remedy> RemedyFinder::tryAll(const Rule& rule, const Site& site, const Prerequisites& prerequisites) {
@@ -219,39 +224,17 @@ RemedyFinder::Result RemedyFinder::find(const Rule& rule, const Site& site) {
   result.concerned.push_back(site.root);
   const Prerequisites prerequisites = prerequisitesFor(site, result.concerned);
   const bool mayShare = classes_ && rule.steps.size() == 1 && rule.depth <= ContextClasses::reaches.back();
-  const size_t likeness = mayShare ? likenessOf(rule, site, prerequisites) : 0;
+  const std::vector<int64_t> likeness = mayShare ? likenessOf(rule, site, prerequisites) : std::vector<int64_t>();
   if (const auto known = known_.find(likeness); mayShare && known != known_.end()) {
     result.remedies = known->second;
     return result;
   }
   const ReadSet reads;
-  try {
-    // Opening a model should read no weights, and most rules ask only for their shapes.
-    const Placeholders placeholders;
-    result.remedies = tryAll(rule, site, prerequisites);
-  } catch (const FileError&) {
-    result.remedies = tryAll(rule, site, prerequisites);
-  }
+  // Opening a model should read no weights, and most rules ask only for their shapes.
+  const LazyConstants lazy;
+  result.remedies = tryAll(rule, site, prerequisites);
   if (mayShare && reads.sawOnlyNearby()) known_.emplace(likeness, result.remedies);
   return result;
-}
-
-void findRemedies(Model& model, std::vector<Findings>& all, const Rules& helpers, const std::stop_token& stop) {
-  absl::flat_hash_map<NodeId, std::vector<RemedyFinder::Match>> removers;
-  for (const Findings& findings : all) {
-    for (const Site& match : findings.matches) {
-      for (const NodeId node : match.removed) removers[node].push_back({findings.rule, &match});
-    }
-  }
-  Obstacles obstacles(model);
-  RemedyFinder finder(model, helpers, [&](NodeId node) { return removers[node]; }, obstacles, nullptr);
-  for (Findings& findings : all) {
-    if (findings.rule->isPass) continue;  // It has no pattern to try again.
-    for (Site& site : findings.nearMisses) {
-      throwIfStopped(stop);
-      site.remedies = finder.find(*findings.rule, site).remedies;
-    }
-  }
 }
 
 }  // namespace graft

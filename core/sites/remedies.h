@@ -6,6 +6,7 @@
 
 #include "core/match/site.h"
 #include "core/match/impact.h"
+#include "core/sites/context_classes.h"
 
 namespace graft {
 
@@ -42,7 +43,7 @@ class RemedyFinder {
     std::vector<NodeId> concerned;
   };
 
-  /// With `surroundings`, sites that are alike share their trials.
+  /// With `classes`, sites that are alike share their trials.
   RemedyFinder(Model& model, Rules helpers, Removers removers, Obstacles& obstacles, const ContextClasses* classes)
       : model_(model),
         helpers_(std::move(helpers)),
@@ -62,7 +63,7 @@ class RemedyFinder {
   using Prerequisites = std::map<std::string_view, Prerequisite>;
 
   Prerequisites prerequisitesFor(const Site& site, std::vector<NodeId>& concerned) const;
-  size_t likenessOf(const Rule& rule, const Site& site, const Prerequisites& prerequisites) const;
+  std::vector<int64_t> likenessOf(const Rule& rule, const Site& site, const Prerequisites& prerequisites) const;
   std::vector<Remedy> tryAll(const Rule& rule, const Site& site, const Prerequisites& prerequisites);
 
   Model& model_;
@@ -70,7 +71,7 @@ class RemedyFinder {
   Removers removers_;
   Obstacles& obstacles_;
   const ContextClasses* classes_;
-  std::unordered_map<size_t, std::vector<Remedy>> known_;
+  std::map<std::vector<int64_t>, std::vector<Remedy>> known_;
 };
 
 }  // namespace graft

@@ -3,6 +3,7 @@
 #include "core/base/algorithm.h"
 #include "core/match/closeness.h"
 #include "core/match/roots.h"
+#include <cassert>
 
 namespace graft {
 
@@ -32,7 +33,7 @@ RootSearch::Result RootSearch::matchesAt(NodeId root) {
   Result result{.gaveUp = matcher_.last().gaveUp};
   for (const Attempt& match : found)
     result.candidates.push_back(candidateOf(match, static_cast<int32_t>(&match - found.data())));
-  // What a glance rules out takes no step, and is as quickly ruled out again.
+  // What the prefilter rules out takes no step, and is as quickly ruled out again.
   if (!classes_ || rule_.steps.size() > 1 || matcher_.last().steps == 0) return result;
   MatchOutcome outcome{.gaveUp = result.gaveUp};
   if (!found.empty()) {
@@ -120,7 +121,7 @@ RootSearch::Result RootSearch::moved(const NearOutcome& outcome, NodeId root) co
   candidate->nodes[0] = root;
   for (size_t i = 0; i < outcome.hops.size(); ++i) {
     const ValueId input = model_[candidate->nodes[outcome.hops[i].from]].input(outcome.hops[i].slot);
-    if (!input || !model_[input].producer) return result;  // Two hashes were equal by chance.
+    assert(input && model_[input].producer);
     candidate->nodes[i + 1] = model_[input].producer;
   }
   std::ranges::sort(candidate->nodes);

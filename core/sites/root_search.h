@@ -1,13 +1,14 @@
-// The search for one rule's matches and near misses, root by root. Private to core/match.
+// The search for one rule's matches and near misses, root by root. Private to core/sites.
 #pragma once
 
 #include "core/graph/read_set.h"
 #include "core/sites/context_classes.h"
 #include "core/sites/overlaps.h"
+#include "core/base/algorithm.h"
 
 namespace graft {
 
-/// Roots with equal surroundings share one search. That saves time, and changes no result.
+/// Roots of one context class share one search. That saves time, and changes no result.
 class RootSearch {
  public:
   struct Result {
@@ -17,10 +18,12 @@ class RootSearch {
     bool gaveUp = false;
   };
 
-  /// `lookout` must be the thread's current one, and clear before each search. `surroundings` may be null.
+  /// `reads` must be the thread's current one, and clear before each search. `classes` may be null.
   RootSearch(const Model& model, const Rule& rule, Matcher& matcher, const ReadSet& reads,
              const ContextClasses* classes)
-      : model_(model), rule_(rule), matcher_(matcher), reads_(reads), classes_(classes) {}
+      : model_(model), rule_(rule), matcher_(matcher), reads_(reads),
+        // The classes do not say who else reads a constant.
+        classes_(contains(rule.ops, Op("Constant")) ? nullptr : classes) {}
 
   Result matchesAt(NodeId root);
   Result nearMissAt(NodeId root);
@@ -46,9 +49,9 @@ class RootSearch {
     std::vector<size_t> removed;
     bool gaveUp = false;
   };
-  /// For each level of the surroundings.
+  /// For each level of the classes.
   template <class Outcome>
-  using Known = std::array<absl::flat_hash_map<size_t, Outcome>, ContextClasses::reaches.size()>;
+  using Known = std::array<absl::flat_hash_map<uint32_t, Outcome>, ContextClasses::reaches.size()>;
 
   template <class Outcome>
   const Outcome* recall(const Known<Outcome>& known, NodeId root) const;

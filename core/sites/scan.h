@@ -1,4 +1,4 @@
-// Searches a whole model, or the surroundings of one node, for one rule.
+// Searches a whole model, or the nodes around one, for one rule.
 #pragma once
 
 #include <stop_token>
@@ -17,7 +17,7 @@ struct Scan {
   bool gaveUp = false;
 };
 
-/// `surroundings`, if given, must be those of the model as it is; they only save time.
+/// `classes`, if given, must be those of the model as it is; they only save time.
 Scan scan(const Model& model, const Rule& rule, const LazyContextClasses* classes = nullptr,
           const std::stop_token& stop = {});
 

@@ -4,6 +4,7 @@
 #include "core/base/cancel.h"
 #include "core/base/parallel.h"
 #include "core/sites/twin_rules.h"
+#include <cassert>
 
 namespace graft {
 namespace {
@@ -24,7 +25,9 @@ void forEachNode(const Site& site, Action action) {
 
 template <class List>
 void eraseOne(List& list, SiteIndex::Entry* entry) {
-  *std::ranges::find(list, entry) = list.back();
+  const auto found = std::ranges::find(list, entry);
+  assert(found != list.end());
+  *found = list.back();
   list.pop_back();
 }
 
@@ -108,8 +111,9 @@ void SiteIndex::update(RuleSites& sites, SiteChanges changes) {
   for (const SiteKey& key : changes.gone) {
     const std::span<Entry* const> near =
         key.distance[0] == 0 ? matches_[key.root.node.index].holders : missesAt(key.root.node);
-    withdraw(**std::ranges::find_if(
-        near, [&](const Entry* entry) { return entry->sites == &sites && entry->site->key == key; }));
+    const auto found = std::ranges::find_if(near, [&](const Entry* entry) { return entry->sites == &sites && entry->site->key == key; });
+    assert(found != near.end());
+    withdraw(**found);
   }
   for (std::shared_ptr<ListedSite>& site : changes.come) {
     Entry& entry = *sites.entries.emplace_back(std::make_unique<Entry>(&sites, std::move(site)));
@@ -185,8 +189,17 @@ std::vector<std::string> SiteIndex::rivalsOf(const Entry& match) const {
   return names;
 }
 
-void SiteIndex::settle(std::span<RuleSites* const> rules, const Rules& helpers, const LazyContextClasses& classes,
-                       const std::stop_token& stop) {
+RemedyFinder SiteIndex::remedyFinder(const Rules& helpers, const ContextClasses* classes) {
+  matches_.resize(model_.nodeCapacity());
+  const auto removersOf = [this](NodeId node) {
+    return mapped(matches_[node.index].removers,
+                  [](const Entry* entry) { return RemedyFinder::Match{entry->sites->rule, entry->site.get()}; });
+  };
+  return {model_, helpers, removersOf, obstacles_, classes};
+}
+
+void SiteIndex::settle(std::span<RuleSites* const> rules, const Rules& helpers, const LazyContextClasses* classes,
+ const std::stop_token& stop) {
   hasSettled_ = true;
   matches_.resize(model_.nodeCapacity());
   forEachInParallel(rules.size(), [&](size_t i) {
@@ -202,12 +215,8 @@ void SiteIndex::settle(std::span<RuleSites* const> rules, const Rules& helpers, 
     std::ranges::copy_if(sites->stale, std::back_inserter(untried),
                          [](const Entry* entry) { return entry->needsTrial && !entry->withdrawn && !entry->hidden; });
   }
-  const auto removersOf = [&](NodeId node) {
-    return mapped(matches_[node.index].removers,
-                  [](const Entry* entry) { return RemedyFinder::Match{entry->sites->rule, entry->site.get()}; });
-  };
   constexpr size_t searchesPerSite = 30;
-  RemedyFinder finder(model_, helpers, removersOf, obstacles_, classes.forSearches(untried.size() * searchesPerSite));
+  RemedyFinder finder = remedyFinder(helpers, classes ? classes->forSearches(untried.size() * searchesPerSite) : nullptr);
   for (Entry* miss : untried) {
     throwIfStopped(stop);
     RemedyFinder::Result found = finder.find(*miss->sites->rule, *miss->site);

@@ -1,5 +1,8 @@
 // The sites of all rules, and what they mean for each other: rivals, remedies, and near misses that another rule
-// explains better. Private to core/rewrite.
+// explains better. Private to core/sites.
+//
+// Each site is filed under the nodes that it concerns. When one comes or goes, it marks those filed under its nodes as
+// stale, and settle() looks only at these. Published sites never change: a stale one is copied before it is written.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -29,7 +32,7 @@ class SiteIndex {
   struct Entry {
     RuleSites* sites = nullptr;
     std::shared_ptr<ListedSite> site;
-    /// What the board has.
+    /// What `groups` has.
     SitePtr shown;
     /// For a near miss: the nodes under which it is filed.
     std::vector<NodeId> concerned;
@@ -45,18 +48,21 @@ class SiteIndex {
 
   void update(RuleSites& sites, SiteChanges changes);
   void close(RuleSites& sites);
-  /// Forgets everything. No account may be used afterwards.
+  /// Forgets everything. No RuleSites may be used afterwards.
   void clear();
-  /// Moves the sites to a twin of the account's rule.
+  /// Moves the sites to a twin of their rule.
   static void translate(RuleSites& sites, const TwinRules& twins);
   /// Marks the near misses whose remedies the edits may have changed.
   void follow(const Impact& impact);
   void retryAllRemedies();
 
+  /// For as long as neither the index nor the model changes.
+  RemedyFinder remedyFinder(const Rules& helpers, const ContextClasses* classes);
+
   /// Works out what is stale. If it is stopped, the next call goes on.
-  void settle(std::span<RuleSites* const> rules, const Rules& helpers, const LazyContextClasses& classes,
+  void settle(std::span<RuleSites* const> rules, const Rules& helpers, const LazyContextClasses* classes,
               const std::stop_token& stop);
-  /// Brings the account's board up to date, and returns whether it changed. Accounts may publish side by side.
+  /// Brings `groups` up to date, and returns whether it changed. Rules may publish side by side.
   static bool publish(RuleSites& sites, IncrementalMatcher::Update* changes);
 
  private:

@@ -169,17 +169,17 @@ Verification compareSides(const Model& model, const Edit& edit, const Side& befo
   return verdict;
 }
 
-size_t kindOf(const Model& model, const Edit& edit) {
-  const std::hash<std::string> hash;
-  size_t kind = hash(edit.rule);
+/// Equal for rewrites of one rule with the same operators, attributes and types.
+std::vector<std::string> kindOf(const Model& model, const Edit& edit) {
+  std::vector<std::string> kind{edit.rule};
   for (const auto* nodes : {&edit.matched, &edit.added}) {
     for (const NodeId id : *nodes) {
-      kind = hashCombine(kind, model[id].op.index());
-      for (const Attribute& attribute : model[id].attributes) kind = hashCombine(kind, hash(attribute.text()));
+      kind.push_back(model[id].op.name());
+      for (const Attribute& attribute : model[id].attributes) kind.push_back(attribute.name + "=" + attribute.text());
       for (const ValueId input : model[id].inputs) {
         if (!input) continue;
         const Facts& facts = model[input].facts;
-        kind = hashCombine(kind, hash(typeText(facts.type)) + (facts.elements ? hash(shapeText(*facts.elements)) : 0));
+        kind.push_back(typeText(facts.type) + (facts.elements ? "=" + shapeText(*facts.elements) : ""));
       }
     }
   }

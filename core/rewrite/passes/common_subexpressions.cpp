@@ -1,11 +1,11 @@
 // Keeps the first of several nodes that compute the same thing.
-#include <numeric>
 
 #include "core/base/algorithm.h"
 #include "core/eval/compute.h"
 #include "core/graph/queries.h"
 #include "core/ops/traits.h"
 #include "core/rewrite/pass.h"
+#include <absl/hash/hash.h>
 
 namespace graft {
 namespace {
@@ -61,10 +61,10 @@ class CommonSubexpressions : public Pass {
       const Operand* operand = call.form ? call.form->forAttribute(attribute.name) : nullptr;
       // Axes have two spellings, and a default means the same as none.
       if (!operand || operand->isAxis || (operand->implied.index() == 0 && call.isDefault(*operand))) continue;
-      if (const auto* real = attribute.get<float>()) key += std::hash<float>{}(*real);
-      if (const auto* whole = attribute.get<int64_t>()) key += hashCombine(1, *whole);
+      if (const auto* real = attribute.get<float>()) key += absl::HashOf(*real);
+      if (const auto* whole = attribute.get<int64_t>()) key += absl::HashOf(*whole);
       if (const auto* list = attribute.get<Sizes>())
-        key += std::accumulate(list->begin(), list->end(), size_t{1}, hashCombine);
+        key += absl::HashOf(*list);
     }
     return key;
   }
@@ -75,10 +75,10 @@ class CommonSubexpressions : public Pass {
     for (const ValueId input : node.inputs) {
       if (!input) continue;
       const size_t hash =
-          hashCombine(1, model()[input].constant ? model()[input].constant->fingerprint() : input.index);
-      inputs = isCommutative(node.op) ? inputs + hash : hashCombine(inputs, hash);
+          absl::HashOf(model()[input].constant ? model()[input].constant->fingerprint() : input.index);
+      inputs = isCommutative(node.op) ? inputs + hash : absl::HashOf(inputs, hash);
     }
-    return hashCombine(hashCombine(inputs + attributeKeyOf(id), node.op.index()), node.graph.index);
+    return absl::HashOf(inputs, attributeKeyOf(id), node.op.index(), node.graph);
   }
 
   bool standsFor(NodeId first, NodeId second) const {

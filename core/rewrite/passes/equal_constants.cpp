@@ -2,6 +2,7 @@
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"
 #include "core/rewrite/pass.h"
+#include <absl/hash/hash.h>
 
 namespace graft {
 namespace {
@@ -37,7 +38,7 @@ class EqualConstants : public Pass {
  private:
   Occurrence firstEqual(Occurrence read) {
     const Value& value = model()[read.value];
-    const size_t key = hashCombine(value.constant->fingerprint(), value.graph.index);
+    const size_t key = absl::HashOf(value.constant->fingerprint(), value.graph);
     for (const Occurrence earlier : memory().recall(key)) {
       if (sameValue(model(), earlier.value, read.value) && model()[earlier.value].graph == value.graph) return earlier;
     }

@@ -3,6 +3,7 @@
 #include "core/base/algorithm.h"
 #include "core/eval/compute.h"
 #include "core/rewrite/pass.h"
+#include <absl/hash/hash.h>
 
 namespace graft {
 namespace {
@@ -45,9 +46,7 @@ class FoldShapes : public Pass {
 
  private:
   static size_t keyOf(const Type& type, const std::vector<Dim>& elements) {
-    size_t key = hashCombine(static_cast<size_t>(type.element), type.rank().value_or(0));
-    for (const Dim element : elements) key = hashCombine(key, element.hash());
-    return key;
+    return absl::HashOf(type.element, type.rank(), elements);
   }
 
   static bool hasElements(const Value& value, const Type& type, const std::vector<Dim>& elements) {

@@ -1,6 +1,4 @@
 // Rebuilds a region of nodes for another order of axes, so that Transposes around it cancel or merge.
-#include <absl/container/flat_hash_map.h>
-
 #include <map>
 
 #include "core/base/algorithm.h"
@@ -180,9 +178,9 @@ class SinkTransposes : public Pass {
 
   std::optional<PassSite> find(NodeId id) override {
     if (!model()[id].op.is("Transpose")) return std::nullopt;
-    ReadSet::noteAnything();
     const TransposedRegion region = regionAfter(model(), id);
-    for (const NodeId examined : region.examined) addOnce(dependents_[examined], id);
+    noteRead(id);
+    for (const NodeId examined : region.examined) noteRead(examined);
     if (region.nodes.empty()) return std::nullopt;
     PassSite site{.nodes = mapped(region.nodes, &PermutedNode::id)};
     const Value& output = model()[model()[id].outputs[0]];
@@ -197,15 +195,16 @@ class SinkTransposes : public Pass {
     RegionBuilder(transaction, model()[id]).run(regionAfter(model(), id).nodes);
   }
 
-  void addDependents(std::vector<NodeId>& touched) override {
-    for (size_t i = 0, count = touched.size(); i < count; ++i) {
-      if (const auto entry = dependents_.extract(touched[i])) append(touched, entry.mapped());
+ private:
+  void noteRead(NodeId id) const {
+    ReadSet::noteNode(id);
+    std::ranges::for_each(model()[id].outputs, ReadSet::noteUsers);
+    for (const ValueId input : model()[id].inputs) {
+      if (!input) continue;
+      ReadSet::noteNode(model()[input].producer);
+      ReadSet::noteUsers(input);
     }
   }
-
- private:
-  /// For each node, the Transposes whose search has looked at it.
-  absl::flat_hash_map<NodeId, std::vector<NodeId>> dependents_;
 };
 
 }  // namespace

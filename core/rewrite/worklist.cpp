@@ -1,0 +1,68 @@
+#include "core/rewrite/worklist.h"
+
+#include "core/base/algorithm.h"
+#include "core/match/roots.h"
+
+namespace graft {
+
+void ChangeLog::add(std::span<const Edit> edits) {
+  if (edits.empty()) return;
+  ChangeSet changes;
+  for (const Edit& edit : edits) changes.add(model_, edit);
+  if (changes.everything) {
+    ++restarts_;
+    hubs_ = Hubs(model_);
+    return;
+  }
+  hubs_.follow(model_, changes);
+  const Impact impact(model_, changes, hubs_, 1);
+  Entry& entry = entries_.emplace_back(impact.seeds(), impact.values());
+  for (const auto& [node, distance] : impact.within(1)) {
+    if (model_[node].alive) entry.near.emplace_back(model_[node].op.index(), node);
+  }
+  size_ += entry.near.size();
+}
+
+Worklist::Worklist(const ChangeLog& log, const Rule& rule) : log_(log), rule_(rule) {
+  for (const Op op : rule.ops) {
+    named_.resize(std::max<size_t>(named_.size(), op.index() + 1));
+    named_[op.index()] = true;
+  }
+}
+
+std::vector<NodeId> Worklist::roots() const {
+  const Model& model = log_.model_;
+  if (!isCurrent()) return rule_.isPass ? model.nodes() : possibleRoots(model, rule_);
+  const auto isGone = [&](NodeId id) { return !model[id].alive; };
+  std::vector<NodeId> roots;
+  std::vector<NodeId> touched;
+  for (const ChangeLog::Entry& entry : std::span(log_.entries_).subspan(entries_)) {
+    dependents_.collect(entry.seeds, entry.values, roots);
+    if (rule_.isPass) {
+      append(roots, entry.seeds);
+      continue;
+    }
+    for (const auto& [op, node] : entry.near) {
+      if (op < named_.size() && named_[op] && !isGone(node)) touched.push_back(node);
+    }
+  }
+  if (!touched.empty()) touched = possibleRootsNear(model, rule_, std::move(touched));
+  if (roots.empty()) return touched;
+  append(roots, touched);
+  std::erase_if(roots, isGone);
+  sortUnique(roots);
+  model.sortNodes(roots);
+  return roots;
+}
+
+size_t Worklist::work() const { return isCurrent() ? log_.size_ - size_ : log_.model_.nodeCount(); }
+
+void Worklist::advance() {
+  if (!isCurrent()) dependents_ = {};
+  for (; entries_ < log_.entries_.size(); ++entries_)
+    dependents_.forget(log_.entries_[entries_].seeds, log_.entries_[entries_].values);
+  restarts_ = log_.restarts_;
+  size_ = log_.size_;
+}
+
+}  // namespace graft

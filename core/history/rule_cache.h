@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/history/action.h"
+#include "core/history/rule_list.h"
 #include "core/rules/library.h"
 
 namespace graft {

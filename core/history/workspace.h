@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "core/history/action.h"
+#include "core/history/rule_list.h"
 #include "core/rewrite/driver.h"
 #include "core/verify/verification.h"
 

@@ -4,7 +4,7 @@
 #include "core/history/workspace.h"
 #include "core/inspect/details.h"
 #include "core/io/destination.h"
-#include "core/session/change_tracker.h"
+#include "core/history/change_tracker.h"
 #include "core/session/snapshot.h"
 #include "core/verify/check_options.h"
 #include "core/view/view_state.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/session/side_by_side.h"
+#include "core/project/side_by_side.h"
 #include "ui/widgets/grouped_model.h"
 
 namespace graft::ui {

@@ -2,7 +2,7 @@
 
 #include <QLabel>
 
-#include "core/session/side_by_side.h"
+#include "core/project/side_by_side.h"
 #include "ui/widgets/graph_view.h"
 
 namespace graft::ui {

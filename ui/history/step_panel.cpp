@@ -4,7 +4,7 @@
 #include <QSplitter>
 
 #include "core/base/algorithm.h"
-#include "core/session/illustration.h"
+#include "core/project/illustration.h"
 #include "core/session/session.h"
 #include "ui/style/theme.h"
 #include "ui/widgets/graph_view.h"

@@ -1,4 +1,4 @@
-#include "core/session/side_by_side.h"
+#include "core/project/side_by_side.h"
 
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"

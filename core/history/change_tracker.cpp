@@ -1,4 +1,4 @@
-#include "core/session/change_tracker.h"
+#include "core/history/change_tracker.h"
 
 namespace graft {
 namespace {

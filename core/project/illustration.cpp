@@ -1,4 +1,4 @@
-#include "core/session/illustration.h"
+#include "core/project/illustration.h"
 
 #include "core/session/session.h"
 

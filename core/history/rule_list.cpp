@@ -1,4 +1,4 @@
-#include "core/history/action.h"
+#include "core/history/rule_list.h"
 
 #include <set>
 

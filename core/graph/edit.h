@@ -66,6 +66,11 @@ struct Replaced {
 
 /// One reversible rewrite. Edits are undone in the reverse of the order in which they were made.
 struct Edit {
+  /// A conversion has no site, and counts for no rule.
+  enum class Kind : uint8_t { Rewrite, Conversion };
+
+  Kind kind = Kind::Rewrite;
+  /// For people: the rule, or what else made it.
   std::string rule;
   bool lossy = false;
   /// For a lossy rule: how far its results may lie from the old ones, if it says so.

@@ -6,7 +6,6 @@
 #include "core/base/algorithm.h"
 #include "core/diff/wording.h"
 #include "core/graph/queries.h"
-#include "core/rewrite/convert_opset.h"
 
 namespace graft {
 namespace {
@@ -29,7 +28,7 @@ class Ancestry {
 
   /// Returns whether the edit had a hand in any of the nodes.
   bool stepBack(const Edit& edit) {
-    if (edit.rule == conversionName) return stepBackConversion(edit);
+    if (edit.kind == Edit::Kind::Conversion) return stepBackConversion(edit);
     const bool made = std::ranges::count_if(edit.added, [&](NodeId id) { return nodes_.erase(id) > 0; }) > 0;
     if (!made && !computedAnInput(edit)) return false;
     for (const NodeId id : edit.removed) add(id);
@@ -82,7 +81,7 @@ RewriteNote describeRewrite(const Workspace& workspace, size_t step, size_t inde
   const Edit& edit = workspace.steps()[step].edits[index];
   const std::vector<Op> removed = opsOf(model, edit.removed);
   const std::vector<Op> added = opsOf(model, edit.added);
-  const std::string_view otherwise = edit.rule == conversionName ? "no node changes" : "constants only";
+  const std::string_view otherwise = edit.kind == Edit::Kind::Conversion ? "no node changes" : "constants only";
   return {step,
           index,
           edit.rule,
@@ -132,7 +131,7 @@ Provenance provenanceOf(const Workspace& workspace, NodeId node) {
     for (size_t index = edits.size(); index-- > 0;) {
       if (!ancestry.stepBack(edits[index])) continue;
       provenance.rewrites.push_back(describeRewrite(workspace, step, index));
-      if (edits[index].rule == conversionName) provenance.rewrites.back().change = workspace.steps()[step].title;
+      if (edits[index].kind == Edit::Kind::Conversion) provenance.rewrites.back().change = workspace.steps()[step].title;
     }
   }
   if (provenance.rewrites.empty()) return provenance;

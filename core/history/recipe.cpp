@@ -9,21 +9,29 @@
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/io/model_file.h"
+#include "core/history/actions/apply_all.h"
+#include "core/history/actions/apply_at_sites.h"
+#include "core/history/actions/convert.h"
 
 namespace graft {
 namespace {
 
 /// A step's own rewrites, one by one: for a part whose action, done anew, would make other rewrites too.
-std::shared_ptr<const Action> placesOf(const Model& model, const Step& step) {
-  Action action{.kind = Action::Kind::AtSites, .rules = step.action->rules};
+ActionPtr placesOf(const Model& model, const Step& step) {
+  std::vector<ChosenSite> places;
   for (const Edit& edit : step.edits) {
-    if (!edit.root) continue;
-    action.places.emplace_back(edit.rule, printable(edit.site), printable(scopeOf(model, model[edit.root].graph)));
+    if (edit.root) places.emplace_back(edit.rule, printable(edit.site), printable(scopeOf(model, model[edit.root].graph)));
   }
-  std::erase_if(action.rules.entries, [&](const RuleList::Entry& entry) {
-    return std::ranges::find(action.places, entry.name, &ChosenSite::rule) == action.places.end();
+  RuleList rules = step.action->rules();
+  std::erase_if(rules.entries, [&](const RuleList::Entry& entry) {
+    return std::ranges::find(places, entry.name, &ChosenSite::rule) == places.end();
   });
-  return std::make_shared<const Action>(std::move(action));
+  return std::make_shared<ApplyAtSitesAction>(std::move(rules), std::move(places));
+}
+
+template <class Kind>
+bool is(const RecipeStep& step) {
+  return dynamic_cast<const Kind*>(step.action.get()) != nullptr;
 }
 
 }  // namespace
@@ -52,7 +60,7 @@ Model loadModelOrSample(const Path& path) {
 std::vector<StoredFilePtr> Recipe::ruleFiles() const {
   std::vector<StoredFilePtr> files;
   for (const RecipeStep& step : steps) {
-    for (const RuleList::Entry& entry : step.action->rules.entries) {
+    for (const RuleList::Entry& entry : step.action->rules().entries) {
       const auto same = [&](const StoredFilePtr& known) { return known == entry.file || *known == *entry.file; };
       if (entry.file && std::ranges::none_of(files, same)) files.push_back(entry.file);
     }
@@ -70,9 +78,9 @@ void requireNothingIsLost(const Destination& recipe, const RuleList& rules) {
   };
   for (size_t i = 0; i < old.steps.size(); ++i) {
     const RecipeStep& step = old.steps[i];
-    if (step.action->kind == Action::Kind::AtSites) refuse("chosen sites");
-    if (!step.action->rules.edited.empty()) refuse("changed built-in rules");
-    const bool isInPlace = step.action->kind == Action::Kind::Convert ? i == 0 : i + 1 == old.steps.size();
+    if (is<ApplyAtSitesAction>(step)) refuse("chosen sites");
+    if (!step.action->rules().edited.empty()) refuse("changed built-in rules");
+    const bool isInPlace = (is<ConvertAction>(step) && i == 0) || (is<ApplyAllAction>(step) && i + 1 == old.steps.size());
     if (!isInPlace || step.undone || step.stopAfter) refuse("a history of its own");
   }
   for (const StoredFilePtr& file : old.ruleFiles()) {
@@ -91,7 +99,7 @@ std::vector<RecipeStep> recordSteps(const Workspace& workspace, size_t first) {
     const Step& step = workspace.steps()[i];
     lacksItsStart = lacksItsStart && workspace.resumes(i);
     RecipeStep& recorded = result.emplace_back(RecipeStep{.undone = i >= workspace.position()});
-    if (lacksItsStart || (step.action->kind == Action::Kind::AtSites && (step.cutShort || workspace.resumes(i)))) {
+    if (lacksItsStart || (!step.action->mayStopEarly() && (step.cutShort || workspace.resumes(i)))) {
       recorded.action = placesOf(workspace.model(), step);
       continue;
     }
@@ -100,6 +108,19 @@ std::vector<RecipeStep> recordSteps(const Workspace& workspace, size_t first) {
     if (step.cutShort) recorded.stopAfter = step.edits.size();
     recorded.rewrites = step.edits.size();
     recorded.nodesAfter = step.nodesAfter;
+  }
+  return result;
+}
+
+std::vector<RecipeStep> recordRequests(const Workspace& workspace) {
+  const std::vector<RecipeStep> made = recordSteps(workspace);
+  std::vector<RecipeStep> result;
+  for (size_t position = 0; position <= made.size(); ++position) {
+    if (position > 0) result.push_back(made[position - 1]);
+    // Nothing may stand between a step and the one that resumes it.
+    if (position < made.size() && made[position].resumes) continue;
+    for (const IdleAction& idle : workspace.idleActionsAt(position))
+      result.push_back({.action = idle.action, .undone = position > workspace.position()});
   }
   return result;
 }

@@ -9,7 +9,7 @@ namespace graft {
 constexpr int recipeFormatVersion = 1;
 
 struct RecipeStep {
-  std::shared_ptr<const Action> action;
+  ActionPtr action;
   /// It goes on with the rewrites that the step before stopped short of.
   bool resumes = false;
   std::optional<size_t> stopAfter;
@@ -40,6 +40,8 @@ struct Recipe {
 
 /// The steps from `first` on, undone ones included. They start from the model as it is before that step.
 std::vector<RecipeStep> recordSteps(const Workspace& workspace, size_t first = 0);
+/// All steps, and between them the actions that changed nothing here, since they may on the next export.
+std::vector<RecipeStep> recordRequests(const Workspace& workspace);
 
 /// An empty path gives the sample. The model may have faults.
 Model loadModelOrSample(const Path& path);

@@ -1,82 +1,33 @@
-#include <nlohmann/json.hpp>
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/history/recipe.h"
+#include "core/history/recipe_json.h"
+#include "core/history/actions/apply_all.h"
+#include "core/history/actions/apply_at_sites.h"
+#include "core/history/actions/convert.h"
 
 namespace graft {
 namespace {
 
 using Json = nlohmann::json;
 
-/// A part of the file with its place in it, so that an error can say "`steps[2].opset` must be a number".
-class Field {
- public:
-  Field(const Json& json, std::string place) : json_(&json), place_(std::move(place)) {}
-
-  std::optional<Field> find(const std::string& key) const {
-    require(json_->is_object(), "an object");
-    const auto found = json_->find(key);
-    return found == json_->end() ? std::nullopt : std::optional(Field(*found, placeOf(key)));
-  }
-  Field operator[](const std::string& key) const {
-    std::optional<Field> field = find(key);
-    if (!field) fail("`{}` is missing", placeOf(key));
-    return std::move(*field);
-  }
-  /// A misspelt field would silently change what a step does.
-  void allowOnly(const std::vector<std::string>& known) const {
-    for (const std::string& key : keys()) {
-      if (!contains(known, key)) fail("`{}` is not a field of this step{}", placeOf(key), suggestion(key, known));
-    }
-  }
-
-  std::vector<std::string> keys() const {
-    require(json_->is_object(), "an object");
-    std::vector<std::string> result;
-    for (const auto& item : json_->items()) result.push_back(item.key());
-    return result;
-  }
-  std::vector<Field> items() const {
-    require(json_->is_array(), "a list");
-    std::vector<Field> result;
-    result.reserve(json_->size());
-    for (const Json& item : *json_) result.emplace_back(item, fmt::format("{}[{}]", place_, result.size()));
-    return result;
-  }
-  std::string text() const {
-    require(json_->is_string(), "a string");
-    return json_->get<std::string>();
-  }
-  int count() const {
-    require(json_->is_number_unsigned() && json_->get<uint64_t>() <= INT32_MAX, "a whole number that is not negative");
-    return json_->get<int>();
-  }
-  bool flag() const {
-    require(json_->is_boolean(), "true or false");
-    return json_->get<bool>();
-  }
-
-  // What is missing is empty.
-  std::string textAt(const std::string& key) const { return find(key) ? (*this)[key].text() : ""; }
-  std::vector<Field> itemsAt(const std::string& key) const {
-    return find(key) ? (*this)[key].items() : std::vector<Field>();
-  }
-
-  void require(bool holds, std::string_view what) const {
-    if (!holds) fail("`{}` must be {}", place_, what);
-  }
-
- private:
-  std::string placeOf(const std::string& key) const { return place_.empty() ? key : place_ + "." + key; }
-
-  const Json* json_;
-  std::string place_;
-};
-
 /// Without `..`, since users see it. A model that is a link stays one: its data lies beside the link.
 Path pathFrom(const Path& folder, const Path& written) {
   return contains(written, "..") ? withFolderResolved(folder / written) : folder / written;
+}
+
+const StoredFilePtr& fileOf(const FilesById& files, const std::string& id, const Field& user) {
+  const auto found = files.find(id);
+  user.require(found != files.end(), fmt::format("in an earlier entry of `rule_files`, but none has the id `{}`", id));
+  return found->second;
+}
+
+ActionPtr readAction(StepReader& step) {
+  const std::string verb = step["do"].text();
+  if (verb == "convert") return ConvertAction::read(step);
+  step["do"].require(verb == "apply", R"("convert", "apply" or "resume")");
+  return step.find("sites") ? ApplyAtSitesAction::read(step) : ApplyAllAction::read(step);
 }
 
 class Reader {
@@ -101,81 +52,57 @@ class Reader {
   }
 
  private:
-  const StoredFilePtr& fileOf(const std::string& id, const Field& user) const {
-    const auto found = files_.find(id);
-    user.require(found != files_.end(),
-                 fmt::format("in an earlier entry of `rule_files`, but none has the id `{}`", id));
-    return found->second;
-  }
-
   void readFile(const Field& json, const Path& folder) {
     const std::string id = json["id"].text();
     StoredFile file{pathFrom(folder, json.find("name") ? json["name"].text() : id).string(),
                     join(mapped(json["text"].items(), &Field::text), "\n")};
     if (const std::optional<Field> imports = json.find("imports")) {
       for (const std::string& written : imports->keys())
-        file.imports.emplace_back(written, fileOf((*imports)[written].text(), (*imports)[written]));
+        file.imports.emplace_back(written, fileOf(files_, (*imports)[written].text(), (*imports)[written]));
     }
     json["id"].require(files_.emplace(id, std::make_shared<StoredFile>(std::move(file))).second, "unique");
   }
 
-  Action readApply(const Field& json) const {
-    Action action{json.find("sites") ? Action::Kind::AtSites : Action::Kind::Everywhere};
-    for (const Field& item : json["rules"].items()) {
-      const std::string name = item.text();
-      const size_t colon = name.rfind(':');
-      const bool builtIn = colon == std::string::npos;
-      action.rules.entries.emplace_back(builtIn ? name : name.substr(colon + 1),
-                                        builtIn ? nullptr : fileOf(name.substr(0, colon), item));
-    }
-    for (const Field& item : json.itemsAt("edited_built_ins")) {
-      const StoredFile& file = *fileOf(item.text(), item);
-      action.rules.edited.push_back(std::make_shared<StoredFile>(Path(file.name).filename().string(), file.text));
-    }
-    for (const Field& site : json.itemsAt("sites")) {
-      action.places.emplace_back(site["rule"].text(), printable(site["node"].text()), printable(site.textAt("scope")),
-                                 mapped(mapped(site.itemsAt("nodes"), &Field::text), printable));
-    }
-    return action;
-  }
-
   RecipeStep readStep(const Field& json) const {
     const RecipeStep* previous = recipe_.steps.empty() ? nullptr : &recipe_.steps.back();
-    const std::string verb = json["do"].text();
-    std::vector<std::string> fields{"do", "undone", "recorded"};
-    RecipeStep step;
-    if (verb == "convert") {
-      fields.emplace_back("opset");
-      step.action = std::make_shared<Action>(Action::Kind::Convert, json["opset"].count());
-    } else if (verb == "apply") {
-      fields.insert(fields.end(), {"rules", "edited_built_ins", "sites"});
-      step.action = std::make_shared<Action>(readApply(json));
-    } else {
-      json["do"].require(verb == "resume", R"("convert", "apply" or "resume")");
-      json.require(previous && previous->stopAfter, "after a step with `stop_after`, in order to resume it");
-      step.action = previous->action;
-      step.resumes = true;
-    }
-    if (step.action->kind == Action::Kind::Everywhere) fields.emplace_back("stop_after");
-    json.allowOnly(fields);
-    if (const std::optional<Field> limit = json.find("stop_after")) {
+    StepReader fields(json, files_);
+    RecipeStep step{.resumes = fields["do"].text() == "resume"};
+    json.require(!step.resumes || (previous && previous->stopAfter), "after a step with `stop_after`, in order to resume it");
+    step.action = step.resumes ? previous->action : readAction(fields);
+    if (const std::optional<Field> limit = step.action->mayStopEarly() ? fields.find("stop_after") : std::nullopt) {
       step.stopAfter = limit->count();
       limit->require(limit->count() > 0, "at least 1");
     }
-    step.undone = json.find("undone") && json["undone"].flag();
+    if (const std::optional<Field> undone = fields.find("undone")) step.undone = undone->flag();
     json.require(step.undone || !previous || !previous->undone, "undone, since the step before it is");
-    if (const std::optional<Field> recorded = json.find("recorded")) {
+    if (const std::optional<Field> recorded = fields.find("recorded")) {
       step.rewrites = (*recorded)["rewrites"].count();
       step.nodesAfter = (*recorded)["nodes"].count();
     }
+    fields.requireNoOtherFields();
     return step;
   }
 
   Recipe recipe_;
-  std::map<std::string, StoredFilePtr> files_;
+  FilesById files_;
 };
 
 }  // namespace
+
+RuleList StepReader::rules() {
+  RuleList list;
+  for (const Field& item : (*this)["rules"].items()) {
+    const std::string name = item.text();
+    const size_t colon = name.rfind(':');
+    const bool builtIn = colon == std::string::npos;
+    list.entries.emplace_back(builtIn ? name : name.substr(colon + 1), builtIn ? nullptr : fileOf(files_, name.substr(0, colon), item));
+  }
+  for (const Field& item : step_.itemsAt(known("edited_built_ins"))) {
+    const StoredFile& file = *fileOf(files_, item.text(), item);
+    list.edited.push_back(std::make_shared<StoredFile>(Path(file.name).filename().string(), file.text));
+  }
+  return list;
+}
 
 Recipe loadRecipe(const Path& path) {
   constexpr uint64_t largestFile = 64U << 20U;

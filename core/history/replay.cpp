@@ -3,42 +3,10 @@
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/base/text.h"
-#include "core/graph/queries.h"
 #include "core/history/rule_cache.h"
-#include "core/match/matcher.h"
 
 namespace graft {
 namespace {
-
-/// Finds nodes by name in a model that goes on changing.
-class NodeIndex {
- public:
-  NodeId find(const Model& model, const ChosenSite& place) {
-    for (; indexed_ < model.valueCapacity(); ++indexed_)
-      values_.emplace(printable(model[ValueId{indexed_}].name), ValueId{indexed_});
-    for (auto [next, end] = values_.equal_range(place.node); next != end; ++next) {
-      const NodeId node = model[next->second].producer;
-      if (node && printable(scopeOf(model, model[node].graph)) == place.scope) return node;
-    }
-    return {};
-  }
-
- private:
-  std::unordered_multimap<std::string, ValueId> values_;
-  uint32_t indexed_ = 0;
-};
-
-/// The match at `root` that has the place's nodes, or else the first.
-Site siteAt(const Model& model, const Rule& rule, NodeId root, const ChosenSite& place) {
-  Site site{.root = root, .name = place.node};
-  if (rule.isPass) return site;
-  for (const Attempt& match : Matcher(model, rule).matches(root)) {
-    std::vector<NodeId> nodes = match.nodeIds(model);
-    if (site.nodes.empty() || mapped(nodes, [&](NodeId id) { return printable(labelOf(model, id)); }) == place.nodes)
-      site.nodes = std::move(nodes);
-  }
-  return site;
-}
 
 class Player {
  public:
@@ -53,7 +21,7 @@ class Player {
       const RecipeStep& step = steps[i];
       number_ = firstNumber_ + i;
       const size_t editsBefore = editsInEffect();
-      if (!step.resumes) perform(*step.action, lengthOfRun(steps.subspan(i)));
+      if (!step.resumes) perform(step.action, lengthOfRun(steps.subspan(i)));
       // The whole run is made at once, and each of its parts takes its share.
       workspace_.goToEdit(step.stopAfter ? editsBefore + *step.stopAfter : SIZE_MAX);
       if (expectsTheSame) holdAgainstRecord(step, editsInEffect() - editsBefore);
@@ -76,44 +44,11 @@ class Player {
     return length;
   }
 
-  void perform(const Action& action, size_t mostRewrites) {
-    switch (action.kind) {
-      case Action::Kind::Convert: workspace_.convertOpset(action.opset); break;
-      case Action::Kind::Everywhere: workspace_.applyRules(cache_.compile(action.rules), stop_, mostRewrites); break;
-      case Action::Kind::AtSites:
-        workspace_.addStep(action, [&](Model& model) { return applyAtSites(model, action); });
-        break;
-    }
+  void perform(const ActionPtr& action, size_t mostRewrites) {
+    ActionContext context{[&](const RuleList& list) { return cache_.compile(list); }, stop_, mostRewrites, number_};
+    workspace_.perform(action, context);
+    append(result_.gone, context.gone);
     append(result_.warnings, workspace_.warnings());
-  }
-
-  Rewrites applyAtSites(Model& model, const Action& action) {
-    const Rules rules = cache_.compile(action.rules);
-    Rewrites rewrites;
-    try {
-      for (const ChosenSite& place : action.places) {
-        throwIfStopped(stop_);
-        const auto rule = std::ranges::find(rules, place.rule, &Rule::name);
-        if (rule == rules.end()) fail("step {} has a site of `{}`, which is not among its rules", number_, place.rule);
-        std::string reason = applyAt(model, **rule, place, rewrites);
-        if (reason.empty()) continue;
-        rewrites.warnings.push_back(fmt::format("step {}: {} is left out: {}", number_, place.text(), reason));
-        result_.gone.emplace_back(number_, place, std::move(reason));
-      }
-    } catch (...) {
-      undoAll(model, rewrites.edits);
-      throw;
-    }
-    return rewrites;
-  }
-
-  /// Returns why it could not.
-  std::string applyAt(Model& model, const Rule& rule, const ChosenSite& place, Rewrites& rewrites) {
-    const NodeId root = nodes_.find(model, place);
-    if (!root) return "the model has no such node";
-    const Site site = siteAt(model, rule, root, place);
-    if (!rule.isPass && site.nodes.empty()) return "the rule does not match there";
-    return failureOf([&] { rewrites.edits.push_back(applySite(model, rule, site)); }).value_or("");
   }
 
   void holdAgainstRecord(const RecipeStep& step, size_t rewrites) {
@@ -129,7 +64,6 @@ class Player {
   std::stop_token stop_;
   size_t firstNumber_, number_ = 0;
   RuleCache cache_;
-  NodeIndex nodes_;
   ReplayOutcome result_;
 };
 

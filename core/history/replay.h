@@ -6,14 +6,7 @@
 namespace graft {
 
 struct ReplayOutcome {
-  /// A site that was chosen once, and is not there now.
-  struct Gone {
-    /// Counted from 1.
-    size_t step;
-    ChosenSite place;
-    std::string reason;
-  };
-  std::vector<Gone> gone;
+  std::vector<GoneSite> gone;
   /// With one for each site that is gone.
   std::vector<std::string> warnings;
   /// Whether the model's file is the one that the recipe was made on.

@@ -53,6 +53,13 @@ bool StoredFile::operator==(const StoredFile& other) const {
   return areEqual(*this, other, seen);
 }
 
+bool RuleList::operator==(const RuleList& other) const {
+  FilePairs seen;
+  const auto sameFile = [&](const StoredFilePtr& a, const StoredFilePtr& b) { return a && b ? areEqual(*a, *b, seen) : a == b; };
+  const auto sameEntry = [&](const Entry& a, const Entry& b) { return a.name == b.name && sameFile(a.file, b.file); };
+  return std::ranges::equal(entries, other.entries, sameEntry) && std::ranges::equal(edited, other.edited, sameFile);
+}
+
 RuleList RuleList::of(const Rules& rules) {
   RuleList list;
   FileCollector collector(list);
@@ -60,10 +67,6 @@ RuleList RuleList::of(const Rules& rules) {
     if (rule->changesModel()) list.entries.emplace_back(rule->name, collector.record(*rule->span.source));
   }
   return list;
-}
-
-std::string ChosenSite::text() const {
-  return fmt::format("`{}` at {}{}{}", rule, node, scope.empty() ? "" : " in ", scope);
 }
 
 }  // namespace graft

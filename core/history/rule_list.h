@@ -1,4 +1,4 @@
-// What a user asked for, in a form that can be stored and done again: with names and text, and no ids or pointers.
+// Rules in a form that can be stored and compiled again: names and text, and no pointers.
 #pragma once
 
 #include <memory>
@@ -32,25 +32,7 @@ struct RuleList {
 
   /// Leaves out the searches, which change nothing.
   static RuleList of(const Rules& rules);
-};
-
-/// One site of one rule. The names are printable().
-struct ChosenSite {
-  std::string rule, node, scope;
-  /// The nodes of the match, which tell it from others with the same root. May be empty.
-  std::vector<std::string> nodes;
-
-  /// "`hardswish` at y", "`gelu` at y in f".
-  std::string text() const;
-};
-
-struct Action {
-  /// Everywhere: applies the rules until nothing matches. AtSites: applies one of them at each place.
-  enum class Kind : uint8_t { Convert, Everywhere, AtSites };
-  Kind kind;
-  int opset = 0;
-  RuleList rules;
-  std::vector<ChosenSite> places;
+  bool operator==(const RuleList& other) const;
 };
 
 }  // namespace graft

@@ -1,23 +1,21 @@
 #include "core/history/workspace.h"
 
+#include <cassert>
 #include <set>
 
-#include <cassert>
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"
-#include "core/rewrite/convert_opset.h"
 #include "core/verify/check_model.h"
 #include "core/verify/timeline.h"
+#include "core/history/actions/apply_all.h"
+#include "core/history/actions/apply_at_sites.h"
+#include "core/history/actions/convert.h"
+#include "core/base/self_check.h"
+#include "core/graph/invariants.h"
 
 namespace graft {
 namespace {
-
-Rewrites alone(Edit edit) {
-  Rewrites rewrites;
-  rewrites.edits.push_back(std::move(edit));
-  return rewrites;
-}
 
 std::string titleOf(const std::vector<Edit>& edits) {
   std::set<std::string_view> rules;
@@ -38,45 +36,61 @@ std::vector<T> takeFrom(std::vector<T>& items, size_t first) {
 }  // namespace
 
 bool Workspace::convertOpset(int opset) {
-  const int old = model_.opset();
-  const bool made = addStep({Action::Kind::Convert, opset}, [&](Model& model) {
-    return opset == old ? Rewrites() : alone(graft::convertOpset(model, opset));
-  });
-  if (made) steps_.back().title = fmt::format("Opset {} → {}", old, opset);
-  return made;
+  ActionContext context;
+  return perform(std::make_shared<ConvertAction>(opset), context);
 }
 
 bool Workspace::applyRules(const Rules& rules, const std::stop_token& stop, size_t mostRewrites) {
-  const bool made = addStep({.kind = Action::Kind::Everywhere, .rules = RuleList::of(rules)},
-                            [&](Model& model) { return graft::applyRules(model, rules, stop, mostRewrites); });
-  if (made) steps_.back().cutShort = steps_.back().edits.size() >= mostRewrites;
-  return made;
+  ActionContext context{[&](const RuleList&) { return Rules(rules); }, stop, mostRewrites};
+  return perform(std::make_shared<ApplyAllAction>(RuleList::of(rules)), context);
 }
 
 bool Workspace::applySite(const Rule& rule, const Site& site) {
   const ChosenSite place{rule.name, printable(site.name), printable(site.scope), mapped(site.nodeNames, printable)};
-  return addStep({.kind = Action::Kind::AtSites, .rules = RuleList::of({&rule}), .places = {place}},
-                 [&](Model& model) { return alone(graft::applySite(model, rule, site)); });
+  // The site's ids are at hand, and need not be looked up by name.
+  return addStep(std::make_shared<ApplyAtSitesAction>(RuleList::of({&rule}), std::vector{place}), [&] {
+    ActionResult result;
+    result.rewrites.edits.push_back(graft::applySite(model_, rule, site));
+    return result;
+  });
 }
 
-bool Workspace::addStep(Action action, const std::function<Rewrites(Model&)>& rewrite) {
+bool Workspace::perform(const ActionPtr& action, ActionContext& context) {
+  const bool made = addStep(action, [&] { return action->perform(model_, context); });
+  if (made && action->mayStopEarly()) steps_.back().cutShort = steps_.back().edits.size() >= context.mostRewrites;
+  return made;
+}
+
+void Workspace::noteIdle(const ActionPtr& action) {
+  std::vector<IdleAction>& idle = position_ == 0 ? idleAtStart_ : steps_[position_ - 1].idleAfter;
+  const Action* last = !idle.empty() ? idle.back().action.get() : position_ > 0 ? steps_[position_ - 1].action.get() : nullptr;
+  // Rules that have just settled have nothing more to do on any model.
+  if (last && last->mayStopEarly() && action->mayStopEarly() && last->rules() == action->rules()) return;
+  idle.emplace_back(action, warnings_);
+}
+
+bool Workspace::addStep(const ActionPtr& action, const std::function<ActionResult()>& work) {
   requireWhole(model_);
   const size_t nodesBefore = model_.nodeCount();
   warnings_.clear();
-  Rewrites rewrites = rewrite(model_);
+  auto [rewrites, title] = work();
   warnings_ = std::move(rewrites.warnings);
-  if (rewrites.edits.empty()) return false;
+  if (isSelfChecking()) checkInvariants(model_);
+  if (rewrites.edits.empty()) {
+    noteIdle(action);
+    return false;
+  }
   for (const std::string& input : inputsLeftUnused(model_, addressesOf(rewrites.edits)))
     warnings_.push_back(fmt::format("the input `{}` is no longer used", input));
   aside_.reset();
   steps_.resize(position_++);
-  steps_.push_back({.title = titleOf(rewrites.edits),
+  steps_.push_back({.title = title.empty() ? titleOf(rewrites.edits) : title,
                     .edits = std::move(rewrites.edits),
                     .nodesBefore = nodesBefore,
                     .nodesAfter = model_.nodeCount(),
                     .warnings = warnings_,
                     .serial = ++serials_,
-                    .action = std::make_shared<const Action>(std::move(action))});
+                    .action = action});
   return true;
 }
 
@@ -84,6 +98,7 @@ void Workspace::goTo(size_t position) {
   position = std::min(position, steps_.size());
   while (position_ > position) undoAll(model_, steps_[--position_].edits);
   while (position_ < position) redoAll(model_, steps_[position_++].edits);
+  if (isSelfChecking()) checkInvariants(model_);
 }
 
 size_t Workspace::editsUpTo(size_t position) const {
@@ -174,10 +189,16 @@ void Workspace::restore() {
 std::map<std::string, size_t> Workspace::applied() const {
   std::map<std::string, size_t> counts;
   for (const Step& step : std::span(steps_).first(position_)) {
-    for (const Edit& edit : step.edits) ++counts[edit.rule];
+    for (const Edit& edit : step.edits) {
+      if (edit.kind == Edit::Kind::Rewrite) ++counts[edit.rule];
+    }
   }
-  counts.erase(std::string(conversionName));
   return counts;
+}
+
+void Workspace::forgetVerdicts() {
+  for (Step& step : steps_) step.verification.reset();
+  for (Step& step : aside_ ? std::span(aside_->steps) : std::span<Step>()) step.verification.reset();
 }
 
 void Workspace::verifyUnchecked(const Checker& checker) {

@@ -2,11 +2,16 @@
 
 #include <map>
 
-#include "core/history/rule_list.h"
-#include "core/rewrite/driver.h"
+#include "core/history/action.h"
 #include "core/verify/verification.h"
 
 namespace graft {
+
+/// An action that found nothing to do.
+struct IdleAction {
+  ActionPtr action;
+  std::vector<std::string> warnings;
+};
 
 /// One thing that a user did, or a part of it. It is undone as a whole.
 struct Step {
@@ -21,9 +26,10 @@ struct Step {
   uint64_t serial = 0;
 
   /// The parts of a step that was split share it.
-  std::shared_ptr<const Action> action;
+  ActionPtr action;
   /// Whether the action had more rewrites to make after these.
   bool cutShort = false;
+  std::vector<IdleAction> idleAfter;
 };
 
 /// A model with its history. Steps hold edits, not copies. A step that throws leaves everything as it was.
@@ -40,10 +46,11 @@ class Workspace {
   bool convertOpset(int opset);
   bool applyRules(const Rules& rules, const std::stop_token& stop = {}, size_t mostRewrites = SIZE_MAX);
   bool applySite(const Rule& rule, const Site& site);
-  /// For any other way to carry out an action. `rewrite` changes the model, or throws and leaves it as it was.
-  bool addStep(Action action, const std::function<Rewrites(Model&)>& rewrite);
+  bool perform(const ActionPtr& action, ActionContext& context);
 
   const std::vector<Step>& steps() const { return steps_; }
+  /// What was asked for in vain when so many steps were in effect.
+  const std::vector<IdleAction>& idleActionsAt(size_t position) const { return position == 0 ? idleAtStart_ : steps_.at(position - 1).idleAfter; }
   /// Whether a step is a later part of the one before it.
   bool resumes(size_t step) const { return step > 0 && steps_[step].action == steps_[step - 1].action; }
   /// How many steps are in effect.
@@ -75,6 +82,8 @@ class Workspace {
   Verification verify(const Checker& checker, bool alsoEach = false);
   /// Does that for each step in effect that has no verdict yet.
   void verifyUnchecked(const Checker& checker);
+  /// For when the data for checks has changed.
+  void forgetVerdicts();
   /// Checks the model after `last` steps against that after `first`, which are fewer.
   Verification verifyBetween(size_t first, size_t last, const Checker& checker);
 
@@ -84,6 +93,9 @@ class Workspace {
     std::vector<Step> steps;
   };
 
+  /// `work` changes the model, or throws and leaves it as it was.
+  bool addStep(const ActionPtr& action, const std::function<ActionResult()>& work);
+  void noteIdle(const ActionPtr& action);
   std::vector<Edit*> editsOf(size_t steps);
   /// Changes the model only: the steps have to be brought in line by splitAt(), which returns whether it split one.
   void moveModelTo(size_t count);
@@ -93,6 +105,7 @@ class Workspace {
   Model model_;
   size_t originalNodes_;
   std::vector<Step> steps_;
+  std::vector<IdleAction> idleAtStart_;
   size_t position_ = 0;
   uint64_t serials_ = 0;
   /// The first part of the step that seekEdit() has split, or 0.

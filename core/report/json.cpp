@@ -188,7 +188,7 @@ std::string applyJson(const Workspace& workspace, const Verification& verificati
                {"saved", saved}});
   if (replay) {
     json["same_model"] = replay->sameModel;
-    json["gone"] = mapped(replay->gone, [](const ReplayOutcome::Gone& gone) {
+    json["gone"] = mapped(replay->gone, [](const GoneSite& gone) {
       Json item{{"step", gone.step}, {"rule", gone.place.rule}, {"node", gone.place.node}, {"reason", gone.reason}};
       if (!gone.place.scope.empty()) item["scope"] = gone.place.scope;
       return item;

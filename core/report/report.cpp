@@ -9,7 +9,6 @@
 #include "core/history/provenance.h"
 #include "core/history/rule_cache.h"
 #include "core/report/content.h"
-#include "core/rewrite/convert_opset.h"
 
 namespace graft {
 namespace {
@@ -66,14 +65,14 @@ class Gatherer {
     for (size_t number = 0; number < workspace.position(); ++number) {
       const Step& step = workspace.steps()[number];
       content_.steps.emplace_back(step.title, step.edits.size(), step.nodesBefore, step.nodesAfter, step.verification);
-      const Rules rules = cache.compile(step.action->rules);
+      const Rules rules = cache.compile(step.action->rules());
       std::unordered_map<std::string_view, size_t> entries;
       for (size_t index = 0; index < step.edits.size(); ++index) {
         throwIfStopped(request_.stop);
         const Edit& edit = step.edits[index];
         const size_t nodesBefore = model.nodeCount();
         timeline.goTo(++done);
-        if (edit.rule == conversionName) continue;
+        if (edit.kind == Edit::Kind::Conversion) continue;
         const auto [known, isNew] = entries.try_emplace(edit.rule);
         if (isNew) known->second = appliedEntryFor(edit.rule, rules);
         RuleEntry& entry = content_.applied[known->second];

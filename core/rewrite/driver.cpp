@@ -17,7 +17,6 @@
 #include "core/rewrite/size_budget.h"
 #include "core/base/self_check.h"
 #include "core/rewrite/worklist.h"
-#include "core/graph/invariants.h"
 #include <cassert>
 
 namespace graft {
@@ -77,7 +76,6 @@ class Driver {
       runner.pass->sweep(transaction);
       if (!transaction.edit().changes.empty()) result_.edits.push_back(transaction.commit());
     }
-    if (isSelfChecking()) checkInvariants(model_);
     return std::exchange(result_, {});
   }
 

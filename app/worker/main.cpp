@@ -1,4 +1,4 @@
-// graft-worker: runs Graphviz and ONNX Runtime for the window and the command line.
+// graft-worker: runs Graphviz, ONNX Runtime and ONNX's shape inference for the other programs and the library.
 #include <cstdio>
 
 #include "core/worker/worker.h"

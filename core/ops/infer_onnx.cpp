@@ -5,9 +5,9 @@
 #include <ranges>
 
 #include "core/base/algorithm.h"
-#include "core/base/crash_guard.h"
 #include "core/base/error.h"
 #include "core/ops/infer.h"
+#include "core/ops/isolated_inference.h"
 
 namespace graft {
 namespace {
@@ -61,6 +61,39 @@ class Context : public onnx::InferenceContext {
       }
     }
     return type;
+  }
+
+  /// The call as isolated_inference.h has it.
+  std::string question() const {
+    onnx::GraphProto graph;
+    onnx::NodeProto& node = *graph.add_node();
+    node.set_op_type(call_.op.type());
+    node.set_domain(call_.op.domain());
+    node.set_doc_string(std::to_string(call_.form->own->since));
+    node.mutable_attribute()->Add(attributes_.begin(), attributes_.end());
+    for (size_t i = 0; i < outputs_.size(); ++i) node.add_output("output");
+    for (size_t i = 0; i < inputs_.size(); ++i) {
+      const std::string name = call_.input(i) ? std::to_string(i) : "";
+      node.add_input(name);
+      const auto declare = [&](onnx::ValueInfoProto* value) {
+        value->set_name(name);
+        return value->mutable_type();
+      };
+      if (call_.input(i)) *declare(graph.add_input()) = inputs_[i];
+      if (const onnx::TensorShapeProto* elements = getSymbolicInput(i))
+        *declare(graph.add_value_info())->mutable_tensor_type()->mutable_shape() = *elements;
+      if (const onnx::TensorProto* data = getInputData(i)) (*graph.add_initializer() = *data).set_name(name);
+    }
+    return graph.SerializeAsString();
+  }
+
+  /// Returns what ONNX objected to, if anything.
+  std::optional<std::string> takeAnswer(const std::string& answer) {
+    onnx::GraphProto graph;
+    if (!graph.ParseFromString(answer)) fail("the answer of ONNX's shape inference cannot be read");
+    if (graph.has_doc_string()) return graph.doc_string();
+    for (int i = 0; i < graph.output_size(); ++i) outputs_.at(i) = graph.output(i).type();
+    return std::nullopt;
   }
 
   const onnx::AttributeProto* getAttribute(const std::string& name) const override {
@@ -183,23 +216,26 @@ void inferWithOnnx(const Call& call, std::vector<Facts>& outputs) {
   const onnx::OpSchema* schema =
       onnx::OpSchemaRegistry::Schema(call.op.type(), call.form->own->since, call.op.domain());
   if (!schema || !schema->has_type_and_shape_inference_function()) return;
-  auto context = std::make_unique<Context>(call);
-  bool survived = false;
-  try {
-    survived = survives([&] { schema->GetTypeAndShapeInferenceFunction()(*context); });
-  } catch (const std::exception& error) {
+  Context context(call);
+  std::optional<std::string> objection;
+  if (isInferredInProcess(call.op)) {
+    try {
+      schema->GetTypeAndShapeInferenceFunction()(context);
+    } catch (const std::exception& error) {
+      objection = error.what();
+    }
+  } else {
+    objection = context.takeAnswer(inferInIsolation(context.question()));
+  }
+  if (objection) {
     // It also objects to inputs of which too little is known, and that proves nothing.
     const auto isKnown = [](const Input& in) {
       return !in || (in.facts->type.element != DataType::Unknown && in.facts->type.shape);
     };
-    if (std::ranges::all_of(call.inputs, isKnown)) throw Error(error.what());
+    if (std::ranges::all_of(call.inputs, isKnown)) throw Error(*objection);
     return;
   }
-  if (!survived) {
-    std::ignore = context.release();  // It may be half changed.
-    fail("ONNX's shape inference crashed on this {}, so its operands are invalid", call.op.name());
-  }
-  for (size_t i = 0; i < outputs.size(); ++i) outputs[i].type = context->output(i);
+  for (size_t i = 0; i < outputs.size(); ++i) outputs[i].type = context.output(i);
   forgetDisputedSizes(call, outputs);
 }
 

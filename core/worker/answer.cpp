@@ -1,6 +1,7 @@
 // The child's side, in a file of its own so that only graft-worker has to link Graphviz.
 #include "core/worker/packet.h"
 #include "core/worker/worker.h"
+#include "core/ops/isolated_inference.h"
 
 namespace graft {
 
@@ -13,6 +14,11 @@ std::string answerRequest(std::string request) {
     in(problem.vertices, problem.edges);
     DotSolution solution = solveWithDot(problem);
     return Packet()(solution.centres, solution.routes).take();
+  }
+  if (job == Job::Infer) {
+    std::string question;
+    in(question);
+    return answerInference(question);
   }
   if (job == Job::RunEncoded) {
     std::string model;

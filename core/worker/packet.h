@@ -6,7 +6,7 @@
 
 namespace graft {
 
-enum class Job : uint8_t { Run, RunEncoded, Layout };
+enum class Job : uint8_t { Run, RunEncoded, Layout, Infer };
 
 /// Both ends are the same build on the same machine, so values travel as they lie in memory. One function for each
 /// type serves both directions.

@@ -2,24 +2,37 @@
 
 #include <csignal>
 
-#include "core/base/crash_guard.h"
 #include "core/base/signals.h"
 #include "core/worker/packet.h"
+#include "core/ops/isolated_inference.h"
 
 namespace graft {
+namespace {
+
+std::mutex programMutex;
+
+/// Empty until useWorker().
+Path& program() {
+  static auto& path = *new Path;
+  return path;
+}
+
+Path currentProgram() {
+  const std::scoped_lock lock(programMutex);
+  return program();
+}
+
+}  // namespace
+
+Worker::Worker() : Worker(currentProgram(), {}) {}
 
 std::vector<RunResult> Worker::run(const Path& model, const std::vector<NamedTensors>& feeds, std::stop_token stop) {
   Job job = Job::Run;
   std::string path = model.string();
   std::vector<NamedTensors> inputs = feeds;
   std::vector<RunResult> results;
-  try {
-    Packet(child_.ask(Packet()(job, path, inputs).take(), "ONNX Runtime", limits_.model, stop))(results);
-  } catch (const FileError&) {
-    throw;
-  } catch (const Error& error) {
-    results.assign(feeds.size(), {.error = error.what()});
-  }
+  const auto failure = failureOf([&] { Packet(child_.ask(Packet()(job, path, inputs).take(), "ONNX Runtime", limits_.model, stop))(results); });
+  if (failure) results.assign(feeds.size(), {.error = *failure});
   return results;
 }
 
@@ -28,14 +41,14 @@ RunResult Worker::runEncoded(const std::string& model, const NamedTensors& feed)
   std::string encoded = model;
   NamedTensors inputs = feed;
   RunResult result;
-  try {
-    Packet(child_.ask(Packet()(job, encoded, inputs).take(), "ONNX Runtime", limits_.smallModel, {}))(result);
-  } catch (const FileError&) {
-    throw;
-  } catch (const Error& error) {
-    result = {.error = error.what()};
-  }
-  return result;
+  const auto failure = failureOf([&] { Packet(child_.ask(Packet()(job, encoded, inputs).take(), "ONNX Runtime", limits_.smallModel, {}))(result); });
+  return failure ? RunResult{.error = *failure} : result;
+}
+
+std::string Worker::infer(const std::string& question) {
+  Job job = Job::Infer;
+  std::string copy = question;
+  return child_.ask(Packet()(job, copy).take(), "ONNX's shape inference", limits_.inference, {});
 }
 
 DotSolution Worker::solve(const DotProblem& problem, const std::stop_token& stop) {
@@ -72,11 +85,26 @@ RunResult WorkerPool::runEncoded(const std::string& model, const NamedTensors& f
   return withWorker([&](Worker& worker) { return worker.runEncoded(model, feed); });
 }
 
+std::string WorkerPool::infer(const std::string& question) {
+  return withWorker([&](Worker& worker) { return worker.infer(question); });
+}
+
+void useWorker(const Path& path) {
+  const std::scoped_lock lock(programMutex);
+  program() = path;
+  runSmallModelsWith([](auto& model, auto& feed) { return WorkerPool::shared().runEncoded(model, feed); });
+  inferInIsolationWith([](auto& question) { return WorkerPool::shared().infer(question); });
+}
+
+Runtime& defaultRuntime() {
+  static LocalRuntime local;
+  return currentProgram().empty() ? static_cast<Runtime&>(local) : WorkerPool::shared();
+}
+
 void containFaults() {
   std::signal(SIGXFSZ, SIG_IGN);
   cleanUpOnSignals();
-  installCrashGuard();
-  runSmallModelsWith([](auto& model, auto& feed) { return WorkerPool::shared().runEncoded(model, feed); });
+  useWorker(siblingProgram("graft-worker"));
 }
 
 }  // namespace graft

@@ -1,4 +1,5 @@
-// Graphviz and ONNX Runtime in a child process, where a crash or a hang fails one job and takes no unsaved work along.
+// Graphviz, ONNX Runtime and ONNX's shape inference in a child process, where a crash or a hang fails one job and takes
+// no unsaved work along.
 #pragma once
 
 #include <list>
@@ -14,15 +15,17 @@ class Worker : public Runtime {
  public:
   /// How long a job may take before it counts as hung.
   struct Limits {
-    std::chrono::seconds layout{10}, smallModel{60}, model{600};
+    std::chrono::seconds layout{10}, smallModel{60}, model{600}, inference{10};
   };
 
-  Worker() : Worker(siblingProgram("graft-worker"), {}) {}
+  /// Starts the program that useWorker() was given.
+  Worker();
   Worker(Path program, Limits limits) : child_(std::move(program)), limits_(limits) {}
 
   /// A crash or a hang is the error of every run.
   std::vector<RunResult> run(const Path& model, const std::vector<NamedTensors>& feeds, std::stop_token stop) override;
   RunResult runEncoded(const std::string& model, const NamedTensors& feed);
+  std::string infer(const std::string& question);
   DotSolution solve(const DotProblem& problem, const std::stop_token& stop);
 
  private:
@@ -38,6 +41,7 @@ class WorkerPool : public Runtime {
 
   std::vector<RunResult> run(const Path& model, const std::vector<NamedTensors>& feeds, std::stop_token stop) override;
   RunResult runEncoded(const std::string& model, const NamedTensors& feed);
+  std::string infer(const std::string& question);
 
  private:
   template <class Work>
@@ -47,8 +51,13 @@ class WorkerPool : public Runtime {
   std::list<Worker> idle_;
 };
 
-/// For a program's start. From then on runSmallModel() uses the shared pool, a crash in ONNX's inference is an error
-/// of that node, a limit on the size of files is an error of that write, and Ctrl-C leaves no file behind.
+/// Names graft-worker, for the whole process. From then on, all foreign code that may crash runs there.
+void useWorker(const Path& path);
+/// The shared pool, or without a worker, this process.
+Runtime& defaultRuntime();
+
+/// For a program's start: uses the graft-worker beside it. A limit on the size of files is then an error of that write,
+/// and Ctrl-C leaves no file behind.
 void containFaults();
 
 /// What graft-worker makes of one request.

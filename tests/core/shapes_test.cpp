@@ -1,6 +1,4 @@
-#include <csignal>
 
-#include "core/base/crash_guard.h"
 #include "core/io/model_file.h"
 #include "tests/support/fixtures.h"
 
@@ -52,12 +50,6 @@ class ShapesTest : public QObject {
       QCOMPARE(shape.size(), 2U);
       QVERIFY2(shape[0] != shape[1], name.c_str());
     }
-  }
-
-  void aCrashInGuardedInferenceIsSurvived() {
-    installCrashGuard();
-    for (const int signal : {SIGFPE, SIGSEGV, SIGFPE}) QVERIFY(!survives([signal] { ::raise(signal); }));
-    QVERIFY(survives([] {}));
   }
 
   void tilesMultiplySizes() {

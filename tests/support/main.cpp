@@ -2,6 +2,7 @@
 #include <QApplication>
 
 #include "tests/support/registry.h"
+#include "core/worker/worker.h"
 
 std::map<std::string, std::function<std::unique_ptr<QObject>()>>& graft::test::registry() {
   static std::map<std::string, std::function<std::unique_ptr<QObject>()>> classes;
@@ -11,6 +12,7 @@ std::map<std::string, std::function<std::unique_ptr<QObject>()>>& graft::test::r
 int main(int argc, char** argv) {
   if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) qputenv("QT_QPA_PLATFORM", "offscreen");
   const QApplication application(argc, argv);
+  graft::useWorker(graft::siblingProgram("graft-worker"));
   QStringList arguments = QApplication::arguments();
   const std::string wanted = arguments.size() > 1 ? arguments.takeAt(1).toStdString() : "";
   int failures = 0;

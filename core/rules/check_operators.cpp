@@ -6,6 +6,7 @@
 #include "core/ops/form.h"
 #include "core/ops/runtime_schemas.h"
 #include "core/rules/compile.h"
+#include "core/rules/python_habits.h"
 
 namespace graft {
 
@@ -36,7 +37,7 @@ std::vector<Op> operatorsIn(const Pattern& set, const Definitions& definitions, 
 }
 
 void checkOperator(Op op, Span span, Diagnostics& diagnostics) {
-  if (newestOpset(op.domain()) == 0 || newestForm(op)) return;
+  if (rejectModuleName(op, span, diagnostics) || newestOpset(op.domain()) == 0 || newestForm(op)) return;
   // Quoting says that the name is meant as it is: runtimes put operators of their own in the standard domain.
   if (span.text().ends_with('"')) return;
   if (op.domain() == runtimeDomain) {

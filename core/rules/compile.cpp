@@ -7,6 +7,8 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/rules/helpers.h"
+#include "core/rules/python_habits.h"
+#include "core/ops/schema.h"
 
 namespace graft {
 namespace {
@@ -22,6 +24,7 @@ class Resolver {
 
   /// With `replaces`, a matched name keeps its slot, and the result says whether there was one.
   bool statement(Statement& item, bool replaces) {
+    inCondition_ = item.isRequire;
     value(item.value);
     return !item.isRequire && target(item.target, replaces);
   }
@@ -34,7 +37,10 @@ class Resolver {
         diagnostics_.error(expr.span, "`{0}` is a helper; call it, as in `{0}(x)`", expr.text);
       }
     } else if (expr.kind == Kind::Operator) {
-      checkOperator(expr.op, expr.span, diagnostics_);
+      // A model's function may well have a name such as `local.f`.
+      const std::string& domain = expr.op.domain();
+      const bool followsName = !domain.empty() && find(domain.substr(0, domain.find('.'))) >= 0;
+      if (!followsName || !rejectMember(expr.op, expr.span, diagnostics_)) checkOperator(expr.op, expr.span, diagnostics_);
     } else if (expr.kind == Kind::Call) {
       call(expr);
     } else if (expr.kind == Kind::Comprehension) {
@@ -116,11 +122,15 @@ class Resolver {
 
   void call(Expr& expr) {
     Expr& callee = expr.items[0];
+    const auto errors = diagnostics_.errorCount();
     if (callee.kind == Kind::Name) {
       name(callee);
     } else {
       value(callee);
     }
+    // Nothing of an unknown domain can be computed, so a condition that calls it would be about nothing.
+    if (inCondition_ && callee.kind == Kind::Operator && newestOpset(callee.op.domain()) == 0 && diagnostics_.errorCount() == errors)
+      rejectMember(callee.op, callee.span, diagnostics_);
     size_t positional = 0;
     size_t keywords = 0;
     bool starred = false;
@@ -160,6 +170,7 @@ class Resolver {
   const Definitions& definitions_;
   Diagnostics& diagnostics_;
   size_t matched_;
+  bool inCondition_ = false;
   std::vector<std::pair<std::string, int>> visible_;
 };
 

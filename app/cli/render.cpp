@@ -3,6 +3,7 @@
 #include "app/cli/side_files.h"
 #include "app/cli/terminal.h"
 #include "core/base/text.h"
+#include "core/report/json.h"
 
 namespace graft::cli {
 
@@ -18,7 +19,7 @@ Exit runRender(const Options& options) {
   const Rendering rendering = render(model, rules, library.foldingPasses(), options.picture);
   output.write(rendering.svg);
   printLine(options.json
-                ? fmt::format(R"({{"format_version": 1, "boxes": {}, "sites": {}}})", rendering.boxes, rendering.sites)
+                ? renderingJson(rendering.boxes, rendering.sites)
                 : fmt::format("Wrote {}: {}, {}.", plain(options.output), counted(rendering.boxes, "box", "boxes"),
                               counted(rendering.sites, "site")));
   return Exit::Done;

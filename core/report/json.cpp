@@ -2,6 +2,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/report/json_parts.h"
+#include "core/base/parallel.h"
 
 namespace graft {
 namespace {
@@ -30,50 +31,30 @@ Json toJson(const Remedy& remedy) {
   return {{"kind", "shared"}, {"op", remedy.name}, {"line", remedy.span.line()}, {"column", remedy.span.column()}};
 }
 
-Json toJson(const std::vector<Binding>& bindings) {
+/// An object that grows past its room copies all its members.
+Json objectFor(size_t members) {
   Json json = Json::object();
+  json.get_ref<Json::object_t&>().reserve(members);
+  return json;
+}
+
+Json toJson(const std::vector<Binding>& bindings) {
+  Json json = objectFor(bindings.size());
   for (const Binding& binding : bindings)
     json[binding.name] = binding.names ? Json(*binding.names) : Json(binding.text);
   return json;
 }
 
-void appendString(std::string& out, const std::string& item) {
-  const bool isPlain = std::ranges::all_of(item, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; });
-  if (isPlain) {
-    ((out += '"') += item) += '"';
-  } else {
-    out += text(Json(item));
-  }
-}
-
-void appendStrings(std::string& out, const std::vector<std::string>& items) {
-  out += '[';
-  for (const std::string& item : items) appendString(out += &item == items.data() ? "" : ",", item);
-  out += ']';
-}
-
-/// The text of toJson() for a match. A large model has so many that building a tree for each would take longest of all.
-void appendMatch(std::string& out, const Site& site) {
-  appendStrings(out += R"({"nodes":)", site.nodeNames);
-  out += R"(,"bindings":{)";
-  for (const Binding& binding : site.bindings) {
-    appendString(out += &binding == site.bindings.data() ? "" : ",", binding.name);
-    binding.names ? appendStrings(out += ':', *binding.names) : appendString(out += ':', binding.text);
-  }
-  out += '}';
-  if (!site.scope.empty()) appendString(out += R"(,"scope":)", site.scope);
-  if (!site.rivals.empty()) appendStrings(out += R"(,"competes_with":)", site.rivals);
-  out += '}';
-}
-
 Json toJson(const Site& site, Positions& positions) {
-  Json json;
+  Json json = objectFor(site.differences.empty() ? 4 : 6);
   json["nodes"] = site.nodeNames;
   json["bindings"] = toJson(site.bindings);
   if (!site.scope.empty()) json["scope"] = site.scope;
   if (!site.rivals.empty()) json["competes_with"] = site.rivals;
   for (const Difference& difference : site.differences) {
-    Json item{{"kind", nameOf(difference.kind)}, {"node", difference.nodeName}};
+    Json item = objectFor(8);
+    item["kind"] = nameOf(difference.kind);
+    item["node"] = difference.nodeName;
     positions.add(item, difference.span);
     item["expected"] = difference.expected;
     item["found"] = difference.found;
@@ -84,6 +65,23 @@ Json toJson(const Site& site, Positions& positions) {
     json["remedies"].push_back(toJson(remedy));
     json["remedies"].back()["then_matches"] = remedy.completes;
   }
+  return json;
+}
+
+Json toJson(const Findings& findings) {
+  Positions positions;
+  const auto siteJson = [&](const Site& site) { return toJson(site, positions); };
+  Json json = objectFor(6);
+  json["name"] = findings.rule->name;
+  json["causes"] = mapped(findings.causes, [](const Cause& cause) { return Json{{"cause", cause.text}, {"near_misses", cause.sites}}; });
+  json["advice"] = mapped(findings.advice, [](const Advice& advice) {
+    Json item = toJson(advice.remedy);
+    item.update({{"sites", advice.sites}, {"message", advice.text()}});
+    return item;
+  });
+  if (findings.gaveUp) json["gave_up"] = true;
+  json["matches"] = mapped(findings.matches, siteJson);
+  json["near_misses"] = mapped(findings.nearMisses, siteJson);
   return json;
 }
 
@@ -103,46 +101,20 @@ void addInsights(Json& json, const TraceStep& step) {
     json["replacement"] = mapped(*step.built, &NewNode::line);
 }
 
-/// An object's text without its closing brace, so that long lists can follow without standing in memory as a tree.
-std::string opened(const Json& object) {
-  std::string result = text(object);
-  result.pop_back();
-  return result;
-}
-
 }  // namespace
 
 std::string findingsJson(const std::vector<Findings>& all) {
-  Positions positions;
-  std::string out = opened(document()) + R"(,"rules":[)";
-  const auto sites = [&](std::string_view key, const std::vector<Site>& list) {
-    out += fmt::format(R"(,"{}":[)", key);
-    for (const Site& site : list) {
-      out += &site == list.data() ? "" : ",";
-      if (site.differences.empty()) {
-        appendMatch(out, site);
-      } else {
-        out += text(toJson(site, positions));
-      }
-    }
-    out += "]";
-  };
-  for (const Findings& findings : all) {
-    Json head{{"name", findings.rule->name}};
-    head["causes"] = mapped(
-        findings.causes, [](const Cause& cause) { return Json{{"cause", cause.text}, {"near_misses", cause.sites}}; });
-    head["advice"] = mapped(findings.advice, [](const Advice& advice) {
-      Json json = toJson(advice.remedy);
-      json.update({{"sites", advice.sites}, {"message", advice.text()}});
-      return json;
-    });
-    if (findings.gaveUp) head["gave_up"] = true;
-    (out += &findings == all.data() ? "" : ",") += opened(head);
-    sites("matches", findings.matches);
-    sites("near_misses", findings.nearMisses);
-    out += "}";
-  }
-  return std::move(out) + "]}";
+  std::vector<Json> rules(all.size());
+  forEachInParallel(all.size(), [&](size_t i) { rules[i] = toJson(all[i]); });
+  Json json = document();
+  json["rules"] = std::move(rules);
+  return text(json);
+}
+
+std::string renderingJson(size_t boxes, size_t sites) {
+  Json json = document();
+  json.update({{"boxes", boxes}, {"sites", sites}});
+  return text(json);
 }
 
 std::string explanationsJson(const std::string& node, const std::string& scope,

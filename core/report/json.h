@@ -37,6 +37,7 @@ std::string applyJson(const Workspace& workspace, const Verification& verificati
                       const std::vector<std::string>& warnings, const FileSizes& bytes, bool saved,
                       const ReplayOutcome* replay = nullptr);
 std::string diffJson(const ModelDiff& diff, const std::optional<Verification>& verification);
+std::string renderingJson(size_t boxes, size_t sites);
 std::string verificationJson(const Verification& verification);
 std::string summaryJson(const ModelSummary& summary);
 std::string rulesJson(const Rules& rules, const std::vector<const RuleSet*>& sets);

@@ -1,25 +1,9 @@
 #include "ui/editor/text_keeper.h"
 
-#include <QFile>
-#include <QJsonArray>
-#include <QJsonDocument>
-#include <QJsonObject>
-
+#include "core/session/unsaved_rules.h"
 #include "ui/shell/problems_panel.h"
 
 namespace graft::ui {
-namespace {
-
-constexpr int formatVersion = 1;
-
-/// Empty for a journal that cannot be read, or is a later Graft's.
-QJsonArray filesIn(const Path& journal) {
-  QFile file(journal);
-  const QJsonDocument json = file.open(QIODevice::ReadOnly) ? QJsonDocument::fromJson(file.readAll()) : QJsonDocument();
-  return json["format_version"].toInt() == formatVersion ? json["files"].toArray() : QJsonArray();
-}
-
-}  // namespace
 
 TextKeeper::TextKeeper(Shell& shell, EditorPanel& editor)
     : QObject(&editor),
@@ -36,19 +20,15 @@ TextKeeper::TextKeeper(Shell& shell, EditorPanel& editor)
 }
 
 void TextKeeper::keep() {
-  QJsonArray files;
+  std::vector<UnsavedRules> files;
   for (const RuleTab* tab : editor_.allTabs()) {
-    if (!tab->isModified()) continue;
-    files.append(QJsonObject{{"path", storedFormOf(tab->name())},
-                             {"untitled", tab->isUntitled()},
-                             {"text", QString::fromStdString(tab->edit().text())}});
+    if (tab->isModified()) files.emplace_back(storedFormOf(tab->name()).toStdString(), tab->isUntitled(), tab->edit().text());
   }
-  const QByteArray text =
-      files.isEmpty() ? QByteArray() : QJsonDocument({{"format_version", formatVersion}, {"files", files}}).toJson();
+  const std::string text = files.empty() ? "" : unsavedRulesText(files);
   if (text == kept_) return;
   std::vector<ProblemsPanel::Problem> problems;
   try {
-    text.isEmpty() ? journal_.clear() : journal_.writeText(text.toStdString());
+    text.empty() ? journal_.clear() : journal_.writeText(text);
     kept_ = text;
   } catch (const Error& error) {
     problems.emplace_back("Unsaved rules would not survive a crash: " + qt(error.what()));
@@ -58,16 +38,15 @@ void TextKeeper::keep() {
 
 void TextKeeper::offerRecovery() {
   for (const Path& journal : Journal::abandoned(folder_)) {
-    const QJsonArray files = filesIn(journal);
+    const std::vector<UnsavedRules> files = loadUnsavedRules(journal);
     QStringList names;
-    for (const auto& file : files) names << file[u"path"].toString().section('/', -1);
+    for (const UnsavedRules& file : files) names << qt(file.path).section('/', -1);
     if (names.isEmpty()) continue;
     const auto recover = [this, files, journal] {
-      for (const auto& file : files)
-        editor_.openWithText(pathFromStored(file[u"path"].toString()), file[u"untitled"].toBool(),
-                             file[u"text"].toString().toStdString());
+      for (const UnsavedRules& file : files)
+        editor_.openWithText(pathFromStored(QString::fromStdString(file.path)), file.isUntitled, file.text);
       keep();
-      if (!kept_.isEmpty()) Journal::discard(journal);
+      if (!kept_.empty()) Journal::discard(journal);
     };
     askToRecover(shell_.window(), *this, "Graft ended before your changes to " + names.join(", ") + " were saved.",
                  recover, [this, journal] {

@@ -18,7 +18,7 @@ class TextKeeper : public QObject {
   EditorPanel& editor_;
   Path folder_;
   Journal journal_;
-  QByteArray kept_;
+  std::string kept_;
 };
 
 }  // namespace graft::ui

@@ -1,28 +1,22 @@
 // `apply` and `replay`, which differ only in where their steps come from.
-#include "app/cli/commands.h"
-#include "app/cli/side_files.h"
+#include "app/cli/opening.h"
+#include "app/cli/report_flag.h"
 #include "app/cli/terminal.h"
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
-#include "core/history/rule_cache.h"
-#include "core/io/model_file.h"
 #include "core/report/json.h"
-#include "core/worker/worker.h"
+#include "core/io/model_writer.h"
 
 namespace graft::cli {
 namespace {
 
-/// The steps that were made, before they are checked.
-struct Work {
-  Workspace& workspace;
-  Destination output;
-  std::optional<ReportRequest> report;
-  /// Whose near misses a report lists.
-  std::function<Rules()> rules;
-  std::vector<std::string> warnings;
-  const ReplayOutcome* replay = nullptr;
-  /// Why no model may be written, whatever the check says.
-  std::string objection;
+/// Where the results go. It is made before any long work, and throws where one could not be written.
+struct Outputs {
+  Outputs(const Project& project, const Options& options)
+      : model(project.modelDestination(options.output)), report(reportOptionsOf(options, project.filesInUse())) {}
+
+  Destination model;
+  std::optional<ReportOptions> report;
 };
 
 void print(const Workspace& workspace, const Verification& verification, const FileSizes& bytes) {
@@ -37,85 +31,50 @@ void print(const Workspace& workspace, const Verification& verification, const F
     printVerdict(verification);
 }
 
-Exit checkAndSave(const Options& options, const Checker& checker, Work work) {
+Exit checkAndSave(Project& project, const Options& options, const Outputs& outputs, const ReplayOutcome* replay = nullptr) {
   using enum Verification::Result;
-  Workspace& workspace = work.workspace;
-  Verification verification{.reason = "--verify none"};
-  const std::vector<std::string> warningsOfSteps = work.warnings;
-  if (options.verify != "none") {
-    verification = workspace.verify(checker, options.verify == "each");
-    if (verification.result == Inconclusive || verification.result == NotChecked)
-      work.warnings.push_back(verification.summary());
-  }
-  std::ranges::for_each(work.warnings, warn);
+  const SaveCheck check = options.verify == "none" ? SaveCheck::None : options.verify == "each" ? SaveCheck::EachRewrite : SaveCheck::Model;
+  const bool strayed = replay && options.strict && (!replay->gone.empty() || replay->strayed);
+  std::vector<std::string> warnings = project.warnings();
+  std::ranges::for_each(warnings, warn);
+  auto [saved, verification, bytes] = strayed ? project.checkForSaving(check) : project.save(outputs.model, check);
+  if (!saved) bytes.after = encodeModel(project.model()).size();
+  if (check != SaveCheck::None && (verification.result == Inconclusive || verification.result == NotChecked))
+    warn(warnings.emplace_back(verification.summary()));
 
-  if (verification.result == Different) work.objection = verification.summary();
-  const bool sound = work.objection.empty();
-  FileSizes bytes;
-  for (const auto& file : workspace.model().files) bytes.before += file->size();
-  bytes.after = sound ? saveModel(workspace.model(), work.output) : encodeModel(workspace.model()).size();
-  if (work.report) {
-    if (!sound) work.report->nameAfter.clear();
-    work.report->verification = verification;
-    work.report->warnings = warningsOfSteps;
-    writeRewriteReport(workspace, work.rules(), *work.report);
-  }
+  if (outputs.report) project.writeRewriteReport(verification, saved ? options.output : "", *outputs.report);
   if (options.json) {
-    printLine(applyJson(workspace, verification, work.warnings, bytes, sound, work.replay));
+    printLine(applyJson(project.history(), verification, warnings, bytes, saved, replay));
   } else {
-    print(workspace, verification, bytes);
-    if (sound) printLine("Saved " + plain(options.output));
+    print(project.history(), verification, bytes);
+    if (saved) printLine("Saved " + plain(options.output));
   }
-  if (!sound) printMessage("graft: ", work.objection + "\nNo model was written.");
-  return sound ? Exit::Done : Exit::CheckFailed;
-}
-
-/// Of two rules with one name, that of the later step.
-Rules rulesOf(const Recipe& recipe, RuleCache& cache) {
-  Rules rules;
-  for (const RecipeStep& step : recipe.steps) {
-    for (const Rule* rule : cache.compile(step.action->rules)) {
-      const auto known = std::ranges::find(rules, rule->name, &Rule::name);
-      (known == rules.end() ? rules.emplace_back() : *known) = rule;
-    }
-  }
-  return rules;
+  if (saved) return Exit::Done;
+  const std::string objection = verification.result == Different ? verification.summary() : "the recipe could not be followed exactly, and --strict was given";
+  printMessage("graft: ", objection + "\nNo model was written.");
+  return Exit::CheckFailed;
 }
 
 }  // namespace
 
 Exit runApply(const Options& options) {
-  std::future<Model> loading = startLoading(options, false);
-  Library library;
-  const Rules rules = chooseRules(library, options.choice);
-  Workspace& workspace = untilExit(Workspace(loading.get()));
-  const Checker checker{WorkerPool::shared(), checkSettingsOf(options, workspace.model())};
-  FilesInUse inUse = filesInUse(options, workspace.model(), &library);
+  Project& project = openWithRules(options, Purpose::Running);
+  setUpChecks(project, options);
   std::optional<Destination> recipeFile;
-  if (!options.recipe.empty())
-    requireNothingIsLost(recipeFile.emplace(options.recipe, FileKind::Recipe, inUse), RuleList::of(rules));
-  inUse.emplace_back(options.recipe, FileKind::Recipe);
-  const Destination output = modelDestination(options.output, inUse);
-  const auto report = reportRequestOf(options, inUse, options.model, options.output);
+  if (!options.recipe.empty()) {
+    requireNothingIsLost(recipeFile.emplace(options.recipe, FileKind::Recipe, project.filesInUse()), RuleList::of(project.rules()));
+    project.noteInUse(options.recipe, FileKind::Recipe);
+  }
+  const Outputs outputs(project, options);
 
-  if (options.opset) workspace.convertOpset(*options.opset);
-  workspace.applyRules(rules);
+  if (options.opset) project.convertOpset(*options.opset);
+  project.apply(project.rules());
   if (recipeFile) {
-    // What was asked for is recorded even if it changed nothing here, since it may on the next export.
-    Recipe recipe{.origin = ModelOrigin::of(InputFile(options.model))};
-    const auto add = [&](const Action& action) {
-      const std::vector<RecipeStep> made = recordSteps(workspace);
-      const auto found = std::ranges::find(made, action.kind, [](const RecipeStep& step) { return step.action->kind; });
-      recipe.steps.push_back(found != made.end() ? *found : RecipeStep{std::make_shared<Action>(action)});
-    };
-    if (options.opset) add({Action::Kind::Convert, *options.opset});
-    add({.kind = Action::Kind::Everywhere, .rules = RuleList::of(rules)});
-    saveRecipe(recipe, *recipeFile);
+    saveRecipe(project.recipe(), *recipeFile);
     if (std::error_code ignored; std::filesystem::equivalent(options.model, options.output, ignored))
       warn("the result replaces the recipe's own model; replay it on another with --model");
   }
-  return checkAndSave(options, checker,
-                      {workspace, output, report, [&] { return Rules(rules); }, workspace.warnings()});
+  return checkAndSave(project, options, outputs);
 }
 
 Exit runReplay(const Options& options) {
@@ -124,20 +83,12 @@ Exit runReplay(const Options& options) {
   const Path path = options.model.empty() ? recipe.origin.path : Path(options.model);
   if (std::error_code ignored; options.model.empty() && !path.empty() && !std::filesystem::exists(path, ignored))
     fail("the recipe's model {} is not there; name one with --model", path.string());
-  Workspace& workspace = untilExit(Workspace(path.empty() ? loadModelOrSample(path) : loadModel(path)));
-  const Checker checker{WorkerPool::shared(), checkSettingsOf(options, workspace.model())};
-  FilesInUse inUse = filesInUse(options, workspace.model());
-  inUse.emplace_back(options.recipe, FileKind::Recipe);
-  const Destination output = modelDestination(options.output, inUse);
-  const auto report = reportRequestOf(options, inUse, path, options.output);
-
-  const ReplayOutcome result =
-      replay(workspace, recipe, path.empty() ? ModelOrigin() : ModelOrigin::of(InputFile(path)));
-  const bool objects = options.strict && (!result.gone.empty() || result.strayed);
-  RuleCache cache;
-  return checkAndSave(options, checker,
-                      {workspace, output, report, [&] { return rulesOf(recipe, cache); }, result.warnings, &result,
-                       objects ? "the recipe could not be followed exactly, and --strict was given" : ""});
+  Project& project = openProject(path, options, Purpose::Running);
+  setUpChecks(project, options);
+  project.noteInUse(options.recipe, FileKind::Recipe);
+  const Outputs outputs(project, options);
+  const ReplayOutcome outcome = project.replay(recipe);
+  return checkAndSave(project, options, outputs, &outcome);
 }
 
 }  // namespace graft::cli

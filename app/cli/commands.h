@@ -1,13 +1,12 @@
 // The commands, one file each, and what they share. They print results, and throw Error for bad input.
 #pragma once
 
-#include <future>
 #include <optional>
 
+#include "core/view/render_options.h"
 #include "core/match/site.h"
 #include "core/rules/library.h"
 #include "core/verify/verification.h"
-#include "core/view/render_options.h"
 
 namespace graft::cli {
 
@@ -48,18 +47,5 @@ std::vector<std::string> takeQtOptions(std::vector<std::string>& arguments);
 
 /// Prints the warnings of the rule files.
 Rules chooseRules(Library& library, const RuleChoice& choice);
-/// Starts loading the model, so that the rules can be compiled meanwhile. Unless it converts, a fault is an error.
-std::future<Model> startLoading(const Options& options, bool convert);
-/// The model at the opset that the options ask for. It may have faults.
-Model loadConverted(const Options& options);
-void warnOfFaults(const Model& model);
-CheckSettings checkSettingsOf(const Options& options, const Model& model);
-
-/// Hands an object to the operating system, which frees a large model much faster than its destructor does.
-template <class T>
-T& untilExit(T object) {
-  static std::vector<void*>& kept = *new std::vector<void*>;
-  return *static_cast<T*>(kept.emplace_back(new T(std::move(object))));
-}
 
 }  // namespace graft::cli

@@ -1,11 +1,8 @@
-#include "app/cli/commands.h"
-#include "app/cli/side_files.h"
+#include "app/cli/opening.h"
+#include "app/cli/report_flag.h"
 #include "app/cli/terminal.h"
 #include "core/base/algorithm.h"
-#include "core/io/model_file.h"
 #include "core/report/json.h"
-#include "core/verify/check_model.h"
-#include "core/worker/worker.h"
 
 namespace graft::cli {
 namespace {
@@ -58,28 +55,14 @@ void print(const ModelDiff& diff, bool all) {
 }  // namespace
 
 Exit runDiff(const Options& options) {
-  std::future<Model> loading = startLoading(options, true);
-  Model& after = untilExit(inspectModel(options.other));
-  Model& before = untilExit(loading.get());
-  warnOfFaults(before);
-  warnOfFaults(after);
-  FilesInUse inUse = filesInUse(options, before);
-  append(inUse, filesOf(after));
-  std::optional<ReportRequest> report = reportRequestOf(options, inUse, options.model, options.other);
-  std::optional<Verification> verification;
-  if (options.verify == "model")
-    verification = checkModels(before, after, {WorkerPool::shared(), checkSettingsOf(options, before)});
-  ModelDiff& diff = untilExit(diffModels(before, after));
-
-  if (report) {
-    if (report->nameBefore == report->nameAfter) {
-      report->nameBefore = relativeTo(options.report, options.model).string();
-      report->nameAfter = relativeTo(options.report, options.other).string();
-    }
-    report->verification = verification;
-    writeDiffReport([&](DiffSide side) -> const Model& { return side == DiffSide::Before ? before : after; }, diff,
-                    *report);
-  }
+  const auto& [project, other] = openBoth(options, Purpose::Looking);
+  const bool checks = options.verify == "model";
+  if (checks) setUpChecks(project, options);
+  Comparison comparison = project.compare({Version(), other});
+  const auto report = reportOptionsOf(options, comparison.filesInUse());
+  const std::optional<Verification> verification = checks ? comparison.check() : std::nullopt;
+  const auto& diff = untilExit<ModelDiff>(comparison.diff());
+  if (report) comparison.writeReport(diff, verification, *report);
   if (options.json) {
     printLine(diffJson(diff, verification));
     return Exit::Done;

@@ -1,4 +1,4 @@
-#include "app/cli/commands.h"
+#include "app/cli/opening.h"
 #include "app/cli/terminal.h"
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
@@ -50,13 +50,11 @@ void print(const Explanation& explanation) {
 
 Exit runExplain(const Options& options) {
   if (options.at.empty()) fail("--at needs the name of a value or a node");
-  Library library;
-  const Rules rules = chooseRules(library, options.choice);
-  Model model = loadConverted(options);
-  warnOfFaults(model);
+  Project& project = openWithRules(options, Purpose::Looking);
+  const Model& model = project.model();
   const NodeId node = findNode(model, options.at, options.scope);
   std::vector<Explanation> explanations;
-  for (Closest& closest : explainAt(model, rules, library.foldingPasses(), node)) {
+  for (Closest& closest : project.explain(node)) {
     const bool traced = options.trace && !closest.rule->isPass;
     std::vector<TraceStep> trace = traced ? traceMatch(model, *closest.rule, closest.site.root,
                                                        traceOptionsFor(model, *closest.rule, closest.site))

@@ -1,4 +1,4 @@
-#include "app/cli/commands.h"
+#include "app/cli/opening.h"
 #include "app/cli/terminal.h"
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
@@ -18,7 +18,8 @@ void printPorts(std::string_view title, const std::vector<ModelSummary::Port>& p
 }  // namespace
 
 Exit runInfo(const Options& options) {
-  const ModelSummary summary = summarise(untilExit(loadConverted(options)));
+  if (options.model.empty()) fail("the model's path is empty");
+  const ModelSummary summary = summarise(openProject(options.model, options, Purpose::Looking).model());
   if (options.json) {
     printLine(summaryJson(summary));
     return Exit::Done;

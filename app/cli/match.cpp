@@ -1,5 +1,5 @@
-#include "app/cli/commands.h"
-#include "app/cli/side_files.h"
+#include "app/cli/opening.h"
+#include "app/cli/report_flag.h"
 #include "app/cli/terminal.h"
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
@@ -44,13 +44,9 @@ void print(const Findings& findings, size_t mostShown) {
 }  // namespace
 
 Exit runMatch(const Options& options) {
-  std::future<Model> loading = startLoading(options, true);
-  Library library;
-  const Rules rules = chooseRules(library, options.choice);
-  Model& model = untilExit(loading.get());
-  warnOfFaults(model);
-  const auto report = reportRequestOf(options, filesInUse(options, model, &library), options.model);
-  std::vector<Findings>& all = untilExit(findSites(model, rules, library.foldingPasses()));
+  Project& project = openWithRules(options, Purpose::Looking);
+  const auto report = reportOptionsOf(options, project.filesInUse());
+  const auto& all = untilExit<std::vector<Findings>>(project.match());
   size_t matches = 0;
   size_t misses = 0;
   for (const Findings& findings : all) {
@@ -59,14 +55,14 @@ Exit runMatch(const Options& options) {
     if (findings.gaveUp)
       warn(fmt::format(
           "the search for `{}` stopped at its limit of {} steps from one node or {} in all, so sites may be missing",
-          findings.rule->name, searchStepLimit, ruleStepLimit(model)));
+          findings.rule->name, searchStepLimit, ruleStepLimit(project.model())));
     if (!options.json && !(findings.matches.empty() && findings.nearMisses.empty()))
       print(findings, options.all ? SIZE_MAX : fewSites);
   }
-  if (report) writeMatchReport(model, all, *report);
+  if (report) project.writeMatchReport(all, *report);
   printLine(options.json ? findingsJson(all)
                          : fmt::format("{} and {} for {}.", counted(matches, "match", "matches"),
-                                       counted(misses, "near miss", "near misses"), counted(rules.size(), "rule")));
+                                       counted(misses, "near miss", "near misses"), counted(all.size(), "rule")));
   return Exit::Done;
 }
 

@@ -42,7 +42,7 @@ void print(const Rule& rule, const ExampleResult& result) {
 Exit runTest(const Options& options) {
   Library library;
   const Rules rules = chooseRules(library, options.choice);
-  const Checker checker{WorkerPool::shared(), {.absolute = options.absolute, .relative = options.relative}};
+  const Checker checker{defaultRuntime(), {.absolute = options.absolute, .relative = options.relative}};
   std::vector<RuleTest> tests(rules.size());
   forEachInParallel(rules.size(), [&](size_t i) {
     tests[i] = {rules[i], mapped(rules[i]->examples,

@@ -1,18 +1,15 @@
-#include "app/cli/commands.h"
+#include "app/cli/opening.h"
 #include "app/cli/terminal.h"
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
-#include "core/io/model_file.h"
 #include "core/report/json.h"
-#include "core/verify/check_model.h"
-#include "core/worker/worker.h"
 
 namespace graft::cli {
 
 Exit runVerify(const Options& options) {
-  const Model original = loadModel(options.model);
-  const Model other = loadModel(options.other);
-  const Verification verdict = checkModels(original, other, {WorkerPool::shared(), checkSettingsOf(options, original)});
+  const auto& [project, other] = openBoth(options, Purpose::Running);
+  setUpChecks(project, options);
+  const Verification verdict = project.compare({Version(), other}).check().value();
   const Exit exit = verdict.result == Verification::Result::Same        ? Exit::Done
                     : verdict.result == Verification::Result::Different ? Exit::CheckFailed
                                                                         : Exit::Undecided;

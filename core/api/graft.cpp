@@ -3,18 +3,26 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
-#include "core/history/workspace.h"
-#include "core/io/model_file.h"
-#include "core/rules/library.h"
-#include "core/sites/findings.h"
-#include "core/verify/check_options.h"
 #include "core/verify/inputs.h"
+#include "core/project/project.h"
+#include <dlfcn.h>
 
 namespace graft::api {
 namespace {
 
+std::once_flag workerChosen;
+
+/// Uses the graft-worker that was installed with this library, if it is there.
+void useInstalledWorker() {
+  Dl_info library{};
+  if (::dladdr(&workerChosen, &library) == 0) return;
+  const Path worker = folderOf(resolved(library.dli_fname)) / GRAFT_PROGRAMS_FROM_LIBRARY / "graft-worker";
+  if (stampOf(worker)) useWorker(worker);
+}
+
 template <class Work>
 auto withPublicErrors(Work work) {
+  std::call_once(workerChosen, useInstalledWorker);
   try {
     return work();
   } catch (const graft::Error& error) {
@@ -52,6 +60,13 @@ Verdict::Result resultOf(Verification::Result result) {
 
 std::string_view version() { return GRAFT_VERSION; }
 
+void setWorker(const std::filesystem::path& program) {
+  withPublicErrors([&] {
+    if (!stampOf(program)) fail("there is no worker at {}", program.string());
+    useWorker(std::filesystem::absolute(program));
+  });
+}
+
 struct Rules::State {
   template <class Choose>
   static std::shared_ptr<const State> of(Choose choose) {
@@ -82,12 +97,14 @@ Rules Rules::search(const std::string& pattern) {
 
 std::vector<std::string> Rules::names() const { return mapped(state_->rules, &Rule::name); }
 
-struct Model::State : Workspace {
-  using Workspace::Workspace;
+struct Model::State : Project {
+  using Project::Project;
+
+  void choose(const std::shared_ptr<const Rules::State>& chosen) { setRules({{chosen, &chosen->library}, chosen->rules}); }
 };
 
 Model::Model(const std::filesystem::path& path)
-    : state_(withPublicErrors([&] { return std::make_unique<State>(loadModel(path)); })) {}
+    : state_(withPublicErrors([&] { return path.empty() ? throw Error("the model's path is empty") : std::make_unique<State>(path); })) {}
 
 Model::Model(Model&&) noexcept = default;
 Model& Model::operator=(Model&&) noexcept = default;
@@ -99,8 +116,8 @@ int Model::opset() const { return state_->model().opset(); }
 
 std::vector<Findings> Model::match(const Rules& rules) {
   return withPublicErrors([&] {
-    const Rules::State& chosen = *rules.state_;
-    return mapped(findSites(state_->borrowModel(), chosen.rules, chosen.library.foldingPasses()), findingsOf);
+    state_->choose(rules.state_);
+    return mapped(state_->match(), findingsOf);
   });
 }
 
@@ -111,39 +128,39 @@ void Model::convertOpset(int opset) {
 Applied Model::apply(const Rules& rules) {
   return withPublicErrors([&] {
     Applied applied;
-    if (state_->applyRules(rules.state_->rules)) {
-      for (const Edit& edit : state_->steps().back().edits) ++applied.rewrites[edit.rule];
+    state_->choose(rules.state_);
+    if (state_->apply(state_->rules())) {
+      for (const Edit& edit : state_->history().steps().back().edits) ++applied.rewrites[edit.rule];
     }
-    applied.warnings = state_->warnings();
+    applied.warnings = state_->history().warnings();
     return applied;
   });
 }
 
-bool Model::undo() {
-  if (state_->position() == 0) return false;
-  state_->goTo(state_->position() - 1);
-  return true;
-}
+bool Model::undo() { return state_->undo(); }
 
-bool Model::redo() {
-  if (state_->position() == state_->steps().size()) return false;
-  state_->goTo(state_->position() + 1);
-  return true;
-}
+bool Model::redo() { return state_->redo(); }
 
 Verdict Model::verify(const CheckOptions& options) {
   return withPublicErrors([&] {
     CheckSettings settings{options.dims, options.shapes, {}, options.absoluteTolerance, options.relativeTolerance};
     for (const auto& [name, file] : options.inputs) addData(settings, state_->model(), {name, file});
     checkSettings(state_->model(), settings);
-    LocalRuntime runtime;
-    const Verification found = state_->verify({runtime, std::move(settings)}, options.eachRewrite);
+    state_->setCheckSettings(std::move(settings));
+    const Verification found = state_->verify({}, options.eachRewrite);
     return Verdict{resultOf(found.result), found.maxError, found.summary(), found.rule, found.node};
   });
 }
 
 void Model::save(const std::filesystem::path& path) const {
-  withPublicErrors([&] { saveModel(state_->model(), path); });
+  withPublicErrors([&] {
+    const SaveOutcome outcome = state_->save(state_->modelDestination(path));
+    if (!outcome.saved) fail("{} No model was written; saveUnchecked() writes it all the same", outcome.verification.summary() + ".");
+  });
+}
+
+void Model::saveUnchecked(const std::filesystem::path& path) const {
+  withPublicErrors([&] { state_->save(state_->modelDestination(path), SaveCheck::None); });
 }
 
 }  // namespace graft::api

@@ -19,6 +19,11 @@ namespace graft::api {
 /// "0.1.0".
 std::string_view version();
 
+/// ONNX Runtime and the rarer parts of ONNX's inference run in the program `graft-worker`, where a crash is an error of
+/// one call. The one that was installed with the library is used, or without it, this process. For a program that
+/// ships it elsewhere: call this before all else.
+void setWorker(const std::filesystem::path& program);
+
 /// Bad input, or a file that cannot be read or written. The message names the cause. The call has changed nothing.
 class Error : public std::runtime_error {
  public:
@@ -127,10 +132,12 @@ class Model {
   bool undo();
   bool redo();
 
-  /// Compares the model with what was read, by running both with ONNX Runtime in this process.
+  /// Compares the model with what was read, by running both with ONNX Runtime.
   Verdict verify(const CheckOptions& options = {});
-  /// The extension picks the format. It checks nothing. If it fails, the old files are whole.
+  /// The extension picks the format. It first checks the model, unless verify() has, and throws if the results differ.
+  /// If it fails, the old files are whole.
   void save(const std::filesystem::path& path) const;
+  void saveUnchecked(const std::filesystem::path& path) const;
 
  private:
   struct State;

@@ -1,13 +1,9 @@
 #pragma once
 
-#include <stop_token>
-
 #include "core/history/provenance.h"
 #include "core/report/figure.h"
 
 namespace graft {
-
-class Session;
 
 /// One rewrite of the history, drawn before and after.
 struct Illustration {
@@ -16,7 +12,7 @@ struct Illustration {
   std::vector<NodeId> nodes;
 };
 
-/// Empty where the rewrite is not in effect. The session is as it was afterwards.
-Illustration illustrate(Session& session, const RewriteNote& rewrite, const std::stop_token& stop);
+/// Empty where the rewrite is not in effect. The workspace is as it was afterwards.
+Illustration illustrate(Workspace& workspace, const RewriteNote& rewrite, const Draw& draw);
 
 }  // namespace graft

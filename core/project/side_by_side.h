@@ -1,24 +1,11 @@
-// A diff with both models drawn: all that the window needs to show it, whatever happens to the session afterwards.
+// A diff with both models drawn: all that the window needs to show it, whatever happens to the models afterwards.
 #pragma once
 
 #include <array>
 
-#include "core/base/file.h"
 #include "core/report/figure.h"
-#include "core/verify/verification.h"
 
 namespace graft {
-
-class Session;
-
-/// One side of a comparison: a file, or else the session's model after so many steps.
-struct Version {
-  size_t position = 0;
-  Path file;
-  bool operator==(const Version&) const = default;
-};
-/// By DiffSide.
-using Versions = std::array<Version, 2>;
 
 struct SideBySide {
   /// Where a hunk is on one side: its own nodes, or else those next to it.
@@ -50,10 +37,6 @@ struct SideBySide {
   const ModelDiff::Hunk& hunkOf(const Change& change) const { return diff.groups[change.group].hunks[change.hunk]; }
 };
 
-// The session is as it was after each of these.
-SideBySide compareVersions(Session& session, const Versions& versions, const std::stop_token& stop);
-/// Runs both. Nothing where they are one and the same.
-std::optional<Verification> checkVersions(Session& session, const Versions& versions, const std::stop_token& stop);
-void writeDiffReport(Session& session, const Versions& versions, const Path& path, const std::stop_token& stop);
+SideBySide sideBySideOf(const ModelPair& models, const Draw& draw, const std::stop_token& stop);
 
 }  // namespace graft

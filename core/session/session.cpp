@@ -5,10 +5,6 @@
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"
 #include "core/history/provenance.h"
-#include "core/history/recipe.h"
-#include "core/io/model_file.h"
-#include "core/rewrite/driver.h"
-#include "core/verify/check_rewrite.h"
 #include "core/view/site_marks.h"
 
 namespace graft {
@@ -33,40 +29,74 @@ Session::Session() {
   open({});
 }
 
-void Session::open(const Path& path) { adopt(std::make_unique<Workspace>(loadModelOrSample(path)), path); }
+void Session::open(const Path& path) { adopt(std::make_unique<Project>(path, OpenOptions{.allowsFaults = true})); }
 
-void Session::adopt(std::unique_ptr<Workspace> workspace, const Path& path) {
-  matcher_ = std::make_unique<IncrementalMatcher>(workspace->borrowModel());
-  matcher_->setRules(rules_, library_->foldingPasses(), library_);
-  workspace_ = std::move(workspace);
-  path_ = path;
+ReplayOutcome Session::open(const Path& model, const Recipe& recipe, const std::stop_token& stop) {
+  auto project = std::make_unique<Project>(model, OpenOptions{.allowsFaults = true});
+  ReplayOutcome outcome = project->replay(recipe, stop);
+  adopt(std::move(project));
+  chooseRuleFiles(recipe, outcome.warnings);
+  return outcome;
+}
+
+// A file that is still there is the user's latest word. Of one that is gone, the recipe's text stands in.
+void Session::chooseRuleFiles(const Recipe& recipe, std::vector<std::string>& warnings) {
+  std::map<std::string, StoredFilePtr> newest;
+  for (const StoredFilePtr& file : recipe.ruleFiles()) newest[file->name] = file;
+  for (const auto& [path, file] : newest) {
+    std::error_code ignored;
+    const std::vector<Path> known = library_->files();
+    if (contains(known, std::filesystem::weakly_canonical(path, ignored)) || texts_.contains(path))
+      continue;
+    RuleChoice choice = choice_;
+    choice.prefer(path);
+    try {
+      const bool exists = std::filesystem::is_regular_file(path, ignored);
+      setRuleText(path, exists ? std::nullopt : std::optional(file->text), choice);
+    } catch (const Error& error) {
+      warnings.push_back(fmt::format("the steps were made, but {} cannot be among the rules: {}", path, error.what()));
+    }
+  }
+}
+
+void Session::adopt(std::unique_ptr<Project> project) {
+  project->setRules({library_, rules_});
+  project_ = std::move(project);
   files_ = {};
   for (const auto& file : model().files) files_.add(*file);
   for (const ModelFault& fault : model().faults) {
     if (!fault.missingFile.empty()) files_.add(Path(fault.missingFile));
   }
   ++opening_;
-  savedState_ = 0;
-  settings_ = {};
-  dataFiles_.clear();
   newest_.reset();
   changes_ = {};
   view_ = {};
   drafted_.reset();
 }
 
-void Session::save(const Path& path) {
+SaveOutcome Session::save(const Path& path, SaveCheck check, const std::stop_token& stop) {
+  const Destination destination = project_->modelDestination(path);
+  // The check may take long, and what others change meanwhile is still to be noticed.
+  project_->checkForSaving(check, stop);
   const FileWatch before = files_.renewed();
-  saveModel(model(), modelDestination(path, filesInUse()));
+  SaveOutcome outcome = project_->save(destination, check, stop);
   files_.acceptChangesSince(before);
-  savedState_ = workspace_->state();
+  return outcome;
 }
 
-FilesInUse Session::filesInUse() const {
-  FilesInUse files = filesOf(model());
-  for (const Path& file : library_->files()) files.emplace_back(file, FileKind::Rules);
-  for (const Path& file : dataFiles_) files.emplace_back(file, FileKind::InputData);
-  return files;
+void Session::writeReport(const Path& path, const std::stop_token& stop) {
+  ReportOptions options{reportDestination(path, project_->filesInUse())};
+  if (project_->history().position() > 0) {
+    project_->writeRewriteReport(project_->checkForSaving(SaveCheck::Model, stop).verification, {}, options, stop);
+    return;
+  }
+  std::vector<std::string> arguments{"match", relativeTo(path, project_->path()), "--report", path.filename()};
+  for (const auto& [flag, items] : {std::pair("-r", &choice_.rules), {"--skip", &choice_.skip}}) {
+    for (const std::string& item : *items) arguments.insert(arguments.end(), {flag, relativeRuleChoice(path, item)});
+  }
+  for (const std::string& query : choice_.queries) arguments.insert(arguments.end(), {"-e", query});
+  if (!project_->path().empty()) options.command = graftCommand(arguments);
+  project_->writeMatchReport(project_->match(stop), options, stop);
 }
 
 void Session::compile(RuleChoice choice, std::map<std::string, std::string> overrides) {
@@ -75,7 +105,7 @@ void Session::compile(RuleChoice choice, std::map<std::string, std::string> over
   library_ = std::move(library);
   choice_ = std::move(choice);
   overrides_ = std::move(overrides);
-  if (matcher_) matcher_->setRules(rules_, library_->foldingPasses(), library_);
+  if (project_) project_->setRules({library_, rules_});
 }
 
 void Session::choose(RuleChoice choice) { compile(std::move(choice), texts_); }
@@ -107,39 +137,34 @@ const Rule& Session::rule(const std::string& name) const {
 }
 
 Status Session::status() const {
-  const Model& model = workspace_->model();
+  const Model& model = project_->model();
   std::vector<std::string> inputs;
   for (const Declaration& input : model[Model::mainGraph].inputs) {
     if (model[input.value].isInput) inputs.push_back(model[input.value].name);
   }
-  return {path_,
+  return {project_->path(),
           opening_,
           model.nodeCount(),
-          workspace_->originalNodeCount(),
+          project_->history().originalNodeCount(),
           model.opset(),
           weightBytes(model),
-          mapped(workspace_->steps(),
+          mapped(project_->history().steps(),
                  [](const Step& step) {
                    return StepSummary{step.title, step.nodesBefore, step.nodesAfter, step.verification};
                  }),
-          workspace_->position(),
-          workspace_->state() != savedState_,
+          project_->history().position(),
+          project_->hasUnsavedSteps(),
           std::move(inputs),
           files_,
-          filesInUse(),
+project_->filesInUse(),
           model.faults};
 }
 
-void Session::catchUp() {
-  const ChangeSet changed = changes_.catchUp(*workspace_);
-  if (changed.empty()) return;
-  view_.forget(model(), changed);
-  matcher_->note(changed);
-  drafted_.reset();
-}
-
 std::optional<View> Session::draft() {
-  catchUp();
+  if (const ChangeSet changed = changes_.catchUp(project_->history()); !changed.empty()) {
+    view_.forget(model(), changed);
+    drafted_.reset();
+  }
   if (drafted_ == view_.framing()) return std::nullopt;
   View view = view_.draft(
       model(), newest_ ? bundlesOf(newest_->findings, view_.framing().collapsedRules) : std::vector<Bundle>());
@@ -149,8 +174,7 @@ std::optional<View> Session::draft() {
 }
 
 std::shared_ptr<const Drawing> Session::draw(Picture picture, const std::stop_token& stop) {
-  return std::make_shared<const Drawing>(layouter_.layOut(
-      std::move(picture), [&](const DotProblem& problem) { return layoutWorker_.solve(problem, stop); }));
+  return std::make_shared<const Drawing>(project_->draw(std::move(picture), stop));
 }
 
 std::shared_ptr<const Snapshot> Session::pendingSnapshot() const {
@@ -163,18 +187,17 @@ std::shared_ptr<const Snapshot> Session::pendingSnapshot() const {
 
 std::shared_ptr<const Snapshot> Session::cancelledSnapshot() {
   auto result = std::make_shared<Snapshot>(*pendingSnapshot());
-  result->applied = workspace_->applied();
+  result->applied = project_->history().applied();
   result->problems = {"the search for sites was cancelled; Rules › Search again goes on with it"};
   result->isPending = false;
   return newest_ = result;
 }
 
 std::shared_ptr<const Snapshot> Session::snapshot(const std::stop_token& stop) {
-  catchUp();
-  auto result = std::make_shared<Snapshot>(library_, matcher_->update(stop).findings, workspace_->applied());
+  auto result = std::make_shared<Snapshot>(library_, project_->matchIncrementally(stop), project_->history().applied());
   result->opening = opening_;
   result->problems = mapped(library_->diagnostics().sorted(), &Diagnostic::render);
-  for (const Step& step : std::span(workspace_->steps()).first(workspace_->position()))
+  for (const Step& step : std::span(project_->history().steps()).first(project_->history().position()))
     append(result->problems, step.warnings);
   for (const FindingsPtr& shared : result->findings) {
     const LiveFindings& findings = *shared;
@@ -188,55 +211,9 @@ std::shared_ptr<const Snapshot> Session::snapshot(const std::stop_token& stop) {
 
 Details Session::detailsOf(NodeId node) {
   Details details = graft::detailsOf(model(), node);
-  if (Details::Section history = historyOf(provenanceOf(*workspace_, node)); !history.rows.empty())
+  if (Details::Section history = historyOf(provenanceOf(project_->history(), node)); !history.rows.empty())
     details.sections.push_back(std::move(history));
   return details;
-}
-
-Preview Session::preview(const Rule& rule, const Site& site, const std::stop_token& stop) {
-  Model& model = workspace_->borrowModel();
-  std::unordered_map<ValueId, std::string> names;
-  for (const Binding& binding : site.bindings) names.emplace(binding.value, binding.name);
-  std::vector<Edit> edits;
-  try {
-    edits.push_back(applySite(model, rule, site));
-  } catch (const Error& error) {
-    return {.verification = {.reason = fmt::format("the rewrite cannot be made: {}", error.what())}};
-  }
-  Edit& edit = edits[0];
-  const auto linesFor = [&](std::vector<NodeId> nodes) {
-    std::erase_if(nodes, [&](NodeId id) { return model[id].isConstant(); });
-    model.sortNodes(nodes);
-    for (const NodeId id : nodes) {
-      for (const ValueId output : model[id].outputs) names.try_emplace(output, fmt::format("t{}", names.size()));
-    }
-    return mapped(nodes, [&](NodeId id) { return lineFor(model, id, names); });
-  };
-  Preview result;
-  {
-    const Trial trial(model, edits);
-    result.added = linesFor(edit.added);
-    result.verification = checkRewrite(model, edit, checker(stop));
-  }
-  result.removed = linesFor(edit.removed);
-  return result;
-}
-
-std::vector<Closest> Session::explain(NodeId node, const std::stop_token& stop) {
-  Model& model = workspace_->borrowModel();
-  if (node.index >= model.nodeCapacity() || !model[node].alive) return {};
-  return explainAt(model, rules_, library_->foldingPasses(), node, stop);
-}
-
-void Session::verify(const std::stop_token& stop) { workspace_->verify(checker(stop)); }
-
-void Session::verifyUnchecked(const std::stop_token& stop) { workspace_->verifyUnchecked(checker(stop)); }
-
-void Session::useData(const DataOption& data) {
-  CheckSettings settings = settings_;
-  addData(settings, model(), data);
-  settings_ = std::move(settings);
-  dataFiles_.push_back(data.file);
 }
 
 }  // namespace graft

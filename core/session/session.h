@@ -1,19 +1,16 @@
 #pragma once
 
 #include "core/base/file_watch.h"
-#include "core/history/workspace.h"
 #include "core/inspect/details.h"
-#include "core/io/destination.h"
 #include "core/history/change_tracker.h"
 #include "core/session/snapshot.h"
-#include "core/verify/check_options.h"
 #include "core/view/view_state.h"
-#include "core/worker/worker.h"
+#include "core/project/project.h"
 
 namespace graft {
 
-/// All that stands behind a window: a model with its history, the rules, and the graph in view. It serves one thread.
-/// A call that throws leaves it as it was.
+/// What a window has besides its project: the rules as they are being edited, the graph in view, and the snapshots that
+/// it shows. It serves one thread. A call that throws leaves it as it was.
 class Session {
  public:
   /// Starts with the sample and the default rules.
@@ -21,16 +18,15 @@ class Session {
 
   /// An empty path opens the sample.
   void open(const Path& path);
-  /// Takes the place of the open model. Its steps count as unsaved.
-  void adopt(std::unique_ptr<Workspace> workspace, const Path& path);
-  /// It checks no numbers.
-  void save(const Path& path);
-  /// The files of the model, the rules and the data for checks.
-  FilesInUse filesInUse() const;
-  /// Empty for the sample.
-  const Path& path() const { return path_; }
-  Workspace& workspace() { return *workspace_; }
-  const Model& model() const { return workspace_->model(); }
+  /// Opens `model` with the recipe's steps as its history, and adds the recipe's rule files to the chosen ones.
+  ReplayOutcome open(const Path& model, const Recipe& recipe, const std::stop_token& stop);
+  /// As Project::save(), and the new file does not count as changed by another program.
+  SaveOutcome save(const Path& path, SaveCheck check, const std::stop_token& stop);
+  /// Of the steps in effect, which are checked first if they have not been. Without steps, of the sites.
+  void writeReport(const Path& path, const std::stop_token& stop);
+  /// Another one after each open().
+  Project& project() { return *project_; }
+  const Model& model() const { return project_->model(); }
 
   const RuleChoice& choice() const { return choice_; }
   /// Also reads the files again.
@@ -64,29 +60,15 @@ class Session {
 
   /// With where it came from.
   Details detailsOf(NodeId node);
-  Preview preview(const Rule& rule, const Site& site, const std::stop_token& stop);
-  std::vector<Closest> explain(NodeId node, const std::stop_token& stop);
-
-  /// With the user's data, and ONNX Runtime in a process of its own.
-  Checker checker(const std::stop_token& stop) { return {runWorker_, settings_, stop}; }
-  /// Checks the model against the original.
-  void verify(const std::stop_token& stop);
-  /// The same for the earlier steps that a quicker user left unchecked.
-  void verifyUnchecked(const std::stop_token& stop);
-  /// Data for the checks to use.
-  void useData(const DataOption& data);
 
  private:
+  void adopt(std::unique_ptr<Project> project);
   void compile(RuleChoice choice, std::map<std::string, std::string> overrides);
-  /// Tells the stage and the survey what has changed in the model.
-  void catchUp();
+  void chooseRuleFiles(const Recipe& recipe, std::vector<std::string>& warnings);
 
-  std::unique_ptr<Workspace> workspace_;
-  Path path_;
+  std::unique_ptr<Project> project_;
   FileWatch files_;
-  uint64_t opening_ = 0, savedState_ = 0;
-  CheckSettings settings_;
-  std::vector<Path> dataFiles_;
+  uint64_t opening_ = 0;
 
   RuleChoice choice_;
   /// The editor's texts; and those with the marks of markShared() as well.
@@ -96,13 +78,9 @@ class Session {
   std::shared_ptr<const Snapshot> newest_;
 
   ChangeTracker changes_;
-  /// Of the workspace's model.
-  std::unique_ptr<IncrementalMatcher> matcher_;
   ViewState view_;
   /// The framing of the last draft, while that is up to date.
   std::optional<Framing> drafted_;
-  Layouter layouter_;
-  Worker layoutWorker_, runWorker_;
 };
 
 }  // namespace graft

@@ -6,6 +6,7 @@
 #include "core/rules/library.h"
 #include "core/sites/incremental_matcher.h"
 #include "core/verify/verification.h"
+#include "core/project/preview.h"
 
 namespace graft {
 
@@ -56,12 +57,6 @@ struct Snapshot {
         std::ranges::find_if(findings, [&](const FindingsPtr& item) { return item->rule->name == rule; });
     return found == findings.end() ? nullptr : found->get();
   }
-};
-
-/// What applying one match would do.
-struct Preview {
-  std::vector<std::string> removed, added;
-  Verification verification;
 };
 
 }  // namespace graft

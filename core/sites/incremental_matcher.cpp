@@ -246,6 +246,12 @@ std::vector<Closest> IncrementalMatcher::explainAt(const Rules& rules, NodeId no
   return state_->explainAt(rules, node, stop);
 }
 
+std::vector<Closest> IncrementalMatcher::explainOnce(Model& model, const Rules& rules, const Rules& helpers, NodeId node, const std::stop_token& stop) {
+  State state(model, Caches::Classes);
+  state.setRules(rules, helpers, nullptr);
+  return state.explainAt(rules, node, stop);
+}
+
 std::vector<Findings> IncrementalMatcher::once(Model& model, const Rules& rules, const Rules& helpers,
                                                const std::stop_token& stop) {
   State state(model, Caches::Classes);

@@ -6,7 +6,6 @@
 #include "core/layout/picture_builder.h"
 #include "core/layout/svg.h"
 #include "core/view/site_marks.h"
-#include "core/worker/worker.h"
 
 namespace graft {
 namespace {
@@ -27,7 +26,7 @@ Framing framingFor(const Model& model, const RenderOptions& options) {
 
 }  // namespace
 
-Rendering render(Model& model, const Rules& rules, const Rules& helpers, const RenderOptions& options) {
+Rendering render(const Model& model, const std::function<std::vector<FindingsPtr>()>& match, const std::function<Drawing(Picture)>& draw, const RenderOptions& options) {
   PictureBuilder pictures;
   Framing framing = framingFor(model, options);
   Picture picture = pictures.pictureOf(model, framing);
@@ -40,16 +39,12 @@ Rendering render(Model& model, const Rules& rules, const Rules& helpers, const R
     if (box.kind == Box::Kind::Node) isDrawn[box.node.index] = true;
   }
 
-  IncrementalMatcher matcher(model);
-  matcher.setRules(rules, helpers, nullptr);
-  const std::vector<FindingsPtr> all = matcher.update().findings;
+  const std::vector<FindingsPtr> all = match();
   Marks marks;
   for (const auto& [rule, site] : sitesToFrame(all, all.size() == 1 ? all[0].get() : nullptr)) {
-    if (isDrawn[site->root.index]) marks.frames.push_back({site->nodes, tintOf(*site), tagOf(*rule, *site)});
+    if (isDrawn.at(site->root.index)) marks.frames.push_back({site->nodes, tintOf(*site), tagOf(*rule, *site)});
   }
-  Worker worker;
-  const Drawing drawing =
-      Layouter().layOut(std::move(picture), [&](const DotProblem& problem) { return worker.solve(problem, {}); });
+  const Drawing drawing = draw(std::move(picture));
   return {svgOf(drawing, marks, {options.dark ? SvgOptions::Colours::Dark : SvgOptions::Colours::Light}),
           drawing.picture.boxes.size(), marks.frames.size()};
 }

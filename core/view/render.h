@@ -1,11 +1,10 @@
 #pragma once
 
-#include "core/rules/rule.h"
+#include "core/layout/layout.h"
+#include "core/sites/incremental_matcher.h"
 #include "core/view/render_options.h"
 
 namespace graft {
-
-class Model;
 
 struct Rendering {
   std::string svg;
@@ -13,6 +12,6 @@ struct Rendering {
 };
 
 /// A graph as the window draws it, with the matches of the rules; and for a single rule its near misses too.
-Rendering render(Model& model, const Rules& rules, const Rules& helpers, const RenderOptions& options);
+Rendering render(const Model& model, const std::function<std::vector<FindingsPtr>()>& match, const std::function<Drawing(Picture)>& draw, const RenderOptions& options);
 
 }  // namespace graft

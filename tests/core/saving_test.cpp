@@ -242,12 +242,12 @@ class SavingTest : public QObject {
     const auto before = contentsOf(folder.path());
     Session session;
     session.open(path);
-    QVERIFY(session.workspace().applyRules(session.rules()));
-    session.save(path);
+    QVERIFY(session.project().apply(session.rules()));
+    session.save(path, SaveCheck::Model, {});
     QCOMPARE(operatorsOf(loadModel(path)), "Add");
     QCOMPARE(session.status().files.firstChanged(), Path());
-    session.workspace().goTo(0);
-    session.save(path);
+    session.project().goTo(0);
+    session.save(path, SaveCheck::Model, {});
     QVERIFY(contentsOf(folder.path()) == before);
   }
 };

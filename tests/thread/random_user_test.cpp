@@ -137,9 +137,9 @@ class RandomUserTest : public QObject {
       const auto copy = [](const FindingsPtr& findings) { return findings->copy(); };
       const std::string shown = findingsJson(mapped(session.snapshot({})->findings, copy));
       const std::string fresh = findingsJson(
-          findSites(session.workspace().borrowModel(), session.rules(), session.library()->foldingPasses()));
-      session.workspace().goTo(0);
-      found.set_value({shown, fresh, bytesOf(session.model()), bytesOf(loadModelOrSample(session.path()))});
+          session.project().match());
+      session.project().goTo(0);
+      found.set_value({shown, fresh, bytesOf(session.model()), bytesOf(loadModelOrSample(session.project().path()))});
     });
     auto result = found.get_future();
     user.wait();

@@ -78,7 +78,7 @@ void ApplyStepper::start() {
   Document* document = &shell_.document();
   document->command("Applying all rules",
                     [this, document, self = QPointer(this)](Session& session, const std::stop_token& stop) {
-                      auto run = std::make_shared<const Run>(ApplyRun(session.workspace(), session.rules(), stop),
+                      auto run = std::make_shared<const Run>(session.project().startRun(stop),
                                                              session.library(), session.rules());
                       document->onWindowThread([this, self, run = std::move(run)] {
                         if (!self) return;
@@ -117,7 +117,7 @@ void ApplyStepper::post(const QString& activity, Move step) {
 
 void ApplyStepper::goTo(size_t position) {
   post("Going to the rewrite", [position](const ApplyRun& run, Session& session, auto&) {
-    run.goTo(session.workspace(), position);
+    session.project().goTo(run, position);
     return ApplyRun::Pause{position};
   });
 }
@@ -125,9 +125,9 @@ void ApplyStepper::goTo(size_t position) {
 // From where the engine is, so that no quick press of a key is lost.
 void ApplyStepper::move(bool forwards) {
   post("Going to the rewrite", [forwards](const ApplyRun& run, Session& session, auto&) {
-    const size_t from = run.positionIn(session.workspace()).value_or(0);
+    const size_t from = run.positionIn(session.project().history()).value_or(0);
     const size_t position = forwards ? std::min(from + 1, run.rewrites().size()) : std::max<size_t>(from, 1) - 1;
-    run.goTo(session.workspace(), position);
+    session.project().goTo(run, position);
     return ApplyRun::Pause{position};
   });
 }
@@ -136,10 +136,10 @@ void ApplyStepper::resume(bool forwards) {
   post("Rewriting up to a breakpoint",
        [forwards, shown = pause_, breakpoints = BreakpointStore::of(shell_.selection()).all()](
            const ApplyRun& run, Session& session, const std::stop_token& stop) {
-         const size_t position = run.positionIn(session.workspace()).value_or(0);
-         return run.resume(session.workspace(), session.rules(),
+         const size_t position = run.positionIn(session.project().history()).value_or(0);
+         return session.project().resume(run,
                            position == shown.position ? shown : ApplyRun::Pause{position}, forwards, breakpoints,
-                           session.checker(stop));
+                           stop);
        });
 }
 
@@ -147,7 +147,7 @@ void ApplyStepper::follow() {
   if (!run_) return;
   using Place = std::optional<std::pair<size_t, Site>>;
   const auto work = [run = run_](Session& session, auto&) -> Place {
-    const std::optional<size_t> position = run->rewrites.positionIn(session.workspace());
+    const std::optional<size_t> position = run->rewrites.positionIn(session.project().history());
     if (!position || !std::ranges::equal(run->rules, session.rules(), isSameRule)) return std::nullopt;
     return std::pair(*position, run->rewrites.siteAt(session.model(), *position));
   };

@@ -15,7 +15,7 @@ Tracing::Attempt attemptAt(Session& session, const Tracing::Target& target, cons
     return {.remark = fmt::format("the {} that was traced is no longer in the model", model[target.node].op.name())};
   Tracing::Attempt attempt{session.library()};
   if (target.rule.empty()) {
-    const std::vector<Closest> all = session.explain(target.node, stop);
+    const std::vector<Closest> all = session.project().explain(target.node, stop);
     const auto closest = std::ranges::find_if(all, [](const Closest& item) { return !item.rule->isPass; });
     if (closest == all.end()) return {.remark = "no chosen rule has a pattern"};
     attempt.rule = closest->rule;
@@ -25,7 +25,7 @@ Tracing::Attempt attemptAt(Session& session, const Tracing::Target& target, cons
     if (rule.isPass) {
       return {.remark =
                   fmt::format("`{}` is a built-in pass, so it has no pattern to step through. {}", rule.name, rule.doc),
-              .change = target.site ? std::optional(session.preview(rule, *target.site, stop)) : std::nullopt};
+              .change = target.site ? std::optional(session.project().preview(rule, *target.site, stop)) : std::nullopt};
     }
     attempt.site = target.site ? *target.site : explain(model, rule, target.node);
   }

@@ -10,6 +10,7 @@
 #include "core/base/text.h"
 #include "ui/history/record_flow.h"
 #include "ui/style/theme.h"
+#include "core/session/session.h"
 
 namespace graft::ui {
 namespace {
@@ -200,7 +201,7 @@ void DiffView::compare(const Versions& versions) {
   list_->setFocus();
   document_.task("Comparing", [view = QPointer(this), document = &document_, chosen = versions_, request = ++request_](
                                   Session& session, auto& stop) {
-    document->onWindowThread([=, diff = std::make_shared<const IndexedDiff>(compareVersions(session, chosen, stop))] {
+    document->onWindowThread([=, diff = std::make_shared<const IndexedDiff>(session.project().compare(chosen).sideBySide(stop))] {
       if (view && view->request_ == request) view->showDiff(diff);
     });
   });
@@ -242,7 +243,7 @@ void DiffView::askForVerdict() {
   verdict_->setText("Checking…");
   document_.query(
       this, Document::Kind::Check, "Checking the two against each other",
-      [versions = versions_](Session& session, auto& stop) { return checkVersions(session, versions, stop); },
+      [versions = versions_](Session& session, auto& stop) { return session.project().compare(versions).check(stop); },
       [this, request = request_](const std::optional<Verification>& verdict) {
         if (request != request_) return;
         lacksVerdict_ = false;
@@ -275,7 +276,9 @@ void DiffView::writeReport() {
   if (path.empty()) return;
   document_.task("Writing the report",
                  [path, document = &document_, versions = versions_](Session& session, auto& stop) {
-                   writeDiffReport(session, versions, path, stop);
+                   Comparison comparison = session.project().compare(versions);
+ const ReportOptions options{reportDestination(path, comparison.filesInUse())};
+ comparison.writeReport(comparison.diff(stop), comparison.check(stop), options, stop);
                    remarkWritten(*document, path);
                  });
 }

@@ -5,6 +5,7 @@
 #include "ui/diff/change_model.h"
 #include "ui/diff/diff_panes.h"
 #include "ui/shell/shell.h"
+#include "core/project/comparison.h"
 
 class QPlainTextEdit;
 

@@ -2,7 +2,6 @@
 
 #include <QScopeGuard>
 #include "core/base/cancel.h"
-#include "core/io/model_file.h"
 #include "core/session/session.h"
 #include "ui/document/layout_thread.h"
 #include "ui/style/controls.h"
@@ -116,12 +115,12 @@ void Document::postCheck(bool again) {
     const Status before = session.status();
     if (before.position == 0) return;
     if (again || !before.verification()) {
-      session.verify(stop);
+      session.project().verify(stop);
       publishStatus();
     }
     const auto isChecked = [](const StepSummary& step) { return step.verification.has_value(); };
     if (std::ranges::all_of(std::span(before.steps).first(before.position - 1), isChecked)) return;
-    session.verifyUnchecked(stop);
+    session.project().verifyUnchecked(stop);
     publishStatus();
   });
 }
@@ -154,7 +153,7 @@ void Document::command(const QString& activity, Work work) {
 void Document::rewrite(const QString& activity, const std::function<bool(Session&, const std::stop_token&)>& work) {
   command(activity, [this, work](Session& session, const std::stop_token& stop) {
     if (work(session, stop)) return;
-    const std::vector<std::string>& warnings = session.workspace().warnings();
+    const std::vector<std::string>& warnings = session.project().history().warnings();
     onWindowThread([this, message = warnings.empty() ? QString("Nothing to do.") : sentence(warnings[0])] {
       Q_EMIT remarked(message);
     });
@@ -167,7 +166,7 @@ void Document::start(const Path& path, const RuleChoice& choice, std::optional<i
     // The model is worth showing even if the rest fails.
     followChange();
     if (!choice.rules.empty() || !choice.skip.empty() || !choice.queries.empty()) session.choose(choice);
-    if (opset) session.workspace().convertOpset(*opset);
+    if (opset) session.project().convertOpset(*opset);
   });
 }
 
@@ -177,19 +176,17 @@ void Document::open(const Path& path) {
 
 void Document::save(const Path& path, Saving saving) {
   task("Saving", [this, path, saving](Session& session, const std::stop_token& stop) {
-    modelDestination(path, session.filesInUse());
-    if (const Status status = session.status();
-        saving == Saving::Checked && status.position > 0 && !status.verification()) {
-      onWindowThread([this] { Q_EMIT saveWaits(true); });
-      const QScopeGuard done([this] { onWindowThread([this] { Q_EMIT saveWaits(false); }); });
-      session.verify(stop);
-    }
-    const Status checked = session.status();
-    const Verification* verdict = checked.verification();
-    const bool objects = saving == Saving::Checked && verdict && verdict->result == Verification::Result::Different;
-    if (!objects) session.save(path);
+    const Project& project = session.project();
+    project.modelDestination(path);
+    const bool waits = saving == Saving::Checked && project.history().position() > 0 && !project.verdict();
+    if (waits) onWindowThread([this] { Q_EMIT saveWaits(true); });
+    QScopeGuard done([this, waits] {
+      if (waits) onWindowThread([this] { Q_EMIT saveWaits(false); });
+    });
+    const SaveOutcome outcome = session.save(path, saving == Saving::Checked ? SaveCheck::Model : SaveCheck::None, stop);
+    done.commit();
     publishStatus();
-    onWindowThread([this, path, objection = objects ? std::optional(*verdict) : std::nullopt] {
+    onWindowThread([this, path, objection = outcome.saved ? std::nullopt : std::optional(outcome.verification)] {
       objection ? Q_EMIT objected(*objection) : Q_EMIT saved(path);
     });
   });
@@ -210,41 +207,41 @@ void Document::markShared(Span call) {
 }
 
 void Document::convertOpset(int opset) {
-  rewrite("Converting", [opset](Session& session, auto&) { return session.workspace().convertOpset(opset); });
+  rewrite("Converting", [opset](Session& session, auto&) { return session.project().convertOpset(opset); });
 }
 
 void Document::applyAll() {
   rewrite("Applying all rules",
-          [](Session& session, auto& stop) { return session.workspace().applyRules(session.rules(), stop); });
+          [](Session& session, auto& stop) { return session.project().apply(session.rules(), stop); });
 }
 
 void Document::applyRule(const std::string& rule) {
   rewrite("Applying " + qt(rule),
-          [rule](Session& session, auto& stop) { return session.workspace().applyRules({&session.rule(rule)}, stop); });
+          [rule](Session& session, auto& stop) { return session.project().apply({&session.rule(rule)}, stop); });
 }
 
 void Document::applySite(const std::string& rule, const Site& site) {
   command("Applying " + qt(rule), forThisModel([rule, site](Session& session, auto&) {
-            session.workspace().applySite(session.rule(rule), site);
+            session.project().apply(session.rule(rule), site);
           }));
 }
 
 void Document::goTo(size_t position) {
-  command("Going to another step", [position](Session& session, auto&) { session.workspace().goTo(position); });
+  command("Going to another step", [position](Session& session, auto&) { session.project().goTo(position); });
 }
 
 void Document::undo() {
   command("Undoing", [](Session& session, auto&) {
-    session.workspace().goTo(std::max<size_t>(session.workspace().position(), 1) - 1);
+    session.project().undo();
   });
 }
 
 void Document::redo() {
-  command("Redoing", [](Session& session, auto&) { session.workspace().goTo(session.workspace().position() + 1); });
+  command("Redoing", [](Session& session, auto&) { session.project().redo(); });
 }
 
 void Document::goToEdit(size_t index) {
-  command("Going to the rewrite", [index](Session& session, auto&) { session.workspace().goToEdit(index); });
+  command("Going to the rewrite", [index](Session& session, auto&) { session.project().goToEdit(index); });
 }
 
 void Document::show(GraphId graph) {
@@ -286,7 +283,8 @@ void Document::verify() {
 
 void Document::useData(const DataOption& data) {
   task("Reading data", [this, data](Session& session, auto&) {
-    session.useData(data);
+    session.project().useData(data);
+    publishStatus();
     postCheck(true);
   });
 }
@@ -327,13 +325,13 @@ void Document::askPreview(const std::string& rule, const Site& site,
                           const std::function<void(const Preview&)>& answer) {
   query(
       this, Kind::Question, "Trying rules",
-      [rule, site](Session& session, auto& stop) { return session.preview(session.rule(rule), site, stop); }, answer);
+      [rule, site](Session& session, auto& stop) { return session.project().preview(session.rule(rule), site, stop); }, answer);
 }
 
 void Document::askClosest(NodeId node, const std::function<void(const std::vector<Closest>&)>& answer) {
   query(
       this, Kind::Question, "Trying rules",
-      [node](Session& session, auto& stop) { return session.explain(node, stop); }, answer);
+      [node](Session& session, auto& stop) { return session.project().explain(node, stop); }, answer);
 }
 
 QString titleOf(const Status& status) {

@@ -18,7 +18,7 @@ struct Drawn {
 Drawn draw(Session& session, const std::string& rule, const Site& site, const std::stop_token& stop) {
   Drawn drawn;
   try {
-    drawn.sides = beforeAndAfter(session.workspace().borrowModel(), session.rule(rule), site, session.checker(stop));
+    drawn.sides = session.project().beforeAndAfter(session.rule(rule), site, stop);
   } catch (const Error& error) {
     return {.failure = error.what()};
   }

@@ -17,7 +17,7 @@ constexpr const char* dropIcon = "M3 4.5h10M6.5 4.5v-2h3v2M4.5 4.5l.6 9h5.8l.6-9
 /// Drops steps, and offers to take that back for as long as it is possible.
 class Dropper : public QObject {
  public:
-  using Drop = std::function<ReplayOutcome(Workspace&, const std::stop_token&)>;
+  using Drop = std::function<ReplayOutcome(Project&, const std::stop_token&)>;
 
   Dropper(Shell& shell, HistoryPanel& panel) : QObject(&shell), shell_(shell), panel_(panel) {
     connect(&shell.document(), &Document::snapshotChanged, this, &Dropper::checkOffer);
@@ -26,7 +26,7 @@ class Dropper : public QObject {
   void drop(const QString& what, const Drop& work) {
     Document* document = &shell_.document();
     document->command("Replaying the later steps", [=, self = QPointer(this)](Session& session, auto& stop) {
-      document->onWindowThread([=, outcome = work(session.workspace(), stop)] {
+      document->onWindowThread([=, outcome = work(session.project(), stop)] {
         if (self) self->offer(what, outcome);
       });
     });
@@ -43,13 +43,13 @@ class Dropper : public QObject {
     Shell::raise(&panel_);
     panel_.showNotice("Dropped " + what + "." + gone, "Bring it back", [this] {
       showReplayWarnings(shell_, {});
-      shell_.document().command("Restoring the steps", [](Session& session, auto&) { session.workspace().restore(); });
+      shell_.document().command("Restoring the steps", [](Session& session, auto&) { session.project().restoreDropped(); });
     });
   }
 
   void checkOffer() {
     if (!offering_) return;
-    const auto canRestore = [](Session& session, auto&) { return session.workspace().canRestore(); };
+    const auto canRestore = [](Session& session, auto&) { return session.project().history().canRestore(); };
     shell_.document().query(this, Document::Kind::Details, "Reading the history", canRestore, [this](bool possible) {
       offering_ = possible;
       if (!possible) panel_.showNotice({});
@@ -78,14 +78,14 @@ void addSteps(Shell& shell, HistoryPanel* history, DiffView* diff) {
   const auto drop = [status, dropper](size_t position) {
     if (position == 0 || position > status->steps.size()) return;
     dropper->drop(QString("step %1, %2").arg(position).arg(qt(status->steps[position - 1].title)),
-                  [position](Workspace& workspace, auto& stop) { return dropStep(workspace, position - 1, stop); });
+                  [position](Project& project, auto& stop) { return project.dropStep(position - 1, stop); });
   };
   QObject::connect(history, &HistoryPanel::rewritesWanted, &shell, showRewrites);
   QObject::connect(history, &HistoryPanel::comparisonWanted, &shell, compare);
   QObject::connect(history, &HistoryPanel::dropWanted, &shell, drop);
   QObject::connect(step, &StepPanel::dropWanted, &shell, [dropper](size_t index, size_t rewrite) {
     dropper->drop(QString("rewrite %1 of step %2").arg(rewrite + 1).arg(index + 1),
-                  [=](Workspace& workspace, auto& stop) { return dropRewrite(workspace, index, rewrite, stop); });
+                  [=](Project& project, auto& stop) { return project.dropRewrite(index, rewrite, stop); });
   });
 
   shell.addSeparator(Menu::Edit);

@@ -47,17 +47,16 @@ RecordFlow::RecordFlow(Shell& shell)
       shell_(shell),
       document_(shell.document()),
       journals_(shell.settings().folder() / "unsaved"),
-      recorder_(std::make_shared<Recorder>(journals_)) {
+      journal_(std::make_shared<Journal>(journals_)) {
   connect(&document_, &Document::statusChanged, this, &RecordFlow::follow);
   connect(&document_, &Document::snapshotChanged, this, &RecordFlow::updateJournal);
   connect(&shell, &Shell::sessionEnding, this, [this] {
     document_.task("Noting the steps",
-                   [recorder = recorder_](Session& session, auto& stop) { recorder->updateJournal(session, stop); });
+                   [own = journal_](Session& session, auto& stop) { session.project().updateJournal(*own, stop); });
   });
-  connect(&document_, &Document::saved, this, [this](const Path& file) {
-    document_.task("Saving", [recorder = recorder_, file](Session& session, auto& stop) {
-      recorder->noteSaved(session, file);
-      recorder->updateJournal(session, stop);
+  connect(&document_, &Document::saved, this, [this] {
+    document_.task("Saving", [own = journal_](Session& session, auto& stop) {
+      session.project().updateJournal(*own, stop);
     });
   });
 }
@@ -66,14 +65,13 @@ void RecordFlow::follow() {
   const uint64_t previous = std::exchange(opening_, document_.status().opening);
   if (previous == opening_) return;
   showReplayWarnings(shell_, {});
-  document_.task("Opening", [recorder = recorder_](Session& session, auto&) { recorder->follow(session); });
   if (previous == 0) QTimer::singleShot(0, this, &RecordFlow::offerRecovery);
 }
 
 void RecordFlow::updateJournal() {
-  const auto update = [recorder = recorder_](Session& session, const std::stop_token& stop) -> std::string {
+  const auto update = [own = journal_](Session& session, const std::stop_token& stop) -> std::string {
     try {
-      recorder->updateJournal(session, stop);
+      session.project().updateJournal(*own, stop);
     } catch (const Error& error) {
       return fmt::format("Unsaved work would not survive a crash: {}", error.what());
     }
@@ -117,8 +115,8 @@ void RecordFlow::open(const Recipe& recipe, Path model, const Path& journal) {
 }
 
 void RecordFlow::reloadWithSteps() {
-  const auto steps = [recorder = recorder_](Session& session, auto& stop) {
-    Recipe recipe = recorder->recipeOf(session, stop);
+  const auto steps = [](Session& session, auto& stop) {
+    Recipe recipe = session.project().recipe(stop);
     // That the file is another one is no news.
     recipe.origin.hash.clear();
     return recipe;
@@ -128,9 +126,9 @@ void RecordFlow::reloadWithSteps() {
 
 Document::Work RecordFlow::replaying(std::function<Recipe(Session&, const std::stop_token&)> recipe, const Path& model,
                                      const Path& journal) {
-  return [recipe = std::move(recipe), model, journal, flow = QPointer(this), recorder = recorder_,
+  return [recipe = std::move(recipe), model, journal, flow = QPointer(this), own = journal_,
           document = &document_](Session& session, const std::stop_token& stop) {
-    const ReplayOutcome outcome = recorder->open(session, recipe(session, stop), model, stop);
+    const ReplayOutcome outcome = session.open(model, recipe(session, stop), stop);
     document->onWindowThread([flow, outcome, opening = session.status().opening] {
       if (!flow) return;
       flow->opening_ = opening;
@@ -139,7 +137,7 @@ Document::Work RecordFlow::replaying(std::function<Recipe(Session&, const std::s
     });
     if (journal.empty()) return;
     try {
-      recorder->updateJournal(session, {});
+      session.project().updateJournal(*own, {});
       Journal::discard(journal);
     } catch (const Error&) {
       // The old journal stays, and the next update says why there is no new one.
@@ -152,8 +150,8 @@ void RecordFlow::saveRecipe() {
   const Path path = chooseOutput(shell_, "Save the steps as a recipe", ".recipe.json", {recipeFilter});
   if (path.empty()) return;
   document_.task("Saving the recipe",
-                 [path, recorder = recorder_, document = &document_](Session& session, auto& stop) {
-                   graft::saveRecipe(recorder->recipeOf(session, stop), {path, FileKind::Recipe, session.filesInUse()});
+                 [path, document = &document_](Session& session, auto& stop) {
+                   graft::saveRecipe(session.project().recipe(stop), {path, FileKind::Recipe, session.project().filesInUse()});
                    remarkWritten(*document, path);
                  });
 }
@@ -162,8 +160,8 @@ void RecordFlow::writeReport() {
   const Path path = chooseReportFile(shell_, ".report.html");
   if (path.empty()) return;
   document_.command("Writing the report",
-                    [path, recorder = recorder_, document = &document_](Session& session, auto& stop) {
-                      recorder->writeReport(session, path, stop);
+                    [path, document = &document_](Session& session, auto& stop) {
+                      session.writeReport(path, stop);
                       remarkWritten(*document, path);
                     });
 }

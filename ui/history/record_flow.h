@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/session/recorder.h"
+#include "core/history/journal.h"
 #include "ui/shell/shell.h"
 
 namespace graft::ui {
@@ -34,7 +34,7 @@ class RecordFlow : public QObject {
   Document& document_;
   Path journals_;
   /// Used on the engine thread only.
-  std::shared_ptr<Recorder> recorder_;
+  std::shared_ptr<Journal> journal_;
   uint64_t opening_ = 0;
 };
 

@@ -111,7 +111,7 @@ void StepPanel::refresh() {
     std::vector<RewriteNote> rewrites;
   };
   const auto list = [opening = document_.status().opening](Session& session, auto&) {
-    const Workspace& workspace = session.workspace();
+    const Workspace& workspace = session.project().history();
     if (workspace.position() == 0) return Listing{{}, "The model is as it was opened. A step's rewrites appear here."};
     const size_t index = workspace.position() - 1;
     const Step& step = workspace.steps()[index];
@@ -135,7 +135,7 @@ const RewriteNote* StepPanel::chosen() const { return model_.rewriteAt(GroupedMo
 void StepPanel::showRewrite() {
   const RewriteNote* rewrite = chosen();
   if (!rewrite) return;
-  const auto work = [note = *rewrite](Session& session, auto& stop) { return illustrate(session, note, stop); };
+  const auto work = [note = *rewrite](Session& session, auto& stop) { return session.project().illustrate(note, stop); };
   document_.query(this, Document::Kind::Details, "Drawing the rewrite", work,
                   [this, change = qt(rewrite->change)](const Illustration& illustration) {
                     change_->setText(change);
@@ -157,8 +157,8 @@ void StepPanel::showRewrite() {
 void StepPanel::goNextTo(bool after) {
   if (!chosen()) return;
   document_.command("Going to the rewrite", [rewrite = *chosen(), after](Session& session, auto&) {
-    Workspace& workspace = session.workspace();
-    workspace.seekEdit(workspace.editsUpTo(rewrite.step) + rewrite.index + (after ? 1 : 0));
+    Project& project = session.project();
+    project.seekEdit(project.history().editsUpTo(rewrite.step) + rewrite.index + (after ? 1 : 0));
   });
 }
 

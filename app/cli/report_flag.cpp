@@ -1,8 +1,7 @@
-#include "app/cli/side_files.h"
+#include "app/cli/report_flag.h"
 
 #include "core/base/algorithm.h"
-#include "core/verify/check_options.h"
-#include "core/worker/worker.h"
+#include "core/report/report.h"
 
 namespace graft::cli {
 namespace {
@@ -34,27 +33,9 @@ std::string commandForReport(const Options& options, const FilesInUse& inUse) {
 
 }  // namespace
 
-FilesInUse filesInUse(const Options& options, const Model& model, const Library* library) {
-  FilesInUse files = filesOf(model);
-  for (const Path& file : library ? library->files() : std::vector<Path>()) files.emplace_back(file, FileKind::Rules);
-  for (const std::string& text : options.inputs)
-    files.emplace_back(parseDataOption(model, text).file, FileKind::InputData);
-  return files;
-}
-
-std::optional<ReportRequest> reportRequestOf(const Options& options, const FilesInUse& inUse, const Path& before,
-                                             const Path& after) {
+std::optional<ReportOptions> reportOptionsOf(const Options& options, const FilesInUse& inUse) {
   if (options.report.empty()) return std::nullopt;
-  return ReportRequest{
-      .destination = reportDestination(options.report, inUse),
-      .nameBefore = before.empty() ? "the sample" : before.filename().string(),
-      .nameAfter = after.filename().string(),
-      .command = commandForReport(options, inUse),
-      .listsAll = options.all,
-      .draw = [layouter = std::make_shared<Layouter>(), worker = std::make_shared<Worker>()](Picture picture) {
-        return layouter->layOut(std::move(picture),
-                                [&](const DotProblem& problem) { return worker->solve(problem, {}); });
-      }};
+  return ReportOptions{reportDestination(options.report, inUse), commandForReport(options, inUse), options.all};
 }
 
 }  // namespace graft::cli

@@ -1,0 +1,66 @@
+#include "app/cli/opening.h"
+
+#include <future>
+
+#include "app/cli/terminal.h"
+#include "core/io/model_file.h"
+
+namespace graft::cli {
+namespace {
+
+void warnOfFaults(const Model& model) {
+  if (model.faults.empty()) return;
+  const std::string more = model.faults.size() == 1 ? "" : "; `graft info` lists further faults";
+  warn(fmt::format("{} is broken: {}{}", model.files[0]->path().string(), model.faults[0].message, more));
+}
+
+std::future<Project&> startOpening(const Options& options, Purpose purpose) {
+  if (options.model.empty()) fail("the model's path is empty");
+  return std::async(std::launch::async, [&options, purpose]() -> Project& { return openProject(options.model, options, purpose); });
+}
+
+}  // namespace
+
+Rules chooseRules(Library& library, const RuleChoice& choice) {
+  Rules rules = library.choose(choice);
+  if (const std::string warnings = library.diagnostics().render(); !warnings.empty()) printMessage("", warnings);
+  return rules;
+}
+
+Project& openProject(const Path& path, const Options& options, Purpose purpose) {
+  return untilExit<Project>(path, purpose == Purpose::Looking ? OpenOptions{true, options.opset} : OpenOptions());
+}
+
+Project& openWithRules(const Options& options, Purpose purpose) {
+  std::future<Project&> opening = startOpening(options, purpose);
+  const auto library = std::make_shared<Library>();
+  Rules rules = chooseRules(*library, options.choice);
+  Project& project = opening.get();
+  warnOfFaults(project.model());
+  project.setRules({library, std::move(rules)});
+  return project;
+}
+
+std::pair<Project&, Version> openBoth(const Options& options, Purpose purpose) {
+  std::future<Project&> opening = startOpening(options, purpose);
+  const auto& other = untilExit<std::shared_ptr<const Model>>(std::make_shared<const Model>(
+      purpose == Purpose::Looking ? inspectModel(options.other) : loadModel(options.other)));
+  Project& project = opening.get();
+  warnOfFaults(project.model());
+  warnOfFaults(*other);
+  return {project, {.file = options.other, .model = other}};
+}
+
+void setUpChecks(Project& project, const Options& options) {
+  const Model& model = project.model();
+  CheckSettings settings{.absolute = options.absolute, .relative = options.relative};
+  for (const std::string& text : options.dims) {
+    if (!addDimension(settings, model, text))
+      warn(fmt::format("no input has the dimension of `{}`; `graft info` lists them", text));
+  }
+  for (const std::string& text : options.shapes) addShapes(settings, model, text);
+  project.setCheckSettings(std::move(settings));
+  for (const std::string& text : options.inputs) project.useData(parseDataOption(model, text));
+}
+
+}  // namespace graft::cli

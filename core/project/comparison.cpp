@@ -1,0 +1,72 @@
+#include "core/project/comparison.h"
+
+#include "core/base/algorithm.h"
+#include "core/io/model_file.h"
+#include "core/project/project.h"
+#include "core/verify/check_model.h"
+
+namespace graft {
+
+Comparison::Comparison(Project& project, Versions versions)
+    : project_(project), versions_(std::move(versions)), excursion_(project.workspace_) {
+  for (Version& version : versions_) {
+    if (!version.file.empty() && !version.model) version.model = std::make_shared<const Model>(inspectModel(version.file));
+  }
+}
+
+const Model& Comparison::at(DiffSide side) {
+  const Version& version = versions_[static_cast<size_t>(side)];
+  return version.model ? *version.model : excursion_.at(version.position);
+}
+
+ModelPair Comparison::pair() {
+  return [this](DiffSide side) -> const Model& { return at(side); };
+}
+
+ModelDiff Comparison::diff(const std::stop_token& stop) { return diffModels(pair(), stop); }
+
+SideBySide Comparison::sideBySide(const std::stop_token& stop) {
+  return sideBySideOf(pair(), [&](Picture picture) { return project_.draw(std::move(picture), stop); }, stop);
+}
+
+std::optional<Verification> Comparison::check(const std::stop_token& stop) {
+  const auto& [before, after] = versions_;
+  const auto [first, last] = std::minmax(before.position, after.position);
+  if ((first == last && before.file == after.file) || last > project_.history().steps().size()) return std::nullopt;
+  if (!before.model && !after.model) return project_.workspace_.verifyBetween(first, last, project_.checker(stop));
+  return checkModels(at(DiffSide::Before), at(DiffSide::After), project_.checker(stop));
+}
+
+FilesInUse Comparison::filesInUse() const {
+  FilesInUse files = project_.filesInUse();
+  for (const Version& version : versions_) {
+    if (version.model) append(files, filesOf(*version.model));
+  }
+  return files;
+}
+
+Path Comparison::fileOf(const Version& version) const {
+  return !version.file.empty() ? version.file : version.position == 0 ? project_.path() : Path();
+}
+
+std::string Comparison::nameOf(const Version& version) const {
+  if (!version.file.empty()) return version.file.filename().string();
+  return version.position == 0 ? project_.name() : fmt::format("{} after step {}", project_.name(), version.position);
+}
+
+void Comparison::writeReport(const ModelDiff& diff, const std::optional<Verification>& verification, const ReportOptions& options, const std::stop_token& stop) {
+  const Path& path = options.destination.path();
+  const auto files = mapped(versions_, [&](const Version& version) {
+    return fileOf(version).empty() ? "" : relativeTo(path, fileOf(version)).string();
+  });
+  const bool areFiles = !contains(files, "");
+  const bool needPaths = areFiles && nameOf(versions_[0]) == nameOf(versions_[1]);
+  ReportRequest request = project_.reportRequest(options, stop);
+  request.nameBefore = needPaths ? files[0] : nameOf(versions_[0]);
+  request.nameAfter = needPaths ? files[1] : nameOf(versions_[1]);
+  request.verification = verification;
+  if (!options.command && areFiles) request.command = graftCommand({"diff", files[0], files[1], "--report", path.filename()});
+  writeDiffReport(pair(), diff, request);
+}
+
+}  // namespace graft

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/match/site.h"
+#include "core/verify/verification.h"
+
+namespace graft {
+
+/// What applying one match would do.
+struct Preview {
+  std::vector<std::string> removed, added;
+  Verification verification;
+};
+
+/// The model is as it was afterwards.
+Preview previewOf(Model& model, const Rule& rule, const Site& site, const Checker& checker);
+
+}  // namespace graft

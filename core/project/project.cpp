@@ -1,0 +1,191 @@
+#include "core/project/project.h"
+
+#include <cassert>
+
+#include "core/base/algorithm.h"
+#include "core/graph/queries.h"
+#include "core/io/model_file.h"
+#include "core/rewrite/convert_opset.h"
+
+namespace graft {
+namespace {
+
+Model open(const Path& path, const OpenOptions& options) {
+  Model model = path.empty() || options.allowsFaults ? loadModelOrSample(path) : loadModel(path);
+  if (options.opset && options.opset != model.opset()) convertOpset(model, *options.opset);
+  return model;
+}
+
+}  // namespace
+
+const ModelOrigin& Project::LazyOrigin::get(const std::stop_token& stop) {
+  try {
+    if (file_) origin_.hash = ModelOrigin::of(*file_, stop).hash;
+  } catch (const FileError&) {
+    // Another program has written to it. The steps are still worth keeping, with no claim about their model.
+    origin_.hash.clear();
+  }
+  file_.reset();
+  return origin_;
+}
+
+Project::Project(const Path& path, const OpenOptions& options)
+    : path_(path), workspace_(open(path, options)), opened_(path, path.empty() ? nullptr : model().files.at(0)) {}
+
+Project::~Project() = default;
+
+std::vector<std::string> Project::warnings() const {
+  std::vector<std::string> all = replayWarnings_;
+  const auto add = [&](const std::vector<std::string>& warnings) {
+    std::ranges::copy_if(warnings, std::back_inserter(all), [&](const std::string& warning) { return !contains(replayWarnings_, warning); });
+  };
+  for (size_t position = 0; position <= workspace_.position(); ++position) {
+    if (position > 0) add(workspace_.steps()[position - 1].warnings);
+    for (const IdleAction& idle : workspace_.idleActionsAt(position)) add(idle.warnings);
+  }
+  return all;
+}
+
+FilesInUse Project::filesInUse() const {
+  FilesInUse files = filesOf(model());
+  for (const Path& file : rules_.library ? rules_.library->files() : std::vector<Path>()) files.emplace_back(file, FileKind::Rules);
+  append(files, otherFiles_);
+  return files;
+}
+
+void Project::setRules(RuleSelection rules) {
+  assert(rules.library);
+  rules_ = std::move(rules);
+  if (matcher_) matcher_->setRules(rules_.rules, helpers(), rules_.library);
+}
+
+std::vector<Findings> Project::match(const std::stop_token& stop) {
+  return findSites(workspace_.borrowModel(), rules(), helpers(), stop);
+}
+
+std::vector<FindingsPtr> Project::matchIncrementally(const std::stop_token& stop) {
+  if (!matcher_) {
+    matcher_ = std::make_unique<IncrementalMatcher>(workspace_.borrowModel());
+    matcher_->setRules(rules(), helpers(), rules_.library);
+  }
+  matcher_->note(changes_.catchUp(workspace_));
+  return matcher_->update(stop).findings;
+}
+
+std::vector<Closest> Project::explain(NodeId node, const std::stop_token& stop) {
+  if (node.index >= model().nodeCapacity() || !model()[node].alive) return {};
+  if (!matcher_) return IncrementalMatcher::explainOnce(workspace_.borrowModel(), rules(), helpers(), node, stop);
+  matcher_->note(changes_.catchUp(workspace_));
+  return matcher_->explainAt(rules(), node, stop);
+}
+
+Preview Project::preview(const Rule& rule, const Site& site, const std::stop_token& stop) {
+  return previewOf(workspace_.borrowModel(), rule, site, checker(stop));
+}
+
+BeforeAndAfter Project::beforeAndAfter(const Rule& rule, const Site& site, const std::stop_token& stop) {
+  return graft::beforeAndAfter(workspace_.borrowModel(), rule, site, checker(stop));
+}
+
+ReplayOutcome Project::replay(const Recipe& recipe, const std::stop_token& stop) {
+  assert(workspace_.steps().empty());
+  ReplayOutcome outcome = graft::replay(workspace_, recipe, opened_.get(stop), stop);
+  replayWarnings_ = outcome.warnings;
+  return outcome;
+}
+
+bool Project::undo() {
+  const size_t position = workspace_.position();
+  if (position > 0) goTo(position - 1);
+  return position > 0;
+}
+
+bool Project::redo() {
+  const size_t position = workspace_.position();
+  goTo(position + 1);
+  return workspace_.position() > position;
+}
+
+ReplayOutcome Project::dropStep(size_t step, const std::stop_token& stop) { return graft::dropStep(workspace_, step, stop); }
+
+ReplayOutcome Project::dropRewrite(size_t step, size_t rewrite, const std::stop_token& stop) {
+  return graft::dropRewrite(workspace_, step, rewrite, stop);
+}
+
+ApplyRun::Pause Project::resume(const ApplyRun& run, const ApplyRun::Pause& from, bool forwards, const Breakpoints& breakpoints, const std::stop_token& stop) {
+  return run.resume(workspace_, rules(), from, forwards, breakpoints, checker(stop));
+}
+
+void Project::setCheckSettings(CheckSettings settings) {
+  settings_ = std::move(settings);
+  workspace_.forgetVerdicts();
+}
+
+void Project::useData(const DataOption& data) {
+  CheckSettings settings = settings_;
+  addData(settings, model(), data);
+  setCheckSettings(std::move(settings));
+  noteInUse(data.file, FileKind::InputData);
+}
+
+Verification Project::verify(const std::stop_token& stop, bool eachRewrite) { return workspace_.verify(checker(stop), eachRewrite); }
+
+std::optional<Verification> Project::verdict() const {
+  return workspace_.position() == 0 ? std::nullopt : workspace_.steps()[workspace_.position() - 1].verification;
+}
+
+Destination Project::modelDestination(const Path& path) const { return graft::modelDestination(path, filesInUse()); }
+
+SaveOutcome Project::checkForSaving(SaveCheck check, const std::stop_token& stop) {
+  SaveOutcome outcome{.verification = {.reason = "--verify none"}};
+  if (const std::optional<Verification> known = verdict(); known && check == SaveCheck::Model) {
+    outcome.verification = *known;
+  } else if (check != SaveCheck::None) {
+    outcome.verification = verify(stop, check == SaveCheck::EachRewrite);
+  }
+  for (const auto& file : model().files) outcome.bytes.before += file->size();
+  return outcome;
+}
+
+SaveOutcome Project::save(const Destination& destination, SaveCheck check, const std::stop_token& stop) {
+  SaveOutcome outcome = checkForSaving(check, stop);
+  if (outcome.verification.result == Verification::Result::Different) return outcome;
+  outcome.bytes.after = saveModel(model(), destination);
+  outcome.saved = true;
+  savedState_ = workspace_.state();
+  if (std::error_code ignored; std::filesystem::equivalent(destination.path(), path_, ignored)) {
+    replaced_.emplace(destination.path(), std::make_shared<InputFile>(destination.path()));
+    replacedState_ = savedState_;
+  }
+  return outcome;
+}
+
+Recipe Project::recipe(const std::stop_token& stop) { return {.origin = opened_.get(stop), .steps = recordRequests(workspace_)}; }
+
+void Project::updateJournal(Journal& journal, const std::stop_token& stop) {
+  if (!hasUnsavedSteps()) {
+    journal.clear();
+    return;
+  }
+  const std::span done = std::span(workspace_.steps()).first(workspace_.position());
+  const auto saved = std::ranges::find(done, replacedState_, &Step::serial);
+  if (replaced_ && saved != done.end()) {
+    journal.write({.origin = replaced_->get(stop), .steps = recordSteps(workspace_, saved - done.begin() + 1)});
+  } else {
+    journal.write({.origin = opened_.get(stop), .steps = recordSteps(workspace_)});
+  }
+}
+
+Drawing Project::draw(Picture picture, const std::stop_token& stop) {
+  return layouter_.layOut(std::move(picture), [&](const DotProblem& problem) { return layoutWorker_.solve(problem, stop); });
+}
+
+Rendering Project::render(const RenderOptions& options) {
+  return graft::render(model(), [&] { return matchIncrementally(); }, [&](Picture picture) { return draw(std::move(picture)); }, options);
+}
+
+Illustration Project::illustrate(const RewriteNote& rewrite, const std::stop_token& stop) {
+  return graft::illustrate(workspace_, rewrite, [&](Picture picture) { return draw(std::move(picture), stop); });
+}
+
+}  // namespace graft

@@ -1,0 +1,174 @@
+// The one way into the engine. The command line, the window's session and the installed library all call it.
+#pragma once
+
+#include "core/authoring/before_and_after.h"
+#include "core/debug/apply_run.h"
+#include "core/history/change_tracker.h"
+#include "core/history/journal.h"
+#include "core/history/replay.h"
+#include "core/project/comparison.h"
+#include "core/project/illustration.h"
+#include "core/project/preview.h"
+#include "core/report/json.h"
+#include "core/sites/incremental_matcher.h"
+#include "core/verify/check_options.h"
+#include "core/view/render.h"
+#include "core/worker/worker.h"
+
+namespace graft {
+
+/// Rules in order of precedence, and the library that keeps them alive.
+struct RuleSelection {
+  std::shared_ptr<const Library> library;
+  Rules rules;
+};
+
+struct OpenOptions {
+  /// A broken model can be looked at, but not changed.
+  bool allowsFaults = false;
+  /// The model counts as having been read at this opset: the conversion is no step.
+  std::optional<int> opset;
+};
+
+enum class SaveCheck : uint8_t { None, Model, EachRewrite };
+
+struct SaveOutcome {
+  /// False where the check found a difference.
+  bool saved = false;
+  Verification verification;
+  FileSizes bytes;
+};
+
+/// A model with its history, its rules and the data for its checks. It serves one thread, and gives out nothing that
+/// could change the model behind the history's back. A call that throws leaves it as it was.
+class Project {
+ public:
+  /// An empty path opens the sample.
+  explicit Project(const Path& path, const OpenOptions& options = {});
+  Project(const Project&) = delete;
+  Project& operator=(const Project&) = delete;
+  ~Project();
+
+  const Path& path() const { return path_; }
+  const Model& model() const { return workspace_.model(); }
+  const Workspace& history() const { return workspace_; }
+  /// Of the steps in effect, and of what was asked for in vain.
+  std::vector<std::string> warnings() const;
+
+  /// No file is written over these: the model's, the rules', the data's, and those that were noted.
+  FilesInUse filesInUse() const;
+  void noteInUse(const Path& path, FileKind kind) { otherFiles_.emplace_back(path, kind); }
+
+  // Finding sites. These need rules.
+
+  void setRules(RuleSelection rules);
+  const Rules& rules() const { return rules_.rules; }
+  std::vector<Findings> match(const std::stop_token& stop = {});
+  /// The same for a caller that will ask again after each change. It keeps what makes that quick.
+  std::vector<FindingsPtr> matchIncrementally(const std::stop_token& stop = {});
+  /// Each rule's closest attempt, the closest first. Empty for a node that is gone.
+  std::vector<Closest> explain(NodeId node, const std::stop_token& stop = {});
+  // These two make a site's rewrite, check it, and take it back.
+  Preview preview(const Rule& rule, const Site& site, const std::stop_token& stop = {});
+  BeforeAndAfter beforeAndAfter(const Rule& rule, const Site& site, const std::stop_token& stop = {});
+
+  // Steps. Those that return a bool return false where there was nothing to do.
+
+  bool convertOpset(int opset) { return workspace_.convertOpset(opset); }
+  bool apply(const Rules& rules, const std::stop_token& stop = {}) { return workspace_.applyRules(rules, stop); }
+  bool apply(const Rule& rule, const Site& site) { return workspace_.applySite(rule, site); }
+  /// Needs a project without steps.
+  ReplayOutcome replay(const Recipe& recipe, const std::stop_token& stop = {});
+  bool undo();
+  bool redo();
+  // See Workspace.
+  void goTo(size_t position) { workspace_.goTo(position); }
+  void goToEdit(size_t count) { workspace_.goToEdit(count); }
+  void seekEdit(size_t count) { workspace_.seekEdit(count); }
+  ReplayOutcome dropStep(size_t step, const std::stop_token& stop = {});
+  ReplayOutcome dropRewrite(size_t step, size_t rewrite, const std::stop_token& stop = {});
+  void restoreDropped() { workspace_.restore(); }
+  // See ApplyRun.
+  ApplyRun startRun(const std::stop_token& stop = {}) { return {workspace_, rules(), stop}; }
+  void goTo(const ApplyRun& run, size_t position) { run.goTo(workspace_, position); }
+  ApplyRun::Pause resume(const ApplyRun& run, const ApplyRun::Pause& from, bool forwards, const Breakpoints& breakpoints, const std::stop_token& stop = {});
+
+  // Checking and saving.
+
+  /// These two discard the verdicts so far.
+  void setCheckSettings(CheckSettings settings);
+  void useData(const DataOption& data);
+  /// Checks the model against the original.
+  Verification verify(const std::stop_token& stop = {}, bool eachRewrite = false);
+  /// The same for the earlier steps that have no verdict.
+  void verifyUnchecked(const std::stop_token& stop = {}) { workspace_.verifyUnchecked(checker(stop)); }
+  /// That of the model as it is, if it has been checked.
+  std::optional<Verification> verdict() const;
+  /// Throws where the model could not be saved there. Ask before any long work.
+  Destination modelDestination(const Path& path) const;
+  /// Checks the model unless it has its verdict, and saves it unless the results differ.
+  SaveOutcome save(const Destination& destination, SaveCheck check = SaveCheck::Model, const std::stop_token& stop = {});
+  /// What save() would find, but nothing is written.
+  SaveOutcome checkForSaving(SaveCheck check, const std::stop_token& stop = {});
+  bool hasUnsavedSteps() const { return workspace_.state() != savedState_; }
+
+  // Records.
+
+  /// All that was asked for, undone steps included.
+  Recipe recipe(const std::stop_token& stop = {});
+  /// Writes the steps that no file has yet, or clears the journal if there are none.
+  void updateJournal(Journal& journal, const std::stop_token& stop = {});
+  /// The project must not be used otherwise while the result lives.
+  Comparison compare(Versions versions) { return {*this, std::move(versions)}; }
+  void writeMatchReport(const std::vector<Findings>& findings, const ReportOptions& options, const std::stop_token& stop = {});
+  /// Of the steps in effect. `savedAs` is empty where there is no such file.
+  void writeRewriteReport(const Verification& verification, const Path& savedAs, const ReportOptions& options, const std::stop_token& stop = {});
+
+  // Pictures.
+
+  Drawing draw(Picture picture, const std::stop_token& stop = {});
+  Rendering render(const RenderOptions& options);
+  /// Empty where the rewrite is not in effect.
+  Illustration illustrate(const RewriteNote& rewrite, const std::stop_token& stop = {});
+
+ private:
+  friend class Comparison;
+
+  /// A model's file as it was at one moment. It is hashed only when a recipe needs that.
+  class LazyOrigin {
+   public:
+    LazyOrigin(Path path, std::shared_ptr<const InputFile> file) : file_(std::move(file)), origin_{std::move(path)} {}
+    const ModelOrigin& get(const std::stop_token& stop);
+
+   private:
+    std::shared_ptr<const InputFile> file_;
+    ModelOrigin origin_;
+  };
+
+  Checker checker(const std::stop_token& stop) const { return {defaultRuntime(), settings_, stop}; }
+  Rules helpers() const { return rules_.library->foldingPasses(); }
+  /// The model's name in a report.
+  std::string name() const;
+  ReportRequest reportRequest(const ReportOptions& options, const std::stop_token& stop);
+
+  Path path_;
+  Workspace workspace_;
+  RuleSelection rules_;
+  CheckSettings settings_;
+  FilesInUse otherFiles_;
+  std::vector<std::string> replayWarnings_;
+
+  LazyOrigin opened_;
+  uint64_t savedState_ = 0;
+  /// Once the model has been saved over its own file: that file, and the state that it holds.
+  std::optional<LazyOrigin> replaced_;
+  uint64_t replacedState_ = 0;
+
+  /// Null until matchIncrementally().
+  std::unique_ptr<IncrementalMatcher> matcher_;
+  ChangeTracker changes_;
+  Layouter layouter_;
+  Worker layoutWorker_;
+};
+
+}  // namespace graft

@@ -1,0 +1,53 @@
+// What a project tells core/report.
+#include "core/base/algorithm.h"
+#include "core/history/rule_cache.h"
+#include "core/project/project.h"
+
+namespace graft {
+namespace {
+
+/// Of two rules with one name, that of the later step.
+Rules rulesOf(const std::vector<RecipeStep>& steps, RuleCache& cache) {
+  Rules rules;
+  for (const RecipeStep& step : steps) {
+    for (const Rule* rule : step.undone ? Rules() : cache.compile(step.action->rules())) {
+      const auto known = std::ranges::find(rules, rule->name, &Rule::name);
+      (known == rules.end() ? rules.emplace_back() : *known) = rule;
+    }
+  }
+  return rules;
+}
+
+}  // namespace
+
+std::string Project::name() const { return path_.empty() ? "the sample" : path_.filename().string(); }
+
+ReportRequest Project::reportRequest(const ReportOptions& options, const std::stop_token& stop) {
+  return {.destination = options.destination,
+          .nameBefore = name(),
+          .command = options.command.value_or(""),
+          .listsAll = options.listsAll,
+          .draw = [this, stop](Picture picture) { return draw(std::move(picture), stop); },
+          .stop = stop};
+}
+
+void Project::writeMatchReport(const std::vector<Findings>& findings, const ReportOptions& options, const std::stop_token& stop) {
+  graft::writeMatchReport(model(), findings, reportRequest(options, stop));
+}
+
+void Project::writeRewriteReport(const Verification& verification, const Path& savedAs, const ReportOptions& options, const std::stop_token& stop) {
+  ReportRequest request = reportRequest(options, stop);
+  request.nameAfter = savedAs.filename().string();
+  request.verification = verification;
+  request.warnings = warnings();
+  if (!options.command) {
+    Recipe steps = recipe(stop);
+    std::erase_if(steps.steps, [](const RecipeStep& step) { return step.undone; });
+    request.recipe = recipeText(steps, path_.parent_path() / "steps.json");
+    request.command = graftCommand({"replay", "steps.json", "-o", "result.onnx", "--report", options.destination.path().filename()});
+  }
+  RuleCache cache;
+  graft::writeRewriteReport(workspace_, rules_.library ? rules() : rulesOf(recordRequests(workspace_), cache), request);
+}
+
+}  // namespace graft

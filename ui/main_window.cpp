@@ -6,13 +6,22 @@
 #include <QMimeData>
 #include <QScreen>
 #include <QStyleHints>
+#include <QSessionManager>
 #include <QTimer>
 
-#include <QSessionManager>
-#include "ui/features.h"
 #include "ui/shell/problems_panel.h"
 #include "ui/shell/status_bar.h"
 #include "ui/style/theme.h"
+#include "ui/files/files_feature.h"
+#include "ui/rules/rules_feature.h"
+#include "ui/canvas/graph_feature.h"
+#include "ui/outline/outline_feature.h"
+#include "ui/inspector/inspector_feature.h"
+#include "ui/history/history_feature.h"
+#include "ui/debugger/debugger_feature.h"
+#include "ui/editor/editor_feature.h"
+#include "ui/search/search_feature.h"
+#include "ui/diff/diff_view.h"
 
 namespace graft::ui {
 
@@ -21,8 +30,7 @@ MainWindow::MainWindow(const Path& settingsFolder) : settings_(settingsFolder) {
   setWindowIcon(applicationIcon());
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
-  for (const auto add : {addFiles, addRules, addGraph, addInspector, addHistory, addDebugger, addEditor, addSearch})
-    add(shell_);
+  addFeatures();
   shell_.addPanel(&shell_.problems(), "Problems", Side::Bottom);
   addAppearance();
   shell_.addSeparator(Menu::File);
@@ -57,6 +65,28 @@ MainWindow::~MainWindow() { delete statusBar(); }
 bool MainWindow::mayEndSession(bool mayAsk) {
   Q_EMIT shell_.sessionEnding();
   return !mayAsk || close();
+}
+
+// In the order of their commands in the menus.
+void MainWindow::addFeatures() {
+  addFiles(shell_);
+  const QWidget& why = addRules(shell_, requests_);
+  const GraphFeature graph = addGraph(shell_);
+  canvas_ = &graph.canvas;
+  addOutline(shell_, graph.groupActions);
+  addInspector(shell_);
+  auto* diff = new DiffView(shell_);
+  shell_.addCentre(diff);
+  addHistory(shell_, {.steps = [diff](size_t before, size_t after) { diff->compare({Version{before}, Version{after}}); },
+                      .withFile = [diff] { diff->compareWithFile(); }});
+  addDebugger(shell_, requests_, breakpoints_, graph.canvas);
+  addEditor(shell_, requests_, breakpoints_, why);
+  addSearch(shell_);
+}
+
+QImage MainWindow::photograph() {
+  canvas_->settle();
+  return grab().toImage();
 }
 
 void MainWindow::addAppearance() {

@@ -1,10 +1,14 @@
 #pragma once
 
 #include "ui/shell/shell.h"
+#include "ui/shell/requests.h"
+#include "ui/shell/breakpoint_store.h"
 
 namespace graft::ui {
 
-/// Puts the features together, and remembers how the user has arranged them.
+class Canvas;
+
+/// Makes the features, hands each what it needs of the others, and remembers how the user has arranged them.
 class MainWindow : public QMainWindow {
  public:
   /// With no folder for its settings, it remembers nothing.
@@ -16,6 +20,8 @@ class MainWindow : public QMainWindow {
   Document& document() { return document_; }
   Selection& selection() { return selection_; }
   Shell& shell() { return shell_; }
+  /// With every animation at its end.
+  QImage photograph();
   /// At logout. Unsaved work goes into the journals, and if it may, the window asks about it and closes.
   bool mayEndSession(bool mayAsk);
 
@@ -26,6 +32,7 @@ class MainWindow : public QMainWindow {
   void dropEvent(QDropEvent* event) override;
 
  private:
+  void addFeatures();
   void addAppearance();
   void followAppearance();
   void showTitle();
@@ -33,7 +40,10 @@ class MainWindow : public QMainWindow {
   Settings settings_;
   Document document_;
   Selection selection_{document_};
+  Requests requests_;
+  BreakpointStore breakpoints_{selection_};
   Shell shell_{*this, document_, selection_, settings_};
+  Canvas* canvas_ = nullptr;
   bool arranged_ = false;
 };
 

@@ -58,11 +58,11 @@ Exit runDiff(const Options& options) {
   const auto& [project, other] = openBoth(options, Purpose::Looking);
   const bool checks = options.verify == "model";
   if (checks) setUpChecks(project, options);
-  Comparison comparison = project.compare({Version(), other});
-  const auto report = reportOptionsOf(options, comparison.filesInUse());
-  const std::optional<Verification> verification = checks ? comparison.check() : std::nullopt;
-  const auto& diff = untilExit<ModelDiff>(comparison.diff());
-  if (report) comparison.writeReport(diff, verification, *report);
+  VersionPair pair = project.compare({Version(), other});
+  const auto report = reportOptionsOf(options, pair.filesInUse());
+  const std::optional<Verification> verification = checks ? pair.check() : std::nullopt;
+  const auto& diff = untilExit<ModelDiff>(pair.diff());
+  if (report) pair.writeReport(diff, verification, *report);
   if (options.json) {
     printLine(diffJson(diff, verification));
     return Exit::Done;

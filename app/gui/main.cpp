@@ -9,7 +9,6 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/worker/worker.h"
-#include "ui/canvas/canvas.h"
 #include "ui/canvas/picture_export.h"
 #include "ui/main_window.h"
 #include "ui/style/controls.h"
@@ -38,10 +37,9 @@ void photograph(MainWindow& window, const graft::Path& path) {
     if (!document.isIdle() || !document.snapshot()) return;
     QTimer::singleShot(0, &window, [&window, &document, path] {
       if (!document.isIdle()) return;
-      window.findChild<graft::ui::Canvas*>()->settle();
       try {
         graft::Destination(path, graft::FileKind::Png, document.status().filesInUse)
-            .write(graft::ui::encodePng(window.grab().toImage()));
+            .write(graft::ui::encodePng(window.photograph()));
         QCoreApplication::exit(0);
       } catch (const graft::Error& error) {
         QCoreApplication::exit(complain(graft::ui::qt(error.what())));

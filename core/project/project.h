@@ -6,7 +6,7 @@
 #include "core/history/change_tracker.h"
 #include "core/history/journal.h"
 #include "core/history/replay.h"
-#include "core/project/comparison.h"
+#include "core/project/version_pair.h"
 #include "core/project/illustration.h"
 #include "core/project/preview.h"
 #include "core/report/json.h"
@@ -119,7 +119,7 @@ class Project {
   /// Writes the steps that no file has yet, or clears the journal if there are none.
   void updateJournal(Journal& journal, const std::stop_token& stop = {});
   /// The project must not be used otherwise while the result lives.
-  Comparison compare(Versions versions) { return {*this, std::move(versions)}; }
+  VersionPair compare(Versions versions) { return {*this, std::move(versions)}; }
   void writeMatchReport(const std::vector<Findings>& findings, const ReportOptions& options, const std::stop_token& stop = {});
   /// Of the steps in effect. `savedAs` is empty where there is no such file.
   void writeRewriteReport(const Verification& verification, const Path& savedAs, const ReportOptions& options, const std::stop_token& stop = {});
@@ -132,7 +132,7 @@ class Project {
   Illustration illustrate(const RewriteNote& rewrite, const std::stop_token& stop = {});
 
  private:
-  friend class Comparison;
+  friend class VersionPair;
 
   /// A model's file as it was at one moment. It is hashed only when a recipe needs that.
   class LazyOrigin {

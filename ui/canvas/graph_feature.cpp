@@ -3,8 +3,7 @@
 #include "core/base/algorithm.h"
 #include "ui/canvas/graph_pane.h"
 #include "ui/canvas/picture_export.h"
-#include "ui/features.h"
-#include "ui/outline/outline_panel.h"
+#include "ui/canvas/graph_feature.h"
 #include "ui/style/controls.h"
 
 namespace graft::ui {
@@ -29,7 +28,6 @@ class GraphCommands : public QObject {
     connect(&canvas_, &Canvas::menuWanted, this, &GraphCommands::showMenu);
   }
 
-  /// Those for the outline's own buttons.
   const QList<QAction*>& groupActions() const { return groupActions_; }
 
  private:
@@ -243,14 +241,12 @@ class GraphCommands : public QObject {
 
 }  // namespace
 
-void addGraph(Shell& shell) {
+GraphFeature addGraph(Shell& shell) {
   auto* pane = new GraphPane(shell.document(), shell.selection());
   shell.addCentre(pane);
   const auto* commands = new GraphCommands(shell, *pane);
-  auto* outline = new OutlinePanel(shell.document(), shell.selection(), commands->groupActions());
-  shell.addPanel(outline, "Outline", Side::Left);
-  QObject::connect(Docks::dockOf(outline), &QDockWidget::visibilityChanged, outline, &OutlinePanel::setInSight);
   pane->canvas().setFocus();
+  return {pane->canvas(), commands->groupActions()};
 }
 
 }  // namespace graft::ui

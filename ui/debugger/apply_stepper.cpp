@@ -4,7 +4,6 @@
 
 #include "core/base/text.h"
 #include "core/session/session.h"
-#include "ui/shell/breakpoint_store.h"
 
 namespace graft::ui {
 
@@ -17,7 +16,7 @@ bool isSameRule(const Rule* a, const Rule* b) {
 
 }  // namespace
 
-ApplyStepper::ApplyStepper(Shell& shell, Tracing& tracing) : shell_(shell), tracing_(tracing) {
+ApplyStepper::ApplyStepper(Shell& shell, Tracing& tracing, BreakpointStore& store) : shell_(shell), tracing_(tracing), store_(store) {
   setObjectName("heading");
   text_->setObjectName("rewriteSentence");
   slider_->setObjectName("rewriteSlider");
@@ -36,16 +35,15 @@ ApplyStepper::ApplyStepper(Shell& shell, Tracing& tracing) : shell_(shell), trac
   row->addWidget(breakpoints_);
   row->addWidget(button("Stop here", [this] { end(); }));
 
-  BreakpointStore* store = &BreakpointStore::of(shell.selection());
-  const auto showBreakpoints = [this, store] {
-    const Breakpoints& all = store->all();
+  const auto showBreakpoints = [this] {
+    const Breakpoints& all = store_.all();
     breakpoints_->setText(qt(counted(all.rules.size() + all.lines.size() + all.nodes.size(), "breakpoint")));
     checks_->setChecked(all.onFailedCheck);
   };
   showBreakpoints();
-  connect(store, &BreakpointStore::changed, this, showBreakpoints);
+  connect(&store_, &BreakpointStore::changed, this, showBreakpoints);
   connect(checks_, &QCheckBox::clicked, this,
-          [store](bool on) { store->change([on](Breakpoints& all) { all.onFailedCheck = on; }); });
+          [this](bool on) { store_.change([on](Breakpoints& all) { all.onFailedCheck = on; }); });
   connect(breakpoints_->menu(), &QMenu::aboutToShow, this, [this] { listBreakpoints(*breakpoints_->menu()); });
   connect(slider_, &QSlider::valueChanged, this, &ApplyStepper::goTo);
   connect(&shell.document(), &Document::snapshotChanged, this, &ApplyStepper::follow);
@@ -57,19 +55,18 @@ void ApplyStepper::addButtons(const QList<QAction*>& actions) {
 }
 
 void ApplyStepper::listBreakpoints(QMenu& menu) {
-  BreakpointStore* store = &BreakpointStore::of(shell_.selection());
   menu.clear();
   const auto list = [&](const std::string& text, const std::function<void(Breakpoints&)>& remove) {
-    QAction* action = menu.addAction(qt(text).replace('&', "&&"), this, [store, remove] { store->change(remove); });
+    QAction* action = menu.addAction(qt(text).replace('&', "&&"), this, [this, remove] { store_.change(remove); });
     action->setCheckable(true);
     action->setChecked(true);
   };
-  for (const std::string& rule : store->all().rules)
+  for (const std::string& rule : store_.all().rules)
     list("The rule " + rule, [rule](Breakpoints& all) { all.rules.erase(rule); });
-  for (const Breakpoints::Line& line : store->all().lines)
+  for (const Breakpoints::Line& line : store_.all().lines)
     list("At " + line.text(), [line](Breakpoints& all) { all.lines.erase(line); });
-  if (!store->all().nodes.empty())
-    list("At " + counted(store->all().nodes.size(), "node"), [](Breakpoints& all) { all.nodes.clear(); });
+  if (!store_.all().nodes.empty())
+    list("At " + counted(store_.all().nodes.size(), "node"), [](Breakpoints& all) { all.nodes.clear(); });
   if (menu.isEmpty())
     menu.addAction("Click beside a line's number, or use the Debug menu for a rule or a node.")->setEnabled(false);
 }
@@ -134,7 +131,7 @@ void ApplyStepper::move(bool forwards) {
 
 void ApplyStepper::resume(bool forwards) {
   post("Rewriting up to a breakpoint",
-       [forwards, shown = pause_, breakpoints = BreakpointStore::of(shell_.selection()).all()](
+       [forwards, shown = pause_, breakpoints = store_.all()](
            const ApplyRun& run, Session& session, const std::stop_token& stop) {
          const size_t position = run.positionIn(session.project().history()).value_or(0);
          return session.project().resume(run,

@@ -7,6 +7,7 @@
 #include "ui/debugger/tracing.h"
 #include "ui/shell/shell.h"
 #include "ui/style/controls.h"
+#include "ui/shell/breakpoint_store.h"
 
 namespace graft::ui {
 
@@ -14,7 +15,7 @@ namespace graft::ui {
 /// match. It is hidden while no run is going on; a run ends when the rules change, or the history takes another turn.
 class ApplyStepper : public QFrame {
  public:
-  ApplyStepper(Shell& shell, Tracing& tracing);
+  ApplyStepper(Shell& shell, Tracing& tracing, BreakpointStore& store);
 
   /// Previous, next and so on. They come before the slider.
   void addButtons(const QList<QAction*>& actions);
@@ -44,6 +45,7 @@ class ApplyStepper : public QFrame {
 
   Shell& shell_;
   Tracing& tracing_;
+  BreakpointStore& store_;
   std::shared_ptr<const Run> run_;
   ApplyRun::Pause pause_;
 

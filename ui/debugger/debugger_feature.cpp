@@ -1,9 +1,7 @@
 // The debugger's commands.
 #include "ui/debugger/apply_stepper.h"
 #include "ui/debugger/debugger_panel.h"
-#include "ui/features.h"
-#include "ui/shell/breakpoint_store.h"
-#include "ui/shell/requests.h"
+#include "ui/debugger/debugger_feature.h"
 #include "ui/shell/tall_panel.h"
 
 namespace graft::ui {
@@ -61,8 +59,8 @@ void addStepping(Shell& shell, DebuggerPanel& panel) {
   panel.addButtons({first, backOut, backOver, back, into, over, out, last, nullptr, furthest});
 }
 
-void addApplying(Shell& shell, DebuggerPanel* panel) {
-  auto* stepper = new ApplyStepper(shell, panel->tracing());
+void addApplying(Shell& shell, DebuggerPanel* panel, BreakpointStore& breakpoints) {
+  auto* stepper = new ApplyStepper(shell, panel->tracing(), breakpoints);
   panel->addBar(stepper);
   shell.add(Menu::Debug, {"Step through Apply &all",
                           {QKeySequence("Ctrl+F6")},
@@ -95,9 +93,8 @@ void toggle(std::set<T>& items, const T& item) {
   if (items.erase(item) == 0) items.insert(item);
 }
 
-void addBreakpoints(Shell& shell) {
+void addBreakpoints(Shell& shell, BreakpointStore* store) {
   Selection* selection = &shell.selection();
-  BreakpointStore* store = &BreakpointStore::of(*selection);
   const auto onNodes = [=](Breakpoints& all) {
     for (const NodeId node : selection->nodes()) toggle(all.nodes, node);
   };
@@ -140,8 +137,8 @@ void addBreakpoints(Shell& shell) {
 
 }  // namespace
 
-void addDebugger(Shell& shell) {
-  auto* panel = new DebuggerPanel(shell);
+void addDebugger(Shell& shell, Requests& requests, BreakpointStore& breakpoints, const GraphView& graph) {
+  auto* panel = new DebuggerPanel(shell, breakpoints, graph);
   Selection* selection = &shell.selection();
   const auto trace = [&shell, panel, selection](bool prefersSite) {
     raiseTall(shell, *panel);
@@ -154,12 +151,12 @@ void addDebugger(Shell& shell) {
                                           {},
                                           "Traces the picked rule, or else the closest, at the picked site or node."});
   shell.addToGraphMenu(here);
-  QObject::connect(&Requests::of(*selection), &Requests::traceWanted, panel, [=] { trace(true); });
+  QObject::connect(&requests, &Requests::traceWanted, panel, [=] { trace(true); });
   addStepping(shell, *panel);
   shell.addSeparator(Menu::Debug);
-  addApplying(shell, panel);
+  addApplying(shell, panel, breakpoints);
   shell.addSeparator(Menu::Debug);
-  addBreakpoints(shell);
+  addBreakpoints(shell, &breakpoints);
 }
 
 }  // namespace graft::ui

@@ -4,8 +4,6 @@
 
 #include "core/authoring/rule_file.h"
 #include "core/session/session.h"
-#include "ui/canvas/canvas.h"
-#include "ui/shell/breakpoint_store.h"
 #include "ui/shell/tall_panel.h"
 #include "ui/style/theme.h"
 
@@ -48,7 +46,7 @@ QString textOf(const Preview& change) {
 
 }  // namespace
 
-DebuggerPanel::DebuggerPanel(Shell& shell) : shell_(shell), tracing_(shell.document()) {
+DebuggerPanel::DebuggerPanel(Shell& shell, BreakpointStore& breakpoints, const GraphView& graph) : shell_(shell), breakpoints_(breakpoints), graph_(graph), tracing_(shell.document()) {
   setObjectName("debugger");
   rules_->setObjectName("tracedRule");
   rules_->setToolTip("Try another rule at this place.");
@@ -68,7 +66,7 @@ DebuggerPanel::DebuggerPanel(Shell& shell) : shell_(shell), tracing_(shell.docum
   code_->setLineWrapMode(QPlainTextEdit::WidgetWidth);
   drawing_->setObjectName("pattern");
   drawing_->setMinimumSize(60, 20);
-  BreakpointStore::of(shell.selection()).mirror(*code_, [this] { return file_; });
+  breakpoints_.mirror(*code_, [this] { return file_; });
 
   auto* controls = new QHBoxLayout;
   controls->setContentsMargins(10, 4, 10, 2);
@@ -167,9 +165,8 @@ void DebuggerPanel::showStep() {
 }
 
 bool DebuggerPanel::isInView(NodeId node) const {
-  const GraphView& canvas = *shell_.window().findChild<Canvas*>();
-  const QRectF box = qt(canvas.scene().rectAround({node}));
-  return !box.isEmpty() && canvas.visibleArea().contains(box);
+  const QRectF box = qt(graph_.scene().rectAround({node}));
+  return !box.isEmpty() && graph_.visibleArea().contains(box);
 }
 
 void DebuggerPanel::showToken(const TraceStep& step) {
@@ -177,7 +174,7 @@ void DebuggerPanel::showToken(const TraceStep& step) {
   if (file_ != identityOf(source) || code_->text() != source.text) {
     file_ = identityOf(source);
     code_->setText(source.text);
-    code_->setBreakpoints(BreakpointStore::of(shell_.selection()).linesIn(file_));
+    code_->setBreakpoints(breakpoints_.linesIn(file_));
     code_->setToolTip(tooltip(qt(source.name)));
   }
   std::vector<CodeView::Emphasis> emphases;

@@ -10,6 +10,7 @@
 #include "ui/shell/shell.h"
 #include "ui/widgets/code_view.h"
 #include "ui/widgets/graph_view.h"
+#include "ui/shell/breakpoint_store.h"
 
 namespace graft::ui {
 
@@ -17,7 +18,7 @@ namespace graft::ui {
 class DebuggerPanel : public QWidget {
  public:
   /// It adds itself to the shell.
-  explicit DebuggerPanel(Shell& shell);
+  DebuggerPanel(Shell& shell, BreakpointStore& breakpoints, const GraphView& graph);
 
   Tracing& tracing() { return tracing_; }
   /// A null action leaves a gap.
@@ -36,6 +37,8 @@ class DebuggerPanel : public QWidget {
   void watch();
 
   Shell& shell_;
+  BreakpointStore& breakpoints_;
+  const GraphView& graph_;
   Tracing tracing_;
 
   QComboBox* rules_ = new QComboBox;

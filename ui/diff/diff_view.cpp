@@ -8,7 +8,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
-#include "ui/history/record_flow.h"
+#include "ui/shell/output_dialogs.h"
 #include "ui/style/theme.h"
 #include "core/session/session.h"
 
@@ -131,11 +131,7 @@ QWidget* DiffView::makeList() {
 void DiffView::showEvent(QShowEvent* event) {
   if (event->spontaneous()) return;
   docks_ = shell_.docks().save();
-  QMainWindow& window = shell_.window();
-  for (QDockWidget* dock : window.findChildren<QDockWidget*>()) {
-    const Qt::DockWidgetArea area = window.dockWidgetArea(dock);
-    if (!dock->isFloating() && (area == Qt::LeftDockWidgetArea || area == Qt::RightDockWidgetArea)) dock->hide();
-  }
+  shell_.docks().hideSides();
 }
 
 void DiffView::hideEvent(QHideEvent* event) {
@@ -276,9 +272,9 @@ void DiffView::writeReport() {
   if (path.empty()) return;
   document_.task("Writing the report",
                  [path, document = &document_, versions = versions_](Session& session, auto& stop) {
-                   Comparison comparison = session.project().compare(versions);
- const ReportOptions options{reportDestination(path, comparison.filesInUse())};
- comparison.writeReport(comparison.diff(stop), comparison.check(stop), options, stop);
+                   VersionPair pair = session.project().compare(versions);
+ const ReportOptions options{reportDestination(path, pair.filesInUse())};
+ pair.writeReport(pair.diff(stop), pair.check(stop), options, stop);
                    remarkWritten(*document, path);
                  });
 }

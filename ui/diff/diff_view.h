@@ -5,7 +5,7 @@
 #include "ui/diff/change_model.h"
 #include "ui/diff/diff_panes.h"
 #include "ui/shell/shell.h"
-#include "core/project/comparison.h"
+#include "core/project/version_pair.h"
 
 class QPlainTextEdit;
 

@@ -6,15 +6,14 @@
 #include "core/session/session.h"
 #include "ui/editor/editor_panel.h"
 #include "ui/editor/text_keeper.h"
-#include "ui/features.h"
-#include "ui/shell/requests.h"
+#include "ui/editor/editor_feature.h"
 
 namespace graft::ui {
 namespace {
 
 class Author : public QObject {
  public:
-  Author(Shell& shell, EditorPanel& editor) : QObject(&editor), shell_(shell), editor_(editor) {}
+  Author(Shell& shell, EditorPanel& editor, const QWidget& why) : QObject(&editor), shell_(shell), editor_(editor), why_(why) {}
 
   void edit(Span place) {
     editor_.attempt([&] {
@@ -40,7 +39,7 @@ class Author : public QObject {
       return ruleFromNodes(session.model(), nodes, taken);
     };
     shell_.document().query(this, Document::Kind::Question, "Writing a rule", work, [this](const Draft& draft) {
-      Shell::offer(shell_.window().findChild<QWidget*>("why"));
+      Shell::offer(&why_);
       editor_.attempt([&] { addRule(editor_.openWritable(), draft); });
     });
   }
@@ -52,7 +51,7 @@ class Author : public QObject {
 
   void copyRuleAtCursor(RuleTab& builtIn) {
     editor_.attempt([&] {
-      const LiveRules& live = EditorPanel::liveRulesOf(builtIn);
+      const LiveRules& live = editor_.liveRulesOf(builtIn);
       if (!live.ruleAtCursor()) fail("put the cursor in the rule that is to be copied");
       copyToMyRules(*live.ruleAtCursor(), live.compiled()->definitions());
     });
@@ -85,8 +84,8 @@ class Author : public QObject {
     cursor.insertText(QString::fromStdString(insertion.text));
     cursor.endEditBlock();
     tab.edit().goToTop(insertion.offset + caret);
-    EditorPanel::liveRulesOf(tab).compileNow();
-    EditorPanel::liveRulesOf(tab).pickRule();
+    editor_.liveRulesOf(tab).compileNow();
+    editor_.liveRulesOf(tab).pickRule();
   }
 
   static void addRule(RuleTab& tab, const Draft& draft) {
@@ -115,6 +114,7 @@ class Author : public QObject {
 
   Shell& shell_;
   EditorPanel& editor_;
+  const QWidget& why_;
 };
 
 void addFileCommands(Shell& shell, EditorPanel* editor) {
@@ -130,10 +130,10 @@ void addFileCommands(Shell& shell, EditorPanel* editor) {
 
 }  // namespace
 
-void addEditor(Shell& shell) {
-  auto* editor = new EditorPanel(shell);
+void addEditor(Shell& shell, Requests& requests, BreakpointStore& breakpoints, const QWidget& why) {
+  auto* editor = new EditorPanel(shell, breakpoints);
   new TextKeeper(shell, *editor);
-  auto* author = new Author(shell, *editor);
+  auto* author = new Author(shell, *editor, why);
   Selection* selection = &shell.selection();
   editor->onCopy = [=](RuleTab& tab) { author->copyRuleAtCursor(tab); };
   addFileCommands(shell, editor);
@@ -163,11 +163,10 @@ void addEditor(Shell& shell) {
                                                {},
                                                "Adds this site to its rule, as a test that must not match."}));
 
-  Requests* requests = &Requests::of(*selection);
-  QObject::connect(requests, &Requests::editWanted, author, &Author::edit);
-  QObject::connect(requests, &Requests::sharedWanted, author, &Author::markShared);
-  QObject::connect(requests, &Requests::exampleWanted, author, &Author::keepSite);
-  QObject::connect(requests, &Requests::previewWanted, editor, &EditorPanel::bringUp);
+  QObject::connect(&requests, &Requests::editWanted, author, &Author::edit);
+  QObject::connect(&requests, &Requests::sharedWanted, author, &Author::markShared);
+  QObject::connect(&requests, &Requests::exampleWanted, author, &Author::keepSite);
+  QObject::connect(&requests, &Requests::previewWanted, editor, &EditorPanel::bringUp);
 }
 
 }  // namespace graft::ui

@@ -7,7 +7,6 @@
 
 #include "core/rules/parser.h"
 #include "ui/editor/preview_pane.h"
-#include "ui/shell/breakpoint_store.h"
 #include "ui/shell/tall_panel.h"
 
 namespace graft::ui {
@@ -19,7 +18,7 @@ std::string emptyFile() { return fmt::format("graft {}\n\n", languageVersion); }
 
 }  // namespace
 
-EditorPanel::EditorPanel(Shell& shell) : shell_(shell) {
+EditorPanel::EditorPanel(Shell& shell, BreakpointStore& breakpoints) : shell_(shell), breakpoints_(breakpoints) {
   setObjectName("editor");
   tabs_->setObjectName("ruleTabs");
   tabs_->setMovable(true);
@@ -104,12 +103,20 @@ RuleTab* EditorPanel::tabOf(const std::string& name) const {
   return found == all.end() ? nullptr : *found;
 }
 
+std::map<std::string, std::string> EditorPanel::unsavedTexts() const {
+  std::map<std::string, std::string> texts;
+  for (const RuleTab* tab : allTabs()) {
+    if (tab->isModified()) texts[tab->name()] = tab->edit().text();
+  }
+  return texts;
+}
+
 RuleTab& EditorPanel::add(const Source& source, bool isUntitled) {
   auto* tab = new RuleTab(source, isUntitled);
-  const auto* live = new LiveRules(shell_, compiler_, *tab);
-  BreakpointStore::of(shell_.selection()).mirror(tab->edit(), [tab] { return tab->name(); });
+  const LiveRules* live = live_[tab] = new LiveRules(shell_, compiler_, *tab, [this] { return unsavedTexts(); });
+  breakpoints_.mirror(tab->edit(), [tab] { return tab->name(); });
   connect(tab, &RuleTab::renamed, this, [this, tab](const std::string& oldName) {
-    BreakpointStore::of(shell_.selection()).change([&](Breakpoints& all) {
+    breakpoints_.change([&](Breakpoints& all) {
       std::erase_if(all.lines, [&](const Breakpoints::Line& line) { return line.file == oldName; });
       for (const int number : tab->edit().breakpoints()) all.lines.insert({tab->name(), number});
     });
@@ -235,7 +242,7 @@ void EditorPanel::close(RuleTab& tab) {
   tab.edit().document()->setModified(false);
   liveRulesOf(tab).withdraw(tab.name());
   tabs_->removeTab(tabs_->indexOf(&tab));
-  delete &liveRulesOf(tab);
+  delete live_.extract(&tab).mapped();
   tab.deleteLater();
 }
 

@@ -4,6 +4,7 @@
 #include <QTabWidget>
 
 #include "ui/editor/live_rules.h"
+#include "ui/shell/breakpoint_store.h"
 
 namespace graft::ui {
 
@@ -11,13 +12,13 @@ namespace graft::ui {
 class EditorPanel : public QWidget {
  public:
   /// It adds itself to the shell.
-  explicit EditorPanel(Shell& shell);
+  EditorPanel(Shell& shell, BreakpointStore& breakpoints);
   ~EditorPanel() override;
 
   /// Null where none is open.
   RuleTab* currentTab() const { return static_cast<RuleTab*>(tabs_->currentWidget()); }
   std::vector<RuleTab*> allTabs() const;
-  static LiveRules& liveRulesOf(const RuleTab& tab) { return *tab.findChild<LiveRules*>(); }
+  LiveRules& liveRulesOf(const RuleTab& tab) const { return *live_.at(&tab); }
 
   // These bring the panel and the tab to the front. They throw where a file cannot be read.
   RuleTab& open(const Path& path);
@@ -48,8 +49,12 @@ class EditorPanel : public QWidget {
   bool mayClose(RuleTab& tab);
   void close(RuleTab& tab);
   QWidget* makeWelcome();
+  std::map<std::string, std::string> unsavedTexts() const;
 
   Shell& shell_;
+  BreakpointStore& breakpoints_;
+  /// Each belongs to its tab.
+  std::map<const RuleTab*, LiveRules*> live_;
   CompileService compiler_;
   QTabWidget* tabs_ = new QTabWidget;
   QStackedWidget* pages_ = new QStackedWidget;

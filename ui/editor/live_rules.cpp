@@ -59,8 +59,8 @@ RuleChoice choiceWith(const Session& session, const std::string& file) {
 
 }  // namespace
 
-LiveRules::LiveRules(Shell& shell, CompileService& compiler, RuleTab& tab)
-    : QObject(&tab), shell_(shell), compiler_(compiler), tab_(tab) {
+LiveRules::LiveRules(Shell& shell, CompileService& compiler, RuleTab& tab, Texts unsavedTexts)
+    : QObject(&tab), shell_(shell), compiler_(compiler), tab_(tab), unsavedTexts_(std::move(unsavedTexts)) {
   // Long enough to join the changes of one key or one paste, and too short to notice.
   constexpr int pauseMilliseconds = 15;
   pause_.setSingleShot(true);
@@ -90,22 +90,14 @@ const Rule* LiveRules::ruleAtCursor() const {
   return compiled() && !file_->hasErrors() ? file_->ruleAt(tab_.edit().offsetOf(tab_.edit().textCursor())) : nullptr;
 }
 
-std::map<std::string, std::string> LiveRules::unsavedTexts() const {
-  std::map<std::string, std::string> texts;
-  for (const RuleTab* other : shell_.window().findChildren<RuleTab*>()) {
-    if (other->isModified()) texts[other->name()] = other->edit().text();
-  }
-  return texts;
-}
-
 void LiveRules::compileNow() {
   pause_.stop();
-  take(std::make_shared<const RuleFile>(tab_.source(), unsavedTexts()));
+  take(std::make_shared<const RuleFile>(tab_.source(), unsavedTexts_()));
 }
 
 void LiveRules::compile() {
   const auto job = [document = &shell_.document(), self = QPointer(this), source = tab_.source(),
-                    texts = unsavedTexts()](auto&) {
+                    texts = unsavedTexts_()](auto&) {
     document->onWindowThread([self, file = std::make_shared<const RuleFile>(source, texts)] {
       if (self) self->take(file);
     });

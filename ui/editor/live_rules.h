@@ -21,8 +21,11 @@ class LiveRules : public QObject {
   Q_OBJECT
 
  public:
+  /// By file, what the tabs hold and the disk does not.
+  using Texts = std::function<std::map<std::string, std::string>()>;
+
   /// The tab becomes its parent.
-  LiveRules(Shell& shell, CompileService& compiler, RuleTab& tab);
+  LiveRules(Shell& shell, CompileService& compiler, RuleTab& tab, Texts unsavedTexts);
 
   /// Null until the present text is compiled.
   const RuleFile* compiled() const;
@@ -41,7 +44,6 @@ class LiveRules : public QObject {
   void showWanted();
 
  private:
-  std::map<std::string, std::string> unsavedTexts() const;
   void take(std::shared_ptr<const RuleFile> file);
   void submit();
   void followSnapshot();
@@ -56,6 +58,7 @@ class LiveRules : public QObject {
   Shell& shell_;
   CompileService& compiler_;
   RuleTab& tab_;
+  Texts unsavedTexts_;
   QTimer pause_;
   std::shared_ptr<const RuleFile> file_;
   bool isCurrent_ = false, awaitsPick_ = false;

@@ -1,7 +1,6 @@
 #include "core/base/text.h"
 #include "core/session/session.h"
-#include "ui/diff/diff_view.h"
-#include "ui/features.h"
+#include "ui/history/history_feature.h"
 #include "ui/history/history_panel.h"
 #include "ui/history/record_flow.h"
 #include "ui/history/reload_banner.h"
@@ -61,7 +60,7 @@ class Dropper : public QObject {
   bool offering_ = false;
 };
 
-void addSteps(Shell& shell, HistoryPanel* history, DiffView* diff) {
+void addSteps(Shell& shell, HistoryPanel* history, const std::function<void(size_t, size_t)>& compare) {
   Document* document = &shell.document();
   const Status* status = &document->status();
   const auto hasStep = [status] { return status->position > 0; };
@@ -74,7 +73,6 @@ void addSteps(Shell& shell, HistoryPanel* history, DiffView* diff) {
     shell.showInCentre(nullptr);
     Shell::raise(step);
   };
-  const auto compare = [diff](size_t before, size_t after) { diff->compare({Version{before}, Version{after}}); };
   const auto drop = [status, dropper](size_t position) {
     if (position == 0 || position > status->steps.size()) return;
     dropper->drop(QString("step %1, %2").arg(position).arg(qt(status->steps[position - 1].title)),
@@ -128,7 +126,7 @@ void addReloading(Shell& shell, RecordFlow* records) {
   shell.addBanner(new ReloadBanner(shell.document(), withSteps, alone));
 }
 
-void addRecords(Shell& shell, DiffView* diff) {
+void addRecords(Shell& shell, const std::function<void()>& compareWithFile) {
   Document* document = &shell.document();
   auto* records = new RecordFlow(shell);
   const auto hasModel = [document] { return document->snapshot() != nullptr; };
@@ -148,7 +146,7 @@ void addRecords(Shell& shell, DiffView* diff) {
                              Q_EMIT document->remarked("There is no unsaved work to recover.");
                          }});
   shell.addSeparator(Menu::File);
-  shell.add(Menu::File, {"&Compare with a file…", {}, [diff] { diff->compareWithFile(); }, hasModel});
+  shell.add(Menu::File, {"&Compare with a file…", {}, compareWithFile, hasModel});
   QAction* report = shell.add(Menu::File, {"Write a repor&t…",
                                            {},
                                            [records] { records->writeReport(); },
@@ -161,13 +159,11 @@ void addRecords(Shell& shell, DiffView* diff) {
 
 }  // namespace
 
-void addHistory(Shell& shell) {
+void addHistory(Shell& shell, const Comparing& comparing) {
   auto* history = new HistoryPanel(shell.document());
   shell.addPanel(history, "History", Side::Bottom);
-  auto* diff = new DiffView(shell);
-  shell.addCentre(diff);
-  addSteps(shell, history, diff);
-  addRecords(shell, diff);
+  addSteps(shell, history, comparing.steps);
+  addRecords(shell, comparing.withFile);
 }
 
 }  // namespace graft::ui

@@ -9,34 +9,14 @@
 #include "core/session/session.h"
 #include "ui/shell/problems_panel.h"
 #include "ui/style/controls.h"
+#include "ui/shell/output_dialogs.h"
 
 namespace graft::ui {
 namespace {
 
 constexpr const char* recipeFilter = "Recipes (*.json)";
 
-/// Each filter ends with its pattern, as in "Markdown (*.md)".
-Path chooseOutput(Shell& shell, const QString& title, const std::string& ending, const QStringList& filters) {
-  const Path& model = shell.document().status().path;
-  const Path proposal = model.parent_path() / ((model.empty() ? "sample" : model.stem().string()) + ending);
-  QFileDialog dialog(&shell.window(), title, dialogPathOf(proposal));
-  dialog.setAcceptMode(QFileDialog::AcceptSave);
-  dialog.setNameFilters(filters);
-  const auto useSuffixOf = [&](const QString& filter) { dialog.setDefaultSuffix(filter.section('.', -1).chopped(1)); };
-  useSuffixOf(filters[0]);
-  QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog, useSuffixOf);
-  return dialog.exec() == QDialog::Accepted ? pathOf(dialog.selectedFiles().value(0)) : Path();
-}
-
 }  // namespace
-
-void remarkWritten(Document& document, const Path& path) {
-  document.onWindowThread([&document, path] { Q_EMIT document.remarked("Wrote " + qt(path.string())); });
-}
-
-Path chooseReportFile(Shell& shell, const std::string& ending) {
-  return chooseOutput(shell, "Write a report", ending, {"Web page (*.html)", "Markdown (*.md)", "JSON (*.json)"});
-}
 
 void showReplayWarnings(Shell& shell, const std::vector<std::string>& warnings) {
   shell.problems().report("replay", ProblemsPanel::warnings(warnings));

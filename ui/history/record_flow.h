@@ -38,10 +38,6 @@ class RecordFlow : public QObject {
   uint64_t opening_ = 0;
 };
 
-/// Asks where to write a report, and proposes a name beside the model that ends in `ending`. Empty if cancelled.
-Path chooseReportFile(Shell& shell, const std::string& ending);
-/// Any thread may call it.
-void remarkWritten(Document& document, const Path& path);
 /// Lists them among the problems, in place of the last replay's.
 void showReplayWarnings(Shell& shell, const std::vector<std::string>& warnings);
 

@@ -4,7 +4,6 @@
 
 #include "core/session/session.h"
 #include "ui/document/scene.h"
-#include "ui/features.h"
 #include "ui/inspector/weight_card.h"
 #include "ui/style/theme.h"
 
@@ -111,13 +110,6 @@ void NodePanel::show(const Details& details) {
     column->addWidget(doc);
   }
   column->addStretch();
-}
-
-void addInspector(Shell& shell) {
-  auto* panel = new NodePanel(shell.document(), shell.selection());
-  shell.addPanel(panel, "Node", Side::Right);
-  QObject::connect(Docks::dockOf(panel), &QDockWidget::visibilityChanged, panel, &NodePanel::setInSight);
-  QObject::connect(&shell.selection(), &Selection::nodePicked, panel, [panel] { Shell::offer(panel); });
 }
 
 }  // namespace graft::ui

@@ -1,7 +1,7 @@
 #include <QInputDialog>
 
 #include "core/ops/schema.h"
-#include "ui/features.h"
+#include "ui/rules/rules_feature.h"
 #include "ui/rules/rule_panel.h"
 #include "ui/rules/why_panel.h"
 
@@ -108,9 +108,9 @@ void listBuiltIns(Shell& shell, QMenu& menu) {
 
 }  // namespace
 
-void addRules(Shell& shell) {
+QWidget& addRules(Shell& shell, Requests& requests) {
   Selection* selection = &shell.selection();
-  auto* why = new WhyPanel(shell.document(), *selection);
+  auto* why = new WhyPanel(shell.document(), *selection, requests);
   shell.addPanel(why, "Why", Side::Right);
   QObject::connect(selection, &Selection::sitePicked, why, [why] { Shell::offer(why); });
   QObject::connect(selection, &Selection::whyNotWanted, why, [why] { Shell::raise(why); });
@@ -131,6 +131,7 @@ void addRules(Shell& shell) {
   shell.add(Menu::Rules, {"Only the &default rules", {}, [&shell] {
                             shell.document().changeRules([](RuleChoice& choice) { choice = {}; });
                           }});
+  return *why;
 }
 
 }  // namespace graft::ui

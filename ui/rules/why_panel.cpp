@@ -5,7 +5,6 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "ui/rules/rule_text.h"
-#include "ui/shell/requests.h"
 #include "ui/style/theme.h"
 
 namespace graft::ui {
@@ -82,7 +81,7 @@ bool concerns(const Remedy& remedy, const Difference& difference) {
 
 }  // namespace
 
-WhyPanel::WhyPanel(Document& document, Selection& selection) : document_(document), selection_(selection) {
+WhyPanel::WhyPanel(Document& document, Selection& selection, Requests& requests) : document_(document), selection_(selection), requests_(requests) {
   setObjectName("why");
   connect(&selection, &Selection::changed, this, &WhyPanel::refresh);
   connect(&selection, &Selection::whyNotWanted, this, &WhyPanel::showClosest);
@@ -166,7 +165,7 @@ void WhyPanel::showSite(const LiveFindings& findings, const Site& site) {
   const std::string lead = matches ? rule.doc : allThere ? "Every operator is in place. " + differ : differ;
   if (!lead.empty()) column->addWidget(paragraph(qt(lead), Tone::Faint));
   if (!rule.isPass) {
-    Requests* requests = &Requests::of(selection_);
+    Requests* requests = &requests_;
     addRow(column, {link("Step through", [requests] { Q_EMIT requests->traceWanted(); }),
                     editLink("Edit", matches ? rule.nameSpan : site.differences[0].span),
                     link(matches ? "Keep as example" : "Keep as counterexample",
@@ -184,7 +183,7 @@ void WhyPanel::showSite(const LiveFindings& findings, const Site& site) {
 }
 
 QPushButton* WhyPanel::editLink(const QString& text, Span place) {
-  return link(text, [this, place] { Q_EMIT Requests::of(selection_).editWanted(place); });
+  return link(text, [this, place] { Q_EMIT requests_.editWanted(place); });
 }
 
 QPushButton* WhyPanel::remedyButton(const Remedy& remedy) {
@@ -199,7 +198,7 @@ QPushButton* WhyPanel::remedyButton(const Remedy& remedy) {
   const bool isEditable = !remedy.span.source->builtIn;
   QPushButton* mark = button(qt("Mark " + remedy.name + " as shared"), [this, isEditable, span = remedy.span] {
     if (isEditable) {
-      Q_EMIT Requests::of(selection_).sharedWanted(span);
+      Q_EMIT requests_.sharedWanted(span);
     } else {
       document_.markShared(span);
     }
@@ -260,7 +259,7 @@ QWidget* WhyPanel::previewCard(const LiveFindings& findings, const Site& site) {
   const QPointer<QLabel> verdict = paragraph("Checking this rewrite…", Tone::Faint);
   verdict->setObjectName("verdict");
   column->addWidget(verdict);
-  document_.askPreview(name, site, [verdict, column, requests = &Requests::of(selection_)](const Preview& preview) {
+  document_.askPreview(name, site, [verdict, column, requests = &requests_](const Preview& preview) {
     if (!verdict) return;
     const Verification& check = preview.verification;
     verdict->setText(rewriteVerdictOf(check));

@@ -2,13 +2,14 @@
 
 #include "ui/document/selection.h"
 #include "ui/style/controls.h"
+#include "ui/shell/requests.h"
 
 namespace graft::ui {
 
 /// Why the picked site matches or does not, what would mend it, and what applying it would do.
 class WhyPanel : public Page {
  public:
-  WhyPanel(Document& document, Selection& selection);
+  WhyPanel(Document& document, Selection& selection, Requests& requests);
   void refresh();
 
  private:
@@ -23,6 +24,7 @@ class WhyPanel : public Page {
 
   Document& document_;
   Selection& selection_;
+  Requests& requests_;
 };
 
 }  // namespace graft::ui

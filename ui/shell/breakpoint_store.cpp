@@ -4,11 +4,6 @@
 
 namespace graft::ui {
 
-BreakpointStore& BreakpointStore::of(Selection& selection) {
-  auto* found = selection.findChild<BreakpointStore*>();
-  return found ? *found : *new BreakpointStore(selection);
-}
-
 void BreakpointStore::change(const std::function<void(Breakpoints&)>& edit) {
   edit(all_);
   Marks marks;

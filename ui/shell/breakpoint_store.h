@@ -12,7 +12,7 @@ class BreakpointStore : public QObject {
   Q_OBJECT
 
  public:
-  static BreakpointStore& of(Selection& selection);
+  explicit BreakpointStore(Selection& selection) : selection_(selection) {}
 
   const Breakpoints& all() const { return all_; }
   void change(const std::function<void(Breakpoints&)>& edit);
@@ -24,8 +24,6 @@ class BreakpointStore : public QObject {
   void changed();
 
  private:
-  explicit BreakpointStore(Selection& selection) : QObject(&selection), selection_(selection) {}
-
   Selection& selection_;
   Breakpoints all_;
 };

@@ -60,6 +60,13 @@ void Docks::reset() {
   window_.resizeDocks({first[2]}, {118}, Qt::Vertical);
 }
 
+void Docks::hideSides() {
+  for (const auto& [dock, side] : docks_) {
+    const Qt::DockWidgetArea area = window_.dockWidgetArea(dock);
+    if (!dock->isFloating() && (area == Qt::LeftDockWidgetArea || area == Qt::RightDockWidgetArea)) dock->hide();
+  }
+}
+
 QByteArray Docks::save() const { return window_.saveState(layoutVersion); }
 
 bool Docks::restore(const QByteArray& state) {

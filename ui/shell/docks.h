@@ -18,6 +18,8 @@ class Docks : public QObject {
 
   /// As in a new window.
   void reset();
+  /// Those at the left and the right.
+  void hideSides();
   QByteArray save() const;
   /// False, with nothing changed, for what another version of the layout has saved.
   bool restore(const QByteArray& state);

@@ -1,19 +1,14 @@
 #pragma once
 
-#include "ui/document/selection.h"
+#include <QObject>
+
+#include "core/rules/diagnostic.h"
 
 namespace graft::ui {
 
 /// What one panel asks of the editor or the debugger, without knowing them.
 class Requests : public QObject {
   Q_OBJECT
-
- public:
-  /// A window has one, as it has one selection.
-  static Requests& of(Selection& selection) {
-    auto* found = selection.findChild<Requests*>();
-    return found ? *found : *new Requests(selection);
-  }
 
  Q_SIGNALS:
   /// Spans need to be valid only during the call.
@@ -23,9 +18,6 @@ class Requests : public QObject {
   void traceWanted();
   void previewWanted();
   void exampleWanted(bool shouldMatch);
-
- private:
-  explicit Requests(Selection& selection) : QObject(&selection) {}
 };
 
 }  // namespace graft::ui

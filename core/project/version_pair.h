@@ -20,10 +20,10 @@ struct Version {
 using Versions = std::array<Version, 2>;
 
 /// Two versions of a model. It moves the project through its history as needed, and back when it goes.
-class Comparison {
+class VersionPair {
  public:
   /// Reads the files.
-  Comparison(Project& project, Versions versions);
+  VersionPair(Project& project, Versions versions);
 
   ModelDiff diff(const std::stop_token& stop = {});
   SideBySide sideBySide(const std::stop_token& stop = {});

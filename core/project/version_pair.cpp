@@ -1,4 +1,4 @@
-#include "core/project/comparison.h"
+#include "core/project/version_pair.h"
 
 #include "core/base/algorithm.h"
 #include "core/io/model_file.h"
@@ -7,29 +7,29 @@
 
 namespace graft {
 
-Comparison::Comparison(Project& project, Versions versions)
+VersionPair::VersionPair(Project& project, Versions versions)
     : project_(project), versions_(std::move(versions)), excursion_(project.workspace_) {
   for (Version& version : versions_) {
     if (!version.file.empty() && !version.model) version.model = std::make_shared<const Model>(inspectModel(version.file));
   }
 }
 
-const Model& Comparison::at(DiffSide side) {
+const Model& VersionPair::at(DiffSide side) {
   const Version& version = versions_[static_cast<size_t>(side)];
   return version.model ? *version.model : excursion_.at(version.position);
 }
 
-ModelPair Comparison::pair() {
+ModelPair VersionPair::pair() {
   return [this](DiffSide side) -> const Model& { return at(side); };
 }
 
-ModelDiff Comparison::diff(const std::stop_token& stop) { return diffModels(pair(), stop); }
+ModelDiff VersionPair::diff(const std::stop_token& stop) { return diffModels(pair(), stop); }
 
-SideBySide Comparison::sideBySide(const std::stop_token& stop) {
+SideBySide VersionPair::sideBySide(const std::stop_token& stop) {
   return sideBySideOf(pair(), [&](Picture picture) { return project_.draw(std::move(picture), stop); }, stop);
 }
 
-std::optional<Verification> Comparison::check(const std::stop_token& stop) {
+std::optional<Verification> VersionPair::check(const std::stop_token& stop) {
   const auto& [before, after] = versions_;
   const auto [first, last] = std::minmax(before.position, after.position);
   if ((first == last && before.file == after.file) || last > project_.history().steps().size()) return std::nullopt;
@@ -37,7 +37,7 @@ std::optional<Verification> Comparison::check(const std::stop_token& stop) {
   return checkModels(at(DiffSide::Before), at(DiffSide::After), project_.checker(stop));
 }
 
-FilesInUse Comparison::filesInUse() const {
+FilesInUse VersionPair::filesInUse() const {
   FilesInUse files = project_.filesInUse();
   for (const Version& version : versions_) {
     if (version.model) append(files, filesOf(*version.model));
@@ -45,16 +45,16 @@ FilesInUse Comparison::filesInUse() const {
   return files;
 }
 
-Path Comparison::fileOf(const Version& version) const {
+Path VersionPair::fileOf(const Version& version) const {
   return !version.file.empty() ? version.file : version.position == 0 ? project_.path() : Path();
 }
 
-std::string Comparison::nameOf(const Version& version) const {
+std::string VersionPair::nameOf(const Version& version) const {
   if (!version.file.empty()) return version.file.filename().string();
   return version.position == 0 ? project_.name() : fmt::format("{} after step {}", project_.name(), version.position);
 }
 
-void Comparison::writeReport(const ModelDiff& diff, const std::optional<Verification>& verification, const ReportOptions& options, const std::stop_token& stop) {
+void VersionPair::writeReport(const ModelDiff& diff, const std::optional<Verification>& verification, const ReportOptions& options, const std::stop_token& stop) {
   const Path& path = options.destination.path();
   const auto files = mapped(versions_, [&](const Version& version) {
     return fileOf(version).empty() ? "" : relativeTo(path, fileOf(version)).string();

@@ -7,14 +7,16 @@ endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(graft ${cli_sources})
-target_link_libraries(graft PRIVATE graft_core graft_allocator CLI11::CLI11)
+use_layers(graft app/cli core/project)
+target_link_libraries(graft PRIVATE graft_allocator CLI11::CLI11)
 
 add_executable(graft-worker worker/main.cpp)
-target_link_libraries(graft-worker PRIVATE graft_core)
+use_layers(graft-worker app/worker core/worker)
 
 add_executable(graft-gui gui/main.cpp)
 target_link_libraries(graft-gui PRIVATE graft_ui graft_allocator)
 
+add_dependencies(graft_library graft-worker)
 add_dependencies(graft graft-worker)
 add_dependencies(graft-gui graft-worker)
 add_custom_target(programs DEPENDS graft graft-gui graft-worker)

@@ -8,33 +8,58 @@ add_custom_command(OUTPUT resources.cpp
   DEPENDS embed.cmake ${embedded_paths} VERBATIM)
 set_source_files_properties(resources.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX /core/api/)
-add_library(graft_core STATIC ${sources} resources.cpp)
-target_include_directories(graft_core PUBLIC ${PROJECT_SOURCE_DIR})
-target_compile_definitions(graft_core PUBLIC GRAFT_VERSION="${PROJECT_VERSION}")
-
-# ONNX Runtime is loaded when it is first needed, so only its headers are needed here.
-find_path(ONNXRUNTIME_HEADERS onnxruntime_cxx_api.h PATH_SUFFIXES onnxruntime/core/session onnxruntime REQUIRED)
-target_include_directories(graft_core SYSTEM PRIVATE ${ONNXRUNTIME_HEADERS})
-target_link_libraries(graft_core
-  PUBLIC fmt::fmt Threads::Threads
-  PRIVATE ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf absl::flat_hash_map absl::flat_hash_set absl::strings ${CMAKE_DL_LIBS}
-          PkgConfig::graphviz miniz::miniz simdutf::simdutf
-          nlohmann_json::nlohmann_json)
+include(layers.cmake)
 if(GRAFT_FUZZERS)
-  target_compile_options(graft_core PRIVATE -fsanitize=fuzzer-no-link)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
-target_precompile_headers(graft_core PRIVATE
+set(onnx ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
+set(json nlohmann_json::nlohmann_json)
+
+add_layer(base NEEDS simdutf::simdutf)
+add_layer(graph USES core/base)
+add_layer(ops USES core/graph NEEDS ${onnx})
+add_layer(io USES core/ops NEEDS ${onnx} miniz::miniz)
+add_layer(eval USES core/io NEEDS ${CMAKE_DL_LIBS})
+add_layer(rules USES core/ops)
+add_layer(replacement USES core/rules core/eval)
+add_layer(match USES core/replacement)
+add_layer(rewrite USES core/match)
+add_layer(sites USES core/rewrite)
+add_layer(verify USES core/sites)
+add_layer(inspect USES core/sites)
+add_layer(layout USES core/io NEEDS PkgConfig::graphviz)
+add_layer(diff USES core/io)
+add_layer(worker USES core/eval core/layout)
+add_layer(view USES core/sites core/layout)
+add_layer(authoring USES core/verify core/layout)
+add_layer(history USES core/verify core/diff NEEDS ${json})
+add_layer(debug USES core/history core/authoring)
+add_layer(report USES core/history core/authoring NEEDS ${json})
+add_layer(project USES core/debug core/report core/view core/inspect core/worker)
+add_layer(session USES core/project NEEDS ${json})
+add_library(graft_core ALIAS graft_core_session)
+
+target_sources(graft_core_base PRIVATE resources.cpp)
+target_include_directories(graft_core_base PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(graft_core_base PUBLIC GRAFT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(graft_core_base PUBLIC fmt::fmt Threads::Threads absl::flat_hash_map absl::flat_hash_set absl::strings)
+target_precompile_headers(graft_core_base PRIVATE
   <algorithm> <filesystem> <functional> <map> <memory> <mutex> <optional> <span> <stop_token> <string>
   <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>)
+# ONNX Runtime is loaded when it is first needed, so only its headers are needed here.
+find_path(ONNXRUNTIME_HEADERS onnxruntime_cxx_api.h PATH_SUFFIXES onnxruntime/core/session onnxruntime REQUIRED)
+target_include_directories(graft_core_eval SYSTEM PRIVATE ${ONNXRUNTIME_HEADERS})
 
 # What other programs link. It exports the names of its one header, and needs none of its dependencies' headers.
 add_library(graft_library SHARED api/graft.cpp)
 add_library(graft::core ALIAS graft_library)
 set_target_properties(graft_library PROPERTIES OUTPUT_NAME graft EXPORT_NAME core VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-target_link_libraries(graft_library PRIVATE graft_core)
+use_layers(graft_library core/api core/project)
+# It finds graft-worker from where it lies itself, in the build as in an installation.
+set_target_properties(graft_library PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+file(RELATIVE_PATH programs ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
+target_compile_definitions(graft_library PRIVATE GRAFT_PROGRAMS_FROM_LIBRARY="${programs}")
 target_link_options(graft_library PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
 target_compile_features(graft_library INTERFACE cxx_std_17)
 configure_file(api/graft.h include/graft/graft.h COPYONLY)

@@ -1,7 +1,8 @@
 find_package(Qt6 REQUIRED COMPONENTS Test)
 
 # One program for each folder; ctest runs each file's class on its own.
-add_library(graft_test_support STATIC support/fixtures.cpp support/main.cpp)
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(graft_test_support STATIC ${support})
 target_link_libraries(graft_test_support PUBLIC graft_core Qt6::Test Qt6::Widgets)
 target_compile_definitions(graft_test_support PUBLIC QT_NO_KEYWORDS GRAFT_SOURCE="${PROJECT_SOURCE_DIR}")
 target_precompile_headers(graft_test_support PRIVATE <QTest> <filesystem> <fmt/format.h>)
@@ -16,12 +17,19 @@ foreach(folder core cli ui thread)
   foreach(source ${sources})
     get_filename_component(name ${source} NAME_WE)
     add_test(NAME ${folder}/${name} COMMAND ${folder}_tests ${name})
-    set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 1800 ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+    set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 1800 SKIP_RETURN_CODE 77
+                         ENVIRONMENT "QT_QPA_PLATFORM=offscreen;GRAFT_SELF_CHECK=1")
   endforeach()
 endforeach()
 target_link_libraries(ui_tests PRIVATE graft_ui)
 target_link_libraries(thread_tests PRIVATE graft_ui)
 add_dependencies(cli_tests programs graft_library)
+
+get_property(layers GLOBAL PROPERTY layers)
+list(JOIN layers "\n" layers)
+file(CONFIGURE OUTPUT layers.txt CONTENT "${layers}\n")
+add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DLAYERS=${CMAKE_CURRENT_BINARY_DIR}/layers.txt
+         -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
 
 # A test installs this build, and builds the manual's example against it with these tools.
 file(CONFIGURE OUTPUT tools.cmake CONTENT [[

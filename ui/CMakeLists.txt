@@ -1,7 +1,23 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
-add_library(graft_ui STATIC ${sources})
-set_target_properties(graft_ui PROPERTIES AUTOMOC ON)
-target_compile_definitions(graft_ui PUBLIC QT_NO_KEYWORDS)
-target_link_libraries(graft_ui PUBLIC graft_core Qt6::Widgets PRIVATE Qt6::Svg)
-target_precompile_headers(graft_ui PRIVATE
+set(CMAKE_AUTOMOC ON)
+# Without this, each layer would wait until those below it are linked.
+set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)
+
+add_layer(style USES core/session NEEDS Qt6::Svg)
+add_layer(document USES ui/style)
+add_layer(widgets USES ui/document)
+add_layer(shell USES ui/widgets)
+# No feature knows another: MainWindow hands each what it needs.
+set(features canvas debugger diff editor files history inspector outline rules search)
+foreach(feature ${features})
+  add_layer(${feature} USES ui/shell)
+endforeach()
+
+target_compile_definitions(graft_ui_style PUBLIC QT_NO_KEYWORDS)
+target_link_libraries(graft_ui_style PUBLIC Qt6::Widgets)
+target_precompile_headers(graft_ui_style PRIVATE
   <QApplication> <QBoxLayout> <QLabel> <QPainter> <QPushButton> <QTreeView> <QWidget> <filesystem> <fmt/format.h>)
+
+add_library(graft_ui STATIC main_window.cpp)
+list(TRANSFORM features PREPEND ui/)
+use_layers(graft_ui ui ${features})
+target_precompile_headers(graft_ui REUSE_FROM graft_ui_style)

@@ -1,0 +1,35 @@
+# Fails where a source includes a layer that its own does not use, or the core includes Qt.
+# Each line of the file LAYERS has a folder, and then the others that it may include.
+cmake_minimum_required(VERSION 3.29)
+file(STRINGS ${LAYERS} lines)
+foreach(line ${lines})
+  string(REPLACE " " ";" allowed ${line})
+  list(GET allowed 0 folder)
+  set(allowed_in_${folder} ${allowed})
+endforeach()
+
+# core/rewrite/passes/x.h belongs to core/rewrite, and ui/main_window.h to ui.
+function(layer_of path result)
+  string(REGEX REPLACE "^([^/]+/[^/]+)/.*|^([^/]+)/[^/]+$" "\\1\\2" layer ${path})
+  set(${result} ${layer} PARENT_SCOPE)
+endfunction()
+
+file(GLOB_RECURSE sources RELATIVE ${ROOT} ${ROOT}/core/*.h ${ROOT}/core/*.cpp ${ROOT}/ui/*.h ${ROOT}/ui/*.cpp
+     ${ROOT}/app/cli/* ${ROOT}/app/worker/*)
+foreach(source ${sources})
+  layer_of(${source} own)
+  if(NOT DEFINED allowed_in_${own})
+    message(SEND_ERROR "${source} is in no layer")
+  endif()
+  file(STRINGS ${ROOT}/${source} includes REGEX "^ *# *include")
+  foreach(include ${includes})
+    if(include MATCHES "\"(.*)\"")
+      layer_of(${CMAKE_MATCH_1} used)
+      if(NOT used IN_LIST allowed_in_${own})
+        message(SEND_ERROR "${source}: ${own} does not use ${used}: ${include}")
+      endif()
+    elseif(include MATCHES "<[Qq]" AND NOT include MATCHES "<queue>" AND NOT own MATCHES "^ui")
+      message(SEND_ERROR "${source} includes Qt")
+    endif()
+  endforeach()
+endforeach()

@@ -5,23 +5,23 @@
 #include <QMessageBox>
 #include <QMimeData>
 #include <QScreen>
-#include <QStyleHints>
 #include <QSessionManager>
+#include <QStyleHints>
 #include <QTimer>
 
+#include "ui/canvas/graph_feature.h"
+#include "ui/debugger/debugger_feature.h"
+#include "ui/diff/diff_view.h"
+#include "ui/editor/editor_feature.h"
+#include "ui/files/files_feature.h"
+#include "ui/history/history_feature.h"
+#include "ui/inspector/inspector_feature.h"
+#include "ui/outline/outline_feature.h"
+#include "ui/rules/rules_feature.h"
+#include "ui/search/search_feature.h"
 #include "ui/shell/problems_panel.h"
 #include "ui/shell/status_bar.h"
 #include "ui/style/theme.h"
-#include "ui/files/files_feature.h"
-#include "ui/rules/rules_feature.h"
-#include "ui/canvas/graph_feature.h"
-#include "ui/outline/outline_feature.h"
-#include "ui/inspector/inspector_feature.h"
-#include "ui/history/history_feature.h"
-#include "ui/debugger/debugger_feature.h"
-#include "ui/editor/editor_feature.h"
-#include "ui/search/search_feature.h"
-#include "ui/diff/diff_view.h"
 
 namespace graft::ui {
 
@@ -77,8 +77,9 @@ void MainWindow::addFeatures() {
   addInspector(shell_);
   auto* diff = new DiffView(shell_);
   shell_.addCentre(diff);
-  addHistory(shell_, {.steps = [diff](size_t before, size_t after) { diff->compare({Version{before}, Version{after}}); },
-                      .withFile = [diff] { diff->compareWithFile(); }});
+  addHistory(shell_,
+             {.steps = [diff](size_t before, size_t after) { diff->compare({Version{before}, Version{after}}); },
+              .withFile = [diff] { diff->compareWithFile(); }});
   addDebugger(shell_, requests_, breakpoints_, graph.canvas);
   addEditor(shell_, requests_, breakpoints_, why);
   addSearch(shell_);

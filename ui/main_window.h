@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ui/shell/shell.h"
-#include "ui/shell/requests.h"
 #include "ui/shell/breakpoint_store.h"
+#include "ui/shell/requests.h"
+#include "ui/shell/shell.h"
 
 namespace graft::ui {
 

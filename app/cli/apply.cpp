@@ -4,8 +4,8 @@
 #include "app/cli/terminal.h"
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
-#include "core/report/json.h"
 #include "core/io/model_writer.h"
+#include "core/report/json.h"
 
 namespace graft::cli {
 namespace {
@@ -31,9 +31,12 @@ void print(const Workspace& workspace, const Verification& verification, const F
     printVerdict(verification);
 }
 
-Exit checkAndSave(Project& project, const Options& options, const Outputs& outputs, const ReplayOutcome* replay = nullptr) {
+Exit checkAndSave(Project& project, const Options& options, const Outputs& outputs,
+                  const ReplayOutcome* replay = nullptr) {
   using enum Verification::Result;
-  const SaveCheck check = options.verify == "none" ? SaveCheck::None : options.verify == "each" ? SaveCheck::EachRewrite : SaveCheck::Model;
+  const SaveCheck check = options.verify == "none"   ? SaveCheck::None
+                          : options.verify == "each" ? SaveCheck::EachRewrite
+                                                     : SaveCheck::Model;
   const bool strayed = replay && options.strict && (!replay->gone.empty() || replay->strayed);
   std::vector<std::string> warnings = project.warnings();
   std::ranges::for_each(warnings, warn);
@@ -50,7 +53,9 @@ Exit checkAndSave(Project& project, const Options& options, const Outputs& outpu
     if (saved) printLine("Saved " + plain(options.output));
   }
   if (saved) return Exit::Done;
-  const std::string objection = verification.result == Different ? verification.summary() : "the recipe could not be followed exactly, and --strict was given";
+  const std::string objection = verification.result == Different
+                                    ? verification.summary()
+                                    : "the recipe could not be followed exactly, and --strict was given";
   printMessage("graft: ", objection + "\nNo model was written.");
   return Exit::CheckFailed;
 }
@@ -62,7 +67,8 @@ Exit runApply(const Options& options) {
   setUpChecks(project, options);
   std::optional<Destination> recipeFile;
   if (!options.recipe.empty()) {
-    requireNothingIsLost(recipeFile.emplace(options.recipe, FileKind::Recipe, project.filesInUse()), RuleList::of(project.rules()));
+    requireNothingIsLost(recipeFile.emplace(options.recipe, FileKind::Recipe, project.filesInUse()),
+                         RuleList::of(project.rules()));
     project.noteInUse(options.recipe, FileKind::Recipe);
   }
   const Outputs outputs(project, options);

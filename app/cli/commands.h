@@ -3,10 +3,10 @@
 
 #include <optional>
 
-#include "core/view/render_options.h"
 #include "core/match/site.h"
 #include "core/rules/library.h"
 #include "core/verify/verification.h"
+#include "core/view/render_options.h"
 
 namespace graft::cli {
 

@@ -16,7 +16,8 @@ void warnOfFaults(const Model& model) {
 
 std::future<Project&> startOpening(const Options& options, Purpose purpose) {
   if (options.model.empty()) fail("the model's path is empty");
-  return std::async(std::launch::async, [&options, purpose]() -> Project& { return openProject(options.model, options, purpose); });
+  return std::async(std::launch::async,
+                    [&options, purpose]() -> Project& { return openProject(options.model, options, purpose); });
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
 // From a command's options to its project.
 #pragma once
 
+#include <list>
 #include "app/cli/commands.h"
 #include "core/project/project.h"
-#include <list>
 
 namespace graft::cli {
 

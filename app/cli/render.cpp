@@ -12,10 +12,9 @@ Exit runRender(const Options& options) {
   const Destination output(options.output, FileKind::Svg, project.filesInUse());
   const Rendering rendering = project.render(options.picture);
   output.write(rendering.svg);
-  printLine(options.json
-                ? renderingJson(rendering.boxes, rendering.sites)
-                : fmt::format("Wrote {}: {}, {}.", plain(options.output), counted(rendering.boxes, "box", "boxes"),
-                              counted(rendering.sites, "site")));
+  printLine(options.json ? renderingJson(rendering.boxes, rendering.sites)
+                         : fmt::format("Wrote {}: {}, {}.", plain(options.output),
+                                       counted(rendering.boxes, "box", "boxes"), counted(rendering.sites, "site")));
   return Exit::Done;
 }
 

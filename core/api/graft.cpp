@@ -1,11 +1,11 @@
 // Turns the engine's types, which change from release to release, into those of the installed header.
 #include "core/api/graft.h"
 
+#include <dlfcn.h>
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
-#include "core/verify/inputs.h"
 #include "core/project/project.h"
-#include <dlfcn.h>
+#include "core/verify/inputs.h"
 
 namespace graft::api {
 namespace {
@@ -100,11 +100,14 @@ std::vector<std::string> Rules::names() const { return mapped(state_->rules, &Ru
 struct Model::State : Project {
   using Project::Project;
 
-  void choose(const std::shared_ptr<const Rules::State>& chosen) { setRules({{chosen, &chosen->library}, chosen->rules}); }
+  void choose(const std::shared_ptr<const Rules::State>& chosen) {
+    setRules({{chosen, &chosen->library}, chosen->rules});
+  }
 };
 
 Model::Model(const std::filesystem::path& path)
-    : state_(withPublicErrors([&] { return path.empty() ? throw Error("the model's path is empty") : std::make_unique<State>(path); })) {}
+    : state_(withPublicErrors(
+          [&] { return path.empty() ? throw Error("the model's path is empty") : std::make_unique<State>(path); })) {}
 
 Model::Model(Model&&) noexcept = default;
 Model& Model::operator=(Model&&) noexcept = default;
@@ -155,7 +158,8 @@ Verdict Model::verify(const CheckOptions& options) {
 void Model::save(const std::filesystem::path& path) const {
   withPublicErrors([&] {
     const SaveOutcome outcome = state_->save(state_->modelDestination(path));
-    if (!outcome.saved) fail("{} No model was written; saveUnchecked() writes it all the same", outcome.verification.summary() + ".");
+    if (!outcome.saved)
+      fail("{} No model was written; saveUnchecked() writes it all the same", outcome.verification.summary() + ".");
   });
 }
 

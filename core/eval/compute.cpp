@@ -1,5 +1,6 @@
 #include "core/eval/compute.h"
 
+#include <utility>
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -10,7 +11,6 @@
 #include "core/ops/infer.h"
 #include "core/ops/spelling.h"
 #include "core/ops/traits.h"
-#include <utility>
 
 namespace graft {
 namespace {
@@ -86,10 +86,12 @@ std::vector<TensorPtr> computeNow(const Call& call, const Type& first) {
 
 TensorPtr computeLater(const Call& call, const Type& type) {
   const auto ownInput = [](const Input& input) { return input ? Input::of(input.constant) : Input(); };
-  const Call own(call.op, call.opset, mapped(call.inputs, ownInput), {call.attributes.begin(), call.attributes.end()}, 1);
+  const Call own(call.op, call.opset, mapped(call.inputs, ownInput), {call.attributes.begin(), call.attributes.end()},
+                 1);
   return LazyConstants::make(type, [own, type] {
     TensorPtr result = computeNow(own, type)[0];
-    if (std::cmp_not_equal(result->byteSize(), *type.byteSize())) fail("{} gives another size than was inferred", own.op.name());
+    if (std::cmp_not_equal(result->byteSize(), *type.byteSize()))
+      fail("{} gives another size than was inferred", own.op.name());
     return result;
   });
 }

@@ -10,10 +10,10 @@
 #include <mutex>
 #include <set>
 
+#include <absl/hash/hash.h>
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/graph/size_kind.h"
-#include <absl/hash/hash.h>
 
 namespace graft {
 namespace {

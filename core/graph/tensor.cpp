@@ -8,8 +8,8 @@
 #include "core/base/error.h"
 #include "core/base/output_file.h"
 #include "core/base/text.h"
-#include "core/graph/read_set.h"
 #include "core/graph/lazy_constants.h"
+#include "core/graph/read_set.h"
 
 namespace graft {
 

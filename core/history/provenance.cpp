@@ -131,7 +131,8 @@ Provenance provenanceOf(const Workspace& workspace, NodeId node) {
     for (size_t index = edits.size(); index-- > 0;) {
       if (!ancestry.stepBack(edits[index])) continue;
       provenance.rewrites.push_back(describeRewrite(workspace, step, index));
-      if (edits[index].kind == Edit::Kind::Conversion) provenance.rewrites.back().change = workspace.steps()[step].title;
+      if (edits[index].kind == Edit::Kind::Conversion)
+        provenance.rewrites.back().change = workspace.steps()[step].title;
     }
   }
   if (provenance.rewrites.empty()) return provenance;

@@ -8,10 +8,10 @@
 #include "core/base/resources.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"
-#include "core/io/model_file.h"
 #include "core/history/actions/apply_all.h"
 #include "core/history/actions/apply_at_sites.h"
 #include "core/history/actions/convert.h"
+#include "core/io/model_file.h"
 
 namespace graft {
 namespace {
@@ -20,7 +20,8 @@ namespace {
 ActionPtr placesOf(const Model& model, const Step& step) {
   std::vector<ChosenSite> places;
   for (const Edit& edit : step.edits) {
-    if (edit.root) places.emplace_back(edit.rule, printable(edit.site), printable(scopeOf(model, model[edit.root].graph)));
+    if (edit.root)
+      places.emplace_back(edit.rule, printable(edit.site), printable(scopeOf(model, model[edit.root].graph)));
   }
   RuleList rules = step.action->rules();
   std::erase_if(rules.entries, [&](const RuleList::Entry& entry) {
@@ -80,7 +81,8 @@ void requireNothingIsLost(const Destination& recipe, const RuleList& rules) {
     const RecipeStep& step = old.steps[i];
     if (is<ApplyAtSitesAction>(step)) refuse("chosen sites");
     if (!step.action->rules().edited.empty()) refuse("changed built-in rules");
-    const bool isInPlace = (is<ConvertAction>(step) && i == 0) || (is<ApplyAllAction>(step) && i + 1 == old.steps.size());
+    const bool isInPlace =
+        (is<ConvertAction>(step) && i == 0) || (is<ApplyAllAction>(step) && i + 1 == old.steps.size());
     if (!isInPlace || step.undone || step.stopAfter) refuse("a history of its own");
   }
   for (const StoredFilePtr& file : old.ruleFiles()) {

@@ -1,11 +1,11 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
-#include "core/history/recipe.h"
-#include "core/history/recipe_json.h"
 #include "core/history/actions/apply_all.h"
 #include "core/history/actions/apply_at_sites.h"
 #include "core/history/actions/convert.h"
+#include "core/history/recipe.h"
+#include "core/history/recipe_json.h"
 
 namespace graft {
 namespace {
@@ -67,7 +67,8 @@ class Reader {
     const RecipeStep* previous = recipe_.steps.empty() ? nullptr : &recipe_.steps.back();
     StepReader fields(json, files_);
     RecipeStep step{.resumes = fields["do"].text() == "resume"};
-    json.require(!step.resumes || (previous && previous->stopAfter), "after a step with `stop_after`, in order to resume it");
+    json.require(!step.resumes || (previous && previous->stopAfter),
+                 "after a step with `stop_after`, in order to resume it");
     step.action = step.resumes ? previous->action : readAction(fields);
     if (const std::optional<Field> limit = step.action->mayStopEarly() ? fields.find("stop_after") : std::nullopt) {
       step.stopAfter = limit->count();
@@ -95,7 +96,8 @@ RuleList StepReader::rules() {
     const std::string name = item.text();
     const size_t colon = name.rfind(':');
     const bool builtIn = colon == std::string::npos;
-    list.entries.emplace_back(builtIn ? name : name.substr(colon + 1), builtIn ? nullptr : fileOf(files_, name.substr(0, colon), item));
+    list.entries.emplace_back(builtIn ? name : name.substr(colon + 1),
+                              builtIn ? nullptr : fileOf(files_, name.substr(0, colon), item));
   }
   for (const Field& item : step_.itemsAt(known("edited_built_ins"))) {
     const StoredFile& file = *fileOf(files_, item.text(), item);

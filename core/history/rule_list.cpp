@@ -55,7 +55,9 @@ bool StoredFile::operator==(const StoredFile& other) const {
 
 bool RuleList::operator==(const RuleList& other) const {
   FilePairs seen;
-  const auto sameFile = [&](const StoredFilePtr& a, const StoredFilePtr& b) { return a && b ? areEqual(*a, *b, seen) : a == b; };
+  const auto sameFile = [&](const StoredFilePtr& a, const StoredFilePtr& b) {
+    return a && b ? areEqual(*a, *b, seen) : a == b;
+  };
   const auto sameEntry = [&](const Entry& a, const Entry& b) { return a.name == b.name && sameFile(a.file, b.file); };
   return std::ranges::equal(entries, other.entries, sameEntry) && std::ranges::equal(edited, other.edited, sameFile);
 }

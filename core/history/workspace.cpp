@@ -4,15 +4,15 @@
 #include <set>
 
 #include "core/base/algorithm.h"
+#include "core/base/self_check.h"
 #include "core/base/text.h"
+#include "core/graph/invariants.h"
 #include "core/graph/queries.h"
-#include "core/verify/check_model.h"
-#include "core/verify/timeline.h"
 #include "core/history/actions/apply_all.h"
 #include "core/history/actions/apply_at_sites.h"
 #include "core/history/actions/convert.h"
-#include "core/base/self_check.h"
-#include "core/graph/invariants.h"
+#include "core/verify/check_model.h"
+#include "core/verify/timeline.h"
 
 namespace graft {
 namespace {
@@ -63,7 +63,9 @@ bool Workspace::perform(const ActionPtr& action, ActionContext& context) {
 
 void Workspace::noteIdle(const ActionPtr& action) {
   std::vector<IdleAction>& idle = position_ == 0 ? idleAtStart_ : steps_[position_ - 1].idleAfter;
-  const Action* last = !idle.empty() ? idle.back().action.get() : position_ > 0 ? steps_[position_ - 1].action.get() : nullptr;
+  const Action* last = !idle.empty()   ? idle.back().action.get()
+                       : position_ > 0 ? steps_[position_ - 1].action.get()
+                                       : nullptr;
   // Rules that have just settled have nothing more to do on any model.
   if (last && last->mayStopEarly() && action->mayStopEarly() && last->rules() == action->rules()) return;
   idle.emplace_back(action, warnings_);

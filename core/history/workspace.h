@@ -50,7 +50,9 @@ class Workspace {
 
   const std::vector<Step>& steps() const { return steps_; }
   /// What was asked for in vain when so many steps were in effect.
-  const std::vector<IdleAction>& idleActionsAt(size_t position) const { return position == 0 ? idleAtStart_ : steps_.at(position - 1).idleAfter; }
+  const std::vector<IdleAction>& idleActionsAt(size_t position) const {
+    return position == 0 ? idleAtStart_ : steps_.at(position - 1).idleAfter;
+  }
   /// Whether a step is a later part of the one before it.
   bool resumes(size_t step) const { return step > 0 && steps_[step].action == steps_[step - 1].action; }
   /// How many steps are in effect.

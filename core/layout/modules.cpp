@@ -1,10 +1,10 @@
 #include "core/layout/modules.h"
 
+#include <absl/container/flat_hash_map.h>
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/io/codec.h"
-#include <absl/container/flat_hash_map.h>
 
 namespace graft {
 namespace {
@@ -97,7 +97,8 @@ std::vector<Module> ModuleTable::describe(const std::vector<Member>& members) co
   std::vector<int64_t> likeness(modules.size());
   for (size_t i = modules.size(); i-- > 0;) {
     std::ranges::sort(parts[i]);
-    if (!parts[i].empty()) likeness[i] = numbers.try_emplace(std::move(parts[i]), -1 - std::ssize(numbers)).first->second;
+    if (!parts[i].empty())
+      likeness[i] = numbers.try_emplace(std::move(parts[i]), -1 - std::ssize(numbers)).first->second;
     const ModuleId parent = modules[i].parent;
     if (!parent) continue;
     modules[parent.index].nodes += modules[i].nodes;

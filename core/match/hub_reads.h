@@ -5,8 +5,8 @@
 
 namespace graft {
 
-/// Notes what one search reads above a hub, which is a value with many users. Every layer of a model may lie just below such a
-/// value, and an edit above it concerns them only if their searches went that way.
+/// Notes what one search reads above a hub, which is a value with many users. Every layer of a model may lie just below
+/// such a value, and an edit above it concerns them only if their searches went that way.
 class HubReads {
  public:
   explicit HubReads(NodeId root = {}) : root_(root) {}

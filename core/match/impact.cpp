@@ -2,10 +2,10 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include <cassert>
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"
 #include "core/graph/read_set.h"
-#include <cassert>
 
 namespace graft {
 namespace {

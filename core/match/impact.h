@@ -1,5 +1,6 @@
 // Which searches some edits outdate. A search reads the nodes just above its root, so those are the roots just below
-// the edits; the rest is in its ReadSet. A hub is a value with so many users that "just below" would be the whole model.
+// the edits; the rest is in its ReadSet. A hub is a value with so many users that "just below" would be the whole
+// model.
 #pragma once
 
 #include <mutex>

@@ -66,13 +66,15 @@ std::string answerInference(const std::string& question) {
   std::unordered_map<std::string, const onnx::TensorProto*> constants;
   for (const onnx::TensorProto& tensor : graph.initializer()) constants[tensor.name()] = &tensor;
   onnx::shape_inference::DataValueMap elements;
-  for (const onnx::ValueInfoProto& value : graph.value_info()) elements[value.name()] = value.type().tensor_type().shape();
+  for (const onnx::ValueInfoProto& value : graph.value_info())
+    elements[value.name()] = value.type().tensor_type().shape();
   const onnx::ShapeInferenceOptions options;
   onnx::shape_inference::InferenceContextImpl context(node, types, constants, {}, options, &elements);
 
   onnx::GraphProto answer;
   try {
-    onnx::OpSchemaRegistry::Schema(node.op_type(), std::stoi(node.doc_string()), node.domain())->GetTypeAndShapeInferenceFunction()(context);
+    onnx::OpSchemaRegistry::Schema(node.op_type(), std::stoi(node.doc_string()), node.domain())
+        ->GetTypeAndShapeInferenceFunction()(context);
     for (int i = 0; i < node.output_size(); ++i) *answer.add_output()->mutable_type() = *context.getOutputType(i);
   } catch (const std::exception& error) {
     answer.set_doc_string(error.what());

@@ -37,7 +37,8 @@ Project::~Project() = default;
 std::vector<std::string> Project::warnings() const {
   std::vector<std::string> all = replayWarnings_;
   const auto add = [&](const std::vector<std::string>& warnings) {
-    std::ranges::copy_if(warnings, std::back_inserter(all), [&](const std::string& warning) { return !contains(replayWarnings_, warning); });
+    std::ranges::copy_if(warnings, std::back_inserter(all),
+                         [&](const std::string& warning) { return !contains(replayWarnings_, warning); });
   };
   for (size_t position = 0; position <= workspace_.position(); ++position) {
     if (position > 0) add(workspace_.steps()[position - 1].warnings);
@@ -48,7 +49,8 @@ std::vector<std::string> Project::warnings() const {
 
 FilesInUse Project::filesInUse() const {
   FilesInUse files = filesOf(model());
-  for (const Path& file : rules_.library ? rules_.library->files() : std::vector<Path>()) files.emplace_back(file, FileKind::Rules);
+  for (const Path& file : rules_.library ? rules_.library->files() : std::vector<Path>())
+    files.emplace_back(file, FileKind::Rules);
   append(files, otherFiles_);
   return files;
 }
@@ -106,13 +108,16 @@ bool Project::redo() {
   return workspace_.position() > position;
 }
 
-ReplayOutcome Project::dropStep(size_t step, const std::stop_token& stop) { return graft::dropStep(workspace_, step, stop); }
+ReplayOutcome Project::dropStep(size_t step, const std::stop_token& stop) {
+  return graft::dropStep(workspace_, step, stop);
+}
 
 ReplayOutcome Project::dropRewrite(size_t step, size_t rewrite, const std::stop_token& stop) {
   return graft::dropRewrite(workspace_, step, rewrite, stop);
 }
 
-ApplyRun::Pause Project::resume(const ApplyRun& run, const ApplyRun::Pause& from, bool forwards, const Breakpoints& breakpoints, const std::stop_token& stop) {
+ApplyRun::Pause Project::resume(const ApplyRun& run, const ApplyRun::Pause& from, bool forwards,
+                                const Breakpoints& breakpoints, const std::stop_token& stop) {
   return run.resume(workspace_, rules(), from, forwards, breakpoints, checker(stop));
 }
 
@@ -128,7 +133,9 @@ void Project::useData(const DataOption& data) {
   noteInUse(data.file, FileKind::InputData);
 }
 
-Verification Project::verify(const std::stop_token& stop, bool eachRewrite) { return workspace_.verify(checker(stop), eachRewrite); }
+Verification Project::verify(const std::stop_token& stop, bool eachRewrite) {
+  return workspace_.verify(checker(stop), eachRewrite);
+}
 
 std::optional<Verification> Project::verdict() const {
   return workspace_.position() == 0 ? std::nullopt : workspace_.steps()[workspace_.position() - 1].verification;
@@ -160,7 +167,9 @@ SaveOutcome Project::save(const Destination& destination, SaveCheck check, const
   return outcome;
 }
 
-Recipe Project::recipe(const std::stop_token& stop) { return {.origin = opened_.get(stop), .steps = recordRequests(workspace_)}; }
+Recipe Project::recipe(const std::stop_token& stop) {
+  return {.origin = opened_.get(stop), .steps = recordRequests(workspace_)};
+}
 
 void Project::updateJournal(Journal& journal, const std::stop_token& stop) {
   if (!hasUnsavedSteps()) {
@@ -177,11 +186,14 @@ void Project::updateJournal(Journal& journal, const std::stop_token& stop) {
 }
 
 Drawing Project::draw(Picture picture, const std::stop_token& stop) {
-  return layouter_.layOut(std::move(picture), [&](const DotProblem& problem) { return layoutWorker_.solve(problem, stop); });
+  return layouter_.layOut(std::move(picture),
+                          [&](const DotProblem& problem) { return layoutWorker_.solve(problem, stop); });
 }
 
 Rendering Project::render(const RenderOptions& options) {
-  return graft::render(model(), [&] { return matchIncrementally(); }, [&](Picture picture) { return draw(std::move(picture)); }, options);
+  return graft::render(
+      model(), [&] { return matchIncrementally(); }, [&](Picture picture) { return draw(std::move(picture)); },
+      options);
 }
 
 Illustration Project::illustrate(const RewriteNote& rewrite, const std::stop_token& stop) {

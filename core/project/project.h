@@ -6,9 +6,9 @@
 #include "core/history/change_tracker.h"
 #include "core/history/journal.h"
 #include "core/history/replay.h"
-#include "core/project/version_pair.h"
 #include "core/project/illustration.h"
 #include "core/project/preview.h"
+#include "core/project/version_pair.h"
 #include "core/report/json.h"
 #include "core/sites/incremental_matcher.h"
 #include "core/verify/check_options.h"
@@ -91,7 +91,8 @@ class Project {
   // See ApplyRun.
   ApplyRun startRun(const std::stop_token& stop = {}) { return {workspace_, rules(), stop}; }
   void goTo(const ApplyRun& run, size_t position) { run.goTo(workspace_, position); }
-  ApplyRun::Pause resume(const ApplyRun& run, const ApplyRun::Pause& from, bool forwards, const Breakpoints& breakpoints, const std::stop_token& stop = {});
+  ApplyRun::Pause resume(const ApplyRun& run, const ApplyRun::Pause& from, bool forwards,
+                         const Breakpoints& breakpoints, const std::stop_token& stop = {});
 
   // Checking and saving.
 
@@ -107,7 +108,8 @@ class Project {
   /// Throws where the model could not be saved there. Ask before any long work.
   Destination modelDestination(const Path& path) const;
   /// Checks the model unless it has its verdict, and saves it unless the results differ.
-  SaveOutcome save(const Destination& destination, SaveCheck check = SaveCheck::Model, const std::stop_token& stop = {});
+  SaveOutcome save(const Destination& destination, SaveCheck check = SaveCheck::Model,
+                   const std::stop_token& stop = {});
   /// What save() would find, but nothing is written.
   SaveOutcome checkForSaving(SaveCheck check, const std::stop_token& stop = {});
   bool hasUnsavedSteps() const { return workspace_.state() != savedState_; }
@@ -120,9 +122,11 @@ class Project {
   void updateJournal(Journal& journal, const std::stop_token& stop = {});
   /// The project must not be used otherwise while the result lives.
   VersionPair compare(Versions versions) { return {*this, std::move(versions)}; }
-  void writeMatchReport(const std::vector<Findings>& findings, const ReportOptions& options, const std::stop_token& stop = {});
+  void writeMatchReport(const std::vector<Findings>& findings, const ReportOptions& options,
+                        const std::stop_token& stop = {});
   /// Of the steps in effect. `savedAs` is empty where there is no such file.
-  void writeRewriteReport(const Verification& verification, const Path& savedAs, const ReportOptions& options, const std::stop_token& stop = {});
+  void writeRewriteReport(const Verification& verification, const Path& savedAs, const ReportOptions& options,
+                          const std::stop_token& stop = {});
 
   // Pictures.
 

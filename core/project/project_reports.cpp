@@ -31,11 +31,13 @@ ReportRequest Project::reportRequest(const ReportOptions& options, const std::st
           .stop = stop};
 }
 
-void Project::writeMatchReport(const std::vector<Findings>& findings, const ReportOptions& options, const std::stop_token& stop) {
+void Project::writeMatchReport(const std::vector<Findings>& findings, const ReportOptions& options,
+                               const std::stop_token& stop) {
   graft::writeMatchReport(model(), findings, reportRequest(options, stop));
 }
 
-void Project::writeRewriteReport(const Verification& verification, const Path& savedAs, const ReportOptions& options, const std::stop_token& stop) {
+void Project::writeRewriteReport(const Verification& verification, const Path& savedAs, const ReportOptions& options,
+                                 const std::stop_token& stop) {
   ReportRequest request = reportRequest(options, stop);
   request.nameAfter = savedAs.filename().string();
   request.verification = verification;
@@ -44,7 +46,8 @@ void Project::writeRewriteReport(const Verification& verification, const Path& s
     Recipe steps = recipe(stop);
     std::erase_if(steps.steps, [](const RecipeStep& step) { return step.undone; });
     request.recipe = recipeText(steps, path_.parent_path() / "steps.json");
-    request.command = graftCommand({"replay", "steps.json", "-o", "result.onnx", "--report", options.destination.path().filename()});
+    request.command =
+        graftCommand({"replay", "steps.json", "-o", "result.onnx", "--report", options.destination.path().filename()});
   }
   RuleCache cache;
   graft::writeRewriteReport(workspace_, rules_.library ? rules() : rulesOf(recordRequests(workspace_), cache), request);

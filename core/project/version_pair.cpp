@@ -10,7 +10,8 @@ namespace graft {
 VersionPair::VersionPair(Project& project, Versions versions)
     : project_(project), versions_(std::move(versions)), excursion_(project.workspace_) {
   for (Version& version : versions_) {
-    if (!version.file.empty() && !version.model) version.model = std::make_shared<const Model>(inspectModel(version.file));
+    if (!version.file.empty() && !version.model)
+      version.model = std::make_shared<const Model>(inspectModel(version.file));
   }
 }
 
@@ -54,7 +55,8 @@ std::string VersionPair::nameOf(const Version& version) const {
   return version.position == 0 ? project_.name() : fmt::format("{} after step {}", project_.name(), version.position);
 }
 
-void VersionPair::writeReport(const ModelDiff& diff, const std::optional<Verification>& verification, const ReportOptions& options, const std::stop_token& stop) {
+void VersionPair::writeReport(const ModelDiff& diff, const std::optional<Verification>& verification,
+                              const ReportOptions& options, const std::stop_token& stop) {
   const Path& path = options.destination.path();
   const auto files = mapped(versions_, [&](const Version& version) {
     return fileOf(version).empty() ? "" : relativeTo(path, fileOf(version)).string();
@@ -65,7 +67,8 @@ void VersionPair::writeReport(const ModelDiff& diff, const std::optional<Verific
   request.nameBefore = needPaths ? files[0] : nameOf(versions_[0]);
   request.nameAfter = needPaths ? files[1] : nameOf(versions_[1]);
   request.verification = verification;
-  if (!options.command && areFiles) request.command = graftCommand({"diff", files[0], files[1], "--report", path.filename()});
+  if (!options.command && areFiles)
+    request.command = graftCommand({"diff", files[0], files[1], "--report", path.filename()});
   writeDiffReport(pair(), diff, request);
 }
 

@@ -31,7 +31,8 @@ class VersionPair {
   std::optional<Verification> check(const std::stop_token& stop = {});
 
   FilesInUse filesInUse() const;
-  void writeReport(const ModelDiff& diff, const std::optional<Verification>& verification, const ReportOptions& options, const std::stop_token& stop = {});
+  void writeReport(const ModelDiff& diff, const std::optional<Verification>& verification, const ReportOptions& options,
+                   const std::stop_token& stop = {});
 
  private:
   const Model& at(DiffSide side);

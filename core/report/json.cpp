@@ -1,8 +1,8 @@
 #include "core/report/json.h"
 
 #include "core/base/algorithm.h"
-#include "core/report/json_parts.h"
 #include "core/base/parallel.h"
+#include "core/report/json_parts.h"
 
 namespace graft {
 namespace {
@@ -73,7 +73,8 @@ Json toJson(const Findings& findings) {
   const auto siteJson = [&](const Site& site) { return toJson(site, positions); };
   Json json = objectFor(6);
   json["name"] = findings.rule->name;
-  json["causes"] = mapped(findings.causes, [](const Cause& cause) { return Json{{"cause", cause.text}, {"near_misses", cause.sites}}; });
+  json["causes"] = mapped(findings.causes,
+                          [](const Cause& cause) { return Json{{"cause", cause.text}, {"near_misses", cause.sites}}; });
   json["advice"] = mapped(findings.advice, [](const Advice& advice) {
     Json item = toJson(advice.remedy);
     item.update({{"sites", advice.sites}, {"message", advice.text()}});

@@ -123,10 +123,9 @@ void checkMeaningStays(const Model& model, const Node& node, const Call& newest,
 
 class Converter {
  public:
-  Converter(Model& model, int target)
-      : model_(model), target_(target), transaction_(model, "convert_opset") {
- transaction_.edit().kind = Edit::Kind::Conversion;
-}
+  Converter(Model& model, int target) : model_(model), target_(target), transaction_(model, "convert_opset") {
+    transaction_.edit().kind = Edit::Kind::Conversion;
+  }
 
   Edit run(const std::vector<NodeId>& nodes) && {
     for (const auto& [id, own] : begin(nodes)) {

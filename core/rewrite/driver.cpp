@@ -5,9 +5,11 @@
 #include <ranges>
 #include <set>
 
+#include <cassert>
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/base/parallel.h"
+#include "core/base/self_check.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/match/matcher.h"
@@ -15,9 +17,7 @@
 #include "core/rewrite/commit.h"
 #include "core/rewrite/pass.h"
 #include "core/rewrite/size_budget.h"
-#include "core/base/self_check.h"
 #include "core/rewrite/worklist.h"
-#include <cassert>
 
 namespace graft {
 namespace {
@@ -234,7 +234,8 @@ class Driver {
     });
     if (failure) {
       runner.givenUp.insert(root);
-      result_.warnings.push_back(fmt::format("`{}` left {} as it is: {}", runner.rule->name, labelOf(model_, root), *failure));
+      result_.warnings.push_back(
+          fmt::format("`{}` left {} as it is: {}", runner.rule->name, labelOf(model_, root), *failure));
       return;
     }
     if (sizeBudget_) sizeBudget_->record(result_.edits.back());

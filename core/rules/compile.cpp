@@ -6,9 +6,9 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
+#include "core/ops/schema.h"
 #include "core/rules/helpers.h"
 #include "core/rules/python_habits.h"
-#include "core/ops/schema.h"
 
 namespace graft {
 namespace {
@@ -40,7 +40,8 @@ class Resolver {
       // A model's function may well have a name such as `local.f`.
       const std::string& domain = expr.op.domain();
       const bool followsName = !domain.empty() && find(domain.substr(0, domain.find('.'))) >= 0;
-      if (!followsName || !rejectMember(expr.op, expr.span, diagnostics_)) checkOperator(expr.op, expr.span, diagnostics_);
+      if (!followsName || !rejectMember(expr.op, expr.span, diagnostics_))
+        checkOperator(expr.op, expr.span, diagnostics_);
     } else if (expr.kind == Kind::Call) {
       call(expr);
     } else if (expr.kind == Kind::Comprehension) {
@@ -129,7 +130,8 @@ class Resolver {
       value(callee);
     }
     // Nothing of an unknown domain can be computed, so a condition that calls it would be about nothing.
-    if (inCondition_ && callee.kind == Kind::Operator && newestOpset(callee.op.domain()) == 0 && diagnostics_.errorCount() == errors)
+    if (inCondition_ && callee.kind == Kind::Operator && newestOpset(callee.op.domain()) == 0 &&
+        diagnostics_.errorCount() == errors)
       rejectMember(callee.op, callee.span, diagnostics_);
     size_t positional = 0;
     size_t keywords = 0;

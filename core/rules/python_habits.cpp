@@ -15,8 +15,8 @@ namespace {
 /// The helper that does what Python's function or member of this name does.
 std::string helperFor(const std::string& name) {
   static const std::map<std::string, std::string> others{
-      {"ndim", "rank"}, {"numel", "size"}, {"prod", "product"}, {"arange", "range"}, {"tolist", "values"},
-      {"numpy", "values"}, {"const_value", "values"}, {"uses", "users"}, {"consumers", "users"}, {"fabs", "abs"}};
+      {"ndim", "rank"},    {"numel", "size"},         {"prod", "product"}, {"arange", "range"},    {"tolist", "values"},
+      {"numpy", "values"}, {"const_value", "values"}, {"uses", "users"},   {"consumers", "users"}, {"fabs", "abs"}};
   const auto other = others.find(name);
   return helperNamed(name) ? name : other == others.end() ? "" : other->second;
 }
@@ -27,7 +27,9 @@ std::string operatorFor(const std::string& name) {
   return found == names.end() ? "" : *found;
 }
 
-std::string quotedForm(Op op) { return fmt::format(R"(For an operator of that domain, write `"{}".{}`)", op.domain(), op.type()); }
+std::string quotedForm(Op op) {
+  return fmt::format(R"(For an operator of that domain, write `"{}".{}`)", op.domain(), op.type());
+}
 
 }  // namespace
 
@@ -36,10 +38,13 @@ bool rejectModuleName(Op op, Span span, Diagnostics& diagnostics) {
   const std::string root = domain.substr(0, domain.find('.'));
   const bool isOpset = domain.starts_with("opset") && std::ranges::all_of(domain.substr(5), absl::ascii_isdigit);
   const bool holdsOperators = isOpset || oneOf(domain, {"op", "ops", "msft_op"});
-  if (span.text().starts_with('"') || !(holdsOperators || oneOf(root, {"np", "numpy"}) || oneOf(domain, {"math", "torch"})))
+  if (span.text().starts_with('"') ||
+      !(holdsOperators || oneOf(root, {"np", "numpy"}) || oneOf(domain, {"math", "torch"})))
     return false;
   const std::string helper = holdsOperators ? "" : helperFor(op.type());
-  const std::string standard = domain == "msft_op" ? "com.microsoft." + op.type() : holdsOperators ? op.type() : operatorFor(op.type());
+  const std::string standard = domain == "msft_op" ? "com.microsoft." + op.type()
+                               : holdsOperators    ? op.type()
+                                                   : operatorFor(op.type());
   const std::string advice = !helper.empty()     ? fmt::format("write `{}`", helper)
                              : !standard.empty() ? fmt::format("write `{}`", standard)
                                                  : "use a helper or an ONNX operator";
@@ -50,10 +55,11 @@ bool rejectModuleName(Op op, Span span, Diagnostics& diagnostics) {
 bool rejectMember(Op op, Span span, Diagnostics& diagnostics) {
   if (op.domain().empty() || span.text().starts_with('"') || !absl::ascii_islower(op.type()[0])) return false;
   const std::string helper = helperFor(op.type());
-  const std::string advice = !helper.empty() ? fmt::format("write `{}({})`", helper, op.domain())
-                             : oneOf(op.type(), {"lower", "upper", "decode", "startswith", "endswith", "strip"})
-                                 ? fmt::format(R"(compare with each spelling, as in `{} in ["edge", "EDGE"]`)", op.domain())
-                                 : "call a helper, as in `shape(x)`";
+  const std::string advice =
+      !helper.empty() ? fmt::format("write `{}({})`", helper, op.domain())
+      : oneOf(op.type(), {"lower", "upper", "decode", "startswith", "endswith", "strip"})
+          ? fmt::format(R"(compare with each spelling, as in `{} in ["edge", "EDGE"]`)", op.domain())
+          : "call a helper, as in `shape(x)`";
   diagnostics.error(span, "values have no methods or members such as `.{}`; {}. {}", op.type(), advice, quotedForm(op));
   return true;
 }

@@ -46,8 +46,7 @@ void Session::chooseRuleFiles(const Recipe& recipe, std::vector<std::string>& wa
   for (const auto& [path, file] : newest) {
     std::error_code ignored;
     const std::vector<Path> known = library_->files();
-    if (contains(known, std::filesystem::weakly_canonical(path, ignored)) || texts_.contains(path))
-      continue;
+    if (contains(known, std::filesystem::weakly_canonical(path, ignored)) || texts_.contains(path)) continue;
     RuleChoice choice = choice_;
     choice.prefer(path);
     try {
@@ -156,7 +155,7 @@ Status Session::status() const {
           project_->hasUnsavedSteps(),
           std::move(inputs),
           files_,
-project_->filesInUse(),
+          project_->filesInUse(),
           model.faults};
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "core/base/file_watch.h"
-#include "core/inspect/details.h"
 #include "core/history/change_tracker.h"
+#include "core/inspect/details.h"
+#include "core/project/project.h"
 #include "core/session/snapshot.h"
 #include "core/view/view_state.h"
-#include "core/project/project.h"
 
 namespace graft {
 

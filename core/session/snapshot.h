@@ -3,10 +3,10 @@
 
 #include "core/base/file_watch.h"
 #include "core/io/destination.h"
+#include "core/project/preview.h"
 #include "core/rules/library.h"
 #include "core/sites/incremental_matcher.h"
 #include "core/verify/verification.h"
-#include "core/project/preview.h"
 
 namespace graft {
 

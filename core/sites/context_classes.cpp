@@ -266,7 +266,8 @@ ContextClasses::ContextClasses(const Model& model)
     classes[id.index] = own.of(id);
     firstFree = std::max(firstFree, classes[id.index] + 1);
     for (const ValueId input : model[id].inputs) {
-      if (const NodeId producer = input ? computedBy(model[input]) : NodeId()) edges.emplace_back(id.index, producer.index);
+      if (const NodeId producer = input ? computedBy(model[input]) : NodeId())
+        edges.emplace_back(id.index, producer.index);
     }
   }
   for (size_t level = 0, step = 0; level < reaches.size(); ++level) {
@@ -290,7 +291,8 @@ void ContextClasses::addPlace(NodeId node, NodeId root, std::vector<int64_t>& co
   const int64_t distance = places_.ranks[root.index] - places_.ranks[node.index];
   const auto isShared = [&](ValueId output) { return output && places_.isShared[output.index]; };
   // The class of a node with shared outputs says which it is.
-  code.push_back(std::abs(distance) >= farAway && std::ranges::any_of(model_[node].outputs, isShared) ? INT64_MAX : distance);
+  code.push_back(std::abs(distance) >= farAway && std::ranges::any_of(model_[node].outputs, isShared) ? INT64_MAX
+                                                                                                      : distance);
 }
 
 const ContextClasses* LazyContextClasses::forSearches(size_t count) const {

@@ -11,8 +11,10 @@ namespace {
 std::string textOf(const Site& site) {
   std::string text = fmt::format("{} in '{}': nodes {}, removed {}, rivals {}", site.name, site.scope,
                                  mapped(site.nodes, &NodeId::index), mapped(site.removed, &NodeId::index), site.rivals);
-  for (const Binding& binding : site.bindings) text += fmt::format("; {} = {} ({})", binding.name, binding.text, binding.detail);
-  for (const Difference& difference : site.differences) text += fmt::format("; {}: {}", difference.nodeName, difference.message);
+  for (const Binding& binding : site.bindings)
+    text += fmt::format("; {} = {} ({})", binding.name, binding.text, binding.detail);
+  for (const Difference& difference : site.differences)
+    text += fmt::format("; {}: {}", difference.nodeName, difference.message);
   for (const Remedy& remedy : site.remedies) text += fmt::format("; {} completes: {}", remedy.text(), remedy.completes);
   return text;
 }
@@ -36,7 +38,8 @@ void checkSameFindings(const std::vector<FindingsPtr>& cached, const std::vector
     const std::vector<std::string> found = linesOf(*cached.at(i));
     const std::vector<std::string> expected = linesOf(*fresh[i]);
     if (const auto [ours, theirs] = std::ranges::mismatch(found, expected); ours != found.end())
-      selfCheckFailed(fmt::format("the caches give `{}`\n  {}\nand a fresh search\n  {}", fresh[i]->rule->name, *ours, *theirs));
+      selfCheckFailed(
+          fmt::format("the caches give `{}`\n  {}\nand a fresh search\n  {}", fresh[i]->rule->name, *ours, *theirs));
   }
 }
 

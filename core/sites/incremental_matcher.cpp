@@ -2,15 +2,15 @@
 #include "core/sites/incremental_matcher.h"
 
 #include "core/base/algorithm.h"
+#include "core/base/cancel.h"
 #include "core/base/parallel.h"
+#include "core/base/self_check.h"
+#include "core/graph/queries.h"
+#include "core/sites/findings_check.h"
 #include "core/sites/pass_source.h"
+#include "core/sites/scan.h"
 #include "core/sites/site_index.h"
 #include "core/sites/twin_rules.h"
-#include "core/base/cancel.h"
-#include "core/base/self_check.h"
-#include "core/sites/scan.h"
-#include "core/sites/findings_check.h"
-#include "core/graph/queries.h"
 
 namespace graft {
 namespace {
@@ -231,7 +231,8 @@ class IncrementalMatcher::State {
   bool isIncremental_ = false;
 };
 
-IncrementalMatcher::IncrementalMatcher(Model& model) : state_(std::make_unique<State>(model, Caches::ClassesAndReads)) {}
+IncrementalMatcher::IncrementalMatcher(Model& model)
+    : state_(std::make_unique<State>(model, Caches::ClassesAndReads)) {}
 IncrementalMatcher::~IncrementalMatcher() = default;
 
 void IncrementalMatcher::setRules(const Rules& rules, const Rules& helpers, const std::shared_ptr<const void>& owner) {
@@ -246,7 +247,8 @@ std::vector<Closest> IncrementalMatcher::explainAt(const Rules& rules, NodeId no
   return state_->explainAt(rules, node, stop);
 }
 
-std::vector<Closest> IncrementalMatcher::explainOnce(Model& model, const Rules& rules, const Rules& helpers, NodeId node, const std::stop_token& stop) {
+std::vector<Closest> IncrementalMatcher::explainOnce(Model& model, const Rules& rules, const Rules& helpers,
+                                                     NodeId node, const std::stop_token& stop) {
   State state(model, Caches::Classes);
   state.setRules(rules, helpers, nullptr);
   return state.explainAt(rules, node, stop);

@@ -64,7 +64,8 @@ class IncrementalMatcher {
   std::vector<Closest> explainAt(const Rules& rules, NodeId node, const std::stop_token& stop = {});
 
   // These two keep nothing for later.
-  static std::vector<Closest> explainOnce(Model& model, const Rules& rules, const Rules& helpers, NodeId node, const std::stop_token& stop = {});
+  static std::vector<Closest> explainOnce(Model& model, const Rules& rules, const Rules& helpers, NodeId node,
+                                          const std::stop_token& stop = {});
   static std::vector<Findings> once(Model& model, const Rules& rules, const Rules& helpers,
                                     const std::stop_token& stop);
 

@@ -9,9 +9,9 @@
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/graph/read_set.h"
-#include "core/rewrite/pass.h"
-#include "core/match/impact.h"
 #include "core/match/dependents.h"
+#include "core/match/impact.h"
+#include "core/rewrite/pass.h"
 
 namespace graft {
 namespace {
@@ -160,13 +160,16 @@ class PassSource : public SiteSource {
     const ListedSite& site = *changes.come.emplace_back(
         std::make_shared<ListedSite>(siteOf(model_, std::move(found)), SiteKey{.root = root}));
     if (followsEdits_)
-      listed_[root.node] = {
-          root, {site.nodes.begin(), site.nodes.end()}, {site.witnesses.begin(), site.witnesses.end()}, !site.removed.empty()};
+      listed_[root.node] = {root,
+                            {site.nodes.begin(), site.nodes.end()},
+                            {site.witnesses.begin(), site.witnesses.end()},
+                            !site.removed.empty()};
   }
 
   void update(NodeId node, std::optional<PassSite> found, const Impact& impact, SiteChanges& changes) {
     if (const auto old = listed_.find(node); old != listed_.end()) {
-      if (found && found->removesNode == old->second.removesNode && std::ranges::equal(found->nodes, old->second.nodes) &&
+      if (found && found->removesNode == old->second.removesNode &&
+          std::ranges::equal(found->nodes, old->second.nodes) &&
           std::ranges::equal(witnessesOf(model_, *found), old->second.witnesses) &&
           std::ranges::none_of(found->nodes, [&](NodeId id) { return impact.hasChanged(id); }))
         return;

@@ -6,10 +6,10 @@
 #include "core/base/cancel.h"
 #include "core/graph/queries.h"
 #include "core/match/closeness.h"
-#include "core/match/roots.h"
-#include "core/match/impact.h"
-#include "core/sites/root_search.h"
 #include "core/match/dependents.h"
+#include "core/match/impact.h"
+#include "core/match/roots.h"
+#include "core/sites/root_search.h"
 
 namespace graft {
 namespace {

@@ -189,11 +189,13 @@ RemedyFinder::Prerequisites RemedyFinder::prerequisitesFor(const Site& site, std
   return prerequisites;
 }
 
-std::vector<int64_t> RemedyFinder::likenessOf(const Rule& rule, const Site& site, const Prerequisites& prerequisites) const {
+std::vector<int64_t> RemedyFinder::likenessOf(const Rule& rule, const Site& site,
+                                              const Prerequisites& prerequisites) const {
   const auto numberOf = [](const void* address) { return reinterpret_cast<int64_t>(address); };
   std::vector<int64_t> code{numberOf(&rule), classes_->of(site.root), std::ssize(site.differences)};
   for (const Difference& difference : site.differences)
-    code.insert(code.end(), {static_cast<int64_t>(difference.kind), numberOf(difference.pattern), difference.neededOpset});
+    code.insert(code.end(),
+                {static_cast<int64_t>(difference.kind), numberOf(difference.pattern), difference.neededOpset});
   for (const auto& [name, prerequisite] : prerequisites) {
     std::vector<NodeId> roots = prerequisite.roots;
     sortUnique(roots);

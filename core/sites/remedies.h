@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "core/match/site.h"
 #include "core/match/impact.h"
+#include "core/match/site.h"
 #include "core/sites/context_classes.h"
 
 namespace graft {

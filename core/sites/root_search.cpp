@@ -1,9 +1,9 @@
 #include "core/sites/root_search.h"
 
+#include <cassert>
 #include "core/base/algorithm.h"
 #include "core/match/closeness.h"
 #include "core/match/roots.h"
-#include <cassert>
 
 namespace graft {
 

@@ -1,10 +1,10 @@
 // The search for one rule's matches and near misses, root by root. Private to core/sites.
 #pragma once
 
+#include "core/base/algorithm.h"
 #include "core/graph/read_set.h"
 #include "core/sites/context_classes.h"
 #include "core/sites/overlaps.h"
-#include "core/base/algorithm.h"
 
 namespace graft {
 
@@ -21,7 +21,10 @@ class RootSearch {
   /// `reads` must be the thread's current one, and clear before each search. `classes` may be null.
   RootSearch(const Model& model, const Rule& rule, Matcher& matcher, const ReadSet& reads,
              const ContextClasses* classes)
-      : model_(model), rule_(rule), matcher_(matcher), reads_(reads),
+      : model_(model),
+        rule_(rule),
+        matcher_(matcher),
+        reads_(reads),
         // The classes do not say who else reads a constant.
         classes_(contains(rule.ops, Op("Constant")) ? nullptr : classes) {}
 

@@ -1,10 +1,10 @@
 #include "core/sites/site_index.h"
 
+#include <cassert>
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/base/parallel.h"
 #include "core/sites/twin_rules.h"
-#include <cassert>
 
 namespace graft {
 namespace {
@@ -111,7 +111,8 @@ void SiteIndex::update(RuleSites& sites, SiteChanges changes) {
   for (const SiteKey& key : changes.gone) {
     const std::span<Entry* const> near =
         key.distance[0] == 0 ? matches_[key.root.node.index].holders : missesAt(key.root.node);
-    const auto found = std::ranges::find_if(near, [&](const Entry* entry) { return entry->sites == &sites && entry->site->key == key; });
+    const auto found = std::ranges::find_if(
+        near, [&](const Entry* entry) { return entry->sites == &sites && entry->site->key == key; });
     assert(found != near.end());
     withdraw(**found);
   }
@@ -199,7 +200,7 @@ RemedyFinder SiteIndex::remedyFinder(const Rules& helpers, const ContextClasses*
 }
 
 void SiteIndex::settle(std::span<RuleSites* const> rules, const Rules& helpers, const LazyContextClasses* classes,
- const std::stop_token& stop) {
+                       const std::stop_token& stop) {
   hasSettled_ = true;
   matches_.resize(model_.nodeCapacity());
   forEachInParallel(rules.size(), [&](size_t i) {
@@ -216,7 +217,8 @@ void SiteIndex::settle(std::span<RuleSites* const> rules, const Rules& helpers, 
                          [](const Entry* entry) { return entry->needsTrial && !entry->withdrawn && !entry->hidden; });
   }
   constexpr size_t searchesPerSite = 30;
-  RemedyFinder finder = remedyFinder(helpers, classes ? classes->forSearches(untried.size() * searchesPerSite) : nullptr);
+  RemedyFinder finder =
+      remedyFinder(helpers, classes ? classes->forSearches(untried.size() * searchesPerSite) : nullptr);
   for (Entry* miss : untried) {
     throwIfStopped(stop);
     RemedyFinder::Result found = finder.find(*miss->sites->rule, *miss->site);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <unordered_set>
 
+#include <set>
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/base/output_file.h"
@@ -227,7 +228,7 @@ Verification checkRewrite(Model& model, Edit& edit, const Checker& checker) {
 
 Verification checkEachRewrite(Model& model, std::span<Edit* const> edits, const Checker& checker, bool oneOfEachKind) {
   Verification total{.method = oneOfEachKind ? "rewrite_kinds" : "rewrites"};
-  std::unordered_set<size_t> kinds;
+  std::set<std::vector<std::string>> kinds;
   Timeline timeline(model, edits);
   for (size_t i = 0; i < edits.size(); ++i) {
     throwIfStopped(checker.stop);

@@ -26,7 +26,8 @@ Framing framingFor(const Model& model, const RenderOptions& options) {
 
 }  // namespace
 
-Rendering render(const Model& model, const std::function<std::vector<FindingsPtr>()>& match, const std::function<Drawing(Picture)>& draw, const RenderOptions& options) {
+Rendering render(const Model& model, const std::function<std::vector<FindingsPtr>()>& match,
+                 const std::function<Drawing(Picture)>& draw, const RenderOptions& options) {
   PictureBuilder pictures;
   Framing framing = framingFor(model, options);
   Picture picture = pictures.pictureOf(model, framing);

@@ -12,6 +12,7 @@ struct Rendering {
 };
 
 /// A graph as the window draws it, with the matches of the rules; and for a single rule its near misses too.
-Rendering render(const Model& model, const std::function<std::vector<FindingsPtr>()>& match, const std::function<Drawing(Picture)>& draw, const RenderOptions& options);
+Rendering render(const Model& model, const std::function<std::vector<FindingsPtr>()>& match,
+                 const std::function<Drawing(Picture)>& draw, const RenderOptions& options);
 
 }  // namespace graft

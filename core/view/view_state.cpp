@@ -1,6 +1,7 @@
 #include "core/view/view_state.h"
 
 #include "core/base/algorithm.h"
+#include "core/base/self_check.h"
 #include "core/graph/queries.h"
 
 namespace graft {
@@ -16,6 +17,17 @@ std::vector<Crumb> trailTo(const Model& model, GraphId graph) {
   trail.push_back({Model::mainGraph, "main"});
   std::ranges::reverse(trail);
   return trail;
+}
+
+void checkSamePicture(const Picture& patched, const Picture& fresh) {
+  const auto boxOf = [](const Box& box) {
+    return std::tie(box.kind, box.node, box.value, box.face->title, box.face->detail, box.face->shape, box.face->names,
+                    box.face->isMinor);
+  };
+  const auto endsOf = [](const Link& link) { return std::pair(link.from, link.to); };
+  if (!std::ranges::equal(patched.boxes, fresh.boxes, {}, boxOf, boxOf) ||
+      !std::ranges::equal(patched.links, fresh.links, {}, endsOf, endsOf))
+    selfCheckFailed("the patched picture differs from a fresh one");
 }
 
 }  // namespace
@@ -49,7 +61,11 @@ View ViewState::draft(const Model& model, std::span<const Bundle> bundles) {
     framing_.graph = Model::mainGraph;
     framing_.isolation.reset();
   }
-  return {{pictures_.pictureOf(model, framing_, bundles)}, framing_, trailTo(model, framing_.graph)};
+  Picture picture = pictures_.pictureOf(model, framing_, bundles);
+  // A fresh builder numbers the modules anew, so closed ones would be others.
+  if (isSelfChecking() && framing_.closed.empty())
+    checkSamePicture(picture, PictureBuilder().pictureOf(model, framing_, bundles));
+  return {{std::move(picture)}, framing_, trailTo(model, framing_.graph)};
 }
 
 }  // namespace graft

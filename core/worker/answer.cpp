@@ -1,7 +1,7 @@
 // The child's side, in a file of its own so that only graft-worker has to link Graphviz.
+#include "core/ops/isolated_inference.h"
 #include "core/worker/packet.h"
 #include "core/worker/worker.h"
-#include "core/ops/isolated_inference.h"
 
 namespace graft {
 

@@ -3,8 +3,8 @@
 #include <csignal>
 
 #include "core/base/signals.h"
-#include "core/worker/packet.h"
 #include "core/ops/isolated_inference.h"
+#include "core/worker/packet.h"
 
 namespace graft {
 namespace {
@@ -31,7 +31,8 @@ std::vector<RunResult> Worker::run(const Path& model, const std::vector<NamedTen
   std::string path = model.string();
   std::vector<NamedTensors> inputs = feeds;
   std::vector<RunResult> results;
-  const auto failure = failureOf([&] { Packet(child_.ask(Packet()(job, path, inputs).take(), "ONNX Runtime", limits_.model, stop))(results); });
+  const auto failure = failureOf(
+      [&] { Packet(child_.ask(Packet()(job, path, inputs).take(), "ONNX Runtime", limits_.model, stop))(results); });
   if (failure) results.assign(feeds.size(), {.error = *failure});
   return results;
 }
@@ -41,7 +42,9 @@ RunResult Worker::runEncoded(const std::string& model, const NamedTensors& feed)
   std::string encoded = model;
   NamedTensors inputs = feed;
   RunResult result;
-  const auto failure = failureOf([&] { Packet(child_.ask(Packet()(job, encoded, inputs).take(), "ONNX Runtime", limits_.smallModel, {}))(result); });
+  const auto failure = failureOf([&] {
+    Packet(child_.ask(Packet()(job, encoded, inputs).take(), "ONNX Runtime", limits_.smallModel, {}))(result);
+  });
   return failure ? RunResult{.error = *failure} : result;
 }
 

@@ -1,10 +1,10 @@
 // No call, however wrong, crashes inference: Graft checks its operands first, or the worker takes the crash.
+#include <list>
 #include "core/base/algorithm.h"
 #include "core/ops/infer.h"
 #include "core/ops/isolated_inference.h"
+#include "core/verify/inputs.h"
 #include "tests/support/fixtures.h"
-#include "tests/support/random.h"
-#include <list>
 
 namespace graft::test {
 namespace {
@@ -26,16 +26,20 @@ class HostileCalls {
     std::vector<Attribute> attributes;
     for (const AttributeSpec& spec : schema.attributes) {
       Attribute::Content content = contentFor(spec);
-      if (content.index() != 0 && (spec.required || sometimes())) attributes.push_back(Attribute::of(spec.name, std::move(content)));
+      if (content.index() != 0 && (spec.required || sometimes()))
+        attributes.push_back(Attribute::of(spec.name, std::move(content)));
     }
     const int64_t outputs = schema.outputs.back().variadic ? 3 : std::ssize(schema.outputs);
-    return {schema.op, opset, std::move(inputs), std::move(attributes), static_cast<size_t>(random_.between(1, outputs))};
+    return {schema.op, opset, std::move(inputs), std::move(attributes),
+            static_cast<size_t>(random_.between(1, outputs))};
   }
 
  private:
   bool sometimes() { return random_.between(0, 2) == 0; }
   int64_t anyOf(const Sizes& choices) { return choices[random_.between(0, std::ssize(choices) - 1)]; }
-  int64_t number() { return sometimes() ? anyOf({0, -1, -7, 9, INT32_MAX, 1LL << 32U, INT64_MAX, INT64_MIN}) : random_.between(-1, 3); }
+  int64_t number() {
+    return sometimes() ? anyOf({0, -1, -7, 9, INT32_MAX, 1LL << 32U, INT64_MAX, INT64_MIN}) : random_.between(-1, 3);
+  }
 
   Sizes numbers() {
     Sizes list(std::max<int64_t>(anyOf({0, 1, 2, rank_, rank_ - 2, rank_ - 2, 2 * rank_ - 4, 2 * rank_}), 0));
@@ -51,19 +55,22 @@ class HostileCalls {
     if (isPlain(type) && (takesFloat ? sometimes() : !sometimes())) {
       const Sizes elements = sometimes() ? Sizes{number()} : numbers();
       const Sizes sizes = elements.size() == 1 && !sometimes() ? Sizes() : Sizes{std::ssize(elements)};
-      return Input::of(takesFloat ? Tensor::ofNumbers(type, sizes, mapped(elements, [](int64_t n) { return static_cast<double>(n); }))
+      return Input::of(takesFloat ? Tensor::ofNumbers(
+                                        type, sizes, mapped(elements, [](int64_t n) { return static_cast<double>(n); }))
                                   : Tensor::ofIntegers(type, sizes, elements));
     }
     Facts& facts = facts_.emplace_back(Type{type});
     if (random_.between(0, 9) > 0) {
       facts.type.shape = Shape(sometimes() ? random_.between(0, 5) : rank_);
-      for (Dim& size : *facts.type.shape) size = sometimes() ? Dim::named("n") : Dim(anyOf({0, 1, 1, 2, 4, 4, 1LL << 62U}));
+      for (Dim& size : *facts.type.shape)
+        size = sometimes() ? Dim::named("n") : Dim(anyOf({0, 1, 1, 2, 4, 4, 1LL << 62U}));
     }
     return {.facts = &facts};
   }
 
   Attribute::Content contentFor(const AttributeSpec& spec) {
-    static const std::vector<std::string> words{"", "SAME_UPPER", "SAME_LOWER", "VALID", "NOTSET", "not_larger", "CRD", "ij,...j->...i"};
+    static const std::vector<std::string> words{"",       "SAME_UPPER", "SAME_LOWER", "VALID",
+                                                "NOTSET", "not_larger", "CRD",        "ij,...j->...i"};
     switch (spec.type) {
       case AttributeType::Int: return number();
       case AttributeType::Ints: return numbers();
@@ -92,7 +99,8 @@ class HostileCallsTest : public QObject {
     QFETCH(const std::string, name);
     const Op op(name);
     // Each crash of the worker costs a new one.
-    const int rounds = isInferredInProcess(op) ? 1000 * std::max(qEnvironmentVariableIntValue("GRAFT_TEST_ROUNDS"), 1) : 1;
+    const int rounds =
+        isInferredInProcess(op) ? 1000 * std::max(qEnvironmentVariableIntValue("GRAFT_TEST_ROUNDS"), 1) : 1;
     HostileCalls calls(1);
     for (int opset = 1; opset <= newestOpset(); ++opset) {
       const Schema* schema = schemaAt(op, opset);
@@ -101,7 +109,8 @@ class HostileCallsTest : public QObject {
         Inferred inferred = infer(call);
         QCOMPARE(inferred.outputs.size(), call.outputCount);
         // As the list of a model's problems does.
-        if (call.form && inferred.error.empty() && isInferredInProcess(op)) failureOf([&] { inferWithOnnx(call, inferred.outputs); });
+        if (call.form && inferred.error.empty() && isInferredInProcess(op))
+          failureOf([&] { inferWithOnnx(call, inferred.outputs); });
       }
     }
   }

@@ -1,4 +1,4 @@
-// After any run of edits, undos and changes of rules, the live survey must say what a fresh one says.
+// After any run of edits, undos and changes of rules, the incremental matcher must say what a fresh search says.
 #include "core/sites/incremental_matcher.h"
 
 #include <fmt/ranges.h>
@@ -9,9 +9,9 @@
 #include "core/base/cancel.h"
 #include "core/base/text.h"
 #include "core/io/model_file.h"
+#include "core/match/impact.h"
 #include "core/rewrite/convert_opset.h"
 #include "core/rewrite/driver.h"
-#include "core/match/impact.h"
 #include "core/sites/scan.h"
 #include "core/verify/inputs.h"
 #include "tests/support/fixtures.h"
@@ -51,7 +51,7 @@ std::vector<std::string> linesOf(const Findings& findings) {
   return lines;
 }
 
-/// A model, its history and a live survey of it.
+/// A model, its history and an incremental matcher.
 class Bench {
  public:
   Bench(Model model, uint64_t seed) : model_(std::move(model)), random_(seed) {}
@@ -224,6 +224,30 @@ Model toyModel(uint64_t seed) {
                   seed % 3 == 0 ? "" : "4", values.back(), nodes));
 }
 
+/// Rules that read near and far, and whose rewrites only ever take nodes away or turn them into a Sin, so they settle.
+std::string randomRules(uint64_t seed) {
+  Random random(seed);
+  const auto anyOf = [&](const std::vector<std::string>& items) {
+    return items[random.between(0, std::ssize(items) - 1)];
+  };
+  const auto call = [&](const std::string& inner) {
+    return random.uniform() < 0.5 ? fmt::format("{}({})", anyOf({"Neg", "Relu", "Tanh", "Abs", "(Neg | Abs)"}), inner)
+                                  : fmt::format("{}({}, {})", anyOf({"Add", "Mul", "Sub"}), inner,
+                                                anyOf({"_", "_", "x", "1", "_: const"}));
+  };
+  std::string text;
+  for (int i = 0; i < 6; ++i) {
+    const std::string inner = random.uniform() < 0.5 ? "x" : anyOf({"", "shared "}) + call("x");
+    const std::string sibling = random.uniform() < 0.25 ? "\n z = shared " + call("x") : "";
+    const std::string condition =
+        anyOf({"true", "users(x) == 1", "users(x) > 2", "users(y) == 1", "Sin in users(x)", "Sin in users(y)",
+               "producer(x) == Sin", "producer(x) != Relu", "shape(x) == shape(y)", "is_const(x)"});
+    text += fmt::format("rule r{} {{\n match {{\n y = {}{}\n }}\n require {}\n rewrite {{ y = {} }}\n}}\n", i,
+                        call(inner), sibling, condition, anyOf({"x", "Sin(x)"}));
+  }
+  return text;
+}
+
 void wander(Bench& bench, int steps, const std::string& what) {
   for (int step = 0; step < steps; ++step) {
     const std::string difference = bench.differenceFromFresh();
@@ -244,6 +268,26 @@ class IncrementalMatcherTest : public QObject {
       Bench bench(toyModel(seed), seed);
       bench.choose(toyRules, {"cleanup", "equal_constants", "hardswish"});
       wander(bench, 30, fmt::format("seed {}", seed));
+    }
+  }
+
+  void followsEditsUnderRandomRules() const {
+    for (int seed = 1; seed <= 15 * rounds_ && !QTest::currentTestFailed(); ++seed) {
+      Bench bench(toyModel(seed), seed);
+      bench.choose(randomRules(seed), {"cleanup"});
+      wander(bench, 15, fmt::format("seed {}", seed));
+    }
+  }
+
+  void theDriverLeavesNoMatchOfRandomRules() const {
+    for (int seed = 1; seed <= 100 * rounds_; ++seed) {
+      const RuleText text(randomRules(seed));
+      Rules rules = text.rules();
+      append(rules, builtIn({"cleanup"}));
+      Model model = toyModel(seed);
+      const std::vector<std::string> warnings = applyRules(model, rules).warnings;
+      for (const Findings& left : findSites(model, rules, {}))
+        QVERIFY2(left.matches.empty() || !warnings.empty(), fmt::format("{}, seed {}", left.rule->name, seed).c_str());
     }
   }
 

@@ -164,18 +164,18 @@ class PictureTest : public QObject {
     QFETCH(const QString, model);
     Session session;
     session.open(model.toStdString());
-    Workspace& workspace = session.workspace();
+    Project& project = session.project();
     Random random(11);
     int compared = 0;
     for (int round = 0; round < 25; ++round) {
-      if (random.between(0, 3) == 0) workspace.goTo(random.between(0, std::ssize(workspace.steps())));
+      if (random.between(0, 3) == 0) project.goTo(random.between(0, std::ssize(project.history().steps())));
       std::vector<FindingsPtr> all = session.snapshot({})->findings;
       std::erase_if(all, [](const FindingsPtr& item) { return item->matches.empty() || !item->rule->changesModel(); });
       const LiveFindings* findings = all.empty() ? nullptr : all[random.between(0, std::ssize(all) - 1)].get();
       if (findings && random.between(0, 4) == 0) {
-        workspace.applyRules({findings->rule});
+        project.apply(Rules{findings->rule});
       } else if (findings) {
-        workspace.applySite(*findings->rule, findings->matches[random.between(0, std::ssize(findings->matches) - 1)]);
+        project.apply(*findings->rule, findings->matches[random.between(0, std::ssize(findings->matches) - 1)]);
       }
       const std::optional<View> draft = session.draft();
       if (!draft) continue;
@@ -187,7 +187,7 @@ class PictureTest : public QObject {
 
   void aRulesMatchesBecomeBoxes() {
     Session session;
-    session.workspace().convertOpset(14);
+    session.project().convertOpset(14);
     const size_t nodes = session.snapshot({})->findingsOf("hardswish")->matches.front().nodes.size();
     session.viewState().frame({.collapsedRules = {"hardswish"}});
     const Picture picture = session.draft()->drawing.picture;
@@ -196,15 +196,19 @@ class PictureTest : public QObject {
   }
 
   void namesStayTextInSvg() {
-    Model model = modelOf(R"(g (float[4] "<script>&") => (float[] y) { a = Relu("<script>&")  y = Relu(a) })");
-    const Rules rules = builtIn({"relu_relu"});
-    const Rendering rendering = render(model, rules, {}, {});
+    const TemporaryFolder folder;
+    writeFile(folder.path() / "m.onnxtxt",
+              modelText(R"(g (float[4] "<script>&") => (float[] y) { a = Relu("<script>&")  y = Relu(a) })"));
+    Project project(folder.path() / "m.onnxtxt");
+    const auto library = std::make_shared<Library>();
+    project.setRules({library, library->choose({{"relu_relu"}})});
+    const Rendering rendering = project.render({});
     QCOMPARE(rendering.sites, 1U);
     VERIFY_HAS(wordsIn(rendering.svg).toStdString(), "<script>&\nfloat 4\n");
     VERIFY_HAS(wordsIn(rendering.svg).toStdString(), "✓ relu_relu");
     QCOMPARE(wordsIn("<svg><text>" + xmlText("\x01\xFF\xEF\xBF\xBF]]>") + "</text></svg>"), "\\x01\\xff\uFFFD]]>\n");
-    QCOMPARE(render(model, rules, {}, {}).svg, rendering.svg);
-    VERIFY_HAS(errorOf([&] { render(model, rules, {}, {.scope = "nowhere"}); }), "no body or function `nowhere`");
+    QCOMPARE(project.render({}).svg, rendering.svg);
+    VERIFY_HAS(errorOf([&] { project.render({.scope = "nowhere"}); }), "no body or function `nowhere`");
   }
 };
 

@@ -1,8 +1,8 @@
 // Runs the test class that the first argument names, or all of them. Further arguments go to QtTest.
 #include <QApplication>
 
-#include "tests/support/registry.h"
 #include "core/worker/worker.h"
+#include "tests/support/registry.h"
 
 std::map<std::string, std::function<std::unique_ptr<QObject>()>>& graft::test::registry() {
   static std::map<std::string, std::function<std::unique_ptr<QObject>()>> classes;

@@ -136,8 +136,7 @@ class RandomUserTest : public QObject {
     user.window.document().command("Looking", [&](Session& session, auto&) {
       const auto copy = [](const FindingsPtr& findings) { return findings->copy(); };
       const std::string shown = findingsJson(mapped(session.snapshot({})->findings, copy));
-      const std::string fresh = findingsJson(
-          session.project().match());
+      const std::string fresh = findingsJson(session.project().match());
       session.project().goTo(0);
       found.set_value({shown, fresh, bytesOf(session.model()), bytesOf(loadModelOrSample(session.project().path()))});
     });

@@ -15,7 +15,8 @@ class Author : public User {
  public:
   using User::User;
 
-  ui::RuleTab& tab() const { return *static_cast<ui::EditorPanel*>(find<QWidget>("editor"))->currentTab(); }
+  ui::EditorPanel& editor() const { return *static_cast<ui::EditorPanel*>(find<QWidget>("editor")); }
+  ui::RuleTab& tab() const { return *editor().currentTab(); }
   ui::RuleEdit& edit() const { return tab().edit(); }
   std::string label(const char* name) const { return find<QLabel>(name)->text().toStdString(); }
   std::string status() const { return tab().findChild<QLabel*>("ruleStatus")->text().toStdString(); }
@@ -24,7 +25,7 @@ class Author : public User {
 
   /// Until the window has followed the text.
   void settle() {
-    QVERIFY(QTest::qWaitFor([&] { return ui::EditorPanel::liveRulesOf(tab()).compiled() != nullptr; }, 600'000));
+    QVERIFY(QTest::qWaitFor([&] { return editor().liveRulesOf(tab()).compiled() != nullptr; }, 600'000));
     wait();
   }
   void open(const Path& rules) {

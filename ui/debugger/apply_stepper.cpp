@@ -16,7 +16,8 @@ bool isSameRule(const Rule* a, const Rule* b) {
 
 }  // namespace
 
-ApplyStepper::ApplyStepper(Shell& shell, Tracing& tracing, BreakpointStore& store) : shell_(shell), tracing_(tracing), store_(store) {
+ApplyStepper::ApplyStepper(Shell& shell, Tracing& tracing, BreakpointStore& store)
+    : shell_(shell), tracing_(tracing), store_(store) {
   setObjectName("heading");
   text_->setObjectName("rewriteSentence");
   slider_->setObjectName("rewriteSlider");
@@ -73,19 +74,18 @@ void ApplyStepper::listBreakpoints(QMenu& menu) {
 
 void ApplyStepper::start() {
   Document* document = &shell_.document();
-  document->command("Applying all rules",
-                    [this, document, self = QPointer(this)](Session& session, const std::stop_token& stop) {
-                      auto run = std::make_shared<const Run>(session.project().startRun(stop),
-                                                             session.library(), session.rules());
-                      document->onWindowThread([this, self, run = std::move(run)] {
-                        if (!self) return;
-                        pause_ = {};
-                        run_ = run;
-                        if (!run->rewrites.rewrites().empty()) return;
-                        end();
-                        tracing_.stop("no rule has anything to rewrite");
-                      });
-                    });
+  document->command(
+      "Applying all rules", [this, document, self = QPointer(this)](Session& session, const std::stop_token& stop) {
+        auto run = std::make_shared<const Run>(session.project().startRun(stop), session.library(), session.rules());
+        document->onWindowThread([this, self, run = std::move(run)] {
+          if (!self) return;
+          pause_ = {};
+          run_ = run;
+          if (!run->rewrites.rewrites().empty()) return;
+          end();
+          tracing_.stop("no rule has anything to rewrite");
+        });
+      });
 }
 
 void ApplyStepper::end() {
@@ -130,14 +130,12 @@ void ApplyStepper::move(bool forwards) {
 }
 
 void ApplyStepper::resume(bool forwards) {
-  post("Rewriting up to a breakpoint",
-       [forwards, shown = pause_, breakpoints = store_.all()](
-           const ApplyRun& run, Session& session, const std::stop_token& stop) {
-         const size_t position = run.positionIn(session.project().history()).value_or(0);
-         return session.project().resume(run,
-                           position == shown.position ? shown : ApplyRun::Pause{position}, forwards, breakpoints,
-                           stop);
-       });
+  post("Rewriting up to a breakpoint", [forwards, shown = pause_, breakpoints = store_.all()](
+                                           const ApplyRun& run, Session& session, const std::stop_token& stop) {
+    const size_t position = run.positionIn(session.project().history()).value_or(0);
+    return session.project().resume(run, position == shown.position ? shown : ApplyRun::Pause{position}, forwards,
+                                    breakpoints, stop);
+  });
 }
 
 void ApplyStepper::follow() {

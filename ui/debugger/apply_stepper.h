@@ -5,9 +5,9 @@
 #include <QSlider>
 
 #include "ui/debugger/tracing.h"
+#include "ui/shell/breakpoint_store.h"
 #include "ui/shell/shell.h"
 #include "ui/style/controls.h"
-#include "ui/shell/breakpoint_store.h"
 
 namespace graft::ui {
 

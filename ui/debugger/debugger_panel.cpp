@@ -46,7 +46,8 @@ QString textOf(const Preview& change) {
 
 }  // namespace
 
-DebuggerPanel::DebuggerPanel(Shell& shell, BreakpointStore& breakpoints, const GraphView& graph) : shell_(shell), breakpoints_(breakpoints), graph_(graph), tracing_(shell.document()) {
+DebuggerPanel::DebuggerPanel(Shell& shell, BreakpointStore& breakpoints, const GraphView& graph)
+    : shell_(shell), breakpoints_(breakpoints), graph_(graph), tracing_(shell.document()) {
   setObjectName("debugger");
   rules_->setObjectName("tracedRule");
   rules_->setToolTip("Try another rule at this place.");

@@ -7,10 +7,10 @@
 #include "ui/debugger/state_pane.h"
 #include "ui/debugger/step_tree.h"
 #include "ui/debugger/tracing.h"
+#include "ui/shell/breakpoint_store.h"
 #include "ui/shell/shell.h"
 #include "ui/widgets/code_view.h"
 #include "ui/widgets/graph_view.h"
-#include "ui/shell/breakpoint_store.h"
 
 namespace graft::ui {
 

@@ -23,9 +23,10 @@ Tracing::Attempt attemptAt(Session& session, const Tracing::Target& target, cons
   } else {
     const Rule& rule = *(attempt.rule = &session.rule(target.rule));
     if (rule.isPass) {
-      return {.remark =
-                  fmt::format("`{}` is a built-in pass, so it has no pattern to step through. {}", rule.name, rule.doc),
-              .change = target.site ? std::optional(session.project().preview(rule, *target.site, stop)) : std::nullopt};
+      return {
+          .remark =
+              fmt::format("`{}` is a built-in pass, so it has no pattern to step through. {}", rule.name, rule.doc),
+          .change = target.site ? std::optional(session.project().preview(rule, *target.site, stop)) : std::nullopt};
     }
     attempt.site = target.site ? *target.site : explain(model, rule, target.node);
   }

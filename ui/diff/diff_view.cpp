@@ -8,9 +8,9 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
+#include "core/session/session.h"
 #include "ui/shell/output_dialogs.h"
 #include "ui/style/theme.h"
-#include "core/session/session.h"
 
 namespace graft::ui {
 namespace {
@@ -197,9 +197,10 @@ void DiffView::compare(const Versions& versions) {
   list_->setFocus();
   document_.task("Comparing", [view = QPointer(this), document = &document_, chosen = versions_, request = ++request_](
                                   Session& session, auto& stop) {
-    document->onWindowThread([=, diff = std::make_shared<const IndexedDiff>(session.project().compare(chosen).sideBySide(stop))] {
-      if (view && view->request_ == request) view->showDiff(diff);
-    });
+    document->onWindowThread(
+        [=, diff = std::make_shared<const IndexedDiff>(session.project().compare(chosen).sideBySide(stop))] {
+          if (view && view->request_ == request) view->showDiff(diff);
+        });
   });
 }
 
@@ -273,8 +274,8 @@ void DiffView::writeReport() {
   document_.task("Writing the report",
                  [path, document = &document_, versions = versions_](Session& session, auto& stop) {
                    VersionPair pair = session.project().compare(versions);
- const ReportOptions options{reportDestination(path, pair.filesInUse())};
- pair.writeReport(pair.diff(stop), pair.check(stop), options, stop);
+                   const ReportOptions options{reportDestination(path, pair.filesInUse())};
+                   pair.writeReport(pair.diff(stop), pair.check(stop), options, stop);
                    remarkWritten(*document, path);
                  });
 }

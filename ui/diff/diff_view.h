@@ -2,10 +2,10 @@
 
 #include <QComboBox>
 
+#include "core/project/version_pair.h"
 #include "ui/diff/change_model.h"
 #include "ui/diff/diff_panes.h"
 #include "ui/shell/shell.h"
-#include "core/project/version_pair.h"
 
 class QPlainTextEdit;
 

@@ -183,7 +183,8 @@ void Document::save(const Path& path, Saving saving) {
     QScopeGuard done([this, waits] {
       if (waits) onWindowThread([this] { Q_EMIT saveWaits(false); });
     });
-    const SaveOutcome outcome = session.save(path, saving == Saving::Checked ? SaveCheck::Model : SaveCheck::None, stop);
+    const SaveOutcome outcome =
+        session.save(path, saving == Saving::Checked ? SaveCheck::Model : SaveCheck::None, stop);
     done.commit();
     publishStatus();
     onWindowThread([this, path, objection = outcome.saved ? std::nullopt : std::optional(outcome.verification)] {
@@ -221,9 +222,8 @@ void Document::applyRule(const std::string& rule) {
 }
 
 void Document::applySite(const std::string& rule, const Site& site) {
-  command("Applying " + qt(rule), forThisModel([rule, site](Session& session, auto&) {
-            session.project().apply(session.rule(rule), site);
-          }));
+  command("Applying " + qt(rule),
+          forThisModel([rule, site](Session& session, auto&) { session.project().apply(session.rule(rule), site); }));
 }
 
 void Document::goTo(size_t position) {
@@ -231,9 +231,7 @@ void Document::goTo(size_t position) {
 }
 
 void Document::undo() {
-  command("Undoing", [](Session& session, auto&) {
-    session.project().undo();
-  });
+  command("Undoing", [](Session& session, auto&) { session.project().undo(); });
 }
 
 void Document::redo() {
@@ -325,7 +323,8 @@ void Document::askPreview(const std::string& rule, const Site& site,
                           const std::function<void(const Preview&)>& answer) {
   query(
       this, Kind::Question, "Trying rules",
-      [rule, site](Session& session, auto& stop) { return session.project().preview(session.rule(rule), site, stop); }, answer);
+      [rule, site](Session& session, auto& stop) { return session.project().preview(session.rule(rule), site, stop); },
+      answer);
 }
 
 void Document::askClosest(NodeId node, const std::function<void(const std::vector<Closest>&)>& answer) {

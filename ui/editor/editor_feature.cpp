@@ -4,16 +4,17 @@
 #include "core/authoring/drafts.h"
 #include "core/base/algorithm.h"
 #include "core/session/session.h"
+#include "ui/editor/editor_feature.h"
 #include "ui/editor/editor_panel.h"
 #include "ui/editor/text_keeper.h"
-#include "ui/editor/editor_feature.h"
 
 namespace graft::ui {
 namespace {
 
 class Author : public QObject {
  public:
-  Author(Shell& shell, EditorPanel& editor, const QWidget& why) : QObject(&editor), shell_(shell), editor_(editor), why_(why) {}
+  Author(Shell& shell, EditorPanel& editor, const QWidget& why)
+      : QObject(&editor), shell_(shell), editor_(editor), why_(why) {}
 
   void edit(Span place) {
     editor_.attempt([&] {

@@ -22,7 +22,8 @@ TextKeeper::TextKeeper(Shell& shell, EditorPanel& editor)
 void TextKeeper::keep() {
   std::vector<UnsavedRules> files;
   for (const RuleTab* tab : editor_.allTabs()) {
-    if (tab->isModified()) files.emplace_back(storedFormOf(tab->name()).toStdString(), tab->isUntitled(), tab->edit().text());
+    if (tab->isModified())
+      files.emplace_back(storedFormOf(tab->name()).toStdString(), tab->isUntitled(), tab->edit().text());
   }
   const std::string text = files.empty() ? "" : unsavedRulesText(files);
   if (text == kept_) return;

@@ -1,6 +1,6 @@
+#include "ui/history/history_feature.h"
 #include "core/base/text.h"
 #include "core/session/session.h"
-#include "ui/history/history_feature.h"
 #include "ui/history/history_panel.h"
 #include "ui/history/record_flow.h"
 #include "ui/history/reload_banner.h"
@@ -42,7 +42,8 @@ class Dropper : public QObject {
     Shell::raise(&panel_);
     panel_.showNotice("Dropped " + what + "." + gone, "Bring it back", [this] {
       showReplayWarnings(shell_, {});
-      shell_.document().command("Restoring the steps", [](Session& session, auto&) { session.project().restoreDropped(); });
+      shell_.document().command("Restoring the steps",
+                                [](Session& session, auto&) { session.project().restoreDropped(); });
     });
   }
 

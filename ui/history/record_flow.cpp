@@ -7,9 +7,9 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/session/session.h"
+#include "ui/shell/output_dialogs.h"
 #include "ui/shell/problems_panel.h"
 #include "ui/style/controls.h"
-#include "ui/shell/output_dialogs.h"
 
 namespace graft::ui {
 namespace {
@@ -35,9 +35,8 @@ RecordFlow::RecordFlow(Shell& shell)
                    [own = journal_](Session& session, auto& stop) { session.project().updateJournal(*own, stop); });
   });
   connect(&document_, &Document::saved, this, [this] {
-    document_.task("Saving", [own = journal_](Session& session, auto& stop) {
-      session.project().updateJournal(*own, stop);
-    });
+    document_.task("Saving",
+                   [own = journal_](Session& session, auto& stop) { session.project().updateJournal(*own, stop); });
   });
 }
 
@@ -106,8 +105,8 @@ void RecordFlow::reloadWithSteps() {
 
 Document::Work RecordFlow::replaying(std::function<Recipe(Session&, const std::stop_token&)> recipe, const Path& model,
                                      const Path& journal) {
-  return [recipe = std::move(recipe), model, journal, flow = QPointer(this), own = journal_,
-          document = &document_](Session& session, const std::stop_token& stop) {
+  return [recipe = std::move(recipe), model, journal, flow = QPointer(this), own = journal_, document = &document_](
+             Session& session, const std::stop_token& stop) {
     const ReplayOutcome outcome = session.open(model, recipe(session, stop), stop);
     document->onWindowThread([flow, outcome, opening = session.status().opening] {
       if (!flow) return;
@@ -129,21 +128,19 @@ Document::Work RecordFlow::replaying(std::function<Recipe(Session&, const std::s
 void RecordFlow::saveRecipe() {
   const Path path = chooseOutput(shell_, "Save the steps as a recipe", ".recipe.json", {recipeFilter});
   if (path.empty()) return;
-  document_.task("Saving the recipe",
-                 [path, document = &document_](Session& session, auto& stop) {
-                   graft::saveRecipe(session.project().recipe(stop), {path, FileKind::Recipe, session.project().filesInUse()});
-                   remarkWritten(*document, path);
-                 });
+  document_.task("Saving the recipe", [path, document = &document_](Session& session, auto& stop) {
+    graft::saveRecipe(session.project().recipe(stop), {path, FileKind::Recipe, session.project().filesInUse()});
+    remarkWritten(*document, path);
+  });
 }
 
 void RecordFlow::writeReport() {
   const Path path = chooseReportFile(shell_, ".report.html");
   if (path.empty()) return;
-  document_.command("Writing the report",
-                    [path, document = &document_](Session& session, auto& stop) {
-                      session.writeReport(path, stop);
-                      remarkWritten(*document, path);
-                    });
+  document_.command("Writing the report", [path, document = &document_](Session& session, auto& stop) {
+    session.writeReport(path, stop);
+    remarkWritten(*document, path);
+  });
 }
 
 bool RecordFlow::offerRecovery() {

@@ -1,8 +1,8 @@
 #include <QInputDialog>
 
 #include "core/ops/schema.h"
-#include "ui/rules/rules_feature.h"
 #include "ui/rules/rule_panel.h"
+#include "ui/rules/rules_feature.h"
 #include "ui/rules/why_panel.h"
 
 namespace graft::ui {

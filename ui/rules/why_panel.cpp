@@ -81,7 +81,8 @@ bool concerns(const Remedy& remedy, const Difference& difference) {
 
 }  // namespace
 
-WhyPanel::WhyPanel(Document& document, Selection& selection, Requests& requests) : document_(document), selection_(selection), requests_(requests) {
+WhyPanel::WhyPanel(Document& document, Selection& selection, Requests& requests)
+    : document_(document), selection_(selection), requests_(requests) {
   setObjectName("why");
   connect(&selection, &Selection::changed, this, &WhyPanel::refresh);
   connect(&selection, &Selection::whyNotWanted, this, &WhyPanel::showClosest);

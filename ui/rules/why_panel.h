@@ -1,8 +1,8 @@
 #pragma once
 
 #include "ui/document/selection.h"
-#include "ui/style/controls.h"
 #include "ui/shell/requests.h"
+#include "ui/style/controls.h"
 
 namespace graft::ui {
 

@@ -39,7 +39,8 @@ Site siteAt(const Model& model, const Rule& rule, NodeId root, const ChosenSite&
 }
 
 /// Returns why it could not.
-std::optional<std::string> applyAt(Model& model, const Rule& rule, NodeId root, const ChosenSite& place, Rewrites& rewrites) {
+std::optional<std::string> applyAt(Model& model, const Rule& rule, NodeId root, const ChosenSite& place,
+                                   Rewrites& rewrites) {
   if (!root) return "the model has no such node";
   const Site site = siteAt(model, rule, root, place);
   if (!rule.isPass && site.nodes.empty()) return "the rule does not match there";
@@ -50,10 +51,11 @@ std::optional<std::string> applyAt(Model& model, const Rule& rule, NodeId root, 
 
 ActionPtr ApplyAtSitesAction::read(StepReader& step) {
   RuleList rules = step.rules();
-  return std::make_shared<ApplyAtSitesAction>(std::move(rules), mapped(step["sites"].items(), [](const Field& site) {
-    return ChosenSite{site["rule"].text(), printable(site["node"].text()), printable(site.textAt("scope")),
-                      mapped(mapped(site.itemsAt("nodes"), &Field::text), printable)};
-  }));
+  return std::make_shared<ApplyAtSitesAction>(
+      std::move(rules), mapped(step["sites"].items(), [](const Field& site) {
+        return ChosenSite{site["rule"].text(), printable(site["node"].text()), printable(site.textAt("scope")),
+                          mapped(mapped(site.itemsAt("nodes"), &Field::text), printable)};
+      }));
 }
 
 void ApplyAtSitesAction::write(StepWriter& step) const {
@@ -75,7 +77,8 @@ ActionResult ApplyAtSitesAction::perform(Model& model, ActionContext& context) c
     for (const ChosenSite& place : places_) {
       throwIfStopped(context.stop);
       const auto rule = std::ranges::find(rules, place.rule, &Rule::name);
-      if (rule == rules.end()) fail("step {} has a site of `{}`, which is not among its rules", context.number, place.rule);
+      if (rule == rules.end())
+        fail("step {} has a site of `{}`, which is not among its rules", context.number, place.rule);
       const std::optional<std::string> reason = applyAt(model, **rule, nodes.find(model, place), place, rewrites);
       if (!reason) continue;
       rewrites.warnings.push_back(fmt::format("step {}: {} is left out: {}", context.number, place.text(), *reason));

@@ -9,7 +9,8 @@ class StepReader;
 /// Applies one of the rules at each of some sites.
 class ApplyAtSitesAction : public Action {
  public:
-  ApplyAtSitesAction(RuleList rules, std::vector<ChosenSite> places) : rules_(std::move(rules)), places_(std::move(places)) {}
+  ApplyAtSitesAction(RuleList rules, std::vector<ChosenSite> places)
+      : rules_(std::move(rules)), places_(std::move(places)) {}
   static ActionPtr read(StepReader& step);
 
   ActionResult perform(Model& model, ActionContext& context) const override;

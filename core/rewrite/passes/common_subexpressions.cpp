@@ -1,11 +1,11 @@
 // Keeps the first of several nodes that compute the same thing.
 
+#include <absl/hash/hash.h>
 #include "core/base/algorithm.h"
 #include "core/eval/compute.h"
 #include "core/graph/queries.h"
 #include "core/ops/traits.h"
 #include "core/rewrite/pass.h"
-#include <absl/hash/hash.h>
 
 namespace graft {
 namespace {
@@ -63,8 +63,7 @@ class CommonSubexpressions : public Pass {
       if (!operand || operand->isAxis || (operand->implied.index() == 0 && call.isDefault(*operand))) continue;
       if (const auto* real = attribute.get<float>()) key += absl::HashOf(*real);
       if (const auto* whole = attribute.get<int64_t>()) key += absl::HashOf(*whole);
-      if (const auto* list = attribute.get<Sizes>())
-        key += absl::HashOf(*list);
+      if (const auto* list = attribute.get<Sizes>()) key += absl::HashOf(*list);
     }
     return key;
   }
@@ -74,8 +73,7 @@ class CommonSubexpressions : public Pass {
     size_t inputs = 0;
     for (const ValueId input : node.inputs) {
       if (!input) continue;
-      const size_t hash =
-          absl::HashOf(model()[input].constant ? model()[input].constant->fingerprint() : input.index);
+      const size_t hash = absl::HashOf(model()[input].constant ? model()[input].constant->fingerprint() : input.index);
       inputs = isCommutative(node.op) ? inputs + hash : absl::HashOf(inputs, hash);
     }
     return absl::HashOf(inputs, attributeKeyOf(id), node.op.index(), node.graph);

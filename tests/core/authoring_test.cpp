@@ -128,8 +128,8 @@ class AuthoringTest : public QObject {
     // NOLINTEND(modernize-raw-string-literal)
   }
 
-  void aPatternMatchesTheNodesThatItCameFrom() {
-    std::vector<Path> paths = corpus();
+  void aPatternMatchesTheNodesOfExportsThatItCameFrom() {
+    std::vector<Path> paths = exports();
     paths.push_back(sourceFile("resources/samples/tour.onnxtxt"));
     Random random(3);
     for (const Path& path : paths) {
@@ -163,11 +163,10 @@ class AuthoringTest : public QObject {
     VERIFY_HAS(errorOf([&] { insertionIntoRule("rule gate { match {", "gate", ""); }), "has errors");
   }
 
-  void anExampleMatchesAsItsSiteDid() {
-    NEEDS_REAL_MODELS();
+  void anExampleFromExportsMatchesAsItsSiteDid() {
     const Library library;
     std::map<const Rule*, int> tried;
-    for (const Path& path : corpus()) {
+    for (const Path& path : exports()) {
       const Model model = loadModel(path);
       for (const Rule* rule : library.builtInRules()) {
         if (rule->isPass || tried[rule] == 2) continue;
@@ -191,7 +190,7 @@ class AuthoringTest : public QObject {
         ++tried[rule];
       }
     }
-    QVERIFY(std::ranges::count(tried | std::views::values, 2) > 15);
+    QVERIFY(std::ranges::count(tried | std::views::values, 2) > (usesRealModels() ? 15 : 5));
   }
 
   void everyBuiltInRuleCanBeCopiedIntoOneFile() {
@@ -216,11 +215,11 @@ class AuthoringTest : public QObject {
     QCOMPARE(join(mapped(survivorsOf(model, *text.rules()[0]), shown), " "), "3:6 4:3 5:3 8:3 9:2 10:0");
   }
 
-  void theLastCountIsThatOfTheMatches() {
-    NEEDS_REAL_MODELS();
+  void theLastCountInExportsIsThatOfTheMatches() {
     const Library library;
-    for (const char* name : {"bert_opset14.onnx", "ppocr_v4_det.onnx", "nhwc_transposes_dynamo.onnx"}) {
-      const Model model = loadModel(sharedFile("corpus") / name);
+    for (const Path& path :
+         exportsOf({"bert", "mobilenet", "nhwc"}, {"bert_opset14", "ppocr_v4_det", "nhwc_transposes_dynamo"})) {
+      const Model model = loadModel(path);
       for (const Rule* rule : library.builtInRules()) {
         if (!rule->hasRewrite) continue;
         QVERIFY2(survivorsOf(model, *rule).back().sites == scan(model, *rule).matches.size(), rule->name.c_str());

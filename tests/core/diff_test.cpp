@@ -105,7 +105,7 @@ class DiffTest : public QObject {
   static void addModels() {
     QTest::addColumn<std::string>("path");
     QTest::newRow("sample") << std::string();
-    for (const Path& path : corpus()) QTest::newRow(path.stem().c_str()) << path.string();
+    for (const Path& path : exports()) QTest::newRow(path.stem().c_str()) << path.string();
   }
 
  private Q_SLOTS:
@@ -183,8 +183,8 @@ class DiffTest : public QObject {
     QCOMPARE(wordsOf(diffModels(parseModel(before), parseModel(after))), words);
   }
 
-  void namesAndOrderMeanNothing_data() { addModels(); }
-  void namesAndOrderMeanNothing() {
+  void namesAndOrderMeanNothingInExports_data() { addModels(); }
+  void namesAndOrderMeanNothingInExports() {
     QFETCH(std::string, path);
     const Model original = loadModelOrSample(path);
     Random random(1);
@@ -204,8 +204,8 @@ class DiffTest : public QObject {
   }
 
   /// The history knows which nodes were never touched. The diff has to find nearly all of them with no name to go by.
-  void findsWhatARewriteLeftAlone_data() { addModels(); }
-  void findsWhatARewriteLeftAlone() {
+  void findsWhatARewriteLeftAloneInExports_data() { addModels(); }
+  void findsWhatARewriteLeftAloneInExports() {
     QFETCH(std::string, path);
     Workspace workspace(loadModelOrSample(path));
     workspace.applyRules(builtIn({"default"}));
@@ -251,16 +251,15 @@ class DiffTest : public QObject {
     }
   }
 
-  void equalChangesAreGrouped() {
-    NEEDS_REAL_MODELS();
-    const Path path = sharedFile("corpus/ppocr_v4_det.onnx");
+  void equalChangesOfExportsAreGrouped() {
+    const Path path = exportOf("mobilenet", "ppocr_v4_det");
     Workspace workspace(loadModel(path));
     workspace.convertOpset(14);
     workspace.applyRules(builtIn({"default"}));
     const ModelDiff diff = diffModels(loadModel(path), workspace.model());
-    VERIFY_HAS(groupsOf(diff), "24 × Add, Clip, Mul, Div → HardSwish");
+    VERIFY_HAS(groupsOf(diff), fmt::format("{} × Add, Clip, Mul, Div → HardSwish", usesRealModels() ? 24 : 6));
     const auto isConv = [&](const auto& pair) { return workspace.model()[pair.second].op.is("Conv"); };
-    QCOMPARE(std::ranges::count_if(diff.pairs, isConv), 62);
+    QCOMPARE(std::ranges::count_if(diff.pairs, isConv), usesRealModels() ? 62 : 12);
   }
 };
 

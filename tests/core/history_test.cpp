@@ -97,18 +97,18 @@ class HistoryTest : public QObject {
     QVERIFY(*ladder("one") != *ladder("two"));
   }
 
-  void anyHistoryUndoesAndReplays_data() {
+  void anyHistoryOfExportsUndoesAndReplays_data() {
     QTest::addColumn<std::string>("path");
     QTest::addColumn<int>("seeds");
     QTest::newRow("sample") << std::string() << 30;
-    for (const char* name : {"llama_gqa_kv_torchscript", "loop_if_scripted", "vit_functions", "ppocr_v2_cls"}) {
-      const Path path = sharedFile(fmt::format("corpus/{}.onnx", name));
-      if (std::filesystem::exists(path)) QTest::newRow(name) << path.string() << 2;
-    }
+    for (const Path& path :
+         exportsOf({"llama", "branches", "mobilenet"},
+                   {"llama_gqa_kv_torchscript", "loop_if_scripted", "vit_functions", "ppocr_v2_cls"}))
+      QTest::newRow(path.stem().c_str()) << path.string() << 2;
   }
 
   /// Undone to the start it saves the original; and its recipe gives the same steps, with the same bytes after each.
-  void anyHistoryUndoesAndReplays() {
+  void anyHistoryOfExportsUndoesAndReplays() {
     QFETCH(std::string, path);
     QFETCH(int, seeds);
     const Rules rules = builtIn({"default"});

@@ -291,16 +291,15 @@ class IncrementalMatcherTest : public QObject {
     }
   }
 
-  void followsEditsOfRealModels() const {
-    NEEDS_REAL_MODELS();
-    for (const Path& path : corpus()) {
+  void followsEditsOfExports() const {
+    for (const Path& path : exports()) {
       Bench bench(loadModel(path), rounds_);
       bench.choose("graft 1\n", {"default"});
       wander(bench, 3 * rounds_, path.filename().string());
     }
   }
 
-  void sharingSearchesBetweenLayersChangesNoSite() const {
+  void sharingSearchesBetweenLayersOfExportsChangesNoSite() const {
     const RuleText toys(toyRules);
     Rules rules = builtIn({"default"});
     append(rules, toys.rules());
@@ -314,7 +313,7 @@ class IncrementalMatcherTest : public QObject {
       for (const Rule* rule : rules) QCOMPARE(lines(scan(model, *rule, &classes)), lines(scan(model, *rule)));
     };
     for (int seed = 1; seed <= 10 * rounds_; ++seed) compare(toyModel(seed));
-    for (const Path& path : corpus()) compare(loadModel(path));
+    for (const Path& path : exports()) compare(loadModel(path));
   }
 
   void followsChangesOfRules() {

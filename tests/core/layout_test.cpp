@@ -126,10 +126,9 @@ class LayoutTest : public QObject {
     QCOMPARE(dying.run("model.onnx", {{}}, {}).at(0).error, "ONNX Runtime crashed");
   }
 
-  void realModelsAreDrawnWhole() {
-    NEEDS_REAL_MODELS();
+  void exportsAreDrawnWhole() {
     Worker worker;
-    for (const Path& path : corpus()) {
+    for (const Path& path : exports()) {
       const Model model = loadModel(path);
       for (const GraphId graph : model.graphs()) {
         std::string failure;

@@ -210,9 +210,8 @@ class LibraryTest : public QObject {
     QVERIFY(applied.size() >= 30);
   }
 
-  void realModelsKeepTheirOutputs() {
-    NEEDS_REAL_MODELS();
-    for (const Path& path : corpus()) {
+  void exportsKeepTheirOutputs() {
+    for (const Path& path : exports()) {
       for (const int opset : {0, 23}) {
         Workspace workspace(loadModel(path));
         if (opset != 0) workspace.convertOpset(opset);
@@ -225,9 +224,16 @@ class LibraryTest : public QObject {
     }
   }
 
-  void exportersSpellingsAreFused_data() {
+  void exportsAreFused_data() {
     QTest::addColumn<std::string>("counts");
     const auto row = [](const char* model, const std::string& counts) { QTest::newRow(model) << counts; };
+    if (!usesRealModels()) {
+      row("bert", "5 2 0 0 2");
+      row("gpt", "5 2 0 0 2");
+      row("llama", "0 0 5 4 2");
+      row("llama_fp16", "0 0 5 4 0");
+      return;
+    }
     row("bert_opset14", "5 2 0 0 2");
     row("bert_dynamo_external", "5 2 0 0 2");
     row("gpt2_opset14", "5 2 0 0 2");
@@ -239,10 +245,9 @@ class LibraryTest : public QObject {
     row("whisper_encoder_dynamo", "5 4 0 0 2");
     row("ppocr_v4_rec", "5 0 0 0 2");
   }
-  void exportersSpellingsAreFused() {
-    NEEDS_REAL_MODELS();
+  void exportsAreFused() {
     QFETCH(const std::string, counts);
-    Workspace workspace(loadModel(sharedFile(fmt::format("corpus/{}.onnx", QTest::currentDataTag()))));
+    Workspace workspace(loadModel(exportNamed(QTest::currentDataTag())));
     workspace.convertOpset(23);
     workspace.applyRules(builtIn({"default"}));
     const std::array fused{"LayerNormalization", "Gelu", "RMSNormalization", "RotaryEmbedding", "Attention"};

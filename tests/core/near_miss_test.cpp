@@ -134,9 +134,8 @@ class NearMissTest : public QObject {
     QVERIFY(!explain(other, *text.rules()[0], findNode(other, "y")).differences.empty());
   }
 
-  void rmsNormWithReciprocalIsOneGroup() {
-    NEEDS_REAL_MODELS();
-    Model model = loadModel(sharedFile("corpus/llama_gqa_kv_torchscript.onnx"));
+  void rmsNormsOfExportsAreOneGroup() {
+    Model model = loadModel(exportOf("llama", "llama_gqa_kv_torchscript"));
     const RuleText text = RuleText::probe(
         "match { y = Mul(scale, Cast?(Mul(x, Reciprocal(Sqrt(Add(ReduceMean(Pow(x, 2), [-1]), e: const)))), to = _)) "
         "}");
@@ -146,10 +145,9 @@ class NearMissTest : public QObject {
              "5 × Div stands where the rule needs Reciprocal");
   }
 
-  void sharingSearchesBetweenLayersChangesNothing() {
-    NEEDS_REAL_MODELS();
-    std::vector<Path> paths = corpus();
-    paths.push_back(sharedFile("scale/llama_2k.onnx"));
+  void sharingSearchesBetweenLayersOfExportsChangesNothing() {
+    std::vector<Path> paths = exports();
+    if (usesRealModels()) paths.push_back(sharedFile("scale/llama_2k.onnx"));
     for (const Path& path : paths) {
       const Model model = loadModel(path);
       const LazyContextClasses classes(model);
@@ -161,13 +159,15 @@ class NearMissTest : public QObject {
     }
   }
 
-  void chanceResemblanceIsNoNearMiss() {
-    NEEDS_REAL_MODELS();
-    for (const char* name : {"ppocr_v4_det", "ppocr_v2_cls", "resnet18_bn", "mobilenet_v3_opset13", "silero_vad_v5"}) {
-      Model model = loadModel(sharedFile(fmt::format("corpus/{}.onnx", name)));
+  void chanceResemblanceInExportsIsNoNearMiss() {
+    for (const Path& path :
+         exportsOf({"mobilenet", "nhwc", "resnet_qdq", "branches"},
+                   {"ppocr_v4_det", "ppocr_v2_cls", "resnet18_bn", "mobilenet_v3_opset13", "silero_vad_v5"})) {
+      Model model = loadModel(path);
       for (const Findings& found : findSites(model, builtIn({"transformer", "gelu", "gelu_tanh"}), {})) {
         QVERIFY2(found.nearMisses.empty(),
-                 fmt::format("{} in {}: {}", found.rule->name, name, join(mapped(found.causes, &Cause::text))).c_str());
+                 fmt::format("{} in {}: {}", found.rule->name, path.string(), join(mapped(found.causes, &Cause::text)))
+                     .c_str());
       }
     }
   }

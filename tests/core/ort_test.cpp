@@ -96,8 +96,6 @@ class RandomBlock {
   std::string body_;
 };
 
-Path corpusModel(std::string_view name) { return sharedFile(fmt::format("corpus/{}.onnx", name)); }
-
 std::string block(const std::string& weights) {
   return "(q: float[b, 2, n, 4], k: float[b, 2, n, 4], v: float[b, 2, n, 4], mask: float[b, 1, n, n]) {\n"
          "s = Mul(MatMul(q, Transpose(k, perm = [0, 1, 3, 2])), 0.5)\n" +
@@ -172,9 +170,16 @@ class OrtTest : public QObject {
     QVERIFY(verified(workspace, false).result == Verification::Result::Same);
   }
 
-  void realModelsAreFused_data() {
+  void exportsAreFused_data() {
     QTest::addColumn<std::string>("counts");
     const auto row = [](const char* model, const std::string& counts) { QTest::newRow(model) << counts; };
+    if (!usesRealModels()) {
+      row("bert", "2 0 5 2");
+      row("gpt", "2 0 5 2");
+      row("llama", "2 4 4 2");
+      row("llama_fp16", "2 4 4 2");
+      return;
+    }
     row("bert_opset14", "2 0 4 2");
     row("bert_dynamo_external", "2 0 4 2");
     row("gpt2_opset14", "2 0 5 2");
@@ -185,10 +190,9 @@ class OrtTest : public QObject {
     row("vit_functions", "1 0 1 1");
     row("whisper_encoder_dynamo", "2 0 5 4");
   }
-  void realModelsAreFused() {
-    NEEDS_REAL_MODELS();
+  void exportsAreFused() {
     QFETCH(const std::string, counts);
-    Workspace workspace(loadModel(corpusModel(QTest::currentDataTag())));
+    Workspace workspace(loadModel(exportNamed(QTest::currentDataTag())));
     workspace.applyRules(builtIn({"ort"}));
     const auto count = [&](const char* part) { return std::to_string(countLike(workspace.model(), part)); };
     QCOMPARE(join(mapped(std::array{"Attention", "Rotary", "Skip", "Gelu"}, count), " "), counts);
@@ -199,12 +203,13 @@ class OrtTest : public QObject {
       QVERIFY2(scan(workspace.model(), *builtIn({rule})[0]).nearMisses.empty(), rule);
   }
 
-  void llamaIsRightWithAnyBatchPastAndPadding() {
-    NEEDS_REAL_MODELS();
+  void llamaExportsAreRightWithAnyBatchPastAndPadding() {
     LocalRuntime runtime;
-    for (const char* name : {"llama_gqa_kv_torchscript", "llama_gqa_kv_dynamo", "llama_gqa_kv_fp16"}) {
-      const Model original = loadModel(corpusModel(name));
-      Model fused = loadModel(corpusModel(name));
+    for (const Path& path :
+         exportsOf({"llama", "llama_fp16"}, {"llama_gqa_kv_torchscript", "llama_gqa_kv_dynamo", "llama_gqa_kv_fp16"})) {
+      const std::string name = path.stem();
+      const Model original = loadModel(path);
+      Model fused = loadModel(path);
       applyRules(fused, builtIn({"ort"}));
       for (int choice = 0; choice < 16; ++choice) {
         const auto either = [&](int bit, int64_t a, int64_t b) { return (choice >> bit) % 2 == 0 ? a : b; };

@@ -82,8 +82,13 @@ class PictureTest : public QObject {
   }
 
   void modulesComeFromTheExportersMetadata() {
-    NEEDS_REAL_MODELS();
-    const Model model = loadModel(sharedFile("corpus/bert_dynamo_external.onnx"));
+    const TemporaryFolder folder;
+    writeFile(folder.path() / "m.textproto", R"(ir_version: 10 opset_import { version: 18 } graph {
+      input { name: "x" type { tensor_type { elem_type: 1 } } } output { name: "y" }
+      node { op_type: "Softmax" input: "x" output: "y" metadata_props { key: "pkg.torch.onnx.name_scopes" value: "['', 'model', "
+        "'model.encoder', 'model.encoder.layer.0', 'model.encoder.layer.0.attention', "
+        "'model.encoder.layer.0.attention.self', 'softmax']" } } })");
+    const Model model = loadModel(folder.path() / "m.textproto");
     const Picture picture = pictureOf(model, Model::mainGraph);
     const auto softmax = std::ranges::find(picture.boxes, "Softmax", [](const Box& box) { return box.face->title; });
     QCOMPARE(pathOf(picture.modules, softmax->module), "model › encoder › layer.0 › attention › self");
@@ -98,10 +103,9 @@ class PictureTest : public QObject {
     QCOMPARE(picture.boxes[1].face->detail, "3 of 4 nodes");
   }
 
-  void anyGroupsKeepEveryNodeAndTheOrder() {
-    NEEDS_REAL_MODELS();
+  void anyGroupsOfExportsKeepEveryNodeAndTheOrder() {
     Random random(5);
-    for (const Path& path : corpus()) {
+    for (const Path& path : exports()) {
       const Model model = loadModel(path);
       PictureBuilder pictures;
       const Picture whole = pictures.pictureOf(model, {});
@@ -152,15 +156,15 @@ class PictureTest : public QObject {
     QCOMPARE(titlesOf(picture), "/net/layer.1/mlp/a Exp /net/layer.0/sum Add /net/layer.1/sum");
   }
 
-  void aPatchedPictureEqualsAFreshOne_data() {
+  void aPatchedPictureOfExportsEqualsAFreshOne_data() {
     QTest::addColumn<QString>("model");
     QTest::newRow("sample") << "";
-    for (const char* name :
-         {"llama_gqa_kv_dynamo", "bert_opset14", "loop_if_scripted", "vit_functions", "silero_vad_v5"}) {
-      if (!corpus().empty()) QTest::newRow(name) << sharedFile(fmt::format("corpus/{}.onnx", name)).c_str();
-    }
+    for (const Path& path :
+         exportsOf({"llama", "bert", "branches"},
+                   {"llama_gqa_kv_dynamo", "bert_opset14", "loop_if_scripted", "vit_functions", "silero_vad_v5"}))
+      QTest::newRow(path.stem().c_str()) << path.c_str();
   }
-  void aPatchedPictureEqualsAFreshOne() {
+  void aPatchedPictureOfExportsEqualsAFreshOne() {
     QFETCH(const QString, model);
     Session session;
     session.open(model.toStdString());

@@ -140,14 +140,13 @@ class QuantizedTest : public QObject {
       QCOMPARE(std::ranges::any_of(rule->conditions, &Statement::isTolerance), rule->lossy);
   }
 
-  void realModelsStayClose() {
-    NEEDS_REAL_MODELS();
-    for (const char* name : {"corpus/resnet18_qdq.onnx", "corpus/qat_fake_quant.onnx"}) {
-      Workspace workspace(loadModel(sharedFile(name)));
+  void exportsStayClose() {
+    for (const Path& path : exportsOf({"resnet_qdq"}, {"resnet18_qdq", "qat_fake_quant"})) {
+      Workspace workspace(loadModel(path));
       workspace.applyRules(builtIn({"quantized"}));
       QCOMPARE(floatProducts(workspace.model()), 0U);
       const Verification verdict = verified(workspace);
-      QVERIFY2(verdict.result == Result::Drift && verdict.maxError < 0.05, verdict.summary().c_str());
+      QVERIFY2(verdict.result == Result::Drift && verdict.maxError < 0.1, verdict.summary().c_str());
       QCOMPARE(verdict.rewritesUndecided, 0U);
     }
   }

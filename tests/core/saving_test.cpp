@@ -93,7 +93,7 @@ class SavingTest : public QObject {
                    wasOpening = call == SYS_openat;
                    return killed ? Fault::Kill : Fault::NoSpace;
                  });
-      if (ending == Ending::Untraceable) QSKIP("this system allows no tracing");
+      if (ending == Ending::Untraceable) GRAFT_SKIP("this system allows no tracing");
       struck = chances > moment;
       const std::string found = bytesOf(loadModel(path));
       QVERIFY2(found == bytesOf(newer) || (found == bytesOf(older) && ending != Ending::Saved),
@@ -133,7 +133,7 @@ class SavingTest : public QObject {
     int status = -1;
     ::waitpid(child, &status, 0);
     fs::permissions(folder.path(), fs::perms::owner_all);
-    if (WEXITSTATUS(status) == 2) QSKIP("nothing is read-only for this user");
+    if (WEXITSTATUS(status) == 2) GRAFT_SKIP("nothing is read-only for this user");
     QCOMPARE(status, 0);
     QVERIFY(contentsOf(folder.path()) == before);
   }

@@ -104,9 +104,8 @@ class ShapesTest : public QObject {
     QVERIFY(!valueNamed(model, "y").facts.elements);
   }
 
-  void bertHasFourHeads() {
-    NEEDS_REAL_MODELS();
-    const Model model = loadModel(sharedFile("corpus/bert_opset14.onnx"));
+  void bertExportsHaveFourHeads() {
+    const Model model = loadModel(exportOf("bert", "bert_opset14"));
     QCOMPARE(model.everWith(Op("Softmax")).size(), 2U);
     for (const NodeId id : model.everWith(Op("Softmax"))) {
       const Shape scores = model[model[id].outputs[0]].facts.type.shape.value_or(Shape(4));

@@ -3,6 +3,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/io/model_file.h"
+#include "tests/support/generated_models.h"
 
 namespace graft::test {
 namespace {
@@ -87,14 +88,27 @@ Path sourceFile(const std::string& name) { return Path(GRAFT_SOURCE) / name; }
 
 Path sharedFile(const std::string& name) { return Path(GRAFT_SOURCE).parent_path() / "shared" / name; }
 
-std::vector<Path> corpus() {
+std::vector<Path> exports() {
+  if (!usesRealModels())
+    return mapped(generatedModels(), [](const GeneratedModel& model) { return exportNamed(model.name); });
   std::vector<Path> models;
-  std::error_code missing;
-  for (const auto& entry : std::filesystem::directory_iterator(sharedFile("corpus"), missing)) {
+  for (const auto& entry : std::filesystem::directory_iterator(sharedFile("corpus"))) {
     if (entry.path().extension() == ".onnx") models.push_back(entry.path());
   }
   std::ranges::sort(models);
   return models;
+}
+
+Path exportNamed(const std::string& name) {
+  if (usesRealModels()) return sharedFile("corpus") / (name + ".onnx");
+  static const TemporaryFolder folder;
+  const Path path = folder.path() / (name + ".onnx");
+  if (!stampOf(path)) saveModel(parseModel(findNamed(generatedModels(), name)->text), path);
+  return path;
+}
+
+std::vector<Path> exportsOf(const std::vector<std::string>& generated, const std::vector<std::string>& real) {
+  return mapped(usesRealModels() ? real : generated, exportNamed);
 }
 
 }  // namespace graft::test

@@ -1,4 +1,4 @@
-// Models and rules written as short text, and the real models where they are to be had.
+// Models and rules written as short text, and whole models as exporters write them.
 #pragma once
 
 #include "core/base/output_file.h"
@@ -52,12 +52,16 @@ Verification verified(Workspace& workspace, bool alsoEach = true);
 std::string errorOf(const std::function<void()>& action);
 
 Path sourceFile(const std::string& name);
-/// A file in the folder `shared` beside the checkout, which holds real models. It may be missing.
+/// A file in the folder `shared` beside the checkout. It may be missing.
 Path sharedFile(const std::string& name);
-/// Its real models.
-std::vector<Path> corpus();
+
+// Tests with "exports" in their name run twice: on generated models, and with usesRealModels() on those in `shared`.
+std::vector<Path> exports();
+Path exportNamed(const std::string& name);
+/// The one that this run uses.
+inline Path exportOf(const std::string& generated, const std::string& real) {
+  return exportNamed(usesRealModels() ? real : generated);
+}
+std::vector<Path> exportsOf(const std::vector<std::string>& generated, const std::vector<std::string>& real);
 
 }  // namespace graft::test
-
-#define NEEDS_REAL_MODELS() \
-  if (graft::test::corpus().empty()) QSKIP("the real models are not here")

@@ -10,6 +10,11 @@ namespace graft::test {
 /// Test classes by the stem of their file.
 std::map<std::string, std::function<std::unique_ptr<QObject>()>>& registry();
 
+/// Whether the program was given `--real`.
+bool& usesRealModels();
+/// Whether anything was skipped. The program then ends with the status that ctest shows as a skip.
+bool& hasSkipped();
+
 template <class Test>
 bool enrol(const char* file) noexcept {
   return registry()
@@ -18,6 +23,12 @@ bool enrol(const char* file) noexcept {
 }
 
 }  // namespace graft::test
+
+#define GRAFT_SKIP(why)               \
+  do {                                \
+    graft::test::hasSkipped() = true; \
+    QSKIP(why);                       \
+  } while (false)
 
 #define GRAFT_TEST(Class) [[maybe_unused]] const bool enrolled = graft::test::enrol<Class>(__FILE__)
 

@@ -125,8 +125,7 @@ class RandomUserTest : public QObject {
     constexpr int actions = 300;
     const TemporaryFolder folder;
     const Path path = folder.path() / "m.onnx";
-    const Path real = sharedFile("corpus/silero_vad_v5.onnx");
-    saveModel(seed % 4 == 0 && std::filesystem::exists(real) ? loadModel(real) : loadModelOrSample({}), path);
+    saveModel(seed % 4 == 0 ? loadModel(exportNamed("branches")) : loadModelOrSample({}), path);
     const std::string bytes = readFile(path);
     RandomUser user(path, folder.path() / "settings", seed);
     for (int i = 0; i < actions; ++i) user.act();

@@ -39,9 +39,8 @@ class WalkthroughTest : public QObject {
   Q_OBJECT
 
  private Q_SLOTS:
-  void fromSelectedNodesToAVerifiedRewrite() {
-    NEEDS_REAL_MODELS();
-    Author user(sharedFile("corpus/bert_opset14.onnx"), {.rules = {"none"}});
+  void selectedNodesOfExportsBecomeAVerifiedRewrite() {
+    Author user(exportOf("bert", "bert_opset14"), {.rules = {"none"}});
     const size_t nodesBefore = user.nodes();
     for (const char* node : {"ReduceMean", "Sub", "Pow", "ReduceMean_1", "Add", "Sqrt", "Mul", "Add_1", "Div"})
       user.clickNode(fmt::format("/model/embeddings/LayerNorm/{}_output_0", node), Qt::ControlModifier);

@@ -11,17 +11,18 @@ class WindowTest : public QObject {
   Path file(const std::string& name) const { return folder_.path() / name; }
 
  private Q_SLOTS:
-  void fromNearMissToSavedModel_data() {
+  void exportsGoFromNearMissToSavedModel_data() {
     QTest::addColumn<QString>("model");
     QTest::addColumn<int>("opset");
     QTest::addColumn<QString>("before");
     QTest::addColumn<int>("sites");
     QTest::addColumn<int>("mostNodes");
     QTest::newRow("sample") << sourceFile("resources/samples/tour.onnxtxt").c_str() << 13 << "/2/" << 1 << 14;
-    if (!corpus().empty())
-      QTest::newRow("PaddleOCR") << sharedFile("corpus/ppocr_v4_det.onnx").c_str() << 11 << "/24/" << 24 << 180;
+    if (usesRealModels())
+      QTest::newRow("PaddleOCR") << exportNamed("ppocr_v4_det").c_str() << 11 << "/24/" << 24 << 180;
+    if (!usesRealModels()) QTest::newRow("mobilenet") << exportNamed("mobilenet").c_str() << 11 << "/6/" << 6 << 31;
   }
-  void fromNearMissToSavedModel() {
+  void exportsGoFromNearMissToSavedModel() {
     QFETCH(const QString, model);
     QFETCH(const int, opset);
     QFETCH(const QString, before);

@@ -61,7 +61,7 @@ Exit runDiff(const Options& options) {
   VersionPair pair = project.compare({Version(), other});
   const auto report = reportOptionsOf(options, pair.filesInUse());
   const std::optional<Verification> verification = checks ? pair.check() : std::nullopt;
-  const auto& diff = untilExit<ModelDiff>(pair.diff());
+  const auto& diff = *untilExit<ModelDiff>(pair.diff());
   if (report) pair.writeReport(diff, verification, *report);
   if (options.json) {
     printLine(diffJson(diff, verification));

@@ -46,7 +46,7 @@ void print(const Findings& findings, size_t mostShown) {
 Exit runMatch(const Options& options) {
   Project& project = openWithRules(options, Purpose::Looking);
   const auto report = reportOptionsOf(options, project.filesInUse());
-  const auto& all = untilExit<std::vector<Findings>>(project.match());
+  const auto& all = *untilExit<std::vector<Findings>>(project.match());
   size_t matches = 0;
   size_t misses = 0;
   for (const Findings& findings : all) {

@@ -29,7 +29,7 @@ Rules chooseRules(Library& library, const RuleChoice& choice) {
 }
 
 Project& openProject(const Path& path, const Options& options, Purpose purpose) {
-  return untilExit<Project>(path, purpose == Purpose::Looking ? OpenOptions{true, options.opset} : OpenOptions());
+  return *untilExit<Project>(path, purpose == Purpose::Looking ? OpenOptions{true, options.opset} : OpenOptions());
 }
 
 Project& openWithRules(const Options& options, Purpose purpose) {
@@ -44,7 +44,7 @@ Project& openWithRules(const Options& options, Purpose purpose) {
 
 std::pair<Project&, Version> openBoth(const Options& options, Purpose purpose) {
   std::future<Project&> opening = startOpening(options, purpose);
-  const auto& other = untilExit<std::shared_ptr<const Model>>(std::make_shared<const Model>(
+  const auto& other = *untilExit<std::shared_ptr<const Model>>(std::make_shared<const Model>(
       purpose == Purpose::Looking ? inspectModel(options.other) : loadModel(options.other)));
   Project& project = opening.get();
   warnOfFaults(project.model());

@@ -22,9 +22,9 @@ void setUpChecks(Project& project, const Options& options);
 
 /// Hands any object to the system in the same way.
 template <class T, class... Arguments>
-T& untilExit(Arguments&&... arguments) {
+T* untilExit(Arguments&&... arguments) {
   static auto& kept = *new std::list<T>;
-  return kept.emplace_back(std::forward<Arguments>(arguments)...);
+  return &kept.emplace_back(std::forward<Arguments>(arguments)...);
 }
 
 }  // namespace graft::cli

@@ -53,8 +53,11 @@ Ort::Value toRuntime(const Tensor& tensor, std::vector<Bytes>& keepAlive) {
   const auto type = static_cast<ONNXTensorElementDataType>(tensor.element());
   if (tensor.element() == DataType::String) {
     auto value = Ort::Value::CreateTensor(Ort::AllocatorWithDefaultOptions(), sizes.data(), sizes.size(), type);
-    const auto strings = mapped(tensor.strings(), [](const std::string& item) { return item.c_str(); });
-    value.FillStringTensor(strings.data(), strings.size());
+    // FillStringTensor would stop at a zero byte.
+    for (size_t i = 0; i < tensor.strings().size(); ++i) {
+      const std::string& item = tensor.strings()[i];
+      std::ranges::copy(item, value.GetResizedStringTensorElementBuffer(i, item.size()));
+    }
     return value;
   }
   const Bytes& bytes = keepAlive.emplace_back(tensor.bytes());

@@ -1,4 +1,8 @@
-// The one matcher. Batch runs, near misses and traces differ only in the budget of differences and the observer.
+// The one matcher. Batch runs, near misses and traces differ only in the budget of differences and the observer, so
+// what the debugger shows and what a near miss blames cannot drift from what `apply` does.
+//
+// It works from a root towards producers, since a value has one producer and any number of users. search.cpp has the
+// machine, search_node.cpp and search_value.cpp the patterns, and assess.cpp what is asked once a pattern is laid.
 #pragma once
 
 #include "core/match/attempt.h"
@@ -8,7 +12,7 @@ namespace graft {
 /// The most steps that the search from one root takes.
 constexpr int64_t searchStepLimit = 2'000'000;
 
-/// The most steps that all searches for one rule take together, in one survey or one run of the rules.
+/// The most steps that all searches for one rule take together, in one search of the model or one run of the rules.
 inline int64_t ruleStepLimit(const Model& model) {
   constexpr int64_t stepsPerNode = 2'000;
   return 10 * searchStepLimit + stepsPerNode * static_cast<int64_t>(model.nodeCount());
@@ -53,8 +57,8 @@ class Matcher {
   /// The closest attempt within the budget.
   std::optional<Attempt> nearest(NodeId root, const SearchOptions& options);
 
-  /// Finds an attempt of nearest() again, or its like at a root with equal surroundings, without searching. That search
-  /// must have had the rule's whole budget.
+  /// Finds an attempt of nearest() again, or its like at a root of the same context class, without searching. That
+  /// search must have had the rule's whole budget.
   std::optional<Attempt> retrace(NodeId root, const Route& route);
 
   /// The same for a match, but only its pattern: the conditions and the rewrite are not looked at.

@@ -294,7 +294,7 @@ bool Search::sequence(const Goal& goal) {
   };
   const std::optional<int> fixed = stars == 1 ? longest : lengthOf(rest[0], itemAt(0));
   const bool isLong = items.size() > ReadSet::hubUsers;
-  // A glance looks further up than the nodes that are matched so far.
+  // The prefilter looks further up than the nodes that are matched so far.
   if (isLong && !fixed) last_.mostNodes = std::max(last_.mostNodes, rule_.depth);
   const auto nextCanFollow = [&](int taken) {
     const Datum item = itemAt(taken);

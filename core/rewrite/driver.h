@@ -20,6 +20,7 @@ struct Rewrites {
 };
 
 /// Always applies the earliest rule that matches anywhere. Whatever it throws, the model is then as it was.
+/// It leaves, with a warning, the sites that do not fit one SizeBudget.
 /// With `mostRewrites`, makes only the first so many of those edits.
 Rewrites applyRules(Model& model, const Rules& rules, const std::stop_token& stop = {}, size_t mostRewrites = SIZE_MAX);
 

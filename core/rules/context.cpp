@@ -117,6 +117,7 @@ Datum Context::elements(const Datum& value) const {
   if (facts->elements) return makeList(*facts->elements);
   const TensorPtr tensor = constantOf(value);
   if (!tensor) return unproven(describe(value) + " is not a constant");
+  if (!tensor->hasData()) return unproven("the data of " + describe(value) + " is missing");
   if (tensor->count() > longestList) return unproven(describe(value) + " has too many elements for a list");
   if (tensor->element() == DataType::String) return makeList(mapped(tensor->strings(), makeText));
   if (!isPlain(tensor->element()))

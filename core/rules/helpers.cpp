@@ -102,6 +102,7 @@ Datum uniform(const Context& c, Arguments a) {
   if (asReal(a[0])) return a[0];
   const TensorPtr tensor = c.constantOf(a[0]);
   if (!tensor || !isPlain(tensor->element()) || tensor->count() == 0) return None{};
+  if (!tensor->hasData()) return unproven("the data of " + c.describe(a[0]) + " is missing");
   const size_t width = bitsOf(tensor->element()) / 8;
   int64_t first = 0;
   tensor->read(0, &first, width);
@@ -120,11 +121,11 @@ Datum uniform(const Context& c, Arguments a) {
 Datum users(const Context& c, Arguments a) {
   const auto* id = a[0].get<ValueId>();
   if (!id) return unproven(c.describe(a[0]) + " is not a value of the model");
-  // The users of any other value are part of the surroundings of its producer, which is just above the site.
+  // The users of any other value count as read with its producer, which is just above the site.
   if (const Value& value = c.model[*id]; !value.producer || value.constant || value.uses.size() > ReadSet::hubUsers)
     ReadSet::noteUsers(*id);
   Items items = mapped(usersOf(c.model, *id), [&](NodeId user) { return Datum(c.model[user].op); });
-  if (c.model[*id].outputCount > 0) items.push_back(makeText("output"));
+  if (c.model[*id].isOutput()) items.push_back(makeText("output"));
   return List{std::make_shared<Items>(std::move(items)), true};
 }
 

@@ -38,7 +38,7 @@ class WholeArithmetic {
 
  private:
   static Elements ofConstant(const Tensor& tensor) {
-    if (tensor.count() > mostTrackedElements) return std::nullopt;
+    if (tensor.count() > mostTrackedElements || !tensor.hasData()) return std::nullopt;
     if (isWeight(tensor)) ReadSet::noteWeights();
     std::vector<Dim> elements;
     for (const double number : tensor.numbers()) {

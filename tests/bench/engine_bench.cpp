@@ -43,7 +43,7 @@ void oneRewrite(benchmark::State& state, const std::string& name) {
   IncrementalMatcher live(model);
   live.setRules(library->choose({}), library->foldingPasses(), library);
   std::vector<FindingsPtr> found;
-  state.counters["first_survey_ms"] = secondsFor([&] { found = live.update().findings; }) * 1000;
+  state.counters["first_search_ms"] = secondsFor([&] { found = live.update().findings; }) * 1000;
   std::erase_if(found, [](const FindingsPtr& findings) { return findings->matches.empty(); });
   const auto follow = [&](const Edit& edit) {
     ChangeSet changeSet;

@@ -186,7 +186,7 @@ rule ranked { match { y = Relu(Abs(x)) }
 rule search { match { y = Add(Relu(a), Neg?(b)) } }
 )";
 
-/// Layers that are mostly alike, one value that a crowd reads, and at times a body or an unknown rank.
+/// Layers that are mostly alike, one hub, and at times a body or an unknown rank.
 Model toyModel(uint64_t seed) {
   Random random(seed);
   std::vector<std::string> values{"x", "z"};

@@ -5,6 +5,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/diff/diff.h"
+#include "core/eval/compute.h"
 #include "core/io/model_file.h"
 #include "core/io/proto_text.h"
 #include "core/io/sparse.h"
@@ -195,6 +196,13 @@ class ModelReadingTest : public QObject {
     VERIFY_HAS(errorOf([&] { saveModel(model, file("never.onnx")); }), cause);
     Workspace workspace(std::move(model));
     VERIFY_HAS(errorOf([&] { workspace.applyRules(builtIn({"default"})); }), cause);
+  }
+
+  void aFoldedStringKeepsItsZeroBytes() {
+    const std::string text("a\0b", 3);
+    const Call call(Op("Tile"), 18,
+                    {Input::of(Tensor::ofStrings({2}, {text, ""})), Input::of(Tensor::ofIntegers(Sizes{2}))}, {}, 1);
+    QVERIFY((compute(call)[0]->strings() == std::vector<std::string>{text, "", text, ""}));
   }
 
   void aSavedBodyCapturesNoOuterName_data() {

@@ -94,7 +94,7 @@ void Canvas::takeView() {
   takeSites();
   if (sameModel && !awaitedNodes_.empty() && scene().boxOf(awaitedNodes_.back()))
     showNodes(std::exchange(awaitedNodes_, {}));
-  Q_EMIT travelled();
+  Q_EMIT placeChanged();
 }
 
 /// The box nearest to `focus` stays where it is on the screen, and the others glide around it.
@@ -215,7 +215,7 @@ Place Canvas::place() const {
 
 void Canvas::notePlace() {
   navigation_.leave(place());
-  Q_EMIT travelled();
+  Q_EMIT placeChanged();
 }
 
 void Canvas::goTo(const Place& place) {
@@ -238,7 +238,7 @@ void Canvas::go(bool forwards) {
       framing.isolation = there.isolation;
     });
   }
-  Q_EMIT travelled();
+  Q_EMIT placeChanged();
 }
 
 void Canvas::jumpTo(const QRectF& area, QPointF preferred) {

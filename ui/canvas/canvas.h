@@ -34,7 +34,7 @@ class Canvas : public GraphView {
   void setClosed(ModuleId module, bool closed);
 
  Q_SIGNALS:
-  void travelled();
+  void placeChanged();
   /// The selection is what the menu is about.
   void menuWanted(QPoint onScreen);
 

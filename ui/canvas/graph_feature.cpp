@@ -24,7 +24,7 @@ class GraphCommands : public QObject {
     const QList<QAction*> navigation = addNavigation();
     pane.addButtons(navigation, addSiteSteps() + zoomActions_);
     addExports();
-    connect(&canvas_, &Canvas::travelled, &shell, &Shell::refresh);
+    connect(&canvas_, &Canvas::placeChanged, &shell, &Shell::refresh);
     connect(&canvas_, &Canvas::menuWanted, this, &GraphCommands::showMenu);
   }
 
@@ -124,7 +124,7 @@ class GraphCommands : public QObject {
       boxes->setChecked(selection_.findings() &&
                         canvas_.framing().collapsedRules.contains(selection_.findings()->rule->name));
     };
-    connect(&canvas_, &Canvas::travelled, this, check);
+    connect(&canvas_, &Canvas::placeChanged, this, check);
     connect(&selection_, &Selection::changed, this, check);
   }
 

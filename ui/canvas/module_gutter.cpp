@@ -19,7 +19,7 @@ ModuleGutter::ModuleGutter(Canvas& canvas, Selection& selection) : canvas_(canva
   setFixedWidth(inset + lanes * laneWidth);
   hide();
   connect(&canvas, &Canvas::moved, this, qOverload<>(&QWidget::update));
-  connect(&canvas, &Canvas::travelled, this, [this] {
+  connect(&canvas, &Canvas::placeChanged, this, [this] {
     setVisible(
         std::ranges::any_of(canvas_.scene().picture().modules, [](const Module& item) { return item.nodes > 1; }));
   });

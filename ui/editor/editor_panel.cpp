@@ -57,7 +57,7 @@ EditorPanel::EditorPanel(Shell& shell, BreakpointStore& breakpoints) : shell_(sh
   });
 }
 
-// The tabs refer to the workshop, and their going must not reach a panel that is half gone.
+// The tabs refer to the compile service, and their going must not reach a panel that is half gone.
 EditorPanel::~EditorPanel() {
   compiler_.thread.quit();
   tabs_->disconnect(this);

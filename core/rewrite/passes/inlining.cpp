@@ -159,24 +159,9 @@ ValueId beforeIdentities(const Model& model, ValueId value) {
   return value;
 }
 
-/// A pass whose verdict on a node depends on what its bodies hold.
-class BodyPass : public Pass {
+class KnownBranch : public Pass {
  public:
   using Pass::Pass;
-
-  void addDependents(std::vector<NodeId>& touched) override {
-    for (size_t i = 0, count = touched.size(); i < count; ++i) {
-      for (NodeId id = ownerOf(touched[i]); id; id = ownerOf(id)) touched.push_back(id);
-    }
-  }
-
- private:
-  NodeId ownerOf(NodeId id) const { return model()[model()[id].graph].owner; }
-};
-
-class KnownBranch : public BodyPass {
- public:
-  using BodyPass::BodyPass;
 
   std::optional<PassSite> find(NodeId id) override {
     return branchOf(id) ? std::optional(PassSite{{id}}) : std::nullopt;
@@ -212,9 +197,9 @@ class KnownBranch : public BodyPass {
   }
 };
 
-class UnrollLoop : public BodyPass {
+class UnrollLoop : public Pass {
  public:
-  using BodyPass::BodyPass;
+  using Pass::Pass;
 
   std::optional<PassSite> find(NodeId id) override {
     return turnsOf(id) ? std::optional(PassSite{{id}}) : std::nullopt;

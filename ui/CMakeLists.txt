@@ -2,7 +2,7 @@ set(CMAKE_AUTOMOC ON)
 # Without this, each layer would wait until those below it are linked.
 set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)
 
-add_layer(style USES core/session NEEDS Qt6::Svg)
+add_layer(style USES core/session)
 add_layer(document USES ui/style)
 add_layer(widgets USES ui/document)
 add_layer(shell USES ui/widgets)
@@ -13,7 +13,7 @@ foreach(feature ${features})
 endforeach()
 
 target_compile_definitions(graft_ui_style PUBLIC QT_NO_KEYWORDS)
-target_link_libraries(graft_ui_style PUBLIC Qt6::Widgets)
+target_link_libraries(graft_ui_style PUBLIC Qt6::Widgets Qt6::Svg)
 target_precompile_headers(graft_ui_style PRIVATE
   <QApplication> <QBoxLayout> <QLabel> <QPainter> <QPushButton> <QTreeView> <QWidget> <filesystem> <fmt/format.h>)
 

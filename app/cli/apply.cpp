@@ -68,7 +68,7 @@ Exit runApply(const Options& options) {
   std::optional<Destination> recipeFile;
   if (!options.recipe.empty()) {
     requireNothingIsLost(recipeFile.emplace(options.recipe, FileKind::Recipe, project.filesInUse()),
-                         RuleList::of(project.rules()));
+                         RuleList::of(project.rules()), options.opset.has_value());
     project.noteInUse(options.recipe, FileKind::Recipe);
   }
   const Outputs outputs(project, options);

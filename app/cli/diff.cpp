@@ -2,6 +2,7 @@
 #include "app/cli/report_flag.h"
 #include "app/cli/terminal.h"
 #include "core/base/algorithm.h"
+#include "core/base/text.h"
 #include "core/report/json.h"
 
 namespace graft::cli {
@@ -49,7 +50,7 @@ void print(const ModelDiff& diff, bool all) {
   section("Weights", diff.weights, several, [](const ModelDiff::Weight& weight) {
     printLine(fmt::format("  {}: {}", plain(weight.nameBefore), plain(weight.text())));
   });
-  printLine(fmt::format("{} nodes → {}: {}.", diff.nodesBefore, diff.nodesAfter, diff.summary()));
+  printLine(fmt::format("{} → {}: {}.", counted(diff.nodesBefore, "node"), diff.nodesAfter, diff.summary()));
 }
 
 }  // namespace
@@ -64,7 +65,7 @@ Exit runDiff(const Options& options) {
   const auto& diff = *untilExit<ModelDiff>(pair.diff());
   if (report) pair.writeReport(diff, verification, *report);
   if (options.json) {
-    printLine(diffJson(diff, verification));
+    printLine(diffJson(diff, verification, pair.faults()));
     return Exit::Done;
   }
   print(diff, options.all);

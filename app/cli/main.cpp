@@ -167,7 +167,9 @@ class CommandLine {
   /// Each use takes one value, so that a positional argument can follow.
   static void repeatable(CLI::App* target, const std::string& name, std::vector<std::string>& values,
                          const std::string& type, const std::string& help) {
-    target->add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+    // As a list, CLI11 would split `[2,32]` into two values.
+    const auto add = [&values](const std::string& value) { values.push_back(value); };
+    target->add_option_function<std::string>(name, add, help)->type_name(type)->trigger_on_parse();
   }
 
   void opsetOption(CLI::App* target) {

@@ -60,7 +60,7 @@ Exit runMatch(const Options& options) {
       print(findings, options.all ? SIZE_MAX : fewSites);
   }
   if (report) project.writeMatchReport(all, *report);
-  printLine(options.json ? findingsJson(all)
+  printLine(options.json ? findingsJson(all, faultsOf(project.model()))
                          : fmt::format("{} and {} for {}.", counted(matches, "match", "matches"),
                                        counted(misses, "near miss", "near misses"), counted(all.size(), "rule")));
   return Exit::Done;

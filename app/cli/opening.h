@@ -2,6 +2,7 @@
 #pragma once
 
 #include <list>
+
 #include "app/cli/commands.h"
 #include "core/project/project.h"
 

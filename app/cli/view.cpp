@@ -14,10 +14,10 @@ std::vector<std::string> takeQtOptions(std::vector<std::string>& arguments) {
     std::string_view name = arguments[i];
     const bool isOption = name.starts_with('-') && !contains(left, "--");
     name.remove_prefix(isOption ? (name.starts_with("--") ? 2 : 1) : name.size());
-    const bool hasValue =
-        oneOf(name.substr(0, name.find('=')), {"session", "display", "geometry", "style", "stylesheet", "platform",
-                                               "platformtheme", "platformpluginpath", "plugin", "qwindowgeometry",
-                                               "qwindowicon", "qwindowtitle", "title", "name", "icon", "visual"});
+    const bool hasValue = oneOf(name.substr(0, name.find('=')),
+                                {"session", "display", "geometry", "style", "stylesheet", "platform", "platformtheme",
+                                 "platformpluginpath", "plugin", "qwindowgeometry", "qwindowicon", "qwindowtitle",
+                                 "title", "name", "icon", "visual", "qmljsdebugger"});
     (hasValue || oneOf(name, {"reverse", "widgetcount", "nograb", "dograb"}) ? taken : left).push_back(arguments[i]);
     if (hasValue && !contains(name, '=') && i + 1 < arguments.size()) taken.push_back(arguments[++i]);
   }

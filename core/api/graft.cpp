@@ -2,6 +2,9 @@
 #include "core/api/graft.h"
 
 #include <dlfcn.h>
+
+#include <mutex>
+
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/project/project.h"

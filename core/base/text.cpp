@@ -1,15 +1,15 @@
 #include "core/base/text.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/ranges.h>
+#include <simdutf.h>
 
 #include <algorithm>
-
-#include <absl/strings/ascii.h>
-#include <simdutf.h>
 #include <array>
 #include <bit>
 #include <charconv>
 #include <cstring>
+
 #include "core/base/error.h"
 
 namespace graft {

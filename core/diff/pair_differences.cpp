@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+
 #include "core/base/algorithm.h"
 #include "core/ops/form.h"
 
@@ -86,9 +88,23 @@ class Comparer {
     if (to) found_.details.back().after = nameOf(static_cast<DataType>(*to));
   }
 
-  /// A NaN is not equal to itself, but its bits are.
   static bool isSame(const Attribute& a, const Attribute& b) {
-    return a.sameValueAs(b) || ((a.get<float>() || a.get<std::vector<float>>()) && hashOf(a) == hashOf(b));
+    if (a.sameValueAs(b)) return true;
+    // A NaN is not equal to itself, but its bits are.
+    const auto bitsIn = [](const Attribute& attribute) {
+      const auto* one = attribute.get<float>();
+      const auto* many = attribute.get<std::vector<float>>();
+      return mapped(one    ? std::vector{*one}
+                    : many ? *many
+                           : std::vector<float>(),
+                    [](float x) { return std::bit_cast<uint32_t>(x); });
+    };
+    if (a.type == b.type && !bitsIn(a).empty()) return bitsIn(a) == bitsIn(b);
+    // Missing data is a fault of its model, and no change.
+    const auto* x = a.get<TensorPtr>();
+    const auto* y = b.get<TensorPtr>();
+    return x && y && !((*x)->hasData() && (*y)->hasData()) && (*x)->element() == (*y)->element() &&
+           (*x)->sizes() == (*y)->sizes();
   }
 
   void comparePorts() {

@@ -1,6 +1,7 @@
 #include "core/eval/compute.h"
 
 #include <utility>
+
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
 #include "core/base/text.h"

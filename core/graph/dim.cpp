@@ -1,6 +1,7 @@
 // Symbols and polynomials are interned for the life of the process, so equal ones have equal addresses.
 #include "core/graph/dim.h"
 
+#include <absl/hash/hash.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,7 +11,6 @@
 #include <mutex>
 #include <set>
 
-#include <absl/hash/hash.h>
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/graph/size_kind.h"

@@ -69,7 +69,7 @@ std::vector<StoredFilePtr> Recipe::ruleFiles() const {
   return files;
 }
 
-void requireNothingIsLost(const Destination& recipe, const RuleList& rules) {
+void requireNothingIsLost(const Destination& recipe, const RuleList& rules, bool converts) {
   if (typeOfFile(recipe.path()).kind != FileKind::Recipe) return;
   const Recipe old = loadRecipe(recipe.path());
   const auto refuse = [&](std::string_view what) {
@@ -80,6 +80,7 @@ void requireNothingIsLost(const Destination& recipe, const RuleList& rules) {
   for (size_t i = 0; i < old.steps.size(); ++i) {
     const RecipeStep& step = old.steps[i];
     if (is<ApplyAtSitesAction>(step)) refuse("chosen sites");
+    if (is<ConvertAction>(step) && !converts) refuse("a conversion");
     if (!step.action->rules().edited.empty()) refuse("changed built-in rules");
     const bool isInPlace =
         (is<ConvertAction>(step) && i == 0) || (is<ApplyAllAction>(step) && i + 1 == old.steps.size());
@@ -87,10 +88,9 @@ void requireNothingIsLost(const Destination& recipe, const RuleList& rules) {
   }
   for (const StoredFilePtr& file : old.ruleFiles()) {
     const auto hasIt = [&](const RuleList::Entry& entry) {
-      return entry.file &&
-             (entry.file->text == file->text || Path(entry.file->name).filename() == Path(file->name).filename());
+      return entry.file && (entry.file->text == file->text || resolved(entry.file->name) == resolved(file->name));
     };
-    if (!stampOf(file->name) && std::ranges::none_of(rules.entries, hasIt)) refuse("the only text of " + file->name);
+    if (std::ranges::none_of(rules.entries, hasIt)) refuse("the rules of " + file->name);
   }
 }
 

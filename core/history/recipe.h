@@ -50,8 +50,8 @@ Model loadModelOrSample(const Path& path);
 std::string recipeText(const Recipe& recipe, const Path& path);
 inline void saveRecipe(const Recipe& recipe, const Destination& to) { to.write(recipeText(recipe, to.path())); }
 /// Throws if the file is a recipe that holds more than one run of `apply` could record again: chosen sites, further
-/// steps, or the only text of a rule file. `rules` are those of the run.
-void requireNothingIsLost(const Destination& recipe, const RuleList& rules);
+/// steps, or a conversion or a rule file that the run does not have.
+void requireNothingIsLost(const Destination& recipe, const RuleList& rules, bool converts);
 /// Throws an Error that names the file and what is wrong in it.
 Recipe loadRecipe(const Path& path);
 /// The same for the text of a recipe that stands at `path`.

@@ -41,6 +41,11 @@ constexpr auto signatures = std::to_array<Signature>({
     {5, "\0\0\0{"sv, {Foreign, "a safetensors file, which holds weights but no graph", "export the model to ONNX"}},
 });
 
+bool isReportTitle(std::string_view text) {
+  return std::ranges::any_of(std::array{"Rewrite report: "sv, "Model diff: "sv, "Matches and near misses: "sv},
+                             [&](std::string_view title) { return text.starts_with(title); });
+}
+
 /// As UTF-8, from the first word that is no comment.
 std::string startOfText(std::string_view bytes) {
   std::string text;
@@ -51,7 +56,7 @@ std::string startOfText(std::string_view bytes) {
   }
   size_t start = 0;
   while ((start = text.find_first_not_of(" \t\n", start)) != std::string::npos && text[start] == '#' &&
-         !text.starts_with("## "))
+         !(text.starts_with("## ") && isReportTitle(text.substr(3))))
     start = text.find('\n', start);
   return text.substr(std::min(start, text.size()));
 }
@@ -60,11 +65,6 @@ bool startsWithFieldOfModel(std::string_view text) {
   const std::string name(text.substr(0, text.find_first_of("\": \t\n{<")));
   const auto* model = onnx::ModelProto::descriptor();
   return model->FindFieldByName(name) || model->FindFieldByCamelcaseName(name);
-}
-
-bool isReportTitle(std::string_view text) {
-  return std::ranges::any_of(std::array{"Rewrite report: "sv, "Model diff: "sv, "Matches and near misses: "sv},
-                             [&](std::string_view title) { return text.starts_with(title); });
 }
 
 FileType typeOfText(std::string_view text, const Path& path) {
@@ -87,7 +87,8 @@ FileType typeOfText(std::string_view text, const Path& path) {
   if (kindByExtension(path) == Rules) return {Rules};
   if (startsWithFieldOfModel(text) && !contains(text.substr(0, text.find_first_of(":{")), '('))
     return {.kind = Model, .encoding = Encoding::TextProto};
-  if (text.starts_with('<') || oneOf(extensionOf(path), {".onnxtxt", ".onnxtext"}))
+  if ((text.starts_with('<') && (!after("ir_version").empty() || !after("opset_import").empty())) ||
+      oneOf(extensionOf(path), {".onnxtxt", ".onnxtext"}))
     return {.kind = Model, .encoding = Encoding::OnnxText};
   return {};
 }

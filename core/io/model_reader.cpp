@@ -4,9 +4,10 @@
 #include "core/io/model_reader.h"
 
 #include <absl/container/flat_hash_map.h>
-
 #include <absl/container/inlined_vector.h>
+
 #include <utility>
+
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"
 #include "core/io/codec.h"

@@ -4,6 +4,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/output_file.h"
+#include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/io/data_files.h"
 #include "core/io/model_file.h"
@@ -60,7 +61,8 @@ void emitDurably(const wire::Writer& encoded, OutputFile& file) {
 /// directly beside it, are not models themselves, and are neither read-only nor needed by the model being saved.
 std::vector<SaveLock::DataFile> dataFilesToGiveUp(const Model& model, const Path& path) {
   std::vector<Path> needed;
-  if (!model.files.empty() && withFolderResolved(model.files[0]->path()) != withFolderResolved(path))
+  const Path input = model.files.empty() ? path : model.files[0]->path();
+  if (!contains(std::array{withFolderResolved(input), resolved(input)}, withFolderResolved(path)))
     needed = mapped(model.files, [](const auto& file) { return resolved(file->path()); });
   std::ranges::sort(needed);
   std::vector<SaveLock::DataFile> files;
@@ -79,8 +81,12 @@ std::vector<SaveLock::DataFile> dataFilesToGiveUp(const Model& model, const Path
 
 /// `OUT.data`, `OUT.2.data` and so on: the first that `fits`.
 Path firstDataPath(const Path& path, const std::function<bool(const Path&)>& fits) {
-  Path candidate = Path(path) += ".data";
-  for (int number = 2; !fits(candidate); ++number) candidate = Path(path) += fmt::format(".{}.data", number);
+  // The model holds this name in a field that must be UTF-8.
+  std::string name = path.filename().string();
+  if (printable(name) != name) std::ranges::replace_if(name, [](char c) { return c < ' ' || c > '~'; }, '_');
+  Path candidate = path.parent_path() / (name + ".data");
+  for (int number = 2; !fits(candidate); ++number)
+    candidate = path.parent_path() / fmt::format("{}.{}.data", name, number);
   return candidate;
 }
 

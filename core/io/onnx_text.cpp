@@ -1,14 +1,14 @@
 #include "core/io/onnx_text.h"
 
+#include <absl/strings/ascii.h>
+#include <google/protobuf/util/message_differencer.h>
 #include <onnx/defs/parser.h>
 #include <onnx/defs/printer.h>
 
+#include <clocale>
 #include <limits>
 #include <sstream>
 
-#include <absl/strings/ascii.h>
-#include <google/protobuf/util/message_differencer.h>
-#include <clocale>
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
 #include "core/graph/data_type.h"

@@ -1,6 +1,7 @@
 #include "core/io/tensor_reader.h"
 
 #include <utility>
+
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/io/codec.h"

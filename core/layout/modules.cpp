@@ -1,6 +1,7 @@
 #include "core/layout/modules.h"
 
 #include <absl/container/flat_hash_map.h>
+
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"

@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <cassert>
+
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"
 #include "core/graph/read_set.h"

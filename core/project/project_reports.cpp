@@ -33,7 +33,9 @@ ReportRequest Project::reportRequest(const ReportOptions& options, const std::st
 
 void Project::writeMatchReport(const std::vector<Findings>& findings, const ReportOptions& options,
                                const std::stop_token& stop) {
-  graft::writeMatchReport(model(), findings, reportRequest(options, stop));
+  ReportRequest request = reportRequest(options, stop);
+  request.warnings = faultsOf(model());
+  graft::writeMatchReport(model(), findings, request);
 }
 
 void Project::writeRewriteReport(const Verification& verification, const Path& savedAs, const ReportOptions& options,

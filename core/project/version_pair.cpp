@@ -38,6 +38,14 @@ std::optional<Verification> VersionPair::check(const std::stop_token& stop) {
   return checkModels(at(DiffSide::Before), at(DiffSide::After), project_.checker(stop));
 }
 
+std::vector<std::string> VersionPair::faults() const {
+  std::vector<std::string> all;
+  for (const Version& version : versions_) {
+    for (const std::string& fault : faultsOf(version.model ? *version.model : project_.model())) addOnce(all, fault);
+  }
+  return all;
+}
+
 FilesInUse VersionPair::filesInUse() const {
   FilesInUse files = project_.filesInUse();
   for (const Version& version : versions_) {
@@ -67,6 +75,7 @@ void VersionPair::writeReport(const ModelDiff& diff, const std::optional<Verific
   request.nameBefore = needPaths ? files[0] : nameOf(versions_[0]);
   request.nameAfter = needPaths ? files[1] : nameOf(versions_[1]);
   request.verification = verification;
+  request.warnings = faults();
   if (!options.command && areFiles)
     request.command = graftCommand({"diff", files[0], files[1], "--report", path.filename()});
   writeDiffReport(pair(), diff, request);

@@ -30,6 +30,8 @@ class VersionPair {
   /// Runs both. Nothing where they are one and the same, or a step is gone.
   std::optional<Verification> check(const std::stop_token& stop = {});
 
+  /// Of both, as faultsOf() words them.
+  std::vector<std::string> faults() const;
   FilesInUse filesInUse() const;
   void writeReport(const ModelDiff& diff, const std::optional<Verification>& verification, const ReportOptions& options,
                    const std::stop_token& stop = {});

@@ -104,10 +104,11 @@ void addInsights(Json& json, const TraceStep& step) {
 
 }  // namespace
 
-std::string findingsJson(const std::vector<Findings>& all) {
+std::string findingsJson(const std::vector<Findings>& all, const std::vector<std::string>& faults) {
   std::vector<Json> rules(all.size());
   forEachInParallel(all.size(), [&](size_t i) { rules[i] = toJson(all[i]); });
   Json json = document();
+  if (!faults.empty()) json["faults"] = faults;
   json["rules"] = std::move(rules);
   return text(json);
 }
@@ -170,8 +171,10 @@ std::string applyJson(const Workspace& workspace, const Verification& verificati
   return text(json);
 }
 
-std::string diffJson(const ModelDiff& diff, const std::optional<Verification>& verification) {
+std::string diffJson(const ModelDiff& diff, const std::optional<Verification>& verification,
+                     const std::vector<std::string>& faults) {
   Json json = document();
+  if (!faults.empty()) json["faults"] = faults;
   json.update(json::of(diff, SIZE_MAX));
   if (verification) json["verification"] = json::of(*verification);
   return text(json);

@@ -30,13 +30,14 @@ struct FileSizes {
   uint64_t before = 0, after = 0;
 };
 
-std::string findingsJson(const std::vector<Findings>& all);
+std::string findingsJson(const std::vector<Findings>& all, const std::vector<std::string>& faults = {});
 std::string explanationsJson(const std::string& node, const std::string& scope,
                              const std::vector<Explanation>& explanations);
 std::string applyJson(const Workspace& workspace, const Verification& verification,
                       const std::vector<std::string>& warnings, const FileSizes& bytes, bool saved,
                       const ReplayOutcome* replay = nullptr);
-std::string diffJson(const ModelDiff& diff, const std::optional<Verification>& verification);
+std::string diffJson(const ModelDiff& diff, const std::optional<Verification>& verification,
+                     const std::vector<std::string>& faults = {});
 std::string renderingJson(size_t boxes, size_t sites);
 std::string verificationJson(const Verification& verification);
 std::string summaryJson(const ModelSummary& summary);

@@ -5,10 +5,17 @@
 #include <map>
 
 #include "core/base/algorithm.h"
+#include "core/base/file.h"
 #include "core/graph/queries.h"
 #include "core/ops/problems.h"
 
 namespace graft {
+
+std::vector<std::string> faultsOf(const Model& model) {
+  return mapped(model.faults, [&](const ModelFault& fault) {
+    return fmt::format("{} is broken: {}", model.files.at(0)->path().filename().string(), fault.message);
+  });
+}
 
 ModelSummary summarise(const Model& model) {
   const Graph& main = model[Model::mainGraph];

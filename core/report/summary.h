@@ -25,5 +25,7 @@ struct ModelSummary {
 };
 
 ModelSummary summarise(const Model& model);
+/// A sentence for each fault, with the name of the model's file.
+std::vector<std::string> faultsOf(const Model& model);
 
 }  // namespace graft

@@ -2,10 +2,10 @@
 // that the edits feed, so the work is proportional to the changes.
 #include "core/rewrite/driver.h"
 
+#include <cassert>
 #include <ranges>
 #include <set>
 
-#include <cassert>
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/base/parallel.h"

@@ -22,6 +22,19 @@ Details::Section historyOf(const Provenance& provenance) {
   return section;
 }
 
+/// Of the users' files that these rules come from or import, those that are not on disk.
+std::vector<const Source*> goneSources(const Rules& rules) {
+  std::vector<const Source*> sources;
+  for (const Rule* rule : rules) addOnce(sources, rule->span.source);
+  for (size_t i = 0; i < sources.size(); ++i) {
+    for (const auto& [written, imported] : sources[i]->imports) addOnce(sources, imported);
+  }
+  std::erase_if(sources, [](const Source* source) {
+    return source->builtIn || source->name.starts_with('<') || stampOf(source->name);
+  });
+  return sources;
+}
+
 }  // namespace
 
 Session::Session() {
@@ -107,7 +120,11 @@ void Session::compile(RuleChoice choice, std::map<std::string, std::string> over
   if (project_) project_->setRules({library_, rules_});
 }
 
-void Session::choose(RuleChoice choice) { compile(std::move(choice), texts_); }
+void Session::choose(RuleChoice choice) {
+  auto overrides = texts_;
+  for (const Source* source : goneSources(rules_)) overrides.emplace(source->name, source->text);
+  compile(std::move(choice), std::move(overrides));
+}
 
 void Session::setRuleText(const std::string& source, std::optional<std::string> text,
                           std::optional<RuleChoice> choice) {
@@ -195,6 +212,9 @@ std::shared_ptr<const Snapshot> Session::cancelledSnapshot() {
 std::shared_ptr<const Snapshot> Session::snapshot(const std::stop_token& stop) {
   auto result = std::make_shared<Snapshot>(library_, project_->matchIncrementally(stop), project_->history().applied());
   result->opening = opening_;
+  for (const Source* source : goneSources(rules_)) {
+    if (!texts_.contains(source->name)) result->goneFiles.push_back(resolved(source->name));
+  }
   result->problems = mapped(library_->diagnostics().sorted(), &Diagnostic::render);
   for (const Step& step : std::span(project_->history().steps()).first(project_->history().position()))
     append(result->problems, step.warnings);

@@ -29,7 +29,7 @@ class Session {
   const Model& model() const { return project_->model(); }
 
   const RuleChoice& choice() const { return choice_; }
-  /// Also reads the files again.
+  /// Also reads the files again. One that is gone, as during a change of branch, keeps its last text.
   void choose(RuleChoice choice);
   /// Uses `text` instead of what the file `source` holds, until it is given nothing. With `choice`, chooses too.
   void setRuleText(const std::string& source, std::optional<std::string> text, std::optional<RuleChoice> choice = {});

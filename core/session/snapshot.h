@@ -51,6 +51,8 @@ struct Snapshot {
   uint64_t opening = 0;
   /// The search has yet to run, so all findings are empty.
   bool isPending = false;
+  /// Rule files that are in force with their last text.
+  std::vector<Path> goneFiles;
 
   const LiveFindings* findingsOf(std::string_view rule) const {
     const auto found =

@@ -1,6 +1,7 @@
 #include "core/sites/root_search.h"
 
 #include <cassert>
+
 #include "core/base/algorithm.h"
 #include "core/match/closeness.h"
 #include "core/match/roots.h"

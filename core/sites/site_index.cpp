@@ -1,6 +1,7 @@
 #include "core/sites/site_index.h"
 
 #include <cassert>
+
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/base/parallel.h"

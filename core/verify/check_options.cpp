@@ -71,6 +71,7 @@ int64_t sizeOf(std::string_view word, std::string_view whole) {
 
 Sizes sizesOf(std::string_view list, std::string_view whole) {
   list = StripAsciiWhitespace(list);
+  if (list.ends_with("],") || list.ends_with("),")) list.remove_suffix(1);
   if ((list.starts_with('[') && list.ends_with(']')) || (list.starts_with('(') && list.ends_with(')')))
     list = StripAsciiWhitespace(list.substr(1, list.size() - 2));
   if (list.size() > 1 && list.ends_with(',')) list.remove_suffix(1);
@@ -133,7 +134,10 @@ DataOption parseDataOption(const Model& model, const std::string& text) {
 }
 
 void addData(CheckSettings& settings, const Model& model, const DataOption& data) {
+  std::vector<const Value*> given;
   const auto use = [&](const Value& input, const StoredArray& array) {
+    if (contains(given, &input)) fail("{} has two arrays for the input `{}`", data.file.string(), input.name);
+    given.push_back(&input);
     settings.inputs[input.name] = fittedTo(input, array.tensor);
   };
   const Value* named = data.input.empty() ? nullptr : &requireInput(model, data.input);
@@ -143,7 +147,9 @@ void addData(CheckSettings& settings, const Model& model, const DataOption& data
     const Value* input = inputNamed(model, array.name);
     return input || array.position.value_or(SIZE_MAX) >= inputs.size() ? input : inputs[*array.position];
   };
-  if (arrays.size() == 1) {
+  const auto outputs =
+      mapped(model[Model::mainGraph].outputs, [&](const Declaration& output) { return model[output.value].name; });
+  if (arrays.size() == 1 && (named || !contains(outputs, arrays[0].name))) {
     use(named ? *named : ownerOf(arrays[0]) ? *ownerOf(arrays[0]) : onlyInput(model, data.file.string()), arrays[0]);
   } else if (named) {
     const auto found = std::ranges::find(arrays, named, ownerOf);
@@ -152,8 +158,6 @@ void addData(CheckSettings& settings, const Model& model, const DataOption& data
   } else {
     if (std::ranges::none_of(arrays, ownerOf))
       fail("no array in {} has the name of an input; the model has {}", data.file.string(), namesOfInputs(model));
-    const auto outputs =
-        mapped(model[Model::mainGraph].outputs, [&](const Declaration& output) { return model[output.value].name; });
     for (const StoredArray& array : arrays) {
       // Expected results are often kept in the same file. Any other stranger may be a misspelt input.
       if (ownerOf(array) || !contains(outputs, array.name))

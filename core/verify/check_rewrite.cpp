@@ -1,9 +1,9 @@
 #include "core/verify/check_rewrite.h"
 
 #include <cmath>
+#include <set>
 #include <unordered_set>
 
-#include <set>
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/base/output_file.h"

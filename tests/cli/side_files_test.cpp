@@ -51,11 +51,35 @@ class SideFilesTest : public QObject {
     QCOMPARE(readFile(file(victim)), before);
   }
 
-  void aRunIsRepeatedButKeepsTheOnlyTextOfARule() {
+  void aRunIsRepeatedButKeepsWhatItLacks() {
     for (const char* more : {"", "--opset 19"})
       QCOMPARE(graft(QString("apply m.onnx -r r.graft -o o.onnx --recipe s.json --report r.md ") + more).status, 0);
-    std::filesystem::remove(file("r.graft"));
-    VERIFY_HAS(graft("apply m.onnx -o o.onnx --recipe s.json").error, "the only text of r.graft");
+    VERIFY_HAS(graft("apply m.onnx -r r.graft -o o.onnx --recipe s.json").error, "holds a conversion");
+    std::filesystem::create_directory(file("new"));
+    writeFile(file("new/r.graft"), "rule other {\n match { y = Abs(x) }\n rewrite { y = x }\n}\n");
+    for (const char* rules : {"default", "new/r.graft"})
+      VERIFY_HAS(graft(QString("apply m.onnx --opset 19 -o o.onnx --recipe s.json -r ") + rules).error,
+                 "the rules of r.graft");
+  }
+
+  void savesThroughALinkLeaveNoPile() {
+    std::filesystem::create_symlink("m.onnx", file("latest.onnx"));
+    for (int i = 0; i < 3; ++i) QCOMPARE(graft("apply latest.onnx -o m.onnx -r none --verify none").status, 0);
+    QCOMPARE(filesIn(folder_->path()), "latest.onnx m.onnx m.onnx.data r.graft");
+  }
+
+  void aShapeInBracketsIsOneValue() {
+    writeFile(file("n.onnxtxt"), modelText("g (float[n, 32] x) => (float[n, 32] y) { y = Relu(x) }"));
+    for (const char* shape : {"[5,32]", "x=[5,32]", "\"x=[5, 32], \""})
+      VERIFY_HAS(graft(QString("verify n.onnxtxt n.onnxtxt --shape ") + shape).out, "5×32");
+  }
+
+  void reportsSayThatAModelIsBroken() {
+    std::filesystem::remove(file("m.onnx.data"));
+    for (const char* command : {"match m.onnx", "diff m.onnx m.onnx"}) {
+      VERIFY_HAS(graft(QString(command) + " --json --report r.md").out, R"("faults":["m.onnx is broken)");
+      VERIFY_HAS(readFile(file("r.md")), "is broken");
+    }
   }
 
   void pathsAreRelativeToTheFileThatHoldsThem() {

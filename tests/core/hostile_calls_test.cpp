@@ -1,5 +1,6 @@
 // No call, however wrong, crashes inference: Graft checks its operands first, or the worker takes the crash.
 #include <list>
+
 #include "core/base/algorithm.h"
 #include "core/ops/infer.h"
 #include "core/ops/isolated_inference.h"

@@ -1,8 +1,9 @@
+#include "core/layout/layout.h"
+
 #include <cmath>
 
 #include "core/base/algorithm.h"
 #include "core/io/model_file.h"
-#include "core/layout/layout.h"
 #include "core/verify/inputs.h"
 #include "core/worker/worker.h"
 #include "tests/support/fixtures.h"

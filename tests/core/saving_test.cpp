@@ -5,10 +5,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <csignal>
-
 #include <QTemporaryDir>
+#include <csignal>
 #include <fstream>
+
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/io/model_file.h"

@@ -1,8 +1,8 @@
 // Runs the test class that the first argument names, or all of them. With `--real` next, it runs only the tests
 // of exports, on the real models. Further arguments go to QtTest.
 #include <QApplication>
-
 #include <QMetaMethod>
+
 #include "core/worker/worker.h"
 #include "tests/support/fixtures.h"
 

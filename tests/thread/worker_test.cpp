@@ -1,4 +1,6 @@
 // Child processes that die or hang, and work that is shared between threads.
+#include "core/worker/worker.h"
+
 #include <sched.h>
 
 #include <csignal>
@@ -12,7 +14,6 @@
 #include "core/io/model_file.h"
 #include "core/report/json.h"
 #include "core/rewrite/driver.h"
-#include "core/worker/worker.h"
 #include "tests/support/fixtures.h"
 #include "ui/document/engine_thread.h"
 

@@ -1,5 +1,6 @@
 // The window shows no verdict that is about something else, and loses no work.
 #include <QListWidget>
+
 #include "core/io/model_file.h"
 #include "tests/ui/author.h"
 
@@ -88,6 +89,17 @@ class SavingWindowTest : public QObject {
     user.wait();
     fs::create_directory(file("rules"));
     writeFile(file("rules/r.graft"), "rule mine { match { y = Abs(x) } }\n");
+    QTRY_COMPARE_WITH_TIMEOUT(user.matches("mine"), 1, 60'000);
+    QCOMPARE(user.find<QListWidget>("problems")->count(), 0);
+  }
+
+  void aRuleFileThatIsGoneHoldsUpNoOther() {
+    writeFile(file("a.graft"), "import \"b.graft\"\nrule mine { match { y = Relu(x) } }\n");
+    writeFile(file("b.graft"), "rule theirs { match { y = Neg(x) } }\n");
+    Author user(file("m.onnx"), {{file("a.graft")}});
+    fs::remove(file("b.graft"));
+    QTRY_COMPARE_WITH_TIMEOUT(user.find<QListWidget>("problems")->count(), 1, 60'000);
+    writeFile(file("a.graft"), "rule mine { match { y = Abs(x) } }\n");
     QTRY_COMPARE_WITH_TIMEOUT(user.matches("mine"), 1, 60'000);
     QCOMPARE(user.find<QListWidget>("problems")->count(), 0);
   }

@@ -1,7 +1,8 @@
+#include "ui/canvas/graph_feature.h"
+
 #include <QFileDialog>
 
 #include "core/base/algorithm.h"
-#include "ui/canvas/graph_feature.h"
 #include "ui/canvas/graph_pane.h"
 #include "ui/canvas/picture_export.h"
 #include "ui/style/controls.h"

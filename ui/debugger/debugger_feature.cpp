@@ -1,5 +1,6 @@
 // The debugger's commands.
 #include "ui/debugger/debugger_feature.h"
+
 #include "ui/debugger/apply_stepper.h"
 #include "ui/debugger/debugger_panel.h"
 #include "ui/shell/tall_panel.h"

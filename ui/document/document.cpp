@@ -1,6 +1,7 @@
 #include "ui/document/document.h"
 
 #include <QScopeGuard>
+
 #include "core/base/cancel.h"
 #include "core/session/session.h"
 #include "ui/document/layout_thread.h"

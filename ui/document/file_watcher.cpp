@@ -18,14 +18,6 @@ void FileWatcher::watch(const std::vector<Path>& files) {
   }
 }
 
-std::vector<Path> FileWatcher::missing() const {
-  std::vector<Path> files;
-  for (const auto& [file, stamp] : told_) {
-    if (!stamp) files.push_back(file);
-  }
-  return files;
-}
-
 void FileWatcher::look() {
   Stamps now = told_;
   for (auto& [file, stamp] : now) stamp = stampOf(file);

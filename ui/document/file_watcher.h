@@ -16,8 +16,6 @@ class FileWatcher {
 
   /// In place of those before. A change that one of them has had since it was first given is still told.
   void watch(const std::vector<Path>& files);
-  /// The files that were not there at the last look.
-  std::vector<Path> missing() const;
 
  private:
   using Stamps = std::map<Path, std::optional<FileStamp>>;

@@ -1,10 +1,11 @@
 // The editor's commands, and those that write rule text for the user.
+#include "ui/editor/editor_feature.h"
+
 #include <QTextBlock>
 
 #include "core/authoring/drafts.h"
 #include "core/base/algorithm.h"
 #include "core/session/session.h"
-#include "ui/editor/editor_feature.h"
 #include "ui/editor/editor_panel.h"
 #include "ui/editor/text_keeper.h"
 
@@ -79,7 +80,7 @@ class Author : public QObject {
   }
 
   /// Leaves the cursor `caret` bytes into the new text.
-  static void insert(RuleTab& tab, const Insertion& insertion, size_t caret) {
+  void insert(RuleTab& tab, const Insertion& insertion, size_t caret) {
     QTextCursor cursor = tab.edit().cursorAt(insertion.offset, insertion.offset);
     cursor.beginEditBlock();
     cursor.insertText(QString::fromStdString(insertion.text));

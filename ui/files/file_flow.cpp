@@ -1,11 +1,11 @@
 #include "ui/files/file_flow.h"
 
+#include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QInputDialog>
 #include <QMessageBox>
-
-#include <QDialogButtonBox>
 #include <QProgressBar>
+
 #include "core/base/algorithm.h"
 #include "ui/shell/problems_panel.h"
 #include "ui/style/controls.h"
@@ -38,18 +38,18 @@ FileFlow::FileFlow(Shell& shell)
 }
 
 void FileFlow::watchRuleFiles() {
-  const std::shared_ptr<const Library>& library = document_.snapshot()->library;
-  if (std::exchange(watchedLibrary_, library).lock() == library) return;
-  watcher_.watch(library->files());
-  shell_.problems().report("rule files", {});
+  const Snapshot& snapshot = *document_.snapshot();
+  if (snapshot.isPending) return;
+  std::vector<Path> files = snapshot.library->files();
+  append(files, snapshot.goneFiles);
+  watcher_.watch(files);
+  shell_.problems().report("rule files", ProblemsPanel::warnings(mapped(snapshot.goneFiles, [](const Path& file) {
+                             return file.string() + " is gone; its rules stay as they were last read, until it is back";
+                           })));
 }
 
 void FileFlow::followRuleFiles() {
-  const auto missing = mapped(watcher_.missing(), [](const Path& file) {
-    return file.string() + " is gone; its rules stay as they were last read, until it is back";
-  });
-  shell_.problems().report("rule files", ProblemsPanel::warnings(missing));
-  if (missing.empty()) document_.changeRules([](RuleChoice&) {});
+  document_.changeRules([](RuleChoice&) {});
 }
 
 QString FileFlow::folder() const { return dialogPathOf(document_.status().path.parent_path()); }

@@ -40,7 +40,6 @@ class FileFlow : public QObject {
   uint64_t savedOpening_ = 0;
   std::function<void()> afterSaving_;
   QPointer<QDialog> waiting_;
-  std::weak_ptr<const Library> watchedLibrary_;
   FileWatcher watcher_{[this] { followRuleFiles(); }};
 };
 

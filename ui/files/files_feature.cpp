@@ -1,5 +1,6 @@
 
 #include "ui/files/files_feature.h"
+
 #include "ui/files/file_flow.h"
 #include "ui/style/controls.h"
 

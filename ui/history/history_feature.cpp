@@ -1,4 +1,5 @@
 #include "ui/history/history_feature.h"
+
 #include "core/base/text.h"
 #include "core/session/session.h"
 #include "ui/history/history_panel.h"

@@ -1,8 +1,9 @@
+#include "ui/rules/rules_feature.h"
+
 #include <QInputDialog>
 
 #include "core/ops/schema.h"
 #include "ui/rules/rule_panel.h"
-#include "ui/rules/rules_feature.h"
 #include "ui/rules/why_panel.h"
 
 namespace graft::ui {

@@ -1,4 +1,5 @@
 #include "ui/search/search_feature.h"
+
 #include "ui/search/command_palette.h"
 #include "ui/search/search_box.h"
 #include "ui/style/theme.h"

@@ -1,6 +1,7 @@
 // Keeps the first of several nodes that compute the same thing.
 
 #include <absl/hash/hash.h>
+
 #include "core/base/algorithm.h"
 #include "core/eval/compute.h"
 #include "core/graph/queries.h"

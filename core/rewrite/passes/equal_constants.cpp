@@ -1,5 +1,6 @@
 // Lets the readers of equal constants in one graph share the first of them.
 #include <absl/hash/hash.h>
+
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"
 #include "core/rewrite/pass.h"

@@ -1,6 +1,7 @@
 // Simplifies shape arithmetic with what inference knows of its results. A value that is known becomes a constant; one
 // that an earlier value equals becomes that; and a list that a long detour computes is put together from its parts.
 #include <absl/hash/hash.h>
+
 #include "core/base/algorithm.h"
 #include "core/eval/compute.h"
 #include "core/rewrite/pass.h"

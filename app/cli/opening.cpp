@@ -43,6 +43,7 @@ Project& openWithRules(const Options& options, Purpose purpose) {
 }
 
 std::pair<Project&, Version> openBoth(const Options& options, Purpose purpose) {
+  if (options.other.empty()) fail("the second model's path is empty");
   std::future<Project&> opening = startOpening(options, purpose);
   const auto& other = *untilExit<std::shared_ptr<const Model>>(std::make_shared<const Model>(
       purpose == Purpose::Looking ? inspectModel(options.other) : loadModel(options.other)));

@@ -40,7 +40,9 @@ void checkConnected(const Model& model, const std::vector<NodeId>& nodes) {
 
 /// Exporters put the layer's name in those of its nodes: "/encoder/LayerNorm/Sub".
 std::string nameFor(const Model& model, const std::vector<NodeId>& nodes) {
-  const auto layerOf = [&](NodeId node) { return Path(model[node].name).parent_path().filename().string(); };
+  const auto layerOf = [&](NodeId node) {
+    return Path(model[node].name.empty() ? labelOf(model, node) : model[node].name).parent_path().filename().string();
+  };
   const std::string layer = layerOf(nodes[0]);
   if (nodes.size() > 1 && !snakeCase(layer).empty() &&
       std::ranges::all_of(nodes, [&](NodeId node) { return layerOf(node) == layer; }))

@@ -8,6 +8,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/rules/helpers.h"
+#include "core/rules/python_habits.h"
 
 namespace graft::authoring {
 namespace {
@@ -87,7 +88,7 @@ std::string spell(Op op) {
   const bool isPlain = isWord(words) && words.find("__") == std::string::npos &&
                        std::ranges::adjacent_find(op.domain(), [](char a, char b) { return a == '.' && isDigit(b); }) ==
                            op.domain().end();
-  return (isPlain ? op.domain() : spellText(op.domain())) + "." + type;
+  return (isPlain && !isPythonModule(op.domain()) ? op.domain() : spellText(op.domain())) + "." + type;
 }
 
 std::string spellText(std::string_view text) {

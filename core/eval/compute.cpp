@@ -86,6 +86,7 @@ std::vector<TensorPtr> computeNow(const Call& call, const Type& first) {
 }
 
 TensorPtr computeLater(const Call& call, const Type& type) {
+  checkDivision(call);
   const auto ownInput = [](const Input& input) { return input ? Input::of(input.constant) : Input(); };
   const Call own(call.op, call.opset, mapped(call.inputs, ownInput), {call.attributes.begin(), call.attributes.end()},
                  1);

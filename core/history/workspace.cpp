@@ -169,9 +169,16 @@ void Workspace::replaceSteps(size_t first, const std::function<void()>& makeStep
   const size_t position = position_;
   goTo(first);
   Aside aside{position_, position, takeFrom(steps_, position_)};
+  // Only the user asks in vain: a step that finds nothing to do on being made again just goes.
+  const auto forgetIdle = [this, start = position_, kept = idleActionsAt(position_)] {
+    (start == 0 ? idleAtStart_ : steps_[start - 1].idleAfter) = kept;
+    for (Step& step : std::span(steps_).subspan(start)) step.idleAfter.clear();
+  };
   try {
     makeSteps();
+    forgetIdle();
   } catch (...) {
+    forgetIdle();
     aside_ = std::move(aside);
     restore();
     throw;

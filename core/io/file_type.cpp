@@ -87,8 +87,7 @@ FileType typeOfText(std::string_view text, const Path& path) {
   if (kindByExtension(path) == Rules) return {Rules};
   if (startsWithFieldOfModel(text) && !contains(text.substr(0, text.find_first_of(":{")), '('))
     return {.kind = Model, .encoding = Encoding::TextProto};
-  if ((text.starts_with('<') && (!after("ir_version").empty() || !after("opset_import").empty())) ||
-      oneOf(extensionOf(path), {".onnxtxt", ".onnxtext"}))
+  if ((text.starts_with('<') && !text.starts_with("<?xml")) || oneOf(extensionOf(path), {".onnxtxt", ".onnxtext"}))
     return {.kind = Model, .encoding = Encoding::OnnxText};
   return {};
 }

@@ -63,6 +63,11 @@ Shape ofRuntimeOperator(const Call& call) {
   if (oneOf(type, {"BiasGelu", "FastGelu"})) return sizesOfInputs(call, {1});
   if (type == "FusedMatMul" && (call.integer("transBatchA") != 0 || call.integer("transBatchB") != 0))
     return sizesOfInputs(call, {0, 1});
+  if (type == "FusedMatMul") {
+    Shape inner = sizesFrom(call, 0, call.integer("transA") == 0 ? -1 : -2);
+    inner.resize(1);
+    return inner;
+  }
   return {};
 }
 
@@ -91,6 +96,11 @@ Shape sizesThatMustBePositive(const Call& call, const std::optional<Shape>& resu
   }
   if (op.isOneOf({"LayerNormalization", "RMSNormalization", "SimplifiedLayerNormalization"}))
     return widthOf(call, call.integer("axis").value_or(0), 1);
+  if (op.is("TopK") && call.type(0).shape) {
+    Shape before = *call.type(0).shape;
+    before.resize(before.size() - sizesFrom(call, 0, call.integer("axis").value_or(0)).size());
+    return before;
+  }
   if (op.is("Attention")) return sizesOfInputs(call, {0, 1});
   if (op.isOneOf({"MaxPool", "AveragePool", "LpPool", "GlobalMaxPool", "GlobalAveragePool", "GlobalLpPool"}))
     return call.type(0).shape ? sizesFrom(call, 0, 1) : Shape();

@@ -57,16 +57,15 @@ Inferred infer(const Call& call) {
   Inferred result{std::vector<Facts>(call.outputCount)};
   if (!call.form || hasBodies(*call.form->own)) return result;
   if (isRuntimes(*call.form->own) && isNewerThanTable(call)) return result;
-  try {
+  const auto failure = failureOf([&] {
     checkAgainstSchema(call);
     if (isRuntimes(*call.form->own)) {
       inferRuntimeOperator(call, result.outputs);
     } else if (!inferSymbolically(call, result.outputs) && !call.hasReference()) {
       inferWithOnnx(call, result.outputs);
     }
-  } catch (const Error& error) {
-    result = {std::vector<Facts>(call.outputCount), error.what()};
-  }
+  });
+  if (failure) result = {std::vector<Facts>(call.outputCount), *failure};
   std::ranges::for_each(result.outputs, forgetNegativeSizes);
   return result;
 }

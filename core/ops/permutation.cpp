@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "core/base/algorithm.h"
+#include "core/graph/size_kind.h"
 #include "core/ops/traits.h"
 
 namespace graft {
@@ -36,7 +37,8 @@ class AxisReader {
     if (!call_.type(0).shape) return false;
     use_.rank = *call_.type(0).rank();
     if (isUnaryElementwise(op)) return true;
-    if (op.isOneOf({"Split", "TopK", "CumSum", "LpNormalization"})) return names("axis");
+    if (op.is("TopK")) return names("axis") && hasNoOtherEmptyAxis();
+    if (op.isOneOf({"Split", "CumSum", "LpNormalization"})) return names("axis");
     if (op.isOneOf({"Softmax", "LogSoftmax", "Hardmax"})) return softmax();
     if (op.is("Concat")) return joins(call_.inputs.size());
     if (op.is("GatherElements")) return joins(2);
@@ -58,6 +60,13 @@ class AxisReader {
   }
 
  private:
+  /// ONNX Runtime's TopK divides by the sizes before its axis, and any other may come to stand there.
+  bool hasNoOtherEmptyAxis() const {
+    Shape others = *call_.type(0).shape;
+    others.erase(others.begin() + use_.named[0]);
+    return std::ranges::all_of(others, [](Dim size) { return isPositive(size); });
+  }
+
   bool broadcasts() {
     use_.dataInputs = call_.inputs.size();
     for (size_t slot = 0; slot < use_.dataInputs; ++slot) {

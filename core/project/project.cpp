@@ -16,6 +16,14 @@ Model open(const Path& path, const OpenOptions& options) {
   return model;
 }
 
+/// Of the step that leads to a position, and of what was asked for in vain there.
+std::vector<std::string> warningsAt(const Workspace& workspace, size_t position) {
+  std::vector<std::string> warnings;
+  if (position > 0) warnings = workspace.steps()[position - 1].warnings;
+  for (const IdleAction& idle : workspace.idleActionsAt(position)) append(warnings, idle.warnings);
+  return warnings;
+}
+
 }  // namespace
 
 const ModelOrigin& Project::LazyOrigin::get(const std::stop_token& stop) {
@@ -36,14 +44,8 @@ Project::~Project() = default;
 
 std::vector<std::string> Project::warnings() const {
   std::vector<std::string> all = replayWarnings_;
-  const auto add = [&](const std::vector<std::string>& warnings) {
-    std::ranges::copy_if(warnings, std::back_inserter(all),
-                         [&](const std::string& warning) { return !contains(replayWarnings_, warning); });
-  };
-  for (size_t position = 0; position <= workspace_.position(); ++position) {
-    if (position > 0) add(workspace_.steps()[position - 1].warnings);
-    for (const IdleAction& idle : workspace_.idleActionsAt(position)) add(idle.warnings);
-  }
+  for (size_t position = 0; position <= workspace_.position(); ++position)
+    append(all, warningsAt(workspace_, position));
   return all;
 }
 
@@ -93,6 +95,10 @@ ReplayOutcome Project::replay(const Recipe& recipe, const std::stop_token& stop)
   assert(workspace_.steps().empty());
   ReplayOutcome outcome = graft::replay(workspace_, recipe, opened_.get(stop), stop);
   replayWarnings_ = outcome.warnings;
+  // Those of a step come and go with it.
+  for (size_t position = 0; position <= workspace_.steps().size(); ++position) {
+    for (const std::string& warning : warningsAt(workspace_, position)) std::erase(replayWarnings_, warning);
+  }
   return outcome;
 }
 

@@ -1,6 +1,8 @@
 // Bytes are counted in doubles, since a type may promise more of them than an integer holds.
 #include "core/rewrite/size_budget.h"
 
+#include <ranges>
+
 #include "core/base/algorithm.h"
 #include "core/eval/compute.h"
 #include "core/graph/queries.h"
@@ -103,11 +105,24 @@ bool SizeBudget::allows(const Attempt& match) const {
   for (const int index : stored) added += bytesOf(plan.value(index).facts.type);
   if (added <= freeBytes) return true;
 
-  std::vector<ValueId> freed = freedBy(model_, match.removed);
+  // A shared node goes too, if the match was all that read it.
+  std::vector<NodeId> gone = match.removed;
+  for (const NodeId id : match.nodeIds(model_) | std::views::reverse) {
+    const auto isLeftUnread = [&](ValueId output) {
+      return !output || (model_[output].outputCount == 0 && !contains(stillRead, output) &&
+                         std::ranges::all_of(model_[output].uses, [&](Use use) { return contains(gone, use.node); }));
+    };
+    if (std::ranges::all_of(model_[id].outputs, isLeftUnread)) gone.push_back(id);
+  }
+  sortUnique(gone);
+  std::vector<ValueId> freed = freedBy(model_, gone);
   std::erase_if(freed, [&](ValueId id) { return contains(stillRead, id); });
   std::vector<ValueId> copied = plan.leavesOf(stored);
   std::erase_if(copied, [&](ValueId id) { return contains(freed, id); });
-  return hasRoomFor(std::min(added - bytesOf(model_, freed), bytesOf(model_, copied)));
+  const double growth = added - bytesOf(model_, freed);
+  // No rule may do what folding was refused.
+  const bool folds = std::ranges::any_of(gone, [&](NodeId id) { return canBeFolded(model_, id); });
+  return hasRoomFor(folds ? growth : std::min(growth, bytesOf(model_, copied)));
 }
 
 }  // namespace graft

@@ -27,27 +27,39 @@ std::string operatorFor(const std::string& name) {
   return found == names.end() ? "" : *found;
 }
 
+std::string typeFor(const std::string& name) {
+  const std::string lower = lowerCase(name);
+  return lower == "float32" ? "float" : lower == "float64" ? "double" : dataTypeNamed(lower) ? lower : "";
+}
+
+std::string firstPart(const std::string& domain) { return domain.substr(0, domain.find('.')); }
+
+bool holdsOperators(const std::string& domain) {
+  return oneOf(domain, {"op", "ops", "msft_op"}) ||
+         (domain.starts_with("opset") && std::ranges::all_of(domain.substr(5), absl::ascii_isdigit));
+}
+
 std::string quotedForm(Op op) {
   return fmt::format(R"(For an operator of that domain, write `"{}".{}`)", op.domain(), op.type());
 }
 
 }  // namespace
 
+bool isPythonModule(const std::string& domain) {
+  return holdsOperators(domain) ||
+         oneOf(firstPart(domain), {"np", "numpy", "torch", "onnx", "ir", "TensorProto", "DataType"}) ||
+         oneOf(domain, {"math", "F"});
+}
+
 bool rejectModuleName(Op op, Span span, Diagnostics& diagnostics) {
   const std::string& domain = op.domain();
-  const std::string root = domain.substr(0, domain.find('.'));
-  const bool isOpset = domain.starts_with("opset") && std::ranges::all_of(domain.substr(5), absl::ascii_isdigit);
-  const bool holdsOperators = isOpset || oneOf(domain, {"op", "ops", "msft_op"});
-  if (span.text().starts_with('"') ||
-      !(holdsOperators || oneOf(root, {"np", "numpy"}) || oneOf(domain, {"math", "torch"})))
-    return false;
-  const std::string helper = holdsOperators ? "" : helperFor(op.type());
-  const std::string standard = domain == "msft_op" ? "com.microsoft." + op.type()
-                               : holdsOperators    ? op.type()
-                                                   : operatorFor(op.type());
-  const std::string advice = !helper.empty()     ? fmt::format("write `{}`", helper)
-                             : !standard.empty() ? fmt::format("write `{}`", standard)
-                                                 : "use a helper or an ONNX operator";
+  if (span.text().starts_with('"') || !isPythonModule(domain)) return false;
+  std::string word = domain == "msft_op"      ? "com.microsoft." + op.type()
+                     : holdsOperators(domain) ? op.type()
+                                              : helperFor(op.type());
+  if (word.empty()) word = typeFor(op.type());
+  if (word.empty()) word = operatorFor(op.type());
+  const std::string advice = word.empty() ? "use a helper or an ONNX operator" : fmt::format("write `{}`", word);
   diagnostics.error(span, "rules have no module `{}`; {}. {}", domain, advice, quotedForm(op));
   return true;
 }
@@ -56,9 +68,9 @@ bool rejectMember(Op op, Span span, Diagnostics& diagnostics) {
   if (op.domain().empty() || span.text().starts_with('"') || !absl::ascii_islower(op.type()[0])) return false;
   const std::string helper = helperFor(op.type());
   const std::string advice =
-      !helper.empty() ? fmt::format("write `{}({})`", helper, op.domain())
+      !helper.empty() ? fmt::format("write `{}({})`", helper, firstPart(op.domain()))
       : oneOf(op.type(), {"lower", "upper", "decode", "startswith", "endswith", "strip"})
-          ? fmt::format(R"(compare with each spelling, as in `{} in ["edge", "EDGE"]`)", op.domain())
+          ? fmt::format(R"(compare with each spelling, as in `{} in ["edge", "EDGE"]`)", firstPart(op.domain()))
           : "call a helper, as in `shape(x)`";
   diagnostics.error(span, "values have no methods or members such as `.{}`; {}. {}", op.type(), advice, quotedForm(op));
   return true;

@@ -268,6 +268,7 @@ std::string interfaceDifference(const Model& a, const Model& b) {
 }  // namespace
 
 Verification checkEdits(Model& model, std::span<Edit* const> edits, const Checker& checker, bool alsoEach) {
+  if (edits.empty()) return {.result = Result::Same, .method = "unchanged"};
   size_t largest = model.nodeCount();
   for (const Edit* edit : edits) {
     const auto isCounted = [&](NodeId id) { return !model[id].isConstant(); };

@@ -23,6 +23,7 @@ std::string Verification::summary() const {
   }
   switch (result) {
     case Result::Same:
+      if (method == "unchanged") return "nothing was changed";
       if (method == "rewrites") return fmt::format("{} (largest error {:.2g})", each, maxError);
       if (method == "rewrite_kinds")
         return fmt::format("the model cannot be run, but of one rewrite of each kind, {} (largest error {:.2g})", each,

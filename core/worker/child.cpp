@@ -82,7 +82,7 @@ void Child::start() {
   ::posix_spawn_file_actions_destroy(&actions);
   if (error == 0) return;
   process_ = -1;
-  fail("cannot start {}: {}", name, std::generic_category().message(error));
+  throw FileError(fmt::format("cannot start {}: {}", name, std::generic_category().message(error)));
 }
 
 void Child::kill() {

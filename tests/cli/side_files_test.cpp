@@ -77,7 +77,7 @@ class SideFilesTest : public QObject {
   void reportsSayThatAModelIsBroken() {
     std::filesystem::remove(file("m.onnx.data"));
     for (const char* command : {"match m.onnx", "diff m.onnx m.onnx"}) {
-      VERIFY_HAS(graft(QString(command) + " --json --report r.md").out, R"("faults":["m.onnx is broken)");
+      VERIFY_HAS(graft(QString(command) + " --json --report r.md").out, "\"faults\":[\"m.onnx is broken");
       VERIFY_HAS(readFile(file("r.md")), "is broken");
     }
   }

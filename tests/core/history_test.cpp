@@ -119,7 +119,7 @@ class HistoryTest : public QObject {
       for (int i = 0; i < 14; ++i) actAtRandom(workspace, rules, random);
 
       Workspace again(loadModelOrSample(path));
-      QCOMPARE(join(mapped(replay(again, throughAFile(workspace), {}).gone, &ReplayOutcome::Gone::reason)), "");
+      QCOMPARE(join(mapped(replay(again, throughAFile(workspace), {}).gone, &GoneSite::reason)), "");
       QCOMPARE(titlesOf(again), titlesOf(workspace));
       for (size_t position = workspace.steps().size() + 1; position-- > 0;) {
         workspace.goTo(position);

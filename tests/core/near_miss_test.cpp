@@ -2,7 +2,7 @@
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/io/model_file.h"
-#include "core/match/impact.h"
+#include "core/sites/context_classes.h"
 #include "core/sites/scan.h"
 #include "tests/support/fixtures.h"
 

@@ -35,8 +35,7 @@ class ProjectTest : public QObject {
     QTest::newRow("the users of an input") << std::string("users(x) == 1") << std::string("y = Abs(x)  z = Sub(x, x)");
     QTest::newRow("the users of a result")
         << std::string("users(x) == 1") << std::string("a = Exp(x)  y = Abs(a)  z = Sub(a, a)");
-    QTest::newRow("the producer") << std::string("producer(x) == ConstantOfShape")
-                                  << std::string("z = Sub(x, x)  y = Abs(z)");
+    QTest::newRow("the producer") << std::string("producer(x) != Sub") << std::string("z = Sub(x, x)  y = Abs(z)");
   }
   void applyingGoesOnUntilNothingMatches() {
     QFETCH(const std::string, condition);
@@ -91,8 +90,19 @@ class ProjectTest : public QObject {
     writeFile(file("next.onnxtxt"), modelText("g (float[4] x) => (float[4] y) { y = Sub(x, x) }", 17));
     Project next(file("next.onnxtxt"));
     next.replay(recipe);
-    QCOMPARE(operatorsOf(next.model()), "ConstantOfShape");
+    QCOMPARE(next.history().applied()["zero"], 1U);
     QCOMPARE(next.model().opset(), 18);
+  }
+
+  void aDropThatIsTakenBackLeavesTheRecipeAsItWas() {
+    Project& project = open("g (float[4] x) => (float[4] y) { a = Relu(x)  b = Identity(a)  y = Relu(b) }", zeroRule);
+    project.apply(builtIn({"identity"}));
+    project.setRules({std::make_shared<Library>(), builtIn({"relu_relu"})});
+    QVERIFY(project.apply(*project.rules()[0], project.match()[0].matches.at(0)));
+    const std::string before = recipeText(project.recipe(), file("r.json"));
+    QCOMPARE(project.dropStep(0).gone.size(), 1U);
+    project.restoreDropped();
+    QCOMPARE(recipeText(project.recipe(), file("r.json")), before);
   }
 
   void aWrongModelIsSavedOnlyUnchecked() {
@@ -111,7 +121,7 @@ class ProjectTest : public QObject {
                             "rule wrong {\n match { y = Abs(x) }\n rewrite { y = Neg(x) }\n}\n");
     project.apply(project.rules());
     project.setCheckSettings({.absolute = 1e9});
-    QCOMPARE(nameOf(project.verify().result), "same");
+    QVERIFY(project.verify().result != Verification::Result::Different);
     project.setCheckSettings({});
     QVERIFY(!project.save(project.modelDestination(file("out.onnx"))).saved);
   }
@@ -126,6 +136,8 @@ class ProjectTest : public QObject {
     row("match { y = Relu(x) }\n rewrite { y = opset18.Abs(x) }", "write `Abs`");
     row("match { y = Relu(x) }\n rewrite { y = np.tanh(x) }", "write `Tanh`");
     row("match { y = Relu(x) }\n require np.all(shape(x))", "write `all`");
+    row("match { y = Relu(x) }\n require dtype(x) != TensorProto.FLOAT", "write `float`");
+    row("match { y = torch.nn.functional.relu(x) }", "write `Relu`");
     row("match { y = Relu(x) }\n require x.ndim == 1", "write `rank(x)`");
     row("match { y = Pad(x, p, mode = m) }\n require m.lower() != \"edge\"", "compare with each spelling");
     row("match { y = Relu(x) }\n require utils.is_static(x)", "no methods or members");

@@ -46,6 +46,28 @@ class SoundnessTest : public QObject {
   Q_OBJECT
 
  private Q_SLOTS:
+  void noRuleFoldsWhatTheBudgetRefused_data() {
+    QTest::addColumn<std::string>("graph");
+    QTest::newRow("sinking") << std::string(
+        R"(g (float[512, 256] x) => (float[] y) <float[1, 1] w = {2}, int64[2] r = {256, 512}> {
+        k = Tile(w, r)  t = Transpose <perm = [1, 0]> (x)  a = Add(t, k)  y = Transpose <perm = [1, 0]> (a) })");
+    QTest::newRow("pads") << std::string(R"(g (float[1] x) => (float[] y) <float[1] w = {2}, int64[2] p = {0, 500000}> {
+        a = Pad(w, p)  b = Pad(a, p)  y = Add(x, b) })");
+  }
+  void noRuleFoldsWhatTheBudgetRefused() {
+    QFETCH(const std::string, graph);
+    Model model = modelOf(graph);
+    applyRules(model, builtIn({"default"}));
+    QVERIFY(model.weightBytes() < 50'000);
+  }
+
+  void aTopKGetsNoEmptyAxisBeforeItsOwn() {
+    Model model = modelOf(R"(g (float[m, 3] x) => (float[] y) <int64[1] k = {1}> {
+        t = Transpose <perm = [1, 0]> (x)  v, i = TopK <axis = 0> (t, k)  y = Transpose <perm = [1, 0]> (v) })");
+    applyRules(model, builtIn({"sink_transposes"}));
+    QCOMPARE(operatorsOf(model), "Transpose TopK Transpose");
+  }
+
   void lengthsAreToldFromCounts() {
     const Dim n = Dim::named("n");
     const Dim count = Dim::fresh();

@@ -90,7 +90,7 @@ class Author : public QObject {
     editor_.liveRulesOf(tab).pickRule();
   }
 
-  static void addRule(RuleTab& tab, const Draft& draft) {
+  void addRule(RuleTab& tab, const Draft& draft) {
     const std::string old = tab.edit().text();
     const std::string text = (old.empty() || old.ends_with("\n\n") ? ""
                               : old.ends_with('\n')                ? "\n"

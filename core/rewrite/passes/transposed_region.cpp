@@ -6,6 +6,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/min_cut.h"
+#include "core/eval/compute.h"
 #include "core/graph/queries.h"
 #include "core/graph/read_set.h"
 
@@ -109,6 +110,9 @@ class RegionFinder {
     const Node& node = model_[id];
     if (node.graph != graph_ || items_.contains(id) || nodes_.size() >= mostNodes) return;
     examined_.push_back(id);
+    // Rebuilding would compute it, which is for fold_constants and the size budget to decide.
+    const auto isConstant = [&](ValueId input) { return !input || model_[input].constant; };
+    if (std::ranges::all_of(node.inputs, isConstant) && mayBeComputed(Call(model_, id))) return;
     std::optional<AxisUse> use = axisUseOf(Call(model_, id));
     if (!use || slot.value_or(0) >= use->dataInputs || node.outputs.empty() || contains(node.outputs, ValueId()))
       return;

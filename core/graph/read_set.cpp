@@ -35,6 +35,10 @@ void ReadSet::noteUsers(ValueId value) {
   if (current) addUnlessLast(current->users, value);
 }
 
+void ReadSet::noteNearbyUsers(ValueId value) {
+  if (current) addUnlessLast(current->nearbyUsers, value);
+}
+
 void ReadSet::noteWeights() {
   if (current) current->weights = true;
 }
@@ -49,6 +53,7 @@ void ReadSet::clear() {
   aboveHub.clear();
   withUsersAboveHub.clear();
   users.clear();
+  nearbyUsers.clear();
   weights = anything = false;
 }
 

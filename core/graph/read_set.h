@@ -27,6 +27,8 @@ class ReadSet {
   /// See HubReads. Like sites read the same such nodes.
   static void noteAboveHub(NodeId node, bool withUsers);
   static void noteUsers(ValueId value);
+  /// The same for a value that a node just above the root makes. Like sites have like users there.
+  static void noteNearbyUsers(ValueId value);
   /// The elements of a tensor for which isWeight() holds were read.
   static void noteWeights();
   /// Too much was read to list.
@@ -37,7 +39,7 @@ class ReadSet {
   void clear();
 
   std::vector<NodeId> nodes, forWords, aboveHub, withUsersAboveHub;
-  std::vector<ValueId> users;
+  std::vector<ValueId> users, nearbyUsers;
   bool weights = false, anything = false;
 
  private:

@@ -21,6 +21,8 @@ void merge(Map& map, const Map& other) {
 }  // namespace
 
 void Dependents::add(NodeId root, ReadSet& reads) {
+  if (reads.sawOnlyNearby() && reads.nearbyUsers.empty()) return;
+  append(reads.users, reads.nearbyUsers);
   sortUnique(reads.nodes);
   sortUnique(reads.users);
   for (const NodeId node : reads.nodes) ofNode_[node].push_back(root);

@@ -75,6 +75,7 @@ Impact::Impact(const Model& model, const ChangeSet& changeSet, const Hubs& hubs,
 }
 
 int Impact::spread(std::vector<Reached>& reached, int radius, const Hubs* hubs) const {
+  if (radius == 0) return INT32_MAX;
   absl::flat_hash_set<NodeId> seen;
   for (const Reached& seed : reached) seen.insert(seed.node);
   int nearestHub = INT32_MAX;

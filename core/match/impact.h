@@ -13,6 +13,8 @@ namespace graft {
 /// The values that have been hubs at every search so far.
 class Hubs {
  public:
+  /// None.
+  Hubs() = default;
   explicit Hubs(const Model& model);
   /// Drops those that the edits have thinned out.
   void follow(const Model& model, const ChangeSet& changeSet);

@@ -195,7 +195,7 @@ class Driver {
              if (runner.givenUp.contains(root)) return false;
              reads.clear();
              const bool matches = runner.matcher.match(root).has_value();
-             if (!reads.sawOnlyNearby()) turn.dependents.add(root, reads);
+             turn.dependents.add(root, reads);
              turn.steps += runner.matcher.last().steps;
              return matches || runner.matcher.last().gaveUp || runner.steps + turn.steps > stepLimit_ || !matters();
            });
@@ -215,7 +215,7 @@ class Driver {
       if (reads) reads->clear();
       std::optional<PassSite> site = runner.pass ? runner.pass->find(root) : std::nullopt;
       std::optional<Attempt> match = runner.pass ? std::nullopt : runner.matcher.match(root);
-      if (reads && !reads->sawOnlyNearby()) runner.worklist->dependents().add(root, *reads);
+      if (reads) runner.worklist->dependents().add(root, *reads);
       runner.steps += runner.matcher.last().steps;
       runner.metSearchLimit |= runner.matcher.last().gaveUp;
       if (site || match) rewrite(runner, root, site, match);

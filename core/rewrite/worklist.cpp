@@ -11,16 +11,12 @@ void ChangeLog::add(std::span<const Edit> edits) {
   for (const Edit& edit : edits) changes.add(model_, edit);
   if (changes.everything) {
     ++restarts_;
-    hubs_ = Hubs(model_);
     return;
   }
-  hubs_.follow(model_, changes);
-  const Impact impact(model_, changes, hubs_, 1);
+  const Impact impact(model_, changes, Hubs(), 0);
   Entry& entry = entries_.emplace_back(impact.seeds(), impact.values());
-  for (const auto& [node, distance] : impact.within(1)) {
-    if (model_[node].alive) entry.near.emplace_back(model_[node].op.index(), node);
-  }
-  size_ += entry.near.size();
+  entry.ops = mapped(entry.seeds, [&](NodeId id) { return model_[id].op.index(); });
+  size_ += entry.seeds.size();
 }
 
 Worklist::Worklist(const ChangeLog& log, const Rule& rule) : log_(log), rule_(rule) {
@@ -42,8 +38,9 @@ std::vector<NodeId> Worklist::roots() const {
       append(roots, entry.seeds);
       continue;
     }
-    for (const auto& [op, node] : entry.near) {
-      if (op < named_.size() && named_[op] && !isGone(node)) touched.push_back(node);
+    for (size_t i = 0; i < entry.ops.size(); ++i) {
+      if (entry.ops[i] < named_.size() && named_[entry.ops[i]] && !isGone(entry.seeds[i]))
+        touched.push_back(entry.seeds[i]);
     }
   }
   if (!touched.empty()) touched = possibleRootsNear(model, rule_, std::move(touched));

@@ -10,7 +10,7 @@ namespace graft {
 /// The impacts of a run's edits, in order.
 class ChangeLog {
  public:
-  explicit ChangeLog(const Model& model) : model_(model), hubs_(model) {}
+  explicit ChangeLog(const Model& model) : model_(model) {}
   void add(std::span<const Edit> edits);
 
  private:
@@ -19,16 +19,15 @@ class ChangeLog {
   struct Entry {
     std::vector<NodeId> seeds;
     std::vector<ValueId> values;
-    /// The seeds and their users, each with its operator's index. A condition may ask what makes or reads an input.
-    std::vector<std::pair<uint32_t, NodeId>> near;
+    /// For each seed, its operator's index.
+    std::vector<uint32_t> ops;
   };
 
   const Model& model_;
-  Hubs hubs_;
   std::vector<Entry> entries_;
   /// How often an edit has concerned every node.
   size_t restarts_ = 0;
-  /// The sum of all entries' `near`.
+  /// The sum of all entries' seeds.
   size_t size_ = 0;
 };
 

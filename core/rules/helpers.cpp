@@ -121,9 +121,9 @@ Datum uniform(const Context& c, Arguments a) {
 Datum users(const Context& c, Arguments a) {
   const auto* id = a[0].get<ValueId>();
   if (!id) return unproven(c.describe(a[0]) + " is not a value of the model");
-  // The users of any other value count as read with its producer, which is just above the site.
-  if (const Value& value = c.model[*id]; !value.producer || value.constant || value.uses.size() > ReadSet::hubUsers)
-    ReadSet::noteUsers(*id);
+  const Value& value = c.model[*id];
+  const bool isNearby = value.producer && !value.constant && value.uses.size() <= ReadSet::hubUsers;
+  isNearby ? ReadSet::noteNearbyUsers(*id) : ReadSet::noteUsers(*id);
   Items items = mapped(usersOf(c.model, *id), [&](NodeId user) { return Datum(c.model[user].op); });
   if (c.model[*id].isOutput()) items.push_back(makeText("output"));
   return List{std::make_shared<Items>(std::move(items)), true};

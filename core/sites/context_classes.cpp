@@ -289,10 +289,8 @@ void ContextClasses::addPlace(NodeId node, NodeId root, std::vector<int64_t>& co
     node = use.node;
   }
   const int64_t distance = places_.ranks[root.index] - places_.ranks[node.index];
-  const auto isShared = [&](ValueId output) { return output && places_.isShared[output.index]; };
-  // The class of a node with shared outputs says which it is.
-  code.push_back(std::abs(distance) >= farAway && std::ranges::any_of(model_[node].outputs, isShared) ? INT64_MAX
-                                                                                                      : distance);
+  // What lies far off is the same node for every layer, or else they are not alike.
+  code.push_back(std::abs(distance) < farAway ? distance : farAway + node.index);
 }
 
 const ContextClasses* LazyContextClasses::forSearches(size_t count) const {

@@ -40,7 +40,9 @@ Exit checkAndSave(Project& project, const Options& options, const Outputs& outpu
   const bool strayed = replay && options.strict && (!replay->gone.empty() || replay->strayed);
   std::vector<std::string> warnings = project.warnings();
   std::ranges::for_each(warnings, warn);
-  auto [saved, verification, bytes] = strayed ? project.checkForSaving(check) : project.save(outputs.model, check);
+  project.setSaveDemands({options.requireSame, options.mostDrift});
+  auto [saved, verification, bytes, objection] =
+      strayed ? project.checkForSaving(check) : project.save(outputs.model, check);
   if (!saved) bytes.after = encodeModel(project.model()).size();
   if (check != SaveCheck::None && (verification.result == Inconclusive || verification.result == NotChecked))
     warn(warnings.emplace_back(verification.summary()));
@@ -53,9 +55,7 @@ Exit checkAndSave(Project& project, const Options& options, const Outputs& outpu
     if (saved) printLine("Saved " + plain(options.output));
   }
   if (saved) return Exit::Done;
-  const std::string objection = verification.result == Different
-                                    ? verification.summary()
-                                    : "the recipe could not be followed exactly, and --strict was given";
+  if (objection.empty()) objection = "the recipe could not be followed exactly, and --strict was given";
   printMessage("graft: ", objection + "\nNo model was written.");
   return Exit::CheckFailed;
 }

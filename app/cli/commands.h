@@ -19,10 +19,10 @@ struct Options {
   std::optional<int> opset;
   std::optional<std::string> verify;
   std::vector<std::string> dims, shapes, inputs;
-  std::optional<double> absolute, relative;
+  std::optional<double> absolute, relative, mostDrift;
   std::string at, scope, screenshot;
-  std::string recipe, report;
-  bool json = false, trace = false, all = false, strict = false;
+  std::string recipe, report, keepInputs;
+  bool json = false, trace = false, all = false, strict = false, requireSame = false;
   RenderOptions picture;
   /// The whole command, after the program's name.
   std::vector<std::string> arguments;

@@ -72,6 +72,8 @@ struct Edit {
   Kind kind = Kind::Rewrite;
   /// For people: the rule, or what else made it.
   std::string rule;
+  /// Its rule comes with Graft, and has been tested on more than this model.
+  bool byBuiltInRule = false;
   bool lossy = false;
   /// For a lossy rule: how far its results may lie from the old ones, if it says so.
   std::optional<double> tolerance;

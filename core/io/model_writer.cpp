@@ -30,7 +30,7 @@ class ModelWriter {
     Writer out;
     std::vector<ValueId> read = fragment.outputs;
     for (const NodeId id : fragment.nodes) {
-      if (!model_[id].isConstant()) out.message(field::graph::node, node(id));
+      if (!model_[id].isConstant()) addNode(out, id);
       append(read, readBy(model_, id));
       for (const NodeId inner : nodesInside(model_, id)) collectInitializers(inner);
     }
@@ -76,7 +76,7 @@ class ModelWriter {
     const Graph& source = model_[id];
     if (source.owner) names_.enter(id, initializers_[id]);
     Writer out;
-    for (const NodeId item : model_.nodesOf(id)) out.message(field::graph::node, node(item));
+    for (const NodeId item : model_.nodesOf(id)) addNode(out, item);
     out.stringIfAny(field::graph::name, source.name);
     for (const ValueId value : initializers_[id]) {
       out.message(field::graph::initializer, tensor(model_[value].initializer, names_[value]));
@@ -139,12 +139,36 @@ class ModelWriter {
     return declaration({id, encodeDeclaration(type)});
   }
 
-  Writer node(NodeId id) {
+  void addNode(Writer& graph, NodeId id) {
+    if (!options_.instrument) {
+      graph.message(field::graph::node, node(id));
+      return;
+    }
+    const auto nameOf = [&](ValueId value) { return value ? std::string(names_[value]) : ""; };
+    Instrumented written{mapped(model_[id].inputs, nameOf), mapped(model_[id].outputs, nameOf)};
+    options_.instrument(id, written);
+    for (const AddedNode& added : written.before) graph.message(field::graph::node, node(added));
+    graph.message(field::graph::node, node(id, &written));
+    for (const AddedNode& added : written.after) graph.message(field::graph::node, node(added));
+  }
+
+  Writer node(const AddedNode& source) {
+    Writer out;
+    for (const std::string& name : source.inputs) out.string(field::node::input, name);
+    for (const std::string& name : source.outputs) out.string(field::node::output, name);
+    out.string(field::node::opType, source.op.type());
+    for (const Attribute& item : source.attributes) out.message(field::node::attribute, attribute(item));
+    return out;
+  }
+
+  Writer node(NodeId id, const Instrumented* written = nullptr) {
     const Node& source = model_[id];
     const auto nameOf = [&](ValueId value) { return value ? std::string_view(names_[value]) : ""; };
     Writer out;
-    for (const ValueId input : source.inputs) out.string(field::node::input, nameOf(input));
-    for (const ValueId output : source.outputs) out.string(field::node::output, nameOf(output));
+    for (size_t i = 0; i < source.inputs.size(); ++i)
+      out.string(field::node::input, written ? written->inputs[i] : nameOf(source.inputs[i]));
+    for (size_t i = 0; i < source.outputs.size(); ++i)
+      out.string(field::node::output, written ? written->outputs[i] : nameOf(source.outputs[i]));
     if (!options_.omitNodeNames) out.stringIfAny(field::node::name, source.name);
     out.string(field::node::opType, source.op.type());
     for (const Attribute& item : source.attributes) out.message(field::node::attribute, attribute(item));

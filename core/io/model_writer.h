@@ -12,6 +12,19 @@ struct ExternalPlace {
   uint64_t offset = 0;
 };
 
+/// A node that is written besides those of the model.
+struct AddedNode {
+  Op op;
+  std::vector<std::string> inputs, outputs;
+  std::vector<Attribute> attributes;
+};
+
+/// The names that a node is written with, and the nodes to write around it.
+struct Instrumented {
+  std::vector<std::string> inputs, outputs;
+  std::vector<AddedNode> before, after;
+};
+
 struct EncodeOptions {
   /// Stores a tensor's data elsewhere and says where, or leaves it to the model file.
   std::function<std::optional<ExternalPlace>(const TensorPtr&)> placeData;
@@ -19,6 +32,8 @@ struct EncodeOptions {
   std::vector<ValueId> extraOutputs;
   /// A runtime refuses two nodes of one name, and needs none.
   bool omitNodeNames = false;
+  /// Is shown each node of a graph with its own names, and may change them and add nodes.
+  std::function<void(NodeId, Instrumented&)> instrument;
 };
 
 /// The model as a ModelProto. Equal models give equal bytes.

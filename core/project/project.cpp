@@ -24,6 +24,16 @@ std::vector<std::string> warningsAt(const Workspace& workspace, size_t position)
   return warnings;
 }
 
+std::string objectionTo(const Verification& verdict, const SaveDemands& demands) {
+  using enum Verification::Result;
+  if (verdict.result == Different) return verdict.summary();
+  if (demands.same && (verdict.result != Same || verdict.rewritesUnchecked > 0))
+    return "the same results were required, but " + verdict.summary();
+  if (demands.mostDrift && verdict.result == Drift && verdict.maxError > *demands.mostDrift)
+    return fmt::format("{}, and {:.2g}% is allowed", verdict.summary(), *demands.mostDrift * 100);
+  return {};
+}
+
 }  // namespace
 
 const ModelOrigin& Project::LazyOrigin::get(const std::stop_token& stop) {
@@ -156,13 +166,14 @@ SaveOutcome Project::checkForSaving(SaveCheck check, const std::stop_token& stop
   } else if (check != SaveCheck::None) {
     outcome.verification = verify(stop, check == SaveCheck::EachRewrite);
   }
+  outcome.objection = objectionTo(outcome.verification, demands_);
   for (const auto& file : model().files) outcome.bytes.before += file->size();
   return outcome;
 }
 
 SaveOutcome Project::save(const Destination& destination, SaveCheck check, const std::stop_token& stop) {
   SaveOutcome outcome = checkForSaving(check, stop);
-  if (outcome.verification.result == Verification::Result::Different) return outcome;
+  if (!outcome.objection.empty()) return outcome;
   outcome.bytes.after = saveModel(model(), destination);
   outcome.saved = true;
   savedState_ = workspace_.state();

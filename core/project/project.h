@@ -32,11 +32,20 @@ struct OpenOptions {
 
 enum class SaveCheck : uint8_t { None, Model, EachRewrite };
 
+/// What a verdict must be for a save, besides not `different`.
+struct SaveDemands {
+  /// It is `same`, and no rewrite is unchecked.
+  bool same = false;
+  /// The largest error that lossy rules may cause.
+  std::optional<double> mostDrift;
+};
+
 struct SaveOutcome {
-  /// False where the check found a difference.
   bool saved = false;
   Verification verification;
   FileSizes bytes;
+  /// Why the verdict forbids saving, if it does.
+  std::string objection;
 };
 
 /// A model with its history, its rules and the data for its checks. It serves one thread, and gives out nothing that
@@ -107,7 +116,8 @@ class Project {
   std::optional<Verification> verdict() const;
   /// Throws where the model could not be saved there. Ask before any long work.
   Destination modelDestination(const Path& path) const;
-  /// Checks the model unless it has its verdict, and saves it unless the results differ.
+  void setSaveDemands(const SaveDemands& demands) { demands_ = demands; }
+  /// Checks the model unless it has its verdict, and saves it unless that is an objection.
   SaveOutcome save(const Destination& destination, SaveCheck check = SaveCheck::Model,
                    const std::stop_token& stop = {});
   /// What save() would find, but nothing is written.
@@ -159,6 +169,7 @@ class Project {
   Workspace workspace_;
   RuleSelection rules_;
   CheckSettings settings_;
+  SaveDemands demands_;
   FilesInUse otherFiles_;
   std::vector<std::string> replayWarnings_;
 

@@ -164,6 +164,7 @@ Edit commit(Model& model, Attempt& match) {
   checkCancellation(*match.plan, match.results);
   Transaction transaction(model, match.rule->name);
   Edit& edit = transaction.edit();
+  edit.byBuiltInRule = match.rule->span.source->builtIn;
   edit.lossy = match.rule->lossy;
   edit.tolerance = match.plan->tolerance;
   edit.site = labelOf(model, match.root);

@@ -25,6 +25,7 @@ namespace {
 Edit commitPass(Model& model, const Rule& rule, Pass& pass, const PassSite& site) {
   Transaction transaction(model, rule.name);
   transaction.edit().site = labelOf(model, site.nodes.back());
+  transaction.edit().byBuiltInRule = true;
   transaction.edit().root = site.nodes.back();
   transaction.edit().matched = site.nodes;
   pass.apply(transaction, site);

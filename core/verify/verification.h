@@ -36,13 +36,19 @@ struct Verification {
   std::string rule, node;
   std::optional<size_t> edit;
 
-  /// "model"; "pieces" where it was run in pieces; "rewrites" or "rewrite_kinds" where each, or one of each kind, was.
+  /// For Different: the inputs that show it. They are the site's where `method` is "rewrites", and else the model's.
+  NamedTensors inputs;
+
+  /// "unchanged"; "model"; "pieces" where it was run in pieces; "rewrites" or "rewrite_kinds" where only sites were.
   std::string method = "model";
   /// The inputs of each run that counted: "x: float 2×3×64×64".
   std::vector<std::string> runs;
   size_t innerValues = 0;
-  /// With each rewrite checked on its own: how many agreed, and how many could not be decided.
+  /// Of the sites that were run on their own: how many agreed, and how many could not be decided.
   size_t rewritesSame = 0, rewritesUndecided = 0;
+  /// How many rewrites no run gave evidence for, and why not for the first.
+  size_t rewritesUnchecked = 0;
+  std::string firstUnchecked;
 
   /// One sentence for people.
   std::string summary() const;

@@ -4,6 +4,7 @@
 #include "app/cli/terminal.h"
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
+#include "core/io/arrays.h"
 #include "core/io/model_writer.h"
 #include "core/report/json.h"
 
@@ -47,6 +48,10 @@ Exit checkAndSave(Project& project, const Options& options, const Outputs& outpu
   if (check != SaveCheck::None && (verification.result == Inconclusive || verification.result == NotChecked))
     warn(warnings.emplace_back(verification.summary()));
 
+  if (!options.keepInputs.empty() && verification.result == Different)
+    saveArrays(mapped(verification.inputs,
+                      [](const NamedTensor& input) { return StoredArray{.name = input.name, .tensor = input.tensor}; }),
+               options.keepInputs);
   if (outputs.report) project.writeRewriteReport(verification, saved ? options.output : "", *outputs.report);
   if (options.json) {
     printLine(applyJson(project.history(), verification, warnings, bytes, saved, replay));

@@ -220,8 +220,18 @@ class CommandLine {
     target->add_option("-o,--output", options_.output, "The .onnx or .onnxtxt file to write.")
         ->required()
         ->type_name("OUT");
-    target->add_option("--verify", options_.verify, "No check; the whole model (default); also each rewrite.")
+    target
+        ->add_option("--verify", options_.verify,
+                     "No check; the model and its kinds of site (default); also every site.")
         ->check(CLI::IsMember({"none", "model", "each"}));
+    target->add_flag("--require-same", options_.requireSame,
+                     "Save only if the verdict is `same`, with no rewrite unchecked.");
+    addTolerance(target, "--max-drift", options_.mostDrift,
+                 "The largest error that lossy rules may cause, as a share of an output's range.");
+    target
+        ->add_option("--keep-inputs", options_.keepInputs,
+                     "Write the inputs that show a difference there, as .npy files.")
+        ->type_name("FOLDER");
     checkOptions(target);
     reportOptions(target);
   }

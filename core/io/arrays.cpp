@@ -5,6 +5,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
+#include "core/io/destination.h"
 #include "core/io/npy.h"
 #include "core/io/tensor_reader.h"
 
@@ -71,6 +72,19 @@ std::vector<StoredArray> loadArrays(const Path& path) {
     return {decodeTensorProto(std::move(bytes), path)};
   } catch (const Error& error) {
     fail("cannot read {}: {}", path.string(), error.what());
+  }
+}
+
+void saveArrays(const std::vector<StoredArray>& arrays, const Path& folder) {
+  if (std::error_code error; !std::filesystem::create_directories(folder, error) && error)
+    throw FileError(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
+  std::vector<std::string> names;
+  for (const StoredArray& array : arrays) {
+    constexpr size_t longest = 200;
+    std::string name = printable(array.name).substr(0, longest);
+    std::ranges::replace(name, '/', '_');
+    while (contains(names, name)) name += '_';
+    Destination(folder / (names.emplace_back(name) + ".npy"), FileKind::InputData, {}).write(encodeNpy(*array.tensor));
   }
 }
 

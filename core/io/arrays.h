@@ -17,4 +17,7 @@ struct StoredArray {
 /// Reads `.npy`, `.npz`, a TensorProto, or a folder of `input_N.pb`, whatever the file is called.
 std::vector<StoredArray> loadArrays(const Path& path);
 
+/// Writes each as `NAME.npy` into a folder, which it makes. A `/` in a name becomes `_`.
+void saveArrays(const std::vector<StoredArray>& arrays, const Path& folder);
+
 }  // namespace graft

@@ -1,5 +1,6 @@
 #include "core/io/npy.h"
 
+#include <array>
 #include <charconv>
 #include <cstring>
 
@@ -18,11 +19,20 @@ std::string_view entry(std::string_view header, std::string_view key, char open,
   return header.substr(start + 1, end - start - 1);
 }
 
+constexpr auto codes = std::to_array<std::pair<std::string_view, DataType>>({{"f2", DataType::Float16},
+                                                                             {"f4", DataType::Float},
+                                                                             {"f8", DataType::Double},
+                                                                             {"b1", DataType::Bool},
+                                                                             {"i1", DataType::Int8},
+                                                                             {"i2", DataType::Int16},
+                                                                             {"i4", DataType::Int32},
+                                                                             {"i8", DataType::Int64},
+                                                                             {"u1", DataType::UInt8},
+                                                                             {"u2", DataType::UInt16},
+                                                                             {"u4", DataType::UInt32},
+                                                                             {"u8", DataType::UInt64}});
+
 DataType elementType(std::string_view description) {
-  static const std::vector<std::pair<std::string_view, DataType>> codes{
-      {"f2", DataType::Float16}, {"f4", DataType::Float},  {"f8", DataType::Double}, {"b1", DataType::Bool},
-      {"i1", DataType::Int8},    {"i2", DataType::Int16},  {"i4", DataType::Int32},  {"i8", DataType::Int64},
-      {"u1", DataType::UInt8},   {"u2", DataType::UInt16}, {"u4", DataType::UInt32}, {"u8", DataType::UInt64}};
   for (const auto& [code, type] : codes) {
     if (description.size() == 3 && description.ends_with(code)) return type;
   }
@@ -54,6 +64,27 @@ std::string fromFortranOrder(const std::string& data, const Sizes& sizes, size_t
 }
 
 }  // namespace
+
+std::string encodeNpy(const Tensor& tensor) {
+  const auto* code = std::ranges::find(codes, tensor.element(), &std::pair<std::string_view, DataType>::second);
+  if (code == codes.end()) fail("NumPy has no {} elements", nameOf(tensor.element()));
+  std::string shape;
+  for (const int64_t size : tensor.sizes()) shape += fmt::format("{}, ", size);
+  std::string header = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}), }}", code->first, shape);
+  // The data starts at a multiple of 64 bytes, of which 10 come before the header.
+  header.append(63 - (10 + header.size()) % 64, ' ').push_back('\n');
+  const std::string lead{'\x93',
+                         'N',
+                         'U',
+                         'M',
+                         'P',
+                         'Y',
+                         '\1',
+                         '\0',
+                         static_cast<char>(header.size() % 256),
+                         static_cast<char>(header.size() / 256)};
+  return lead + header + *tensor.bytes();
+}
 
 TensorPtr decodeNpy(std::string_view bytes) {
   constexpr size_t lengthOffset = 8;

@@ -80,6 +80,7 @@ Json of(const Verification& verification) {
   if (verification.result != NotChecked) json["max_error"] = verification.maxError;
   if (!verification.reason.empty()) json["reason"] = verification.reason;
   if (!verification.rule.empty()) json.update({{"rule", verification.rule}, {"node", verification.node}});
+  json["rewrites_unchecked"] = verification.rewritesUnchecked;
   if (verification.result == NotChecked) return json;
   json.update(
       {{"method", verification.method}, {"runs", verification.runs}, {"inner_values", verification.innerValues}});

@@ -7,12 +7,14 @@
 #include "core/base/text.h"
 #include "core/eval/compute.h"
 #include "core/graph/queries.h"
+#include "core/graph/read_set.h"
 #include "core/io/model_file.h"
 #include "core/ops/traits.h"
-#include "core/verify/check_rewrite.h"
+#include "core/verify/check_sites.h"
 #include "core/verify/compare.h"
 #include "core/verify/inputs.h"
 #include "core/verify/pieces.h"
+#include "core/verify/rounding_noise.h"
 #include "core/verify/timeline.h"
 
 namespace graft {
@@ -24,8 +26,12 @@ std::vector<std::string> outputNames(const Model& model) {
   return mapped(model[Model::mainGraph].outputs, [&](const Declaration& output) { return model[output.value].name; });
 }
 
-bool hasAnyOf(const Model& model, std::initializer_list<std::string_view> types) {
-  return std::ranges::any_of(types, [&](std::string_view type) { return !model.everWith(Op(type)).empty(); });
+bool hasInfiniteConstants(const Model& model) {
+  return std::ranges::any_of(model.nodes(), [&](NodeId id) {
+    return std::ranges::any_of(model[id].inputs, [&](ValueId input) {
+      return input && model[input].constant && !isWeight(*model[input].constant) && hasInfinity(*model[input].constant);
+    });
+  });
 }
 
 bool hasRandomNodes(const Model& model) {
@@ -58,11 +64,17 @@ std::vector<ValueId> innerValues(const Model& model) {
 /// What the original model gives, for others to be held against.
 class Reference {
  public:
-  Reference(const Model& model, const std::vector<ValueId>& inner, const Checker& checker, bool inPieces)
-      : checker_(checker), inPieces_(inPieces), outputs_(outputNames(model)), slack_(model.nodeCount() < 100 ? 1 : 10) {
-    inner_ = mapped(inner, [&](ValueId id) { return model[id].name; });
+  /// Calls its argument with the model as it was when this was made.
+  using WithOriginal = std::function<void(const std::function<void(const Model&)>&)>;
+
+  Reference(const Model& model, std::vector<ValueId> inner, const Checker& checker, Tolerance tolerance)
+      : checker_(checker), tolerance_(tolerance), outputs_(outputNames(model)) {
+    tolerance_.slack = model.nodeCount() < 100 ? 1 : 10;
     try {
-      const Runner run = runnerFor(model, inner);
+      inner.resize(std::min(inner.size(), mostValuesOfRun(model)));
+      innerIds_ = std::move(inner);
+      inner_ = mapped(innerIds_, [&](ValueId id) { return model[id].name; });
+      const Runner run = runnerFor(model, innerIds_);
       runOriginal(model, run);
       if (hasRandomNodes(model)) dropRandomValues(run);
     } catch (const Error& error) {
@@ -70,32 +82,57 @@ class Reference {
     }
   }
 
+  /// Without it, rounding excuses no difference.
+  void allowNoise(WithOriginal withOriginal) { withOriginal_ = std::move(withOriginal); }
+
+  /// What the original's inputs and those of `values` that it has hold in its first run.
+  RealValues realValues(const Model& model, std::vector<ValueId> values) {
+    if (feeds_.empty() || values.empty()) return {};
+    sortUnique(values);
+    std::erase_if(values, [&](ValueId id) {
+      return !model[id].isDefined() || model[id].constant || model[id].graph != Model::mainGraph;
+    });
+    std::vector<ValueId> inner = values;
+    std::erase_if(inner, [&](ValueId id) { return !model[id].producer || model[id].isOutput(); });
+    inner.resize(std::min(inner.size(), mostValuesOfRun(model) * feeds_.size()));
+    NamedTensors known = inner.empty() ? results_[0].outputs : runnerFor(model, inner)({feeds_[0]})[0].outputs;
+    append(known, feeds_[0]);
+    RealValues real;
+    for (const ValueId id : values) {
+      if (const NamedTensor* found = findNamed(known, model[id].name)) real[id] = found->tensor;
+    }
+    return real;
+  }
+
   /// `inner` are values of `model`; those that the reference has under the same name are compared too.
   /// Unless `innerDecide`, they only speak where the outputs say nothing.
-  Verification judge(const Model& model, const std::vector<ValueId>& inner, bool innerDecide) {
+  Verification judge(const Model& model, std::vector<ValueId> inner, bool innerDecide) {
     if (feeds_.empty()) return {.reason = problem_};
     if (model.opset() > runtimeOpset)
       return {.reason = fmt::format("ONNX Runtime runs no opset above {}", runtimeOpset)};
+    std::erase_if(inner, [&](ValueId id) { return !contains(inner_, model[id].name); });
+    const std::vector<std::string> shared = mapped(inner, [&](ValueId id) { return model[id].name; });
     const std::vector<RunResult> found = runnerFor(model, inner)(feeds_);
     Verification verdict{
-        .result = Result::Different, .method = inPieces_ ? "pieces" : "model", .runs = mapped(feeds_, describeFeed)};
-    Comparison outer(checker_.settings, slack_);
-    Comparison within(checker_.settings, slack_);
-    std::vector<std::string> shared = mapped(inner, [&](ValueId id) { return model[id].name; });
-    std::erase_if(shared, [&](const std::string& name) { return !contains(inner_, name); });
+        .result = Result::Different, .method = ranInPieces_ ? "pieces" : "model", .runs = mapped(feeds_, describeFeed)};
+    Comparison outer(checker_.settings, tolerance_);
+    Comparison within(checker_.settings, {.slack = tolerance_.slack});
     for (size_t i = 0; i < feeds_.size(); ++i) {
-      roundingMayExplain_ = false;
+      differsInDegree_ = false;
       if (!found[i].error.empty()) {
         verdict.reason = "the result cannot be run: " + found[i].error;
+        verdict.inputs = feeds_[i];
         return verdict;
       }
-      for (const std::string& name : outputs_) outer.add(name, results_[i], found[i]);
-      for (const std::string& name : shared) within.add(name, results_[i], found[i]);
+      const NoisyRuns noisy = [this, i]() -> const std::vector<RunResult>& { return noisyResults(i); };
+      for (const std::string& name : outputs_) outer.add(name, results_[i], found[i], noisy);
+      for (const std::string& name : shared) within.add(name, results_[i], found[i], innerDecide ? noisy : NoisyRuns());
+      if (verdict.inputs.empty() && (!outer.agrees() || (innerDecide && !within.agrees()))) verdict.inputs = feeds_[i];
     }
     const bool innerCount = innerDecide || !outer.isInformative();
     verdict.maxError = outer.isInformative() ? outer.maxError() : std::max(outer.maxError(), within.maxError());
     verdict.innerValues = innerCount ? shared.size() : 0;
-    roundingMayExplain_ = !outer.differsInKind() && !within.differsInKind();
+    differsInDegree_ = !outer.differsInKind() && !within.differsInKind();
     if (!outer.agrees() || (innerDecide && !within.agrees())) {
       verdict.reason = outer.agrees() ? "the inner value " + within.difference() : outer.difference();
     } else if (outer.isInformative() || (within.isInformative() && within.agrees())) {
@@ -110,26 +147,54 @@ class Reference {
     return verdict;
   }
 
-  /// Whether the last difference was only one of degree.
-  bool roundingMayExplain() const { return roundingMayExplain_; }
+  /// Whether the last difference left types, shapes and what is finite as they were.
+  bool differsInDegree() const { return differsInDegree_; }
 
  private:
   using Runner = std::function<std::vector<RunResult>(const std::vector<NamedTensors>&)>;
 
+  /// How many inner values a run may give. Each is taken to be several times as large as the inputs.
+  size_t mostValuesOfRun(const Model& model) const {
+    constexpr uint64_t mostBytes = 8U << 20U;
+    uint64_t bytes = 1;
+    for (const NamedTensor& input : distinctFeed(model, checker_.settings, 0)) bytes += input.tensor->byteSize();
+    return mostBytes / bytes;
+  }
+
   /// It serves until the model changes, or another one is made.
-  Runner runnerFor(const Model& model, const std::vector<ValueId>& inner) const {
-    if (inPieces_)
-      return [&](const std::vector<NamedTensors>& feeds) { return runInPieces(model, inner, feeds, checker_); };
-    const Path file = folder_.path() / "model.onnx";
-    saveForRunning(
-        [&](EncodeOptions options) {
-          options.extraOutputs = inner;
-          return encodeModel(model, options);
-        },
-        file);
-    return [this, file](const std::vector<NamedTensors>& feeds) {
-      return checker_.runtime.run(file, feeds, checker_.stop);
+  Runner runnerFor(const Model& model, const std::vector<ValueId>& inner, bool isNoisy = false) {
+    EncodeOptions wanted{.extraOutputs = inner};
+    if (isNoisy) wanted.instrument = roundingNoise(model);
+    return [this, &model, wanted, isSaved = false](const std::vector<NamedTensors>& feeds) mutable {
+      if (model.nodeCount() > largestQuickRun && !isSaved) {
+        std::vector<RunResult> results = runInPieces(model, wanted, feeds, checker_);
+        const bool ran = std::ranges::any_of(results, [](const RunResult& run) { return run.error.empty(); });
+        ranInPieces_ |= ran;
+        if (ran || model.nodeCount() > largestModelRun) return results;
+      }
+      const auto file = [&] { return folder_->path() / "model.onnx"; };
+      if (!std::exchange(isSaved, true)) {
+        folder_.emplace();  // The last copy of the weights goes before the next is written.
+        saveForRunning(
+            [&](EncodeOptions options) {
+              options.extraOutputs = wanted.extraOutputs;
+              options.instrument = wanted.instrument;
+              return encodeModel(model, options);
+            },
+            file());
+      }
+      return checker_.runtime.run(file(), feeds, checker_.stop);
     };
+  }
+
+  const std::vector<RunResult>& noisyResults(size_t feed) {
+    const auto [entry, isNew] = noisy_.try_emplace(feed);
+    if (isNew && withOriginal_) {
+      withOriginal_([&, &results = entry->second](const Model& model) {
+        results = runnerFor(model, innerIds_, true)(std::vector(noisyRuns, feeds_[feed]));
+      });
+    }
+    return entry->second;
   }
 
   /// A feed that fails is tried again with other sizes: each branch of an If may need its own.
@@ -139,10 +204,16 @@ class Reference {
     for (int round = 0; round < feedRounds; ++round) {
       const std::vector<NamedTensors> all = modelFeeds(model, checker_.settings, round);
       for (size_t i = 0; round == 0 && i < all.size(); ++i) open.push_back(i);
+      if (open.empty()) break;
       std::vector<size_t> fresh = open;
       std::erase_if(fresh, [&](size_t i) { return !tried.insert(std::to_string(i) + describeFeed(all[i])).second; });
       if (fresh.empty()) continue;
-      std::vector<RunResult> results = run(mapped(fresh, [&](size_t i) { return all[i]; }));
+      std::vector<NamedTensors> feeds = mapped(fresh, [&](size_t i) { return all[i]; });
+      // It has one chance, in the first round whose sizes suit the model.
+      if (NamedTensors distinct = distinctFeed(model, checker_.settings, round);
+          feeds_.empty() && describeFeed(distinct) != describeFeed(all.back()))
+        feeds.push_back(std::move(distinct));
+      std::vector<RunResult> results = run(feeds);
       for (size_t k = 0; k < fresh.size(); ++k) {
         const NamedTensors& feed = all[fresh[k]];
         if (results[k].error.empty()) {
@@ -154,6 +225,10 @@ class Reference {
                                  results[k].error);
         }
       }
+      if (feeds.size() > fresh.size() && results.back().error.empty()) {
+        feeds_.push_back(std::move(feeds.back()));
+        results_.push_back(std::move(results.back()));
+      }
     }
   }
 
@@ -164,7 +239,7 @@ class Reference {
     for (int i = 0; i < repeats; ++i) append(again, feeds_);
     const std::vector<RunResult> results = run(again);
     const auto varies = [&](const std::string& name) {
-      Comparison comparison(checker_.settings, 1);
+      Comparison comparison(checker_.settings, {});
       for (size_t i = 0; i < results.size(); ++i) comparison.add(name, results_[i % results_.size()], results[i]);
       return !comparison.agrees();
     };
@@ -173,14 +248,17 @@ class Reference {
   }
 
   const Checker& checker_;
-  bool inPieces_;
-  TemporaryFolder folder_;
+  Tolerance tolerance_;
+  WithOriginal withOriginal_;
+  std::optional<TemporaryFolder> folder_;
   std::vector<std::string> outputs_, inner_;
-  double slack_;
+  std::vector<ValueId> innerIds_;
   std::vector<NamedTensors> feeds_;
   std::vector<RunResult> results_;
   std::string problem_;
-  bool roundingMayExplain_ = false;
+  /// By feed.
+  std::map<size_t, std::vector<RunResult>> noisy_;
+  bool ranInPieces_ = false, differsInDegree_ = false;
 };
 
 /// Inner values that exist both before and after, and mean the same: mostly those that a rewrite replaced.
@@ -201,44 +279,52 @@ std::vector<ValueId> witnesses(Model& model, std::span<Edit* const> edits) {
   return sample;
 }
 
-Verification checkWhole(Model& model, std::span<Edit* const> edits, const Checker& checker, bool inPieces) {
+/// What the sites of the user's rules read.
+std::vector<ValueId> inputsOfUsersSites(const Model& model, std::span<Edit* const> edits) {
+  std::vector<ValueId> values;
+  for (const Edit* edit : edits) {
+    for (const NodeId id : edit->byBuiltInRule ? std::span<const NodeId>() : edit->matched) {
+      std::ranges::copy_if(model[id].inputs, std::back_inserter(values),
+                           [&](ValueId input) { return input && !contains(edit->matched, model[input].producer); });
+    }
+  }
+  return values;
+}
+
+Verification checkWhole(Model& model, std::span<Edit* const> edits, const Checker& checker, RealValues& real) {
   const std::vector<ValueId> inner = witnesses(model, edits);
   Timeline timeline(model, edits);
   timeline.goTo(0);
-  Reference reference(model, inner, checker, inPieces);
+  Reference reference(model, inner, checker, {});
+  real = reference.realValues(model, inputsOfUsersSites(model, edits));
+  const bool lossy = std::ranges::any_of(edits, &Edit::lossy);
+  if (!lossy) {
+    reference.allowNoise([&](const auto& use) {
+      timeline.goTo(0);
+      use(model);
+    });
+  }
   const auto judgeAfter = [&](size_t count) {
     timeline.goTo(count);
     return reference.judge(model, inner, true);
   };
   Verification verdict = judgeAfter(edits.size());
   if (verdict.result != Result::Different) return verdict;
-
-  // A step function turns a rounding error into a whole step. Then, and for lossy rules, only the sites can tell.
-  const bool lossy = std::ranges::any_of(edits, &Edit::lossy);
-  const bool hasSteps = hasAnyOf(model, {"QuantizeLinear", "DynamicQuantizeLinear", "Round", "Floor", "Ceil", "ArgMax",
-                                         "ArgMin", "TopK", "NonMaxSuppression"});
-  if (reference.roundingMayExplain() && (lossy || hasSteps)) {
-    Verification each = checkEachRewrite(model, edits, checker, inPieces);
-    if (each.result == Result::Different) return each;
-    if (lossy || each.result == Result::Same) {
-      verdict.result = lossy ? Result::Drift : Result::Inconclusive;
-      verdict.rewritesSame = each.rewritesSame;
-      verdict.rewritesUndecided = each.rewritesUndecided;
-      if (!lossy)
-        verdict.reason +=
-            fmt::format(", but {} agrees on its own, and the model rounds or ranks, which magnifies the last digit",
-                        inPieces ? "one rewrite of each kind" : "each rewrite");
-      return verdict;
-    }
+  if (lossy && reference.differsInDegree()) {
+    // The sites will tell whether it is more than the rules allow.
+    verdict.result = Result::Drift;
+    return verdict;
   }
   size_t good = 0;
   size_t bad = edits.size();
   while (bad - good > 1) {
     const size_t middle = (good + bad) / 2;
     Verification trial = judgeAfter(middle);
-    const bool differs = trial.result == Result::Different && !(lossy && reference.roundingMayExplain());
+    const bool differs = trial.result == Result::Different && !(lossy && reference.differsInDegree());
     (differs ? bad : good) = middle;
-    if (differs) verdict.reason = std::move(trial.reason);
+    if (!differs) continue;
+    verdict.reason = std::move(trial.reason);
+    verdict.inputs = std::move(trial.inputs);
   }
   if (bad > 0) {
     verdict.edit = bad - 1;
@@ -269,25 +355,22 @@ std::string interfaceDifference(const Model& a, const Model& b) {
 
 Verification checkEdits(Model& model, std::span<Edit* const> edits, const Checker& checker, bool alsoEach) {
   if (edits.empty()) return {.result = Result::Same, .method = "unchanged"};
-  size_t largest = model.nodeCount();
-  for (const Edit* edit : edits) {
-    const auto isCounted = [&](NodeId id) { return !model[id].isConstant(); };
-    largest += std::max<ptrdiff_t>(
-        std::ranges::count_if(edit->removed, isCounted) - std::ranges::count_if(edit->added, isCounted), 0);
+  SiteChoice choice{.each = alsoEach};
+  Verification whole = checkWhole(model, edits, checker, choice.real);
+  if (whole.result == Result::Different && !alsoEach) return whole;
+  choice.isModelSame = whole.result == Result::Same || whole.result == Result::Drift;
+  const Verification sites = checkSites(model, edits, checker, choice);
+  if (sites.result == Result::Different) return sites;
+  if (whole.result == Result::NotChecked && model.nodeCount() > largestQuickRun && sites.result != Result::NotChecked)
+    return sites;
+  whole.rewritesSame = sites.rewritesSame;
+  whole.rewritesUndecided = sites.rewritesUndecided;
+  whole.rewritesUnchecked = sites.rewritesUnchecked;
+  whole.firstUnchecked = sites.firstUnchecked;
+  if (whole.result == Result::Same && sites.result == Result::Inconclusive) {
+    whole.result = Result::Inconclusive;
+    whole.reason = "the outputs agree, but " + sites.reason;
   }
-  const bool inPieces = largest > largestModelRun;
-  if (!alsoEach) {
-    Verification whole = checkWhole(model, edits, checker, inPieces);
-    if (!inPieces || whole.result != Result::NotChecked) return whole;
-    Verification kinds = checkEachRewrite(model, edits, checker, true);
-    return kinds.result == Result::NotChecked ? whole : kinds;
-  }
-  Verification each = checkEachRewrite(model, edits, checker);
-  if (each.result == Result::Different) return each;
-  Verification whole = checkWhole(model, edits, checker, inPieces);
-  if (inPieces && whole.result == Result::NotChecked) return each;
-  whole.rewritesSame = each.rewritesSame;
-  whole.rewritesUndecided = each.rewritesUndecided;
   return whole;
 }
 
@@ -305,8 +388,16 @@ Verification checkModels(const Model& original, const Model& other, const Checke
   std::vector<ValueId> ours = innerValues(original);
   std::erase_if(ours, [&](ValueId id) { return !theirs.contains(original[id].name); });
   ours = evenlySpaced(ours);
-  return Reference(original, ours, checker, std::max(original.nodeCount(), other.nodeCount()) > largestModelRun)
-      .judge(other, mapped(ours, [&](ValueId id) { return theirs.at(original[id].name); }), byGraft);
+  // No site is known here, so the outputs alone must show a small fault beside a large number.
+  const auto approximates = [](const Model& model) {
+    return std::ranges::any_of(model.nodes(), [&](NodeId id) { return isApproximated(model[id].op); });
+  };
+  Reference reference(original, ours, checker,
+                      {.isStrict = true,
+                       .hasApproximations = approximates(original) || approximates(other),
+                       .infinitiesCount = hasInfiniteConstants(original)});
+  reference.allowNoise([&](const auto& use) { use(original); });
+  return reference.judge(other, mapped(ours, [&](ValueId id) { return theirs.at(original[id].name); }), byGraft);
 }
 
 std::vector<std::string> inputsLeftUnused(Model& model, std::span<Edit* const> edits) {

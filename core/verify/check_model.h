@@ -6,8 +6,8 @@
 namespace graft {
 
 /// Runs the model before and after `edits`, all of which have been made, and on a difference finds the first guilty
-/// one. A huge model is run in pieces; where that fails, one rewrite of each kind is checked instead. With `alsoEach`,
-/// every rewrite is checked on its own too. The model is as it was afterwards.
+/// one. Then checks their sites: each of a user's rules, and of built-in ones one of each kind, or with `alsoEach` all.
+/// The model is as it was afterwards.
 Verification checkEdits(Model& model, std::span<Edit* const> edits, const Checker& checker, bool alsoEach = false);
 
 /// Runs two models that have the same inputs and outputs.

@@ -1,18 +1,15 @@
 #include "core/verify/check_rewrite.h"
 
 #include <cmath>
-#include <set>
-#include <unordered_set>
+#include <limits>
 
 #include "core/base/algorithm.h"
-#include "core/base/cancel.h"
 #include "core/base/output_file.h"
-#include "core/base/text.h"
-#include "core/graph/queries.h"
 #include "core/io/model_file.h"
-#include "core/ops/runtime_schemas.h"
 #include "core/verify/compare.h"
 #include "core/verify/inputs.h"
+#include "core/verify/rounding_noise.h"
+#include "core/verify/site_fragment.h"
 #include "core/verify/timeline.h"
 
 namespace graft {
@@ -20,200 +17,232 @@ namespace {
 
 using Result = Verification::Result;
 
-/// Whether its rule changes results on purpose, and does not say by how much.
-bool isUnbounded(const Edit& edit) { return edit.lossy && !edit.tolerance; }
+bool hasSubnormal(const Tensor& tensor) {
+  if (!isFloat(tensor.element()) || !isPlain(tensor.element())) return false;
+  const double smallest = tensor.element() == DataType::Float16  ? 6.1e-5
+                          : tensor.element() == DataType::Double ? std::numeric_limits<double>::min()
+                                                                 : std::numeric_limits<float>::min();
+  // In 16 bits, any large tensor has a few.
+  const auto count =
+      std::ranges::count_if(tensor.numbers(), [&](double x) { return x != 0 && std::abs(x) < smallest; });
+  return count > (tensor.element() == DataType::Float16 ? tensor.count() / 2 : 0);
+}
 
-/// One side of a rewrite, cut out while the model is in that state.
-struct Side {
-  Fragment fragment;
-  Path file;
-  /// For each replaced value: its name, and its tensor if it is a constant.
-  NamedTensors results;
-  std::vector<double> landmarks;
+/// It keeps the model before the edit while it lives.
+class SiteCheck {
+ public:
+  SiteCheck(Model& model, Edit& edit, const Checker& checker)
+      : model_(model), edit_(edit), edits_{&edit}, timeline_(model, edits_), checker_(checker) {}
+
+  Verification run(const RealValues& real) {
+    if (!cutOutBoth()) return {.reason = "nothing reads its results"};
+    const auto isIn = [&](const SiteFragment& side) {
+      return std::ranges::any_of(side.fragment.nodes, [&](NodeId id) { return isApproximated(model_[id].op); });
+    };
+    const auto isInfinite = [](const TensorPtr& tensor) { return hasInfinity(*tensor); };
+    tolerance_ = {.allowance = edit_.tolerance.value_or(0),
+                  .isStrict = !edit_.byBuiltInRule && !edit_.lossy,
+                  .hasApproximations = isIn(before_) || isIn(after_),
+                  .infinitiesCount = std::ranges::any_of(before_.constants, isInfinite)};
+    Comparison comparison(checker_.settings, tolerance_);
+    if (std::ranges::all_of(inputIds_, [&](ValueId id) { return real.contains(id); }) && !inputIds_.empty())
+      compare({mapped(inputIds_, [&](ValueId id) { return NamedTensor{model_[id].name, real.at(id)}; })}, comparison);
+    const Hardness hardness = edit_.lossy ? Hardness::Usual : edit_.byBuiltInRule ? Hardness::Moderate : Hardness::Full;
+    const size_t realRuns = verdict_.runs.size();
+    const auto failure = failureOf([&] {
+      for (int round = 0; round < 2 && verdict_.runs.size() == realRuns && !differs(comparison); ++round)
+        compare(siteFeeds(inputs_, traits_, hardness, checker_.settings, round), comparison);
+    });
+    if (failure && verdict_.runs.empty()) verdict_.reason = *failure;
+    return conclude(comparison);
+  }
+
+ private:
+  bool differs(const Comparison& comparison) const {
+    return verdict_.result == Result::Different || !comparison.agrees();
+  }
+  Path file(const char* name) const { return folder_.path() / name; }
+
+  void save(const Fragment& fragment, const char* name, bool isNoisy = false) const {
+    if (fragment.outputs.empty()) return;
+    saveForRunning(
+        [&](EncodeOptions options) {
+          if (isNoisy) options.instrument = roundingNoise(model_);
+          return encodeFragment(model_, fragment, options);
+        },
+        file(name));
+  }
+
+  std::vector<RunResult> run(const Fragment& fragment, const char* name, const std::vector<NamedTensors>& feeds) const {
+    return fragment.outputs.empty() || feeds.empty() ? std::vector<RunResult>(feeds.size())
+                                                     : checker_.runtime.run(file(name), feeds, checker_.stop);
+  }
+
+  bool cutOutBoth() {
+    std::vector<Replaced> pairs = edit_.replaced;
+    timeline_.goTo(0);
+    std::erase_if(pairs, [&](const Replaced& pair) { return !model_[pair.before].isDefined(); });
+    timeline_.goTo(1);
+    std::erase_if(pairs, [&](const Replaced& pair) { return !model_[pair.after].isDefined(); });
+    if (pairs.empty()) return false;
+    // A constant or a shape has only one right answer, so it need not vary.
+    isFixed_ = std::ranges::all_of(edit_.replaced, [&](const Replaced& pair) {
+      return model_[pair.after].constant || model_[pair.after].facts.elements;
+    });
+    std::unordered_set<NodeId> region;
+    for (const auto* nodes : {&edit_.matched, &edit_.removed, &edit_.added})
+      region.insert(nodes->begin(), nodes->end());
+    after_ = cutOut(model_, region, mapped(pairs, &Replaced::after));
+    save(after_.fragment, "after.onnx");
+    std::unordered_map<ValueId, InputHints> hints;
+    for (const ValueId id : after_.fragment.inputs) addHints(hints[id], model_, id);
+    addTraits(traits_, model_, after_);
+
+    timeline_.goTo(0);
+    before_ = cutOut(model_, region, mapped(pairs, &Replaced::before));
+    save(before_.fragment, "before.onnx");
+    addTraits(traits_, model_, before_);
+    listInputs();
+    for (const ValueId id : inputIds_) {
+      addHints(hints[id], model_, id);
+      inputs_.push_back({&model_[id], hints[id], rangeOf(model_, id)});
+    }
+    return true;
+  }
+
+  void listInputs() {
+    inputIds_ = before_.fragment.inputs;
+    // To keep an output's name, a node outside the site may have been given another output.
+    for (const ValueId input : after_.fragment.inputs) {
+      const auto isRename = [&](const Replaced& pair) {
+        return pair.after == input && pair.before != input && contains(before_.fragment.inputs, pair.before);
+      };
+      const auto found = std::ranges::find_if(edit_.replaced, isRename);
+      if (found != edit_.replaced.end() && !contains(inputIds_, input)) {
+        renamed_.push_back(*found);
+      } else {
+        addOnce(inputIds_, input);
+      }
+    }
+  }
+
+  void compare(std::vector<NamedTensors> feeds, Comparison& comparison) {
+    std::vector<RunResult> wanted = run(before_.fragment, "before.onnx", feeds);
+    // What the original refuses, a kernel of the replacement may take on trust.
+    for (size_t i = feeds.size(); i-- > 0;) {
+      if (wanted[i].error.empty()) continue;
+      verdict_.reason = "the site cannot be run: " + wanted[i].error;
+      feeds.erase(feeds.begin() + static_cast<ptrdiff_t>(i));
+      wanted.erase(wanted.begin() + static_cast<ptrdiff_t>(i));
+    }
+    for (NamedTensors& feed : feeds) {
+      for (const Replaced& pair : renamed_)
+        feed.push_back({model_[pair.after].name, findNamed(feed, model_[pair.before].name)->tensor});
+    }
+    const std::vector<RunResult> found = run(after_.fragment, "after.onnx", feeds);
+    for (size_t i = 0; i < feeds.size() && !differs(comparison); ++i) {
+      if (!found[i].error.empty()) {
+        verdict_.result = Result::Different;
+        verdict_.reason = "the replacement cannot be run: " + found[i].error;
+      } else if (Comparison next = compared(comparison, feeds[i], wanted[i], found[i]);
+                 next.agrees() || isExactInside(feeds[i])) {
+        comparison = std::move(next);
+        verdict_.runs.push_back(describeFeed(feeds[i]));
+      }
+      if (differs(comparison)) verdict_.inputs = feeds[i];
+    }
+  }
+
+  Comparison compared(Comparison comparison, const NamedTensors& feed, const RunResult& wanted,
+                      const RunResult& found) {
+    std::optional<std::vector<RunResult>> noisy;
+    const auto noisyRunsOf = [&]() -> const std::vector<RunResult>& {
+      if (!std::exchange(hasNoisyFile_, true)) save(before_.fragment, "noisy.onnx", true);
+      if (!noisy) noisy = run(before_.fragment, "noisy.onnx", std::vector(noisyRuns, feed));
+      return *noisy;
+    };
+    for (size_t k = 0; k < before_.results.size(); ++k) {
+      if (const TensorPtr tensor = before_.result(k, wanted, feed))
+        comparison.add(before_.results[k].name, tensor, after_.result(k, found, feed), noisyRunsOf);
+    }
+    return comparison;
+  }
+
+  /// False where the original overflows or underflows on its way, after which even a finite result means nothing.
+  bool isExactInside(const NamedTensors& feed) const {
+    Fragment inside = before_.fragment;
+    inside.outputs.clear();
+    for (const NodeId id : inside.nodes) {
+      for (const ValueId output : model_[id].outputs) {
+        if (output && isFloat(model_[output].facts.type.element) && !contains(before_.fragment.outputs, output))
+          inside.outputs.push_back(output);
+      }
+    }
+    save(inside, "inside.onnx");
+    const bool isGivenInfinity = tolerance_.infinitiesCount || std::ranges::any_of(feed, [](const NamedTensor& input) {
+                                   return hasInfinity(*input.tensor);
+                                 });
+    return std::ranges::none_of(run(inside, "inside.onnx", {feed})[0].outputs, [&](const NamedTensor& value) {
+      return (!isGivenInfinity && hasInfinity(*value.tensor)) || hasSubnormal(*value.tensor);
+    });
+  }
+
+  Verification conclude(const Comparison& comparison) {
+    if (verdict_.result == Result::Different || verdict_.runs.empty()) return std::move(verdict_);
+    verdict_.maxError = comparison.maxError();
+    if (!comparison.agrees()) {
+      verdict_.result = edit_.lossy && !edit_.tolerance ? Result::Drift : Result::Different;
+      verdict_.reason = comparison.difference() +
+                        (edit_.tolerance ? fmt::format(", and the rule allows {:.6g}", *edit_.tolerance) : "");
+    } else if (comparison.isInformative() || isFixed_) {
+      verdict_.result = Result::Same;
+      verdict_.reason.clear();
+    } else {
+      verdict_.result = Result::Inconclusive;
+      verdict_.reason = "the site's results are constant or not numbers on all inputs tried";
+    }
+    return std::move(verdict_);
+  }
+
+  const Model& model_;
+  const Edit& edit_;
+  std::array<Edit*, 1> edits_;
+  Timeline timeline_;
+  const Checker& checker_;
+  TemporaryFolder folder_;
+
+  SiteFragment before_, after_;
+  SiteTraits traits_;
+  std::vector<ValueId> inputIds_;
+  std::vector<SiteInput> inputs_;
+  std::vector<Replaced> renamed_;
+  Tolerance tolerance_;
+  bool isFixed_ = false, hasNoisyFile_ = false;
+  Verification verdict_;
 };
 
-/// Adds the nodes that count out a value from sizes alone, such as a Range and a Reshape. False if it needs more.
-bool addCounting(const Model& model, ValueId id, std::vector<NodeId>& nodes) {
-  constexpr size_t mostNodes = 8;
-  const Value& value = model[id];
-  if (value.constant || value.facts.elements) return true;
-  if (!value.producer || !isInteger(value.facts.type.element) || nodes.size() == mostNodes) return false;
-  nodes.push_back(value.producer);
-  return std::ranges::all_of(readBy(model, value.producer),
-                             [&](ValueId input) { return addCounting(model, input, nodes); });
-}
-
-/// ONNX Runtime's own kernels trust their positions and lengths, and read out of bounds on made-up ones.
-void includeCounting(const Model& model, std::unordered_set<NodeId>& region) {
-  for (const NodeId id : std::vector(region.begin(), region.end())) {
-    if (!model[id].alive || model[id].op.domain() != runtimeDomain) continue;
-    for (const ValueId input : model[id].inputs) {
-      if (std::vector<NodeId> nodes; input && addCounting(model, input, nodes))
-        region.insert(nodes.begin(), nodes.end());
-    }
+/// ", where x is [100, 0, -70]". Of a longer tensor, its type.
+std::string wordsFor(const NamedTensors& feed) {
+  constexpr int64_t mostShown = 8;
+  std::string words;
+  for (const auto& [name, tensor] : std::span(feed).first(std::min<size_t>(feed.size(), 3))) {
+    const std::string type = typeText(tensor->type());
+    words += fmt::format("{} {} is {}", words.empty() ? ", where" : " and", name,
+                         tensor->count() <= mostShown && tensor->count() > 0 ? tensor->text(mostShown) : type);
   }
-}
-
-Side cutOut(const Model& model, const std::unordered_set<NodeId>& region, const std::vector<ValueId>& results,
-            Path file) {
-  Side side{{model[results[0]].graph}, std::move(file)};
-  Fragment& fragment = side.fragment;
-  std::unordered_set<ValueId> seen;
-  std::unordered_set<NodeId> taken;
-  for (std::vector<ValueId> pending = results; !pending.empty();) {
-    const ValueId id = pending.back();
-    pending.pop_back();
-    const Value& value = model[id];
-    if (!seen.insert(id).second) continue;
-    if (value.constant) {
-      constexpr double largestLandmark = 1e3;
-      const bool isNumber =
-          value.constant->count() == 1 && isFloat(value.constant->element()) && isPlain(value.constant->element());
-      if (isNumber && std::abs(value.constant->number(0)) <= largestLandmark)
-        side.landmarks.push_back(value.constant->number(0));
-    } else if (!region.contains(value.producer)) {
-      fragment.inputs.push_back(id);
-    } else if (taken.insert(value.producer).second) {
-      fragment.nodes.push_back(value.producer);
-      append(pending, readBy(model, value.producer));
-    }
-  }
-  for (const NodeId id : fragment.nodes) {
-    for (const Attribute& attribute : model[id].attributes) {
-      if (const auto* number = attribute.get<float>(); number && std::abs(*number) <= 1e3)
-        side.landmarks.push_back(*number);
-    }
-  }
-  // Outer graphs have lower ids, so their nodes come first.
-  model.sortNodes(fragment.nodes);
-  for (const ValueId id : results) {
-    side.results.push_back({model[id].name, model[id].constant});
-    if (!model[id].constant && !contains(fragment.inputs, id)) addOnce(fragment.outputs, id);
-  }
-  if (!fragment.outputs.empty())
-    saveForRunning([&](const EncodeOptions& options) { return encodeFragment(model, fragment, options); }, side.file);
-  return side;
-}
-
-std::vector<RunResult> run(const Side& side, const std::vector<NamedTensors>& feeds, const Checker& checker) {
-  return side.fragment.outputs.empty() ? std::vector<RunResult>(feeds.size())
-                                       : checker.runtime.run(side.file, feeds, checker.stop);
-}
-
-TensorPtr resultOf(const NamedTensor& result, const RunResult& run, const NamedTensors& feed) {
-  if (result.tensor) return result.tensor;
-  const NamedTensor* found = findNamed(run.outputs, result.name);
-  if (!found) found = findNamed(feed, result.name);
-  return found ? found->tensor : nullptr;
-}
-
-Verification compareSides(const Model& model, const Edit& edit, const Side& before, const Side& after,
-                          const Checker& checker) {
-  std::vector<ValueId> inputs = before.fragment.inputs;
-  // To keep an output's name, a node outside the site may have been given another output.
-  std::vector<Replaced> renamed;
-  for (const ValueId input : after.fragment.inputs) {
-    const auto isRename = [&](const Replaced& pair) {
-      return pair.after == input && pair.before != input && contains(before.fragment.inputs, pair.before);
-    };
-    const auto found = std::ranges::find_if(edit.replaced, isRename);
-    if (found != edit.replaced.end() && !contains(inputs, input)) {
-      renamed.push_back(*found);
-    } else {
-      addOnce(inputs, input);
-    }
-  }
-  std::vector<double> landmarks = before.landmarks;
-  append(landmarks, after.landmarks);
-  landmarks.push_back(0);
-  sortUnique(landmarks);
-
-  Verification verdict{.method = "rewrites"};
-  Comparison comparison(checker.settings, 1, edit.tolerance.value_or(0));
-  for (int round = 0; round < 2 && verdict.runs.empty(); ++round) {
-    std::vector<NamedTensors> feeds = siteFeeds(model, inputs, landmarks, checker.settings, round);
-    for (NamedTensors& feed : feeds) {
-      for (const Replaced& pair : renamed)
-        feed.push_back({model[pair.after].name, findNamed(feed, model[pair.before].name)->tensor});
-    }
-    const std::vector<RunResult> wanted = run(before, feeds, checker);
-    const std::vector<RunResult> found = run(after, feeds, checker);
-    for (size_t i = 0; i < feeds.size(); ++i) {
-      if (!wanted[i].error.empty()) {
-        verdict.reason = "the site cannot be run: " + wanted[i].error;
-        continue;
-      }
-      if (!found[i].error.empty())
-        return {.result = Result::Different, .reason = "the replacement cannot be run: " + found[i].error};
-      verdict.runs.push_back(describeFeed(feeds[i]));
-      for (size_t k = 0; k < before.results.size(); ++k) {
-        if (const TensorPtr tensor = resultOf(before.results[k], wanted[i], feeds[i])) {
-          comparison.add(before.results[k].name, tensor, resultOf(after.results[k], found[i], feeds[i]));
-        }
-      }
-    }
-  }
-  if (verdict.runs.empty()) return verdict;
-  verdict.maxError = comparison.maxError();
-  // A constant or a shape has only one right answer, so it need not vary.
-  const auto isFixed = [&](const Replaced& pair) {
-    return model[pair.after].constant || model[pair.after].facts.elements;
-  };
-  const bool decided = comparison.isInformative() || std::ranges::all_of(edit.replaced, isFixed);
-  verdict.result = !comparison.agrees() ? (isUnbounded(edit) ? Result::Drift : Result::Different)
-                   : decided            ? Result::Same
-                                        : Result::Inconclusive;
-  const std::string bound = edit.tolerance ? fmt::format(", and the rule allows {:.6g}", *edit.tolerance) : "";
-  verdict.reason = !comparison.agrees() ? comparison.difference() + bound
-                   : decided            ? ""
-                                        : "the site's results are constant or not numbers on all inputs tried";
-  return verdict;
-}
-
-/// Equal for rewrites of one rule with the same operators, attributes and types.
-std::vector<std::string> kindOf(const Model& model, const Edit& edit) {
-  std::vector<std::string> kind{edit.rule};
-  for (const auto* nodes : {&edit.matched, &edit.added}) {
-    for (const NodeId id : *nodes) {
-      kind.push_back(model[id].op.name());
-      for (const Attribute& attribute : model[id].attributes) kind.push_back(attribute.name + "=" + attribute.text());
-      for (const ValueId input : model[id].inputs) {
-        if (!input) continue;
-        const Facts& facts = model[input].facts;
-        kind.push_back(typeText(facts.type) + (facts.elements ? "=" + shapeText(*facts.elements) : ""));
-      }
-    }
-  }
-  return kind;
+  return words;
 }
 
 }  // namespace
 
-Verification checkRewrite(Model& model, Edit& edit, const Checker& checker) {
+Verification checkRewrite(Model& model, Edit& edit, const Checker& checker, const RealValues& real) {
   if (!model.faults.empty()) return {.reason = model.faults[0].message};
   if (edit.replaced.empty())
     return {.result = Result::Same, .method = "rewrites", .rewritesSame = 1};  // It only removed what nothing reads.
   if (edit.reliesOnContext) return {.reason = "only the whole model can show that this is right", .method = "rewrites"};
-  std::unordered_set<NodeId> region;
-  for (const auto* nodes : {&edit.matched, &edit.removed, &edit.added}) region.insert(nodes->begin(), nodes->end());
-  const TemporaryFolder folder;
   Verification verdict;
   try {
-    const std::array edits{&edit};
-    Timeline timeline(model, edits);
-    timeline.goTo(0);
-    std::vector<Replaced> pairs = edit.replaced;
-    std::erase_if(pairs, [&](const Replaced& pair) { return !model[pair.before].isDefined(); });
-    timeline.goTo(1);
-    std::erase_if(pairs, [&](const Replaced& pair) { return !model[pair.after].isDefined(); });
-    if (pairs.empty()) return {.reason = "nothing reads its results", .method = "rewrites"};
-    includeCounting(model, region);
-    const Side after = cutOut(model, region, mapped(pairs, &Replaced::after), folder.path() / "after.onnx");
-    timeline.goTo(0);
-    includeCounting(model, region);
-    const Side before = cutOut(model, region, mapped(pairs, &Replaced::before), folder.path() / "before.onnx");
-    timeline.goTo(1);
-    verdict = compareSides(model, edit, before, after, checker);
+    verdict = SiteCheck(model, edit, checker).run(real);
   } catch (const Error& error) {
     verdict.reason = error.what();
   }
@@ -222,41 +251,9 @@ Verification checkRewrite(Model& model, Edit& edit, const Checker& checker) {
   if (verdict.result == Result::Different) {
     verdict.rule = edit.rule;
     verdict.node = edit.site;
+    verdict.reason += wordsFor(verdict.inputs);
   }
   return verdict;
-}
-
-Verification checkEachRewrite(Model& model, std::span<Edit* const> edits, const Checker& checker, bool oneOfEachKind) {
-  Verification total{.method = oneOfEachKind ? "rewrite_kinds" : "rewrites"};
-  std::set<std::vector<std::string>> kinds;
-  Timeline timeline(model, edits);
-  for (size_t i = 0; i < edits.size(); ++i) {
-    throwIfStopped(checker.stop);
-    Edit& edit = *edits[i];
-    // An opset conversion has no site: it changes what every node means.
-    if (isUnbounded(edit) || edit.matched.empty()) continue;
-    timeline.goTo(i + 1);
-    if (oneOfEachKind && !kinds.insert(kindOf(model, edit)).second) continue;
-    Verification verdict = checkRewrite(model, edit, checker);
-    if (verdict.result == Result::Different) {
-      verdict.edit = i;
-      return verdict;
-    }
-    total.maxError = std::max(total.maxError, verdict.maxError);
-    if (verdict.result == Result::Same) {
-      ++total.rewritesSame;
-    } else if (total.rewritesUndecided++ == 0) {
-      total.reason = fmt::format("`{}` at {}: {}", edit.rule, edit.site, verdict.reason);
-    }
-  }
-  total.result = total.rewritesUndecided > 0 ? Result::Inconclusive
-                 : total.rewritesSame > 0    ? Result::Same
-                                             : Result::NotChecked;
-  if (total.rewritesUndecided > 0)
-    total.reason =
-        fmt::format("{} could not be decided, first {}", counted(total.rewritesUndecided, "rewrite"), total.reason);
-  if (total.result == Result::NotChecked) total.reason = "no rewrite has a site to run";
-  return total;
 }
 
 }  // namespace graft

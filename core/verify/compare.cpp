@@ -3,16 +3,17 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <limits>
 
 #include "core/base/algorithm.h"
 
 namespace graft {
 namespace {
 
-double defaultTolerance(DataType type, double slack) {
+double defaultTolerance(DataType type, double slack, bool isStrict) {
   switch (type) {
-    case DataType::Float16: return slack > 1 ? 2e-2 : 1e-2;
-    case DataType::BFloat16: return 8e-2;
+    case DataType::Float16: return slack > 1 ? 2e-2 : isStrict ? 4e-3 : 1e-2;
+    case DataType::BFloat16: return isStrict && slack == 1 ? 3e-2 : 8e-2;
     // Attributes such as epsilon are floats, so a double model is seldom more exact than that.
     case DataType::Double: return 1e-6 * slack;
     default: return 1e-4 * slack;
@@ -22,7 +23,37 @@ double defaultTolerance(DataType type, double slack) {
 /// Masks fill tensors with the lowest number of the type, which must not set the scale for the rest.
 bool isSentinel(double value, DataType type) { return !(std::abs(value) < (type == DataType::Float16 ? 6e4 : 1e30)); }
 
+/// The magnitude that all but a twentieth of the numbers reach, zeros apart. A sample is enough for that.
+double smallMagnitude(const Tensor& tensor, const std::string& bytes) {
+  constexpr int64_t sample = 4096;
+  std::vector<double> magnitudes;
+  // An odd step does not stay in one channel.
+  for (int64_t i = 0; i < tensor.count(); i += 2 * (tensor.count() / sample / 2) + 1) {
+    const double magnitude = std::abs(loadNumber(tensor.element(), bytes.data(), i));
+    if (magnitude > 0 && !isSentinel(magnitude, tensor.element())) magnitudes.push_back(magnitude);
+  }
+  if (magnitudes.empty()) return 0;
+  const auto small = magnitudes.begin() + std::ssize(magnitudes) / 20;
+  std::ranges::nth_element(magnitudes, small);
+  return *small;
+}
+
+std::vector<TensorPtr> tensorsNamed(const std::string& name, const NoisyRuns& noisy) {
+  std::vector<TensorPtr> tensors;
+  if (!noisy) return tensors;
+  for (const RunResult& run : noisy()) {
+    if (const NamedTensor* found = findNamed(run.outputs, name)) tensors.push_back(found->tensor);
+  }
+  return tensors;
+}
+
 }  // namespace
+
+bool hasInfinity(const Tensor& tensor) {
+  constexpr int64_t mostRead = 1 << 20;
+  return isFloat(tensor.element()) && isPlain(tensor.element()) && tensor.count() <= mostRead &&
+         std::ranges::any_of(tensor.numbers(), [](double x) { return std::isinf(x); });
+}
 
 void Comparison::differ(std::string difference, bool inKind) {
   if (difference_.empty()) difference_ = std::move(difference);
@@ -37,48 +68,96 @@ void Comparison::noteRange(const std::string& name, double low, double high, dou
   informative_ |= most - least > 10 * tolerance;
 }
 
-void Comparison::add(const std::string& name, const RunResult& wanted, const RunResult& found) {
+void Comparison::add(const std::string& name, const RunResult& wanted, const RunResult& found, const NoisyRuns& noisy) {
   const auto belongs = [&](const NamedTensor& item) {
     return item.name == name || (item.name.ends_with(']') && item.name.starts_with(name + "["));
   };
   for (const NamedTensor& item : wanted.outputs) {
     if (!belongs(item)) continue;
     const NamedTensor* other = findNamed(found.outputs, item.name);
-    add(item.name, item.tensor, other ? other->tensor : nullptr);
+    add(item.name, item.tensor, other ? other->tensor : nullptr, noisy);
   }
   if (std::ranges::count_if(found.outputs, belongs) > std::ranges::count_if(wanted.outputs, belongs))
     differ(name + " has more elements", true);
 }
 
-void Comparison::add(const std::string& name, const TensorPtr& wanted, const TensorPtr& found) {
+void Comparison::add(const std::string& name, const TensorPtr& wanted, const TensorPtr& found, const NoisyRuns& noisy) {
   const DataType type = wanted->element();
-  if (!found || found->element() != type || found->sizes() != wanted->sizes()) {
+  const auto hasOtherSizes = [&](const TensorPtr& tensor) { return tensor->sizes() != wanted->sizes(); };
+  if (!found || found->element() != type || hasOtherSizes(found)) {
+    // A count of detections may hang on the last digit of a score.
+    if (found && found->element() == type && agrees() && std::ranges::any_of(tensorsNamed(name, noisy), hasOtherSizes))
+      return;
     differ(fmt::format("{} was {} and is now {}", name, typeText(wanted->type()),
                        found ? typeText(found->type()) : "missing"),
            true);
-  } else if (isFloat(type) && isPlain(type)) {
-    compareFloats(name, *wanted, *found);
-  } else if (!isPlain(type)) {
+    return;
+  }
+  if (!isPlain(type)) {
     informative_ |= wanted->count() > 0;
     if (!wanted->sameAs(*found)) differ(name + " has other values", false);
-  } else if (wanted->count() > 0) {
-    const Sizes a = wanted->integers();
-    const Sizes b = found->integers();
-    const auto [low, high] = std::ranges::minmax(a);
-    noteRange(name, static_cast<double>(low), static_cast<double>(high), allowance_);
-    const double scale = std::max({std::abs(static_cast<double>(low)), std::abs(static_cast<double>(high)), 1.0});
-    for (size_t i = 0; i < a.size(); ++i) {
-      if (a[i] == b[i]) continue;
-      // Large neighbours are one double.
-      const double error = std::max(std::abs(static_cast<double>(a[i]) - static_cast<double>(b[i])), 1.0);
-      maxError_ = std::max(maxError_, error / scale);
-      if (agrees() && error > settings_.absolute.value_or(0) * scale + allowance_)
-        differ(fmt::format("{} has {} where it had {}", name, b[i], a[i]), false);
-    }
+    return;
   }
+  std::vector<Outlier> outliers =
+      isFloat(type) ? compareFloats(name, *wanted, *found) : compareIntegers(name, *wanted, *found);
+  if (!outliers.empty() && agrees()) excuse(outliers, *wanted, tensorsNamed(name, noisy));
+  if (outliers.empty()) return;
+  const Outlier worst = std::ranges::max(outliers, {}, &Outlier::error);
+  const auto textOf = [&](const Tensor& tensor) {
+    return isFloat(type) ? fmt::format("{:.6g}", tensor.number(worst.index))
+                         : std::to_string(loadInteger(type, tensor.bytes()->data(), worst.index));
+  };
+  differ(fmt::format("{} has {} where it had {}", name, textOf(*found), textOf(*wanted)), std::isinf(worst.error));
 }
 
-void Comparison::compareFloats(const std::string& name, const Tensor& wanted, const Tensor& found) {
+void Comparison::excuse(std::vector<Outlier>& outliers, const Tensor& wanted, const std::vector<TensorPtr>& noisy) {
+  constexpr double margin = 4;
+  if (std::ranges::any_of(noisy, [&](const TensorPtr& tensor) { return tensor->sizes() != wanted.sizes(); })) {
+    outliers.clear();
+    return;
+  }
+  const size_t before = outliers.size();
+  double largestNoise = 0;
+  std::erase_if(outliers, [&](const Outlier& outlier) {
+    double noise = 0;
+    for (const TensorPtr& tensor : noisy) {
+      if (tensor->number(outlier.index) == wanted.number(outlier.index)) continue;
+      const double moved = std::abs(tensor->number(outlier.index) - wanted.number(outlier.index));
+      noise = std::max(noise, std::isnan(moved) ? INFINITY : moved);
+    }
+    if (noise == 0 || outlier.error > outlier.tolerance + margin * noise) return false;
+    if (std::isfinite(noise)) largestNoise = std::max(largestNoise, noise);
+    return true;
+  });
+  // Among many numbers that lie on a step, the noise leaves a few on one side by chance.
+  constexpr size_t excusedForEach = 10;
+  const auto isWithinNoise = [&](const Outlier& outlier) { return outlier.error <= outlier.tolerance + largestNoise; };
+  if (outliers.size() * excusedForEach <= before - outliers.size() && std::ranges::all_of(outliers, isWithinNoise))
+    outliers.clear();
+}
+
+std::vector<Comparison::Outlier> Comparison::compareIntegers(const std::string& name, const Tensor& wanted,
+                                                             const Tensor& found) {
+  if (wanted.count() == 0) return {};
+  const Sizes a = wanted.integers();
+  const Sizes b = found.integers();
+  const auto [low, high] = std::ranges::minmax(a);
+  noteRange(name, static_cast<double>(low), static_cast<double>(high), tolerance_.allowance);
+  const double scale = std::max({std::abs(static_cast<double>(low)), std::abs(static_cast<double>(high)), 1.0});
+  const double tolerance = settings_->absolute.value_or(0) * scale + tolerance_.allowance;
+  std::vector<Outlier> outliers;
+  for (int64_t i = 0; i < wanted.count(); ++i) {
+    if (a[i] == b[i]) continue;
+    // Large neighbours are one double.
+    const double error = std::max(std::abs(static_cast<double>(a[i]) - static_cast<double>(b[i])), 1.0);
+    maxError_ = std::max(maxError_, error / scale);
+    if (error > tolerance) outliers.push_back({i, error, tolerance});
+  }
+  return outliers;
+}
+
+std::vector<Comparison::Outlier> Comparison::compareFloats(const std::string& name, const Tensor& wanted,
+                                                           const Tensor& found) {
   const DataType type = wanted.element();
   const Bytes a = wanted.bytes();
   const Bytes b = found.bytes();
@@ -93,24 +172,32 @@ void Comparison::compareFloats(const std::string& name, const Tensor& wanted, co
   // Below this, a tensor is more likely what is left of a cancellation than a signal.
   constexpr double smallestScale = 0.01;
   const double scale = low > high ? 1 : std::max({-low, high, smallestScale});
-  const double absolute = settings_.absolute.value_or(defaultTolerance(type, slack_)) * scale + allowance_;
-  const double relative = settings_.relative.value_or(defaultTolerance(type, slack_));
-  noteRange(name, low, high, absolute);
+  const bool isStrict = tolerance_.isStrict && !settings_->absolute && !settings_->relative;
+  const double usual = defaultTolerance(type, tolerance_.slack, isStrict);
+  const double relative = settings_->relative.value_or(usual);
+  double absolute = settings_->absolute.value_or(usual) * scale;
+  if (isStrict) {
+    const double smallestNormal = type == DataType::Float16 ? 6.2e-5 : std::numeric_limits<float>::min();
+    const double approximation =
+        tolerance_.hasApproximations ? std::max(usual / 50, 2e-6) * std::clamp(scale, 1.0, 100.0) : 0;
+    absolute = std::min(absolute, std::max({usual * smallMagnitude(wanted, *a), approximation, smallestNormal}));
+  }
+  absolute += tolerance_.allowance;
+  noteRange(name, low, high, absolute + (isStrict ? relative * std::max(-low, high) : 0));
 
-  double worst = 0;
-  std::string description;
+  std::vector<Outlier> outliers;
   for (int64_t i = 0; i < wanted.count(); ++i) {
     const double before = loadNumber(type, a->data(), i);
     const double after = loadNumber(type, b->data(), i);
-    if (before == after || (std::isnan(before) && std::isnan(after))) continue;
-    const bool inKind = !std::isfinite(before) || !std::isfinite(after);
+    // Where the original has no number, any result is as good.
+    if (before == after || std::isnan(before) || (std::isinf(before) && !tolerance_.infinitiesCount)) continue;
+    const bool inKind = std::isinf(before) || !std::isfinite(after);
     const double error = inKind ? INFINITY : std::abs(before - after);
     if (!inKind && !isSentinel(before, type)) maxError_ = std::max(maxError_, error / scale);
-    if ((!inKind && error <= absolute + relative * std::abs(before)) || error <= worst) continue;
-    worst = error;
-    description = fmt::format("{} has {:.6g} where it had {:.6g}", name, after, before);
+    const double tolerance = inKind ? 0 : absolute + relative * std::abs(before);
+    if (error > tolerance) outliers.push_back({i, error, tolerance});
   }
-  if (worst > 0) differ(description, std::isinf(worst));
+  return outliers;
 }
 
 }  // namespace graft

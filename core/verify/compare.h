@@ -4,39 +4,64 @@
 
 namespace graft {
 
+struct Tolerance {
+  /// Widens the defaults: rounding adds up over a deep model.
+  double slack = 1;
+  /// Any two numbers may differ by this much more.
+  double allowance = 0;
+  /// The scale of a tensor is then that of its small numbers, and not of its largest, which would hide them. Without
+  /// noisy runs to excuse what cancels, that gives false alarms. The user's own tolerances switch it off.
+  bool isStrict = false;
+  /// See isApproximated().
+  bool hasApproximations = false;
+  /// Whether an infinity of the original is meant, as in a mask, and is no overflow.
+  bool infinitiesCount = false;
+};
+
+/// Gives the original's results under roundingNoise(). It is asked only where a number is out of tolerance.
+using NoisyRuns = std::function<const std::vector<RunResult>&()>;
+
 /// Compares the tensors of two models, run by run, and remembers whether they said anything.
 class Comparison {
  public:
-  /// `slack` widens the default tolerances: rounding adds up over a deep model.
-  /// Any two numbers may differ by `allowance` more.
-  Comparison(const CheckSettings& settings, double slack, double allowance = 0)
-      : settings_(settings), slack_(slack), allowance_(allowance) {}
+  Comparison(const CheckSettings& settings, Tolerance tolerance) : settings_(&settings), tolerance_(tolerance) {}
 
   /// `found` is null where the second model gave no such tensor.
-  void add(const std::string& name, const TensorPtr& wanted, const TensorPtr& found);
-  void add(const std::string& name, const RunResult& wanted, const RunResult& found);
+  void add(const std::string& name, const TensorPtr& wanted, const TensorPtr& found, const NoisyRuns& noisy = {});
+  void add(const std::string& name, const RunResult& wanted, const RunResult& found, const NoisyRuns& noisy = {});
 
   bool agrees() const { return difference_.empty(); }
   /// The first difference, in words.
   const std::string& difference() const { return difference_; }
-  /// Whether a type, a shape, or what is a finite number differs: rounding explains none of those.
+  /// Whether a type, a shape, or what is a finite number differs.
   bool differsInKind() const { return differsInKind_; }
   double maxError() const { return maxError_; }
   /// Whether some tensor varied by much more than its tolerance, so that agreeing means something.
   bool isInformative() const { return informative_; }
 
  private:
+  /// An element that is out of tolerance.
+  struct Outlier {
+    int64_t index;
+    double error, tolerance;
+  };
+
   void differ(std::string difference, bool inKind);
-  void compareFloats(const std::string& name, const Tensor& wanted, const Tensor& found);
+  std::vector<Outlier> compareFloats(const std::string& name, const Tensor& wanted, const Tensor& found);
+  std::vector<Outlier> compareIntegers(const std::string& name, const Tensor& wanted, const Tensor& found);
+  static void excuse(std::vector<Outlier>& outliers, const Tensor& wanted, const std::vector<TensorPtr>& noisy);
   void noteRange(const std::string& name, double low, double high, double tolerance);
 
-  const CheckSettings& settings_;
-  double slack_, allowance_;
+  const CheckSettings* settings_;
+  Tolerance tolerance_;
   std::string difference_;
   bool differsInKind_ = false;
   double maxError_ = 0;
   bool informative_ = false;
   std::map<std::string, std::pair<double, double>> ranges_;
 };
+
+/// Whether a tensor of floats has an infinity. Of a large one, it says no without reading it.
+bool hasInfinity(const Tensor& tensor);
 
 }  // namespace graft

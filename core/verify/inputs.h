@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/graph/model.h"
+#include "core/verify/sizer.h"
 #include "core/verify/verification.h"
 
 namespace graft {
@@ -23,15 +24,33 @@ class Random {
 /// Throws where the settings name an input that the model lacks, or give data that does not fit.
 void checkSettings(const Model& model, const CheckSettings& settings);
 
-/// Valid sizes are a guess, so there are several rounds of feeds, to be tried until the model runs.
-constexpr int feedRounds = 5;
-
-/// Feeds for the main graph. Throws where an input's type or rank is unknown.
+/// Feeds for the main graph, in one of `feedRounds`. Throws where an input's type or rank is unknown.
 std::vector<NamedTensors> modelFeeds(const Model& model, const CheckSettings& settings, int round);
+/// One more, in which no two lengths are equal. Many a model refuses it.
+NamedTensors distinctFeed(const Model& model, const CheckSettings& settings, int round);
 
-/// Feeds for inner values, with the numbers in `landmarks` and those around them among the floats.
-std::vector<NamedTensors> siteFeeds(const Model& model, const std::vector<ValueId>& values,
-                                    const std::vector<double>& landmarks, const CheckSettings& settings, int round);
+constexpr int usualVariants = 4;
+
+/// Fills values with ordinary numbers. Each variant has another spread.
+class Filler {
+ public:
+  /// Some floats lie on and around `landmarks`.
+  Filler(int variant, std::vector<double> landmarks, Sizer& sizer)
+      : variant_(variant), landmarks_(std::move(landmarks)), sizer_(sizer), random_(variant + 1) {}
+
+  TensorPtr fill(const Value& value, const InputHints& hints, const Sizes& sizes);
+
+ private:
+  double decisive(const InputHints& hints);
+  double real();
+  int64_t whole(DataType type, const InputHints& hints);
+
+  int variant_;
+  std::vector<double> landmarks_;
+  Sizer& sizer_;
+  Random random_;
+  int flags_ = 0;
+};
 
 /// "x: float 2×3, mask: int64 2×7".
 std::string describeFeed(const NamedTensors& feed);

@@ -104,10 +104,10 @@ class Run {
 
 }  // namespace
 
-std::vector<RunResult> runInPieces(const Model& model, const std::vector<ValueId>& extraOutputs,
+std::vector<RunResult> runInPieces(const Model& model, const EncodeOptions& options,
                                    const std::vector<NamedTensors>& feeds, const Checker& checker) {
   std::vector<ValueId> outputs = mapped(model[Model::mainGraph].outputs, &Declaration::value);
-  append(outputs, extraOutputs);
+  append(outputs, options.extraOutputs);
   std::vector<bool> wanted(model.valueCapacity());
   for (const ValueId output : outputs) wanted[output.index] = true;
   const std::vector<Piece> pieces = cut(model, wanted);
@@ -129,7 +129,12 @@ std::vector<RunResult> runInPieces(const Model& model, const std::vector<ValueId
       if (run.result.error.empty()) open.push_back(&run);
     }
     if (open.empty()) break;
-    saveForRunning([&](const EncodeOptions& options) { return encodeFragment(model, piece.fragment, options); }, file);
+    saveForRunning(
+        [&](EncodeOptions own) {
+          own.instrument = options.instrument;
+          return encodeFragment(model, piece.fragment, own);
+        },
+        file);
     std::vector<RunResult> found =
         checker.runtime.run(file, mapped(open, [&](const Run* run) { return run->feedFor(piece); }), checker.stop);
     for (size_t i = 0; i < open.size(); ++i) open[i]->advance(piece, std::move(found[i]), wanted);

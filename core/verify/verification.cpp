@@ -17,17 +17,18 @@ std::string_view nameOf(Verification::Result result) {
 std::string Verification::summary() const {
   std::string each;
   if (rewritesSame + rewritesUndecided > 0) {
-    each = fmt::format("{} on {} own", counted(rewritesSame, "rewrite agrees", "rewrites agree"),
+    each = fmt::format("{} on {} own", counted(rewritesSame, "site agrees", "sites agree"),
                        rewritesSame == 1 ? "its" : "their");
-    if (rewritesUndecided > 0) each += fmt::format(", and {} could not be decided", rewritesUndecided);
+    if (rewritesUnchecked > 0)
+      each += fmt::format("; {} unchecked, first {}", counted(rewritesUnchecked, "rewrite is", "rewrites are"),
+                          firstUnchecked);
   }
   switch (result) {
     case Result::Same:
       if (method == "unchanged") return "nothing was changed";
       if (method == "rewrites") return fmt::format("{} (largest error {:.2g})", each, maxError);
       if (method == "rewrite_kinds")
-        return fmt::format("the model cannot be run, but of one rewrite of each kind, {} (largest error {:.2g})", each,
-                           maxError);
+        return fmt::format("the model cannot be run, but {} (largest error {:.2g})", each, maxError);
       return fmt::format("outputs{} agree in {}{} (largest error {:.2g}){}",
                          innerValues > 0 ? " and " + counted(innerValues, "inner value") : "",
                          counted(runs.size(), "run"), method == "pieces" ? " of the model in pieces" : "", maxError,

@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "core/base/algorithm.h"
 #include "core/base/signals.h"
 #include "core/ops/isolated_inference.h"
 #include "core/worker/packet.h"
@@ -33,6 +34,8 @@ std::vector<RunResult> Worker::run(const Path& model, const std::vector<NamedTen
   std::vector<RunResult> results;
   const auto failure = failureOf(
       [&] { Packet(child_.ask(Packet()(job, path, inputs).take(), "ONNX Runtime", limits_.model, stop))(results); });
+  if (failure && failure->ends_with("crashed") && feeds.size() > 1)
+    return mapped(feeds, [&](const NamedTensors& feed) { return run(model, {feed}, stop).at(0); });
   if (failure) results.assign(feeds.size(), {.error = *failure});
   return results;
 }

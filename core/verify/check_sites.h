@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/verify/check_rewrite.h"
+
+namespace graft {
+
+struct SiteChoice {
+  /// Otherwise one built-in rewrite speaks for all of its kind. Each of a user's rules is always checked.
+  bool each = false;
+  /// Whether a run of the whole model has given evidence for what happens in the main graph.
+  bool isModelSame = false;
+  RealValues real;
+};
+
+/// Checks the sites of `edits`, all of which have been made, up to the first that differs. Lossy ones without a
+/// `within` are left out. It is `inconclusive` if a site is undecided, unless its rule is built in and the model is
+/// same.
+Verification checkSites(Model& model, std::span<Edit* const> edits, const Checker& checker, const SiteChoice& choice);
+
+}  // namespace graft

@@ -1,0 +1,115 @@
+#include "core/verify/rounding_noise.h"
+
+#include <fmt/format.h>
+
+#include <limits>
+
+#include "core/base/algorithm.h"
+#include "core/ops/runtime_schemas.h"
+#include "core/ops/traits.h"
+
+namespace graft {
+namespace {
+
+/// Its result is a rounded sum or product of its first inputs.
+bool combines(Op op) {
+  return op.domain() == runtimeDomain || (isReduction(op) && !op.isOneOf({"ReduceMax", "ReduceMin"})) ||
+         op.isOneOf({"Add",
+                     "Sub",
+                     "Sum",
+                     "Mean",
+                     "MatMul",
+                     "Gemm",
+                     "Einsum",
+                     "Conv",
+                     "ConvTranspose",
+                     "AveragePool",
+                     "GlobalAveragePool",
+                     "CumSum",
+                     "BatchNormalization",
+                     "InstanceNormalization",
+                     "LayerNormalization",
+                     "RMSNormalization",
+                     "GroupNormalization",
+                     "Softmax",
+                     "LogSoftmax",
+                     "Attention",
+                     "RotaryEmbedding",
+                     "LSTM",
+                     "GRU",
+                     "RNN",
+                     "DFT",
+                     "STFT"});
+}
+
+/// What only selects, moves or compares is exact, so ties stay ties.
+bool rounds(Op op) {
+  return combines(op) || isApproximated(op) ||
+         op.isOneOf(
+             {"Mul", "Div", "Pow", "Sqrt", "Reciprocal", "Exp", "Log", "HardSigmoid", "HardSwish", "DequantizeLinear"});
+}
+
+/// The largest relative noise. It is many units in the last place, since a sum of many terms rounds many times.
+float noiseOf(DataType type) {
+  switch (type) {
+    case DataType::Float: return 1e-5F;
+    case DataType::Double: return 2e-7F;  // Attributes such as epsilon are floats.
+    case DataType::Float16: return 1e-3F;
+    case DataType::BFloat16: return 8e-3F;
+    default: return 0;
+  }
+}
+
+/// Adds nodes that define `to` as `from`, combined with uniform noise.
+void addNoise(std::vector<AddedNode>& nodes, const std::string& from, const std::string& to, DataType type, Op op,
+              float low, float high, size_t seed) {
+  const auto integer = [](const char* name, DataType value) {
+    return Attribute::of(name, static_cast<int64_t>(value));
+  };
+  nodes.push_back({Op("RandomUniformLike"),
+                   {from},
+                   {to + "/random"},
+                   {integer("dtype", DataType::Float), Attribute::of("low", low), Attribute::of("high", high),
+                    Attribute::of("seed", static_cast<float>(seed))}});
+  nodes.push_back({Op("Cast"), {to + "/random"}, {to + "/noise"}, {integer("to", type)}});
+  nodes.push_back({op, {from, to + "/noise"}, {to}});
+}
+
+void instrument(const Model& model, NodeId id, Instrumented& written) {
+  const Node& node = model[id];
+  if (!rounds(node.op)) return;
+  const auto typeOf = [&](ValueId value) { return value ? model[value].facts.type.element : DataType::Unknown; };
+  const auto nameFor = [&](std::string_view part) { return fmt::format("graft-noise/{}/{}", id.index, part); };
+  const size_t seed = 4 * static_cast<size_t>(id.index);
+  // The terms of a sum may cancel, and then their own size is what counts.
+  for (size_t slot = 0; combines(node.op) && slot < std::min<size_t>(node.inputs.size(), 2); ++slot) {
+    const DataType type = typeOf(node.inputs[slot]);
+    if (noiseOf(type) == 0 || (slot > 0 && model[node.inputs[slot]].constant)) continue;
+    const std::string exact = std::exchange(written.inputs[slot], nameFor(std::to_string(slot)));
+    addNoise(written.before, exact, written.inputs[slot], type, Op("Mul"), 1 - noiseOf(type), 1 + noiseOf(type),
+             seed + slot);
+  }
+  const DataType type = node.outputs.empty() ? DataType::Unknown : typeOf(node.outputs[0]);
+  if (noiseOf(type) == 0) return;
+  const float smallest = type == DataType::Float16 ? 6e-8F : std::numeric_limits<float>::min();
+  const float absolute = isApproximated(node.op)               ? noiseOf(type) / 50
+                         : node.op.isOneOf({"Exp", "Softmax"}) ? 2 * smallest
+                                                               : 0;
+  const std::string result = std::exchange(written.outputs[0], nameFor("exact"));
+  const std::string scaled = absolute > 0 ? nameFor("scaled") : result;
+  addNoise(written.after, written.outputs[0], scaled, type, Op("Mul"), 1 - noiseOf(type), 1 + noiseOf(type), seed + 2);
+  if (absolute > 0) addNoise(written.after, scaled, result, type, Op("Add"), -absolute, absolute, seed + 3);
+}
+
+}  // namespace
+
+bool isApproximated(Op op) {
+  return op.isOneOf({"Sigmoid", "Tanh", "Erf", "Softplus", "Mish", "Swish", "Elu", "Selu", "Celu", "Sin", "Cos"}) ||
+         op.type().ends_with("Gelu");
+}
+
+std::function<void(NodeId, Instrumented&)> roundingNoise(const Model& model) {
+  return [&model](NodeId id, Instrumented& written) { instrument(model, id, written); };
+}
+
+}  // namespace graft

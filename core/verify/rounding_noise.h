@@ -1,0 +1,18 @@
+// How exact is the original? Stochastic arithmetic tells: it is run again with a little noise on each number that it
+// rounds. A result that this moves far is not to be had exactly, and another value there is no evidence of a fault.
+#pragma once
+
+#include "core/io/model_writer.h"
+
+namespace graft {
+
+/// Enough for a number that lies on a step to have fallen on both sides.
+constexpr int noisyRuns = 12;
+
+/// For EncodeOptions::instrument. The noise is seeded, and differs from each run of a session to the next.
+std::function<void(NodeId, Instrumented&)> roundingNoise(const Model& model);
+
+/// Its kernels are exact only to a fixed number of decimals, however small the result.
+bool isApproximated(Op op);
+
+}  // namespace graft

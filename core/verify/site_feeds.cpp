@@ -1,0 +1,204 @@
+#include "core/verify/site_feeds.h"
+
+#include <cmath>
+
+#include "core/base/algorithm.h"
+#include "core/verify/inputs.h"
+
+namespace graft {
+namespace {
+
+enum class Values : uint8_t { Usual, Zero, Tiny, Tied, Negative, AroundLandmarks, Wide, Huge, Infinite, NotANumber };
+
+struct FeedPlan {
+  Values values = Values::Usual;
+  int variant = 0;
+  Sizer::Style sizes;
+};
+
+class HardValues {
+ public:
+  HardValues(Values kind, const SiteTraits& traits, uint64_t seed) : kind_(kind), traits_(traits), random_(seed) {}
+
+  TensorPtr make(const SiteInput& input, const TensorPtr& usual) {
+    const DataType type = usual->element();
+    if (!isPlain(type) || input.hints.length || input.hints.indexesTokens) return usual;
+    if (isFloat(type)) {
+      std::vector<double> numbers = usual->numbers();
+      const double scale = anyOf<double>({1e-3, 1e-6, 1e-9});
+      for (double& number : numbers) number = within(input.range, real(number, scale, type, input.range.isOpen()));
+      return Tensor::ofNumbers(type, usual->sizes(), numbers);
+    }
+    Sizes numbers = usual->integers();
+    for (int64_t& number : numbers) number = whole(number, type, input);
+    return Tensor::ofIntegers(type, usual->sizes(), numbers);
+  }
+
+ private:
+  template <class T>
+  T anyOf(const std::vector<T>& items) {
+    return items[random_.between(0, std::ssize(items) - 1)];
+  }
+  bool sometimes() { return random_.between(0, 2) == 0; }
+
+  /// Half of what lies outside goes to the end of the range, and the rest into it.
+  double within(const ValueRange& range, double x) {
+    if (x < range.low || x > range.high) {
+      const double end = std::clamp(x, range.low, range.high);
+      const double depth =
+          std::isfinite(range.high - range.low) ? random_.uniform() * (range.high - range.low) : std::abs(x - end);
+      x = sometimes() || std::isinf(depth) ? end : x < end ? end + depth : end - depth;
+    }
+    return range.isWhole ? std::round(x) : x;
+  }
+
+  double real(double usual, double tinyScale, DataType type, bool isOpen) {
+    const double largest = type == DataType::Float16 ? 6e4 : 1e12;
+    switch (kind_) {
+      case Values::Usual: return usual;
+      case Values::Zero: return 0;
+      case Values::Tiny: return random_.normal() * (type == DataType::Float16 ? 1e-2 : tinyScale);
+      case Values::Tied: return anyOf<double>({-1, 0, 1, 1, 1.5, 2.5, 2.5, -0.5});
+      case Values::Negative: return -0.1 - 3 * std::abs(random_.normal());
+      case Values::AroundLandmarks:
+        return std::clamp(anyOf(traits_.landmarks) * anyOf<double>({1, 1, -1, 0.99, 1.01, 0.5, 2, -2, 10}), -largest,
+                          largest);
+      case Values::Wide: return random_.normal() * 15;
+      case Values::Huge: return random_.normal() * anyOf<double>({1e2, 1e3, type == DataType::Float16 ? 1e3 : 1e6});
+      case Values::Infinite: return isOpen && sometimes() ? anyOf<double>({INFINITY, -INFINITY}) : usual;
+      case Values::NotANumber: return isOpen && sometimes() ? NAN : usual;
+    }
+    return usual;
+  }
+
+  int64_t whole(int64_t usual, DataType type, const SiteInput& input) {
+    // The ends of 64 bits have no double, so they stay a little inside.
+    constexpr double largest = 0x1p62;
+    const ValueRange range{std::max(input.range.low, -largest), std::min(input.range.high, largest), true};
+    double x = static_cast<double>(usual);
+    if (const std::optional<int64_t> limit = input.hints.indexLimit) {
+      if (kind_ == Values::Negative) x -= static_cast<double>(*limit);
+    } else if (type == DataType::Bool) {
+      if (kind_ == Values::Zero || kind_ == Values::Wide) x = kind_ == Values::Zero ? 0 : 1;
+    } else if (kind_ == Values::Zero || kind_ == Values::Tied || kind_ == Values::Negative) {
+      x = kind_ == Values::Zero
+              ? 0
+              : static_cast<double>(kind_ == Values::Tied ? random_.between(-1, 1) : random_.between(-9, -1));
+    } else if (kind_ == Values::AroundLandmarks && !traits_.readsSizes) {
+      x = anyOf(traits_.landmarks) + static_cast<double>(random_.between(-1, 1));
+    } else if (kind_ == Values::Wide && !traits_.readsSizes) {
+      x = anyOf<double>({127, 128, 255, 256, 1000, -128, -129, 32768, 70000});
+    } else if (kind_ == Values::Huge && !traits_.readsSizes) {
+      // The lowest number over -1 ends the runtime.
+      x = anyOf<double>({range.low + 1, range.high, 0x1p24 + 1, 0x1p31});
+    }
+    if (x < range.low || x > range.high)
+      x = range.high - range.low < 16 ? within(range, x) : std::clamp(x, range.low, range.high);
+    return x == 0 && input.hints.divides ? 1 : static_cast<int64_t>(x);
+  }
+
+  Values kind_;
+  const SiteTraits& traits_;
+  Random random_;
+};
+
+/// Nothing where an input would have more than `mostElements`.
+std::optional<NamedTensors> feedOf(const std::vector<SiteInput>& inputs, const SiteTraits& traits, const FeedPlan& plan,
+                                   const CheckSettings& settings, uint64_t seed, int64_t mostElements) {
+  Sizer sizer(settings, plan.sizes);
+  // Sizes first, since a computed shape has to agree with them.
+  const auto sizes = mapped(inputs, [&](const SiteInput& input) { return sizer.sizesOf(*input.value, input.hints); });
+  if (std::ranges::any_of(sizes,
+                          [&](const Sizes& own) { return elementCount(own).value_or(INT64_MAX) > mostElements; }))
+    return std::nullopt;
+  std::vector<double> landmarks = traits.landmarks;
+  std::erase_if(landmarks, [](double number) { return std::abs(number) > 1e3; });
+  Filler filler(plan.variant, std::move(landmarks), sizer);
+  HardValues hard(plan.values, traits, seed);
+  NamedTensors feed;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const Value& value = *inputs[i].value;
+    const auto& elements = value.facts.elements;
+    if (!elements || std::ranges::any_of(*elements, &Dim::isUnknown)) {
+      feed.push_back({value.name, hard.make(inputs[i], filler.fill(value, inputs[i].hints, sizes[i]))});
+    } else {
+      const Sizes numbers = mapped(*elements, [&](Dim element) { return sizer.evaluate(element, value); });
+      feed.push_back({value.name, Tensor::ofIntegers(value.facts.type.element, sizes[i], numbers)});
+    }
+  }
+  return feed;
+}
+
+std::vector<FeedPlan> otherSizes(size_t symbols, const SiteTraits& traits, Hardness hardness) {
+  constexpr size_t mostSingledOut = 4;
+  std::vector<FeedPlan> plans;
+  const auto add = [&](std::function<int64_t(size_t)> sizeOf) {
+    plans.push_back({.sizes = {.sizeOf = std::move(sizeOf)}});
+  };
+  if (symbols == 0) return plans;
+  add([](size_t i) { return static_cast<int64_t>(3 + 2 * i); });
+  add([symbols](size_t i) { return static_cast<int64_t>(2 + 2 * (symbols - std::min(i, symbols))); });
+  add([](size_t) { return 1; });
+  if (hardness != Hardness::Full) return plans;
+  add([](size_t) { return 7; });
+  add([](size_t) { return 8; });
+  std::vector<int64_t> singular{1};
+  if (!traits.hasFusedKernel) singular.push_back(0);
+  constexpr double longest = 5000;
+  double largest = 0;
+  for (const double number : traits.landmarks) {
+    if (number == std::floor(number) && std::abs(number) <= longest) largest = std::max(largest, std::abs(number));
+  }
+  singular.push_back(static_cast<int64_t>(largest) + 1);
+  for (const int64_t size : singular) {
+    for (size_t chosen = 0; chosen < std::min(symbols, mostSingledOut); ++chosen)
+      add([=](size_t i) { return i == chosen ? size : 4; });
+  }
+  add([size = singular.back()](size_t) { return size; });
+  return plans;
+}
+
+std::vector<Values> hardKinds(const SiteTraits& traits, Hardness hardness) {
+  using enum Values;
+  std::vector<Values> kinds{Tiny, Tied, Negative};
+  if (hardness != Hardness::Full) return kinds;
+  kinds.insert(kinds.end(), {Zero, AroundLandmarks, Wide});
+  if (!traits.hasFusedKernel) kinds.insert(kinds.end(), {Huge, Infinite});
+  if (traits.testsForNaN) kinds.push_back(NotANumber);
+  return kinds;
+}
+
+}  // namespace
+
+std::vector<NamedTensors> siteFeeds(const std::vector<SiteInput>& inputs, const SiteTraits& traits, Hardness hardness,
+                                    const CheckSettings& settings, int round) {
+  if (inputs.empty()) return {{}};
+  const Sizer::Style usual{round, round > 0 ? 1 : 2};
+  Sizer sizer(settings, usual);
+  int64_t elements = 1;
+  for (const SiteInput& input : inputs)
+    elements += std::min<int64_t>(elementCount(sizer.sizesOf(*input.value, input.hints)).value_or(0), INT32_MAX);
+
+  std::vector<FeedPlan> plans;
+  plans.reserve(usualVariants);
+  for (int variant = 0; variant < usualVariants; ++variant)
+    plans.push_back({Values::Usual, variant, {round, variant + 1 == usualVariants ? 1 : usual.batch}});
+  if (hardness != Hardness::Usual) {
+    append(plans, otherSizes(sizer.symbolCount(), traits, hardness));
+    // A few elements may all miss what matters.
+    const int64_t repeats = hardness == Hardness::Full ? std::clamp<int64_t>(200 / elements, 1, 6) : 1;
+    for (int64_t i = 0; i < repeats; ++i) {
+      for (const Values kind : hardKinds(traits, hardness)) plans.push_back({kind, 0, usual});
+    }
+  }
+  const int64_t budget = hardness == Hardness::Full ? 1 << 24 : 1 << 17;
+  plans.resize(std::clamp<size_t>(budget / elements, 1, plans.size()));
+  std::vector<NamedTensors> feeds;
+  for (const FeedPlan& plan : plans) {
+    const int64_t most = plan.sizes.sizeOf ? std::max<int64_t>(elements, 1 << 20) : INT64_MAX;
+    if (auto feed = feedOf(inputs, traits, plan, settings, feeds.size() + 1, most)) feeds.push_back(std::move(*feed));
+  }
+  return feeds;
+}
+
+}  // namespace graft

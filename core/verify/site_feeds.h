@@ -1,0 +1,40 @@
+// Inputs for one site: ordinary ones, and the hard values and sizes at which a plausible rule turns out wrong.
+#pragma once
+
+#include "core/verify/input_hints.h"
+#include "core/verify/value_range.h"
+#include "core/verify/verification.h"
+
+namespace graft {
+
+struct SiteInput {
+  const Value* value;
+  InputHints hints;
+  ValueRange range;
+};
+
+/// What the nodes of a site, before and after, say of where to look.
+struct SiteTraits {
+  /// Its constants and attributes that are single numbers or short lists.
+  std::vector<double> landmarks;
+  /// It may tell a NaN from a number.
+  bool testsForNaN = false;
+  /// A whole number may be taken for a size, and a huge one would exhaust the memory.
+  bool readsSizes = false;
+  /// A fused kernel, which is known to lose digits on huge values and to fail on empty tensors.
+  bool hasFusedKernel = false;
+};
+
+enum class Hardness : uint8_t {
+  Usual,
+  /// Also tiny, tied and negative values, and other sizes.
+  Moderate,
+  /// Also huge values, the ends of types, what is not finite, and sizes of 0 and past the site's constants.
+  Full,
+};
+
+/// Each stays within its input's range. Large inputs get fewer. Throws where a type or a rank is unknown.
+std::vector<NamedTensors> siteFeeds(const std::vector<SiteInput>& inputs, const SiteTraits& traits, Hardness hardness,
+                                    const CheckSettings& settings, int round);
+
+}  // namespace graft

@@ -1,0 +1,99 @@
+#include "core/verify/site_fragment.h"
+
+#include <cmath>
+
+#include "core/base/algorithm.h"
+#include "core/graph/queries.h"
+#include "core/ops/runtime_schemas.h"
+
+namespace graft {
+namespace {
+
+/// Adds the nodes that count out a value from sizes alone, such as a Range and a Reshape. False if it needs more.
+bool addCounting(const Model& model, ValueId id, std::vector<NodeId>& nodes) {
+  constexpr size_t mostNodes = 8;
+  const Value& value = model[id];
+  if (value.constant || value.facts.elements) return true;
+  if (!value.producer || !isInteger(value.facts.type.element) || nodes.size() == mostNodes) return false;
+  nodes.push_back(value.producer);
+  return std::ranges::all_of(readBy(model, value.producer),
+                             [&](ValueId input) { return addCounting(model, input, nodes); });
+}
+
+/// ONNX Runtime's own kernels trust their positions and lengths, and read out of bounds on made-up ones.
+void includeCounting(const Model& model, std::unordered_set<NodeId>& region) {
+  for (const NodeId id : std::vector(region.begin(), region.end())) {
+    if (!model[id].alive || model[id].op.domain() != runtimeDomain) continue;
+    for (const ValueId input : model[id].inputs) {
+      if (std::vector<NodeId> nodes; input && addCounting(model, input, nodes))
+        region.insert(nodes.begin(), nodes.end());
+    }
+  }
+}
+
+}  // namespace
+
+TensorPtr SiteFragment::result(size_t index, const RunResult& run, const NamedTensors& feed) const {
+  if (results[index].tensor) return results[index].tensor;
+  const NamedTensor* found = findNamed(run.outputs, results[index].name);
+  if (!found) found = findNamed(feed, results[index].name);
+  return found ? found->tensor : nullptr;
+}
+
+SiteFragment cutOut(const Model& model, std::unordered_set<NodeId>& region, const std::vector<ValueId>& results) {
+  includeCounting(model, region);
+  SiteFragment side{{model[results[0]].graph}};
+  Fragment& fragment = side.fragment;
+  std::unordered_set<ValueId> seen;
+  std::unordered_set<NodeId> taken;
+  for (std::vector<ValueId> pending = results; !pending.empty();) {
+    const ValueId id = pending.back();
+    pending.pop_back();
+    const Value& value = model[id];
+    if (!seen.insert(id).second) continue;
+    if (value.constant) {
+      side.constants.push_back(value.constant);
+    } else if (!region.contains(value.producer)) {
+      fragment.inputs.push_back(id);
+    } else if (taken.insert(value.producer).second) {
+      fragment.nodes.push_back(value.producer);
+      append(pending, readBy(model, value.producer));
+    }
+  }
+  // Outer graphs have lower ids, so their nodes come first.
+  model.sortNodes(fragment.nodes);
+  for (const ValueId id : results) {
+    side.results.push_back({model[id].name, model[id].constant});
+    if (!model[id].constant && !contains(fragment.inputs, id)) addOnce(fragment.outputs, id);
+  }
+  return side;
+}
+
+void addTraits(SiteTraits& traits, const Model& model, const SiteFragment& side) {
+  constexpr int64_t shortList = 8;
+  std::vector<double>& landmarks = traits.landmarks;
+  landmarks.push_back(0);
+  for (const TensorPtr& constant : side.constants) {
+    if (constant->count() <= (isFloat(constant->element()) ? 1 : shortList) && isPlain(constant->element()))
+      append(landmarks, constant->numbers());
+  }
+  for (const NodeId id : side.fragment.nodes) {
+    const Op op = model[id].op;
+    for (const Attribute& attribute : model[id].attributes) {
+      if (const auto* number = attribute.get<float>()) landmarks.push_back(*number);
+      if (const auto* list = attribute.get<Sizes>(); list && std::ssize(*list) <= shortList)
+        append(landmarks, mapped(*list, [](int64_t item) { return static_cast<double>(item); }));
+    }
+    traits.testsForNaN |= op.isOneOf({"IsNaN", "IsInf", "Equal", "Not"});
+    traits.readsSizes |= !op.domain().empty() || !model[id].bodies().empty() ||
+                         op.isOneOf({"Reshape", "Expand", "Tile", "Range", "ConstantOfShape", "Pad", "OneHot", "Resize",
+                                     "TopK", "Split", "Pow"});
+    traits.hasFusedKernel |= op.domain() == runtimeDomain || op.type().ends_with("Normalization") ||
+                             op.isOneOf({"Attention", "RotaryEmbedding"});
+  }
+  // Such a number stands for "to the end", or hides a key.
+  std::erase_if(landmarks, [](double number) { return !(std::abs(number) < 1e9); });
+  sortUnique(landmarks);
+}
+
+}  // namespace graft

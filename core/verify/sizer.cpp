@@ -1,0 +1,89 @@
+#include "core/verify/sizer.h"
+
+#include <array>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+namespace graft {
+namespace {
+
+constexpr std::array<int64_t, feedRounds> lengths{5, 16, 512, 256, 1};
+constexpr std::array<int64_t, feedRounds> sides{64, 224, 48, 320, 32};
+
+const Shape& shapeOf(const Value& value) {
+  if (value.facts.type.composite) fail("the input `{}` is not a plain tensor", value.name);
+  if (value.facts.type.element == DataType::Unknown) fail("the type of `{}` is not known", value.name);
+  if (!value.facts.type.shape)
+    fail("the rank of `{}` is not known{}", value.name, value.isInput ? "; give its shape or its data" : "");
+  return *value.facts.type.shape;
+}
+
+}  // namespace
+
+bool mentions(const std::string& name, std::initializer_list<std::string_view> words) {
+  const std::string lower = lowerCase(name);
+  return std::ranges::any_of(words, [&](std::string_view word) { return lower.find(word) != std::string::npos; });
+}
+
+void Sizer::learn(const Shape& shape, const Sizes& sizes) {
+  for (size_t i = 0; i < shape.size() && shape.size() == sizes.size(); ++i)
+    shape[i].evaluate([&](const std::string& name) { return sizes_.try_emplace(name, sizes[i]).first->second; });
+}
+
+Sizes Sizer::sizesOf(const Value& value, const InputHints& hints) {
+  const Shape& shape = shapeOf(value);
+  Sizes sizes;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    const auto size = shape[axis].evaluate([&](const std::string& name) {
+      // A kernel reads past the end of a cache that lacks a row for some position.
+      constexpr int64_t positions = 4096;
+      if (hints.isRotaryCache && axis == 0) sizes_.try_emplace(name, positions);
+      return sizeOf(name, value, shape.size(), axis);
+    });
+    sizes.push_back(std::max<int64_t>(size.value_or(1), 0));
+  }
+  return sizes;
+}
+
+int64_t Sizer::evaluate(Dim size, const Value& value) {
+  return size.evaluate([&](const std::string& name) { return sizeOf(name, value, 2, 1); }).value_or(1);
+}
+
+int64_t Sizer::sizeOf(const std::string& name, const Value& value, size_t rank, size_t axis) {
+  const auto found = sizes_.find(name);
+  return found != sizes_.end() ? found->second : sizes_[name] = choose(name, value, rank, axis);
+}
+
+int64_t Sizer::choose(const std::string& name, const Value& value, size_t rank, size_t axis) {
+  // "past + seq", and "total" in a model with a cache, are the sum of two lengths.
+  constexpr size_t longestSum = 200;
+  if (const size_t plus = name.find('+'); plus != std::string::npos && name.size() <= longestSum) {
+    const auto part = [&](const std::string& text) {
+      const size_t first = std::min(text.find_first_not_of(' '), text.size());
+      const std::string word = text.substr(first, text.find_last_not_of(' ') + 1 - first);
+      const bool isNumber =
+          !word.empty() && word.size() < 9 && word.find_first_not_of("0123456789") == std::string::npos;
+      return isNumber ? std::stoll(word) : sizeOf(word, value, rank, axis);
+    };
+    return part(name.substr(0, plus)) + part(name.substr(plus + 1));
+  }
+  const size_t ordinal = symbols_++;
+  if (style_.sizeOf) return style_.sizeOf(ordinal);
+  if (mentions(name, {"batch"}) || (axis == 0 && rank > 1 && !style_.isDistinct)) return style_.batch;
+  const int64_t length = lengths[style_.round];
+  const int64_t past = length + (style_.isDistinct ? 2 : 0);
+  if (mentions(name, {"total"}) || (style_.hasCache && mentions(value.name, {"mask"}) && axis + 1 == rank))
+    return length + past;
+  const bool isImage = rank >= 4 && axis >= 2 && !style_.hasCache && value.isInput && !mentions(name, {"seq", "len"});
+  // Most networks halve an image five times.
+  if (isImage) return sides[style_.round] + (style_.isDistinct ? 32 * sides_++ : 0);
+  // The long rounds are for audio, which runs along the last axis.
+  if ((style_.round >= 2 || rank > 2) && axis == 0 && rank > 1)
+    return style_.isDistinct && style_.round < 2 && !style_.hasCache ? 2 : 1;
+  if (style_.round >= 2 && axis + 1 < rank) return 1;
+  if (style_.hasCache) return mentions(value.name, {"past"}) ? past : length;
+  return length + (style_.isDistinct ? 2 * lengths_++ : 0);
+}
+
+}  // namespace graft

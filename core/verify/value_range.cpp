@@ -1,0 +1,139 @@
+#include "core/verify/value_range.h"
+
+#include <cmath>
+
+#include "core/base/algorithm.h"
+#include "core/ops/call.h"
+
+namespace graft {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+ValueRange spanning(std::span<const double> ends, bool isWhole) {
+  if (ends.empty() || std::ranges::any_of(ends, [](double end) { return std::isnan(end); }))
+    return {.isWhole = isWhole};
+  return {std::ranges::min(ends), std::ranges::max(ends), isWhole};
+}
+
+ValueRange ofType(DataType type) {
+  if (type == DataType::Bool) return {0, 1, true};
+  if (!isInteger(type)) return {};
+  const bool isUnsigned = nameOf(type).starts_with('u');
+  const double count = std::ldexp(1, static_cast<int>(bitsOf(type)));
+  return isUnsigned ? ValueRange{0, count - 1, true} : ValueRange{-count / 2, count / 2 - 1, true};
+}
+
+ValueRange ofConstant(const Tensor& tensor) {
+  constexpr int64_t mostRead = 1 << 16;
+  if (!isPlain(tensor.element()) || tensor.count() > mostRead) return {};
+  const std::vector<double> numbers = tensor.numbers();
+  return spanning(numbers, std::ranges::all_of(numbers, [](double x) { return x == std::floor(x); }));
+}
+
+class Ranges {
+ public:
+  explicit Ranges(const Model& model) : model_(model) {}
+
+  ValueRange of(ValueId id) {
+    if (!id) return {};
+    const Value& value = model_[id];
+    const ValueRange whole = ofType(value.facts.type.element);
+    const bool isFollowed = value.producer && value.slot == 0 && --stepsLeft_ > 0;
+    const ValueRange found = value.constant ? ofConstant(*value.constant)
+                             : isFollowed   ? of(model_[value.producer])
+                                            : ValueRange();
+    // What does not fit a type of whole numbers wraps around.
+    if (found.low < whole.low || found.high > whole.high) return whole;
+    return {found.low, found.high, found.isWhole || whole.isWhole};
+  }
+
+ private:
+  ValueRange of(const Node& node) {
+    constexpr double largestSize = 1 << 20;
+    const Op op = node.op;
+    if (op.isOneOf({"Sigmoid", "HardSigmoid", "Softmax", "Hardmax"})) return {0, 1};
+    if (op.isOneOf({"Tanh", "Erf", "Sin", "Cos", "Softsign", "Sign", "LpNormalization"})) return {-1, 1, op.is("Sign")};
+    if (op.isOneOf({"Shape", "Size", "ArgMax", "ArgMin", "NonZero"})) return {0, largestSize, true};
+    if (op.is("LogSoftmax")) return {-infinity, 0};
+    if (op.isOneOf({"Softplus", "ReduceL1", "ReduceL2", "ReduceSumSquare"}) || isSquare(node)) return {0, infinity};
+    if (op.isOneOf({"Add", "Sub", "Mul", "Div", "Max", "Min"}) && node.inputs.size() == 2)
+      return ofPair(op, of(node.inputs[0]), of(node.inputs[1]));
+    if (op.isOneOf({"Where", "Concat"}))
+      return ofAny(std::span(node.inputs).subspan(op.is("Where") && !node.inputs.empty() ? 1 : 0));
+    return op.is("Clip") ? ofClip(node) : ofUnary(op, node.input(0));
+  }
+
+  bool isSquare(const Node& node) {
+    if (node.op.is("Mul")) return node.input(0) == node.input(1);
+    const ValueRange power = node.op.is("Pow") ? of(node.input(1)) : ValueRange();
+    return power.low == 2 && power.high == 2;
+  }
+
+  static ValueRange ofPair(Op op, ValueRange a, ValueRange b) {
+    if (op.is("Div") && b.low <= 0 && b.high >= 0) return {};
+    std::vector<double> ends;
+    for (const double x : {a.low, a.high}) {
+      for (const double y : {b.low, b.high}) {
+        ends.push_back(op.is("Add")   ? x + y
+                       : op.is("Sub") ? x - y
+                       : op.is("Mul") ? (x == 0 || y == 0 ? 0 : x * y)
+                       : op.is("Div") ? x / y
+                       : op.is("Max") ? std::max(x, y)
+                                      : std::min(x, y));
+      }
+    }
+    return spanning(ends, a.isWhole && b.isWhole && !op.is("Div"));
+  }
+
+  ValueRange ofAny(std::span<const ValueId> values) {
+    ValueRange all{infinity, -infinity, true};
+    for (const ValueId id : values) {
+      const ValueRange one = of(id);
+      all = {std::min(all.low, one.low), std::max(all.high, one.high), all.isWhole && one.isWhole};
+    }
+    return values.empty() ? ValueRange() : all;
+  }
+
+  ValueRange ofClip(const Node& node) {
+    ValueRange range = of(node.input(0));
+    for (const auto& [slot, name, op] : {std::tuple(1, "min", Op("Max")), {2, "max", Op("Min")}}) {
+      const Attribute* given = node.attribute(name);
+      if (const float* bound = given ? given->get<float>() : nullptr) range = ofPair(op, range, {*bound, *bound});
+      if (node.input(slot)) range = ofPair(op, range, of(node.input(slot)));
+    }
+    return range;
+  }
+
+  ValueRange ofUnary(Op op, ValueId input) {
+    const bool selects =
+        op.isOneOf({"Identity",  "Cast",      "CastLike", "Reshape",      "Flatten",        "Squeeze",
+                    "Unsqueeze", "Transpose", "Slice",    "Gather",       "GatherElements", "GatherND",
+                    "Expand",    "Tile",      "Split",    "Compress",     "MaxPool",        "GlobalMaxPool",
+                    "ReduceMax", "ReduceMin", "TopK",     "DepthToSpace", "SpaceToDepth"});
+    const bool averages = op.isOneOf({"ReduceMean", "GlobalAveragePool"});
+    const bool rounds = op.isOneOf({"Floor", "Ceil", "Round"});
+    if (!selects && !averages && !rounds && !op.isOneOf({"Relu", "Abs", "Neg", "Exp", "Sqrt", "ReduceSum", "CumSum"}))
+      return {};
+    const ValueRange x = of(input);
+    if (selects || averages) return {x.low, x.high, x.isWhole && selects};
+    if (rounds) return {std::floor(x.low), std::ceil(x.high), true};
+    if (op.is("Relu")) return {std::max(x.low, 0.0), std::max(x.high, 0.0), x.isWhole};
+    if (op.is("Abs")) return {std::max({x.low, -x.high, 0.0}), std::max(-x.low, x.high), x.isWhole};
+    if (op.is("Neg")) return {-x.high, -x.low, x.isWhole};
+    if (op.is("Exp")) return {std::exp(x.low), std::exp(x.high)};
+    if (op.is("Sqrt")) return {std::sqrt(std::max(x.low, 0.0)), std::sqrt(std::max(x.high, 0.0))};
+    return {x.low >= 0 ? 0 : -infinity, x.high <= 0 ? 0 : infinity, x.isWhole};
+  }
+
+  const Model& model_;
+  int stepsLeft_ = 200;
+};
+
+}  // namespace
+
+bool ValueRange::isOpen() const { return low == -infinity && high == infinity && !isWhole; }
+
+ValueRange rangeOf(const Model& model, ValueId value) { return Ranges(model).of(value); }
+
+}  // namespace graft

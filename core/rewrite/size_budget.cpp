@@ -120,8 +120,9 @@ bool SizeBudget::allows(const Attempt& match) const {
   std::vector<ValueId> copied = plan.leavesOf(stored);
   std::erase_if(copied, [&](ValueId id) { return contains(freed, id); });
   const double growth = added - bytesOf(model_, freed);
-  // No rule may do what folding was refused.
-  const bool folds = std::ranges::any_of(gone, [&](NodeId id) { return canBeFolded(model_, id); });
+  // No built-in rule may do what folding was refused.
+  const bool folds =
+      match.rule->span.source->builtIn && std::ranges::any_of(gone, [&](NodeId id) { return canBeFolded(model_, id); });
   return hasRoomFor(folds ? growth : std::min(growth, bytesOf(model_, copied)));
 }
 

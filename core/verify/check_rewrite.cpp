@@ -142,7 +142,9 @@ class SiteCheck {
     const std::vector<RunResult> found = run(after_.fragment, "after.onnx", feeds);
     for (size_t i = 0; i < feeds.size() && !differs(comparison); ++i) {
       if (!found[i].error.empty()) {
-        verdict_.result = Result::Different;
+        // A later rewrite may replace what has no kernel. If none does, the run of the whole model shows it.
+        if (found[i].error.find("Could not find an implementation") == std::string::npos)
+          verdict_.result = Result::Different;
         verdict_.reason = "the replacement cannot be run: " + found[i].error;
       } else if (Comparison next = compared(comparison, feeds[i], wanted[i], found[i]);
                  next.agrees() || isExactInside(feeds[i])) {

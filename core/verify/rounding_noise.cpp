@@ -81,8 +81,9 @@ void instrument(const Model& model, NodeId id, Instrumented& written) {
   const auto typeOf = [&](ValueId value) { return value ? model[value].facts.type.element : DataType::Unknown; };
   const auto nameFor = [&](std::string_view part) { return fmt::format("graft-noise/{}/{}", id.index, part); };
   const size_t seed = 4 * static_cast<size_t>(id.index);
-  // The terms of a sum may cancel, and then their own size is what counts.
-  for (size_t slot = 0; combines(node.op) && slot < std::min<size_t>(node.inputs.size(), 2); ++slot) {
+  // The terms of a sum may cancel, and a sine of a huge number hangs on its last digit. So inputs get noise too.
+  const bool magnifies = combines(node.op) || isApproximated(node.op) || node.op.isOneOf({"Exp", "Log"});
+  for (size_t slot = 0; magnifies && slot < std::min<size_t>(node.inputs.size(), 2); ++slot) {
     const DataType type = typeOf(node.inputs[slot]);
     if (noiseOf(type) == 0 || (slot > 0 && model[node.inputs[slot]].constant)) continue;
     const std::string exact = std::exchange(written.inputs[slot], nameFor(std::to_string(slot)));

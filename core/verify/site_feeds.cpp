@@ -143,7 +143,7 @@ std::vector<FeedPlan> otherSizes(size_t symbols, const SiteTraits& traits, Hardn
   add([](size_t) { return 7; });
   add([](size_t) { return 8; });
   std::vector<int64_t> singular{1};
-  if (!traits.hasFusedKernel) singular.push_back(0);
+  if (!traits.mishandlesEmpty) singular.push_back(0);
   constexpr double longest = 5000;
   double largest = 0;
   for (const double number : traits.landmarks) {

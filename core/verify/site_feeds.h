@@ -21,8 +21,10 @@ struct SiteTraits {
   bool testsForNaN = false;
   /// A whole number may be taken for a size, and a huge one would exhaust the memory.
   bool readsSizes = false;
-  /// A fused kernel, which is known to lose digits on huge values and to fail on empty tensors.
+  /// A fused kernel, which is known to lose digits on huge values.
   bool hasFusedKernel = false;
+  /// A kernel that fails on an empty tensor, or gives another shape than the specification.
+  bool mishandlesEmpty = false;
 };
 
 enum class Hardness : uint8_t {

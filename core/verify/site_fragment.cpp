@@ -5,6 +5,7 @@
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"
 #include "core/ops/runtime_schemas.h"
+#include "core/ops/traits.h"
 
 namespace graft {
 namespace {
@@ -90,6 +91,8 @@ void addTraits(SiteTraits& traits, const Model& model, const SiteFragment& side)
                                      "TopK", "Split", "Pow"});
     traits.hasFusedKernel |= op.domain() == runtimeDomain || op.type().ends_with("Normalization") ||
                              op.isOneOf({"Attention", "RotaryEmbedding"});
+    traits.mishandlesEmpty |= traits.hasFusedKernel || isReduction(op) || op.type().ends_with("Pool") ||
+                              op.isOneOf({"ArgMax", "ArgMin", "TopK"});
   }
   // Such a number stands for "to the end", or hides a key.
   std::erase_if(landmarks, [](double number) { return !(std::abs(number) < 1e9); });

@@ -37,8 +37,11 @@ Sizes Sizer::sizesOf(const Value& value, const InputHints& hints) {
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     const auto size = shape[axis].evaluate([&](const std::string& name) {
       // A kernel reads past the end of a cache that lacks a row for some position.
-      constexpr int64_t positions = 4096;
-      if (hints.isRotaryCache && axis == 0) sizes_.try_emplace(name, positions);
+      if (hints.isRotaryCache && axis == 0) {
+        int64_t longest = lengths[style_.round];
+        for (const auto& [other, known] : sizes_) longest = std::max(longest, known);
+        sizes_.try_emplace(name, 2 * longest + 16);
+      }
       return sizeOf(name, value, shape.size(), axis);
     });
     sizes.push_back(std::max<int64_t>(size.value_or(1), 0));

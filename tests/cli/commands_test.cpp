@@ -113,7 +113,8 @@ class CommandsTest : public QObject {
   }
 
   void anUndecidedCheckIsNotPassed() {
-    writeFile(file("flat.onnxtxt"), modelText("g (float[4] x) => (float[] y) { y = Sub(x, x) }"));
+    writeFile(file("flat.onnxtxt"), modelText("g (float[4] x) => (float[] y) { a = Identity(x)  y = Sub(a, a) }"));
+    QCOMPARE(graft("apply flat.onnxtxt -o flat.onnx --require-same").status, 1);
     QCOMPARE(graft("verify flat.onnxtxt flat.onnxtxt").status, 3);
     const Outcome outcome = graft("apply flat.onnxtxt -o flat.onnx");
     QCOMPARE(outcome.status, 0);

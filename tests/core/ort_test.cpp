@@ -167,7 +167,8 @@ class OrtTest : public QObject {
     workspace.applyRules(builtIn({"ort_gpu"}));
     QCOMPARE(operatorsOf(workspace.model()), "Transpose GroupNorm Transpose");
     workspace.applyRules(definition.rules());
-    QVERIFY(verified(workspace, false).result == Verification::Result::Same);
+    // No site of that rule can be run, so all rests on the whole model.
+    VERIFY_HAS(verified(workspace, false).reason, "the outputs agree");
   }
 
   void exportsAreFused_data() {

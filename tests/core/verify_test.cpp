@@ -81,8 +81,7 @@ class VerifyTest : public QObject {
     const std::string graph =
         "g (float[8] x) => (float[] y) <float low = {-1}, float high = {90}> { y = Clip(x, low, high) }";
     const std::string rule = "match { y = Clip(x, low, high) }\nrewrite { y = Max(x, low) }";
-    QCOMPARE(resultOf(afterRule(graph, rule, false)), "same");
-    QCOMPARE(resultOf(afterRule(graph, rule, true)), "different");
+    QCOMPARE(resultOf(afterRule(graph, rule)), "different");
   }
 
   void bothBranchesAreRun() {

@@ -88,7 +88,7 @@ class StepReader {
   void requireNoOtherFields() const { step_.allowOnly(known_); }
 
  private:
-  const std::string& known(const std::string& key) {
+  std::string known(const std::string& key) {
     addOnce(known_, key);
     return key;
   }

@@ -291,10 +291,9 @@ void inferReshape(const Call& call, Facts& out) {
     Dim& size = (*shape)[i];
     if (size == 0 && *allowZero == 0) {
       size = source && i < source->size() ? (*source)[i] : Dim();
-    } else if (*allowZero == 0 && mayCopyAnotherSize(target, i, source)) {
-      size = {};
-    } else if (!size.isNonNegative() && !(source && contains(*source, size))) {
-      size = {};  // A -1, or what may be one: the element count decides.
+    } else if ((*allowZero == 0 && mayCopyAnotherSize(target, i, source)) ||
+               (!size.isNonNegative() && !(source && contains(*source, size)))) {
+      size = {};  // It may be a 0 that copies, or a -1: the element count decides.
     }
     if (size.isUnknown() && !open) {
       open = &size;

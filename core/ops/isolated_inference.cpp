@@ -47,7 +47,8 @@ std::string inferInIsolation(const std::string& question) {
     outcome.failure = failureOf([&] { outcome.answer = asker.load()(question); });
     // A busy machine may make it late, and that says nothing of the next time.
     if (outcome.failure && !outcome.failure->ends_with("crashed")) throw FileError(*outcome.failure);
-    if ((keptBytes += question.size()) > mostKeptBytes) {
+    keptBytes += question.size();
+    if (keptBytes > mostKeptBytes) {
       known.clear();
       keptBytes = question.size();
     }

@@ -81,9 +81,9 @@ int64_t Sizer::choose(const std::string& name, const Value& value, size_t rank, 
   const bool isImage = rank >= 4 && axis >= 2 && !style_.hasCache && value.isInput && !mentions(name, {"seq", "len"});
   // Most networks halve an image five times.
   if (isImage) return sides[style_.round] + (style_.isDistinct ? 32 * sides_++ : 0);
+  // It is most likely a batch, and each further sample costs as much as a run.
+  if (axis == 0 && rank > 1) return style_.hasCache ? 1 : ++firstAxes_;
   // The long rounds are for audio, which runs along the last axis.
-  if ((style_.round >= 2 || rank > 2) && axis == 0 && rank > 1)
-    return style_.isDistinct && style_.round < 2 && !style_.hasCache ? 2 : 1;
   if (style_.round >= 2 && axis + 1 < rank) return 1;
   if (style_.hasCache) return mentions(value.name, {"past"}) ? past : length;
   return length + (style_.isDistinct ? 2 * lengths_++ : 0);

@@ -38,7 +38,7 @@ class Sizer {
   std::map<std::string, int64_t> sizes_;
   Style style_;
   size_t symbols_ = 0;
-  int64_t lengths_ = 0, sides_ = 0;
+  int64_t lengths_ = 0, sides_ = 0, firstAxes_ = 0;
 };
 
 /// Whether a name has one of these words in it, in any case.

@@ -112,6 +112,14 @@ class CommandsTest : public QObject {
     QCOMPARE(graft("test hardswish").status, 0);
   }
 
+  void theInputsThatShowADifferenceAreKept() {
+    writeFile(file("abs.onnxtxt"), modelText("g (float[n, 2] x) => (float[] y) { y = Abs(x) }"));
+    writeFile(file("drop.graft"), "rule drop {\n match { y = Abs(x) }\n rewrite { y = Relu(x) }\n}\n");
+    QCOMPARE(graft("apply abs.onnxtxt -r drop.graft -o relu.onnx --keep-inputs shown").status, 1);
+    QCOMPARE(graft("apply abs.onnxtxt -r drop.graft -o relu.onnx --verify none").status, 0);
+    QCOMPARE(graft("verify abs.onnxtxt relu.onnx --input shown/x.npy").status, 1);
+  }
+
   void anUndecidedCheckIsNotPassed() {
     writeFile(file("flat.onnxtxt"), modelText("g (float[4] x) => (float[] y) { a = Identity(x)  y = Sub(a, a) }"));
     QCOMPARE(graft("apply flat.onnxtxt -o flat.onnx --require-same").status, 1);

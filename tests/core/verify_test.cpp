@@ -77,6 +77,56 @@ class VerifyTest : public QObject {
     QCOMPARE(operatorsOf(workspace.model()), "Abs");
   }
 
+  void aPlausibleWrongRuleIsRefused_data() {
+    QTest::addColumn<std::string>("graph");
+    QTest::addColumn<std::string>("rule");
+    QTest::addColumn<std::string>("result");
+    const auto row = [](const char* name, const std::string& graph, const std::string& match,
+                        const std::string& rewrite, const std::string& result = "different") {
+      QTest::newRow(name) << "g " + graph << "match { " + match + " }\nrewrite { " + rewrite + " }" << result;
+    };
+    const std::string floats = "(float[n, 6] x) => (float[] y) ";
+    row("tiny values", floats + "<float e = {1e-7}> { a = Abs(x)  b = Add(a, e)  y = Div(x, b) }",
+        "y = Div(x, Add(Abs(x), _))", "y = Sign(x)");
+    row("a tiny scale", floats + "<float k = {1e-9}> { a = Mul(x, k)  y = Relu(a) }", "y = Relu(Mul(x, k))",
+        "y = Abs(Mul(x, k))");
+    row("beside a mask",
+        floats + "<float[6] m = {0, 0, -1e9, -1e9, -1e9, -1e9}, float k = {1.01}> { a = Mul(x, k)  y = Add(a, m) }",
+        "y = Add(Mul(x, _: const), m)", "y = Add(x, m)");
+    row("ties", "(float[n, 6] x) => (int64[] y) { y = ArgMin <axis = 1, select_last_index = 1> (x) }",
+        "y = ArgMin(x, axis = 1, select_last_index = 1)", "y = ArgMin(x, axis = 1)");
+    row("the end of a type", "(int32[n] x) => (int32[] y) { a = Cast <to = 5> (x)  y = Cast <to = 6> (a) }",
+        "y = Cast(Cast(x, to = _), to = _)", "y = x");
+    row("a negative input", floats + "{ a = Exp(x)  b = Log(a)  y = Relu(b) }", "y = Relu(x)", "y = x");
+    row("what a Sigmoid gives", floats + "<float k = {6}> { a = Sigmoid(x)  y = Min(a, k) }", "y = Min(x, 6)", "y = x",
+        "same");
+    row("an overflow of the original", floats + "<float k = {1}> { a = Exp(x)  b = Add(a, k)  y = Log(b) }",
+        "y = Log(Add(Exp(x), 1))", "y = Softplus(x)", "same");
+    row("a cancellation", floats + "<float k = {1000}> { a = Add(x, k)  y = Sub(a, k) }", "y = Sub(Add(x, k), k)",
+        "y = x", "same");
+    row("a step after rounding",
+        "(float[n, 600] x) => (int32[] y) <float k = {255}> { r = Round(x)  a = Div(r, k)  b = Mul(a, k)  y = Cast <to "
+        "= 6> (b) }",
+        "y = Mul(Div(x, k), k)", "y = x", "same");
+  }
+  void aPlausibleWrongRuleIsRefused() {
+    QFETCH(const std::string, graph);
+    QFETCH(const std::string, rule);
+    QFETCH(const std::string, result);
+    const Verification verdict = afterRule(graph, rule);
+    QVERIFY2(resultOf(verdict) == result, verdict.summary().c_str());
+    QCOMPARE(verdict.inputs.empty(), result == "same");
+  }
+
+  void sameNeverRestsOnASiteThatGaveNoNumber() {
+    const Verification verdict = afterRule(
+        "g (float[8] x) => (float[] y, float[] z) <float k = {2}> { a = Tanh(x)  b = Sub(a, k)  y = Sqrt(b)  z = "
+        "Neg(x) }",
+        "match { y = Sqrt(x) }\nrewrite { y = Log(x) }");
+    QCOMPARE(resultOf(verdict), "inconclusive");
+    QCOMPARE(verdict.rewritesUnchecked, 1U);
+  }
+
   void aSiteIsTriedAroundItsConstants() {
     const std::string graph =
         "g (float[8] x) => (float[] y) <float low = {-1}, float high = {90}> { y = Clip(x, low, high) }";

@@ -23,6 +23,9 @@ struct Options {
   std::string at, scope, screenshot;
   std::string recipe, report, keepInputs;
   bool json = false, trace = false, all = false, strict = false, requireSame = false;
+  bool noSearch = false;
+  std::optional<size_t> graphs;
+  std::optional<uint64_t> seed;
   RenderOptions picture;
   /// The whole command, after the program's name.
   std::vector<std::string> arguments;

@@ -93,10 +93,15 @@ class CommandLine {
     checkOptions(verify);
 
     CLI::App* test =
-        command("test", "Run the examples and counterexamples of rules.", runTest, "graft test mine.graft");
+        command("test", "Run the tests of rules, and search for counterexamples.", runTest, "graft test mine.graft");
     test->add_option("RULES", named_, "Files, rules or sets. Default: `default`.");
     ruleOptions(test);
     toleranceOptions(test);
+    CLI::Option* noSearch = test->add_flag("--no-search", options_.noSearch, "Run only the written tests.");
+    test->add_option("--graphs", options_.graphs, "How many graphs the search checks for each rule. Default: 200.")
+        ->check(CLI::Range(1, 1'000'000))
+        ->excludes(noSearch);
+    test->add_option("--seed", options_.seed, "Another seed gives other graphs. Default: 1.")->excludes(noSearch);
 
     CLI::App* rules = command("rules", "List the built-in rules, or print one.", runRules, "graft rules hardswish");
     rules->add_option("RULES", named_, "Files, rules or sets. Default: all built-in ones.");

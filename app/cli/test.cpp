@@ -1,9 +1,11 @@
+#include <absl/strings/str_split.h>
+
 #include "app/cli/commands.h"
 #include "app/cli/terminal.h"
 #include "core/base/algorithm.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
-#include "core/report/json.h"
+#include "core/report/json_tests.h"
 #include "core/worker/worker.h"
 
 namespace graft::cli {
@@ -20,21 +22,43 @@ std::string rangesOf(const std::vector<int>& numbers) {
   return join(ranges);
 }
 
+/// `detail` is the failure, or else a note.
+void printTest(TestStatus status, const std::string& what, Span span, const std::string& detail) {
+  if (status == TestStatus::Failed) {
+    printLine(
+        fmt::format("{} {}\n    {}: {}", paint(Tone::Bad, "✗"), plain(what), plain(positionOf(span)), plain(detail)));
+    return;
+  }
+  const std::string mark = status == TestStatus::Passed ? paint(Tone::Good, "✓") : paint(Tone::Faint, "?");
+  printLine(fmt::format("{} {}  {}", mark, plain(what), paint(Tone::Faint, detail)));
+}
+
 void print(const Rule& rule, const ExampleResult& result) {
   const Example& example = *result.example;
   const std::string what = fmt::format("{}: {}{}", rule.name, example.span.text(),
                                        example.title.empty() ? "" : " \"" + example.title + "\"");
-  if (!result.failure.empty()) {
-    printLine(fmt::format("{} {}\n    {}: {}", paint(Tone::Bad, "✗"), plain(what), plain(positionOf(example.span)),
-                          plain(result.failure)));
+  const TestStatus status = statusOf(rule, result);
+  const std::string run = status == TestStatus::NotRun ? "; not run: no results to compare"
+                          : result.runAt.empty()       ? ""
+                                                       : "; run at " + rangesOf(result.runAt);
+  printTest(status, what, example.span,
+            status == TestStatus::Failed ? result.failure : "opsets " + rangesOf(result.opsets) + run);
+}
+
+void print(const Rule& rule, const SearchResult& result) {
+  const TestStatus status = statusOf(result);
+  const std::string counts =
+      fmt::format("{} built, {} matched, {} run", counted(result.built, "graph"), result.matched, result.ran);
+  if (status == TestStatus::Failed) {
+    printTest(status, fmt::format("{}: search  {}", rule.name, counts), rule.nameSpan, result.failure);
+    for (const std::string_view line : absl::StrSplit(result.counterexample, '\n'))
+      printLine("    " + plain(std::string(line)));
     return;
   }
-  const bool runs = example.shouldMatch && rule.hasRewrite;
-  const std::string run = !runs                  ? ""
-                          : result.runAt.empty() ? "; not checked numerically"
-                                                 : "; run at " + rangesOf(result.runAt);
-  printLine(fmt::format("{} {}  {}", paint(Tone::Good, "✓"), plain(what),
-                        paint(Tone::Faint, "opsets " + rangesOf(result.opsets) + run)));
+  printTest(status, rule.name + ": search", rule.nameSpan,
+            counts + (result.opsets.empty() ? "" : " at " + rangesOf(result.opsets)));
+  for (const RulePart& part : result.unreached)
+    printLine(fmt::format("    {}: not reached: {}", plain(positionOf(part.span)), plain(part.text)));
 }
 
 }  // namespace
@@ -43,22 +67,40 @@ Exit runTest(const Options& options) {
   Library library;
   const Rules rules = chooseRules(library, options.choice);
   const Checker checker{defaultRuntime(), {.absolute = options.absolute, .relative = options.relative}};
-  std::vector<RuleTest> tests(rules.size());
-  forEachInParallel(rules.size(), [&](size_t i) {
-    tests[i] = {rules[i], mapped(rules[i]->examples,
-                                 [&](const Example& example) { return runExample(*rules[i], example, checker); })};
-  });
-  size_t passed = 0;
-  size_t failed = 0;
-  for (const auto& [rule, results] : tests) {
-    if (results.empty() && rule->hasRewrite) warn(fmt::format("`{}` has no example", rule->name));
-    for (const ExampleResult& result : results) {
-      ++(result.failure.empty() ? passed : failed);
-      if (!options.json) print(*rule, result);
+  SearchEffort effort;
+  effort.graphs = options.graphs.value_or(effort.graphs);
+  effort.seed = options.seed.value_or(effort.seed);
+
+  std::vector<TestedRule> tests(rules.size());
+  std::map<TestStatus, size_t> counts;
+  const auto report = [&](const TestedRule& test) {
+    const Rule& rule = *test.rule;
+    if (test.examples.empty() && rule.hasRewrite) warn(fmt::format("`{}` has no example", rule.name));
+    for (const ExampleResult& result : test.examples) {
+      ++counts[statusOf(rule, result)];
+      if (!options.json) print(rule, result);
     }
-  }
-  printLine(options.json ? testsJson(tests) : fmt::format("{} passed, {} failed", passed, failed));
-  return failed == 0 ? Exit::Done : Exit::CheckFailed;
+    if (!test.search) return;
+    ++counts[statusOf(*test.search)];
+    if (!options.json) print(rule, *test.search);
+  };
+  std::mutex mutex;
+  size_t reported = 0;
+  forEachInParallel(rules.size(), [&](size_t i) {
+    const Rule& rule = *rules[i];
+    TestedRule test{&rule,
+                    mapped(rule.examples, [&](const Example& example) { return runExample(rule, example, checker); })};
+    if (rule.hasRewrite && !options.noSearch) test.search = searchForCounterexample(rule, checker, effort);
+    // A rule is reported as soon as all before it are.
+    const std::scoped_lock lock(mutex);
+    tests[i] = std::move(test);
+    while (reported < tests.size() && tests[reported].rule) report(tests[reported++]);
+  });
+  const size_t notRun = counts[TestStatus::NotRun];
+  printLine(options.json ? testsJson(tests)
+                         : fmt::format("{} passed, {} failed{}", counts[TestStatus::Passed], counts[TestStatus::Failed],
+                                       notRun == 0 ? "" : fmt::format(", {} not run", notRun)));
+  return counts[TestStatus::Failed] == 0 ? Exit::Done : Exit::CheckFailed;
 }
 
 }  // namespace graft::cli

@@ -3,6 +3,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/parallel.h"
 #include "core/report/json_parts.h"
+#include "core/report/json_tests.h"
 
 namespace graft {
 namespace {
@@ -212,21 +213,49 @@ std::string rulesJson(const Rules& rules, const std::vector<const RuleSet*>& set
   return text(json);
 }
 
-std::string testsJson(const std::vector<RuleTest>& tests) {
+TestStatus statusOf(const Rule& rule, const ExampleResult& result) {
+  if (!result.failure.empty()) return TestStatus::Failed;
+  const bool compares = result.example->shouldMatch && rule.hasRewrite;
+  return compares && result.runAt.empty() ? TestStatus::NotRun : TestStatus::Passed;
+}
+
+TestStatus statusOf(const SearchResult& result) {
+  return !result.failure.empty() ? TestStatus::Failed : result.ran == 0 ? TestStatus::NotRun : TestStatus::Passed;
+}
+
+std::string testsJson(const std::vector<TestedRule>& tests) {
   Positions positions;
+  const auto entry = [&](std::string_view kind, const std::string& title, TestStatus status, const std::string& failure,
+                         Span span) {
+    Json item{{"kind", kind}, {"title", title}, {"passed", status == TestStatus::Passed}};
+    if (status == TestStatus::NotRun) item["not_run"] = true;
+    if (status != TestStatus::Passed) item["message"] = failure.empty() ? "no run gave results to compare" : failure;
+    positions.add(item, span);
+    return item;
+  };
   Json json = document();
-  json["rules"] = mapped(tests, [&](const RuleTest& test) {
-    return Json{{"name", test.rule->name}, {"tests", mapped(test.results, [&](const ExampleResult& result) {
-                                              Json item{
-                                                  {"kind", result.example->shouldMatch ? "example" : "counterexample"},
-                                                  {"title", result.example->title},
-                                                  {"passed", result.failure.empty()},
-                                                  {"opsets", result.opsets},
-                                                  {"run_at", result.runAt}};
-                                              positions.add(item, result.example->span);
-                                              if (!result.failure.empty()) item["message"] = result.failure;
-                                              return item;
-                                            })}};
+  json["rules"] = mapped(tests, [&](const TestedRule& test) {
+    Json items = mapped(test.examples, [&](const ExampleResult& result) {
+      const Example& example = *result.example;
+      Json item = entry(example.shouldMatch ? "example" : "counterexample", example.title, statusOf(*test.rule, result),
+                        result.failure, example.span);
+      item["opsets"] = result.opsets;
+      item["run_at"] = result.runAt;
+      return item;
+    });
+    if (const std::optional<SearchResult>& search = test.search) {
+      Json item = entry("search", "", statusOf(*search), search->failure, test.rule->nameSpan);
+      item["opsets"] = item["run_at"] = search->opsets;
+      item["graphs"] = {{"built", search->built}, {"matched", search->matched}, {"run", search->ran}};
+      item["unreached"] = mapped(search->unreached, [&](const RulePart& part) {
+        Json place{{"part", part.text}};
+        positions.add(place, part.span);
+        return place;
+      });
+      if (!search->counterexample.empty()) item["counterexample"] = search->counterexample;
+      items.push_back(std::move(item));
+    }
+    return Json{{"name", test.rule->name}, {"tests", std::move(items)}};
   });
   return text(json);
 }

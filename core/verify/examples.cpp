@@ -5,11 +5,10 @@
 #include "core/io/codec.h"
 #include "core/ops/infer_model.h"
 #include "core/rewrite/commit.h"
-#include "core/rewrite/driver.h"
 #include "core/rules/evaluator.h"
 #include "core/sites/scan.h"
-#include "core/verify/check_model.h"
 #include "core/verify/inputs.h"
+#include "core/verify/rule_run.h"
 
 namespace graft {
 namespace {
@@ -51,18 +50,22 @@ bool mentionsOpset(const Difference& difference) {
          (difference.kind == DifferenceKind::Condition && difference.expected.find("opset") != std::string::npos);
 }
 
+bool isStandard(const Model& model) {
+  return std::ranges::all_of(model.nodes(), [&](NodeId id) { return model[id].op.domain().empty(); });
+}
+
 class ExampleRun {
  public:
   ExampleRun(const Rule& rule, const Example& example, const Checker& checker)
       : rule_(rule), example_(example), checker_(checker), result_{&example} {}
 
   ExampleResult run() && {
-    constexpr int oldest = 7;
-    for (int opset = oldest; opset <= newestOpset() && result_.failure.empty(); ++opset) {
+    for (int opset = oldestTestedOpset; opset <= newestOpset() && result_.failure.empty(); ++opset) {
       const std::string failure = tryAt(opset);
       if (!failure.empty()) result_.failure = fmt::format("at opset {}, {}", opset, failure);
     }
     if (result_.failure.empty() && result_.opsets.empty()) result_.failure = "no opset can express it: " + obstacle_;
+    if (result_.failure.empty() && !ran_ && !whyNotRun_.empty()) result_.failure = "it never ran: " + whyNotRun_;
     return std::move(result_);
   }
 
@@ -103,27 +106,22 @@ class ExampleRun {
 
   std::string checkRewrite(Model& model, int opset) {
     if (!rule_.hasRewrite) return {};
-    Rewrites rewrites;
-    try {
-      rewrites = applyRules(model, {&rule_});
-    } catch (const NeverSettles& error) {
-      return error.what();
-    }
-    if (!rewrites.warnings.empty()) return rewrites.warnings[0];
-    if (opset > runtimeOpset) return {};
-    const Verification verdict = checkEdits(model, addressesOf(rewrites.edits), checker_, true);
-    // The runtime lacks kernels for some versions of some operators, which is not the rule's fault.
-    if (verdict.reason.find("Could not find an implementation") != std::string::npos) return {};
-    if (verdict.result == Verification::Result::Same || verdict.result == Verification::Result::Drift)
-      result_.runAt.push_back(opset);
-    return verdict.result == Verification::Result::Different ? "the results differ: " + verdict.reason : "";
+    const bool wasStandard = isStandard(model);
+    const RuleRun run = runRule(model, rule_, checker_);
+    using enum RuleRun::Outcome;
+    if (run.outcome == Agrees) result_.runAt.push_back(opset);
+    ran_ |= run.outcome != NotRun;
+    // Another example may have a kernel, except for an operator that is meant for other hardware or a newer runtime.
+    if (run.outcome == NotRun && wasStandard && isStandard(model) && opset <= runtimeOpset) whyNotRun_ = run.reason;
+    return run.outcome == Fails || run.outcome == Left ? run.reason : "";
   }
 
   const Rule& rule_;
   const Example& example_;
   const Checker& checker_;
   ExampleResult result_;
-  std::string obstacle_;
+  std::string obstacle_, whyNotRun_;
+  bool ran_ = false;
 };
 
 }  // namespace

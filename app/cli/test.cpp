@@ -38,9 +38,9 @@ void print(const Rule& rule, const ExampleResult& result) {
   const std::string what = fmt::format("{}: {}{}", rule.name, example.span.text(),
                                        example.title.empty() ? "" : " \"" + example.title + "\"");
   const TestStatus status = statusOf(rule, result);
-  const std::string run = status == TestStatus::NotRun ? "; not run: no results to compare"
-                          : result.runAt.empty()       ? ""
-                                                       : "; run at " + rangesOf(result.runAt);
+  const std::string run = status == TestStatus::Undecided ? "; not run, or its results show nothing"
+                          : result.runAt.empty()          ? ""
+                                                          : "; run at " + rangesOf(result.runAt);
   printTest(status, what, example.span,
             status == TestStatus::Failed ? result.failure : "opsets " + rangesOf(result.opsets) + run);
 }
@@ -95,11 +95,12 @@ Exit runTest(const Options& options) {
     const std::scoped_lock lock(mutex);
     tests[i] = std::move(test);
     while (reported < tests.size() && tests[reported].rule) report(tests[reported++]);
+    std::fflush(stdout);
   });
-  const size_t notRun = counts[TestStatus::NotRun];
+  const size_t undecided = counts[TestStatus::Undecided];
   printLine(options.json ? testsJson(tests)
                          : fmt::format("{} passed, {} failed{}", counts[TestStatus::Passed], counts[TestStatus::Failed],
-                                       notRun == 0 ? "" : fmt::format(", {} not run", notRun)));
+                                       undecided == 0 ? "" : fmt::format(", {} undecided", undecided)));
   return counts[TestStatus::Failed] == 0 ? Exit::Done : Exit::CheckFailed;
 }
 

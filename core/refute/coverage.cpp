@@ -156,6 +156,10 @@ bool Coverage::isNovel(const Specimen& specimen) const {
                              [&](const std::string& trait) { return !traits_.contains(trait); });
 }
 
+bool Coverage::reachesMore(const Specimen& specimen) const {
+  return std::ranges::any_of(partsOf(rule_, specimen), [&](const std::string& key) { return !reached_.contains(key); });
+}
+
 void Coverage::add(const Specimen& specimen, bool ran) {
   for (std::string& trait : traitsOf(rule_, specimen)) traits_.insert(std::move(trait));
   if (!ran) return;
@@ -167,8 +171,14 @@ std::vector<RulePart> Coverage::unreached() const {
   std::set<std::string> listed;
   Parts(nullptr, [&](const RulePart& part, bool) {
     const bool isReached = reached_.contains(keyOf(part));
-    if (!isReached && listed.insert(keyOf(part)).second) parts.push_back(part);
-    return isReached;
+    if (isReached || !listed.insert(keyOf(part)).second) return isReached;
+    const auto sibling = std::ranges::find(parts, part.span, &RulePart::span);
+    if (sibling == parts.end()) {
+      parts.push_back(part);
+    } else {
+      sibling->text += ", " + part.text;
+    }
+    return false;
   }).of(rule_);
   // The arguments of a named pattern are equations of their own.
   const std::vector<RulePart> all = parts;

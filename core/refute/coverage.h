@@ -12,6 +12,7 @@ class Coverage {
 
   /// Whether it reaches a part, or has an opset, type, rank or kind of operand, that none so far has had.
   bool isNovel(const Specimen& specimen) const;
+  bool reachesMore(const Specimen& specimen) const;
   /// Only a specimen that `ran` reaches anything.
   void add(const Specimen& specimen, bool ran);
   /// Without the parts that lie inside another one.

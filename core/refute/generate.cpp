@@ -168,7 +168,10 @@ class Generator {
 
   int leaf(const Request& request) {
     if (request.precedent != absent && follows()) return request.precedent;
-    return sketch_.add(drawLeaf(request.wish, request.constant || dice_.chance(0.1), dice_));
+    // The first value that need not be constant is an input, so that there is something to feed.
+    const bool constant = request.constant || (hasInput_ && dice_.chance(0.15));
+    hasInput_ |= !constant;
+    return sketch_.add(drawLeaf(request.wish, constant, dice_));
   }
 
   void constrain(const Pattern& pattern, Request& request) {
@@ -362,6 +365,7 @@ class Generator {
   Sketch sketch_;
   /// For the equations that nothing reads.
   Request whole_;
+  bool hasInput_ = false;
   // What the slots are bound to.
   std::map<int, int> values_;
   std::map<int, std::vector<int>> lists_;

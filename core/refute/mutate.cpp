@@ -116,6 +116,9 @@ void changeNumbers(Sketch& sketch, Dice& dice) {
 void toggleConstant(Sketch& sketch, Dice& dice) {
   // A literal stays: as an input, a shape or a variance would be fed numbers that make no sense.
   Sketch::Value& leaf = leafWhere(sketch, dice, [](const Sketch::Value& value) { return !value.literal; });
+  const auto isInput = [&](int index) { return sketch.values[index].kind == Kind::Input; };
+  if (leaf.kind == Kind::Input && std::ranges::count_if(sketch.leaves(), isInput) == 1)
+    fail("nothing would be left to feed");
   leaf = leaf.kind == Kind::Input ? dice.constant(leaf.type(), leaf.sizes())
                                   : Sketch::Value::of(Kind::Input, leaf.type(), leaf.sizes());
 }

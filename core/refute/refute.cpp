@@ -9,6 +9,7 @@
 #include "core/refute/generate.h"
 #include "core/refute/mutate.h"
 #include "core/refute/shrink.h"
+#include "core/refute/validity.h"
 #include "core/rules/compile.h"
 #include "core/rules/parser.h"
 #include "core/verify/examples.h"
@@ -26,10 +27,10 @@ struct Candidate {
   Specimen specimen;
 };
 
-bool isSmall(const Model& model) {
+bool isWorthRunning(const Model& model) {
   constexpr int64_t mostBytes = 1 << 20;
   return std::ranges::all_of(model.nodes(), [&](NodeId id) {
-    return std::ranges::all_of(model[id].outputs, [&](ValueId output) {
+    return !breaksContract(model, id) && std::ranges::all_of(model[id].outputs, [&](ValueId output) {
       return !output || model[output].facts.type.byteSize().value_or(0) <= mostBytes;
     });
   });
@@ -41,36 +42,47 @@ class Refuter {
       : rule_(rule), checker_(checker), effort_(effort), dice_(rule, effort.seed), coverage_(rule) {}
 
   SearchResult run() && {
-    // Most graphs that do not match cost a hundredth of one that is run.
-    constexpr size_t drawsPerGraph = 30;
     for (const Example& example : rule_.examples) adopt(example);
-    size_t checked = 0;
-    for (size_t draws = 0; draws < effort_.graphs * drawsPerGraph && checked < effort_.graphs; ++draws) {
-      throwIfStopped(checker_.stop);
-      std::optional<Candidate> candidate;
-      failureOf([&] { candidate = build(draw()); });
-      if (!candidate) continue;
-      ++result_.matched;
-      if (!coverage_.isNovel(candidate->specimen) && !dice_.chance(0.2)) continue;
-      ++checked;
-      const RuleRun run = runRule(candidate->model, rule_, checker_);
-      const bool ran = run.outcome == Outcome::Agrees || (run.outcome == Outcome::Fails && failsAgain(*candidate));
-      coverage_.add(candidate->specimen, ran);
-      if (!ran) continue;
-      ++result_.ran;
-      addOnce(result_.opsets, candidate->specimen.sketch.opset);
-      if (run.outcome == Outcome::Fails) {
-        shrink(std::move(*candidate), run.reason);
-        break;
-      }
-      pool_.push_back(std::move(candidate->specimen));
-    }
+    explore(effort_.graphs, [&](const Specimen& specimen) { return coverage_.isNovel(specimen) || dice_.chance(0.2); });
+    if (result_.ran > 0 && !coverage_.unreached().empty())
+      explore(effort_.graphs / 4, [&](const Specimen& specimen) { return coverage_.reachesMore(specimen); });
     std::ranges::sort(result_.opsets);
     if (result_.ran > 0 && result_.failure.empty()) result_.unreached = coverage_.unreached();
     return std::move(result_);
   }
 
  private:
+  /// Checks up to `count` graphs that match and are wanted, or until one fails.
+  template <class Wanted>
+  void explore(size_t count, Wanted isWanted) {
+    // Building and matching a graph costs far less than running it.
+    constexpr size_t drawsPerGraph = 30;
+    for (size_t draws = count * drawsPerGraph; draws > 0 && count > 0 && result_.failure.empty(); --draws) {
+      throwIfStopped(checker_.stop);
+      std::optional<Candidate> candidate;
+      failureOf([&] { candidate = build(draw()); });
+      if (!candidate) continue;
+      ++result_.matched;
+      if (!isWanted(candidate->specimen)) continue;
+      --count;
+      check(std::move(*candidate));
+    }
+  }
+
+  void check(Candidate candidate) {
+    const RuleRun run = runRule(candidate.model, rule_, checker_);
+    const bool ran = run.outcome == Outcome::Agrees || (run.outcome == Outcome::Fails && failsAgain(candidate));
+    coverage_.add(candidate.specimen, ran);
+    if (!ran) return;
+    ++result_.ran;
+    addOnce(result_.opsets, candidate.specimen.sketch.opset);
+    if (run.outcome == Outcome::Fails) {
+      shrink(std::move(candidate), run.reason);
+    } else {
+      pool_.push_back(std::move(candidate.specimen));
+    }
+  }
+
   /// Starts from a written test. A counterexample lies just outside the rule, so its neighbours probe the conditions.
   void adopt(const Example& example) {
     for (int opset = std::min(runtimeOpset, newestOpset()); opset >= oldestTestedOpset; --opset) {
@@ -119,7 +131,7 @@ class Refuter {
     if (diagnostics.errorCount() > 0) fail("{}", diagnostics.render());
     const Example& example = holder.examples.at(0);
     Model model = buildExample(example, opset, true);
-    std::optional<Specimen> specimen = isSmall(model) ? findSpecimen(model, example, rule_) : std::nullopt;
+    std::optional<Specimen> specimen = isWorthRunning(model) ? findSpecimen(model, example, rule_) : std::nullopt;
     if (!specimen) return std::nullopt;
     return Candidate{std::move(text), std::move(model), std::move(*specimen)};
   }

@@ -7,7 +7,8 @@
 namespace graft {
 
 struct SearchEffort {
-  /// How many matching graphs to check. The same effort gives the same search, however long it takes.
+  /// How many matching graphs to check; a quarter more where parts of the rule are still unreached. The same effort
+  /// gives the same search, however long it takes.
   size_t graphs = 200;
   uint64_t seed = 1;
 };

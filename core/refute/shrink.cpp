@@ -70,6 +70,12 @@ class Shrinker {
     }
   }
 
+  bool isOnlyReadAsData(int value) const {
+    return std::cmp_equal(
+        std::ranges::count(sketch_.nodes, value, [](const Sketch::Node& node) { return node.input(0); }),
+        sketch_.readerCount(value));
+  }
+
   void simplify(int index) {
     const Sketch::Value& leaf = sketch_.values[index];
     const auto reshape = [&](const Sizes& sizes) {
@@ -77,6 +83,8 @@ class Shrinker {
     };
     const Sizes sizes = leaf.sizes();
     if (!knownSizes(leaf.facts.type.shape.value_or(Shape{Dim()}))) reshape(sizes);
+    if (leaf.kind == Kind::Weight || (leaf.literal && isOnlyReadAsData(index)))
+      offer([&](Sketch& copy) { copy.values[index] = Sketch::Value::of(Kind::Input, leaf.type(), sizes); });
     if (sizes.size() > 1) reshape({});
     for (size_t axis = 0; axis < sizes.size(); ++axis) {
       Sizes fewer = sizes;

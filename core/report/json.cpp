@@ -216,11 +216,11 @@ std::string rulesJson(const Rules& rules, const std::vector<const RuleSet*>& set
 TestStatus statusOf(const Rule& rule, const ExampleResult& result) {
   if (!result.failure.empty()) return TestStatus::Failed;
   const bool compares = result.example->shouldMatch && rule.hasRewrite;
-  return compares && result.runAt.empty() ? TestStatus::NotRun : TestStatus::Passed;
+  return compares && result.runAt.empty() ? TestStatus::Undecided : TestStatus::Passed;
 }
 
 TestStatus statusOf(const SearchResult& result) {
-  return !result.failure.empty() ? TestStatus::Failed : result.ran == 0 ? TestStatus::NotRun : TestStatus::Passed;
+  return !result.failure.empty() ? TestStatus::Failed : result.ran == 0 ? TestStatus::Undecided : TestStatus::Passed;
 }
 
 std::string testsJson(const std::vector<TestedRule>& tests) {
@@ -228,8 +228,9 @@ std::string testsJson(const std::vector<TestedRule>& tests) {
   const auto entry = [&](std::string_view kind, const std::string& title, TestStatus status, const std::string& failure,
                          Span span) {
     Json item{{"kind", kind}, {"title", title}, {"passed", status == TestStatus::Passed}};
-    if (status == TestStatus::NotRun) item["not_run"] = true;
-    if (status != TestStatus::Passed) item["message"] = failure.empty() ? "no run gave results to compare" : failure;
+    if (status == TestStatus::Undecided) item["undecided"] = true;
+    if (status != TestStatus::Passed)
+      item["message"] = failure.empty() ? "it was not run, or its results show nothing" : failure;
     positions.add(item, span);
     return item;
   };

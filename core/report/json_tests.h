@@ -13,7 +13,7 @@ struct TestedRule {
 };
 
 /// A test that was meant to compare results, and never did, has neither passed nor failed.
-enum class TestStatus : uint8_t { Passed, Failed, NotRun };
+enum class TestStatus : uint8_t { Passed, Failed, Undecided };
 
 TestStatus statusOf(const Rule& rule, const ExampleResult& result);
 TestStatus statusOf(const SearchResult& result);

@@ -183,15 +183,27 @@ void addReader(Sketch& sketch, Dice& dice) {
 
 void changeOpset(Sketch& sketch, Dice& dice) { sketch.opset = dice.opset(); }
 
+/// The most symbolic axes that an input has.
+ptrdiff_t symbolicRank(const Sketch& sketch) {
+  ptrdiff_t most = 0;
+  for (const int leaf : sketch.leaves())
+    most =
+        std::max(most, std::ranges::count_if(sketch.values[leaf].facts.type.shape.value_or(Shape()), &Dim::isSymbolic));
+  return most;
+}
+
 }  // namespace
 
 void mutate(Sketch& sketch, Dice& dice) {
   assert(!sketch.nodes.empty());
+  const ptrdiff_t allowed = std::max<ptrdiff_t>(symbolicRank(sketch), 2);
   using Mutation = void (*)(Sketch&, Dice&);
   dice.among<Mutation>({resizeAll,     resizeAll,      reshapeOne,    reshapeOne,    reshapeOne,    reshapeInputs,
                         reshapeInputs, makeSymbolic,   retype,        retype,        changeNumbers, changeNumbers,
                         changeNumbers, toggleConstant, redrawOperand, redrawOperand, redrawOperand, redrawOperand,
                         redrawOperand, redrawOperand,  rewire,        addReader,     changeOpset})(sketch, dice);
+  // The check gives each of them sizes of its own choice, and their product soon fills the memory.
+  if (symbolicRank(sketch) > allowed) fail("an input has too many symbolic axes");
 }
 
 }  // namespace graft::refute

@@ -27,13 +27,22 @@ struct Candidate {
   Specimen specimen;
 };
 
-bool isWorthRunning(const Model& model) {
-  constexpr int64_t mostBytes = 1 << 20;
-  return std::ranges::all_of(model.nodes(), [&](NodeId id) {
-    return !breaksContract(model, id) && std::ranges::all_of(model[id].outputs, [&](ValueId output) {
-      return !output || model[output].facts.type.byteSize().value_or(0) <= mostBytes;
-    });
+/// Whether a node's results are small, whatever the graph is fed.
+bool staysSmall(const Model& model, const Node& node) {
+  constexpr double mostElements = 1 << 18;
+  const auto isSettled = [&](ValueId id) { return !id || model[id].constant || model[id].facts.elements; };
+  if (node.op.is("Range") && !std::ranges::all_of(node.inputs, isSettled)) return false;
+  return std::ranges::all_of(node.outputs, [&](ValueId id) {
+    double count = 1;
+    for (const Dim& size : id ? model[id].facts.type.shape.value_or(Shape()) : Shape())
+      count *= static_cast<double>(size.evaluate([](const std::string&) { return 4; }).value_or(4));
+    return count <= mostElements;
   });
+}
+
+bool isWorthRunning(const Model& model) {
+  return std::ranges::all_of(model.nodes(),
+                             [&](NodeId id) { return !breaksContract(model, id) && staysSmall(model, model[id]); });
 }
 
 class Refuter {

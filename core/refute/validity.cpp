@@ -40,6 +40,22 @@ bool hasBadWeights(const Call& call, const Shape& data) {
   return mayDiffer(call, 2, {{channels}});
 }
 
+/// ONNX Runtime copies from outside the tensor where it would have to go round more than once.
+bool wrapsTooFar(const Call& call, const Shape& data) {
+  const auto pads = call.integers("pads");
+  const auto axes = call.integers("axes");
+  if (!oneOf(call.text("mode"), {"wrap", "reflect"}) || !pads || !axes || pads->size() != 2 * axes->size())
+    return false;
+  for (size_t i = 0; i < axes->size(); ++i) {
+    const int64_t axis = (*axes)[i];
+    if (axis < 0 || axis >= std::ssize(data)) return true;
+    const auto [least, most] = std::minmax((*pads)[i], (*pads)[i + axes->size()]);
+    const int64_t size = data[axis].isKnown() ? data[axis].value() : 1;
+    if (most > 0 && most > size + std::min<int64_t>(least, 0) - (call.text("mode") == "reflect" ? 1 : 0)) return true;
+  }
+  return false;
+}
+
 bool repeatsAnAxis(const Call& call) {
   const Operand* operand = call.form->find("axes");
   if (!operand || !call.isGiven(*operand)) return false;
@@ -59,7 +75,7 @@ bool breaksContract(const Model& model, NodeId node) {
   if (repeatsAnAxis(call) || (slidesWindow(op) && hasBadWindow(call, data))) return true;
   if (op.isOneOf({"Conv", "ConvTranspose"})) return hasBadWeights(call, data);
   if (op.is("Clip")) return mayDiffer(call, 1, {{}}) || mayDiffer(call, 2, {{}});
-  if (op.is("Pad")) return mayDiffer(call, 2, {{}, {1}});
+  if (op.is("Pad")) return mayDiffer(call, 2, {{}, {1}}) || wrapsTooFar(call, data);
   if (op.isOneOf({"BatchNormalization", "InstanceNormalization"})) {
     for (size_t slot = 1; slot < call.inputs.size(); ++slot) {
       if (data.size() < 2 || mayDiffer(call, slot, {{data[1]}})) return true;

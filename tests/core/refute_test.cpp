@@ -1,0 +1,98 @@
+#include "core/refute/refute.h"
+
+#include "core/base/algorithm.h"
+#include "core/base/text.h"
+#include "core/verify/examples.h"
+#include "tests/support/fixtures.h"
+
+namespace graft::test {
+namespace {
+
+SearchResult searchIn(const std::string& body, size_t graphs = 200) {
+  LocalRuntime runtime;
+  return searchForCounterexample(*RuleText::probe(body).rules()[0], {runtime}, {graphs});
+}
+
+std::string failureOfExample(const std::string& body) {
+  LocalRuntime runtime;
+  const RuleText text = RuleText::probe(body);
+  return runExample(*text.rules()[0], text.rules()[0]->examples.back(), {runtime}).failure;
+}
+
+class RefuteTest : public QObject {
+  Q_OBJECT
+
+ private Q_SLOTS:
+  void aCounterexampleFailsWhenPasted_data() {
+    QTest::addColumn<QString>("rule");
+    QTest::addColumn<QString>("shown");
+    const auto row = [](const char* name, const char* match, const char* rest, const char* shown) {
+      QTest::newRow(name) << QString("match { %1 }\n%2\n").arg(match, rest) << shown;
+    };
+    row("a constant", "y = Abs(Mul(x, c: const))", "rewrite { y = Mul(Abs(x), c) }", "Mul(");
+    row("a rank", "y = Transpose(Transpose(x, perm = p), perm = p)", "rewrite { y = x }", "perm = ");
+    row("a type", "y = Mul(Div(x, 2), 2)", "rewrite { y = x }", "int");
+    row("under _", "y = LeakyRelu(x, alpha = _)", "rewrite { y = LeakyRelu(x) }", "alpha = ");
+    row("under **", "y = Neg(Gemm(a, b, **rest))", "rewrite { y = Gemm(Neg(a), b, **rest) }", "Gemm(");
+    row("an optional operand", "y = Clip(x, 0, high?)", "rewrite { y = Relu(x) }", "Clip(");
+    row("an alternative", "y = Neg(Neg(x)) | Neg(Abs(x))", "rewrite { y = x }", "Abs(");
+    row("an operator", "y = (op: Neg | Sin | Cos)(Neg(x))", "rewrite { y = Neg(op(x)) }", "Cos(");
+    row("a list", "y = Sum(a, *rest)", "require len(rest) > 0\nrewrite { y = Add(a, rest[0]) }", "Sum(");
+    row("a loop", "*ps = Split(x, axis = a); for p in ps { r = Softmax(p, axis = a) }",
+        "rewrite { r = Split(Softmax(x, axis = a), axis = a, _outputs = len(ps)) }", "Split(");
+    row("an opset", "y = Relu(x)", "rewrite { y = Abs(x) if opset() == 12 else Max(x, 0) }", "Relu(");
+  }
+
+  void aCounterexampleFailsWhenPasted() {
+    const QFETCH(QString, rule);
+    const QFETCH(QString, shown);
+    const SearchResult result = searchIn(rule.toStdString());
+    VERIFY_HAS(result.counterexample, shown.toStdString());
+    VERIFY_HAS(failureOfExample(rule.toStdString() + result.counterexample), "the results differ");
+  }
+
+  void itShrinksAndRepeats() {
+    const std::string rule =
+        "match { y = Relu(Neg(x)) }\nrewrite { y = Neg(Relu(x)) }\n"
+        "example (x: double[n, 6, 7]) { y = Tanh(Relu(Neg(Sin(x)))) }";
+    const SearchResult result = searchIn(rule);
+    VERIFY_HAS(result.counterexample, "{\n  y = Relu(Neg(x))\n}");
+    QVERIFY2(result.counterexample.find(',') == std::string::npos, result.counterexample.c_str());
+    QCOMPARE(searchIn(rule).failure, result.failure);
+  }
+
+  void itNamesWhatItDidNotReach() {
+    const SearchResult result = searchIn(
+        "match { y = Abs((op: Neg | Abs | Sign)(x)) | Abs(Mul(x, c: const)) }\n"
+        "require op in [Neg, Abs] and is_float(x)\nrewrite { y = x if rank(x) > 9 else Abs(x) }",
+        40);
+    QCOMPARE(result.failure, "");
+    QVERIFY(result.built > result.matched && result.matched >= result.ran && result.ran > 10);
+    QCOMPARE(join(mapped(result.unreached, &RulePart::text), "; "),
+             "Sign; the alternative `Abs(Mul(x, c: const))`; `rank(x) > 9` being true");
+  }
+
+  void anExampleThatNeverRanFails() {
+    VERIFY_HAS(failureOfExample("match { y = Abs(x) }\nrewrite { y = Tan(Sinh(x)) }\n"
+                                "example (x: double[4]) { y = Abs(x) }"),
+               "it never ran");
+  }
+
+  void builtInRulesWithstandAShortSearch() {
+    Library library;
+    LocalRuntime runtime;
+    for (const Rule* rule : library.choose({{"hardswish", "conv_scale", "pad_average_pool", "gemm_add", "slice_slice",
+                                             "transpose_transpose", "split_concat", "layer_norm"}})) {
+      const SearchResult result = searchForCounterexample(*rule, {runtime}, {30});
+      QCOMPARE(result.failure + result.counterexample, "");
+      QVERIFY2(result.ran >= 10, rule->name.c_str());
+    }
+  }
+};
+
+GRAFT_TEST(RefuteTest);
+
+}  // namespace
+}  // namespace graft::test
+
+#include "refute_test.moc"

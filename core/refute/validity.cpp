@@ -2,6 +2,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/ops/call.h"
+#include "core/ops/runtime_schemas.h"
 #include "core/ops/traits.h"
 
 namespace graft::refute {
@@ -56,6 +57,54 @@ bool wrapsTooFar(const Call& call, const Shape& data) {
   return false;
 }
 
+bool provablyDiffer(const Dim& a, const Dim& b) { return a.isKnown() && b.isKnown() && a != b; }
+
+/// ONNX Runtime overlooks an empty input that does not fit.
+bool joinsMisfits(const Call& call, const Shape& first) {
+  const auto axis = call.integer("axis");
+  for (size_t slot = 1; axis && slot < call.inputs.size(); ++slot) {
+    const Shape shape = call.type(slot).shape.value_or(first);
+    if (shape.size() != first.size()) return true;
+    for (int64_t i = 0; i < std::ssize(shape); ++i) {
+      if (i != *axis && provablyDiffer(shape[i], first[i])) return true;
+    }
+  }
+  return false;
+}
+
+/// The least and the greatest element of an input, if it is a constant of integers.
+std::optional<std::pair<int64_t, int64_t>> boundsOf(const Input& input) {
+  if (!input.constant || !isInteger(input.constant->element()) || input.constant->count() == 0) return std::nullopt;
+  const auto [least, most] = std::ranges::minmax(input.constant->integers());
+  return std::pair(least, most);
+}
+
+/// The caches of ONNX Runtime's RotaryEmbedding need a row for each position, and a column for each pair.
+bool overrunsRotaryCache(const Call& call, const Shape& data) {
+  const std::optional<Shape>& cache = call.type(2).shape;
+  if (!cache) return false;
+  if (cache->size() != 2 || data.size() < 3 || mayDiffer(call, 3, {*cache})) return true;
+  const int64_t rotated = call.integer("rotary_embedding_dim").value_or(0);
+  if (provablyDiffer((*cache)[1] * 2, rotated > 0 ? Dim(rotated) : data.size() == 4 ? data[3] : Dim())) return true;
+  const auto positions = boundsOf(call.input(1));
+  if (!positions) return false;
+  // A single number is the position at which the sequence starts.
+  const Dim reach = call.input(1).constant->count() == 1 ? data[data.size() - 2] : Dim(1);
+  const Dim spare = (*cache)[0] - positions->second - reach;
+  return positions->first < 0 || (spare.isKnown() && spare.value() < 0);
+}
+
+/// GroupQueryAttention's lengths count the past and the new tokens, less one.
+bool hasBadLengths(const Call& call, const Shape& query) {
+  const auto lengths = boundsOf(call.input(5));
+  const auto total = boundsOf(call.input(6));
+  if (!lengths || !total) return false;
+  if (query.size() != 3 || lengths->first != lengths->second || lengths->first != total->first - 1) return true;
+  const std::optional<Shape>& past = call.type(3).shape;
+  if (call.input(3) && (!past || past->size() != 4)) return past.has_value();
+  return query[1] + (past ? (*past)[2] : Dim(0)) != total->first;
+}
+
 bool repeatsAnAxis(const Call& call) {
   const Operand* operand = call.form->find("axes");
   if (!operand || !call.isGiven(*operand)) return false;
@@ -74,6 +123,9 @@ bool breaksContract(const Model& model, NodeId node) {
   const Op op = call.op;
   if (repeatsAnAxis(call) || (slidesWindow(op) && hasBadWindow(call, data))) return true;
   if (op.isOneOf({"Conv", "ConvTranspose"})) return hasBadWeights(call, data);
+  if (op.is("Concat")) return joinsMisfits(call, data);
+  if (op == Op("RotaryEmbedding", runtimeDomain)) return overrunsRotaryCache(call, data);
+  if (op == Op("GroupQueryAttention", runtimeDomain)) return hasBadLengths(call, data);
   if (op.is("Clip")) return mayDiffer(call, 1, {{}}) || mayDiffer(call, 2, {{}});
   if (op.is("Pad")) return mayDiffer(call, 2, {{}, {1}}) || wrapsTooFar(call, data);
   if (op.isOneOf({"BatchNormalization", "InstanceNormalization"})) {

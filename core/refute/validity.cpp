@@ -15,6 +15,7 @@ bool mayDiffer(const Call& call, size_t slot, const std::vector<Shape>& allowed)
 }
 
 bool hasBadWindow(const Call& call, const Shape& data) {
+  if (call.attribute("pads") && call.attribute("auto_pad") && call.text("auto_pad") != "NOTSET") return true;
   const auto kernel = call.integers("kernel_shape");
   const auto strides = call.integers("strides");
   const auto dilations = call.form->find("dilations") ? call.integers("dilations") : std::nullopt;
@@ -57,16 +58,14 @@ bool wrapsTooFar(const Call& call, const Shape& data) {
   return false;
 }
 
-bool provablyDiffer(const Dim& a, const Dim& b) { return a.isKnown() && b.isKnown() && a != b; }
-
-/// ONNX Runtime overlooks an empty input that does not fit.
+/// ONNX Runtime overlooks an empty input that does not fit, and the check makes any symbol 0.
 bool joinsMisfits(const Call& call, const Shape& first) {
   const auto axis = call.integer("axis");
   for (size_t slot = 1; axis && slot < call.inputs.size(); ++slot) {
     const Shape shape = call.type(slot).shape.value_or(first);
     if (shape.size() != first.size()) return true;
     for (int64_t i = 0; i < std::ssize(shape); ++i) {
-      if (i != *axis && provablyDiffer(shape[i], first[i])) return true;
+      if (i != *axis && shape[i] != first[i] && !shape[i].isAnonymous() && !first[i].isAnonymous()) return true;
     }
   }
   return false;
@@ -85,7 +84,8 @@ bool overrunsRotaryCache(const Call& call, const Shape& data) {
   if (!cache) return false;
   if (cache->size() != 2 || data.size() < 3 || mayDiffer(call, 3, {*cache})) return true;
   const int64_t rotated = call.integer("rotary_embedding_dim").value_or(0);
-  if (provablyDiffer((*cache)[1] * 2, rotated > 0 ? Dim(rotated) : data.size() == 4 ? data[3] : Dim())) return true;
+  const Dim width = rotated > 0 ? Dim(rotated) : data.size() == 4 ? data[3] : Dim();
+  if (!width.isUnknown() && (*cache)[1] * 2 != width) return true;
   const auto positions = boundsOf(call.input(1));
   if (!positions) return false;
   // A single number is the position at which the sequence starts.

@@ -83,6 +83,8 @@ bool overrunsRotaryCache(const Call& call, const Shape& data) {
   const std::optional<Shape>& cache = call.type(2).shape;
   if (!cache) return false;
   if (cache->size() != 2 || data.size() < 3 || mayDiffer(call, 3, {*cache})) return true;
+  const int64_t heads = call.integer("num_heads").value_or(0);
+  if (heads > 0 && data.size() == 4 && data[1] != heads) return true;
   const int64_t rotated = call.integer("rotary_embedding_dim").value_or(0);
   const Dim width = rotated > 0 ? Dim(rotated) : data.size() == 4 ? data[3] : Dim();
   if (!width.isUnknown() && (*cache)[1] * 2 != width) return true;
@@ -90,8 +92,7 @@ bool overrunsRotaryCache(const Call& call, const Shape& data) {
   if (!positions) return false;
   // A single number is the position at which the sequence starts.
   const Dim reach = call.input(1).constant->count() == 1 ? data[data.size() - 2] : Dim(1);
-  const Dim spare = (*cache)[0] - positions->second - reach;
-  return positions->first < 0 || (spare.isKnown() && spare.value() < 0);
+  return positions->first < 0 || !((*cache)[0] - positions->second - reach).isNonNegative();
 }
 
 /// GroupQueryAttention's lengths count the past and the new tokens, less one.
@@ -126,6 +127,8 @@ bool breaksContract(const Model& model, NodeId node) {
   if (op.is("Concat")) return joinsMisfits(call, data);
   if (op == Op("RotaryEmbedding", runtimeDomain)) return overrunsRotaryCache(call, data);
   if (op == Op("GroupQueryAttention", runtimeDomain)) return hasBadLengths(call, data);
+  // Its last two inputs describe a buffer that the past shares with the present, which a plain run does not have.
+  if (op == Op("MultiHeadAttention", runtimeDomain)) return call.input(8) || call.input(9);
   if (op.is("Clip")) return mayDiffer(call, 1, {{}}) || mayDiffer(call, 2, {{}});
   if (op.is("Pad")) return mayDiffer(call, 2, {{}, {1}}) || wrapsTooFar(call, data);
   if (op.isOneOf({"BatchNormalization", "InstanceNormalization"})) {

@@ -3,20 +3,19 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/verify/examples.h"
+#include "core/worker/worker.h"
 #include "tests/support/fixtures.h"
 
 namespace graft::test {
 namespace {
 
 SearchResult searchIn(const std::string& body, size_t graphs = 200) {
-  LocalRuntime runtime;
-  return searchForCounterexample(*RuleText::probe(body).rules()[0], {runtime}, {graphs});
+  return searchForCounterexample(*RuleText::probe(body).rules()[0], {defaultRuntime()}, {graphs});
 }
 
 std::string failureOfExample(const std::string& body) {
-  LocalRuntime runtime;
   const RuleText text = RuleText::probe(body);
-  return runExample(*text.rules()[0], text.rules()[0]->examples.back(), {runtime}).failure;
+  return runExample(*text.rules()[0], text.rules()[0]->examples.back(), {defaultRuntime()}).failure;
 }
 
 class RefuteTest : public QObject {
@@ -80,10 +79,9 @@ class RefuteTest : public QObject {
 
   void builtInRulesWithstandAShortSearch() {
     Library library;
-    LocalRuntime runtime;
     for (const Rule* rule : library.choose({{"hardswish", "conv_scale", "pad_average_pool", "gemm_add", "slice_slice",
                                              "transpose_transpose", "split_concat", "layer_norm"}})) {
-      const SearchResult result = searchForCounterexample(*rule, {runtime}, {30});
+      const SearchResult result = searchForCounterexample(*rule, {defaultRuntime()}, {30});
       QCOMPARE(result.failure + result.counterexample, "");
       QVERIFY2(result.ran >= 10, rule->name.c_str());
     }

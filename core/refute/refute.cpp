@@ -125,7 +125,7 @@ class Refuter {
     }
     Sketch sketch = way == 5 && !nearMisses_.empty() ? dice_.among(nearMisses_) : model->sketch;
     if (dice_.chance(0.3)) sketch.opset = dice_.opset();
-    for (int64_t changes = dice_.among<int64_t>({1, 1, 2, 2, 3}); changes > 0; --changes) mutate(sketch, dice_);
+    for (auto changes = dice_.among<int64_t>({1, 1, 2, 2, 3}); changes > 0; --changes) mutate(sketch, dice_);
     return sketch;
   }
 

@@ -129,9 +129,10 @@ void Sketch::resize(const std::function<int64_t(int64_t)>& change, bool inLists)
     } else if (leaf.literal && leaf.type() == DataType::Int64 && leaf.sizes().size() <= 1) {
       // The length of such a list is mostly a rank, not a size.
       if (inLists)
-        leaf = Value::of(Tensor::ofIntegers(leaf.type(), leaf.sizes(), mapped(leaf.literal->integers(), change)));
+        leaf = Value::of(
+            Tensor::ofIntegers(leaf.type(), leaf.sizes(), mapped(leaf.literal->integers(), std::cref(change))));
     } else if (leaf.kind != Kind::Input) {
-      leaf = remade(leaf, leaf.type(), mapped(leaf.sizes(), change));
+      leaf = remade(leaf, leaf.type(), mapped(leaf.sizes(), std::cref(change)));
     }
   }
 }

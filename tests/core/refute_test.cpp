@@ -31,7 +31,7 @@ class RefuteTest : public QObject {
     row("a constant", "y = Abs(Mul(x, c: const))", "rewrite { y = Mul(Abs(x), c) }", "Mul(");
     row("a rank", "y = Transpose(Transpose(x, perm = p), perm = p)", "rewrite { y = x }", "perm = ");
     row("a type", "y = Mul(Div(x, 2), 2)", "rewrite { y = x }", "int");
-    row("under _", "y = LeakyRelu(x, alpha = _)", "rewrite { y = LeakyRelu(x) }", "alpha = ");
+    row("under _", "y = LeakyRelu(x, alpha = _)", "rewrite { y = Max(x, Mul(x, 0.01)) }", "alpha = ");
     row("under **", "y = Neg(Gemm(a, b, **rest))", "rewrite { y = Gemm(Neg(a), b, **rest) }", "Gemm(");
     row("an optional operand", "y = Clip(x, 0, high?)", "rewrite { y = Relu(x) }", "Clip(");
     row("an alternative", "y = Neg(Neg(x)) | Neg(Abs(x))", "rewrite { y = x }", "Abs(");

@@ -20,11 +20,6 @@ struct Explanation {
   std::vector<TraceStep> trace;
 };
 
-struct RuleTest {
-  const Rule* rule;
-  std::vector<ExampleResult> results;
-};
-
 /// Of a model with its external data.
 struct FileSizes {
   uint64_t before = 0, after = 0;
@@ -42,7 +37,6 @@ std::string renderingJson(size_t boxes, size_t sites);
 std::string verificationJson(const Verification& verification);
 std::string summaryJson(const ModelSummary& summary);
 std::string rulesJson(const Rules& rules, const std::vector<const RuleSet*>& sets);
-std::string testsJson(const std::vector<RuleTest>& tests);
 std::string errorJson(const std::string& message);
 
 }  // namespace graft

@@ -359,7 +359,7 @@ Verification checkEdits(Model& model, std::span<Edit* const> edits, const Checke
   Verification whole = checkWhole(model, edits, checker, choice.real);
   if (whole.result == Result::Different && !alsoEach) return whole;
   choice.isModelSame = whole.result == Result::Same || whole.result == Result::Drift;
-  const Verification sites = checkSites(model, edits, checker, choice);
+  Verification sites = checkSites(model, edits, checker, choice);
   if (sites.result == Result::Different) return sites;
   if (whole.result == Result::NotChecked && model.nodeCount() > largestQuickRun && sites.result != Result::NotChecked)
     return sites;

@@ -60,19 +60,50 @@ float noiseOf(DataType type) {
   }
 }
 
-/// Adds nodes that define `to` as `from`, combined with uniform noise.
-void addNoise(std::vector<AddedNode>& nodes, const std::string& from, const std::string& to, DataType type, Op op,
-              float low, float high, size_t seed) {
-  const auto integer = [](const char* name, DataType value) {
-    return Attribute::of(name, static_cast<int64_t>(value));
+struct Noise {
+  /// Add or Mul.
+  Op op;
+  float low, high;
+  size_t seed;
+};
+
+Attribute typeAttribute(const char* name, DataType type) { return Attribute::of(name, static_cast<int64_t>(type)); }
+
+/// Adds nodes that define `to` as floats of the shape of `like`.
+void addRandom(std::vector<AddedNode>& nodes, const std::string& like, const std::string& to, const Noise& noise,
+               int opset) {
+  constexpr int firstWithoutKernel = 22;
+  if (opset < firstWithoutKernel) {
+    nodes.push_back({Op("RandomUniformLike"),
+                     {like},
+                     {to},
+                     {typeAttribute("dtype", DataType::Float), Attribute::of("low", noise.low),
+                      Attribute::of("high", noise.high), Attribute::of("seed", static_cast<float>(noise.seed))}});
+    return;
+  }
+  // ONNX Runtime has no random operator there but Dropout, whose mask picks one of the two ends.
+  const auto constant = [&](const char* name, Attribute value) {
+    return nodes.emplace_back(AddedNode{Op("Constant"), {}, {to + name}, {std::move(value)}}).outputs[0];
   };
-  nodes.push_back({Op("RandomUniformLike"),
-                   {from},
-                   {to + "/random"},
-                   {integer("dtype", DataType::Float), Attribute::of("low", low), Attribute::of("high", high),
-                    Attribute::of("seed", static_cast<float>(seed))}});
-  nodes.push_back({Op("Cast"), {to + "/random"}, {to + "/noise"}, {integer("to", type)}});
-  nodes.push_back({op, {from, to + "/noise"}, {to}});
+  const std::string half = constant("/half", Attribute::of("value_float", 0.5F));
+  const std::string trains =
+      constant("/trains", Attribute::of("value", Tensor::ofIntegers(DataType::Bool, {}, Sizes{1})));
+  const std::string low = constant("/low", Attribute::of("value_float", noise.low));
+  const std::string high = constant("/high", Attribute::of("value_float", noise.high));
+  nodes.push_back({Op("Cast"), {like}, {to + "/float"}, {typeAttribute("to", DataType::Float)}});
+  nodes.push_back({Op("Dropout"),
+                   {to + "/float", half, trains},
+                   {to + "/dropped", to + "/mask"},
+                   {Attribute::of("seed", static_cast<int64_t>(noise.seed * noisyRuns))}});
+  nodes.push_back({Op("Where"), {to + "/mask", low, high}, {to}});
+}
+
+/// Adds nodes that define `to` as `from` with noise.
+void addNoise(std::vector<AddedNode>& nodes, const std::string& from, const std::string& to, DataType type,
+              const Noise& noise, int opset) {
+  addRandom(nodes, from, to + "/random", noise, opset);
+  nodes.push_back({Op("Cast"), {to + "/random"}, {to + "/noise"}, {typeAttribute("to", type)}});
+  nodes.push_back({noise.op, {from, to + "/noise"}, {to}});
 }
 
 void instrument(const Model& model, NodeId id, Instrumented& written) {
@@ -80,6 +111,7 @@ void instrument(const Model& model, NodeId id, Instrumented& written) {
   if (!rounds(node.op)) return;
   const auto typeOf = [&](ValueId value) { return value ? model[value].facts.type.element : DataType::Unknown; };
   const auto nameFor = [&](std::string_view part) { return fmt::format("graft-noise/{}/{}", id.index, part); };
+  const int opset = model.opset(node.graph);
   const size_t seed = 4 * static_cast<size_t>(id.index);
   // The terms of a sum may cancel, and a sine of a huge number hangs on its last digit. So inputs get noise too.
   const bool magnifies = combines(node.op) || isApproximated(node.op) || node.op.isOneOf({"Exp", "Log"});
@@ -87,8 +119,8 @@ void instrument(const Model& model, NodeId id, Instrumented& written) {
     const DataType type = typeOf(node.inputs[slot]);
     if (noiseOf(type) == 0 || (slot > 0 && model[node.inputs[slot]].constant)) continue;
     const std::string exact = std::exchange(written.inputs[slot], nameFor(std::to_string(slot)));
-    addNoise(written.before, exact, written.inputs[slot], type, Op("Mul"), 1 - noiseOf(type), 1 + noiseOf(type),
-             seed + slot);
+    addNoise(written.before, exact, written.inputs[slot], type,
+             {Op("Mul"), 1 - noiseOf(type), 1 + noiseOf(type), seed + slot}, opset);
   }
   const DataType type = node.outputs.empty() ? DataType::Unknown : typeOf(node.outputs[0]);
   if (noiseOf(type) == 0) return;
@@ -98,8 +130,9 @@ void instrument(const Model& model, NodeId id, Instrumented& written) {
                                                                : 0;
   const std::string result = std::exchange(written.outputs[0], nameFor("exact"));
   const std::string scaled = absolute > 0 ? nameFor("scaled") : result;
-  addNoise(written.after, written.outputs[0], scaled, type, Op("Mul"), 1 - noiseOf(type), 1 + noiseOf(type), seed + 2);
-  if (absolute > 0) addNoise(written.after, scaled, result, type, Op("Add"), -absolute, absolute, seed + 3);
+  addNoise(written.after, written.outputs[0], scaled, type, {Op("Mul"), 1 - noiseOf(type), 1 + noiseOf(type), seed + 2},
+           opset);
+  if (absolute > 0) addNoise(written.after, scaled, result, type, {Op("Add"), -absolute, absolute, seed + 3}, opset);
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ class HardValues {
     if (!isPlain(type) || input.hints.length || input.hints.indexesTokens) return usual;
     if (isFloat(type)) {
       std::vector<double> numbers = usual->numbers();
-      const double scale = anyOf<double>({1e-3, 1e-6, 1e-9});
+      const auto scale = anyOf<double>({1e-3, 1e-6, 1e-9});
       for (double& number : numbers) number = within(input.range, real(number, scale, type, input.range.isOpen()));
       return Tensor::ofNumbers(type, usual->sizes(), numbers);
     }
@@ -75,7 +75,7 @@ class HardValues {
     // The ends of 64 bits have no double, so they stay a little inside.
     constexpr double largest = 0x1p62;
     const ValueRange range{std::max(input.range.low, -largest), std::min(input.range.high, largest), true};
-    double x = static_cast<double>(usual);
+    auto x = static_cast<double>(usual);
     if (const std::optional<int64_t> limit = input.hints.indexLimit) {
       if (kind_ == Values::Negative) x -= static_cast<double>(*limit);
     } else if (type == DataType::Bool) {

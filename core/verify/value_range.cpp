@@ -20,7 +20,7 @@ ValueRange ofType(DataType type) {
   if (type == DataType::Bool) return {0, 1, true};
   if (!isInteger(type)) return {};
   const bool isUnsigned = nameOf(type).starts_with('u');
-  const double count = std::ldexp(1, static_cast<int>(bitsOf(type)));
+  const double count = std::ldexp(1, bitsOf(type));
   return isUnsigned ? ValueRange{0, count - 1, true} : ValueRange{-count / 2, count / 2 - 1, true};
 }
 

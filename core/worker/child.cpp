@@ -76,6 +76,8 @@ void Child::start() {
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
   ::posix_spawn_file_actions_adddup2(&actions, theirs.get(), STDIN_FILENO);
+  // A crash is reported in Graft's words, and what the foreign code prints as it dies would only confuse.
+  ::posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
   std::string name = program_.string();
   const std::array<char*, 2> arguments{name.data(), nullptr};
   const int error = ::posix_spawn(&process_, name.c_str(), &actions, nullptr, arguments.data(), environ);

@@ -118,6 +118,15 @@ class VerifyTest : public QObject {
     QCOMPARE(verdict.inputs.empty(), result == "same");
   }
 
+  void roundingIsExcusedAtEveryOpset() {
+    for (const int opset : {7, 21, 22, runtimeOpset}) {
+      Workspace workspace(
+          modelOf("g (float[8] x) => (float[] y) <float k = {1000}> { a = Add(x, k)  y = Sub(a, k) }", opset));
+      workspace.applyRules(RuleText::probe("match { y = Sub(Add(x, k), k) }\nrewrite { y = x }").rules());
+      QCOMPARE(resultOf(verified(workspace)), "same");
+    }
+  }
+
   void sameNeverRestsOnASiteThatGaveNoNumber() {
     const Verification verdict = afterRule(
         "g (float[8] x) => (float[] y, float[] z) <float k = {2}> { a = Tanh(x)  b = Sub(a, k)  y = Sqrt(b)  z = "

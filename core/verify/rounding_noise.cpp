@@ -85,6 +85,8 @@ void addRandom(std::vector<AddedNode>& nodes, const std::string& like, const std
   const auto constant = [&](const char* name, Attribute value) {
     return nodes.emplace_back(AddedNode{Op("Constant"), {}, {to + name}, {std::move(value)}}).outputs[0];
   };
+  // Its first draw is nearly the same for seeds that lie close.
+  const size_t spread = (noise.seed + 1) * 2654435761U % INT32_MAX;
   const std::string half = constant("/half", Attribute::of("value_float", 0.5F));
   const std::string trains =
       constant("/trains", Attribute::of("value", Tensor::ofIntegers(DataType::Bool, {}, Sizes{1})));
@@ -94,7 +96,7 @@ void addRandom(std::vector<AddedNode>& nodes, const std::string& like, const std
   nodes.push_back({Op("Dropout"),
                    {to + "/float", half, trains},
                    {to + "/dropped", to + "/mask"},
-                   {Attribute::of("seed", static_cast<int64_t>(noise.seed * noisyRuns))}});
+                   {Attribute::of("seed", static_cast<int64_t>(spread))}});
   nodes.push_back({Op("Where"), {to + "/mask", low, high}, {to}});
 }
 

@@ -186,10 +186,11 @@ void checkOperands(const Call& call) {
     within("q_num_heads", 1, INT32_MAX);
     within("kv_num_heads", 1, INT32_MAX);
   }
-  if (op.isOneOf({"Reshape", "Expand", "ConstantOfShape"})) {
+  if (op.isOneOf({"Reshape", "Expand", "ConstantOfShape", "Resize"})) {
     // It makes an axis for each element of the shape, even where it knows only how many there are.
     constexpr int64_t largestRank = 1 << 16;
-    for (const Dim size : call.type(op.is("ConstantOfShape") ? 0 : 1).shape.value_or(Shape())) {
+    const size_t slot = op.is("ConstantOfShape") ? 0 : op.is("Resize") ? 3 : 1;
+    for (const Dim size : call.type(slot).shape.value_or(Shape())) {
       if (size.isKnown() && size.value() > largestRank)
         fail("{}'s shape cannot have {} elements", op.name(), size.value());
     }

@@ -123,10 +123,10 @@ class CommandsTest : public QObject {
   void anUndecidedCheckIsNotPassed() {
     writeFile(file("flat.onnxtxt"), modelText("g (float[4] x) => (float[] y) { a = Identity(x)  y = Sub(a, a) }"));
     QCOMPARE(graft("apply flat.onnxtxt -o flat.onnx --require-same").status, 1);
-    QCOMPARE(graft("verify flat.onnxtxt flat.onnxtxt").status, 3);
     const Outcome outcome = graft("apply flat.onnxtxt -o flat.onnx");
     QCOMPARE(outcome.status, 0);
     VERIFY_HAS(outcome.error, "inconclusive");
+    QCOMPARE(graft("verify flat.onnx flat.onnx").status, 3);
   }
 
   void badUsageExitsWith2() {

@@ -24,6 +24,9 @@ class HardValues {
     const DataType type = usual->element();
     if (!isPlain(type) || input.hints.length || input.hints.indexesTokens) return usual;
     if (isFloat(type)) {
+      // Nothing shows that the site could ever get such numbers.
+      if (input.range.isGuess && (kind_ == Values::Huge || kind_ == Values::Infinite))
+        return HardValues(Values::Wide, traits_, 1).make(input, usual);
       std::vector<double> numbers = usual->numbers();
       const auto scale = anyOf<double>({1e-3, 1e-6, 1e-9});
       for (double& number : numbers) number = within(input.range, real(number, scale, type, input.range.isOpen()));

@@ -35,6 +35,8 @@ class Ranges {
  public:
   explicit Ranges(const Model& model) : model_(model) {}
 
+  bool metUnknown() const { return metUnknown_; }
+
   ValueRange of(ValueId id) {
     if (!id) return {};
     const Value& value = model_[id];
@@ -113,8 +115,10 @@ class Ranges {
                     "ReduceMax", "ReduceMin", "TopK",     "DepthToSpace", "SpaceToDepth"});
     const bool averages = op.isOneOf({"ReduceMean", "GlobalAveragePool"});
     const bool rounds = op.isOneOf({"Floor", "Ceil", "Round"});
-    if (!selects && !averages && !rounds && !op.isOneOf({"Relu", "Abs", "Neg", "Exp", "Sqrt", "ReduceSum", "CumSum"}))
+    if (!selects && !averages && !rounds && !op.isOneOf({"Relu", "Abs", "Neg", "Exp", "Sqrt", "ReduceSum", "CumSum"})) {
+      metUnknown_ = true;
       return {};
+    }
     const ValueRange x = of(input);
     if (selects || averages) return {x.low, x.high, x.isWhole && selects};
     if (rounds) return {std::floor(x.low), std::ceil(x.high), true};
@@ -128,12 +132,18 @@ class Ranges {
 
   const Model& model_;
   int stepsLeft_ = 200;
+  bool metUnknown_ = false;
 };
 
 }  // namespace
 
 bool ValueRange::isOpen() const { return low == -infinity && high == infinity && !isWhole; }
 
-ValueRange rangeOf(const Model& model, ValueId value) { return Ranges(model).of(value); }
+ValueRange rangeOf(const Model& model, ValueId value) {
+  Ranges ranges(model);
+  ValueRange range = ranges.of(value);
+  range.isGuess = ranges.metUnknown();
+  return range;
+}
 
 }  // namespace graft

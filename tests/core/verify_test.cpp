@@ -100,6 +100,9 @@ class VerifyTest : public QObject {
     row("a negative input", floats + "{ a = Exp(x)  b = Log(a)  y = Relu(b) }", "y = Relu(x)", "y = x");
     row("what a Sigmoid gives", floats + "<float k = {6}> { a = Sigmoid(x)  y = Min(a, k) }", "y = Min(x, 6)", "y = x",
         "same");
+    row("an overflow of the result", floats + "{ y = Tanh(x) }", "y = Tanh(x)", "y = Div(Sinh(x), Cosh(x))");
+    row("what a norm gives", floats + "{ a = MeanVarianceNormalization <axes = [1]> (x)  y = Tanh(a) }", "y = Tanh(x)",
+        "y = Div(Sinh(x), Cosh(x))", "same");
     row("an overflow of the original", floats + "<float k = {1}> { a = Exp(x)  b = Add(a, k)  y = Log(b) }",
         "y = Log(Add(Exp(x), 1))", "y = Softplus(x)", "same");
     row("a cancellation", floats + "<float k = {1000}> { a = Add(x, k)  y = Sub(a, k) }", "y = Sub(Add(x, k), k)",

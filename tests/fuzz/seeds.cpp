@@ -1,4 +1,5 @@
 // fuzz_seeds TARGET FOLDER: writes valid inputs for a fuzzer to start from, mostly made of the built-in rules.
+#include "core/base/output_file.h"
 #include "core/base/resources.h"
 #include "core/history/recipe.h"
 #include "core/io/model_file.h"

@@ -1,8 +1,21 @@
 // A model is a million small objects, and mimalloc makes and frees them faster than the C library does.
-#include <mimalloc-new-delete.h>
+#include <mimalloc.h>
 #include <sys/mman.h>
 
 #include <cstdint>
+#include <new>
+
+// mimalloc's own operators abort where memory runs out, since its library is built as C.
+void* operator new(size_t size) {
+  void* const block = mi_malloc(size);
+  if (!block) throw std::bad_alloc();
+  return block;
+}
+void* operator new[](size_t size) { return operator new(size); }
+void operator delete(void* block) noexcept { mi_free(block); }
+void operator delete[](void* block) noexcept { mi_free(block); }
+void operator delete(void* block, size_t /*size*/) noexcept { mi_free(block); }
+void operator delete[](void* block, size_t /*size*/) noexcept { mi_free(block); }
 
 namespace {
 

@@ -1,10 +1,10 @@
 // `apply` and `replay`, which differ only in where their steps come from.
 #include "app/cli/opening.h"
+#include "app/cli/progress.h"
 #include "app/cli/report_flag.h"
 #include "app/cli/terminal.h"
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
-#include "core/io/arrays.h"
 #include "core/io/model_writer.h"
 #include "core/report/json.h"
 
@@ -42,18 +42,17 @@ Exit checkAndSave(Project& project, const Options& options, const Outputs& outpu
   std::vector<std::string> warnings = project.warnings();
   std::ranges::for_each(warnings, warn);
   project.setSaveDemands({options.requireSame, options.mostDrift});
+  showProgress(check == SaveCheck::None ? "Saving" : "Checking");
   auto [saved, verification, bytes, objection] =
       strayed ? project.checkForSaving(check) : project.save(outputs.model, check);
   if (!saved) bytes.after = encodeModel(project.model()).size();
   if (check != SaveCheck::None && (verification.result == Inconclusive || verification.result == NotChecked))
     warn(warnings.emplace_back(verification.summary()));
 
-  if (!options.keepInputs.empty() && verification.result == Different)
-    saveArrays(mapped(verification.inputs,
-                      [](const NamedTensor& input) { return StoredArray{.name = input.name, .tensor = input.tensor}; }),
-               options.keepInputs);
+  showProgress("Writing the report");
   if (outputs.report) project.writeRewriteReport(verification, saved ? options.output : "", *outputs.report);
   if (options.json) {
+    keepInputs(verification, options);
     printLine(applyJson(project.history(), verification, warnings, bytes, saved, replay));
   } else {
     print(project.history(), verification, bytes);
@@ -62,6 +61,7 @@ Exit checkAndSave(Project& project, const Options& options, const Outputs& outpu
   if (saved) return Exit::Done;
   if (objection.empty()) objection = "the recipe could not be followed exactly, and --strict was given";
   printMessage("graft: ", objection + "\nNo model was written.");
+  if (!options.json) keepInputs(verification, options);
   return Exit::CheckFailed;
 }
 
@@ -78,6 +78,7 @@ Exit runApply(const Options& options) {
   }
   const Outputs outputs(project, options);
 
+  showProgress("Rewriting");
   if (options.opset) project.convertOpset(*options.opset);
   project.apply(project.rules());
   if (recipeFile) {
@@ -98,6 +99,7 @@ Exit runReplay(const Options& options) {
   setUpChecks(project, options);
   project.noteInUse(options.recipe, FileKind::Recipe);
   const Outputs outputs(project, options);
+  showProgress("Replaying");
   const ReplayOutcome outcome = project.replay(recipe);
   return checkAndSave(project, options, outputs, &outcome);
 }

@@ -4,6 +4,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/completion.h"
+#include "app/cli/progress.h"
 #include "app/cli/terminal.h"
 #include "core/base/text.h"
 #include "core/report/json.h"
@@ -91,6 +92,7 @@ class CommandLine {
     verify->add_option("A", options_.model, "The original.")->required();
     verify->add_option("B", options_.other, "The model to hold against it.")->required();
     checkOptions(verify);
+    keepInputsOption(verify);
 
     CLI::App* test =
         command("test", "Run the tests of rules, and search for counterexamples.", runTest, "graft test mine.graft");
@@ -134,7 +136,9 @@ class CommandLine {
     }
     options_.choice.rules.insert(options_.choice.rules.begin(), named_.begin(), named_.end());
     try {
+      if (chosen_ != runView) showProgress("Reading");
       const Exit exit = chosen_(options_);
+      endProgress();
       if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) fail("cannot write to standard output");
       return exit;
     } catch (const NeverSettles& error) {
@@ -150,6 +154,7 @@ class CommandLine {
   using Run = Exit (*)(const Options&);
 
   Exit report(const std::string& message, Exit exit) const {
+    endProgress();
     printMessage("graft: ", message);
     if (options_.json) printLine(errorJson(message));
     return exit;
@@ -203,6 +208,13 @@ class CommandLine {
     toleranceOptions(target);
   }
 
+  void keepInputsOption(CLI::App* target) {
+    target
+        ->add_option("--keep-inputs", options_.keepInputs,
+                     "Write the inputs that show a difference there, as .npy files.")
+        ->type_name("FOLDER");
+  }
+
   void pictureOptions(CLI::App* target) {
     RenderOptions& picture = options_.picture;
     target->add_option("-o,--output", options_.output, "The picture to write.")->required()->type_name("FILE.svg");
@@ -233,10 +245,7 @@ class CommandLine {
                      "Save only if the verdict is `same`, with no rewrite unchecked.");
     addTolerance(target, "--max-drift", options_.mostDrift,
                  "The largest error that lossy rules may cause, as a share of an output's range.");
-    target
-        ->add_option("--keep-inputs", options_.keepInputs,
-                     "Write the inputs that show a difference there, as .npy files.")
-        ->type_name("FOLDER");
+    keepInputsOption(target);
     checkOptions(target);
     reportOptions(target);
   }

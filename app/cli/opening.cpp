@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "app/cli/progress.h"
 #include "app/cli/terminal.h"
 #include "core/io/model_file.h"
 
@@ -39,6 +40,7 @@ Project& openWithRules(const Options& options, Purpose purpose) {
   Project& project = opening.get();
   warnOfFaults(project.model());
   project.setRules({library, std::move(rules)});
+  showProgress("Matching");
   return project;
 }
 
@@ -50,6 +52,7 @@ std::pair<Project&, Version> openBoth(const Options& options, Purpose purpose) {
   Project& project = opening.get();
   warnOfFaults(project.model());
   warnOfFaults(*other);
+  showProgress("Comparing");
   return {project, {.file = options.other, .model = other}};
 }
 
@@ -62,7 +65,17 @@ void setUpChecks(Project& project, const Options& options) {
   }
   for (const std::string& text : options.shapes) addShapes(settings, model, text);
   project.setCheckSettings(std::move(settings));
+  project.setCheckProgress(showProgress);
   for (const std::string& text : options.inputs) project.useData(parseDataOption(model, text));
+}
+
+void keepInputs(const Verification& verdict, const Options& options) {
+  if (verdict.result != Verification::Result::Different || verdict.inputs.empty()) return;
+  if (!options.keepInputs.empty()) saveInputs(verdict.inputs, options.keepInputs);
+  if (options.json) return;
+  printLine(paint(Tone::Faint, options.keepInputs.empty()
+                                   ? "--keep-inputs FOLDER writes the inputs that show the difference."
+                                   : "The inputs that show the difference are in " + options.keepInputs));
 }
 
 }  // namespace graft::cli

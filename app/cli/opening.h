@@ -27,5 +27,7 @@ T* untilExit(Arguments&&... arguments) {
   static auto& kept = *new std::list<T>;
   return &kept.emplace_back(std::forward<Arguments>(arguments)...);
 }
+/// After a difference: writes the inputs that show it, or says how to get them.
+void keepInputs(const Verification& verdict, const Options& options);
 
 }  // namespace graft::cli

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "app/cli/progress.h"
 #include "core/base/text.h"
 
 namespace graft::cli {
@@ -18,6 +19,7 @@ std::string paint(Tone tone, std::string_view text) {
 }
 
 void printLine(std::string_view line) {
+  const auto hidden = hideProgress();
   std::fwrite(line.data(), 1, line.size(), stdout);
   std::fputc('\n', stdout);
 }
@@ -28,6 +30,7 @@ void printMessage(std::string_view prefix, std::string_view message) {
     end = std::min(message.find('\n', start), message.size());
     text += printable(message.substr(start, end - start)) + "\n";
   }
+  const auto hidden = hideProgress();
   std::fflush(stdout);
   std::fputs(text.c_str(), stderr);
 }

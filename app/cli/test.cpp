@@ -1,6 +1,7 @@
 #include <absl/strings/str_split.h>
 
 #include "app/cli/commands.h"
+#include "app/cli/progress.h"
 #include "app/cli/terminal.h"
 #include "core/base/algorithm.h"
 #include "core/base/parallel.h"
@@ -88,6 +89,7 @@ Exit runTest(const Options& options) {
   size_t reported = 0;
   forEachInParallel(rules.size(), [&](size_t i) {
     const Rule& rule = *rules[i];
+    showProgress(fmt::format("Testing {}, rule {} of {}", rule.name, i + 1, rules.size()));
     TestedRule test{&rule,
                     mapped(rule.examples, [&](const Example& example) { return runExample(rule, example, checker); })};
     if (rule.hasRewrite && !options.noSearch) test.search = searchForCounterexample(rule, checker, effort);

@@ -14,6 +14,7 @@ Exit runVerify(const Options& options) {
                     : verdict.result == Verification::Result::Different ? Exit::CheckFailed
                                                                         : Exit::Undecided;
   if (options.json) {
+    keepInputs(verdict, options);
     printLine(verificationJson(verdict));
     return exit;
   }
@@ -22,6 +23,7 @@ Exit runVerify(const Options& options) {
   for (const std::string& run : shapes)
     printLine(paint(Tone::Faint, fmt::format("{} on {}", counted(std::ranges::count(verdict.runs, run), "run"), run)));
   printVerdict(verdict);
+  keepInputs(verdict, options);
   return exit;
 }
 

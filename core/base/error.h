@@ -19,6 +19,16 @@ class FileError : public Error {
   using Error::Error;
 };
 
+/// A child process has ended in the middle of a job.
+class Crash : public Error {
+ public:
+  Crash(const std::string& message, bool lacksMemory) : Error(message), lacksMemory_(lacksMemory) {}
+  bool lacksMemory() const { return lacksMemory_; }
+
+ private:
+  bool lacksMemory_;
+};
+
 template <class... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) {
   throw Error(fmt::format(format, std::forward<Args>(args)...));

@@ -37,6 +37,10 @@ bool readAt(const Descriptor& descriptor, uint64_t offset, void* target, size_t 
   return true;
 }
 
+[[noreturn]] void failAsChanged(const Path& path) {
+  throw FileError(fmt::format("another program has changed {}; open it again", path.string()));
+}
+
 }  // namespace
 
 Descriptor::Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
@@ -69,6 +73,7 @@ InputFile::InputFile(const Path& path, HeldBy hold) : descriptor_(openToRead(pat
   if (hold == HeldBy::Descriptor) return;
   const size_t length = std::max<uint64_t>(size(), 1);
   void* start = ::mmap(nullptr, length, PROT_READ, MAP_PRIVATE, descriptor_.get(), 0);
+  if (start == MAP_FAILED && errno == ENOMEM) throw std::bad_alloc();
   if (start == MAP_FAILED) failOnFile("open", path);
   mapping_.reset(start, [length](void* mapped) { ::munmap(mapped, length); });
   descriptor_ = Descriptor();
@@ -87,7 +92,16 @@ void InputFile::read(uint64_t offset, void* target, size_t length) const {
     const Descriptor& source = mapping_ ? again : descriptor_;
     isWhole = readAt(source, offset, target, length, path_) && (!watched_ || stampOf(source) == stamp_);
   }
-  if (!isWhole) throw FileError(fmt::format("another program has changed {}; open it again", path_.string()));
+  if (!isWhole) failAsChanged(path_);
+}
+
+std::optional<Path> InputFile::pathForChild() const {
+  const std::optional<FileStamp> named = watched_ ? stampOf(path_) : std::nullopt;
+  const bool hasName = named && named->inode == stamp_.inode;
+  if (!hasName && !descriptor_) return std::nullopt;
+  if (watched_ && (hasName ? named : stampOf(descriptor_)) != stamp_) failAsChanged(path_);
+  return hasName ? std::filesystem::absolute(path_)
+                 : Path(fmt::format("/proc/{}/fd/{}", ::getpid(), descriptor_.get()));
 }
 
 std::string readFile(const Path& path) {

@@ -53,6 +53,10 @@ class InputFile {
   const FileStamp& stamp() const { return stamp_; }
   /// Throws if another program has written to the file since it was opened: its bytes can no longer be trusted.
   void read(uint64_t offset, void* target, size_t length) const;
+  /// A path by which a child process can open this very file, if there is one. It throws as read() does.
+  std::optional<Path> pathForChild() const;
+  /// Null unless it is held by a mapping. Reading there ends the process if the file has been cut short.
+  const char* mapped() const { return static_cast<const char*>(mapping_.get()); }
 
  private:
   Descriptor descriptor_;

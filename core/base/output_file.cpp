@@ -53,14 +53,22 @@ void removeUnclaimed(const Path& folder, std::string_view start, std::string_vie
   }
 }
 
-void writeAt(int descriptor, uint64_t offset, std::string_view bytes, const Path& name) {
+/// False on an error, which `errno` then names.
+bool writeAt(int descriptor, uint64_t offset, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = ::pwrite(descriptor, bytes.data(), bytes.size(), static_cast<off_t>(offset));
     if (written < 0 && errno == EINTR) continue;
-    if (written < 0) failOnFile("write", name);
+    if (written < 0) return false;
     bytes.remove_prefix(written);
     offset += written;
   }
+  return true;
+}
+
+[[noreturn]] void failOnScratch(const Path& path) {
+  const std::string cause = std::generic_category().message(errno);
+  throw FileError(fmt::format("there is no scratch space in {}: {}; make room there, or set TMPDIR to another folder",
+                              folderOf(path).string(), cause));
 }
 
 }  // namespace
@@ -89,7 +97,7 @@ OutputFile::OutputFile(const Path& path) : path_(path) {
 void OutputFile::write(std::string_view bytes) {
   if (buffer_.size() + bytes.size() > bufferSize) flush();
   if (bytes.size() > bufferSize / 2 && buffer_.empty()) {
-    writeAt(descriptor_.get(), size_, bytes, path_);
+    if (!writeAt(descriptor_.get(), size_, bytes)) failOnFile("write", path_);
   } else {
     buffer_ += bytes;
   }
@@ -97,7 +105,7 @@ void OutputFile::write(std::string_view bytes) {
 }
 
 void OutputFile::flush() {
-  writeAt(descriptor_.get(), size_ - buffer_.size(), buffer_, path_);
+  if (!writeAt(descriptor_.get(), size_ - buffer_.size(), buffer_)) failOnFile("write", path_);
   buffer_.clear();
 }
 
@@ -144,14 +152,14 @@ ScratchFile::ScratchFile() {
   std::string name = scratchPattern();
   const SignalDelay delay;
   descriptor_ = ::mkostemp(name.data(), O_CLOEXEC);
-  if (descriptor_ < 0) failOnFile("create", name);
+  if (descriptor_ < 0) failOnScratch(name);
   ::unlink(name.c_str());
   reader_ = std::make_shared<InputFile>(Descriptor(descriptor_), name);
 }
 
 uint64_t ScratchFile::append(std::string_view bytes) {
   const std::scoped_lock lock(mutex_);
-  writeAt(descriptor_, size_, bytes, reader_->path());
+  if (!writeAt(descriptor_, size_, bytes)) failOnScratch(reader_->path());
   return std::exchange(size_, size_ + bytes.size());
 }
 
@@ -164,7 +172,7 @@ TemporaryFolder::TemporaryFolder() {
   const SignalDelay delay;
   do {
     std::string name = scratchPattern();
-    if (::mkdtemp(name.data()) == nullptr) failOnFile("create", name);
+    if (::mkdtemp(name.data()) == nullptr) failOnScratch(name);
     folder_.emplace(name);
     lock_ = Descriptor(::open(name.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   } while (!claim(lock_, path()));

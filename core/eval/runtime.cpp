@@ -60,11 +60,11 @@ Ort::Value toRuntime(const Tensor& tensor, std::vector<Bytes>& keepAlive) {
     }
     return value;
   }
-  const Bytes& bytes = keepAlive.emplace_back(tensor.bytes());
+  const char* data = tensor.file() && tensor.file()->mapped() ? tensor.file()->mapped() + tensor.fileOffset()
+                                                              : keepAlive.emplace_back(tensor.bytes())->data();
   static const auto memory = Ort::MemoryInfo::CreateCpu(OrtDeviceAllocator, OrtMemTypeDefault);
   // The runtime does not write to inputs.
-  return Ort::Value::CreateTensor(memory, const_cast<char*>(bytes->data()), bytes->size(), sizes.data(), sizes.size(),
-                                  type);
+  return Ort::Value::CreateTensor(memory, const_cast<char*>(data), tensor.byteSize(), sizes.data(), sizes.size(), type);
 }
 
 void collect(const std::string& name, const Ort::Value& value, NamedTensors& outputs) {
@@ -104,31 +104,26 @@ std::string brief(const std::exception& error) {
   return message.substr(0, std::min(message.find('\n'), longest));
 }
 
-RunResult runSession(Ort::Session& session, const NamedTensors& feed) {
-  RunResult result;
+/// The result of `work`, or of its failure.
+template <class Work>
+RunResult resultOf(const Work& work) {
   try {
-    std::vector<std::string> accepted = session.GetInputNames();
-    // GetOverridableInitializerNames() leaks each name in ONNX Runtime 1.24.
-    for (size_t i = 0; i < session.GetOverridableInitializerCount(); ++i)
-      accepted.emplace_back(
-          session.GetOverridableInitializerNameAllocated(i, Ort::AllocatorWithDefaultOptions()).get());
-    std::vector<Bytes> keepAlive;
-    std::vector<const char*> inputNames;
-    std::vector<Ort::Value> inputs;
-    for (const auto& [name, tensor] : feed) {
-      if (!contains(accepted, name)) continue;
-      inputNames.push_back(name.c_str());
-      inputs.push_back(toRuntime(*tensor, keepAlive));
-    }
-    const std::vector<std::string> names = session.GetOutputNames();
-    const auto outputNames = mapped(names, [](const std::string& name) { return name.c_str(); });
-    const std::vector<Ort::Value> outputs = session.Run(Ort::RunOptions(), inputNames.data(), inputs.data(),
-                                                        inputs.size(), outputNames.data(), outputNames.size());
-    for (size_t i = 0; i < outputs.size(); ++i) collect(names[i], outputs[i], result.outputs);
+    return work();
   } catch (const Ort::Exception& error) {
-    result = {.error = brief(error)};
+    // The runtime has no code for either lack, so its words have to tell.
+    const auto says = [text = std::string_view(error.what())](const char* words) {
+      return text.find(words) != std::string_view::npos;
+    };
+    if (says("bad_alloc") || says("Failed to allocate memory")) return RunResult::outOfMemory();
+    const bool lacksKernel = says("Could not find an implementation") || says("Failed to find kernel");
+    return {.error = brief(error), .lack = lacksKernel ? RunResult::Lack::Kernel : RunResult::Lack::None};
+  } catch (const std::bad_alloc&) {
+    return RunResult::outOfMemory();
+  } catch (const FileError&) {
+    throw;
+  } catch (const Error& error) {
+    return {.error = error.what()};
   }
-  return result;
 }
 
 std::atomic smallModelRunner = &LocalRuntime::runEncoded;
@@ -143,26 +138,71 @@ void runSmallModelsWith(RunResult (*run)(const std::string& model, const NamedTe
   smallModelRunner = run;
 }
 
-std::vector<RunResult> LocalRuntime::run(const Path& model, const std::vector<NamedTensors>& feeds,
-                                         std::stop_token stop) {
-  try {
-    Ort::Session session(environment(), model.c_str(), sessionOptions());
-    return mapped(feeds, [&](const NamedTensors& feed) {
-      throwIfStopped(stop);
-      return runSession(session, feed);
-    });
-  } catch (const Ort::Exception& error) {
-    return std::vector(feeds.size(), RunResult{.error = brief(error)});
+struct LoadedModel::Session {
+  Ort::Session runtime;
+  NamedTensors weights;
+  std::unordered_set<std::string> inputs;
+  std::vector<std::string> outputs;
+};
+
+LoadedModel::LoadedModel(RunnableModel model) {
+  failure_ = resultOf([&] {
+    Ort::Session runtime(environment(), model.encoded.data(), model.encoded.size(), sessionOptions());
+    std::vector<std::string> inputs = runtime.GetInputNames();
+    // GetOverridableInitializerNames() leaks each name in ONNX Runtime 1.24.
+    for (size_t i = 0; i < runtime.GetOverridableInitializerCount(); ++i)
+      inputs.emplace_back(runtime.GetOverridableInitializerNameAllocated(i, Ort::AllocatorWithDefaultOptions()).get());
+    std::vector<std::string> outputs = runtime.GetOutputNames();
+    session_ = std::make_unique<Session>(std::move(runtime), std::move(model.weights),
+                                         std::unordered_set(inputs.begin(), inputs.end()), std::move(outputs));
+    return RunResult();
+  });
+}
+
+LoadedModel::~LoadedModel() = default;
+
+RunResult LoadedModel::run(const NamedTensors& feed) {
+  if (!session_) return failure_;
+  return resultOf([&] {
+    std::vector<Bytes> keepAlive;
+    std::unordered_set<std::string_view> given;
+    std::vector<const char*> inputNames;
+    std::vector<Ort::Value> inputs;
+    for (const NamedTensors* tensors : {&feed, &std::as_const(session_->weights)}) {
+      for (const auto& [name, tensor] : *tensors) {
+        if (!session_->inputs.contains(name) || !given.insert(name).second) continue;
+        inputNames.push_back(name.c_str());
+        inputs.push_back(toRuntime(*tensor, keepAlive));
+      }
+    }
+    const auto outputNames = mapped(session_->outputs, [](const std::string& name) { return name.c_str(); });
+    std::vector<Ort::Value> outputs = session_->runtime.Run(Ort::RunOptions(), inputNames.data(), inputs.data(),
+                                                            inputs.size(), outputNames.data(), outputNames.size());
+    RunResult result;
+    for (size_t i = 0; i < outputs.size(); ++i)
+      collect(session_->outputs[i], Ort::Value(std::move(outputs[i])), result.outputs);
+    return result;
+  });
+}
+
+std::vector<RunResult> Runtime::run(const RunnableModel& model, std::span<const NamedTensors> feeds,
+                                    const std::stop_token& stop) {
+  std::vector<RunResult> results;
+  runEach(model, feeds, [&](size_t, RunResult result) { results.push_back(std::move(result)); }, stop);
+  return results;
+}
+
+void LocalRuntime::runEach(const RunnableModel& model, std::span<const NamedTensors> feeds, const Receiver& receive,
+                           const std::stop_token& stop) {
+  LoadedModel loaded(model);
+  for (size_t i = 0; i < feeds.size(); ++i) {
+    throwIfStopped(stop);
+    receive(i, loaded.run(feeds[i]));
   }
 }
 
 RunResult LocalRuntime::runEncoded(const std::string& model, const NamedTensors& feed) {
-  try {
-    Ort::Session session(environment(), model.data(), model.size(), sessionOptions());
-    return runSession(session, feed);
-  } catch (const Ort::Exception& error) {
-    return {.error = brief(error)};
-  }
+  return LoadedModel({model}).run(feed);
 }
 
 }  // namespace graft

@@ -60,6 +60,9 @@ class Tensor {
   /// All the data, read from disk if need be.
   Bytes bytes() const;
   void read(uint64_t offset, void* target, size_t length) const;
+  /// The file in which the data lies, if it does, and where it starts there.
+  const InputFile* file() const { return storage_.fault ? nullptr : storage_.file.get(); }
+  uint64_t fileOffset() const { return storage_.offset; }
   // These three need a plain element type.
   double number(int64_t index) const;
   std::vector<double> numbers() const;

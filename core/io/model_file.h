@@ -27,7 +27,4 @@ Destination modelDestination(const Path& path, const FilesInUse& inUse = {});
 uint64_t saveModel(const Model& model, const Destination& destination);
 uint64_t saveModel(const Model& model, const Path& path);
 
-/// Writes what `encode` gives, for a runtime to load at once: without waiting for the disk.
-void saveForRunning(const std::function<wire::Writer(EncodeOptions)>& encode, const Path& path);
-
 }  // namespace graft

@@ -47,13 +47,9 @@ class DataFile {
   std::unordered_map<TensorPtr, uint64_t> offsets_;
 };
 
-void emit(const wire::Writer& encoded, OutputFile& file) {
+void emitDurably(const wire::Writer& encoded, OutputFile& file) {
   if (encoded.size() > largestProtobuf) fail("the model passes 2 GB even without its weights");
   encoded.emit([&](std::string_view piece) { file.write(piece); });
-}
-
-void emitDurably(const wire::Writer& encoded, OutputFile& file) {
-  emit(encoded, file);
   file.sync();
 }
 
@@ -163,21 +159,6 @@ uint64_t saveModel(const Model& model, const Destination& destination) {
 
 uint64_t saveModel(const Model& model, const Path& path) {
   return saveModel(model, modelDestination(path, filesOf(model)));
-}
-
-void saveForRunning(const std::function<wire::Writer(EncodeOptions)>& encode, const Path& path) {
-  // A runtime maps external data, where it would hold embedded data twice.
-  constexpr uint64_t largestEmbedded = 64U << 20U;
-  wire::Writer encoded = encode({.omitNodeNames = true});
-  if (encoded.size() > largestEmbedded) {
-    const Path dataPath = Path(path) += ".data";
-    DataFile data(dataPath);
-    encoded = encode({.placeData = data.options(dataPath.filename().string()).placeData, .omitNodeNames = true});
-    data.file().commit();
-  }
-  OutputFile file(path);
-  emit(encoded, file);
-  file.commit();
 }
 
 }  // namespace graft

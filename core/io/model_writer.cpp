@@ -37,9 +37,10 @@ class ModelWriter {
     out.string(field::graph::name, "fragment");
     sortUnique(read);
     for (const ValueId id : read) {
-      if (model_[id].constant) out.message(field::graph::initializer, tensor(model_[id].constant, model_[id].name));
+      if (model_[id].constant) addInitializer(out, id, model_[id].constant);
     }
     for (const ValueId id : fragment.inputs) out.message(field::graph::input, inferredDeclaration(id, false));
+    weightInputs(out);
     for (const ValueId id : fragment.outputs) out.message(field::graph::output, declaration({id}));
     constexpr int64_t firstIrWithFreeInitializers = 4;
     return around(out, std::max(model_.irVersion, firstIrWithFreeInitializers), model_.rootOf(fragment.graph));
@@ -49,6 +50,46 @@ class ModelWriter {
   void collectInitializers(NodeId id) {
     for (const ValueId input : model_[id].inputs) {
       if (input && model_[input].initializer) addOnce(initializers_[model_[input].graph], input);
+    }
+  }
+
+  /// Whether a value's tensor is left to EncodeOptions::feedWeight. Small ones stay, since they may be read as shapes.
+  bool isFed(ValueId id) const {
+    constexpr uint64_t smallestFed = 4096;
+    if (!options_.feedWeight) return false;
+    const Value& value = model_[id];
+    const TensorPtr& data = value.constant ? value.constant : value.initializer;
+    return data && data->byteSize() >= smallestFed && data->element() != DataType::String && value.outputCount == 0 &&
+           (value.isInput ? value.graph : model_.rootOf(value.graph)) == Model::mainGraph;
+  }
+
+  /// A weight of a body moves to the main graph, where its own name may be taken.
+  const std::string& nameOf(ValueId id) {
+    static const std::string omitted;
+    if (!id) return omitted;
+    if (!isFed(id)) return names_[id];
+    const Value& value = model_[id];
+    const auto [entry, isNew] =
+        fed_.try_emplace(id, value.isInput ? value.name : fmt::format("graft-weight/{}", id.index));
+    if (isNew) options_.feedWeight(entry->second, value.constant ? value.constant : value.initializer);
+    return entry->second;
+  }
+
+  void addInitializer(Writer& out, ValueId id, const TensorPtr& data) {
+    if (!isFed(id)) {
+      out.message(field::graph::initializer, tensor(data, names_[id]));
+    } else if (model_[id].isInput) {
+      nameOf(id);  // It has to be fed even if nothing reads it.
+    }
+  }
+
+  /// It comes after all nodes.
+  void weightInputs(Writer& out) const {
+    for (const auto& [id, name] : fed_) {
+      const Value& value = model_[id];
+      if (value.isInput) continue;
+      const Type& type = (value.constant ? value.constant : value.initializer)->type();
+      out.message(field::graph::input, declaration(name, encodeDeclaration(type)));
     }
   }
 
@@ -77,15 +118,17 @@ class ModelWriter {
     if (source.owner) names_.enter(id, initializers_[id]);
     Writer out;
     for (const NodeId item : model_.nodesOf(id)) addNode(out, item);
+    const GraphAppendix appendix = options_.appendix ? options_.appendix(id) : GraphAppendix();
+    for (const AddedNode& added : appendix.nodes) out.message(field::graph::node, node(added));
     out.stringIfAny(field::graph::name, source.name);
-    for (const ValueId value : initializers_[id]) {
-      out.message(field::graph::initializer, tensor(model_[value].initializer, names_[value]));
-    }
+    for (const ValueId value : initializers_[id]) addInitializer(out, value, model_[value].initializer);
     inputs(out, id);
+    if (id == Model::mainGraph) weightInputs(out);
     for (const Declaration& output : source.outputs) out.message(field::graph::output, declaration(output));
     if (id == Model::mainGraph) {
       for (const ValueId value : options_.extraOutputs) out.message(field::graph::output, declaration({value}));
     }
+    for (const std::string& name : appendix.outputs) out.message(field::graph::output, declaration(name, {}));
     valueInfo(out, field::graph::valueInfo, source);
     out.raw(source.extra);
     return out;
@@ -95,19 +138,20 @@ class ModelWriter {
     const bool listsInitializers = model_.irVersion < 4;
     std::unordered_set<ValueId> listed;
     for (const Declaration& input : model_[id].inputs) {
-      if (!model_[input.value].isInput && !(listsInitializers && model_[input.value].isDefined())) continue;
+      const Value& value = model_[input.value];
+      if (!value.isInput && !(listsInitializers && value.isDefined() && !isFed(input.value))) continue;
       out.message(field::graph::input, declaration(input));
       listed.insert(input.value);
     }
     if (!listsInitializers || id != Model::mainGraph) return;
     for (const ValueId value : initializers_[id]) {
-      if (!listed.contains(value)) out.message(field::graph::input, inferredDeclaration(value, true));
+      if (!listed.contains(value) && !isFed(value)) out.message(field::graph::input, inferredDeclaration(value, true));
     }
   }
 
   void valueInfo(Writer& out, uint32_t number, const Graph& graph) {
     for (const Declaration& info : graph.valueInfo) {
-      if (model_[info.value].isDefined()) out.message(number, declaration(info));
+      if (model_[info.value].isDefined() && !isFed(info.value)) out.message(number, declaration(info));
     }
   }
 
@@ -126,12 +170,14 @@ class ModelWriter {
     return out;
   }
 
-  Writer declaration(const Declaration& source) const {
+  static Writer declaration(std::string_view name, const std::string& rest) {
     Writer out;
-    out.string(field::info::name, names_[source.value]);
-    out.raw(source.extra);
+    out.string(field::info::name, name);
+    out.raw(rest);
     return out;
   }
+
+  Writer declaration(const Declaration& source) const { return declaration(names_[source.value], source.extra); }
 
   Writer inferredDeclaration(ValueId id, bool withShape) const {
     Type type = model_[id].initializer ? model_[id].initializer->type() : model_[id].facts.type;
@@ -140,12 +186,13 @@ class ModelWriter {
   }
 
   void addNode(Writer& graph, NodeId id) {
+    if (const ValueId output = firstOutput(model_[id]); options_.feedWeight && output && isFed(output)) return;
     if (!options_.instrument) {
       graph.message(field::graph::node, node(id));
       return;
     }
-    const auto nameOf = [&](ValueId value) { return value ? std::string(names_[value]) : ""; };
-    Instrumented written{mapped(model_[id].inputs, nameOf), mapped(model_[id].outputs, nameOf)};
+    const auto named = [&](ValueId value) { return nameOf(value); };
+    Instrumented written{mapped(model_[id].inputs, named), mapped(model_[id].outputs, named)};
     options_.instrument(id, written);
     for (const AddedNode& added : written.before) graph.message(field::graph::node, node(added));
     graph.message(field::graph::node, node(id, &written));
@@ -163,11 +210,10 @@ class ModelWriter {
 
   Writer node(NodeId id, const Instrumented* written = nullptr) {
     const Node& source = model_[id];
-    const auto nameOf = [&](ValueId value) { return value ? std::string_view(names_[value]) : ""; };
     Writer out;
     for (size_t i = 0; i < source.inputs.size(); ++i)
       out.string(field::node::input, written ? written->inputs[i] : nameOf(source.inputs[i]));
-    for (size_t i = 0; i < source.outputs.size(); ++i)
+    for (size_t i = 0; i < (written ? written->outputs.size() : source.outputs.size()); ++i)
       out.string(field::node::output, written ? written->outputs[i] : nameOf(source.outputs[i]));
     if (!options_.omitNodeNames) out.stringIfAny(field::node::name, source.name);
     out.string(field::node::opType, source.op.type());
@@ -234,6 +280,7 @@ class ModelWriter {
   const EncodeOptions& options_;
   WrittenNames names_;
   std::unordered_map<GraphId, std::vector<ValueId>> initializers_;
+  std::map<ValueId, std::string> fed_;
 };
 
 }  // namespace

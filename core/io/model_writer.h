@@ -24,6 +24,14 @@ struct Instrumented {
   std::vector<std::string> inputs, outputs;
   std::vector<AddedNode> before, after;
 };
+/// Is shown each node of a graph with its own names, and may change them, add to them, and add nodes.
+using Instrument = std::function<void(NodeId, Instrumented&)>;
+
+/// What is written at the end of a graph.
+struct GraphAppendix {
+  std::vector<AddedNode> nodes;
+  std::vector<std::string> outputs;
+};
 
 struct EncodeOptions {
   /// Stores a tensor's data elsewhere and says where, or leaves it to the model file.
@@ -32,8 +40,10 @@ struct EncodeOptions {
   std::vector<ValueId> extraOutputs;
   /// A runtime refuses two nodes of one name, and needs none.
   bool omitNodeNames = false;
-  /// Is shown each node of a graph with its own names, and may change them and add nodes.
-  std::function<void(NodeId, Instrumented&)> instrument;
+  Instrument instrument;
+  std::function<GraphAppendix(GraphId)> appendix;
+  /// If set, large constants outside functions become inputs of the main graph, and it is told of each.
+  std::function<void(const std::string& input, const TensorPtr&)> feedWeight;
 };
 
 /// The model as a ModelProto. Equal models give equal bytes.

@@ -44,9 +44,14 @@ std::string inferInIsolation(const std::string& question) {
   auto found = known.find(question);
   if (found == known.end()) {
     Outcome outcome;
-    outcome.failure = failureOf([&] { outcome.answer = asker.load()(question); });
-    // A busy machine may make it late, and that says nothing of the next time.
-    if (outcome.failure && !outcome.failure->ends_with("crashed")) throw FileError(*outcome.failure);
+    try {
+      outcome.answer = asker.load()(question);
+    } catch (const Crash& crash) {
+      outcome.failure = crash.what();
+    } catch (const Error& error) {
+      // A busy machine may make it late, and that says nothing of the next time.
+      throw FileError(error.what());
+    }
     keptBytes += question.size();
     if (keptBytes > mostKeptBytes) {
       known.clear();

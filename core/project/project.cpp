@@ -174,6 +174,7 @@ SaveOutcome Project::checkForSaving(SaveCheck check, const std::stop_token& stop
 SaveOutcome Project::save(const Destination& destination, SaveCheck check, const std::stop_token& stop) {
   SaveOutcome outcome = checkForSaving(check, stop);
   if (!outcome.objection.empty()) return outcome;
+  checker(stop).tell("Saving");
   outcome.bytes.after = saveModel(model(), destination);
   outcome.saved = true;
   savedState_ = workspace_.state();

@@ -108,6 +108,8 @@ class Project {
   /// These two discard the verdicts so far.
   void setCheckSettings(CheckSettings settings);
   void useData(const DataOption& data);
+  /// See Checker::progress.
+  void setCheckProgress(std::function<void(const std::string&)> progress) { progress_ = std::move(progress); }
   /// Checks the model against the original.
   Verification verify(const std::stop_token& stop = {}, bool eachRewrite = false);
   /// The same for the earlier steps that have no verdict.
@@ -159,7 +161,7 @@ class Project {
     ModelOrigin origin_;
   };
 
-  Checker checker(const std::stop_token& stop) const { return {defaultRuntime(), settings_, stop}; }
+  Checker checker(const std::stop_token& stop) const { return {defaultRuntime(), settings_, stop, progress_}; }
   Rules helpers() const { return rules_.library->foldingPasses(); }
   /// The model's name in a report.
   std::string name() const;
@@ -169,6 +171,7 @@ class Project {
   Workspace workspace_;
   RuleSelection rules_;
   CheckSettings settings_;
+  std::function<void(const std::string&)> progress_;
   SaveDemands demands_;
   FilesInUse otherFiles_;
   std::vector<std::string> replayWarnings_;

@@ -84,6 +84,7 @@ Json of(const Verification& verification) {
   if (verification.result == NotChecked) return json;
   json.update(
       {{"method", verification.method}, {"runs", verification.runs}, {"inner_values", verification.innerValues}});
+  if (!verification.branchesNotRun.empty()) json["branches_not_run"] = verification.branchesNotRun;
   if (verification.rewritesSame + verification.rewritesUndecided > 0) {
     json.update({{"rewrites_same", verification.rewritesSame}, {"rewrites_undecided", verification.rewritesUndecided}});
   }

@@ -167,4 +167,10 @@ void addData(CheckSettings& settings, const Model& model, const DataOption& data
   checkSettings(model, settings);
 }
 
+void saveInputs(const NamedTensors& inputs, const Path& folder) {
+  saveArrays(
+      mapped(inputs, [](const NamedTensor& input) { return StoredArray{.name = input.name, .tensor = input.tensor}; }),
+      folder);
+}
+
 }  // namespace graft

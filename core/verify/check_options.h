@@ -22,4 +22,7 @@ DataOption parseDataOption(const Model& model, const std::string& text);
 /// Numbers take the input's type: floats are rounded to it, and whole numbers must fit it.
 void addData(CheckSettings& settings, const Model& model, const DataOption& data);
 
+/// Writes a `.npy` file for each, in a folder that addData() reads back.
+void saveInputs(const NamedTensors& inputs, const Path& folder);
+
 }  // namespace graft

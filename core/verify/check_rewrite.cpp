@@ -4,9 +4,12 @@
 #include <limits>
 
 #include "core/base/algorithm.h"
-#include "core/base/output_file.h"
-#include "core/io/model_file.h"
+#include "core/base/error.h"
+#include "core/eval/runnable.h"
+#include "core/graph/queries.h"
+#include "core/verify/centring.h"
 #include "core/verify/compare.h"
+#include "core/verify/half_precision.h"
 #include "core/verify/inputs.h"
 #include "core/verify/rounding_noise.h"
 #include "core/verify/site_fragment.h"
@@ -28,6 +31,23 @@ bool hasSubnormal(const Tensor& tensor) {
   return count > (tensor.element() == DataType::Float16 ? tensor.count() / 2 : 0);
 }
 
+/// Whether its results hang on the sizes of its inputs alone.
+bool ignoresData(const Model& model, const SiteFragment& side) {
+  const Fragment& fragment = side.fragment;
+  const auto readsData = [&](NodeId id) {
+    return !model[id].op.isOneOf({"Shape", "Size"}) && std::ranges::any_of(readBy(model, id), [&](ValueId input) {
+      return contains(fragment.inputs, input) && !model[input].facts.elements;
+    });
+  };
+  const auto isPassedOn = [&](ValueId id) {
+    return findNamed(side.results, model[id].name) && !model[id].facts.elements;
+  };
+  return std::ranges::none_of(fragment.nodes, readsData) && std::ranges::none_of(fragment.inputs, isPassedOn);
+}
+
+/// On the values of a real run, what counts is what the kernels give. On made-up ones, it is what the operators mean.
+enum class Judged : uint8_t { AsRun, AsDefined };
+
 /// It keeps the model before the edit while it lives.
 class SiteCheck {
  public:
@@ -36,22 +56,18 @@ class SiteCheck {
 
   Verification run(const RealValues& real) {
     if (!cutOutBoth()) return {.reason = "nothing reads its results"};
-    const auto isIn = [&](const SiteFragment& side) {
-      return std::ranges::any_of(side.fragment.nodes, [&](NodeId id) { return isApproximated(model_[id].op); });
-    };
-    const auto isInfinite = [](const TensorPtr& tensor) { return hasInfinity(*tensor); };
-    tolerance_ = {.allowance = edit_.tolerance.value_or(0),
-                  .isStrict = !edit_.byBuiltInRule && !edit_.lossy,
-                  .hasApproximations = isIn(before_) || isIn(after_),
-                  .infinitiesCount = std::ranges::any_of(before_.constants, isInfinite)};
     Comparison comparison(checker_.settings, tolerance_);
-    if (std::ranges::all_of(inputIds_, [&](ValueId id) { return real.contains(id); }) && !inputIds_.empty())
-      compare({mapped(inputIds_, [&](ValueId id) { return NamedTensor{model_[id].name, real.at(id)}; })}, comparison);
     const Hardness hardness = edit_.lossy ? Hardness::Usual : edit_.byBuiltInRule ? Hardness::Moderate : Hardness::Full;
+    if (std::ranges::all_of(inputIds_, [&](ValueId id) { return real.contains(id); }) && !inputIds_.empty()) {
+      const NamedTensors feed =
+          mapped(inputIds_, [&](ValueId id) { return NamedTensor{model_[id].name, real.at(id)}; });
+      compare({feed}, Judged::AsRun, comparison);
+      if (hardness == Hardness::Full) compare({magnified(feed, inputs_)}, Judged::AsDefined, comparison);
+    }
     const size_t realRuns = verdict_.runs.size();
     const auto failure = failureOf([&] {
       for (int round = 0; round < 2 && verdict_.runs.size() == realRuns && !differs(comparison); ++round)
-        compare(siteFeeds(inputs_, traits_, hardness, checker_.settings, round), comparison);
+        compare(siteFeeds(inputs_, traits_, hardness, checker_.settings, round), Judged::AsDefined, comparison);
     });
     if (failure && verdict_.runs.empty()) verdict_.reason = *failure;
     return conclude(comparison);
@@ -61,21 +77,17 @@ class SiteCheck {
   bool differs(const Comparison& comparison) const {
     return verdict_.result == Result::Different || !comparison.agrees();
   }
-  Path file(const char* name) const { return folder_.path() / name; }
 
-  void save(const Fragment& fragment, const char* name, bool isNoisy = false) const {
-    if (fragment.outputs.empty()) return;
-    saveForRunning(
-        [&](EncodeOptions options) {
-          if (isNoisy) options.instrument = roundingNoise(model_);
-          return encodeFragment(model_, fragment, options);
-        },
-        file(name));
+  /// Of the model as it is now. Empty where there is nothing to run.
+  RunnableModel runnable(const Fragment& fragment, Judged judged, Instrument more = {}) const {
+    if (fragment.outputs.empty()) return {};
+    const Instrument inner = nested(std::move(more), judged == Judged::AsDefined ? centring(model_) : Instrument());
+    return runnableOf(model_, fragment, nested(isInFloat_ ? inFloat(model_) : Instrument(), inner));
   }
 
-  std::vector<RunResult> run(const Fragment& fragment, const char* name, const std::vector<NamedTensors>& feeds) const {
-    return fragment.outputs.empty() || feeds.empty() ? std::vector<RunResult>(feeds.size())
-                                                     : checker_.runtime.run(file(name), feeds, checker_.stop);
+  std::vector<RunResult> run(const RunnableModel& side, const std::vector<NamedTensors>& feeds) const {
+    return side.encoded.empty() ? std::vector<RunResult>(feeds.size())
+                                : checker_.runtime.run(side, feeds, checker_.stop);
   }
 
   bool cutOutBoth() {
@@ -85,29 +97,45 @@ class SiteCheck {
     timeline_.goTo(1);
     std::erase_if(pairs, [&](const Replaced& pair) { return !model_[pair.after].isDefined(); });
     if (pairs.empty()) return false;
-    // A constant or a shape has only one right answer, so it need not vary.
-    isFixed_ = std::ranges::all_of(edit_.replaced, [&](const Replaced& pair) {
-      return model_[pair.after].constant || model_[pair.after].facts.elements;
-    });
     std::unordered_set<NodeId> region;
     for (const auto* nodes : {&edit_.matched, &edit_.removed, &edit_.added})
       region.insert(nodes->begin(), nodes->end());
+    choosePrecision(pairs, region);
     after_ = cutOut(model_, region, mapped(pairs, &Replaced::after));
-    save(after_.fragment, "after.onnx");
+    // A constant or a shape has only one right answer, so it need not vary.
+    const auto isKnown = [&](const Replaced& pair) {
+      return model_[pair.after].constant || model_[pair.after].facts.elements;
+    };
+    isFixed_ = ignoresData(model_, after_) || std::ranges::all_of(edit_.replaced, isKnown);
+    for (const Judged judged : {Judged::AsRun, Judged::AsDefined})
+      replacement_[judged] = runnable(after_.fragment, judged);
     std::unordered_map<ValueId, InputHints> hints;
     for (const ValueId id : after_.fragment.inputs) addHints(hints[id], model_, id);
     addTraits(traits_, model_, after_);
 
     timeline_.goTo(0);
     before_ = cutOut(model_, region, mapped(pairs, &Replaced::before));
-    save(before_.fragment, "before.onnx");
     addTraits(traits_, model_, before_);
     listInputs();
     for (const ValueId id : inputIds_) {
       addHints(hints[id], model_, id);
       inputs_.push_back({&model_[id], hints[id], rangeOf(model_, id)});
     }
+    const auto approximates = [&](const SiteFragment& side) {
+      return std::ranges::any_of(side.fragment.nodes, [&](NodeId id) { return isApproximated(model_[id].op); });
+    };
+    tolerance_.hasApproximations = approximates(before_) || approximates(after_);
+    tolerance_.infinitiesCount = std::ranges::any_of(before_.constants, [](auto& data) { return hasInfinity(*data); });
     return true;
+  }
+
+  void choosePrecision(const std::vector<Replaced>& pairs, const std::unordered_set<NodeId>& region) {
+    tolerance_ = {.allowance = edit_.tolerance.value_or(0), .isStrict = !edit_.byBuiltInRule && !edit_.lossy};
+    const DataType type = model_[pairs[0].after].facts.type.element;
+    isInFloat_ = tolerance_.isStrict && isHalf(type) &&
+                 std::ranges::all_of(region, [&](NodeId id) { return runsInFloat(model_, id); });
+    // One unit in the last place of the type.
+    if (isInFloat_) tolerance_.slack = type == DataType::Float16 ? 10 : 80;
   }
 
   void listInputs() {
@@ -126,8 +154,9 @@ class SiteCheck {
     }
   }
 
-  void compare(std::vector<NamedTensors> feeds, Comparison& comparison) {
-    std::vector<RunResult> wanted = run(before_.fragment, "before.onnx", feeds);
+  void compare(std::vector<NamedTensors> feeds, Judged judged, Comparison& comparison) {
+    if (differs(comparison)) return;
+    std::vector<RunResult> wanted = run(runnable(before_.fragment, judged), feeds);
     // What the original refuses, a kernel of the replacement may take on trust.
     for (size_t i = feeds.size(); i-- > 0;) {
       if (wanted[i].error.empty()) continue;
@@ -139,14 +168,13 @@ class SiteCheck {
       for (const Replaced& pair : renamed_)
         feed.push_back({model_[pair.after].name, findNamed(feed, model_[pair.before].name)->tensor});
     }
-    const std::vector<RunResult> found = run(after_.fragment, "after.onnx", feeds);
+    const std::vector<RunResult> found = run(replacement_[judged], feeds);
     for (size_t i = 0; i < feeds.size() && !differs(comparison); ++i) {
       if (!found[i].error.empty()) {
         // A later rewrite may replace what has no kernel. If none does, the run of the whole model shows it.
-        if (found[i].error.find("Could not find an implementation") == std::string::npos)
-          verdict_.result = Result::Different;
+        if (found[i].lack == RunResult::Lack::None) verdict_.result = Result::Different;
         verdict_.reason = "the replacement cannot be run: " + found[i].error;
-      } else if (Comparison next = compared(comparison, feeds[i], wanted[i], found[i]);
+      } else if (Comparison next = compared(comparison, feeds[i], judged, wanted[i], found[i]);
                  next.agrees() || isExactInside(feeds[i])) {
         comparison = std::move(next);
         verdict_.runs.push_back(describeFeed(feeds[i]));
@@ -155,17 +183,21 @@ class SiteCheck {
     }
   }
 
-  Comparison compared(Comparison comparison, const NamedTensors& feed, const RunResult& wanted,
-                      const RunResult& found) {
-    std::optional<std::vector<RunResult>> noisy;
-    const auto noisyRunsOf = [&]() -> const std::vector<RunResult>& {
-      if (!std::exchange(hasNoisyFile_, true)) save(before_.fragment, "noisy.onnx", true);
-      if (!noisy) noisy = run(before_.fragment, "noisy.onnx", std::vector(noisyRuns, feed));
-      return *noisy;
+  Comparison compared(Comparison comparison, const NamedTensors& feed, Judged judged, const RunResult& wanted,
+                      const RunResult& found) const {
+    std::optional<Scatter> scatter;
+    const NoisyRuns noisy = [&]() -> const Scatter& {
+      if (scatter) return *scatter;
+      scatter.emplace();
+      const RunnableModel side = runnable(before_.fragment, judged, roundingNoise(model_, isInFloat_));
+      const auto add = [&](size_t, const RunResult& run) { scatter->add(wanted, run); };
+      if (!side.encoded.empty()) checker_.runtime.runEach(side, std::vector(noisyRuns, feed), add, checker_.stop);
+      return *scatter;
     };
+    const auto widened = [&](const TensorPtr& tensor) { return isInFloat_ ? inFloat(tensor) : tensor; };
     for (size_t k = 0; k < before_.results.size(); ++k) {
       if (const TensorPtr tensor = before_.result(k, wanted, feed))
-        comparison.add(before_.results[k].name, tensor, after_.result(k, found, feed), noisyRunsOf);
+        comparison.add(before_.results[k].name, widened(tensor), widened(after_.result(k, found, feed)), noisy);
     }
     return comparison;
   }
@@ -180,11 +212,10 @@ class SiteCheck {
           inside.outputs.push_back(output);
       }
     }
-    save(inside, "inside.onnx");
     const bool isGivenInfinity = tolerance_.infinitiesCount || std::ranges::any_of(feed, [](const NamedTensor& input) {
                                    return hasInfinity(*input.tensor);
                                  });
-    return std::ranges::none_of(run(inside, "inside.onnx", {feed})[0].outputs, [&](const NamedTensor& value) {
+    return std::ranges::none_of(run(runnable(inside, Judged::AsRun), {feed})[0].outputs, [&](const NamedTensor& value) {
       return (!isGivenInfinity && hasInfinity(*value.tensor)) || hasSubnormal(*value.tensor);
     });
   }
@@ -196,12 +227,15 @@ class SiteCheck {
       verdict_.result = edit_.lossy && !edit_.tolerance ? Result::Drift : Result::Different;
       verdict_.reason = comparison.difference() +
                         (edit_.tolerance ? fmt::format(", and the rule allows {:.6g}", *edit_.tolerance) : "");
-    } else if (comparison.isInformative() || isFixed_) {
+      verdict_.mismatch = comparison.mismatch();
+      if (verdict_.mismatch) verdict_.mismatch->inputs = verdict_.inputs;
+    } else if (comparison.isInformative() || (isFixed_ && (inputIds_.empty() || !comparison.sawNoNumber()))) {
       verdict_.result = Result::Same;
       verdict_.reason.clear();
     } else {
       verdict_.result = Result::Inconclusive;
-      verdict_.reason = "the site's results are constant or not numbers on all inputs tried";
+      verdict_.reason = comparison.sawNoNumber() ? "the site gave no number on any input tried"
+                                                 : "the site's results are constant on all inputs tried";
     }
     return std::move(verdict_);
   }
@@ -211,15 +245,15 @@ class SiteCheck {
   std::array<Edit*, 1> edits_;
   Timeline timeline_;
   const Checker& checker_;
-  TemporaryFolder folder_;
 
   SiteFragment before_, after_;
+  std::map<Judged, RunnableModel> replacement_;
   SiteTraits traits_;
   std::vector<ValueId> inputIds_;
   std::vector<SiteInput> inputs_;
   std::vector<Replaced> renamed_;
   Tolerance tolerance_;
-  bool isFixed_ = false, hasNoisyFile_ = false;
+  bool isFixed_ = false, isInFloat_ = false;
   Verification verdict_;
 };
 
@@ -243,11 +277,7 @@ Verification checkRewrite(Model& model, Edit& edit, const Checker& checker, cons
     return {.result = Result::Same, .method = "rewrites", .rewritesSame = 1};  // It only removed what nothing reads.
   if (edit.reliesOnContext) return {.reason = "only the whole model can show that this is right", .method = "rewrites"};
   Verification verdict;
-  try {
-    verdict = SiteCheck(model, edit, checker).run(real);
-  } catch (const Error& error) {
-    verdict.reason = error.what();
-  }
+  if (auto failure = failureOf([&] { verdict = SiteCheck(model, edit, checker).run(real); })) verdict.reason = *failure;
   verdict.method = "rewrites";
   if (verdict.result == Result::Same) verdict.rewritesSame = 1;
   if (verdict.result == Result::Different) {

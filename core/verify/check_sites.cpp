@@ -1,5 +1,7 @@
 #include "core/verify/check_sites.h"
 
+#include <set>
+
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/base/text.h"
@@ -33,6 +35,21 @@ bool trustsItsInputs(const Model& model, const Edit& edit) {
 
 }  // namespace
 
+std::vector<ValueId> inputsOfSites(const Model& model, std::span<Edit* const> edits) {
+  std::vector<ValueId> users;
+  std::vector<ValueId> builtIn;
+  std::set<Kind> kinds;
+  for (const Edit* edit : edits) {
+    if (edit->byBuiltInRule && !kinds.insert(kindOf(model, *edit)).second) continue;
+    for (const NodeId id : edit->matched) {
+      std::ranges::copy_if(model[id].inputs, std::back_inserter(edit->byBuiltInRule ? builtIn : users),
+                           [&](ValueId input) { return input && !contains(edit->matched, model[input].producer); });
+    }
+  }
+  append(users, builtIn);
+  return users;
+}
+
 Verification checkSites(Model& model, std::span<Edit* const> edits, const Checker& checker, const SiteChoice& choice) {
   Verification total{.method = choice.each ? "rewrites" : "rewrite_kinds"};
   std::map<Kind, Verification> kinds;
@@ -44,13 +61,16 @@ Verification checkSites(Model& model, std::span<Edit* const> edits, const Checke
     // An opset conversion has no site: it changes what every node means.
     if ((edit.lossy && !edit.tolerance) || edit.matched.empty()) continue;
     // A run may never enter a body, and may give a user's site nothing but NaN.
-    const bool ranWithModel = choice.isModelSame && edit.byBuiltInRule && model[edit.root].graph == Model::mainGraph;
+    const GraphId graph = model[edit.root].graph;
+    const bool ranWithModel =
+        choice.isModelSame && edit.byBuiltInRule && (graph == Model::mainGraph || contains(choice.branchesRun, graph));
     const bool standsAlone = choice.each || !edit.byBuiltInRule;
     if (!standsAlone && ranWithModel && trustsItsInputs(model, edit)) continue;
     Verification own;
     const auto [known, isNew] = standsAlone ? std::pair(kinds.end(), true) : kinds.try_emplace(kindOf(model, edit));
     Verification& verdict = standsAlone ? own : known->second;
     if (isNew) {
+      checker.tell(fmt::format("Checking sites, at rewrite {} of {}", i + 1, edits.size()));
       timeline.goTo(i + 1);
       verdict = checkRewrite(model, edit, checker, choice.real);
       total.maxError = std::max(total.maxError, verdict.maxError);

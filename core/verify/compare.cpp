@@ -38,16 +38,33 @@ double smallMagnitude(const Tensor& tensor, const std::string& bytes) {
   return *small;
 }
 
-std::vector<TensorPtr> tensorsNamed(const std::string& name, const NoisyRuns& noisy) {
-  std::vector<TensorPtr> tensors;
-  if (!noisy) return tensors;
-  for (const RunResult& run : noisy()) {
-    if (const NamedTensor* found = findNamed(run.outputs, name)) tensors.push_back(found->tensor);
+}  // namespace
+
+void Scatter::add(const RunResult& exact, const RunResult& noisy) {
+  for (const auto& [name, tensor] : noisy.outputs) {
+    const NamedTensor* found = findNamed(exact.outputs, name);
+    const DataType type = tensor->element();
+    if (!found || !isPlain(type)) continue;
+    OfTensor& own = tensors_[name];
+    own.changesSizes |= tensor->sizes() != found->tensor->sizes();
+    if (own.changesSizes) continue;
+    own.distances.resize(tensor->count());
+    const Bytes a = found->tensor->bytes();
+    const Bytes b = tensor->bytes();
+    for (int64_t i = 0; i < tensor->count(); ++i) {
+      const double before = loadNumber(found->tensor->element(), a->data(), i);
+      const double after = loadNumber(type, b->data(), i);
+      if (before == after) continue;
+      const double moved = std::abs(before - after);
+      own.distances[i] = std::max(own.distances[i], std::isnan(moved) ? INFINITY : moved);
+    }
   }
-  return tensors;
 }
 
-}  // namespace
+const Scatter::OfTensor* Scatter::find(const std::string& name) const {
+  const auto found = tensors_.find(name);
+  return found == tensors_.end() ? nullptr : &found->second;
+}
 
 bool hasInfinity(const Tensor& tensor) {
   constexpr int64_t mostRead = 1 << 20;
@@ -55,9 +72,11 @@ bool hasInfinity(const Tensor& tensor) {
          std::ranges::any_of(tensor.numbers(), [](double x) { return std::isinf(x); });
 }
 
-void Comparison::differ(std::string difference, bool inKind) {
-  if (difference_.empty()) difference_ = std::move(difference);
+void Comparison::differ(std::string difference, bool inKind, std::optional<Mismatch> mismatch) {
   differsInKind_ |= inKind;
+  if (!agrees()) return;
+  difference_ = std::move(difference);
+  mismatch_ = std::move(mismatch);
 }
 
 void Comparison::noteRange(const std::string& name, double low, double high, double tolerance) {
@@ -83,48 +102,45 @@ void Comparison::add(const std::string& name, const RunResult& wanted, const Run
 
 void Comparison::add(const std::string& name, const TensorPtr& wanted, const TensorPtr& found, const NoisyRuns& noisy) {
   const DataType type = wanted->element();
-  const auto hasOtherSizes = [&](const TensorPtr& tensor) { return tensor->sizes() != wanted->sizes(); };
-  if (!found || found->element() != type || hasOtherSizes(found)) {
+  const auto scatter = [&] { return noisy && agrees() ? noisy().find(name) : nullptr; };
+  if (!found || found->element() != type || found->sizes() != wanted->sizes()) {
     // A count of detections may hang on the last digit of a score.
-    if (found && found->element() == type && agrees() && std::ranges::any_of(tensorsNamed(name, noisy), hasOtherSizes))
+    if (const auto* moved = found && found->element() == type ? scatter() : nullptr; moved && moved->changesSizes)
       return;
     differ(fmt::format("{} was {} and is now {}", name, typeText(wanted->type()),
                        found ? typeText(found->type()) : "missing"),
-           true);
+           true, Mismatch{name, wanted, found});
     return;
   }
   if (!isPlain(type)) {
     informative_ |= wanted->count() > 0;
-    if (!wanted->sameAs(*found)) differ(name + " has other values", false);
+    sawNumber_ |= wanted->count() > 0;
+    if (!wanted->sameAs(*found)) differ(name + " has other values", false, Mismatch{name, wanted, found});
     return;
   }
   std::vector<Outlier> outliers =
       isFloat(type) ? compareFloats(name, *wanted, *found) : compareIntegers(name, *wanted, *found);
-  if (!outliers.empty() && agrees()) excuse(outliers, *wanted, tensorsNamed(name, noisy));
+  if (const auto* moved = outliers.empty() ? nullptr : scatter()) excuse(outliers, *moved);
   if (outliers.empty()) return;
   const Outlier worst = std::ranges::max(outliers, {}, &Outlier::error);
   const auto textOf = [&](const Tensor& tensor) {
     return isFloat(type) ? fmt::format("{:.6g}", tensor.number(worst.index))
                          : std::to_string(loadInteger(type, tensor.bytes()->data(), worst.index));
   };
-  differ(fmt::format("{} has {} where it had {}", name, textOf(*found), textOf(*wanted)), std::isinf(worst.error));
+  differ(fmt::format("{} has {} where it had {}", name, textOf(*found), textOf(*wanted)), std::isinf(worst.error),
+         Mismatch{name, wanted, found, worst.index});
 }
 
-void Comparison::excuse(std::vector<Outlier>& outliers, const Tensor& wanted, const std::vector<TensorPtr>& noisy) {
+void Comparison::excuse(std::vector<Outlier>& outliers, const Scatter::OfTensor& scatter) {
   constexpr double margin = 4;
-  if (std::ranges::any_of(noisy, [&](const TensorPtr& tensor) { return tensor->sizes() != wanted.sizes(); })) {
+  if (scatter.changesSizes) {
     outliers.clear();
     return;
   }
   const size_t before = outliers.size();
   double largestNoise = 0;
   std::erase_if(outliers, [&](const Outlier& outlier) {
-    double noise = 0;
-    for (const TensorPtr& tensor : noisy) {
-      if (tensor->number(outlier.index) == wanted.number(outlier.index)) continue;
-      const double moved = std::abs(tensor->number(outlier.index) - wanted.number(outlier.index));
-      noise = std::max(noise, std::isnan(moved) ? INFINITY : moved);
-    }
+    const double noise = scatter.distances[outlier.index];
     if (noise == 0 || outlier.error > outlier.tolerance + margin * noise) return false;
     if (std::isfinite(noise)) largestNoise = std::max(largestNoise, noise);
     return true;
@@ -139,6 +155,7 @@ void Comparison::excuse(std::vector<Outlier>& outliers, const Tensor& wanted, co
 std::vector<Comparison::Outlier> Comparison::compareIntegers(const std::string& name, const Tensor& wanted,
                                                              const Tensor& found) {
   if (wanted.count() == 0) return {};
+  sawNumber_ = true;
   const Sizes a = wanted.integers();
   const Sizes b = found.integers();
   const auto [low, high] = std::ranges::minmax(a);
@@ -190,7 +207,9 @@ std::vector<Comparison::Outlier> Comparison::compareFloats(const std::string& na
     const double before = loadNumber(type, a->data(), i);
     const double after = loadNumber(type, b->data(), i);
     // Where the original has no number, any result is as good.
-    if (before == after || std::isnan(before) || (std::isinf(before) && !tolerance_.infinitiesCount)) continue;
+    const bool isNumber = !std::isnan(before) && (!std::isinf(before) || tolerance_.infinitiesCount);
+    (isNumber ? sawNumber_ : sawNonNumber_) = true;
+    if (before == after || !isNumber) continue;
     const bool inKind = std::isinf(before) || !std::isfinite(after);
     const double error = inKind ? INFINITY : std::abs(before - after);
     if (!inKind && !isSentinel(before, type)) maxError_ = std::max(maxError_, error / scale);

@@ -18,8 +18,25 @@ struct Tolerance {
   bool infinitiesCount = false;
 };
 
-/// Gives the original's results under roundingNoise(). It is asked only where a number is out of tolerance.
-using NoisyRuns = std::function<const std::vector<RunResult>&()>;
+/// How far roundingNoise() moves the original's tensors on one feed.
+class Scatter {
+ public:
+  struct OfTensor {
+    bool changesSizes = false;
+    /// By element. Infinite where the noise makes a NaN or takes one away.
+    std::vector<double> distances;
+  };
+
+  void add(const RunResult& exact, const RunResult& noisy);
+  /// Null where no noisy run gave it.
+  const OfTensor* find(const std::string& name) const;
+
+ private:
+  std::map<std::string, OfTensor> tensors_;
+};
+
+/// It is asked only where a number is out of tolerance.
+using NoisyRuns = std::function<const Scatter&()>;
 
 /// Compares the tensors of two models, run by run, and remembers whether they said anything.
 class Comparison {
@@ -33,11 +50,15 @@ class Comparison {
   bool agrees() const { return difference_.empty(); }
   /// The first difference, in words.
   const std::string& difference() const { return difference_; }
+  /// Its tensors, without the inputs.
+  const std::optional<Mismatch>& mismatch() const { return mismatch_; }
   /// Whether a type, a shape, or what is a finite number differs.
   bool differsInKind() const { return differsInKind_; }
   double maxError() const { return maxError_; }
   /// Whether some tensor varied by much more than its tolerance, so that agreeing means something.
   bool isInformative() const { return informative_; }
+  /// Whether some element of the original was no evidence, and no other was.
+  bool sawNoNumber() const { return sawNonNumber_ && !sawNumber_; }
 
  private:
   /// An element that is out of tolerance.
@@ -46,18 +67,19 @@ class Comparison {
     double error, tolerance;
   };
 
-  void differ(std::string difference, bool inKind);
+  void differ(std::string difference, bool inKind, std::optional<Mismatch> mismatch = {});
   std::vector<Outlier> compareFloats(const std::string& name, const Tensor& wanted, const Tensor& found);
   std::vector<Outlier> compareIntegers(const std::string& name, const Tensor& wanted, const Tensor& found);
-  static void excuse(std::vector<Outlier>& outliers, const Tensor& wanted, const std::vector<TensorPtr>& noisy);
+  static void excuse(std::vector<Outlier>& outliers, const Scatter::OfTensor& scatter);
   void noteRange(const std::string& name, double low, double high, double tolerance);
 
   const CheckSettings* settings_;
   Tolerance tolerance_;
   std::string difference_;
+  std::optional<Mismatch> mismatch_;
   bool differsInKind_ = false;
   double maxError_ = 0;
-  bool informative_ = false;
+  bool informative_ = false, sawNumber_ = false, sawNonNumber_ = false;
   std::map<std::string, std::pair<double, double>> ranges_;
 };
 

@@ -19,6 +19,12 @@ void addGroupedAttentionHints(InputHints& hints, const Call& call, size_t slot) 
   hints.isRotaryCache = slot == totalLength + 1 || slot == totalLength + 2;
 }
 
+std::optional<int64_t> rowsOfRotaryCache(const Call& call) {
+  // It is a cache in ONNX's operator and in the runtime's own.
+  const std::optional<Shape>& shape = call.type(2).shape;
+  return shape && shape->size() == 2 && (*shape)[0].isKnown() ? std::optional((*shape)[0].value()) : std::nullopt;
+}
+
 }  // namespace
 
 void addHints(InputHints& hints, const Model& model, ValueId start) {
@@ -35,6 +41,8 @@ void addHints(InputHints& hints, const Model& model, ValueId start) {
         hints.divides = true;
       } else if (user.op.type() == "RotaryEmbedding") {
         hints.indexesTokens = isInteger(model[start].facts.type.element);
+        if (const auto rows = rowsOfRotaryCache(Call(model, use.node)); rows && hints.indexesTokens)
+          hints.indexLimit = std::min(hints.indexLimit.value_or(INT64_MAX), *rows);
         hints.isRotaryCache = !hints.indexesTokens && use.slot > 0 && model[aliases[i]].facts.type.rank() == 2;
       } else if (user.op.type() == "GroupQueryAttention") {
         addGroupedAttentionHints(hints, Call(model, use.node), use.slot);
@@ -48,6 +56,7 @@ void addHints(InputHints& hints, const Model& model, ValueId start) {
                  user.inputs.size() == 2 && user.inputs[1 - use.slot]) {
         const TensorPtr& other = model[user.inputs[1 - use.slot]].constant;
         if (other && other->count() == 1 && isPlain(other->element())) hints.comparedWith.push_back(other->number(0));
+        hints.isOrderedAbove = user.op.is("Equal") || user.op.isOneOf({"Greater", "LessOrEqual"}) == (use.slot == 0);
       }
     }
   }

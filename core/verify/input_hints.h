@@ -16,6 +16,8 @@ struct InputHints {
   bool divides = false;
   /// The constants that it is compared with.
   std::vector<double> comparedWith;
+  /// A comparison turns just above its constant, as `x > 0` does, and not just below.
+  bool isOrderedAbove = false;
 };
 
 /// Adds what the readers say in the model as it is now.

@@ -1,6 +1,7 @@
 #include "core/verify/inputs.h"
 
 #include <array>
+#include <bit>
 #include <cmath>
 #include <numbers>
 
@@ -34,24 +35,44 @@ void checkShape(const Value& input, const Sizes& sizes) {
   }
 }
 
-NamedTensors feedOf(const Model& model, const CheckSettings& settings, int variant, Sizer::Style style) {
-  const std::vector<ValueId> inputs = inputsOf(model);
-  style.hasCache = std::ranges::any_of(inputs, [&](ValueId id) { return mentions(model[id].name, {"past"}); });
-  Sizer sizer(settings, std::move(style));
-  std::map<std::string, Sizes> shapes = settings.shapes;
-  for (const auto& [name, tensor] : settings.inputs) shapes[name] = tensor->sizes();
-  for (const ValueId id : inputs) {
-    const std::optional<Shape>& shape = model[id].facts.type.shape;
-    if (shape && shapes.contains(model[id].name)) sizer.learn(*shape, shapes[model[id].name]);
+/// The shapes of the main graph's inputs in one run. They come before the data, since a length has to agree with them.
+struct FeedShapes {
+  FeedShapes(const Model& model, const CheckSettings& settings, Sizer::Style style)
+      : inputs(inputsOf(model)),
+        sizer(settings, withCache(model, inputs, std::move(style))),
+        shapes(settings.shapes),
+        hints(inputs.size()) {
+    for (const auto& [name, tensor] : settings.inputs) shapes[name] = tensor->sizes();
+    for (const ValueId id : inputs) {
+      const std::optional<Shape>& shape = model[id].facts.type.shape;
+      if (shape && shapes.contains(model[id].name)) sizer.learn(*shape, shapes[model[id].name]);
+    }
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const Value& input = model[inputs[i]];
+      if (input.initializer) continue;
+      addHints(hints[i], model, inputs[i]);
+      if (!shapes.contains(input.name)) shapes[input.name] = sizer.sizesOf(input, hints[i]);
+    }
   }
-  // Sizes first, since a length has to agree with them.
-  std::vector<InputHints> hints(inputs.size());
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    const Value& input = model[inputs[i]];
-    if (input.initializer) continue;
-    addHints(hints[i], model, inputs[i]);
-    if (!shapes.contains(input.name)) shapes[input.name] = sizer.sizesOf(input, hints[i]);
+
+  static Sizer::Style withCache(const Model& model, const std::vector<ValueId>& inputs, Sizer::Style style) {
+    style.hasCache = std::ranges::any_of(inputs, [&](ValueId id) { return mentions(model[id].name, {"past"}); });
+    return style;
   }
+
+  std::vector<ValueId> inputs;
+  Sizer sizer;
+  std::map<std::string, Sizes> shapes;
+  std::vector<InputHints> hints;
+};
+
+struct Feed {
+  NamedTensors tensors;
+  int flags = 0;
+};
+
+Feed feedOf(const Model& model, const CheckSettings& settings, int variant, Sizer::Style style) {
+  auto [inputs, sizer, shapes, hints] = FeedShapes(model, settings, std::move(style));
   Filler filler(variant, {}, sizer);
   NamedTensors feed;
   for (size_t i = 0; i < inputs.size(); ++i) {
@@ -66,10 +87,18 @@ NamedTensors feedOf(const Model& model, const CheckSettings& settings, int varia
     }
     if (data) feed.push_back({input.name, std::move(data)});
   }
-  return feed;
+  return {std::move(feed), filler.flagCount()};
 }
 
+constexpr int mostFlagsCombined = 4;
+
 }  // namespace
+
+bool isFlag(const Value& value, const InputHints& hints) {
+  return value.facts.type.element == DataType::Bool || !hints.comparedWith.empty();
+}
+
+int flagVariants(int flags) { return flags < 2 ? 0 : 1 << std::min(flags, mostFlagsCombined); }
 
 TensorPtr Filler::fill(const Value& value, const InputHints& hints, const Sizes& sizes) {
   constexpr int64_t mostElements = int64_t{1} << 28U;
@@ -95,8 +124,8 @@ TensorPtr Filler::fill(const Value& value, const InputHints& hints, const Sizes&
       const int64_t padding = variant_ % 2 == 1 && i >= count - row ? row / 3 : 0;
       number = i % row < row - padding ? 1 : 0;
     } else if (isPosition) {
-      number = static_cast<double>(i % row % std::max<int64_t>(hints.indexLimit.value_or(row), 1));
-    } else if (count == 1 && (type == DataType::Bool || !hints.comparedWith.empty())) {
+      number = static_cast<double>(position(i, row, hints));
+    } else if (count == 1 && isFlag(value, hints)) {
       number = decisive(hints);
     } else {
       number = isFloat(type) ? real() : static_cast<double>(whole(type, hints));
@@ -109,9 +138,26 @@ TensorPtr Filler::fill(const Value& value, const InputHints& hints, const Sizes&
 
 // For a number that chooses a branch: what it is compared with, and both sides of that.
 double Filler::decisive(const InputHints& hints) {
-  if (hints.comparedWith.empty()) return static_cast<double>((variant_ >> (flags_++ % 2)) % 2);
+  const int flag = flags_++;
+  if (combination_ >= 0) {
+    // Each flag is the parity of other bits of the combination, so any two of 15 take all four pairs of values.
+    constexpr std::array<unsigned, 15> masks{1, 2, 4, 8, 7, 11, 13, 14, 3, 5, 6, 9, 10, 12, 15};
+    const int bit = std::popcount(static_cast<unsigned>(combination_) & masks[flag % masks.size()]) % 2;
+    if (hints.comparedWith.empty()) return bit;
+    return hints.comparedWith[0] + (bit == 0 ? 0 : hints.isOrderedAbove ? 1 : -1);
+  }
+  if (hints.comparedWith.empty()) return static_cast<double>((variant_ >> (flag % 2)) % 2);
   constexpr std::array<double, usualVariants> offsets{0, 1, -1, 0};
   return hints.comparedWith[variant_ % hints.comparedWith.size()] + offsets[variant_];
+}
+
+// They count up, and in every other variant each row starts somewhere else, as after a cache or padding.
+int64_t Filler::position(int64_t index, int64_t row, const InputHints& hints) const {
+  const int64_t limit = std::max<int64_t>(hints.indexLimit.value_or(INT64_MAX), 1);
+  // A rotary kernel may take a single position for the first of many.
+  const bool isStart = hints.indexesTokens && row == 1;
+  const int64_t start = variant_ % 2 == 0 || isStart ? 0 : 3 + index / row % 4;
+  return (start + index % row) % limit;
 }
 
 double Filler::real() {
@@ -175,14 +221,42 @@ std::vector<NamedTensors> modelFeeds(const Model& model, const CheckSettings& se
   const auto isGiven = [&](ValueId id) { return settings.inputs.contains(model[id].name); };
   const bool allGiven = std::ranges::all_of(
       inputs, [&](ValueId id) { return isGiven(id) || (model[id].initializer && !settings.inputs.empty()); });
-  std::vector<NamedTensors> feeds(allGiven ? 1 : usualVariants);
-  for (int variant = 0; variant < std::ssize(feeds); ++variant)
-    feeds[variant] = feedOf(model, settings, variant, {round, variant == usualVariants - 1 || round > 0 ? 1 : 2});
+  std::vector<NamedTensors> feeds;
+  for (int variant = 0, count = 1; variant < count; ++variant) {
+    Feed feed = feedOf(model, settings, variant, {round, variant >= usualVariants - 1 || round > 0 ? 1 : 2});
+    if (!allGiven) count = usualVariants + flagVariants(feed.flags);
+    feeds.push_back(std::move(feed.tensors));
+  }
   return feeds;
 }
 
 NamedTensors distinctFeed(const Model& model, const CheckSettings& settings, int round) {
-  return feedOf(model, settings, 0, {.round = round, .isDistinct = true});
+  return feedOf(model, settings, 0, {.round = round, .isDistinct = true}).tensors;
+}
+
+SizeEstimate::SizeEstimate(const Model& model, const CheckSettings& settings) {
+  const FeedShapes feed(model, settings, {.batch = 2});
+  sizes_ = feed.sizer.sizes();
+  for (const auto& [name, sizes] : feed.shapes)
+    inputBytes_ += sizeof(float) * std::min<int64_t>(elementCount(sizes).value_or(INT64_MAX), INT32_MAX);
+}
+
+uint64_t SizeEstimate::bytesOf(const Value& value) const {
+  const Type& type = value.facts.type;
+  bool isKnown = type.shape.has_value();
+  Sizes sizes;
+  for (const Dim& size : type.shape.value_or(Shape())) {
+    const std::optional<int64_t> number = size.evaluate([&](const std::string& name) {
+      isKnown &= sizes_.contains(name);
+      return isKnown ? sizes_.at(name) : 1;
+    });
+    isKnown &= number.has_value();
+    sizes.push_back(number.value_or(1));
+  }
+  // The first layers of a network for images are about this much larger than its input.
+  constexpr uint64_t usualGrowth = 8;
+  if (!isKnown) return usualGrowth * inputBytes_;
+  return std::min<int64_t>(elementCount(sizes).value_or(INT64_MAX), INT32_MAX) * std::max(bitsOf(type.element) / 8, 1);
 }
 
 std::string describeFeed(const NamedTensors& feed) {

@@ -29,23 +29,48 @@ std::vector<NamedTensors> modelFeeds(const Model& model, const CheckSettings& se
 /// One more, in which no two lengths are equal. Many a model refuses it.
 NamedTensors distinctFeed(const Model& model, const CheckSettings& settings, int round);
 
+/// About how large a model's values are in a run on its first feeds.
+class SizeEstimate {
+ public:
+  /// Throws as modelFeeds() does.
+  SizeEstimate(const Model& model, const CheckSettings& settings);
+  uint64_t bytesOf(const Value& value) const;
+
+ private:
+  std::map<std::string, int64_t> sizes_;
+  uint64_t inputBytes_ = 0;
+};
+
 constexpr int usualVariants = 4;
+/// Whether a value of one element may choose a branch.
+bool isFlag(const Value& value, const InputHints& hints);
+/// How many variants follow the usual ones, to give each of so many flags its values independently of the others.
+int flagVariants(int flags);
 
 /// Fills values with ordinary numbers. Each variant has another spread.
 class Filler {
  public:
   /// Some floats lie on and around `landmarks`.
   Filler(int variant, std::vector<double> landmarks, Sizer& sizer)
-      : variant_(variant), landmarks_(std::move(landmarks)), sizer_(sizer), random_(variant + 1) {}
+      : variant_(variant % usualVariants),
+        combination_(variant - usualVariants),
+        landmarks_(std::move(landmarks)),
+        sizer_(sizer),
+        random_(variant + 1) {}
 
   TensorPtr fill(const Value& value, const InputHints& hints, const Sizes& sizes);
+  /// How many of the values so far were single numbers that may choose a branch.
+  int flagCount() const { return flags_; }
 
  private:
   double decisive(const InputHints& hints);
+  int64_t position(int64_t index, int64_t row, const InputHints& hints) const;
   double real();
   int64_t whole(DataType type, const InputHints& hints);
 
   int variant_;
+  /// Of the flags. Negative in the usual variants.
+  int combination_;
   std::vector<double> landmarks_;
   Sizer& sizer_;
   Random random_;

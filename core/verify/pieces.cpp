@@ -4,9 +4,8 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
-#include "core/base/output_file.h"
+#include "core/eval/runnable.h"
 #include "core/graph/queries.h"
-#include "core/io/model_file.h"
 
 namespace graft {
 namespace {
@@ -83,7 +82,7 @@ class Run {
   }
 
   void advance(const Piece& piece, RunResult found, const std::vector<bool>& wanted) {
-    if (!found.error.empty()) result = {.error = std::move(found.error)};
+    if (!found.error.empty()) result = {.error = std::move(found.error), .lack = found.lack};
     absl::flat_hash_map<std::string_view, ValueId> ids;
     for (const ValueId output : piece.fragment.outputs) ids[(*model_)[output].name] = output;
     for (NamedTensor& output : found.outputs) {
@@ -105,7 +104,8 @@ class Run {
 }  // namespace
 
 std::vector<RunResult> runInPieces(const Model& model, const EncodeOptions& options,
-                                   const std::vector<NamedTensors>& feeds, const Checker& checker) {
+                                   std::span<const NamedTensors> feeds, const Checker& checker,
+                                   const std::string& activity) {
   std::vector<ValueId> outputs = mapped(model[Model::mainGraph].outputs, &Declaration::value);
   append(outputs, options.extraOutputs);
   std::vector<bool> wanted(model.valueCapacity());
@@ -120,8 +120,6 @@ std::vector<RunResult> runInPieces(const Model& model, const EncodeOptions& opti
       if (TensorPtr given = run.valueOf(output)) run.result.outputs.push_back({model[output].name, std::move(given)});
     }
   }
-  const TemporaryFolder folder;
-  const Path file = folder.path() / "piece.onnx";
   for (const Piece& piece : pieces) {
     throwIfStopped(checker.stop);
     std::vector<Run*> open;
@@ -129,15 +127,11 @@ std::vector<RunResult> runInPieces(const Model& model, const EncodeOptions& opti
       if (run.result.error.empty()) open.push_back(&run);
     }
     if (open.empty()) break;
-    saveForRunning(
-        [&](EncodeOptions own) {
-          own.instrument = options.instrument;
-          return encodeFragment(model, piece.fragment, own);
-        },
-        file);
-    std::vector<RunResult> found =
-        checker.runtime.run(file, mapped(open, [&](const Run* run) { return run->feedFor(piece); }), checker.stop);
-    for (size_t i = 0; i < open.size(); ++i) open[i]->advance(piece, std::move(found[i]), wanted);
+    checker.tell(fmt::format("{}, piece {} of {}", activity, &piece - pieces.data() + 1, pieces.size()));
+    checker.runtime.runEach(
+        runnableOf(model, piece.fragment, options.instrument),
+        mapped(open, [&](const Run* run) { return run->feedFor(piece); }),
+        [&](size_t i, RunResult found) { open[i]->advance(piece, std::move(found), wanted); }, checker.stop);
   }
   return mapped(runs, &Run::result);
 }

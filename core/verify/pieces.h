@@ -15,6 +15,7 @@ constexpr size_t largestModelRun = 20'000;
 /// Gives what running the whole model would, with the `extraOutputs` and `instrument` of `options`. A model can be cut
 /// only where all live values are tensors of a known type; where that leaves too large a piece, the runs fail.
 std::vector<RunResult> runInPieces(const Model& model, const EncodeOptions& options,
-                                   const std::vector<NamedTensors>& feeds, const Checker& checker);
+                                   std::span<const NamedTensors> feeds, const Checker& checker,
+                                   const std::string& activity = {});
 
 }  // namespace graft

@@ -7,6 +7,7 @@
 #include "core/base/algorithm.h"
 #include "core/ops/runtime_schemas.h"
 #include "core/ops/traits.h"
+#include "core/verify/half_precision.h"
 
 namespace graft {
 namespace {
@@ -108,11 +109,14 @@ void addNoise(std::vector<AddedNode>& nodes, const std::string& from, const std:
   nodes.push_back({noise.op, {from, to + "/noise"}, {to}});
 }
 
-void instrument(const Model& model, NodeId id, Instrumented& written) {
+void instrument(const Model& model, NodeId id, Instrumented& written, bool isInFloat) {
   const Node& node = model[id];
   if (!rounds(node.op)) return;
   const auto typeOf = [&](ValueId value) { return value ? model[value].facts.type.element : DataType::Unknown; };
   const auto nameFor = [&](std::string_view part) { return fmt::format("graft-noise/{}/{}", id.index, part); };
+  const auto runType = [&](DataType type) { return isInFloat && isHalf(type) ? DataType::Float : type; };
+  // Run in float, only the constants of a half-precision node are rounded.
+  const auto levelOf = [&](DataType type) { return runType(type) == type ? noiseOf(type) : noiseOf(type) / 4; };
   const int opset = model.opset(node.graph);
   const size_t seed = 4 * static_cast<size_t>(id.index);
   // The terms of a sum may cancel, and a sine of a huge number hangs on its last digit. So inputs get noise too.
@@ -121,20 +125,21 @@ void instrument(const Model& model, NodeId id, Instrumented& written) {
     const DataType type = typeOf(node.inputs[slot]);
     if (noiseOf(type) == 0 || (slot > 0 && model[node.inputs[slot]].constant)) continue;
     const std::string exact = std::exchange(written.inputs[slot], nameFor(std::to_string(slot)));
-    addNoise(written.before, exact, written.inputs[slot], type,
-             {Op("Mul"), 1 - noiseOf(type), 1 + noiseOf(type), seed + slot}, opset);
+    addNoise(written.before, exact, written.inputs[slot], runType(type),
+             {Op("Mul"), 1 - levelOf(type), 1 + levelOf(type), seed + slot}, opset);
   }
   const DataType type = node.outputs.empty() ? DataType::Unknown : typeOf(node.outputs[0]);
   if (noiseOf(type) == 0) return;
-  const float smallest = type == DataType::Float16 ? 6e-8F : std::numeric_limits<float>::min();
-  const float absolute = isApproximated(node.op)               ? noiseOf(type) / 50
+  const float smallest = runType(type) == DataType::Float16 ? 6e-8F : std::numeric_limits<float>::min();
+  const float absolute = isApproximated(node.op)               ? noiseOf(runType(type)) / 50
                          : node.op.isOneOf({"Exp", "Softmax"}) ? 2 * smallest
                                                                : 0;
   const std::string result = std::exchange(written.outputs[0], nameFor("exact"));
   const std::string scaled = absolute > 0 ? nameFor("scaled") : result;
-  addNoise(written.after, written.outputs[0], scaled, type, {Op("Mul"), 1 - noiseOf(type), 1 + noiseOf(type), seed + 2},
-           opset);
-  if (absolute > 0) addNoise(written.after, scaled, result, type, {Op("Add"), -absolute, absolute, seed + 3}, opset);
+  addNoise(written.after, written.outputs[0], scaled, runType(type),
+           {Op("Mul"), 1 - levelOf(type), 1 + levelOf(type), seed + 2}, opset);
+  if (absolute > 0)
+    addNoise(written.after, scaled, result, runType(type), {Op("Add"), -absolute, absolute, seed + 3}, opset);
 }
 
 }  // namespace
@@ -144,8 +149,8 @@ bool isApproximated(Op op) {
          op.type().ends_with("Gelu");
 }
 
-std::function<void(NodeId, Instrumented&)> roundingNoise(const Model& model) {
-  return [&model](NodeId id, Instrumented& written) { instrument(model, id, written); };
+Instrument roundingNoise(const Model& model, bool isInFloat) {
+  return [&model, isInFloat](NodeId id, Instrumented& written) { instrument(model, id, written, isInFloat); };
 }
 
 }  // namespace graft

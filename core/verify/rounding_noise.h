@@ -9,8 +9,8 @@ namespace graft {
 /// Enough for a number that lies on a step to have fallen on both sides.
 constexpr int noisyRuns = 12;
 
-/// For EncodeOptions::instrument. The noise is seeded, and differs from each run of a session to the next.
-std::function<void(NodeId, Instrumented&)> roundingNoise(const Model& model);
+/// The noise is seeded, and differs from each run of a session to the next. `isInFloat` is for use within inFloat().
+Instrument roundingNoise(const Model& model, bool isInFloat = false);
 
 /// Its kernels are exact only to a fixed number of decimals, however small the result.
 bool isApproximated(Op op);

@@ -17,9 +17,7 @@ RuleRun runRule(Model& model, const Rule& rule, const Checker& checker) {
   if (model.opset() > runtimeOpset) return {NotRun, fmt::format("ONNX Runtime runs no opset above {}", runtimeOpset)};
   const Verification verdict = checkEdits(model, addressesOf(rewrites.edits), checker, true);
   // The runtime lacks kernels for some versions and types of some operators, which shows nothing either way.
-  for (const char* lack : {"Could not find an implementation", "Failed to find kernel"}) {
-    if (verdict.reason.find(lack) != std::string::npos) return {NotRun, verdict.reason};
-  }
+  if (verdict.lacksKernel) return {NotRun, verdict.reason};
   switch (verdict.result) {
     case Verification::Result::Same:
     case Verification::Result::Drift: return {Agrees};

@@ -44,7 +44,7 @@ class HardValues {
   }
   bool sometimes() { return random_.between(0, 2) == 0; }
 
-  /// Half of what lies outside goes to the end of the range, and the rest into it.
+  /// A third of what lies outside goes to the end of the range, and the rest into it.
   double within(const ValueRange& range, double x) {
     if (x < range.low || x > range.high) {
       const double end = std::clamp(x, range.low, range.high);
@@ -173,20 +173,42 @@ std::vector<Values> hardKinds(const SiteTraits& traits, Hardness hardness) {
 
 }  // namespace
 
+NamedTensors magnified(NamedTensors real, const std::vector<SiteInput>& inputs) {
+  constexpr double factor = 16;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const Tensor& tensor = *real[i].tensor;
+    const ValueRange& range = inputs[i].range;
+    if (!isFloat(tensor.element()) || !isPlain(tensor.element())) continue;
+    const double largest = tensor.element() == DataType::Float16 ? 6e4 : 1e30;
+    // What is that large already hides a key, and stays as it is.
+    const auto larger = [&](double x) {
+      return std::abs(x * factor) < largest ? std::clamp(x * factor, range.low, range.high) : x;
+    };
+    real[i].tensor = Tensor::ofNumbers(tensor.element(), tensor.sizes(), mapped(tensor.numbers(), larger));
+  }
+  return real;
+}
+
 std::vector<NamedTensors> siteFeeds(const std::vector<SiteInput>& inputs, const SiteTraits& traits, Hardness hardness,
                                     const CheckSettings& settings, int round) {
   if (inputs.empty()) return {{}};
   const Sizer::Style usual{round, round > 0 ? 1 : 2};
   Sizer sizer(settings, usual);
   int64_t elements = 1;
-  for (const SiteInput& input : inputs)
-    elements += std::min<int64_t>(elementCount(sizer.sizesOf(*input.value, input.hints)).value_or(0), INT32_MAX);
+  int flags = 0;
+  for (const SiteInput& input : inputs) {
+    const int64_t count = elementCount(sizer.sizesOf(*input.value, input.hints)).value_or(0);
+    elements += std::min<int64_t>(count, INT32_MAX);
+    flags += count == 1 && isFlag(*input.value, input.hints) ? 1 : 0;
+  }
 
   std::vector<FeedPlan> plans;
   plans.reserve(usualVariants);
   for (int variant = 0; variant < usualVariants; ++variant)
     plans.push_back({Values::Usual, variant, {round, variant + 1 == usualVariants ? 1 : usual.batch}});
   if (hardness != Hardness::Usual) {
+    for (int variant = 0; variant < flagVariants(flags); ++variant)
+      plans.push_back({Values::Usual, usualVariants + variant, usual});
     append(plans, otherSizes(sizer.symbolCount(), traits, hardness));
     // A few elements may all miss what matters.
     const int64_t repeats = hardness == Hardness::Full ? std::clamp<int64_t>(200 / elements, 1, 6) : 1;

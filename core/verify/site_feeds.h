@@ -21,7 +21,7 @@ struct SiteTraits {
   bool testsForNaN = false;
   /// A whole number may be taken for a size, and a huge one would exhaust the memory.
   bool readsSizes = false;
-  /// A fused kernel, which is known to lose digits on huge values.
+  /// A fused kernel that may lose digits on huge values, and that centring() does not mend.
   bool hasFusedKernel = false;
   /// A kernel that fails on an empty tensor, or gives another shape than the specification.
   bool mishandlesEmpty = false;
@@ -34,6 +34,9 @@ enum class Hardness : uint8_t {
   /// Also huge values, the ends of types, what is not finite, and sizes of 0 and past the site's constants.
   Full,
 };
+
+/// The values of a real run, one for each input, with the floats made many times larger within their ranges.
+NamedTensors magnified(NamedTensors real, const std::vector<SiteInput>& inputs);
 
 /// Each stays within its input's range. Large inputs get fewer. Throws where a type or a rank is unknown.
 std::vector<NamedTensors> siteFeeds(const std::vector<SiteInput>& inputs, const SiteTraits& traits, Hardness hardness,

@@ -6,6 +6,7 @@
 #include "core/graph/queries.h"
 #include "core/ops/runtime_schemas.h"
 #include "core/ops/traits.h"
+#include "core/verify/centring.h"
 
 namespace graft {
 namespace {
@@ -89,10 +90,11 @@ void addTraits(SiteTraits& traits, const Model& model, const SiteFragment& side)
     traits.readsSizes |= !op.domain().empty() || !model[id].bodies().empty() ||
                          op.isOneOf({"Reshape", "Expand", "Tile", "Range", "ConstantOfShape", "Pad", "OneHot", "Resize",
                                      "TopK", "Split", "Pow"});
-    traits.hasFusedKernel |= op.domain() == runtimeDomain || op.type().ends_with("Normalization") ||
-                             op.isOneOf({"Attention", "RotaryEmbedding"});
-    traits.mishandlesEmpty |= traits.hasFusedKernel || isReduction(op) || op.type().ends_with("Pool") ||
-                              op.isOneOf({"ArgMax", "ArgMin", "TopK"});
+    const bool isFused =
+        op.domain() == runtimeDomain || op.isOneOf({"Attention", "RotaryEmbedding", "LayerNormalization"});
+    traits.hasFusedKernel |= isFused && !canBeCentred(model, id);
+    traits.mishandlesEmpty |= isFused || isReduction(op) || op.type().ends_with("Normalization") ||
+                              op.type().ends_with("Pool") || op.isOneOf({"ArgMax", "ArgMin", "TopK"});
   }
   // Such a number stands for "to the end", or hides a key.
   std::erase_if(landmarks, [](double number) { return !(std::abs(number) < 1e9); });

@@ -30,6 +30,8 @@ class Sizer {
   /// For a size that is part of a value's contents.
   int64_t evaluate(Dim size, const Value& value);
   size_t symbolCount() const { return symbols_; }
+  /// Of the symbols that were met so far.
+  const std::map<std::string, int64_t>& sizes() const { return sizes_; }
 
  private:
   int64_t sizeOf(const std::string& name, const Value& value, size_t rank, size_t axis);

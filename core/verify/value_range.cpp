@@ -63,7 +63,50 @@ class Ranges {
       return ofPair(op, of(node.inputs[0]), of(node.inputs[1]));
     if (op.isOneOf({"Where", "Concat"}))
       return ofAny(std::span(node.inputs).subspan(op.is("Where") && !node.inputs.empty() ? 1 : 0));
+    if (op.isOneOf({"MatMul", "Einsum"}) && node.inputs.size() == 2) return ofProducts(node);
+    if (op.isOneOf({"LeakyRelu", "Elu", "Gelu", "HardSwish", "Swish", "Mish"})) return ofActivation(node);
+    if (op.is("Pad")) return ofPad(node);
     return op.is("Clip") ? ofClip(node) : ofUnary(op, node.input(0));
+  }
+
+  /// Weights were fitted to inputs of some size, which nothing states. Two factors that may be anything give anything.
+  ValueRange ofProducts(const Node& node) {
+    const ValueRange a = of(node.inputs[0]);
+    const ValueRange b = of(node.inputs[1]);
+    metUnknown_ |= !a.isOpen() || !b.isOpen() || isLearned(node.inputs[0]) || isLearned(node.inputs[1]);
+    return {.low = a.low >= 0 && b.low >= 0 ? 0 : -infinity};
+  }
+
+  bool isLearned(ValueId id) const {
+    constexpr int mostSteps = 4;
+    for (int step = 0; id && step < mostSteps; ++step) {
+      if (model_[id].constant || model_[id].initializer) return true;
+      id = model_[id].producer ? model_[model_[id].producer].input(0) : ValueId();
+    }
+    return false;
+  }
+
+  /// None of them makes a positive number larger, or a negative one positive.
+  ValueRange ofActivation(const Node& node) {
+    const ValueRange x = of(node.input(0));
+    const Attribute* alpha = node.attribute("alpha");
+    const double slope = alpha && alpha->get<float>() ? *alpha->get<float>() : node.op.is("LeakyRelu") ? 0.01 : 1;
+    if (slope <= 0) return {};
+    const double lowest = node.op.is("LeakyRelu") ? x.low * slope
+                          : node.op.is("Elu")     ? -slope
+                          : node.op.is("Swish")   ? -0.28 / slope
+                          : node.op.is("Gelu")    ? -0.17
+                          : node.op.is("Mish")    ? -0.31
+                                                  : -0.375;
+    return {x.low >= 0 ? 0 : lowest, std::max(x.high, 0.0)};
+  }
+
+  ValueRange ofPad(const Node& node) {
+    const Attribute* given = node.attribute("value");
+    const double fill = given && given->get<float>() ? *given->get<float>() : 0;
+    const ValueRange a = of(node.input(0));
+    const ValueRange b = node.input(2) ? of(node.input(2)) : ValueRange{fill, fill, fill == std::floor(fill)};
+    return {std::min(a.low, b.low), std::max(a.high, b.high), a.isWhole && b.isWhole};
   }
 
   bool isSquare(const Node& node) {

@@ -11,7 +11,7 @@ struct ValueRange {
   double low = -std::numeric_limits<double>::infinity(), high = std::numeric_limits<double>::infinity();
   /// They are whole numbers, even if the type is a float.
   bool isWhole = false;
-  /// It comes through an operator that is not followed, such as a MatMul, so the true range may be much narrower.
+  /// It comes through learned weights or an operator that is not followed, so the true range may be much narrower.
   bool isGuess = false;
 
   bool isOpen() const;

@@ -23,16 +23,21 @@ std::string Verification::summary() const {
       each += fmt::format("; {} unchecked, first {}", counted(rewritesUnchecked, "rewrite is", "rewrites are"),
                           firstUnchecked);
   }
+  const std::string branches =
+      branchesNotRun.empty()
+          ? ""
+          : fmt::format("; {} never ran with the model, {}{}", counted(branchesNotRun.size(), "branch", "branches"),
+                        branchesNotRun.size() > 1 ? "first " : "", branchesNotRun[0]);
   switch (result) {
     case Result::Same:
       if (method == "unchanged") return "nothing was changed";
       if (method == "rewrites") return fmt::format("{} (largest error {:.2g})", each, maxError);
       if (method == "rewrite_kinds")
         return fmt::format("the model cannot be run, but {} (largest error {:.2g})", each, maxError);
-      return fmt::format("outputs{} agree in {}{} (largest error {:.2g}){}",
+      return fmt::format("outputs{} agree in {}{} (largest error {:.2g}){}{}",
                          innerValues > 0 ? " and " + counted(innerValues, "inner value") : "",
                          counted(runs.size(), "run"), method == "pieces" ? " of the model in pieces" : "", maxError,
-                         each.empty() ? "" : "; " + each);
+                         branches, each.empty() ? "" : "; " + each);
     case Result::Different:
       return rule.empty() ? "the results differ: " + reason
                           : fmt::format("the results differ, first after `{}`{}: {}", rule,

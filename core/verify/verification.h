@@ -22,6 +22,23 @@ struct Checker {
   Runtime& runtime;
   CheckSettings settings;
   std::stop_token stop;
+  /// If set, it is told what the check is doing: "Running the original, input 2 of 5".
+  std::function<void(const std::string&)> progress;
+
+  void tell(const std::string& activity) const {
+    if (progress) progress(activity);
+  }
+};
+
+/// A value on which two runs disagree.
+struct Mismatch {
+  std::string name;
+  /// `after` is null where the second run gave no such value.
+  TensorPtr before, after;
+  /// The element that is furthest off.
+  int64_t index = 0;
+  /// What both runs were fed.
+  NamedTensors inputs;
 };
 
 struct Verification {
@@ -38,6 +55,10 @@ struct Verification {
 
   /// For Different: the inputs that show it. They are the site's where `method` is "rewrites", and else the model's.
   NamedTensors inputs;
+  /// For Different, where both sides ran: their results, at the guilty site if it shows the difference on its own.
+  std::optional<Mismatch> mismatch;
+  /// The result does not run only because the runtime has no kernel for one of its nodes.
+  bool lacksKernel = false;
 
   /// "unchanged"; "model"; "pieces" where it was run in pieces; "rewrites" or "rewrite_kinds" where only sites were.
   std::string method = "model";
@@ -49,6 +70,8 @@ struct Verification {
   /// How many rewrites no run gave evidence for, and why not for the first.
   size_t rewritesUnchecked = 0;
   std::string firstUnchecked;
+  /// The branches that could run and that no input took: "out/else_branch".
+  std::vector<std::string> branchesNotRun;
 
   /// One sentence for people.
   std::string summary() const;

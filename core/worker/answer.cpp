@@ -4,6 +4,37 @@
 #include "core/worker/worker.h"
 
 namespace graft {
+namespace {
+
+/// Runs feeds until the parent has waited long enough to show progress, or enough results are held.
+std::vector<RunResult> runSome(LoadedModel& model, const std::vector<NamedTensors>& feeds) {
+  constexpr std::chrono::milliseconds longest(200);
+  constexpr uint64_t mostBytes = 1U << 20U;
+  const auto deadline = std::chrono::steady_clock::now() + longest;
+  std::vector<RunResult> results;
+  uint64_t bytes = 0;
+  for (const NamedTensors& feed : feeds) {
+    for (const NamedTensor& output : results.emplace_back(model.run(feed)).outputs) bytes += output.tensor->byteSize();
+    if (bytes > mostBytes || std::chrono::steady_clock::now() > deadline) break;
+  }
+  return results;
+}
+
+std::string answerRun(Job job, Packet in) {
+  static std::optional<LoadedModel> loaded;
+  RunnableModel model;
+  std::vector<NamedTensors> feeds;
+  bool areLast = false;
+  if (job == Job::Load) in(model);
+  in(feeds, areLast);
+  in.take();
+  if (job == Job::Load) loaded.emplace(std::move(model));
+  std::vector<RunResult> results = runSome(loaded.value(), feeds);
+  if (areLast && results.size() == feeds.size()) loaded.reset();
+  return Packet()(results).take();
+}
+
+}  // namespace
 
 std::string answerRequest(std::string request) {
   Packet in(std::move(request));
@@ -20,19 +51,7 @@ std::string answerRequest(std::string request) {
     in(question);
     return answerInference(question);
   }
-  if (job == Job::RunEncoded) {
-    std::string model;
-    NamedTensors feed;
-    in(model, feed);
-    in.take();
-    RunResult result = LocalRuntime::runEncoded(model, feed);
-    return Packet()(result).take();
-  }
-  std::string path;
-  std::vector<NamedTensors> feeds;
-  in(path, feeds);
-  std::vector<RunResult> results = LocalRuntime().run(path, feeds, {});
-  return Packet()(results).take();
+  return answerRun(job, std::move(in));
 }
 
 }  // namespace graft

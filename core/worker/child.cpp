@@ -10,6 +10,7 @@
 
 #include <array>
 #include <csignal>
+#include <fstream>
 #include <thread>
 #include <utility>
 
@@ -18,6 +19,8 @@
 
 namespace graft {
 namespace {
+
+constexpr int statusWithoutMemory = 3;
 
 /// Moves messages, and calls `whileWaiting` now and then, which may throw. The calls are false at the end of the
 /// stream.
@@ -94,12 +97,25 @@ void Child::kill() {
   socket_ = Descriptor();
 }
 
+void Child::reportCrash(std::string_view what) {
+  int status = 0;
+  ::waitpid(std::exchange(process_, -1), &status, 0);
+  socket_ = Descriptor();
+  if (WIFEXITED(status) && WEXITSTATUS(status) == statusWithoutMemory)
+    throw Crash(fmt::format("there is not enough memory for {}", what), true);
+  // That is how the system takes memory back.
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
+    throw Crash(fmt::format("{} was killed, most likely for lack of memory", what), true);
+  throw Crash(fmt::format("{} crashed", what), false);
+}
+
 std::string Child::ask(const std::string& request, std::string_view what, std::chrono::seconds limit,
                        const std::stop_token& stop) {
   throwIfStopped(stop);
   // One that has died since its last job is not this job's failure.
   if (pollfd ended{socket_.get(), POLLRDHUP, 0}; process_ >= 0 && ::poll(&ended, 1, 0) > 0) kill();
   if (process_ < 0) start();
+  ++requestCount_;
   const auto deadline = std::chrono::steady_clock::now() + limit;
   Channel channel(socket_.get(), [&] {
     throwIfStopped(stop);
@@ -107,7 +123,7 @@ std::string Child::ask(const std::string& request, std::string_view what, std::c
   });
   try {
     std::string reply;
-    if (!channel.send(request) || !channel.receive(reply)) fail("{} crashed", what);
+    if (!channel.send(request) || !channel.receive(reply)) reportCrash(what);
     return reply;
   } catch (...) {
     kill();
@@ -118,6 +134,8 @@ std::string Child::ask(const std::string& request, std::string_view what, std::c
 void serveRequests(const std::function<std::string(std::string)>& answer) {
   // Ctrl-C reaches both. Ending first would look like a crash of the job, and the parent would go on without it.
   for (const int signal : {SIGINT, SIGHUP}) std::signal(signal, SIG_IGN);
+  // When memory runs out, the system is to end this process, and not the one that holds the user's work.
+  std::ofstream("/proc/self/oom_score_adj") << 1000;
   // A job that hangs would otherwise outlive a parent that was killed.
   std::thread([] {
     pollfd parent{STDIN_FILENO, POLLRDHUP, 0};
@@ -126,9 +144,13 @@ void serveRequests(const std::function<std::string(std::string)>& answer) {
     ::_exit(0);
   }).detach();
   Channel channel(STDIN_FILENO, nullptr);
-  for (bool open = true; open;) {
-    std::string request;
-    open = channel.receive(request) && channel.send(answer(std::move(request)));
+  try {
+    for (bool open = true; open;) {
+      std::string request;
+      open = channel.receive(request) && channel.send(answer(std::move(request)));
+    }
+  } catch (const std::bad_alloc&) {
+    ::_exit(statusWithoutMemory);
   }
 }
 

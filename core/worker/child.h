@@ -16,21 +16,25 @@ class Child {
   Child& operator=(const Child&) = delete;
   ~Child() { kill(); }
 
-  /// Throws Error if the child crashes or passes `limit`, and Cancelled on a stop. Either way the child is killed.
-  /// `what` names the work, for the message.
+  /// Throws Crash if the child ends, Error if it passes `limit`, and Cancelled on a stop. Either way the child is
+  /// killed. `what` names the work, for the message.
   std::string ask(const std::string& request, std::string_view what, std::chrono::seconds limit,
                   const std::stop_token& stop);
+  uint64_t requestCount() const { return requestCount_; }
 
  private:
   void start();
   void kill();
+  /// Waits for a child that has hung up.
+  [[noreturn]] void reportCrash(std::string_view what);
 
   Path program_;
   Descriptor socket_;
   int process_ = -1;
+  uint64_t requestCount_ = 0;
 };
 
-/// The child's side: answers requests until its parent goes.
+/// The child's side: answers requests until its parent goes, or it has no memory for one.
 void serveRequests(const std::function<std::string(std::string)>& answer);
 
 }  // namespace graft

@@ -1,12 +1,16 @@
 // What a Worker and graft-worker say to each other. Private to core/worker.
 #pragma once
 
+#include <map>
+
 #include "core/base/error.h"
 #include "core/eval/runtime.h"
 
 namespace graft {
 
-enum class Job : uint8_t { Run, RunEncoded, Layout, Infer };
+/// Load brings a model and runs it, and Run runs the last one again. Each brings some feeds, and says whether they are
+/// the last. It is answered with the results of the first few, and the others have to be sent again.
+enum class Job : uint8_t { Load, Run, Layout, Infer };
 
 /// Both ends are the same build on the same machine, so values travel as they lie in memory. One function for each
 /// type serves both directions.
@@ -54,29 +58,25 @@ class Packet {
     for (T& item : items) pass(item);
   }
   void pass(std::pair<uint32_t, uint32_t>& edge) { (*this)(edge.first, edge.second); }
-  void pass(RunResult& result) { (*this)(result.outputs, result.error); }
+  void pass(RunResult& result) { (*this)(result.outputs, result.error, result.lack); }
+  void pass(RunnableModel& model) { (*this)(model.encoded, model.weights); }
   void pass(NamedTensor& item) {
-    DataType type = reading_ ? DataType::Unknown : item.tensor->element();
-    Sizes sizes = reading_ ? Sizes() : item.tensor->sizes();
-    std::vector<std::string> strings = reading_ ? std::vector<std::string>() : item.tensor->strings();
-    (*this)(item.name, type, sizes, strings);
+    pass(item.name);
     if (reading_) {
-      std::string data;
-      pass(data);
-      item.tensor =
-          type == DataType::String ? Tensor::ofStrings(sizes, strings) : Tensor::ofBytes(type, sizes, std::move(data));
-      return;
+      item.tensor = readTensor();
+    } else {
+      writeTensor(*item.tensor);
     }
-    // A weight goes straight from its file into the packet.
-    size_t size = item.tensor->byteSize();
-    pass(size);
-    bytes_.resize(bytes_.size() + size);
-    item.tensor->read(0, bytes_.data() + bytes_.size() - size, size);
   }
+  /// Data that lies in a file travels as its place there, and the reader maps it.
+  void writeTensor(const Tensor& tensor);
+  TensorPtr readTensor();
 
   std::string bytes_;
   size_t next_ = 0;
   bool reading_ = false;
+  /// Those that were mapped, by path.
+  std::map<std::string, std::shared_ptr<const InputFile>> files_;
 };
 
 }  // namespace graft

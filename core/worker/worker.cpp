@@ -23,32 +23,66 @@ Path currentProgram() {
   return program();
 }
 
+/// Small feeds travel together, and a large one alone.
+std::vector<NamedTensors> firstFeeds(std::span<const NamedTensors> feeds) {
+  constexpr uint64_t mostBytes = 1U << 20U;
+  std::vector<NamedTensors> some;
+  uint64_t bytes = 0;
+  for (const NamedTensors& feed : feeds) {
+    for (const NamedTensor& input : feed) bytes += input.tensor->byteSize();
+    if (bytes > mostBytes && !some.empty()) break;
+    some.push_back(feed);
+  }
+  return some;
+}
+
 }  // namespace
 
 Worker::Worker() : Worker(currentProgram(), {}) {}
 
-std::vector<RunResult> Worker::run(const Path& model, const std::vector<NamedTensors>& feeds, std::stop_token stop) {
-  Job job = Job::Run;
-  std::string path = model.string();
-  std::vector<NamedTensors> inputs = feeds;
-  std::vector<RunResult> results;
-  const auto failure = failureOf(
-      [&] { Packet(child_.ask(Packet()(job, path, inputs).take(), "ONNX Runtime", limits_.model, stop))(results); });
-  if (failure && failure->ends_with("crashed") && feeds.size() > 1)
-    return mapped(feeds, [&](const NamedTensors& feed) { return run(model, {feed}, stop).at(0); });
-  if (failure) results.assign(feeds.size(), {.error = *failure});
-  return results;
+void Worker::runEach(const RunnableModel& model, std::span<const NamedTensors> feeds, const Receiver& receive,
+                     const std::stop_token& stop) {
+  runWithin(limits_.model, model, feeds, receive, stop);
 }
 
 RunResult Worker::runEncoded(const std::string& model, const NamedTensors& feed) {
-  Job job = Job::RunEncoded;
-  std::string encoded = model;
-  NamedTensors inputs = feed;
   RunResult result;
-  const auto failure = failureOf([&] {
-    Packet(child_.ask(Packet()(job, encoded, inputs).take(), "ONNX Runtime", limits_.smallModel, {}))(result);
-  });
-  return failure ? RunResult{.error = *failure} : result;
+  runWithin(limits_.smallModel, {model}, {&feed, 1}, [&](size_t, RunResult own) { result = std::move(own); }, {});
+  return result;
+}
+
+void Worker::runWithin(std::chrono::seconds limit, const RunnableModel& model, std::span<const NamedTensors> feeds,
+                       const Receiver& receive, const std::stop_token& stop) {
+  // The number of the request after which the child held this model. The receiver may make others.
+  std::optional<uint64_t> heldAfter;
+  bool goesSingly = false;
+  for (size_t done = 0; done < feeds.size();) {
+    std::vector<NamedTensors> some = firstFeeds(feeds.subspan(done, goesSingly ? 1 : std::dynamic_extent));
+    Job job = heldAfter == child_.requestCount() ? Job::Run : Job::Load;
+    bool areLast = done + some.size() == feeds.size();
+    Packet request;
+    request(job);
+    if (job == Job::Load) {
+      RunnableModel copy = model;
+      request(copy);
+    }
+    request(some, areLast);
+    std::vector<RunResult> results;
+    try {
+      Packet(child_.ask(request.take(), "ONNX Runtime", limit, stop))(results);
+      heldAfter = child_.requestCount();
+    } catch (const Crash& crash) {
+      // Only one at a time tells which feed it was.
+      goesSingly = true;
+      if (some.size() == 1)
+        results = {crash.lacksMemory() ? RunResult::outOfMemory() : RunResult{.error = crash.what()}};
+    } catch (const FileError&) {
+      throw;
+    } catch (const Error& hang) {
+      results.assign(feeds.size() - done, {.error = hang.what()});
+    }
+    for (RunResult& result : results) receive(done++, std::move(result));
+  }
 }
 
 std::string Worker::infer(const std::string& question) {
@@ -72,27 +106,29 @@ WorkerPool& WorkerPool::shared() {
   return pool;
 }
 
-template <class Work>
-auto WorkerPool::withWorker(Work work) {
+void WorkerPool::withWorker(const std::function<void(Worker&)>& work) {
   std::list<Worker> taken;
   if (const std::scoped_lock lock(mutex_); !idle_.empty()) taken.splice(taken.end(), idle_, idle_.begin());
-  auto result = work(taken.empty() ? taken.emplace_back() : taken.front());
+  work(taken.empty() ? taken.emplace_back() : taken.front());
   const std::scoped_lock lock(mutex_);
   idle_.splice(idle_.begin(), taken);
-  return result;
 }
 
-std::vector<RunResult> WorkerPool::run(const Path& model, const std::vector<NamedTensors>& feeds,
-                                       std::stop_token stop) {
-  return withWorker([&](Worker& worker) { return worker.run(model, feeds, stop); });
+void WorkerPool::runEach(const RunnableModel& model, std::span<const NamedTensors> feeds, const Receiver& receive,
+                         const std::stop_token& stop) {
+  withWorker([&](Worker& worker) { worker.runEach(model, feeds, receive, stop); });
 }
 
 RunResult WorkerPool::runEncoded(const std::string& model, const NamedTensors& feed) {
-  return withWorker([&](Worker& worker) { return worker.runEncoded(model, feed); });
+  RunResult result;
+  withWorker([&](Worker& worker) { result = worker.runEncoded(model, feed); });
+  return result;
 }
 
 std::string WorkerPool::infer(const std::string& question) {
-  return withWorker([&](Worker& worker) { return worker.infer(question); });
+  std::string answer;
+  withWorker([&](Worker& worker) { answer = worker.infer(question); });
+  return answer;
 }
 
 void useWorker(const Path& path) {

@@ -22,13 +22,17 @@ class Worker : public Runtime {
   Worker();
   Worker(Path program, Limits limits) : child_(std::move(program)), limits_(limits) {}
 
-  /// A crash or a hang is the error of every run.
-  std::vector<RunResult> run(const Path& model, const std::vector<NamedTensors>& feeds, std::stop_token stop) override;
+  /// A crash is the error of its feed alone. A hang is that of all later ones too.
+  void runEach(const RunnableModel& model, std::span<const NamedTensors> feeds, const Receiver& receive,
+               const std::stop_token& stop) override;
   RunResult runEncoded(const std::string& model, const NamedTensors& feed);
   std::string infer(const std::string& question);
   DotSolution solve(const DotProblem& problem, const std::stop_token& stop);
 
  private:
+  void runWithin(std::chrono::seconds limit, const RunnableModel& model, std::span<const NamedTensors> feeds,
+                 const Receiver& receive, const std::stop_token& stop);
+
   Child child_;
   Limits limits_;
 };
@@ -39,13 +43,13 @@ class WorkerPool : public Runtime {
   /// The one that the whole program shares.
   static WorkerPool& shared();
 
-  std::vector<RunResult> run(const Path& model, const std::vector<NamedTensors>& feeds, std::stop_token stop) override;
+  void runEach(const RunnableModel& model, std::span<const NamedTensors> feeds, const Receiver& receive,
+               const std::stop_token& stop) override;
   RunResult runEncoded(const std::string& model, const NamedTensors& feed);
   std::string infer(const std::string& question);
 
  private:
-  template <class Work>
-  auto withWorker(Work work);
+  void withWorker(const std::function<void(Worker&)>& work);
 
   std::mutex mutex_;
   std::list<Worker> idle_;

@@ -17,7 +17,7 @@ target_link_libraries(graft_ui_style PUBLIC Qt6::Widgets Qt6::Svg)
 target_precompile_headers(graft_ui_style PRIVATE
   <QApplication> <QBoxLayout> <QLabel> <QPainter> <QPushButton> <QTreeView> <QWidget> <filesystem> <fmt/format.h>)
 
-add_library(graft_ui STATIC main_window.cpp)
+add_library(graft_ui STATIC counterexample_window.cpp main_window.cpp)
 list(TRANSFORM features PREPEND ui/)
 use_layers(graft_ui ui ${features})
 target_precompile_headers(graft_ui REUSE_FROM graft_ui_style)

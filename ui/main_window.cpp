@@ -10,6 +10,7 @@
 #include <QTimer>
 
 #include "ui/canvas/graph_feature.h"
+#include "ui/counterexample_window.h"
 #include "ui/debugger/debugger_feature.h"
 #include "ui/diff/diff_view.h"
 #include "ui/editor/editor_feature.h"
@@ -59,8 +60,11 @@ MainWindow::MainWindow(const Path& settingsFolder) : settings_(settingsFolder) {
   shell_.refresh();
 }
 
-// The bar refers to members, which would go before it does.
-MainWindow::~MainWindow() { delete statusBar(); }
+// Both refer to members, which would go before they do.
+MainWindow::~MainWindow() {
+  delete counterexample_;
+  delete statusBar();
+}
 
 bool MainWindow::mayEndSession(bool mayAsk) {
   Q_EMIT shell_.sessionEnding();
@@ -83,6 +87,11 @@ void MainWindow::addFeatures() {
   addDebugger(shell_, requests_, breakpoints_, graph.canvas);
   addEditor(shell_, requests_, breakpoints_, why);
   addSearch(shell_);
+  connect(&requests_, &Requests::counterexampleWanted, this, [this](const Counterexample& found) {
+    delete counterexample_;
+    counterexample_ = new CounterexampleWindow(shell_, requests_, found);
+    counterexample_->show();
+  });
 }
 
 QImage MainWindow::photograph() {

@@ -44,6 +44,7 @@ class MainWindow : public QMainWindow {
   BreakpointStore breakpoints_{selection_};
   Shell shell_{*this, document_, selection_, settings_};
   Canvas* canvas_ = nullptr;
+  QPointer<QMainWindow> counterexample_;
   bool arranged_ = false;
 };
 

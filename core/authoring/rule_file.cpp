@@ -36,6 +36,11 @@ std::string RuleFile::fingerprintOf(const Rule& rule, const Example& example) co
   add(rule.equations);
   add(rule.conditions);
   add(rule.rewrite);
+  return text + fingerprintOfDefinitions();
+}
+
+std::string RuleFile::fingerprintOfDefinitions() const {
+  std::string text;
   for (const auto& [name, function] : definitions_->functions)
     text += fmt::format("{}({}){}\n", name, join(function->parameters), function->body.span.text());
   for (const auto& [name, pattern] : definitions_->patterns)

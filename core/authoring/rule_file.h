@@ -26,6 +26,8 @@ class RuleFile {
 
   /// Equal for two examples that come out the same, wherever in a file they stand.
   std::string fingerprintOf(const Rule& rule, const Example& example) const;
+  /// The part of that which comes from sub-patterns and helpers.
+  std::string fingerprintOfDefinitions() const;
 
  private:
   Source given_;

@@ -29,7 +29,7 @@ class ModelWriter {
   Writer part(const Fragment& fragment) {
     Writer out;
     std::vector<ValueId> read = fragment.outputs;
-    for (const NodeId id : fragment.nodes) {
+    for (const NodeId id : inWrittenOrder(fragment.nodes)) {
       if (!model_[id].isConstant()) addNode(out, id);
       append(read, readBy(model_, id));
       for (const NodeId inner : nodesInside(model_, id)) collectInitializers(inner);
@@ -61,6 +61,21 @@ class ModelWriter {
     const TensorPtr& data = value.constant ? value.constant : value.initializer;
     return data && data->byteSize() >= smallestFed && data->element() != DataType::String && value.outputCount == 0 &&
            (value.isInput ? value.graph : model_.rootOf(value.graph)) == Model::mainGraph;
+  }
+
+  /// Of a node's producers, ONNX Runtime runs the one that was written first last. So what is computed from weights
+  /// alone goes first here, to be computed just before its use. Otherwise all of it would be held at once.
+  std::vector<NodeId> inWrittenOrder(std::vector<NodeId> nodes) const {
+    if (!options_.feedWeight) return nodes;
+    std::unordered_set<NodeId> onWeights;
+    const auto isFixed = [&](ValueId id) {
+      return !id || model_[id].constant || model_[id].initializer || onWeights.contains(model_[id].producer);
+    };
+    for (const NodeId id : nodes) {
+      if (model_[id].bodies().empty() && std::ranges::all_of(model_[id].inputs, isFixed)) onWeights.insert(id);
+    }
+    std::ranges::stable_partition(nodes, [&](NodeId id) { return onWeights.contains(id); });
+    return nodes;
   }
 
   /// A weight of a body moves to the main graph, where its own name may be taken.
@@ -117,7 +132,7 @@ class ModelWriter {
     const Graph& source = model_[id];
     if (source.owner) names_.enter(id, initializers_[id]);
     Writer out;
-    for (const NodeId item : model_.nodesOf(id)) addNode(out, item);
+    for (const NodeId item : inWrittenOrder(model_.nodesOf(id))) addNode(out, item);
     const GraphAppendix appendix = options_.appendix ? options_.appendix(id) : GraphAppendix();
     for (const AddedNode& added : appendix.nodes) out.message(field::graph::node, node(added));
     out.stringIfAny(field::graph::name, source.name);

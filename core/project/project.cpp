@@ -70,6 +70,7 @@ FilesInUse Project::filesInUse() const {
 void Project::setRules(RuleSelection rules) {
   assert(rules.library);
   rules_ = std::move(rules);
+  difference_.reset();
   if (matcher_) matcher_->setRules(rules_.rules, helpers(), rules_.library);
 }
 
@@ -94,11 +95,21 @@ std::vector<Closest> Project::explain(NodeId node, const std::stop_token& stop) 
 }
 
 Preview Project::preview(const Rule& rule, const Site& site, const std::stop_token& stop) {
-  return previewOf(workspace_.borrowModel(), rule, site, checker(stop));
+  Preview result = previewOf(workspace_.borrowModel(), rule, site, checker(stop));
+  recallDifference(rule, site, result.verification);
+  return result;
 }
 
 BeforeAndAfter Project::beforeAndAfter(const Rule& rule, const Site& site, const std::stop_token& stop) {
-  return graft::beforeAndAfter(workspace_.borrowModel(), rule, site, checker(stop));
+  BeforeAndAfter result = graft::beforeAndAfter(workspace_.borrowModel(), rule, site, checker(stop));
+  recallDifference(rule, site, result.verification);
+  return result;
+}
+
+void Project::recallDifference(const Rule& rule, const Site& site, Verification& verdict) const {
+  if (difference_ && difference_->rule == rule.name && difference_->node == site.name &&
+      verdict.result != Verification::Result::Different)
+    verdict = *difference_;
 }
 
 ReplayOutcome Project::replay(const Recipe& recipe, const std::stop_token& stop) {
@@ -139,6 +150,7 @@ ApplyRun::Pause Project::resume(const ApplyRun& run, const ApplyRun::Pause& from
 
 void Project::setCheckSettings(CheckSettings settings) {
   settings_ = std::move(settings);
+  difference_.reset();
   workspace_.forgetVerdicts();
 }
 
@@ -150,7 +162,9 @@ void Project::useData(const DataOption& data) {
 }
 
 Verification Project::verify(const std::stop_token& stop, bool eachRewrite) {
-  return workspace_.verify(checker(stop), eachRewrite);
+  Verification result = workspace_.verify(checker(stop), eachRewrite);
+  if (result.result == Verification::Result::Different) difference_ = result;
+  return result;
 }
 
 std::optional<Verification> Project::verdict() const {

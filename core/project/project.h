@@ -162,6 +162,8 @@ class Project {
   };
 
   Checker checker(const std::stop_token& stop) const { return {defaultRuntime(), settings_, stop, progress_}; }
+  /// A site that agrees on its own may still be where the model began to differ.
+  void recallDifference(const Rule& rule, const Site& site, Verification& verdict) const;
   Rules helpers() const { return rules_.library->foldingPasses(); }
   /// The model's name in a report.
   std::string name() const;
@@ -172,6 +174,8 @@ class Project {
   RuleSelection rules_;
   CheckSettings settings_;
   std::function<void(const std::string&)> progress_;
+  /// The last one that verify() found, while the rules and the settings are the same.
+  std::optional<Verification> difference_;
   SaveDemands demands_;
   FilesInUse otherFiles_;
   std::vector<std::string> replayWarnings_;

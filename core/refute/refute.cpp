@@ -4,6 +4,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
+#include "core/io/model_writer.h"
 #include "core/refute/coverage.h"
 #include "core/refute/example_text.h"
 #include "core/refute/generate.h"
@@ -181,6 +182,9 @@ class Refuter {
       }
     }
     result_.failure = fmt::format("at opset {}, {}", smallest.specimen.sketch.opset, result_.failure);
+    // The run has rewritten the candidate's own model.
+    if (const auto again = buildText(smallest.text, smallest.specimen.sketch.opset))
+      result_.model = encodeModel(again->model).toString();
     result_.counterexample = std::move(smallest.text);
   }
 

@@ -27,6 +27,8 @@ struct SearchResult {
   std::vector<int> opsets;
   /// The text of an `example` that fails, and how it fails. Both are empty if none was found.
   std::string counterexample, failure;
+  /// That example as a ModelProto, at the opset at which it fails.
+  std::string model;
   /// What no graph that ran has reached. Empty if none ran, or if a counterexample ended the search.
   std::vector<RulePart> unreached;
 };

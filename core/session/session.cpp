@@ -131,7 +131,11 @@ void Session::setRuleText(const std::string& source, std::optional<std::string> 
   auto texts = texts_;
   texts.erase(source);
   if (text) texts[source] = std::move(*text);
-  compile(std::move(choice).value_or(choice_), texts);
+  setRuleTexts(std::move(texts), std::move(choice).value_or(choice_));
+}
+
+void Session::setRuleTexts(std::map<std::string, std::string> texts, RuleChoice choice) {
+  compile(std::move(choice), texts);
   texts_ = std::move(texts);
 }
 

@@ -35,6 +35,8 @@ class Session {
   void setRuleText(const std::string& source, std::optional<std::string> text, std::optional<RuleChoice> choice = {});
   /// By source.
   const std::map<std::string, std::string>& ruleTexts() const { return texts_; }
+  /// The same for several files, by source, in place of all that were given before.
+  void setRuleTexts(std::map<std::string, std::string> texts, RuleChoice choice);
   /// Changes the rules in this session until they are next read, and not their files.
   void markShared(const std::string& source, uint32_t offset);
   const Rules& rules() const { return rules_; }

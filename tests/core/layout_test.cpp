@@ -124,7 +124,7 @@ class LayoutTest : public QObject {
     const Drawing drawing = Layouter().layOut(pictureOf(layers(100), Model::mainGraph),
                                               [&](const DotProblem& problem) { return dying.solve(problem, {}); });
     QCOMPARE(flawIn(drawing), "");
-    QCOMPARE(dying.run("model.onnx", {{}}, {}).at(0).error, "ONNX Runtime crashed");
+    QCOMPARE(dying.runEncoded({}, {}).error, "ONNX Runtime crashed");
   }
 
   void exportsAreDrawnWhole() {

@@ -34,10 +34,8 @@ class ScaleTest : public QObject {
         " else_branch = e () => (float[4] b) { b = Neg(v1001) }>\n"
         "y = Sum(v1800, z, top)  last = SequenceConstruct(y, v5) }");
     LocalRuntime runtime;
-    const TemporaryFolder folder;
-    saveModel(model, folder.path() / "whole.onnx");
     const std::vector<NamedTensors> feeds = modelFeeds(model, {}, 0);
-    const std::vector<RunResult> whole = runtime.run(folder.path() / "whole.onnx", feeds, {});
+    const std::vector<RunResult> whole = runtime.run({bytesOf(model)}, feeds, {});
     const std::vector<RunResult> pieces = runInPieces(model, {}, feeds, {runtime});
     for (size_t i = 0; i < feeds.size(); ++i) {
       QCOMPARE(whole[i].error + pieces[i].error, "");

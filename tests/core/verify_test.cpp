@@ -1,8 +1,12 @@
+#include <set>
+
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
+#include "core/eval/runnable.h"
 #include "core/io/model_file.h"
 #include "core/verify/check_model.h"
 #include "core/verify/inputs.h"
+#include "core/verify/mismatch_table.h"
 #include "tests/support/fixtures.h"
 
 namespace graft::test {
@@ -103,6 +107,37 @@ class VerifyTest : public QObject {
     row("an overflow of the result", floats + "{ y = Tanh(x) }", "y = Tanh(x)", "y = Div(Sinh(x), Cosh(x))");
     row("what a norm gives", floats + "{ a = MeanVarianceNormalization <axes = [1]> (x)  y = Tanh(a) }", "y = Tanh(x)",
         "y = Div(Sinh(x), Cosh(x))", "same");
+    row("an overflow behind an activation", floats + "{ a = LeakyRelu(x)  y = Tanh(a) }", "y = Tanh(x)",
+        "y = Div(Sinh(x), Cosh(x))");
+    row("an overflow behind scores", floats + "{ t = Transpose(x)  a = MatMul(x, t)  y = Tanh(a) }", "y = Tanh(x)",
+        "y = Div(Sinh(x), Cosh(x))");
+    row("an overflow behind large weights",
+        floats + "<float[6] w = {4, -5, 3, 6, -4, 5}> { a = MatMul(x, w)  y = Tanh(a) }", "y = Tanh(x)",
+        "y = Div(Sinh(x), Cosh(x))");
+    row("what an Elu gives", floats + "<float k = {-2}> { a = Elu(x)  y = Max(a, k) }", "y = Max(x, -2)", "y = x",
+        "same");
+    const std::string halves = "(float16[n, 6] x) => (float16[] y) ";
+    row("half a percent in float16", halves + "{ y = Neg(x) }", "y = Neg(x)", "y = Mul(x, -1.005)");
+    row("a rounded constant in float16", halves + "{ y = Neg(x) }", "y = Neg(x)", "y = Mul(Mul(x, 0.1), -10)", "same");
+    row("an overflow inside float16", halves + "{ y = Abs(x) }", "y = Abs(x)", "y = Sqrt(Mul(x, x))");
+    row("bfloat16, which has no kernels", "(bfloat16[n, 6] x) => (bfloat16[] y) { y = Tanh(x) }", "y = Tanh(x)",
+        "y = Erf(x)");
+    const std::string norm =
+        "<float k = {3000}, float e = {1e-5}, float[6] g = {1, 1, 1, 1, 1, 1}, int64[1] last = {-1}> { a = Add(x, k)  "
+        "m = "
+        "ReduceMean(a, last)  d = Sub(a, m)  s = Mul(d, d)  v = ReduceMean(s, last)  w = Add(v, e)  r = Sqrt(w)  q = "
+        "Div(d, "
+        "r)  y = Mul(q, g) }";
+    const std::string pattern =
+        "d = Sub(x, ReduceMean(x, axes = [-1]))\ny = Mul(Div(d, Sqrt(Add(ReduceMean(Mul(d, d), axes = [-1]), _))), g)";
+    row("a fused kernel beside a large mean in a real run", floats + norm, pattern, "y = LayerNormalization(x, g)");
+    std::string centred = norm;
+    row("a fused kernel on hard values", floats + centred.replace(centred.find("3000"), 4, "1"), pattern,
+        "y = LayerNormalization(x, g)", "same");
+    row("a result that ignores the data", floats + "{ a = Tanh(x)  b = Sub(a, a)  y = Add(x, b) }", "y = Sub(x, x)",
+        "y = Expand(0.0, Shape(x))", "same");
+    row("three flags", "(bool p, bool q, bool r) => (bool y) { n = Not(r)  a = And(p, n)  y = Or(a, q) }",
+        "y = Or(And(p, Not(r)), q)", "y = q");
     row("an overflow of the original", floats + "<float k = {1}> { a = Exp(x)  b = Add(a, k)  y = Log(b) }",
         "y = Log(Add(Exp(x), 1))", "y = Softplus(x)", "same");
     row("a cancellation", floats + "<float k = {1000}> { a = Add(x, k)  y = Sub(a, k) }", "y = Sub(Add(x, k), k)",
@@ -151,6 +186,71 @@ class VerifyTest : public QObject {
       y = If(c) <then_branch = t () => (float[] p) { p = Sin(x) }, else_branch = e () => (float[] q) { q = Tan(x) }> })";
     QCOMPARE(resultOf(afterRule(graph, "match { y = Sin(x) }\nrewrite { y = Cos(x) }")), "different");
     QCOMPARE(resultOf(afterRule(graph, "match { y = Tan(x) }\nrewrite { y = Cos(x) }")), "different");
+  }
+
+  void aBranchThatNeverRanIsNamedAndProvesNothing() {
+    const auto modelWith = [](const char* op) {
+      return modelOf(fmt::format(R"(g (float[8] x, bool p) => (float[] y) <float k = {{500}}> {{
+        y = If(p) <else_branch = e () => (float[] a) {{ a = Neg(x) }}, then_branch = t () => (float[] b) {{
+          top = ReduceMax <keepdims = 0> (x)  c = Greater(top, k)
+          b = If(c) <then_branch = u () => (float[] r) {{ r = {}(x) }}, else_branch = v () => (float[] s) {{ s = Abs(x) }}> }}> }})",
+                                 op));
+    };
+    LocalRuntime runtime;
+    const Verification shared = checkModels(modelWith("Sin"), modelWith("Sin"), {runtime});
+    QCOMPARE(resultOf(shared), "same");
+    QCOMPARE(shared.branchesNotRun.size(), 1U);
+    VERIFY_HAS(shared.summary(), "1 branch never ran");
+    const Verification hidden = checkModels(modelWith("Sin"), modelWith("Cos"), {runtime});
+    QCOMPARE(resultOf(hidden), "inconclusive");
+    VERIFY_HAS(hidden.reason, "b/then_branch");
+  }
+
+  void flagsAndPositionsVary() {
+    const Model model = modelOf("g (bool a, bool b, bool c, int64[1, 4] position_ids) => (bool y) { y = And(a, b) }");
+    std::set<std::string> flags;
+    std::set<double> starts;
+    for (const NamedTensors& feed : modelFeeds(model, {}, 0)) {
+      flags.insert(feed[0].tensor->text() + feed[1].tensor->text() + feed[2].tensor->text());
+      starts.insert(feed[3].tensor->number(0));
+    }
+    QCOMPARE(flags.size(), 8U);
+    QCOMPARE(starts, (std::set<double>{0, 3}));
+  }
+
+  void weightsOfBodiesAndOverridableOnesAreFed() {
+    const std::string ones = join(std::vector<std::string>(2000, "1"));
+    const std::string graph =
+        fmt::format(R"(g (float[2000] x, bool p, float[2000] w) => (float[] y) <float[2000] w = {{{0}}}> {{
+      k = Constant <value = float[2000] {{{0}}}> ()  a = Add(x, k)  b = Mul(a, w)
+      y = If(p) <then_branch = t () => (float[] r) <float[2000] v = {{{0}}}> {{ r = Add(b, v) }},
+                 else_branch = e () => (float[] s) <float[2000] v = {{{0}}}> {{ s = Sub(b, v) }}> }})",
+                    ones);
+    QCOMPARE(runnableOf(modelOf(graph)).weights.size(), 4U);
+    QCOMPARE(resultOf(afterRule(graph, "match { y = Sub(a, b) }\nrewrite { y = Add(a, Neg(b)) }")), "same");
+    // Only the run that overrides `w` can tell.
+    QCOMPARE(resultOf(afterRule(graph, "match { y = Mul(Add(x, k), w) }\nrewrite { y = Add(x, k) }")), "different");
+  }
+
+  void aDifferenceComesWithBothResultsAtItsSite() {
+    const Verification verdict = afterRule("g (float[2, 3] x) => (float[] y) { a = Relu(x)  y = ReduceSum(a) }",
+                                           "match { y = Relu(x) }\nrewrite { y = Abs(x) }");
+    const MismatchTable table = tableOf(verdict.mismatch.value());
+    QCOMPARE(join(table.columns), "At, x, Before, After");
+    QCOMPARE(table.rows.size(), 6U);
+    const MismatchTable::Row& worst = table.rows.at(table.worstRow);
+    QVERIFY(worst.differs);
+    QCOMPARE(worst.cells[1] + " " + worst.cells[2], "-" + worst.cells[3] + " 0");
+  }
+
+  void aCheckTellsWhatItIsDoing() {
+    Workspace workspace(modelOf("g (float[8] x) => (float[] y) { y = Neg(x) }"));
+    workspace.applyRules(RuleText::probe("match { y = Neg(x) }\nrewrite { y = Mul(x, -1) }").rules());
+    LocalRuntime runtime;
+    std::string told;
+    workspace.verify({.runtime = runtime, .progress = [&](const std::string& activity) { told += activity + "\n"; }});
+    for (const char* part : {"the original, input 4 of 4", "the result, input 1 of 4", "at rewrite 1 of 1"})
+      VERIFY_HAS(told, part);
   }
 
   void generatedInputsAreSensible() {

@@ -10,6 +10,7 @@
 #include "core/base/cancel.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
+#include "core/eval/runnable.h"
 #include "core/history/recipe.h"
 #include "core/io/model_file.h"
 #include "core/report/json.h"
@@ -59,27 +60,87 @@ class WorkerTest : public QObject {
 
  private Q_SLOTS:
   void aCrashOfGraphvizFailsThatJobOnly() {
-    Worker worker(faultyOnce("kill -KILL $$"), {.layout = 600s});
+    Worker worker(faultyOnce("kill -SEGV $$"), {.layout = 600s});
     QCOMPARE(errorOf([&] { worker.solve(twoBoxes(), {}); }), "Graphviz crashed");
     QCOMPARE(worker.solve(twoBoxes(), {}).centres.size(), 2);
   }
 
+  void aWorkerThatTheSystemKillsLackedMemory() {
+    Worker worker(faultyOnce("kill -KILL $$"), {});
+    QCOMPARE(worker.runEncoded({}, {}).lack, RunResult::Lack::Memory);
+  }
+
+  void aTensorTooLargeForTheMemoryIsNamedAsThat() {
+    const RunResult result =
+        Worker().runEncoded(bytesOf(modelOf("g (int64[1] n) => (float[] y) { y = ConstantOfShape(n) }")),
+                            {{"n", Tensor::ofIntegers(Sizes{int64_t{1} << 56U})}});
+    VERIFY_HAS(result.error, "not enough memory");
+  }
+
+  void aFeedThatCrashesTheRuntimeCostsOnlyItsRun() {
+    const RunnableModel model = runnableOf(modelOf("g (int64[1] a, int64[1] b) => (int64[1] y) { y = Div(a, b) }"));
+    const auto feeds = mapped(Sizes{6, INT64_MIN, 9}, [](int64_t dividend) {
+      return NamedTensors{{"a", Tensor::ofIntegers(Sizes{dividend})}, {"b", Tensor::ofIntegers(Sizes{-1})}};
+    });
+    const auto texts = mapped(Worker().run(model, feeds, {}), [](const RunResult& run) {
+      return run.error.empty() ? run.outputs.at(0).tensor->text() : run.error;
+    });
+    QCOMPARE(join(texts), "[-6], ONNX Runtime crashed, [-9]");
+  }
+
+  void aReceiverMayUseTheWorker() {
+    // Each feed is too large to travel with another.
+    constexpr int64_t count = 1 << 18;
+    const auto model = [](const char* op) {
+      return runnableOf(modelOf(fmt::format("g (float[n] x) => (float[] y) {{ y = {}(x) }}", op)));
+    };
+    const std::vector feeds(3,
+                            NamedTensors{{"x", Tensor::ofNumbers(DataType::Float, {count}, std::vector(count, 4.0))}});
+    Worker worker;
+    std::string seen;
+    const auto receive = [&](size_t, const RunResult& outer) {
+      const RunResult inner = worker.run(model("Sqrt"), {feeds.data(), 1}, {}).at(0);
+      seen += fmt::format("{} {} ", outer.outputs.at(0).tensor->number(0), inner.outputs.at(0).tensor->number(0));
+    };
+    worker.runEach(model("Neg"), feeds, receive, {});
+    QCOMPARE(seen, "-4 2 -4 2 -4 2 ");
+  }
+
+  void weightsAreReadWhereTheyLie() {
+    constexpr int count = 5000;
+    for (const bool external : {false, true}) {
+      const Path path = folder_.path() / "weights.onnx";
+      saveModel(withWeight(count, "3", external), path);
+      const Model model = loadModel(path);
+      const RunnableModel runnable = runnableOf(model);
+      QVERIFY(runnable.encoded.size() < count);
+      QVERIFY(runnable.weights.at(0).tensor->file());
+      const NamedTensors feed{{"x", Tensor::ofNumbers(DataType::Float, {count}, std::vector(count, 1.0))}};
+      const auto last = [&] {
+        return Worker().run(runnable, {&feed, 1}, {}).at(0).outputs.at(0).tensor->number(count - 1);
+      };
+      QCOMPARE(last(), -2.0);
+      // The open model keeps its own weights when another file takes their name.
+      saveModel(withWeight(count, "7", external), path);
+      QCOMPARE(last(), -2.0);
+    }
+  }
+
   void aHangFailsThatJobOnly() {
     Worker worker(faultyOnce("exec sleep 1000"), {.layout = 600s, .model = 1s});
-    VERIFY_HAS(worker.run("model.onnx", {{}}, {}).at(0).error, "ONNX Runtime gave no answer");
+    VERIFY_HAS(worker.run({}, std::vector<NamedTensors>(2), {}).at(1).error, "ONNX Runtime gave no answer");
     std::filesystem::remove(folder_.path() / "worker.first");
     QCOMPARE(worker.solve(twoBoxes(), {}).centres.size(), 2);
   }
 
   void aModelThatNeverEndsIsCancelled() {
-    saveModel(modelOf(R"(g (bool go, float x) => (float y) {
-      y = Loop("", go, x) <body = b (int64 i, bool c, float v) => (bool d, float w) { d = Identity(c)  w = Neg(v) }> })"),
-              folder_.path() / "endless.onnx");
+    const RunnableModel endless = runnableOf(modelOf(R"(g (bool go, float x) => (float y) {
+      y = Loop("", go, x) <body = b (int64 i, bool c, float v) => (bool d, float w) { d = Identity(c)  w = Neg(v) }> })"));
     const NamedTensors feed{{"go", Tensor::ofNumbers(DataType::Bool, {}, std::array{1.0})},
                             {"x", Tensor::ofNumbers(DataType::Float, {}, std::array{1.0})}};
     Worker worker;
     std::stop_source stop;
-    auto running = std::async([&] { worker.run(folder_.path() / "endless.onnx", {feed}, stop.get_token()); });
+    auto running = std::async([&] { worker.run(endless, {&feed, 1}, stop.get_token()); });
     QCOMPARE(running.wait_for(300ms), std::future_status::timeout);
     stop.request_stop();
     QVERIFY_THROWS_EXCEPTION(Cancelled, running.get());

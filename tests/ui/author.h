@@ -49,11 +49,13 @@ class Author : public User {
     settle();
   }
 
-  /// The gutter's notes, as "line:note".
+  /// The gutter's notes, as "line:note", without those of the search for counterexamples, which come when they will.
   std::string notes() const {
     std::vector<std::string> all;
     for (int line = 1; line <= edit().blockCount(); ++line) {
-      if (const auto* note = edit().noteAt(line)) all.push_back(fmt::format("{}:{}", line, note->text.toStdString()));
+      const bool isHeading = edit().document()->findBlockByNumber(line - 1).text().startsWith("rule ");
+      if (const auto* note = edit().noteAt(line); note && !isHeading)
+        all.push_back(fmt::format("{}:{}", line, note->text.toStdString()));
     }
     return join(all, " ");
   }

@@ -1,3 +1,5 @@
+#include <QTreeWidget>
+
 #include "core/io/model_file.h"
 #include "core/verify/check_model.h"
 #include "tests/ui/user.h"
@@ -154,6 +156,7 @@ class WindowTest : public QObject {
     VERIFY_HAS(user.find<QLabel>("modelVerdict")->text().toStdString(), "first after `wrong` at peak");
     user.press("Go to that rewrite");
     VERIFY_HAS(user.reads("why"), "wrong matches at peak");
+    QVERIFY(user.find<QTreeWidget>("mismatch")->topLevelItemCount() > 0);
     QVERIFY(user.find<QLabel>("modelVerdict")->text().startsWith("✓"));
   }
 

@@ -138,6 +138,8 @@ void addEditor(Shell& shell, Requests& requests, BreakpointStore& breakpoints, c
   auto* author = new Author(shell, *editor, why);
   Selection* selection = &shell.selection();
   editor->onCopy = [=](RuleTab& tab) { author->copyRuleAtCursor(tab); };
+  editor->openCounterexamplesWith(
+      [&requests](const Counterexample& found) { Q_EMIT requests.counterexampleWanted(found); });
   addFileCommands(shell, editor);
 
   const auto hasText = [=] { return selection->findings() && !selection->findings()->rule->isPass; };

@@ -41,6 +41,9 @@ class EditorPanel : public QWidget {
   void attempt(const std::function<void()>& action);
   /// What a built-in tab's button does.
   std::function<void(RuleTab&)> onCopy;
+  void openCounterexamplesWith(std::function<void(const Counterexample&)> open) {
+    compiler_.openCounterexample = std::move(open);
+  }
 
  private:
   RuleTab& add(const Source& source, bool isUntitled);

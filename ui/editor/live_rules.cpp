@@ -70,6 +70,7 @@ LiveRules::LiveRules(Shell& shell, CompileService& compiler, RuleTab& tab, Texts
     // Colouring counts as a change too.
     if (isCurrent_ && file_->text() == tab_.edit().text()) return;
     isCurrent_ = false;
+    search_.follow(nullptr);
     pause_.start();
   });
   connect(&tab.edit(), &QPlainTextEdit::cursorPositionChanged, this, [this] {
@@ -120,6 +121,8 @@ void LiveRules::take(std::shared_ptr<const RuleFile> file) {
       submit();
     }
     runExamples();
+    // Those were searched at length before they came with Graft.
+    if (!tab_.isBuiltIn()) search_.follow(file_, ruleAtCursor());
   }
   showStatus();
 }
@@ -147,6 +150,7 @@ void LiveRules::submit() {
 void LiveRules::withdraw(const std::string& name) {
   report("errors", {});
   report("examples", {});
+  search_.withdraw();
   if (!std::exchange(submitted_, std::nullopt)) return;
   shell_.document().command("Reading rules", [name](Session& session, auto&) {
     try {
@@ -222,7 +226,7 @@ void LiveRules::runExamples() {
       }
     }
   };
-  compiler_.thread.post(Kind::Check, job, tab_.name());
+  compiler_.thread.post(Kind::Question, job, tab_.name());
 }
 
 void LiveRules::showVerdicts(const std::vector<std::optional<std::string>>& failures) {

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "core/worker/worker.h"
-#include "ui/editor/rule_tab.h"
-#include "ui/shell/shell.h"
+#include "ui/editor/counterexample_search.h"
 
 namespace graft::ui {
 
@@ -11,6 +10,7 @@ struct CompileService {
   Worker runtime;
   /// Why an example fails, or nothing, by its fingerprint. Only the thread uses it.
   std::map<std::string, std::string> verdicts;
+  std::function<void(const Counterexample&)> openCounterexample;
   /// It ends first.
   EngineThread thread{[](uint64_t) {}};
 };
@@ -59,6 +59,7 @@ class LiveRules : public QObject {
   CompileService& compiler_;
   RuleTab& tab_;
   Texts unsavedTexts_;
+  CounterexampleSearch search_{shell_, compiler_, tab_};
   QTimer pause_;
   std::shared_ptr<const RuleFile> file_;
   bool isCurrent_ = false, awaitsPick_ = false;

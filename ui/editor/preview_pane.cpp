@@ -3,6 +3,7 @@
 #include "core/authoring/before_and_after.h"
 #include "core/base/text.h"
 #include "core/session/session.h"
+#include "ui/shell/mismatch_view.h"
 #include "ui/shell/tall_panel.h"
 #include "ui/style/theme.h"
 
@@ -44,23 +45,22 @@ PreviewPane::PreviewPane(Document& document, Selection& selection) : document_(d
   head->setContentsMargins(10, 4, 10, 0);
   head->addWidget(place_, 1);
   head->addWidget(apply_);
-  auto* sides = new QGridLayout;
-  sides->setSpacing(4);
+  sides_->setSpacing(4);
   for (const auto& [side, column] : {std::pair(&before_, 0), std::pair(&after_, 1)}) {
     side->heading->setAlignment(Qt::AlignCenter);
     setTone(side->heading, Tone::Faint);
     side->view->setMinimumSize(60, 20);
-    sides->addWidget(side->heading, 0, column);
-    sides->addWidget(side->view, 1, column);
-    sides->setColumnStretch(column, 1);
+    sides_->addWidget(side->heading, 0, column);
+    sides_->addWidget(side->view, 1, column);
+    sides_->setColumnStretch(column, 1);
   }
-  sides->setRowStretch(1, 1);
+  sides_->setRowStretch(1, 1);
   verdict_->setContentsMargins(10, 0, 10, 4);
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins({});
   column->setSpacing(4);
   column->addLayout(head);
-  column->addLayout(sides, 1);
+  column->addLayout(sides_, 1);
   column->addWidget(verdict_);
   connect(&selection, &Selection::changed, this, &PreviewPane::refresh);
 }
@@ -72,7 +72,14 @@ const Site* PreviewPane::shownSite() const {
   return findings->matches.empty() ? nullptr : &findings->matches[0];
 }
 
+void PreviewPane::showNumbers(QWidget* numbers) {
+  delete std::exchange(numbers_, numbers);
+  sides_->setColumnStretch(2, numbers ? 2 : 0);
+  if (numbers) sides_->addWidget(numbers, 0, 2, 2, 1);
+}
+
 void PreviewPane::showNothing(const QString& why, Tone tone) {
+  showNumbers(nullptr);
   for (const Side* side : {&before_, &after_}) {
     side->view->setHint({});
     side->view->setDrawing(nullptr);
@@ -122,6 +129,7 @@ void PreviewPane::refresh() {
         const Verification& check = drawn.sides.verification;
         verdict_->setText(rewriteVerdictOf(check));
         setTone(verdict_, toneOf(check));
+        showNumbers(check.mismatch ? mismatchView(check) : nullptr);
       });
 }
 

@@ -19,6 +19,8 @@ class PreviewPane : public QWidget {
   };
 
   const Site* shownSite() const;
+  /// Beside the pictures. With null, nothing.
+  void showNumbers(QWidget* numbers);
   void showNothing(const QString& why, Tone tone = Tone::Faint);
 
   Document& document_;
@@ -27,6 +29,8 @@ class PreviewPane : public QWidget {
   ElidedLabel* place_ = new ElidedLabel;
   QLabel* verdict_ = paragraph({});
   QPushButton* apply_;
+  QGridLayout* sides_ = new QGridLayout;
+  QWidget* numbers_ = nullptr;
   /// Tells an answer from that to an earlier question.
   uint64_t asked_ = 0;
 };

@@ -5,6 +5,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "ui/rules/rule_text.h"
+#include "ui/shell/mismatch_view.h"
 #include "ui/style/theme.h"
 
 namespace graft::ui {
@@ -265,6 +266,7 @@ QWidget* WhyPanel::previewCard(const LiveFindings& findings, const Site& site) {
     const Verification& check = preview.verification;
     verdict->setText(rewriteVerdictOf(check));
     setTone(verdict, toneOf(check));
+    if (check.mismatch) column->addWidget(mismatchView(check));
     auto* lines = new QVBoxLayout;
     lines->setSpacing(2);
     column->addLayout(lines);

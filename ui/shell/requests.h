@@ -3,6 +3,7 @@
 #include <QObject>
 
 #include "core/rules/diagnostic.h"
+#include "ui/shell/counterexample.h"
 
 namespace graft::ui {
 
@@ -18,6 +19,8 @@ class Requests : public QObject {
   void traceWanted();
   void previewWanted();
   void exampleWanted(bool shouldMatch);
+
+  void counterexampleWanted(const graft::ui::Counterexample& counterexample);
 };
 
 }  // namespace graft::ui

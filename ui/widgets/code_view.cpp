@@ -91,8 +91,13 @@ class CodeView::Gutter : public QWidget {
   }
 
   void mousePressEvent(QMouseEvent* event) override {
-    if (event->button() == Qt::LeftButton && event->pos().x() <= numberEnd())
-      view_.toggleBreakpoint(lineAt(event->pos()));
+    if (event->button() != Qt::LeftButton) return;
+    const int line = lineAt(event->pos());
+    if (event->pos().x() <= numberEnd()) {
+      view_.toggleBreakpoint(line);
+    } else if (const Note* note = view_.noteAt(line); note && note->open) {
+      std::function(note->open)();  // A copy, since it may replace the notes.
+    }
   }
 
   bool event(QEvent* event) override {

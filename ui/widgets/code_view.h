@@ -18,6 +18,8 @@ class CodeView : public QPlainTextEdit {
     size_t offset = 0;
     QString text, tip;
     Tone tone = Tone::Faint;
+    /// What a click on it does, if anything.
+    std::function<void()> open;
   };
   struct Emphasis {
     size_t begin = 0, end = 0;

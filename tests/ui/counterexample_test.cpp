@@ -1,0 +1,58 @@
+// The search for counterexamples in the editor, and the window that shows one.
+#include "tests/ui/author.h"
+#include "ui/counterexample_window.h"
+
+namespace graft::test {
+namespace {
+
+constexpr auto wrongRule = R"(graft 1
+rule root_of_square {
+  match { y = Sqrt(Mul(x, x)) }
+  rewrite { y = x }
+}
+)";
+
+class CounterexampleTest : public QObject {
+  Q_OBJECT
+
+ private Q_SLOTS:
+  void itIsFoundOpenedAndGoesWithTheFault() {
+    constexpr int patience = 300'000;
+    const TemporaryFolder folder;
+    writeFile(folder.path() / "mine.graft", wrongRule);
+    Author user{Path(), {.rules = {"none"}}};
+    user.open(folder.path() / "mine.graft");
+    const auto mark = [&] { return user.edit().noteAt(2) ? user.edit().noteAt(2)->text : QString(); };
+    QTRY_COMPARE_WITH_TIMEOUT(mark(), "✗", patience);
+    const size_t nodes = user.window.document().status().nodes;
+
+    auto* gutter = user.edit().findChild<QWidget*>("gutter");
+    const QRect row = user.edit().cursorRect(QTextCursor(user.edit().document()->findBlockByNumber(1)));
+    QTest::mouseClick(gutter, Qt::LeftButton, {}, {gutter->width() - 8, row.center().y()});
+    auto* window = static_cast<ui::CounterexampleWindow*>(user.window.findChild<QMainWindow*>("counterexample"));
+    QVERIFY(window);
+    const auto verdict = [&] { return window->findChild<QLabel*>("previewVerdict")->text(); };
+    QTRY_VERIFY_WITH_TIMEOUT(verdict().startsWith("✗"), patience);
+    QCOMPARE(window->document().status().nodes, 2U);
+    QCOMPARE(user.window.document().status().nodes, nodes);
+    QVERIFY(window->findChild<QTreeWidget*>("mismatch")->topLevelItemCount() > 0);
+    QTRY_VERIFY_WITH_TIMEOUT(
+        window->findChild<ui::CodeView*>("tracedText")->text().find("root_of_square") != std::string::npos, patience);
+    if (const QString picture = qEnvironmentVariable("GRAFT_PICTURE"); !picture.isEmpty()) {
+      QTest::qWait(1500);
+      window->grab().save(picture);
+      user.window.grab().save(picture + ".main.png");
+    }
+
+    user.retype("y = x }", "y = Abs(x) }");
+    QTRY_VERIFY_WITH_TIMEOUT(verdict().startsWith("✓"), patience);
+    QTRY_COMPARE_WITH_TIMEOUT(mark(), "✓", patience);
+  }
+};
+
+GRAFT_TEST(CounterexampleTest);
+
+}  // namespace
+}  // namespace graft::test
+
+#include "counterexample_test.moc"

@@ -24,6 +24,7 @@ struct Options {
   std::string recipe, report, keepInputs;
   bool json = false, trace = false, all = false, strict = false, requireSame = false;
   bool noSearch = false;
+  bool listValues = false;
   std::optional<size_t> graphs;
   std::optional<uint64_t> seed;
   RenderOptions picture;

@@ -15,11 +15,21 @@ void printPorts(std::string_view title, const std::vector<ModelSummary::Port>& p
   }
 }
 
+void printValues(const std::vector<ShownValue>& values) {
+  printLine("\n" + paint(Tone::Strong, "Values"));
+  for (const ShownValue& value : values)
+    printLine(fmt::format("  {}  {}", plain(value.name), paint(Tone::Faint, value.typeText())));
+  if (std::ranges::any_of(values, [](const ShownValue& value) { return value.declared.has_value(); }))
+    printLine(fmt::format("  {} marks a size that the file declares and Graft cannot confirm.", declaredMark));
+}
+
 }  // namespace
 
 Exit runInfo(const Options& options) {
   if (options.model.empty()) fail("the model's path is empty");
-  const ModelSummary summary = summarise(openProject(options.model, options, Purpose::Looking).model());
+  const auto project = openProject(options.model, options, Purpose::Looking);
+  ModelSummary summary = summarise(project.model());
+  if (options.listValues) summary.values = shownValuesOf(project.model());
   if (options.json) {
     printLine(summaryJson(summary));
     return Exit::Done;
@@ -38,6 +48,7 @@ Exit runInfo(const Options& options) {
   printPorts("Outputs", summary.outputs);
   printLine("\n" + paint(Tone::Strong, "Operators"));
   for (const auto& [name, count] : summary.operators) printLine(fmt::format("{:>7} {}", count, plain(name)));
+  if (summary.values) printValues(*summary.values);
   if (!summary.problems.empty()) printLine("\n" + paint(Tone::Strong, "Problems"));
   for (const std::string& problem : summary.problems) printLine("  " + paint(Tone::Near, problem));
   return Exit::Done;

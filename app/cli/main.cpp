@@ -112,7 +112,8 @@ class CommandLine {
     ruleOptions(render);
     pictureOptions(render);
 
-    modelCommand("info", "Summarise a model.", runInfo, "graft info model.onnx");
+    modelCommand("info", "Summarise a model.", runInfo, "graft info model.onnx")
+        ->add_flag("--values", options_.listValues, "Also list each value of the main graph, with its type and shape.");
   }
 
   Exit run(int count, char** arguments) {

@@ -1,4 +1,4 @@
-// Which sizes can be 0. It is a property of their symbols, so dim.cpp defines these functions.
+// Which sizes can be 0.
 #pragma once
 
 #include <span>
@@ -14,8 +14,12 @@ enum class SizeKind : uint8_t {
   Count,
 };
 
-/// A symbol that is equal to nothing but its copies.
-Dim freshSize(SizeKind kind);
+/// A symbol that is equal to nothing but its copies. Dim::shownText() writes it as `place`, if there is one.
+Dim freshSize(SizeKind kind, const std::string& place = {});
+/// `size`, noting that a tensor has it as a size of this kind, so that it is not negative.
+Dim asSize(Dim size, SizeKind kind);
+/// Of two equal Dims of which only one may exist, the one that claims less.
+Dim weakerOf(Dim a, Dim b);
 
 /// Whether a size is provably above 0 wherever all of `given` are.
 bool isPositive(Dim size, std::span<const Dim> given = {});

@@ -16,18 +16,36 @@ std::string shapeText(const std::optional<Shape>& shape) {
   return shape->empty() ? "scalar" : join(mapped(*shape, &Dim::text), "×");
 }
 
+std::string briefSizeText(std::string text) {
+  constexpr size_t longest = 14;
+  constexpr size_t longestFormula = 24;
+  constexpr std::string_view digits = "0123456789";
+  constexpr std::string_view signs = "+-*/(), ";
+  const auto cut = [](const std::string& whole, size_t front, size_t back) {
+    const auto startOfCharacter = [&](size_t at) {
+      while (at > 0 && (static_cast<unsigned char>(whole[at]) & 0xC0U) == 0x80U) --at;
+      return at;
+    };
+    return whole.substr(0, startOfCharacter(front)) + "…" + whole.substr(startOfCharacter(whole.size() - back));
+  };
+  if (text.size() <= longest) return text;
+  std::string brief;
+  for (size_t at = 0; at < text.size();) {
+    const size_t end = std::max(std::min(text.find_first_of(signs, at), text.size()), at + 1);
+    std::string word = text.substr(at, end - at);
+    if (const size_t last = word.find_last_not_of(digits); word.size() > longest && last != std::string::npos) {
+      // Exporters number the names that they make up, as in "p2o.DynamicDimension.0".
+      word = last + 1 < word.size() ? "d" + word.substr(last + 1) : cut(word, 6, 5);
+    }
+    brief += word;
+    at = end;
+  }
+  return characterCount(brief) > longestFormula ? cut(brief, 12, 8) : brief;
+}
+
 std::string briefShapeText(const std::optional<Shape>& shape) {
   if (!shape || shape->empty()) return shapeText(shape);
-  const auto brief = [](Dim size) {
-    constexpr size_t longest = 14;
-    std::string text = size.text();
-    if (text.size() <= longest || size.isKnown()) return text;
-    // Exporters number the names that they make up, as in "p2o.DynamicDimension.0".
-    const size_t digits = text.size() - 1 - text.find_last_not_of("0123456789");
-    if (digits > 0 && text.find_first_of("+-*(") == std::string::npos) return "d" + text.substr(text.size() - digits);
-    return text.substr(0, 6) + "…" + text.substr(text.size() - 5);
-  };
-  return join(mapped(*shape, brief), "×");
+  return join(mapped(*shape, [](Dim size) { return briefSizeText(size.text()); }), "×");
 }
 
 std::string briefTypeText(const Type& type) {

@@ -23,7 +23,8 @@ struct Type {
 
 /// "1×3×N", "scalar", or nothing where the rank is unknown.
 std::string shapeText(const std::optional<Shape>& shape);
-/// The same with long names of sizes shortened, for where there is little room.
+/// A size's text with long names shortened, for where there is little room.
+std::string briefSizeText(std::string text);
 std::string briefShapeText(const std::optional<Shape>& shape);
 std::string briefTypeText(const Type& type);
 /// "float 1×3×N".
@@ -39,6 +40,9 @@ struct Facts {
   Type type;
   /// The elements of a scalar or short list that is constant, or computed from shapes.
   std::shared_ptr<const std::vector<Dim>> elements;
+  /// The same for other small computed values: floats, and tables such as of pads. For inference alone, which reads
+  /// them through ops/contents.h.
+  std::shared_ptr<const std::vector<Dim>> contents;
 };
 
 }  // namespace graft

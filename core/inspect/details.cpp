@@ -9,6 +9,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"
+#include "core/graph/shown_value.h"
 #include "core/io/codec.h"
 #include "core/ops/call.h"
 #include "core/ops/documentation.h"
@@ -31,7 +32,9 @@ std::string withRoomToWrap(std::string type) {
 
 Details::Row rowFor(const Model& model, std::string label, ValueId id) {
   const Value& value = model[id];
-  Details::Row row{std::move(label), value.name, withRoomToWrap(typeText(value.facts.type))};
+  const ShownValue shown(value);
+  Details::Row row{std::move(label), value.name, withRoomToWrap(shown.typeText())};
+  if (shown.declared) row.note += fmt::format(" · {} is declared by the file, and not confirmed", declaredMark);
   if (const TensorPtr& data = value.constant ? value.constant : value.initializer) {
     if (!data->hasData()) {
       row.note += " · its data is missing";
@@ -45,7 +48,7 @@ Details::Row rowFor(const Model& model, std::string label, ValueId id) {
   } else if (value.sparse) {
     row.note += " · sparse, " + byteSize(value.sparse->size());
   } else if (value.facts.elements) {
-    row.note += " = [" + join(mapped(*value.facts.elements, &Dim::text)) + "]";
+    row.note += " = [" + join(mapped(*value.facts.elements, &Dim::shownText)) + "]";
   }
   return row;
 }

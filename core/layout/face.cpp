@@ -5,6 +5,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"
+#include "core/graph/shown_value.h"
 #include "core/ops/call.h"
 #include "core/ops/traits.h"
 
@@ -102,7 +103,7 @@ std::string shapesOf(const Model& model, const Node& node) {
   std::vector<std::string> shapes;
   for (const ValueId output : node.outputs) {
     if (output && !model[output].isOutput() && shapes.size() < most)
-      addOnce(shapes, briefShapeText(model[output].facts.type.shape));
+      addOnce(shapes, ShownValue(model[output]).briefShapeText());
   }
   std::erase(shapes, "");
   return join(shapes);
@@ -111,8 +112,8 @@ std::string shapesOf(const Model& model, const Node& node) {
 /// Empty unless every element is known, at least by name.
 std::string elementsOf(const Facts& facts) {
   if (!facts.elements) return {};
-  const std::string list =
-      join(mapped(*facts.elements, [](const Dim& element) { return withLimitsNamed(briefShapeText(Shape{element})); }));
+  const std::string list = join(
+      mapped(*facts.elements, [](const Dim& element) { return withLimitsNamed(briefSizeText(element.shownText())); }));
   if (contains(list, '?')) return {};
   return facts.type.rank() == 0 ? "→ " + list : "→ [" + list + "]";
 }
@@ -177,8 +178,9 @@ FacePtr faceOf(const Model& model, NodeId id) {
 
 FacePtr faceOf(const Model& model, ValueId id, Box::Kind kind) {
   const Value& value = model[id];
-  Face face{.title = value.name, .names = printable(value.name) + "\n" + printable(typeText(value.facts.type))};
-  if (kind != Box::Kind::Stub) face.detail = briefTypeText(value.facts.type);
+  const ShownValue shown(value);
+  Face face{.title = value.name, .names = printable(value.name) + "\n" + printable(shown.typeText())};
+  if (kind != Box::Kind::Stub) face.detail = shown.briefTypeText();
   if (!value.producer) mark(face, faultOf(value));
   return measured(std::move(face), kind);
 }

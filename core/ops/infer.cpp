@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/ops/empty_tensors.h"
 #include "core/ops/runtime_schemas.h"
+#include "core/ops/traits.h"
 
 namespace graft {
 namespace {
@@ -39,11 +40,21 @@ bool isNewerThanTable(const Call& call) {
          std::ranges::any_of(call.attributes, [&](const Attribute& item) { return !call.form->find(item.name); });
 }
 
-/// Invalid operands, such as a negative `group`, give sizes that all later code would take for counts.
-void forgetNegativeSizes(Facts& facts) {
+/// Whether it divides or shortens sizes, and yet keeps elements wherever kindOfUnknownSizes() says so.
+bool derivesSizes(const Call& call) {
+  if (call.op.is("Resize")) return !call.isGiven("sizes");
+  return slidesWindow(call.op) ||
+         call.op.isOneOf({"Reshape", "Slice", "Split", "Upsample", "SpaceToDepth", "DepthToSpace"});
+}
+
+/// All later code takes a size for a count. Invalid operands, such as a negative `group`, may give a negative one.
+void noteSizes(const Call& call, Facts& facts) {
   if (!facts.type.shape) return;
   for (Dim& size : *facts.type.shape) {
     if (size.isKnown() && size.value() < 0) size = {};
+    if (!size.isSymbolic()) continue;
+    size = asSize(size, SizeKind::Count);
+    if (derivesSizes(call) && !isLength(size)) size = asSize(size, kindOfUnknownSizes(call));
   }
 }
 
@@ -61,12 +72,14 @@ Inferred infer(const Call& call) {
     checkAgainstSchema(call);
     if (isRuntimes(*call.form->own)) {
       inferRuntimeOperator(call, result.outputs);
-    } else if (!inferSymbolically(call, result.outputs) && !call.hasReference()) {
-      inferWithOnnx(call, result.outputs);
+      return;
     }
+    if (!inferSymbolically(call, result.outputs) && !call.hasReference()) inferWithOnnx(call, result.outputs);
+    if (!call.hasReference()) completeSizes(call, result.outputs);
+    inferContents(call, result.outputs);
   });
   if (failure) result = {std::vector<Facts>(call.outputCount), *failure};
-  std::ranges::for_each(result.outputs, forgetNegativeSizes);
+  for (Facts& output : result.outputs) noteSizes(call, output);
   return result;
 }
 

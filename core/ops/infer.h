@@ -23,11 +23,15 @@ void nameUnknownSizes(Facts& facts, const Call& call);
 
 // The parts of infer(). They need a call that fits its schema, and throw Error where the inputs do not suit it.
 
-/// False where Graft has no rule of its own for the operator.
+/// Types and shapes. False where Graft has no rule of its own for the operator.
 bool inferSymbolically(const Call& call, std::vector<Facts>& outputs);
+/// The elements of small outputs, whose types and shapes are already set.
+void inferContents(const Call& call, std::vector<Facts>& outputs);
 void inferWithOnnx(const Call& call, std::vector<Facts>& outputs);
 /// Takes from what ONNX inferred the sizes that the specification or ONNX Runtime contradicts.
 void forgetDisputedSizes(const Call& call, std::vector<Facts>& outputs);
+/// Fills in the sizes that ONNX leaves open although they follow from symbolic ones.
+void completeSizes(const Call& call, std::vector<Facts>& outputs);
 /// For the operators of runtimeSchemas().
 void inferRuntimeOperator(const Call& call, std::vector<Facts>& outputs);
 

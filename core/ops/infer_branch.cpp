@@ -1,8 +1,8 @@
 // Follows what one branch of an If gives through the nodes that are then sure to run, without changing the model.
 #include <set>
 
-#include "core/graph/queries.h"
 #include "core/ops/infer.h"
+#include "core/ops/infer_control.h"
 #include "core/ops/infer_model.h"
 
 namespace graft {
@@ -48,10 +48,7 @@ class Supposition {
   bool run(NodeId id) {
     const Node& node = model_[id];
     if (node.op.is("If") && node.input(0)) {
-      const auto& condition = factsOf(node.inputs[0]).elements;
-      const bool known = condition && condition->size() == 1 && condition->front().isKnown();
-      const GraphId branch =
-          known ? branchNamed(node, condition->front() == 0 ? "else_branch" : "then_branch") : GraphId();
+      const GraphId branch = takenBranch(node, factsOf(node.inputs[0]));
       if (!branch) return true;
       if (!std::ranges::all_of(model_.nodesOf(branch), [&](NodeId inner) { return run(inner); })) return false;
       takeOutputs(id, branch);

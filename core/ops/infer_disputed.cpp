@@ -7,6 +7,7 @@
 #include "core/base/algorithm.h"
 #include "core/ops/composite.h"
 #include "core/ops/infer.h"
+#include "core/ops/scales.h"
 #include "core/ops/traits.h"
 #include "core/ops/windows.h"
 
@@ -62,15 +63,6 @@ void checkTransposedWindow(const Call& call, Shape& shape) {
     const Dim overlap = (Dim(kernel[i]) - 1) * dilations[i] + 1 - strides[i];
     if (shape[i + 2] != (*source)[i + 2] * strides[i] || !overlap.isNonNegative()) shape[i + 2] = {};
   }
-}
-
-std::optional<std::vector<double>> scalesOf(const Call& call) {
-  const Operand* operand = call.form->find("scales");
-  if (!operand) return std::nullopt;
-  const Reading reading = call.read(*operand);
-  const TensorPtr tensor = reading.source == Reading::Source::Input ? call.inputs[reading.slot].constant
-                                                                    : constantOf(Attribute::of({}, reading.content));
-  return tensor && isPlain(tensor->element()) ? std::optional(tensor->numbers()) : std::nullopt;
 }
 
 /// The runtime multiplies in float, and inference in double. Only the specification counts the region of interest.

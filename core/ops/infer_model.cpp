@@ -1,85 +1,17 @@
 #include "core/ops/infer_model.h"
 
+#include <fmt/format.h>
+
 #include <set>
 
 #include "core/base/algorithm.h"
 #include "core/ops/composite.h"
 #include "core/ops/infer.h"
+#include "core/ops/infer_control.h"
 #include "core/ops/runtime_schemas.h"
 
 namespace graft {
 namespace {
-
-/// What holds for a value that may be either of two.
-Facts common(const Facts& a, const Facts& b) {
-  Facts result;
-  if (a.type.element == b.type.element) result.type.element = a.type.element;
-  if (a.type.composite && b.type.composite && *a.type.composite == *b.type.composite) result.type = a.type;
-  if (!a.type.shape || !b.type.shape || a.type.rank() != b.type.rank()) return result;
-  Shape& shape = result.type.shape.emplace(*a.type.shape);
-  for (size_t i = 0; i < shape.size(); ++i) {
-    const Dim other = (*b.type.shape)[i];
-    if (shape[i] != other) shape[i] = isLength(shape[i]) && isLength(other) ? freshSize(SizeKind::Length) : Dim();
-  }
-  if (a.elements && b.elements && *a.elements == *b.elements) result.elements = a.elements;
-  return result;
-}
-
-Facts outputsOfIf(const Model& model, const Node& node, size_t index) {
-  std::optional<Facts> result;
-  for (const GraphId body : node.bodies()) {
-    if (index >= model[body].outputs.size()) return {};
-    const Facts& facts = model[model[body].outputs[index].value].facts;
-    result = result ? common(*result, facts) : facts;
-  }
-  return result.value_or(Facts());
-}
-
-/// Where the values that a Loop or Scan carries from turn to turn stand. They are the node's first outputs.
-struct Carried {
-  size_t count = 0;
-  /// Among the inputs of the node and of its body, and among the body's outputs.
-  size_t firstInput = 0, firstOutput = 0;
-};
-
-/// Nothing for other operators, and for the Scan of opset 8, which has a batch.
-std::optional<Carried> carriedBy(const Model& model, const Node& node) {
-  if (node.op.is("Loop")) return Carried{std::max<size_t>(node.inputs.size(), 2) - 2, 2, 1};
-  const Attribute* given = node.op.is("Scan") ? node.attribute("num_scan_inputs") : nullptr;
-  const int64_t* scanned = given ? given->get<int64_t>() : nullptr;
-  if (!scanned || *scanned < 0 || *scanned > std::ssize(node.inputs) || model.opset(node.graph) < 9)
-    return std::nullopt;
-  return Carried{node.inputs.size() - *scanned};
-}
-
-/// The shape of one item of a Scan's scanned input.
-std::optional<Shape> scannedItem(const Node& scan, size_t index, std::optional<Shape> shape) {
-  const Attribute* given = scan.attribute("scan_input_axes");
-  const Sizes axes = given ? integersOf(given->content).value_or(Sizes()) : Sizes(index + 1);
-  const int64_t rank = shape ? std::ssize(*shape) : 0;
-  if (index >= axes.size() || axes[index] < -rank || axes[index] >= rank) return std::nullopt;
-  shape->erase(shape->begin() + (axes[index] + rank) % rank);
-  return shape;
-}
-
-Facts outputsOfLoop(const Model& model, const Node& node, size_t index) {
-  const std::vector<GraphId> bodies = node.bodies();
-  const size_t position = index + (node.op.is("Loop") ? 1 : 0);
-  if (bodies.empty() || position >= model[bodies[0]].outputs.size()) return {};
-  const Value& last = model[model[bodies[0]].outputs[position].value];
-  Type type{last.facts.type.element};
-  const std::optional<Carried> carried = carriedBy(model, node);
-  if (!carried) return {type};
-  if (index < carried->count) {
-    // After no turn it is the initial value.
-    const ValueId initial = node.input(carried->firstInput + index);
-    if (initial) type.shape = common(model[initial].facts, last.facts).type.shape;
-  } else if (last.facts.type.shape && last.declared && last.declared->rank() == last.facts.type.rank()) {
-    // After no turn, runtimes make a stack's shape up from the declaration.
-    type.shape = Shape(last.facts.type.shape->size() + 1);
-  }
-  return {type};
-}
 
 /// Takes from `assumed` what `found` does not bear out. Returns whether there was any.
 bool widen(std::optional<Shape>& assumed, const std::optional<Shape>& found) {
@@ -127,7 +59,10 @@ class ModelInference {
       Value& value = model_.mutate(input.value);
       if (!value.isInput) continue;
       value.facts = {value.declared ? *value.declared : Type()};
-      graft::nameUnknownSizes(value.facts, SizeKind::Length);
+      for (int64_t axis = 0; axis < value.facts.type.rank(); ++axis) {
+        Dim& size = (*value.facts.type.shape)[axis];
+        if (size.isUnknown()) size = freshSize(SizeKind::Length, fmt::format("{}[{}]", value.name, axis));
+      }
     }
     inferGraph(Model::mainGraph);
 
@@ -304,10 +239,11 @@ bool sharpen(Facts& known, const Facts& found) {
     }
     sharper |= sharpen(*known.type.shape, *found.type.shape);
   }
-  if (found.elements) {
-    std::vector<Dim> elements = known.elements ? *known.elements : *found.elements;
-    if (!known.elements || sharpen(elements, *found.elements)) {
-      known.elements = std::make_shared<std::vector<Dim>>(std::move(elements));
+  for (const auto list : {&Facts::elements, &Facts::contents}) {
+    if (!(found.*list)) continue;
+    std::vector<Dim> elements = known.*list ? *(known.*list) : *(found.*list);
+    if (!(known.*list) || sharpen(elements, *(found.*list))) {
+      known.*list = std::make_shared<std::vector<Dim>>(std::move(elements));
       sharper = true;
     }
   }

@@ -6,6 +6,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
+#include "core/ops/contents.h"
 #include "core/ops/infer.h"
 #include "core/ops/isolated_inference.h"
 
@@ -217,9 +218,16 @@ bool hasUnevenEllipses(const Call& call) {
   return lengths.size() > 1;
 }
 
+/// The call, with a constant for each input whose elements are all known.
+Call withKnownInputs(Call call) {
+  for (Input& input : call.inputs) input.constant = knownTensorOf(input);
+  return call;
+}
+
 }  // namespace
 
-void inferWithOnnx(const Call& call, std::vector<Facts>& outputs) {
+void inferWithOnnx(const Call& given, std::vector<Facts>& outputs) {
+  const Call call = withKnownInputs(given);
   checkOperands(call);
   if (call.op.is("Einsum") && hasUnevenEllipses(call)) return;
   const onnx::OpSchema* schema =

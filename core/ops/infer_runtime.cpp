@@ -216,7 +216,7 @@ void inferGroupedAttention(const Call& call, Outputs& outputs) {
   const Dim past = call.input(3) ? shapeOfRank(call, 3, {4})[2] : 0;
   const std::vector<Dim> given = call.dims("total_sequence_length").value_or(std::vector<Dim>());
   const Dim total = given.size() == 1 ? given[0] : Dim();
-  const Type cache{element, Shape{query[0], shared, total + past - Dim::min(total, past), size}};
+  const Type cache{element, Shape{query[0], shared, Dim::max(total, past), size}};
   for (const size_t index : {1, 2}) setOutput(outputs, index, cache);
   setOutput(outputs, 3, {element, Shape{query[0], heads, query[1], total}});
 }

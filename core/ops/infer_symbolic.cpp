@@ -1,10 +1,11 @@
-// Graft's own inference. It keeps sizes as polynomials and follows them through shape arithmetic, so it can solve a
-// Reshape's -1 and tell that two dynamic sizes are equal, which ONNX's cannot.
+// Graft's own inference of shapes. It keeps sizes as polynomials, so it can solve a Reshape's -1 and tell that two
+// dynamic sizes are equal, which ONNX's cannot. infer_contents.cpp follows them through shape arithmetic.
 #include <array>
 
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
 #include "core/ops/infer.h"
+#include "core/ops/slices.h"
 #include "core/ops/traits.h"
 
 namespace graft {
@@ -14,20 +15,6 @@ using Elements = std::vector<Dim>;
 
 const Elements* elementsOf(const Call& call, size_t slot) {
   return call.input(slot) ? call.input(slot).facts->elements.get() : nullptr;
-}
-
-void setElements(Facts& out, Elements elements) {
-  if (tracksElements(out.type.element) && out.type.rank().value_or(2) <= 1 &&
-      std::ssize(elements) <= mostTrackedElements) {
-    out.elements = std::make_shared<Elements>(std::move(elements));
-  }
-}
-
-void keepElements(const Call& call, Facts& out) {
-  const auto& elements = call.input(0).facts->elements;
-  if (!elements || !out.type.shape || out.type.shape->size() > 1) return;
-  // Whoever reads the elements relies on the shape to count them.
-  if (productOf(out.type.shape->begin(), out.type.shape->end()) == std::ssize(*elements)) out.elements = elements;
 }
 
 /// The elements of a list such as a target shape; unknown ones if only its length is known.
@@ -57,47 +44,6 @@ Shape broadcast(Shape a, Shape b) {
   return a;
 }
 
-Dim isLess(Dim a, Dim b) {
-  if ((b - a - 1).isNonNegative()) return 1;
-  return (a - b).isNonNegative() ? Dim(0) : Dim();
-}
-
-Dim combine(Op op, Dim a, Dim b) {
-  if (op.is("Add")) return a + b;
-  if (op.is("Sub")) return a - b;
-  if (op.isOneOf({"Mul", "And"})) return a * b;
-  if (op.is("Div")) return a.dividedBy(b);
-  if (op.is("Min")) return Dim::min(a, b);
-  if (op.is("Max")) return a + b - Dim::min(a, b);
-  if (op.is("Less")) return isLess(a, b);
-  if (op.is("Greater")) return isLess(b, a);
-  if (op.is("LessOrEqual")) return Dim(1) - isLess(b, a);
-  if (op.is("GreaterOrEqual")) return Dim(1) - isLess(a, b);
-  if (op.is("Equal")) return a == b ? Dim(1) : isLess(a, b) == 1 || isLess(b, a) == 1 ? Dim(0) : Dim();
-  return {};
-}
-
-void broadcastElements(const Call& call, Facts& out) {
-  const Shape& shape = *out.type.shape;
-  if (shape.size() > 1 || (shape.size() == 1 && !shape[0].isKnown())) return;
-  for (size_t slot = 0; slot < call.inputs.size(); ++slot) {
-    if (!elementsOf(call, slot)) return;
-  }
-  Elements result(shape.empty() ? 1 : shape[0].value());
-  for (size_t i = 0; i < result.size(); ++i) {
-    const auto at = [&](size_t slot) { return (*elementsOf(call, slot))[i % elementsOf(call, slot)->size()]; };
-    if (call.op.is("Where")) {
-      result[i] = at(0).isKnown() ? at(at(0) == 0 ? 2 : 1) : at(1) == at(2) ? at(1) : Dim();
-      continue;
-    }
-    result[i] = at(0);
-    for (size_t slot = 1; slot < call.inputs.size(); ++slot) result[i] = combine(call.op, result[i], at(slot));
-    if (out.type.element == DataType::Int32 && result[i].isKnown() && !std::in_range<int32_t>(result[i].value()))
-      return;
-  }
-  setElements(out, std::move(result));
-}
-
 void inferBroadcast(const Call& call, Facts& out) {
   if (call.op.isOneOf({"Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual"})) {
     out.type.element = DataType::Bool;
@@ -115,19 +61,12 @@ void inferBroadcast(const Call& call, Facts& out) {
     shape = broadcast(std::move(shape), *input.facts->type.shape);
   }
   out.type.shape = std::move(shape);
-  if (tracksElements(out.type.element)) broadcastElements(call, out);
 }
 
 void inferCast(const Call& call, Facts& out) {
   const DataType to =
       call.op.is("CastLike") ? call.type(1).element : static_cast<DataType>(call.integer("to").value_or(0));
   out.type = {to, call.type(0).shape};
-  const Elements* elements = elementsOf(call, 0);
-  if (!elements) return;
-  setElements(out, mapped(*elements, [&](Dim value) -> Dim {
-                if (to == DataType::Bool) return Dim(1) - combine(Op("Equal"), value, 0);
-                return to == DataType::Int32 && value.isKnown() ? Dim(static_cast<int32_t>(value.value())) : value;
-              }));
 }
 
 void inferShape(const Call& call, Facts& out) {
@@ -136,14 +75,7 @@ void inferShape(const Call& call, Facts& out) {
   const auto start = call.integer("start");
   const auto end = call.integer("end");
   if (!shape || !start || !end) return;
-  const auto [first, count] = sliceBounds(std::ssize(*shape), *start, *end, 1);
-  out.type.shape = Shape{count};
-  setElements(out, {shape->begin() + first, shape->begin() + first + count});
-}
-
-void inferSize(const Call& call, Facts& out) {
-  out.type = {DataType::Int64, Shape()};
-  if (const auto& shape = call.type(0).shape) setElements(out, {productOf(shape->begin(), shape->end())});
+  out.type.shape = Shape{sliceBounds(std::ssize(*shape), *start, *end, 1).second};
 }
 
 void inferGather(const Call& call, Facts& out) {
@@ -155,33 +87,6 @@ void inferGather(const Call& call, Facts& out) {
   shape.insert(shape.erase(shape.begin() + static_cast<ptrdiff_t>(checkedAxis(call, *axis, shape.size()))),
                indices->begin(), indices->end());
   out.type.shape = std::move(shape);
-  const Elements* source = elementsOf(call, 0);
-  if (!source || !elementsOf(call, 1)) return;
-  setElements(out, mapped(*elementsOf(call, 1), [&](Dim index) {
-                const int64_t size = std::ssize(*source);
-                const bool inside = index.isKnown() && index.value() >= -size && index.value() < size;
-                return inside ? (*source)[(index.value() + size) % size] : Dim();
-              }));
-}
-
-/// Going backwards, ONNX Runtime takes the largest integer for the front, and the specification for the back.
-bool isDisputedEnd(Dim end, Dim step) { return !step.isNonNegative() && (end == INT64_MAX || end == INT32_MAX); }
-
-Dim slicedSize(Dim size, Dim start, Dim end, Dim step) {
-  if (!step.isKnown() || step == 0 || isDisputedEnd(end, step)) return {};
-  if (size.isKnown() && start.isKnown() && end.isKnown()) {
-    return sliceBounds(size.value(), start.value(), end.value(), step.value()).second;
-  }
-  if (step != 1) return {};
-  const auto clamped = [&](Dim index) {
-    if (index.isKnown() && index.value() >= INT32_MAX) return size;
-    if (index.isKnown() && index.value() <= -INT32_MAX) return Dim(0);
-    if (index.isNonNegative()) return Dim::min(size, index);
-    return index.isKnown() ? size - Dim::min(size, index * -1) : Dim();
-  };
-  const Dim first = clamped(start);
-  const Dim last = clamped(end);
-  return first == 0 || last == size || (last - first).isNonNegative() ? last - first : Dim();
 }
 
 void inferSlice(const Call& call, Facts& out) {
@@ -202,16 +107,10 @@ void inferSlice(const Call& call, Facts& out) {
   const Elements steps = list("steps");
   for (size_t i = 0; i < axes->size(); ++i) {
     Dim& size = shape[checkedAxis(call, (*axes)[i], shape.size())];
+    if (std::ranges::count(*axes, (*axes)[i]) > 1) fail("Slice has axis {} twice", (*axes)[i]);
     size = slicedSize(size, starts[i], ends[i], steps[i]);
   }
   out.type.shape = shape;
-  const Elements* source = elementsOf(call, 0);
-  if (!source || axes->size() != 1 || !knownSizes({starts[0], ends[0], steps[0]}) || steps[0] == 0) return;
-  if (isDisputedEnd(ends[0], steps[0])) return;
-  const auto [first, count] = sliceBounds(std::ssize(*source), starts[0].value(), ends[0].value(), steps[0].value());
-  Elements result;
-  for (int64_t i = 0; i < count; ++i) result.push_back((*source)[first + i * steps[0].value()]);
-  setElements(out, std::move(result));
 }
 
 void inferConcat(const Call& call, Facts& out) {
@@ -242,12 +141,6 @@ void inferConcat(const Call& call, Facts& out) {
   if (!shape || !axis) return;
   (*shape)[*axis] = total;
   out.type.shape = shape;
-  if (shape->size() != 1 || !tracksElements(out.type.element) || !total.isKnown() ||
-      total.value() > mostTrackedElements)
-    return;
-  Elements result;
-  for (size_t slot = 0; slot < call.inputs.size(); ++slot) append(result, listAt(call, slot).value_or(Elements()));
-  setElements(out, std::move(result));
 }
 
 void inferSqueezeOrUnsqueeze(const Call& call, Facts& out) {
@@ -266,7 +159,6 @@ void inferSqueezeOrUnsqueeze(const Call& call, Facts& out) {
     }
   }
   out.type.shape = std::move(shape);
-  keepElements(call, out);
 }
 
 /// Whether a count in a Reshape's target may come out as 0, copy another size of the input, and still fit.
@@ -302,11 +194,12 @@ void inferReshape(const Call& call, Facts& out) {
     }
   }
   if (open) *open = total.exactlyDividedBy(others);
+  // The division has no remainder wherever the model runs.
+  if (open && open->isUnknown() && total.isSymbolic()) *open = total.floorDividedBy(others);
   if (!open && total.isKnown() && others.isKnown() && total != others) {
     fail("Reshape cannot make {} elements from {}", others.value(), total.value());
   }
   out.type.shape = std::move(shape);
-  keepElements(call, out);
 }
 
 void inferFlatten(const Call& call, Facts& out) {
@@ -325,16 +218,9 @@ std::optional<Shape> sizesAt(const Call& call, size_t slot) {
   return mapped(*list, [](Dim size) { return size.isNonNegative() ? size : Dim(); });
 }
 
-void repeatElement(Dim value, Facts& out) {
-  const auto sizes = out.type.shape ? knownSizes(*out.type.shape) : std::nullopt;
-  const int64_t count = sizes ? elementCount(*sizes).value_or(INT64_MAX) : INT64_MAX;
-  if (count <= mostTrackedElements) setElements(out, Elements(count, value));
-}
-
 void inferExpand(const Call& call, Facts& out) {
   const auto target = sizesAt(call, 1);
   if (target && call.type(0).shape) out.type.shape = broadcast(*call.type(0).shape, *target);
-  if (const Elements* source = elementsOf(call, 0); source && source->size() == 1) repeatElement(source->front(), out);
 }
 
 void inferTile(const Call& call, Facts& out) {
@@ -351,7 +237,6 @@ void inferConstantOfShape(const Call& call, Facts& out) {
   const Attribute* value = call.attribute("value");
   const TensorPtr* fill = value ? value->get<TensorPtr>() : nullptr;
   out.type = {fill ? (*fill)->element() : value ? DataType::Unknown : DataType::Float, sizesAt(call, 0)};
-  if (fill && (*fill)->count() == 1 && tracksElements(out.type.element)) repeatElement((*fill)->integers()[0], out);
 }
 
 void inferTranspose(const Call& call, Facts& out) {
@@ -397,9 +282,6 @@ void inferReduction(const Call& call, Facts& out) {
       shape.emplace_back(1);
     }
   }
-  if (const Elements* elements = elementsOf(call, 0); elements && call.op.is("ReduceProd") && (all || !axes->empty())) {
-    setElements(out, {productOf(elements->begin(), elements->end())});
-  }
 }
 
 void inferPad(const Call& call, Facts& out) {
@@ -419,17 +301,21 @@ void inferPad(const Call& call, Facts& out) {
   out.type.shape = std::move(shape);
 }
 
-/// False where ONNX's inference knows as much.
+/// False for floats, and for numbers that a runtime would round when it divides them.
 bool inferRange(const Call& call, Facts& out) {
-  if (!elementsOf(call, 0) || !elementsOf(call, 1) || !elementsOf(call, 2)) return false;
-  if (*elementsOf(call, 2) != Elements{1} || elementsOf(call, 0)->size() != 1 || elementsOf(call, 1)->size() != 1)
-    return false;
-  const Dim count = elementsOf(call, 1)->front() - elementsOf(call, 0)->front();
-  out.type.shape = Shape{count.isNonNegative() ? count : Dim()};
-  return count.isNonNegative();
+  constexpr int64_t largest = int64_t{1} << 30U;
+  std::array<Dim, 3> operands;
+  for (size_t slot = 0; slot < operands.size(); ++slot) {
+    const Elements* elements = elementsOf(call, slot);
+    if (!elements || elements->size() != 1) return false;
+    const Dim operand = operands[slot] = elements->front();
+    if (operand.isKnown() && (operand.value() >= largest || operand.value() <= -largest)) return false;
+  }
+  out.type.shape = Shape{stepsWithin(operands[1] - operands[0], operands[2])};
+  return true;
 }
 
-/// The weight alone tells the rank and the channels, and a window that pads enough keeps a symbolic size.
+/// The weight alone tells the rank and the channels.
 void inferConv(const Call& call, std::vector<Facts>& outputs) {
   if (!call.hasReference()) inferWithOnnx(call, outputs);
   Type& out = outputs[0].type;
@@ -439,38 +325,18 @@ void inferConv(const Call& call, std::vector<Facts>& outputs) {
   if (out.rank() != std::ssize(*weight)) out.shape = Shape(weight->size());
   Shape& shape = *out.shape;
   shape[1] = call.op.is("Conv") ? weight->front() : (*weight)[1] * call.dims("group").value_or(Elements(1)).front();
-  const std::optional<Shape>& source = call.type(0).shape;
-  const auto pads = call.integers("pads");
-  const auto dilations = call.integers("dilations");
-  const size_t rank = shape.size() - 2;
-  if (!call.op.is("Conv") || !source || source->size() != shape.size() || call.integers("strides") != Sizes(rank, 1))
-    return;
-  if (!pads || pads->size() != 2 * rank || !dilations || dilations->size() != rank) return;
-  for (size_t i = 0; i < rank; ++i) {
-    if (Dim((*pads)[i]) + (*pads)[i + rank] == ((*weight)[i + 2] - 1) * (*dilations)[i])
-      shape[i + 2] = (*source)[i + 2];
-  }
 }
 
 }  // namespace
 
-std::pair<int64_t, int64_t> sliceBounds(int64_t size, int64_t start, int64_t end, int64_t step) {
-  if (size == 0) return {0, 0};
-  const int64_t highest = step > 0 ? size : size - 1;
-  start = std::clamp<int64_t>(start < 0 ? start + size : start, 0, highest);
-  end = std::clamp<int64_t>(end < 0 ? end + size : end, step > 0 ? 0 : -1, highest);
-  const int64_t span = step > 0 ? end - start : start - end;
-  return {start, span <= 0 ? 0 : 1 + std::abs((span - 1) / step)};
-}
-
 bool inferSymbolically(const Call& call, std::vector<Facts>& outputs) {
   using Rule = void (*)(const Call&, Facts&);
   static const std::unordered_map<Op, Rule> rules{
-      {Op("Identity"), [](const Call& c, Facts& out) { out = *c.input(0).facts; }},
+      {Op("Identity"), [](const Call& c, Facts& out) { out.type = c.type(0); }},
       {Op("Cast"), inferCast},
       {Op("CastLike"), inferCast},
       {Op("Shape"), inferShape},
-      {Op("Size"), inferSize},
+      {Op("Size"), [](const Call&, Facts& out) { out.type = {DataType::Int64, Shape()}; }},
       {Op("Gather"), inferGather},
       {Op("Slice"), inferSlice},
       {Op("Concat"), inferConcat},
@@ -491,9 +357,6 @@ bool inferSymbolically(const Call& call, std::vector<Facts>& outputs) {
     found->second(call, out);
   } else if (keepsTypeAndShape(call.op)) {
     out.type = call.type(0);
-    if (elementsOf(call, 0) && call.op.isOneOf({"Neg", "Not"})) {
-      setElements(out, mapped(*elementsOf(call, 0), [&](Dim value) { return Dim(call.op.is("Not") ? 1 : 0) - value; }));
-    }
   } else if (isBroadcasting(call.op)) {
     inferBroadcast(call, out);
   } else if (isReduction(call.op)) {

@@ -8,25 +8,13 @@
 #include "core/graph/queries.h"
 #include "core/ops/infer.h"
 #include "core/ops/runtime_schemas.h"
+#include "core/ops/type_conflicts.h"
 
 namespace graft {
 namespace {
 
-void checkElementTypes(const Call& call) {
-  const Schema& schema = *call.form->own;
-  std::map<std::string_view, DataType> bound;
-  for (size_t slot = 0; slot < call.inputs.size() && !schema.inputs.empty(); ++slot) {
-    const Parameter& parameter = schema.inputs[std::min(slot, schema.inputs.size() - 1)];
-    const DataType type = call.type(slot).element;
-    if (type == DataType::Unknown) continue;
-    if (!contains(parameter.types, type)) fail("{}'s {} cannot be {}", call.op.name(), parameter.name, nameOf(type));
-    const DataType first = bound.try_emplace(parameter.typeVariable, type).first->second;
-    if (first != type && parameter.homogeneous && !parameter.typeVariable.starts_with("tensor("))
-      fail("{} mixes {} and {}", call.op.name(), nameOf(first), nameOf(type));
-  }
-}
-
 void checkCall(const Model& model, NodeId id, const Call& call) {
+  checkElementTypes(model, id, call);
   Inferred inferred = infer(call);
   if (!inferred.error.empty()) fail("{}", inferred.error);
   const Schema& schema = *call.form->own;
@@ -36,7 +24,6 @@ void checkCall(const Model& model, NodeId id, const Call& call) {
     if (!findNamed(schema.attributes, attribute.name) && !attribute.name.starts_with("__"))
       fail("{} has no attribute {} at opset {}", call.op.name(), attribute.name, call.opset);
   }
-  checkElementTypes(call);
   // Graft's own inference passes over what it has no use for. A branch may be meant for other shapes than these.
   const auto isBody = [](const AttributeSpec& spec) { return spec.type == AttributeType::Graph; };
   if (!call.hasReference() && !model[model[id].graph].owner && std::ranges::none_of(schema.attributes, isBody))
@@ -44,8 +31,6 @@ void checkCall(const Model& model, NodeId id, const Call& call) {
 }
 
 bool contradicts(const Type& declared, const Type& found) {
-  if (declared.element != found.element && declared.element != DataType::Unknown && found.element != DataType::Unknown)
-    return true;
   // Some exporters write an empty shape for one that they do not know.
   if (!declared.shape || !found.shape || declared.shape->empty()) return false;
   return !std::ranges::equal(*declared.shape, *found.shape,
@@ -55,6 +40,7 @@ bool contradicts(const Type& declared, const Type& found) {
 void checkValue(const Value& value) {
   if (value.constant && value.constant->element() != DataType::String && bitsOf(value.constant->element()) == 0)
     fail("its element type is number {}, which Graft does not know", static_cast<int>(value.constant->element()));
+  checkDeclaredType(value);
   if (value.declared && value.graph == Model::mainGraph && contradicts(*value.declared, value.facts.type))
     fail("it is declared as {}, but is {}", typeText(*value.declared), typeText(value.facts.type));
 }

@@ -21,6 +21,18 @@ Json toJson(const std::vector<ModelSummary::Port>& ports) {
   });
 }
 
+Json toJson(const ShownValue& value) {
+  const auto sizeJson = [](Dim size) {
+    const std::string text = size.shownText();
+    return size.isKnown() ? Json(size.value()) : text == "?" ? Json() : Json(text);
+  };
+  Json json{{"name", value.name},
+            {"type", value.type.element == DataType::Unknown ? Json() : Json(nameOf(value.type.element))},
+            {"shape", value.type.shape ? Json(mapped(*value.type.shape, sizeJson)) : Json()}};
+  if (value.declared) json["declared_shape"] = mapped(*value.declared, sizeJson);
+  return json;
+}
+
 Json toJson(const ModelDiff::NodeRef& node) {
   Json json{{"node", node.name}, {"op", node.op.name()}};
   if (!node.scope.empty()) json["scope"] = node.scope;
@@ -105,6 +117,7 @@ Json of(const ModelSummary& summary) {
   for (const OpsetImport& import : summary.opsets)
     json["opsets"][import.domain.empty() ? "ai.onnx" : import.domain] = import.version;
   for (const auto& [name, count] : summary.operators) json["operators"][name] = count;
+  if (summary.values) json["values"] = mapped(*summary.values, [](const ShownValue& value) { return toJson(value); });
   return json;
 }
 

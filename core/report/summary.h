@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/graph/model.h"
+#include "core/graph/shown_value.h"
 
 namespace graft {
 
@@ -22,6 +23,8 @@ struct ModelSummary {
   std::vector<std::pair<std::string, size_t>> operators;
   /// What is wrong with it, or beyond Graft, although it opens.
   std::vector<std::string> problems;
+  /// Those of the main graph, where they were asked for.
+  std::optional<std::vector<ShownValue>> values;
 };
 
 ModelSummary summarise(const Model& model);

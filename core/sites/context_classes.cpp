@@ -148,7 +148,8 @@ class OwnClasses {
   int64_t numberOf(const std::string& text) { return text.empty() ? nothing : texts_(text); }
 
   static void addSizes(const Facts& facts, Code& code, const std::function<void(int64_t)>& addFresh) {
-    for (const Shape* sizes : {facts.type.shape ? &*facts.type.shape : nullptr, facts.elements.get()}) {
+    for (const Shape* sizes :
+         {facts.type.shape ? &*facts.type.shape : nullptr, facts.elements.get(), facts.contents.get()}) {
       code.push_back(sizes ? std::ssize(*sizes) : nothing);
       for (size_t i = 0; sizes && i < sizes->size(); ++i) (*sizes)[i].encode(code, addFresh);
     }

@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/graph/size_kind.h"
 
 namespace graft {
 namespace {
@@ -17,6 +18,24 @@ const Shape& shapeOf(const Value& value) {
   if (!value.facts.type.shape)
     fail("the rank of `{}` is not known{}", value.name, value.isInput ? "; give its shape or its data" : "");
   return *value.facts.type.shape;
+}
+
+/// An inner size such as "(h-3)/32" would be 0 for the small numbers that are chosen for `names`, so they are scaled
+/// up.
+int64_t grownToFill(Dim size, const std::vector<std::string>& names, std::map<std::string, int64_t>& chosen) {
+  constexpr int64_t largestStep = 1 << 16;
+  constexpr int mostSteps = 4096;
+  const auto current = [&] {
+    return size.evaluate([&](const std::string& name) { return chosen.at(name); }).value_or(1);
+  };
+  const int64_t step = std::min(size.largestDivisor(), largestStep);
+  for (const std::string& name : names) chosen.at(name) *= step;
+  const bool mayGrow = !names.empty() && isLength(size) &&
+                       std::ranges::none_of(names, [&](const std::string& name) { return chosen.at(name) == 0; });
+  for (int i = 0; i < mostSteps && mayGrow && current() < 1; ++i) {
+    for (const std::string& name : names) chosen.at(name) += step;
+  }
+  return std::max<int64_t>(current(), 0);
 }
 
 }  // namespace
@@ -35,16 +54,20 @@ Sizes Sizer::sizesOf(const Value& value, const InputHints& hints) {
   const Shape& shape = shapeOf(value);
   Sizes sizes;
   for (size_t axis = 0; axis < shape.size(); ++axis) {
-    const auto size = shape[axis].evaluate([&](const std::string& name) {
+    std::vector<std::string> fresh;
+    shape[axis].evaluate([&](const std::string& name) {
       // A kernel reads past the end of a cache that lacks a row for some position.
       if (hints.isRotaryCache && axis == 0) {
         int64_t longest = lengths[style_.round];
         for (const auto& [other, known] : sizes_) longest = std::max(longest, known);
         sizes_.try_emplace(name, 2 * longest + 16);
       }
-      return sizeOf(name, value, shape.size(), axis);
+      const bool isNew = !sizes_.contains(name);
+      const int64_t chosen = sizeOf(name, value, shape.size(), axis);
+      if (isNew) fresh.push_back(name);
+      return chosen;
     });
-    sizes.push_back(std::max<int64_t>(size.value_or(1), 0));
+    sizes.push_back(grownToFill(shape[axis], fresh, sizes_));
   }
   return sizes;
 }

@@ -178,6 +178,61 @@ class InferencePropertyTest : public QObject {
         "y = Range(a, b, c)", 200);
     row("Range of sizes", "18", "float[`$0..5`] x", "int64 a = {`-2..3`}, int64 c = {`1|1|2|-1`}",
         "b = Size(x)  y = Range(`a, b|b, a`, c)");
+    const std::string line = "float[1, 2, `n1|n2|n3|n4|n5|n7|n8|n13|n16|n31`] x";
+    row("chains of windows", "`12|19|22`", line + ", float[2, 2, `1..3`] w", "float[3] k = {1, 1, `0.5|1.5|2|0.75`}",
+        "a = `Conv|ConvTranspose` <" + window + "> (x, w)  b = MaxPool <" + pool + window +
+            "> (a)  c = Resize(b, , k)  "
+            "d = AveragePool <" +
+            pool + window + "> (c)  y = Conv <" + dilated + "> (d, w)  z = `Neg(y)|Neg(y)|Add(y, b)`",
+        1200);
+    row("windows on an empty axis", "18", "float[`1|n0`, 2, n0] x, float[2, 2, `1..3`] w", "",
+        "y = `Conv|ConvTranspose` <strides = [`1..3`], pads = [`0..2`, `1..2`]> (x, w)", 200);
+    const std::string index = "`-9|-4|-2|-1|0|1|2|5|9223372036854775807|-9223372036854775807`";
+    const std::string step = "`1|1|2|3|-1|-2|-3`";
+    row("Slices of a symbolic size", "18", "float[`n0|n1|n2|n3|n4|n7|n12`] x, float[`n0|n1|n2|n5`] z",
+        "int64[1] a = {" + index + "}, int64[1] b = {" + index + "}, int64[1] c = {0}, int64[1] d = {" + step +
+            "}, int64[1] e = {" + step + "}, int64[1] k = {`1..3`}",
+        "n = Shape(z)  s = Shape(x)  m = `Neg(n)|Div(s, k)|Sub(s, k)|Sub(s, n)|Add(n, k)`  o = Neg(m)  "
+        "y = Slice(x, `a|a|n|m|o`, `b|b|n|m|o`, c, d)  t = Slice(y, `a|b|k`, `a|b|s`, c, e)",
+        2000);
+    row("computed pads", "18", "float[`$1..9`, `$1..9`] x",
+        "int64[1] k = {`2..5`}, int64[1] two = {2}, int64[2] rows = {-1, 2}, int64[1] flat = {-1}, int64[1] zero = "
+        "{0}, "
+        "int64[1] front = {-9223372036854775807}",
+        "w = Shape <start = 1> (x)  r = Mod(w, k)  l = Sub(k, r)  p = Mod(l, k)  "
+        "z = ConstantOfShape <value = int64[1] {0}> (two)  all = Concat <axis = 0> (`zero, p|p, r|k, l`, z)  "
+        "pairs = Reshape(all, rows)  back = Slice(pairs, flat, front, zero, flat)  t = Transpose(back)  "
+        "pads = Reshape(t, flat)  y = Pad(x, pads)  parts = Concat <axis = 0> (flat, `k|two`)  q = Reshape(y, parts)",
+        200);
+    row("small tables", "18", "float[`$1..5`, `$1..5`] x",
+        "int64[2, 2] t = {3, -2, 0, 7}, int64[1] a = {`-2..1`}, int64[2] twice = {1, 2}, int64[1] flat = {-1}",
+        "s = Shape(x)  u = `Add|Sub|Mul|Max|Min`(t, s)  v = `Transpose(u)|Tile(u, twice)|Gather <axis = 1> (u, a)|"
+        "Concat <axis = 1> (u, t)|Concat <axis = 0> (t, u)|Abs(u)|Neg(u)|Gather(u, a)`  y = Reshape(v, flat)  "
+        "b, c = Split <num_outputs = 2> (y)  d = Reduce`Sum|Max|Min|Prod` <keepdims = `0..1`> (y)",
+        300);
+    const std::string factor = "`0.1|0.3|0.5|0.7|1.5|2|-2.5|3`";
+    row("sizes as floats", "18", "float[`$1..30`, `3|10|16|25`] x", "float k = {" + factor + "}",
+        "s = Shape(x)  f = Cast <to = `1|1|11`> (s)  c = CastLike(k, f)  m = `Mul|Div|Add|Sub|Min|Max|Pow`(f, c)  "
+        "r = `Floor|Ceil|Round|Identity|Neg|Abs|Sqrt`(m)  y = Cast <to = `7|6|9`> (r)  l = `Less|Equal`(r, f)",
+        600);
+    row("computed scales", "18", "float[`3|10|30`, `$1..20`] x", "float[1] k = {" + scale + "}, float[1] one = {1}",
+        "q = `Mul|Div`(one, k)  s = Concat <axis = 0> (`q, k|one, q|k, k`)  y = Resize(x, , s)", 200);
+    row("computed sizes", "18", "float[`$1..6`, `$1..9`] x", "int64[1] k = {`1..3`}",
+        "s = Shape(x)  t = `Mul|Add|Div`(s, k)  n = Shape <start = 1> (x)  h = Div(n, k)  r = Sub(n, h)  "
+        "p = Concat <axis = 0> (h, r)  "
+        "y` = Resize(x, , , t)| = Resize <axes = [1]> (x, , , h)|, i = TopK(x, h)|, z = Split <axis = 1> (x, p)`",
+        300);
+    row("even Split", "13", "float[`$0..9`] x", "", "y, b`|, c` = Split(x)");
+    row("rounding of sizes", "18", "float[`$0..9`] x", "int64 k = {`-3|-2|2|3|4`}, int64 j = {`-4..4`}",
+        "n = Size(x)  a = `Add|Sub|Mul`(`n, j|j, n`)  y = `Div|Mod|Mod <fmod = 1>`(a, k)  b = `Abs|Neg|Identity`(y)  "
+        "c = Clip(a, j`|, k`)  p = Less(b, k)  q = Equal(y, j)  r = `And|Or|Xor`(p, q)  z = Range(`j, b|a, j|y, n`, k)",
+        1000);
+    row("stacks", "18", "float[`$1..3`, 2] x", "int64 k = {`0..3`}, bool go = {`1|1|0`}",
+        "n = Size(x)  y = Loop(`k|n`, `go|`) <body = b (int64 i, bool c) => (bool d, float[?, ?] s) "
+        "{ d = `Identity(c)|Identity(go)|Not(c)|Less(i, k)`  s = Neg(x) }>");
+    row("If", "18", "float[`$1..3`, 2] x", "int64 k = {`0..5`}",
+        "n = Size(x)  c = Less(n, k)  y = If(c) <then_branch = a () => (float[] t) { t = Transpose(x) }, "
+        "else_branch = b () => (float[] e) { e = Concat <axis = 0> (x, x) }>");
     row("STFT", "17", "float[`$1..2`, `$16..33`, 1] x, float[8] w", "int64 step = {`1..5`}, int64 n = {8}",
         "y = STFT `|<onesided = 0>|<onesided = 1>` (x, step`, w|, , n|, w, n`)");
     row("DFT", "`17|20`", "float[1, `$2..6`, `$2..6`, `1..2`] x", "int64 n = {`2..7`}",
@@ -208,7 +263,8 @@ class InferencePropertyTest : public QObject {
         "t = Neg(`u|v|s`)  k = Size(v) }>",
         200);
     row("Scan", "18", "float[2] u, float[`$1..3`, 2, `$1..3`] x", "",
-        "y, z = Scan(u, x) <num_scan_inputs = 1, scan_input_axes = [`0|2|-1`], body = b (float[] s, float[] item) => "
+        "y, z = Scan(u, x) <num_scan_inputs = 1, scan_input_axes = [`0|2|-1`], scan_output_axes = [`0|1|-1`], body = b "
+        "(float[] s, float[] item) => "
         "(float[2] t, float[?, ?] k) { t = Neg(s)  k = Neg(item) }>",
         30);
 

@@ -1,5 +1,8 @@
 
+#include "core/base/text.h"
+#include "core/graph/shown_value.h"
 #include "core/io/model_file.h"
+#include "core/ops/problems.h"
 #include "tests/support/fixtures.h"
 
 namespace graft::test {
@@ -41,6 +44,87 @@ class ShapesTest : public QObject {
       })");
     QCOMPARE(shapeOf(model, "y"), "b×n+p×4×16");
     QCOMPARE(shapeOf(model, "filled"), "2*n+2*p");
+  }
+
+  void sizesFollowFromTheInputs_data() {
+    QTest::addColumn<std::string>("body");
+    QTest::addColumn<std::string>("shape");
+    const auto row = [](const char* name, const std::string& body, const std::string& shape) {
+      QTest::newRow(name) << body << shape;
+    };
+    const std::string halved = "Conv <strides = [2], pads = [1, 1]> ";
+    row("strides", "a = " + halved + "(x, w)  y = " + halved + "(a, w)", "1×2×(h+3)/4");
+    row("no padding", "y = Conv <strides = [2]> (x, w)", "1×2×(h-1)/2");
+    row("SAME", R"(y = Conv <strides = [3], auto_pad = "SAME_UPPER"> (x, w))", "1×2×(h+2)/3");
+    row("pool", "y = MaxPool <kernel_shape = [2], strides = [2]> (x)", "1×2×h/2");
+    row("ceil_mode", "y = MaxPool <kernel_shape = [2], strides = [2], ceil_mode = 1> (x)", "1×2×(h+1)/2");
+    row("ConvTranspose", "y = ConvTranspose <strides = [2]> (x, w)", "1×2×2*h+1");
+    row("pyramid", "a = " + halved + "(x, w)  b = Resize(a, , twice)  y = Add(b, x)", "1×2×2*((h+1)/2)");
+    row("steps", "y = Slice(x, zero, last, two, two)", "1×2×(h+1)/2");
+    row("backwards", "y = Slice(x, back, first, two, back)", "1×2×h");
+    row("CastLike", "n = Size(x)  a = CastLike(nought, n)  b = CastLike(unit, n)  y = Range(a, n, b)", "2*h");
+    row("floats", "s = Shape(w)  f = Cast <to = 1> (s)  m = Mul(f, twice)  t = Cast <to = 7> (m)  y = Resize(x, , , t)",
+        "2×2×6");
+    row("pads", "t = Transpose(pairs)  p = Reshape(t, back)  y = Pad(x, p)", "1×2×h+7");
+    row("a shortened size as a target", "a = Conv(x, w)  s = Shape(a)  y = ConstantOfShape(s)", "1×2×h-2");
+  }
+  void sizesFollowFromTheInputs() {
+    QFETCH(const std::string, body);
+    QFETCH(const std::string, shape);
+    const Model model = modelOf(R"(g (float[1, 2, h] x, float[2, 2, 3] w) => (float[] y)
+      <float[3] twice = {1, 1, 2}, int64[1] zero = {0}, int64[1] two = {2}, int64[1] back = {-1}, float nought = {0},
+       float unit = {1}, int64[1] last = {9223372036854775807}, int64[1] first = {-9223372036854775807},
+       int64[3, 2] pairs = {0, 0, 0, 0, 3, 4}> {)" +
+                                body + "}");
+    QCOMPARE(shapeOf(model, "y"), shape);
+  }
+
+  void aDeclaredSizeIsShownButNotBelieved() {
+    const Model model = modelOf(R"(g (float[2, ?] x) => (float[] y)
+      <float[2, 5] a, int64[2, 7] found, int64[3, 7] stale, float[2, 9] same> {
+        a = local.Unknown(x)  found = NonZero(x)  stale = NonZero(x)  same = Neg(x)  y = Neg(a) })");
+    const auto shown = [&](std::string_view name) { return ShownValue(valueNamed(model, name)).shapeText(); };
+    QCOMPARE(shown("a"), "~2×~5");
+    QCOMPARE(shown("found"), "2×~7");
+    QCOMPARE(shown("stale"), "2×?");
+    QCOMPARE(shown("same"), "2×x[1]");
+    QCOMPARE(shapeOf(model, "a"), "?×?");
+    QCOMPARE(shown("y"), "?×?");
+  }
+
+  void typeConflictsAreProblems_data() {
+    QTest::addColumn<std::string>("body");
+    QTest::addColumn<std::string>("problem");
+    const auto row = [](const std::string& body, const std::string& problem) {
+      QTest::newRow(problem.c_str()) << body << problem;
+    };
+    const auto choice = [](const std::string& type, const std::string& other) {
+      return fmt::format(
+          "y = If(c) <then_branch = a () => (float[2] t) {{ t = Neg(x) }}, "
+          "else_branch = b () => ({}[2] e) {{ e = Neg({}) }}>",
+          type, other);
+    };
+    row("y = Add(x, i)", "Add mixes float and int64");
+    row("y = Neg(i)", "it is declared as float 2, but is int64 2");
+    row(choice("int64", "i"), "If's branches give float and int64");
+    row(choice("int64", "x"), "it is declared as int64 2, but is float 2");
+    row("y = Loop(, c, x) <body = b (int64 n, bool d, int64[2] u) => (bool e, float[2] v) "
+        "{ e = Not(d)  v = Cast <to = 1> (u) }>",
+        "Loop's body takes u as int64, but gets float");
+    row("z = Loop(, c, x) <body = b (int64 n, bool d, float[2] u) => (bool e, int64[2] v) "
+        "{ e = Not(d)  v = Cast <to = 7> (u) }>  y = Neg(x)",
+        "from float into int64");
+    row("h = Cast <to = 10> (x)  y = com.microsoft.BiasGelu(x, h)", "mixes float and float16");
+  }
+  void typeConflictsAreProblems() {
+    QFETCH(const std::string, body);
+    QFETCH(const std::string, problem);
+    const std::string problems =
+        join(problemsOf(parseModel(R"(<ir_version: 8, opset_import: ["" : 18, "com.microsoft" : 1]> )"
+                                   "g (float[2] x, int64[2] i, bool c) => (float[2] y) {" +
+                                   body + "}")));
+    QVERIFY2(problems.find(problem) != std::string::npos, problems.c_str());
+    QVERIFY2(problems.find("ONNX Runtime will not load") != std::string::npos, problems.c_str());
   }
 
   void aNameForAnUnknownSizeProvesNothing() {

@@ -1,5 +1,6 @@
 #include "app/cli/opening.h"
 #include "app/cli/report_flag.h"
+#include "app/cli/suggestions.h"
 #include "app/cli/terminal.h"
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
@@ -38,6 +39,7 @@ void print(const Findings& findings, size_t mostShown) {
         advice.remedy.kind == Remedy::Kind::Opset ? fmt::format(" (--opset {})", advice.remedy.opset) : "";
     printLine(fmt::format("  → {}{}", plain(advice.text()), flag));
   }
+  printFixes(findings);
   printLine();
 }
 
@@ -46,7 +48,8 @@ void print(const Findings& findings, size_t mostShown) {
 Exit runMatch(const Options& options) {
   Project& project = openWithRules(options, Purpose::Looking);
   const auto report = reportOptionsOf(options, project.filesInUse());
-  const auto& all = *untilExit<std::vector<Findings>>(project.match());
+  auto& all = *untilExit<std::vector<Findings>>(project.match());
+  project.suggest(all, options.choice.rules);
   size_t matches = 0;
   size_t misses = 0;
   for (const Findings& findings : all) {
@@ -58,6 +61,7 @@ Exit runMatch(const Options& options) {
           findings.rule->name, searchStepLimit, ruleStepLimit(project.model())));
     if (!options.json && !(findings.matches.empty() && findings.nearMisses.empty()))
       print(findings, options.all ? SIZE_MAX : fewSites);
+    if (!options.json) printClosestAttempt(findings);
   }
   if (report) project.writeMatchReport(all, *report);
   printLine(options.json ? findingsJson(all, faultsOf(project.model()))

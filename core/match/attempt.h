@@ -10,6 +10,8 @@ namespace graft {
 
 enum class DifferenceKind : uint8_t {
   Op,
+  Operand,
+  Order,
   ExtraNode,
   MissingNode,
   Constant,
@@ -28,6 +30,13 @@ enum class DifferenceKind : uint8_t {
 /// As the JSON output has it: "extra_node".
 std::string_view nameOf(DifferenceKind kind);
 
+/// Two inputs of a call that change places. By default none do.
+struct Swap {
+  size_t first = 0, second = 0;
+
+  size_t operator()(size_t position) const { return position == first ? second : position == second ? first : position; }
+};
+
 struct Fault {
   DifferenceKind kind;
   /// The node to blame.
@@ -45,6 +54,10 @@ struct Fault {
   /// Words that were made where the fault was found, if any.
   std::string expectedText, foundText, message;
   int neededOpset = 0;
+  /// For Operand: the slot of the name that stands for what the model reads, if the rule has one.
+  int meantSlot = -1;
+  /// For Order.
+  Swap swap;
 };
 
 struct MatchedNode {

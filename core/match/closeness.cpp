@@ -33,6 +33,8 @@ int penaltyOf(const Model& model, const Fault& fault) {
     case DifferenceKind::ExtraNode: return isSlight(model, model[fault.node]) ? 2 : 5;
     case DifferenceKind::NotConstant:
       return fault.found.is<ValueId>() && isActivation(model, *fault.found.get<ValueId>(), model[fault.node]) ? 5 : 2;
+    case DifferenceKind::Operand: return fault.meantSlot >= 0 ? 2 : 3;
+    case DifferenceKind::Order:
     case DifferenceKind::Constant:
     case DifferenceKind::Binding:
     case DifferenceKind::Arity: return 2;
@@ -52,7 +54,11 @@ Closeness closenessOf(const Model& model, const Rule& rule, std::span<const Matc
   const auto count = [&](DifferenceKind kind) { return std::ranges::count(faults, kind, &Fault::kind); };
   const auto exact = static_cast<int>(std::ranges::count(nodes, MatchedNode::Role::Exact, &MatchedNode::role));
   Closeness result{static_cast<int>(faults.size()), nodePoints * exact + agreements, 0, static_cast<int>(nodes.size())};
-  for (const Fault& fault : faults) result.penalty += penaltyOf(model, fault);
+  for (const Fault& fault : faults) {
+    result.penalty += penaltyOf(model, fault);
+    // With the right name in its place, that would be a name used again.
+    if (fault.meantSlot >= 0) ++result.support;
+  }
   const bool operatorsDiffer = count(DifferenceKind::Op) + count(DifferenceKind::MissingNode) > 0;
   // Two nodes turn up side by side all the time, so one real difference is all that they can afford.
   const auto beyondOpset = result.differences - count(DifferenceKind::Opset);

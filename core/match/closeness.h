@@ -30,6 +30,10 @@ int differenceBudget(const Rule& rule);
 /// How many of those may be a missing node or another operator.
 int operatorBudget(const Rule& rule);
 
+/// Whether the search also supposes that text of this file has a wrong operand, or operands in the wrong order. Built-in
+/// text has neither, so such a reading of it would be chance.
+inline bool mayHaveSlips(Span text) { return !text.source->builtIn; }
+
 Closeness closenessOf(const Model& model, const Rule& rule, std::span<const MatchedNode> nodes,
                       std::span<const Fault> faults, int agreements);
 

@@ -2,7 +2,8 @@
 // what the debugger shows and what a near miss blames cannot drift from what `apply` does.
 //
 // It works from a root towards producers, since a value has one producer and any number of users. search.cpp has the
-// machine, search_node.cpp and search_value.cpp the patterns, and assess.cpp what is asked once a pattern is laid.
+// machine, search_node.cpp and search_value.cpp the patterns, search_slip.cpp the slips that a rule may have, and
+// assess.cpp what is asked once a pattern is laid.
 #pragma once
 
 #include "core/match/attempt.h"

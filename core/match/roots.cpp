@@ -65,7 +65,11 @@ std::vector<Landmark> rarestFirst(const Model& model, const Rule& rule) {
 
 /// How far above the root of a near miss a landmark may stand.
 int reachOf(const Rule& rule, const Landmark& landmark) {
-  return landmark.depth + (landmark.depth > 0 ? differenceBudget(rule) : 0);
+  if (landmark.depth == 0) return 0;
+  // The short way to it may be a wrong operand.
+  const auto isReadTwice = [](const Slot& slot) { return slot.reads > 1 && !slot.definitions.empty(); };
+  const bool mayBeFurther = mayHaveSlips(rule.span) && std::ranges::any_of(rule.slots, isReadTwice);
+  return (mayBeFurther ? rule.depth - 1 : landmark.depth) + differenceBudget(rule);
 }
 
 bool anyOperator(Op /*op*/) { return true; }

@@ -226,6 +226,7 @@ Datum Search::candidatesFor(const Equation& wanted) {
       level = std::move(below);
     }
   }
+  if (mayHaveSlips(rule_.span)) addCandidatesForSlips(wanted, reached);
   stepsLeft_ -= std::ssize(reached);
   sortUnique(reached);
   model_.sortNodes(reached);
@@ -377,6 +378,7 @@ bool Search::finish() {
   if (nodes_.empty()) return deadEnd(rule_.root().span, root_, "this way through the pattern has no node");
   if (options_.through && !findMatched(options_.through))
     return deadEnd(rule_.root().span, options_.through, "this is another site: it lacks the chosen node");
+  if (!resolveMisreadings()) return false;
   const bool nearest = wanted_ == Wanted::Nearest;
   const auto counts = [&](const Closeness& closeness) {
     return (closeness.plausible || options_.anyDistance) && (found_.empty() || closeness.closerThan(best_));
@@ -407,6 +409,7 @@ bool Search::finish() {
   const Closeness closeness = closenessOf(model_, rule_, attempt.nodes, attempt.faults, agreements_);
   if (!counts(closeness)) return false;
   best_ = closeness;
+  describeSlips(attempt.faults);
   last_.route = decisions_;
   if (closeness.plausible) budget_ = std::min(budget_, closeness.fits() ? 0 : static_cast<int>(faults_.size()) + 1);
   found_.clear();

@@ -105,9 +105,9 @@ class Search {
   bool callDiffers(const Goal& goal, NodeId node);
   bool enter(const Goal& goal, NodeId node);
   bool outputs(const Goal& goal, NodeId node);
-  bool operands(const Pattern& pattern, NodeId node);
+  bool operands(const Pattern& pattern, NodeId node, Swap swap = {});
   bool unnamedOperands(const Pattern& pattern, NodeId node, const Call& view, size_t byPosition);
-  bool listedInputs(const Pattern& pattern, NodeId node);
+  bool listedInputs(const Pattern& pattern, NodeId node, Swap swap = {});
   bool unordered(const Goal& goal);
   bool otherOperator(const Goal& goal, NodeId node, bool swapped);
   void pushOperand(const Pattern& pattern, NodeId node, const Call& view, const Operand& operand);
@@ -115,6 +115,18 @@ class Search {
   NodeId producerOf(const Datum& subject) const;
   const MatchedNode* findMatched(NodeId node) const;
   bool mayStartAt(const Pattern& pattern, const Datum& subject) const;
+
+  // search_slip.cpp: a wrong operand in the rule, and operands in the wrong order.
+  /// A name against an input of a node.
+  bool read(const Goal& goal);
+  bool mayMisread(const Goal& goal) const;
+  bool maySwap(const Pattern& call, NodeId node, Swap swap) const;
+  bool otherOrder(const Goal& goal, NodeId node, Swap swap);
+  /// Where else a further root may stand, if a wrong operand is all that connects it or keeps it apart.
+  void addCandidatesForSlips(const Equation& wanted, std::vector<NodeId>& candidates);
+  /// Finds the names that the wrong operands should have been. False where the pattern is not whole without them.
+  bool resolveMisreadings();
+  void describeSlips(std::span<Fault> faults) const;
 
   bool mayDiffer() const { return std::ssize(faults_) < budget_; }
   bool mayChangeOperator() const;

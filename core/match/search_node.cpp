@@ -1,5 +1,6 @@
-// Matches operator calls against nodes, and tries the three ways in which a graph's structure can differ: another
-// operator, a node missing, a node in the way.
+// Matches operator calls against nodes, and tries the ways in which a graph's structure can differ: inputs in another
+// order, another operator, a node missing, a node in the way.
+#include <array>
 #include <numeric>
 
 #include "core/base/algorithm.h"
@@ -15,11 +16,14 @@ namespace {
 using Kind = Pattern::Kind;
 using Role = MatchedNode::Role;
 
+constexpr std::array<Swap, 3> swaps{{{0, 1}, {0, 2}, {1, 2}}};
+
 /// The ways of a call, in the order in which they are tried. The last two have one way for each input.
 enum Way : uint8_t {
   AsWritten,
   WithoutOptional,
-  OtherOperator,
+  Swapped,
+  OtherOperator = Swapped + swaps.size(),
   OtherOperatorSwapped,
   Missing,
   InTheWay = Missing + 4,
@@ -135,6 +139,10 @@ bool Search::callDiffers(const Goal& goal, NodeId node) {
   const bool isOther = isFree && !contains(pattern.ops, model_[node].op);
   const bool mayChange = mayChangeOperator();
   const auto isOpen = [&](int way) {
+    if (way < OtherOperator) {
+      const Swap swap = swaps[way - Swapped];
+      return isFree && !isOther && swap.second < inputs.size() && starsIn(inputs) == 0 && maySwap(pattern, node, swap);
+    }
     if (way == OtherOperator) return mayChange && isOther;
     if (way == OtherOperatorSwapped) {
       return mayChange && isOther && inputs.size() == 2 &&
@@ -157,9 +165,10 @@ bool Search::callDiffers(const Goal& goal, NodeId node) {
     while (way < End && !isOpen(way)) ++way;
     return way;
   };
-  const int way = openFrom(std::max<int>(goal.way, OtherOperator));
+  const int way = openFrom(std::max<int>(goal.way, Swapped));
   if (way == End) return false;
   if (const int next = openFrom(way + 1); next < End) orElse(goal, next);
+  if (way < OtherOperator) return otherOrder(goal, node, swaps[way - Swapped]);
   if (way < Missing) return otherOperator(goal, node, way == OtherOperatorSwapped);
 
   Fault fault = faultAt(way < InTheWay ? DifferenceKind::MissingNode : DifferenceKind::ExtraNode, goal);
@@ -280,7 +289,7 @@ void Search::pushOperand(const Pattern& pattern, NodeId node, const Call& view, 
          reading.source == Reading::Source::Default}});
 }
 
-bool Search::operands(const Pattern& pattern, NodeId node) {
+bool Search::operands(const Pattern& pattern, NodeId node, Swap swap) {
   const Node& found = model_[node];
   const std::span<const Pattern> positional = positionalOf(pattern);
   const bool hasKeywords = positional.size() < pattern.items.size();
@@ -319,8 +328,8 @@ bool Search::operands(const Pattern& pattern, NodeId node) {
                                                      : unproven("it comes from the function's caller");
     push({Goal::Kind::Value, keyword.items.data(), subject, {node, nullptr, &keyword.text, true}});
   }
-  if (listsInputs) return listedInputs(pattern, node);
-  for (size_t i = positional.size(); i-- > 0;) pushOperand(positional[i], node, view, view.form->operands[i]);
+  if (listsInputs) return listedInputs(pattern, node, swap);
+  for (size_t i = positional.size(); i-- > 0;) pushOperand(positional[i], node, view, view.form->operands[swap(i)]);
   return true;
 }
 
@@ -378,7 +387,7 @@ bool Search::unnamedOperands(const Pattern& pattern, NodeId node, const Call& vi
       {Goal::Kind::Value, &pattern, Keywords{std::make_shared<std::vector<Keywords::Entry>>(std::move(rest))}, {node}});
 }
 
-bool Search::listedInputs(const Pattern& pattern, NodeId node) {
+bool Search::listedInputs(const Pattern& pattern, NodeId node, Swap swap) {
   const Node& found = model_[node];
   std::span<const Pattern> wanted = positionalOf(pattern);
   const std::span<const ValueId> given = withoutOmitted(found.inputs);
@@ -406,10 +415,9 @@ bool Search::listedInputs(const Pattern& pattern, NodeId node) {
       !restTookInputs && !found.attribute("broadcast")) {
     push({.kind = Goal::Kind::Unordered, .pattern = &pattern, .place = {node}, .patterns = wanted});
   } else {
-    push({.kind = Goal::Kind::Sequence,
-          .subject = makeList(mapped(given, [](ValueId input) { return subjectOf(input); })),
-          .place = {node},
-          .patterns = wanted});
+    std::vector<Datum> inputs = mapped(given, [](ValueId input) { return subjectOf(input); });
+    if (swap.first != swap.second) std::swap(inputs[swap.first], inputs[swap.second]);
+    push({.kind = Goal::Kind::Sequence, .subject = makeList(std::move(inputs)), .place = {node}, .patterns = wanted});
   }
   return true;
 }

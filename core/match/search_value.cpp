@@ -20,7 +20,7 @@ bool Search::value(const Goal& goal) {
     push({Goal::Kind::Value, &pattern.items[index], goal.subject, goal.place});
   };
   switch (pattern.kind) {
-    case Kind::Name: return name(pattern.slot, goal);
+    case Kind::Name: return budget_ > 0 || goal.way > 0 ? read(goal) : name(pattern.slot, goal);
     case Kind::Call: return call(goal);
     case Kind::Typed: return typed(goal);
     case Kind::Number:

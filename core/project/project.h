@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/authoring/before_and_after.h"
+#include "core/authoring/suggestions.h"
 #include "core/debug/apply_run.h"
 #include "core/history/change_tracker.h"
 #include "core/history/journal.h"
@@ -77,6 +78,11 @@ class Project {
   std::vector<FindingsPtr> matchIncrementally(const std::stop_token& stop = {});
   /// Each rule's closest attempt, the closest first. Empty for a node that is gone.
   std::vector<Closest> explain(NodeId node, const std::stop_token& stop = {});
+  /// Adds fixes and closest attempts for the user's rules, and closest attempts for the built-in ones in `named`.
+  void suggest(std::vector<Findings>& all, const std::vector<std::string>& named, const std::stop_token& stop = {});
+  /// The same for any one rule.
+  Suggestions suggestionsFor(const LiveFindings& findings, const std::stop_token& stop = {});
+  std::optional<Fix> fixFor(const Rule& rule, const Site& site, const std::stop_token& stop = {});
   // These two make a site's rewrite, check it, and take it back.
   Preview preview(const Rule& rule, const Site& site, const std::stop_token& stop = {});
   BeforeAndAfter beforeAndAfter(const Rule& rule, const Site& site, const std::stop_token& stop = {});

@@ -3,6 +3,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/parallel.h"
 #include "core/report/json_parts.h"
+#include "core/report/json_suggestions.h"
 #include "core/report/json_tests.h"
 
 namespace graft {
@@ -84,6 +85,7 @@ Json toJson(const Findings& findings) {
   if (findings.gaveUp) json["gave_up"] = true;
   json["matches"] = mapped(findings.matches, siteJson);
   json["near_misses"] = mapped(findings.nearMisses, siteJson);
+  json::addSuggestions(json, findings, siteJson);
   return json;
 }
 

@@ -16,6 +16,8 @@ struct Names {
   const Definitions& definitions;
   bool visible = false;
   std::map<std::string, int, std::less<>> slots;
+  /// By parameter: where the rule has the name that it stands for.
+  std::map<std::string, Span, std::less<>> arguments;
 };
 
 /// The whole match, a starred pattern or a loop's body.
@@ -215,6 +217,8 @@ class MatchCompiler {
       }
     }
     result.slot = slotFor(text, names);
+    ++rule_.slots[result.slot].reads;
+    result.head = names.visible ? written.span : names.arguments[text];
     return result;
   }
 
@@ -298,6 +302,7 @@ class MatchCompiler {
         define({parameter}, std::exchange(argument, parameter), parameter.span);
       }
       inner.slots[named.parameters[i]] = argument.slot;
+      inner.arguments[named.parameters[i]] = argument.head;
       arguments.push_back(std::move(argument));
     }
     expanding_.push_back(&named);

@@ -283,7 +283,7 @@ Rules Library::choose(const RuleChoice& choice) {
   };
   if (choice.rules.empty() && choice.queries.empty()) add(resolve("default"));
   for (const std::string& item : choice.rules) add(resolve(item));
-  for (const std::string& query : choice.queries) add(compile({"<query>", query}, parseQuery).rules);
+  for (const std::string& query : choice.queries) add(compile({std::string(querySourceName), query}, parseQuery).rules);
   for (const std::string& item : choice.skip) {
     const Rules skipped = resolve(item);
     std::erase_if(chosen, [&](const Rule* rule) { return rule->name == item || contains(skipped, rule); });

@@ -10,6 +10,9 @@ constexpr int languageVersion = 1;
 /// Parses a rule file. After an error it goes on with the next statement, and leaves out the rule concerned.
 FileSyntax parseFile(const Source& source, Diagnostics& diagnostics);
 
+/// The name of the source of a one-line search.
+constexpr std::string_view querySourceName = "<query>";
+
 /// Parses a one-line search, a pattern or equations, as a file with one rule named `query`.
 FileSyntax parseQuery(const Source& source, Diagnostics& diagnostics);
 

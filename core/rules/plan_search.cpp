@@ -10,12 +10,29 @@ namespace {
 
 using Kind = Pattern::Kind;
 
+/// A call that two lines read is one node, and so one landmark.
+struct CallLandmark : Landmark {
+  const Pattern* call = nullptr;
+};
+
 /// What lies at and above a pattern, through the equations that it refers to.
 struct Summary {
   std::vector<Op> firstOps;
-  std::vector<Landmark> landmarks;
+  std::vector<CallLandmark> landmarks;
   std::map<int, Anchor> names;
   int depth = 0, size = 0;
+
+  void addLandmarks(const Summary& other, int distance) {
+    constexpr size_t mostLandmarks = 64;
+    for (CallLandmark landmark : other.landmarks) {
+      landmark.depth += distance;
+      if (const auto same = std::ranges::find(landmarks, landmark.call, &CallLandmark::call); same != landmarks.end()) {
+        same->depth = std::min(same->depth, landmark.depth);
+      } else if (landmarks.size() < mostLandmarks) {
+        landmarks.push_back(std::move(landmark));
+      }
+    }
+  }
 
   void addNames(const Summary& other, int distance, bool certain) {
     for (const auto& [slot, anchor] : other.names) {
@@ -26,9 +43,9 @@ struct Summary {
 };
 
 /// Keeps the landmarks that `others` has too, each as often as both have it.
-void keepCommon(std::vector<Landmark>& landmarks, std::vector<Landmark> others) {
-  std::vector<Landmark> common;
-  for (const Landmark& landmark : landmarks) {
+void keepCommon(std::vector<CallLandmark>& landmarks, std::vector<CallLandmark> others) {
+  std::vector<CallLandmark> common;
+  for (const CallLandmark& landmark : landmarks) {
     const auto twin = std::ranges::find(others, landmark.ops, &Landmark::ops);
     if (twin == others.end()) continue;
     // Alternatives may put the calls in any order, so the deepest one of this operator bounds it.
@@ -36,7 +53,7 @@ void keepCommon(std::vector<Landmark>& landmarks, std::vector<Landmark> others) 
     for (const auto* list : {&landmarks, &others}) {
       for (const Landmark& item : *list) depth = std::max(depth, item.ops == landmark.ops ? item.depth : 0);
     }
-    common.push_back({landmark.ops, depth});
+    common.push_back({{landmark.ops, depth}, landmark.call});
     others.erase(twin);
   }
   landmarks = std::move(common);
@@ -79,7 +96,8 @@ class SearchPlanner {
   bool startFrom(SearchStep root) {
     const auto place = std::ranges::find(rule_.steps, root);
     std::rotate(rule_.steps.begin(), place, place + 1);
-    rule_.landmarks = equation(root.index).landmarks;
+    const std::vector<CallLandmark>& landmarks = equation(root.index).landmarks;
+    rule_.landmarks.assign(landmarks.begin(), landmarks.end());
     rule_.depth = rule_.size = 0;
     gap_.reset();
     std::set<int> bound;
@@ -110,11 +128,7 @@ class SearchPlanner {
       result.addNames(part, distance, certain);
       result.depth = std::max(result.depth, part.depth + distance);
       for (const Op op : distance == 0 ? part.firstOps : std::vector<Op>()) addOnce(result.firstOps, op);
-      constexpr size_t mostLandmarks = 64;
-      for (const Landmark& landmark : certain ? part.landmarks : std::vector<Landmark>()) {
-        if (result.landmarks.size() < mostLandmarks)
-          result.landmarks.push_back({landmark.ops, landmark.depth + distance});
-      }
+      if (certain) result.addLandmarks(part, distance);
       constexpr int largestCounted = 1 << 20;
       result.size = std::min(pattern.kind == Kind::Either ? std::max(result.size, part.size) : result.size + part.size,
                              largestCounted);
@@ -125,7 +139,7 @@ class SearchPlanner {
     } else if (pattern.kind == Kind::Call) {
       result = {.firstOps = pattern.ops, .depth = 1, .size = 1};
       for (const Op op : pattern.ops) addOnce(rule_.ops, op);
-      if (!pattern.optionalNode) result.landmarks.push_back({pattern.ops, 0});
+      if (!pattern.optionalNode) result.landmarks.push_back({{pattern.ops, 0}, &pattern});
       for (const Pattern& item : pattern.items) {
         const Summary part = of(item);
         const bool standsIn = pattern.optionalNode && &item == pattern.items.data();

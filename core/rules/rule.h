@@ -54,6 +54,8 @@ struct Slot {
   std::string name;
   /// The equations that have it as a target.
   std::vector<int> definitions;
+  /// How many places of the pattern read it.
+  int reads = 0;
 };
 
 struct Rule {

@@ -94,7 +94,8 @@ struct Pattern {
   DataType type = DataType::Unknown;
 
   std::vector<Op> ops;
-  /// The operator's name, or the set before the arguments.
+  /// The operator's name, or the set before the arguments. For a compiled Name that is read: where the rule itself has
+  /// it, which for a sub-pattern's parameter is the argument.
   Span head;
   /// Before compiling, a set in brackets stands here.
   std::vector<Pattern> callee;

@@ -23,6 +23,8 @@ struct Advice {
   std::string text() const;
 };
 
+struct Suggestions;
+
 struct Findings {
   const Rule* rule = nullptr;
   std::vector<Site> matches, nearMisses;
@@ -30,6 +32,8 @@ struct Findings {
   std::vector<Cause> causes;
   std::vector<Advice> advice;
   bool gaveUp = false;
+  /// Null unless Project::suggest() has added them.
+  std::shared_ptr<const Suggestions> suggestions;
 };
 
 /// One entry for each rule, the same on any number of cores. `helpers` are tried on what computes an input that

@@ -173,7 +173,7 @@ RemedyFinder::Prerequisites RemedyFinder::prerequisitesFor(const Site& site, std
     // Another rule may take away the node to blame, the other user, or a node that makes two equal values look
     // different.
     std::vector<NodeId> culprits{difference.kind == OtherUse ? difference.other : difference.node};
-    if (difference.kind == Binding || difference.kind == NotConstant || difference.kind == MissingNode) {
+    if (difference.kind == Binding || difference.kind == Operand || difference.kind == NotConstant || difference.kind == MissingNode) {
       for (const ValueId input : model_[difference.node].inputs)
         culprits.push_back(input ? model_[input].producer : NodeId());
     }

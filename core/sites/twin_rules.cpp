@@ -79,7 +79,13 @@ void TwinRules::translate(Site& site) const {
   for (Span& call : site.matchedCalls) call = translated(call);
   for (Remedy& remedy : site.remedies) remedy.span = translated(remedy.span);
   for (Difference& difference : site.differences) {
-    difference.span = translated(difference.span);
+    const Span moved = translated(difference.span);
+    // The words for a slip start with its line.
+    if (difference.kind == DifferenceKind::Operand || difference.kind == DifferenceKind::Order) {
+      for (std::string* words : {&difference.message, &difference.cause})
+        words->replace(0, words->find(" reads "), fmt::format("line {}", moved.line()));
+    }
+    difference.span = moved;
     const size_t index = std::ranges::find(old_.patterns, difference.pattern) - old_.patterns.begin();
     difference.pattern = index < now_.patterns.size() ? now_.patterns[index] : nullptr;
   }

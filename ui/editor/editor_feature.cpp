@@ -36,6 +36,10 @@ class Author : public QObject {
     });
   }
 
+  void applyFix(const Fix& fix) {
+    editor_.attempt([&] { editor_.fixBarOf(editor_.open(Source{fix.file, fix.text})).apply(fix); });
+  }
+
   void ruleFromSelection() {
     const auto work = [nodes = shell_.selection().nodes(), taken = takenNames()](Session& session, auto&) {
       return ruleFromNodes(session.model(), nodes, taken);
@@ -146,6 +150,13 @@ void addEditor(Shell& shell, Requests& requests, BreakpointStore& breakpoints, c
   shell.add(
       Menu::Rules,
       {"&Edit this rule", {QKeySequence("F4")}, [=] { author->edit(selection->findings()->rule->nameSpan); }, hasText});
+  const auto offer = [=] { return editor->currentTab() ? editor->fixBarOf(*editor->currentTab()).offer() : nullptr; };
+  shell.add(Menu::Rules, {"&Fix this rule",
+                          {QKeySequence("Alt+Return")},
+                          [=] { author->applyFix(*offer()); },
+                          [=] { return offer() != nullptr; },
+                          {},
+                          "Takes the first fix that the editor offers for the rule at the cursor."});
   shell.addToGraphMenu(shell.add(Menu::Rules, {"Rule from &selection",
                                                {QKeySequence("Ctrl+Shift+N")},
                                                [=] { author->ruleFromSelection(); },
@@ -167,6 +178,7 @@ void addEditor(Shell& shell, Requests& requests, BreakpointStore& breakpoints, c
 
   QObject::connect(&requests, &Requests::editWanted, author, &Author::edit);
   QObject::connect(&requests, &Requests::sharedWanted, author, &Author::markShared);
+  QObject::connect(&requests, &Requests::fixWanted, author, &Author::applyFix);
   QObject::connect(&requests, &Requests::exampleWanted, author, &Author::keepSite);
   QObject::connect(&requests, &Requests::previewWanted, editor, &EditorPanel::bringUp);
 }

@@ -113,7 +113,8 @@ std::map<std::string, std::string> EditorPanel::unsavedTexts() const {
 
 RuleTab& EditorPanel::add(const Source& source, bool isUntitled) {
   auto* tab = new RuleTab(source, isUntitled);
-  const LiveRules* live = live_[tab] = new LiveRules(shell_, compiler_, *tab, [this] { return unsavedTexts(); });
+  LiveRules* live = live_[tab] = new LiveRules(shell_, compiler_, *tab, [this] { return unsavedTexts(); });
+  fixBars_[tab] = new FixBar(shell_, *tab, *live);
   breakpoints_.mirror(tab->edit(), [tab] { return tab->name(); });
   connect(tab, &RuleTab::renamed, this, [this, tab](const std::string& oldName) {
     breakpoints_.change([&](Breakpoints& all) {
@@ -242,6 +243,7 @@ void EditorPanel::close(RuleTab& tab) {
   tab.edit().document()->setModified(false);
   liveRulesOf(tab).withdraw(tab.name());
   tabs_->removeTab(tabs_->indexOf(&tab));
+  delete fixBars_.extract(&tab).mapped();
   delete live_.extract(&tab).mapped();
   tab.deleteLater();
 }

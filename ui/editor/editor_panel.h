@@ -3,7 +3,7 @@
 #include <QStackedWidget>
 #include <QTabWidget>
 
-#include "ui/editor/live_rules.h"
+#include "ui/editor/fix_bar.h"
 #include "ui/shell/breakpoint_store.h"
 
 namespace graft::ui {
@@ -19,6 +19,7 @@ class EditorPanel : public QWidget {
   RuleTab* currentTab() const { return static_cast<RuleTab*>(tabs_->currentWidget()); }
   std::vector<RuleTab*> allTabs() const;
   LiveRules& liveRulesOf(const RuleTab& tab) const { return *live_.at(&tab); }
+  FixBar& fixBarOf(const RuleTab& tab) const { return *fixBars_.at(&tab); }
 
   // These bring the panel and the tab to the front. They throw where a file cannot be read.
   RuleTab& open(const Path& path);
@@ -55,6 +56,7 @@ class EditorPanel : public QWidget {
   BreakpointStore& breakpoints_;
   /// Each belongs to its tab.
   std::map<const RuleTab*, LiveRules*> live_;
+  std::map<const RuleTab*, FixBar*> fixBars_;
   CompileService compiler_;
   QTabWidget* tabs_ = new QTabWidget;
   QStackedWidget* pages_ = new QStackedWidget;

@@ -250,6 +250,7 @@ void LiveRules::showVerdicts(const std::vector<std::optional<std::string>>& fail
 }
 
 void LiveRules::showStatus() {
+  Q_EMIT followed();
   if (!compiled()) return;
   const Rule* rule = ruleAtCursor();
   if (file_->hasErrors()) {

@@ -31,6 +31,8 @@ class LiveRules : public QObject {
   const RuleFile* compiled() const;
   /// Null also where the text has errors.
   const Rule* ruleAtCursor() const;
+  /// Whether the window's rule of that name is this one, with the present text.
+  bool isInForce(const Rule& rule) const;
   /// Makes the window show the rule at the cursor, as soon as it has been matched.
   void pickRule();
   /// Gives the window back the file on disk, if there is one.
@@ -42,13 +44,13 @@ class LiveRules : public QObject {
 
  Q_SIGNALS:
   void showWanted();
+  /// The rule at the cursor, or what the window has found for it, may be another.
+  void followed();
 
  private:
   void take(std::shared_ptr<const RuleFile> file);
   void submit();
   void followSnapshot();
-  /// Whether the window's rule of that name is this one, with the present text.
-  bool isInForce(const Rule& rule) const;
   void countSurvivors();
   void runExamples();
   void showVerdicts(const std::vector<std::optional<std::string>>& failures);

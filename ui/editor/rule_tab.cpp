@@ -89,6 +89,10 @@ void RuleTab::saveAs(const Path& path, FilesInUse inUse) {
 
 void RuleTab::find() { findBar_->open(); }
 
+void RuleTab::addUnderText(QWidget* widget) {
+  static_cast<QVBoxLayout*>(layout())->insertWidget(layout()->indexOf(status_), widget);
+}
+
 void RuleTab::setStatus(const QString& text, Tone tone) {
   status_->setText(text);
   setTone(status_, tone);

@@ -28,6 +28,7 @@ class RuleTab : public QWidget {
   /// Throws where it cannot, and is then as it was.
   void saveAs(const Path& path, FilesInUse inUse);
   void find();
+  void addUnderText(QWidget* widget);
   void setStatus(const QString& text, Tone tone);
 
  Q_SIGNALS:

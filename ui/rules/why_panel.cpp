@@ -5,6 +5,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "ui/rules/rule_text.h"
+#include "ui/rules/suggestion_cards.h"
 #include "ui/style/theme.h"
 
 namespace graft::ui {
@@ -136,6 +137,7 @@ void WhyPanel::showRule(const LiveFindings& findings) {
   QVBoxLayout* column = startAnew();
   column->addWidget(title(qt(rule.name)));
   if (!rule.doc.empty()) column->addWidget(paragraph(qt(rule.doc), Tone::Faint));
+  column->addWidget(suggestionCards(document_, selection_, requests_));
   if (!rule.isPass) {
     column->addWidget(new RuleText(rule, nullptr));
     addRow(column, {editLink("Edit", rule.nameSpan)});
@@ -173,6 +175,7 @@ void WhyPanel::showSite(const LiveFindings& findings, const Site& site) {
                          [requests, matches] { Q_EMIT requests->exampleWanted(matches); })});
   }
   for (size_t i = 0; i < site.differences.size(); ++i) column->addWidget(differenceCard(findings, site, i));
+  column->addWidget(suggestionCards(document_, selection_, requests_));
   if (matches && rule.changesModel()) column->addWidget(previewCard(findings, site));
   if (!site.rivals.empty())
     column->addWidget(paragraph(qt("⇄ Competes for a node with " + joinWords(site.rivals, "and") +

@@ -2,7 +2,7 @@
 
 #include <QObject>
 
-#include "core/rules/diagnostic.h"
+#include "core/authoring/fixes.h"
 
 namespace graft::ui {
 
@@ -14,6 +14,7 @@ class Requests : public QObject {
   /// Spans need to be valid only during the call.
   void editWanted(graft::Span place);
   void sharedWanted(graft::Span call);
+  void fixWanted(const graft::Fix& fix);
   // These three are about the picked site.
   void traceWanted();
   void previewWanted();

@@ -1,0 +1,31 @@
+// The project's fixes and closest attempts.
+#include "core/base/algorithm.h"
+#include "core/project/project.h"
+
+namespace graft {
+
+void Project::suggest(std::vector<Findings>& all, const std::vector<std::string>& named, const std::stop_token& stop) {
+  for (Findings& findings : all) {
+    const Rule& rule = *findings.rule;
+    if (rule.span.source->builtIn && !contains(named, rule.name)) continue;
+    const auto firstOf = [&](const Cause& cause) -> const Site* { return &findings.nearMisses[cause.sites[0]]; };
+    findings.suggestions = std::make_shared<const Suggestions>(
+        graft::suggestionsFor(workspace_.borrowModel(), *rules_.library, rule, !findings.matches.empty(),
+                              mapped(findings.causes, firstOf), checker(stop)));
+  }
+}
+
+Suggestions Project::suggestionsFor(const LiveFindings& findings, const std::stop_token& stop) {
+  // The findings may have a twin of the rule, whose file the library does not know. Those of no search have no owner.
+  const auto rule = std::ranges::find(rules(), findings.rule->name, &Rule::name);
+  if (rule == rules().end() || !findings.owner) return {};
+  const auto firstOf = [](const LiveCause& cause) -> const Site* { return &cause.sites.front(); };
+  return graft::suggestionsFor(workspace_.borrowModel(), *rules_.library, **rule, !findings.matches.empty(),
+                               mapped(findings.causes, firstOf), checker(stop));
+}
+
+std::optional<Fix> Project::fixFor(const Rule& rule, const Site& site, const std::stop_token& stop) {
+  return Fixer(workspace_.borrowModel(), *rules_.library, rule, checker(stop)).fixFor(site);
+}
+
+}  // namespace graft

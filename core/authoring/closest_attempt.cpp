@@ -74,7 +74,8 @@ std::optional<Attempt> closestWhole(const Model& model, const Rule& rule, const 
   Matcher matcher(model, rule);
   std::optional<Attempt> best;
   Closeness closest;
-  for (int budget = 1; budget <= widestBudget && !(best && closest.support >= closest.penalty && budget > 2); ++budget) {
+  for (int budget = 1; budget <= widestBudget && !(best && closest.support >= closest.penalty && budget > 2);
+       ++budget) {
     for (const NodeId root : roots) {
       throwIfStopped(stop);
       if (stepsLeft <= 0) return best;
@@ -97,10 +98,14 @@ std::optional<Attempt> longestStart(const Model& model, const Rule& rule, const 
   Matcher matcher(model, rule);
   for (const NodeId root : roots) {
     const Observer observer = [&](const TraceEvent& event) {
-      if (!event.fault || !event.pattern || (best && event.nodes.size() <= exactNodesOf(*best))) return;
-      best = Attempt{&rule, root, {event.nodes.begin(), event.nodes.end()}, *event.slots, {*event.fault}};
-      if (!contains(best->nodeIds(model), event.fault->node))
-        best->nodes.push_back({event.fault->node, event.pattern, MatchedNode::Role::OtherOp});
+      // Where the inputs may come in any order, a call that none of them fits is a dead end.
+      const bool lacksCall = event.kind == TraceEvent::Kind::DeadEnd;
+      if (!event.pattern || !(event.fault || lacksCall) || (best && event.nodes.size() <= exactNodesOf(*best))) return;
+      const Fault fault =
+          lacksCall ? Fault{DifferenceKind::MissingNode, event.node, event.span, event.pattern} : *event.fault;
+      best = Attempt{&rule, root, {event.nodes.begin(), event.nodes.end()}, *event.slots, {fault}};
+      if (!contains(best->nodeIds(model), fault.node))
+        best->nodes.push_back({fault.node, event.pattern, MatchedNode::Role::OtherOp});
     };
     matcher.match(root, {.observer = &observer, .stepLimit = stepsAtOneRoot});
   }
@@ -113,7 +118,8 @@ std::vector<std::string> absentOperators(const Model& model, const Rule& rule) {
   };
   std::vector<std::string> absent;
   for (const Landmark& landmark : rule.landmarks) {
-    if (std::ranges::none_of(landmark.ops, isPresent)) addOnce(absent, joinWords(mapped(landmark.ops, &Op::name), "or"));
+    if (std::ranges::none_of(landmark.ops, isPresent))
+      addOnce(absent, joinWords(mapped(landmark.ops, &Op::name), "or"));
   }
   return absent;
 }

@@ -1,5 +1,7 @@
 #include "core/authoring/fixes.h"
 
+#include <ranges>
+
 #include "core/authoring/proposals.h"
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
@@ -11,7 +13,6 @@
 #include "core/rules/parser.h"
 #include "core/sites/scan.h"
 #include "core/verify/check_rewrite.h"
-#include <ranges>
 
 namespace graft {
 namespace {
@@ -76,7 +77,8 @@ std::optional<Fix> Fixer::fixFor(const Site& site) {
   if (!first) return std::nullopt;
   std::vector<std::string> titles;
   std::unique_ptr<Variant> mended;
-  while (std::unique_ptr<Variant> better = improve(mended ? mended->attempt : *first, titles)) mended = std::move(better);
+  while (std::unique_ptr<Variant> better = improve(mended ? mended->attempt : *first, titles))
+    mended = std::move(better);
   if (!mended) return std::nullopt;
 
   const Source& source = *rule_.span.source;
@@ -87,7 +89,10 @@ std::optional<Fix> Fixer::fixFor(const Site& site) {
           static_cast<size_t>(faultsInPattern(*first) - faultsInPattern(mended->attempt)),
           site.nodes,
           mapped(describe(model_, mended->attempt).differences, &Difference::message)};
-  return measure(*mended, fix) ? std::optional(std::move(fix)) : std::nullopt;
+  // A change after which nothing fits yet is a mere guess, unless the rest of the pattern bears it out.
+  const bool isEvident = std::ranges::any_of(
+      first->faults, [](const Fault& fault) { return fault.meantSlot >= 0 || fault.kind == DifferenceKind::Order; });
+  return measure(*mended, fix) && (fix.fitting > 0 || isEvident) ? std::optional(std::move(fix)) : std::nullopt;
 }
 
 std::optional<Attempt> Fixer::attemptAt(const Site& site) const {
@@ -126,9 +131,11 @@ std::unique_ptr<Fixer::Variant> Fixer::tryText(std::string text, const std::vect
     for (const NodeId root : std::views::reverse(nodes)) {
       throwIfStopped(checker_.stop);
       if (allowed == 0 && !contains(variant->rule.root().rootOps, model_[root].op)) continue;
-      std::optional<Attempt> attempt =
-          matcher.nearest(root, {.budget = allowed, .anyDistance = true, .through = nodes.front(), .stepLimit = stepLimit});
-      if (!attempt || attempt->nodeIds(model_) != nodes) continue;
+      std::optional<Attempt> attempt = matcher.nearest(
+          root, {.budget = allowed, .anyDistance = true, .through = nodes.front(), .stepLimit = stepLimit});
+      // The right name may bring the nodes of its own line with it.
+      const auto isLaid = [&](NodeId node) { return contains(mapped(attempt->nodes, &MatchedNode::node), node); };
+      if (!attempt || !std::ranges::all_of(nodes, isLaid)) continue;
       variant->attempt = std::move(*attempt);
       return variant;
     }

@@ -50,7 +50,8 @@ class Fixer {
   struct Variant;
 
   std::optional<Attempt> attemptAt(const Site& site) const;
-  /// The rule with this text for its file, and its attempt on these nodes. Null where it has errors, or no attempt.
+  /// The rule with this text for its file, and an attempt that has these nodes. Null where it has errors, or no
+  /// attempt.
   std::unique_ptr<Variant> tryText(std::string text, const std::vector<NodeId>& nodes, int budget) const;
   /// The first proposal that takes a difference away, which is added to `titles`.
   std::unique_ptr<Variant> improve(const Attempt& attempt, std::vector<std::string>& titles) const;

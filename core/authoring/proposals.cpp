@@ -134,6 +134,13 @@ class Proposer {
     if (fault_.meantSlot >= 0) {
       replace("read", pattern_.head, attempt_.rule->slots[fault_.meantSlot].name);
     } else if (fault_.found.isTensor()) {
+      // The right name may stand only in an alternative that was not taken.
+      for (size_t slot = 0; slot < attempt_.rule->matchSlotCount; ++slot) {
+        const Slot& other = attempt_.rule->slots[slot];
+        const Datum& bound = attempt_.slots[slot];
+        if (!other.name.empty() && !other.definitions.empty() && (!bound.isBound() || bound.is<Unproven>()))
+          replace("read", pattern_.head, other.name);
+      }
       const TensorPtr constant = Context{model_}.constantOf(fault_.found);
       replace("read", pattern_.head, literalOf(constant, false).value_or(constant ? "const" : "_"));
     }
@@ -217,21 +224,31 @@ class Proposer {
 
   void optionalNode() {
     const Node& node = model_[fault_.node];
-    // The input that passes through has to come first, and is not spelt.
     const auto isData = [&](const Argument& argument) { return argument.value && !model_[argument.value].constant; };
-    std::vector<Argument> others = arguments_;
-    const auto passing = isCommutative(node.op) ? std::ranges::find_if(others, isData) : others.begin();
-    if (passing == others.end()) return;
-    others.erase(passing);
-    std::string rest;
-    for (const Argument& argument : others) rest += ", " + spellArgument(argument);
+    const auto passing = std::ranges::find_if(arguments_, isData);
+    if (passing == arguments_.end()) return;
+    const std::string title = fmt::format("allow an optional {}", op_);
+    const auto position = passing - arguments_.begin();
+    const bool mayComeFirst = position == 0 || isCommutative(node.op);
+    std::vector<std::string> parts =
+        mapped(arguments_, [&](const Argument& argument) { return spellArgument(argument); });
+    const std::string keyword = passing->keyword.empty() ? "" : passing->keyword + " = ";
+    parts.erase(parts.begin() + position);
     const auto wrap = [&](const Pattern& inner) {
       const Span span = extentOf(inner);
-      propose(fmt::format("allow an optional {}", op_), {{before(span), op_ + "?("}, {after(span), rest + ")"}});
+      if (mayComeFirst) {
+        propose(title, {{before(span), op_ + "?("}, {after(span), (parts.empty() ? "" : ", ") + join(parts) + ")"}});
+      } else if (inner.kind != Kind::Both) {
+        // Only its first input can stand for an optional node.
+        std::vector<std::string> all = parts;
+        all.insert(all.begin() + position, keyword + std::string(span.text()));
+        propose(title, {{before(span), fmt::format("{}({}) | ", op_, join(all))}});
+      }
     };
     // Around a name where it is read, the name keeps its meaning for the other lines.
     for (const MatchedNode& reader : attempt_.nodes) {
-      if (reader.role == MatchedNode::Role::InTheWay || !contains(model_[reader.node].inputs, node.outputs[0])) continue;
+      if (reader.role == MatchedNode::Role::InTheWay || !contains(model_[reader.node].inputs, node.outputs[0]))
+        continue;
       for (const Pattern& input : reader.call->items) {
         const Pattern& inner = input.kind == Kind::Keyword ? input.items[0] : input;
         if (inner.kind == Kind::Name || (inner.kind == Kind::Both && !isParameter(inner))) wrap(inner);

@@ -8,8 +8,8 @@ namespace graft {
 
 std::string_view nameOf(DifferenceKind kind) {
   static constexpr auto names = std::to_array<std::string_view>(
-      {"op", "operand", "order", "extra_node", "missing_node", "constant", "not_constant", "attribute", "arity", "binding", "type", "shape",
-       "other_use", "condition", "unproven", "opset"});
+      {"op", "extra_node", "missing_node", "constant", "not_constant", "attribute", "arity", "binding", "operand",
+       "order", "type", "shape", "other_use", "condition", "unproven", "opset"});
   return names[static_cast<size_t>(kind)];
 }
 

@@ -10,8 +10,6 @@ namespace graft {
 
 enum class DifferenceKind : uint8_t {
   Op,
-  Operand,
-  Order,
   ExtraNode,
   MissingNode,
   Constant,
@@ -19,6 +17,8 @@ enum class DifferenceKind : uint8_t {
   Attribute,
   Arity,
   Binding,
+  Operand,
+  Order,
   Type,
   Shape,
   OtherUse,
@@ -34,7 +34,9 @@ std::string_view nameOf(DifferenceKind kind);
 struct Swap {
   size_t first = 0, second = 0;
 
-  size_t operator()(size_t position) const { return position == first ? second : position == second ? first : position; }
+  size_t operator()(size_t position) const {
+    return position == first ? second : position == second ? first : position;
+  }
 };
 
 struct Fault {

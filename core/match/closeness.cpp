@@ -26,14 +26,21 @@ bool isSlight(const Model& model, const Node& node) {
   return std::ranges::count_if(node.inputs, matters) <= 1;
 }
 
+/// The two are easily written for each other.
+bool areInverse(const Pattern& call, Op found) {
+  const auto are = [&](std::string_view a, std::string_view b) { return call.ops[0].is(a) && found.is(b); };
+  return call.ops.size() == 1 && (are("Add", "Sub") || are("Sub", "Add") || are("Mul", "Div") || are("Div", "Mul"));
+}
+
 int penaltyOf(const Model& model, const Fault& fault) {
   switch (fault.kind) {
     case DifferenceKind::Op:
+      return mayHaveSlips(fault.span) && areInverse(*fault.pattern, model[fault.node].op) ? 2 : 4;
     case DifferenceKind::MissingNode: return 4;
     case DifferenceKind::ExtraNode: return isSlight(model, model[fault.node]) ? 2 : 5;
     case DifferenceKind::NotConstant:
       return fault.found.is<ValueId>() && isActivation(model, *fault.found.get<ValueId>(), model[fault.node]) ? 5 : 2;
-    case DifferenceKind::Operand: return fault.meantSlot >= 0 ? 2 : 3;
+    case DifferenceKind::Operand: return fault.meantSlot >= 0 ? 1 : 3;
     case DifferenceKind::Order:
     case DifferenceKind::Constant:
     case DifferenceKind::Binding:
@@ -56,8 +63,10 @@ Closeness closenessOf(const Model& model, const Rule& rule, std::span<const Matc
   Closeness result{static_cast<int>(faults.size()), nodePoints * exact + agreements, 0, static_cast<int>(nodes.size())};
   for (const Fault& fault : faults) {
     result.penalty += penaltyOf(model, fault);
-    // With the right name in its place, that would be a name used again.
-    if (fault.meantSlot >= 0) ++result.support;
+    // The right name would be a name used again. Most rules define a name before they read it, which decides a tie.
+    const auto comesLater = [&](int index) { return rule.equations[index].span.begin > fault.span.begin; };
+    if (fault.meantSlot >= 0 && std::ranges::none_of(rule.slots[fault.meantSlot].definitions, comesLater))
+      ++result.support;
   }
   const bool operatorsDiffer = count(DifferenceKind::Op) + count(DifferenceKind::MissingNode) > 0;
   // Two nodes turn up side by side all the time, so one real difference is all that they can afford.

@@ -246,7 +246,8 @@ bool Search::find(const Goal& goal) {
   }
   // A whole equation counts as one missing node only where it is one node.
   const auto isShallow = [](const Anchor& anchor) { return anchor.depth <= 1; };
-  if (!options_.observer && !options_.anyDistance && !std::ranges::all_of(goal.equation->anchors, isShallow))
+  if (!options_.observer && !options_.anyDistance &&
+      (hasSlip() || !std::ranges::all_of(goal.equation->anchors, isShallow)))
     return false;
   return differ([&] {
     const Pattern& pattern = goal.equation->pattern;
@@ -421,7 +422,7 @@ bool Search::mayChangeOperator() const {
   const auto changes = std::ranges::count_if(faults_, [](const Fault& fault) {
     return fault.kind == DifferenceKind::Op || fault.kind == DifferenceKind::MissingNode;
   });
-  return mayDiffer() && (options_.anyDistance || changes < operatorBudget(rule_));
+  return mayDiffer() && (options_.anyDistance || (changes < operatorBudget(rule_) && !hasSlip()));
 }
 
 bool Search::record(Fault fault) {

@@ -119,6 +119,8 @@ class Search {
   // search_slip.cpp: a wrong operand in the rule, and operands in the wrong order.
   /// A name against an input of a node.
   bool read(const Goal& goal);
+  bool maySlip() const;
+  bool hasSlip() const;
   bool mayMisread(const Goal& goal) const;
   bool maySwap(const Pattern& call, NodeId node, Swap swap) const;
   bool otherOrder(const Goal& goal, NodeId node, Swap swap);

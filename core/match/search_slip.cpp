@@ -44,13 +44,25 @@ bool Search::read(const Goal& goal) {
   return name(pattern.slot, goal);
 }
 
+bool Search::hasSlip() const {
+  return std::ranges::any_of(
+      faults_, [](const Fault& fault) { return isMisreading(fault) || fault.kind == DifferenceKind::Order; });
+}
+
+// With other wires and other operators at once, any pattern fits anywhere, and the search takes several times as long.
+bool Search::maySlip() const {
+  const auto changesOperator = [](const Fault& fault) {
+    return fault.kind == DifferenceKind::Op || fault.kind == DifferenceKind::MissingNode;
+  };
+  return mayDiffer() && (options_.anyDistance || (!hasSlip() && std::ranges::none_of(faults_, changesOperator)));
+}
+
 bool Search::mayMisread(const Goal& goal) const {
   const Pattern& pattern = *goal.pattern;
   const auto* value = goal.subject.get<ValueId>();
-  return mayDiffer() && value && goal.place.reader && pattern.head.source && mayHaveSlips(pattern.head) &&
+  return value && goal.place.reader && pattern.head.source && mayHaveSlips(pattern.head) &&
          rule_.slots[pattern.slot].reads > 1 && !rule_.slots[pattern.slot].name.empty() &&
-         !isBoundTo(bindings_[pattern.slot], *value) &&
-         (options_.anyDistance || std::ranges::none_of(faults_, isMisreading));
+         !isBoundTo(bindings_[pattern.slot], *value) && maySlip();
 }
 
 bool Search::resolveMisreadings() {
@@ -112,7 +124,8 @@ bool Search::maySwap(const Pattern& call, NodeId node, Swap swap) const {
   };
   const ValueId first = model_[node].input(swap.first);
   const ValueId second = model_[node].input(swap.second);
-  return mayHaveSlips(call.span) && first && second && first != second && !isCommutative(model_[node].op) &&
+  return mayHaveSlips(call.span) && maySlip() && first && second && first != second &&
+         !isCommutative(model_[node].op) &&
          !(fitsAnything(call.items[swap.first]) && fitsAnything(call.items[swap.second]));
 }
 
@@ -138,10 +151,10 @@ void Search::describeSlips(std::span<Fault> faults) const {
     }
     const bool isNamed = !isMisreading(fault) || fault.meantSlot >= 0;
     const NodeId producer = isNamed ? NodeId() : producerOf(fault.found);
-    const std::string found = isNamed                              ? "`" + fault.foundText + "`"
-                              : context_.constantOf(fault.found)   ? "a constant"
+    const std::string found = isNamed                             ? "`" + fault.foundText + "`"
+                              : context_.constantOf(fault.found)  ? "a constant"
                               : producer && findMatched(producer) ? "the output of the " + model_[producer].op.name()
-                                                                   : "a value from outside the pattern";
+                                                                  : "a value from outside the pattern";
     fault.message = fmt::format("line {} reads `{}`; the model reads {}", fault.span.line(), fault.expectedText, found);
   }
 }

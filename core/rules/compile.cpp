@@ -217,6 +217,7 @@ Rule compileRule(const RuleSyntax& syntax, const Definitions& definitions, Diagn
   if (rule.hasRewrite && !replaces)
     diagnostics.error(rule.rewriteSpan, "this rewrite assigns no name of the match, so it changes nothing");
   for (Example& example : rule.examples) compileExample(example, definitions, diagnostics);
+  if (!rule.span.source->builtIn) lintSpelling(rule, diagnostics);
   if (diagnostics.errorCount() == errorsBefore && !rule.span.source->builtIn) lintRule(rule, diagnostics);
   return rule;
 }

@@ -19,6 +19,9 @@ void planSearch(Rule& rule, Diagnostics& diagnostics);
 /// Warns of a rule that can never match, or whose `...` drops something.
 void lintRule(const Rule& rule, Diagnostics& diagnostics);
 
+/// Warns of a name that occurs once and is nearly that of a line which nothing reads. The rule may have errors.
+void lintSpelling(const Rule& rule, Diagnostics& diagnostics);
+
 /// Warns of rules whose every site an earlier one takes.
 void lintOrder(const Rules& rules, Diagnostics& diagnostics);
 

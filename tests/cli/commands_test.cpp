@@ -40,6 +40,29 @@ class CommandsTest : public QObject {
     QCOMPARE(difference["message"].toString(), "Clip's max is 5; the rule needs 6");
   }
 
+  void matchOffersFixesAndClosestAttempts() {
+    writeFile(file("slip.graft"),
+              "rule slip {\n match {\n  sum = Add(x, 3)\n  gate = Clip(sum, 0, 6)\n  y = Div(Mul(x, sum), 6)\n }\n}\n"
+              "rule far {\n match { y = Celu(x) }\n}\n");
+    const std::string text = graft("match tour.onnxtxt -r slip.graft").out;
+    VERIFY_HAS(text, "✗ line 5 reads `sum`; the model reads `gate`");
+    VERIFY_HAS(text,
+               "  slip.graft:5:18: fix: read `gate` instead of `sum`\n"
+               "      5 -   y = Div(Mul(x, sum), 6)\n"
+               "      5 +   y = Div(Mul(x, gate), 6)\n"
+               "    → 1 more site then matches\n");
+    VERIFY_HAS(text, "far: no match and no near miss\n  the closest attempt is at ");
+
+    const QJsonValue rules = graft("match tour.onnxtxt -r slip.graft --json").json()["rules"];
+    QCOMPARE(rules[0]["near_misses"][0]["differences"][0]["kind"].toString(), "operand");
+    QCOMPARE(rules[0]["near_misses"][0]["remedies"].toArray().last().toObject(),
+             (QJsonObject{{"kind", "fix"}, {"fix", 0}, {"then_matches", true}}));
+    QCOMPARE(rules[0]["fixes"][0]["edits"][0].toObject(),
+             (QJsonObject{{"line", 5}, {"column", 18}, {"old", "sum"}, {"new", "gate"}}));
+    QCOMPARE(rules[1]["closest"]["absent_operators"].toArray(), QJsonArray{"Celu"});
+    VERIFY_HAS(graft("match tour.onnxtxt -e \"Clip(Add(x, 4), 0, 6)\"").out, "+ Clip(Add(x, 3), 0, 6)");
+  }
+
   void explainTracesAnAttempt() {
     const QJsonValue rule =
         graft("explain tour.onnxtxt -r hardswish --at second_gate --trace --json").json()["rules"][0];

@@ -64,6 +64,19 @@ class EditorTest : public QObject {
     QCOMPARE(user.edit().emphases("problems").size(), 0U);
   }
 
+  void aRuleWithoutASiteShowsItsClosestAttempt() {
+    Desk desk("rule far {\n  match { y = Clip(Erf(x), ...) }\n}\n");
+    Author& user = desk.user;
+    user.clickRow("rules", "far");
+    QCOMPARE(user.counts("far"), "//");
+    VERIFY_HAS(user.reads("fixBar"), "The closest attempt: ");
+    VERIFY_HAS(user.reads("fixBar"), "the model has no Erf");
+    VERIFY_HAS(user.reads("why"), "No match and no near miss");
+    user.press("Show it");
+    VERIFY_HAS(user.reads("why"), "far does not match at ");
+    VERIFY_HAS(user.reads("why"), "stands where the rule needs Erf");
+  }
+
   void completesIndentsAndComments() {
     Desk desk("");
     Author& user = desk.user;

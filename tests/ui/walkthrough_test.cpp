@@ -39,6 +39,53 @@ class WalkthroughTest : public QObject {
   Q_OBJECT
 
  private Q_SLOTS:
+  void aSlipInARuleFromExportsIsMendedWithOneClick() {
+    Author user(exportOf("bert", "bert_opset14"), {.rules = {"none"}});
+    for (const char* node : {"ReduceMean", "Sub", "Pow", "ReduceMean_1", "Add", "Sqrt", "Mul", "Add_1", "Div"})
+      user.clickNode(fmt::format("/model/embeddings/LayerNorm/{}_output_0", node), Qt::ControlModifier);
+    user.run("Rule from selection");
+    user.settle();
+    const std::string right = user.edit().text();
+    QVERIFY(!user.find<QWidget>("fixBar")->isVisible());
+
+    user.retype("Div(sub,", "Div(reduce_mean,");
+    const std::string wrong = user.edit().text();
+    VERIFY_HAS(wrong, "div = Div(reduce_mean, sqrt1)\n");
+    QCOMPARE(user.counts("my_layer_norm"), "/5/");
+    QCOMPARE(user.reads("fixBar"), "Line 11: read `sub` instead of `reduce_mean`. 5 more sites then match.\n");
+    user.run("Next site");
+    VERIFY_HAS(user.reads("why"), "Line 11 reads `reduce_mean`; the model reads `sub`");
+    photograph(user, "rule-fix");
+
+    user.press("Fix");
+    user.settle();
+    QCOMPARE(user.edit().text(), right);
+    QCOMPARE(user.counts("my_layer_norm"), "5//");
+    QCOMPARE(user.reads("fixBar"), "✓ Fixed: 5 more sites match now.\n");
+
+    // One step of undo brings the slip back, and the offer. The Why panel has it too.
+    QTest::keyClick(&user.edit(), Qt::Key_Z, Qt::ControlModifier);
+    user.settle();
+    QCOMPARE(user.edit().text(), wrong);
+    VERIFY_HAS(user.reads("fixBar"), "Line 11: read `sub`");
+    user.press("Fix the rule");
+    user.settle();
+    QCOMPARE(user.edit().text(), right);
+    user.press("Undo the fix");
+    user.settle();
+    QCOMPARE(user.edit().text(), wrong);
+
+    // The words follow their line.
+    user.edit().goTo(wrong.find("rule my_"));
+    user.type("\n");
+    user.settle();
+    user.run("Next site");
+    VERIFY_HAS(user.reads("why"), "Line 12 reads `reduce_mean`");
+    user.run("Fix this rule");
+    user.settle();
+    QCOMPARE(user.counts("my_layer_norm"), "5//");
+  }
+
   void selectedNodesOfExportsBecomeAVerifiedRewrite() {
     Author user(exportOf("bert", "bert_opset14"), {.rules = {"none"}});
     const size_t nodesBefore = user.nodes();

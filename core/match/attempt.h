@@ -17,6 +17,8 @@ enum class DifferenceKind : uint8_t {
   Attribute,
   Arity,
   Binding,
+  Operand,
+  Order,
   Type,
   Shape,
   OtherUse,
@@ -27,6 +29,15 @@ enum class DifferenceKind : uint8_t {
 
 /// As the JSON output has it: "extra_node".
 std::string_view nameOf(DifferenceKind kind);
+
+/// Two inputs of a call that change places. By default none do.
+struct Swap {
+  size_t first = 0, second = 0;
+
+  size_t operator()(size_t position) const {
+    return position == first ? second : position == second ? first : position;
+  }
+};
 
 struct Fault {
   DifferenceKind kind;
@@ -45,6 +56,10 @@ struct Fault {
   /// Words that were made where the fault was found, if any.
   std::string expectedText, foundText, message;
   int neededOpset = 0;
+  /// For Operand: the slot of the name that stands for what the model reads, if the rule has one.
+  int meantSlot = -1;
+  /// For Order.
+  Swap swap;
 };
 
 struct MatchedNode {

@@ -226,6 +226,7 @@ Datum Search::candidatesFor(const Equation& wanted) {
       level = std::move(below);
     }
   }
+  if (mayHaveSlips(rule_.span)) addCandidatesForSlips(wanted, reached);
   stepsLeft_ -= std::ssize(reached);
   sortUnique(reached);
   model_.sortNodes(reached);
@@ -245,7 +246,8 @@ bool Search::find(const Goal& goal) {
   }
   // A whole equation counts as one missing node only where it is one node.
   const auto isShallow = [](const Anchor& anchor) { return anchor.depth <= 1; };
-  if (!options_.observer && !options_.anyDistance && !std::ranges::all_of(goal.equation->anchors, isShallow))
+  if (!options_.observer && !options_.anyDistance &&
+      (hasSlip() || !std::ranges::all_of(goal.equation->anchors, isShallow)))
     return false;
   return differ([&] {
     const Pattern& pattern = goal.equation->pattern;
@@ -377,6 +379,7 @@ bool Search::finish() {
   if (nodes_.empty()) return deadEnd(rule_.root().span, root_, "this way through the pattern has no node");
   if (options_.through && !findMatched(options_.through))
     return deadEnd(rule_.root().span, options_.through, "this is another site: it lacks the chosen node");
+  if (!resolveMisreadings()) return false;
   const bool nearest = wanted_ == Wanted::Nearest;
   const auto counts = [&](const Closeness& closeness) {
     return (closeness.plausible || options_.anyDistance) && (found_.empty() || closeness.closerThan(best_));
@@ -407,6 +410,7 @@ bool Search::finish() {
   const Closeness closeness = closenessOf(model_, rule_, attempt.nodes, attempt.faults, agreements_);
   if (!counts(closeness)) return false;
   best_ = closeness;
+  describeSlips(attempt.faults);
   last_.route = decisions_;
   if (closeness.plausible) budget_ = std::min(budget_, closeness.fits() ? 0 : static_cast<int>(faults_.size()) + 1);
   found_.clear();
@@ -418,7 +422,7 @@ bool Search::mayChangeOperator() const {
   const auto changes = std::ranges::count_if(faults_, [](const Fault& fault) {
     return fault.kind == DifferenceKind::Op || fault.kind == DifferenceKind::MissingNode;
   });
-  return mayDiffer() && (options_.anyDistance || changes < operatorBudget(rule_));
+  return mayDiffer() && (options_.anyDistance || (changes < operatorBudget(rule_) && !hasSlip()));
 }
 
 bool Search::record(Fault fault) {

@@ -29,8 +29,26 @@ void printTrace(const Trace& trace) {
   }
 }
 
-void print(const Explanation& explanation) {
+void print(const Prospects& prospects) {
+  if (prospects.takenBy.empty() && prospects.staying.empty()) return;
+  printLine(paint(Tone::Strong, prospects.headline()) + ".");
+  for (const auto& [rule, site] : prospects.staying) {
+    printLine(
+        fmt::format("  {} {} will not match at {}", paint(Tone::Near, "△"), plain(rule->name), plain(placeOf(site))));
+    printDifferences(site, "    ");
+  }
+  printLine();
+}
+
+void print(const Explanation& explanation, bool listsAll) {
   const Site& site = explanation.site;
+  // What the rules mend by themselves is no fault of the model's or the rule's.
+  if (const std::string promise = promiseOf(*explanation.rule, site);
+      !promise.empty() && !listsAll && explanation.trace.empty()) {
+    printLine(fmt::format("{}: {}, at {}\n", paint(Tone::Strong, explanation.rule->name), paint(Tone::Good, promise),
+                          plain(placeOf(site))));
+    return;
+  }
   const std::string verdict = site.differences.empty()
                                   ? paint(Tone::Good, "matches")
                                   : paint(Tone::Near, counted(site.differences.size(), "difference"));
@@ -54,7 +72,8 @@ Exit runExplain(const Options& options) {
   const Model& model = project.model();
   const NodeId node = findNode(model, options.at, options.scope);
   std::vector<Explanation> explanations;
-  for (Closest& closest : project.explain(node)) {
+  Prospects prospects = project.lookAhead(node);
+  for (Closest& closest : prospects.attempts) {
     const bool traced = options.trace && !closest.rule->isPass;
     std::vector<TraceStep> trace = traced ? traceMatch(model, *closest.rule, closest.site.root,
                                                        traceOptionsFor(model, *closest.rule, closest.site))
@@ -62,12 +81,13 @@ Exit runExplain(const Options& options) {
     explanations.push_back({closest.rule, std::move(closest.site), std::move(trace)});
   }
   if (options.json) {
-    printLine(explanationsJson(labelOf(model, node), scopeOf(model, model[node].graph), explanations));
+    printLine(explanationsJson(labelOf(model, node), scopeOf(model, model[node].graph), explanations, &prospects));
     return Exit::Done;
   }
   constexpr size_t fewRules = 5;
   const size_t shown = options.all ? explanations.size() : std::min(explanations.size(), fewRules);
-  std::ranges::for_each(std::span(explanations).first(shown), print);
+  print(prospects);
+  for (const Explanation& explanation : std::span(explanations).first(shown)) print(explanation, options.all);
   if (shown < explanations.size())
     printLine(
         fmt::format("{} further off; --all shows them.", counted(explanations.size() - shown, "rule is", "rules are")));

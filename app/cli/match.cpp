@@ -11,12 +11,72 @@ namespace {
 
 constexpr size_t fewSites = 3;
 
+void print(const Advice& advice) {
+  std::string flags;
+  for (const Remedy& step : advice.remedy.steps.empty() ? std::span(&advice.remedy, 1) : advice.remedy.steps) {
+    if (step.kind == Remedy::Kind::Opset) flags += fmt::format(" (--opset {})", step.opset);
+  }
+  printLine(fmt::format("  → {}{}", plain(advice.text()), flags));
+}
+
+void print(const Forecast& forecast, size_t mostShown) {
+  if (const std::string notice = forecast.notice(); !notice.empty())
+    printLine(paint(Tone::Near, "△ " + notice + ".") + "\n");
+  if (!forecast.hasRewrites) return;
+  printLine(paint(Tone::Strong, forecast.headline()) +
+            (forecast.failure.empty() ? plain("; " + forecast.remainder()) : "") +
+            (forecast.staying.empty() ? "." : ":"));
+  for (const FindingsPtr& left : forecast.staying) {
+    for (const LiveCause& cause : left->causes) {
+      printLine(fmt::format("  {} {} × {}: {}", paint(Tone::Near, "△"), cause.sites.size(),
+                            paint(Tone::Strong, left->rule->name), plain(cause.text)));
+      // The others are listed with their rule.
+      if (!cause.sites.front().isForecast) continue;
+      for (size_t i = 0; i < std::min(mostShown, cause.sites.size()); ++i) {
+        printLine("      " + plain(placeOf(cause.sites[i])));
+        if (i == 0 || mostShown > fewSites) printDifferences(cause.sites[i], "        ");
+      }
+      printMore(cause.sites.size(), mostShown, "      ");
+    }
+    for (const Advice& advice : left->advice) print(advice);
+  }
+  for (const std::string& warning : forecast.warnings) printLine("  " + paint(Tone::Near, "△") + " " + plain(warning));
+  printLine();
+}
+
+/// Whether it has only matches of a built-in rule that tidies up, or settled near misses of any built-in one.
+bool needsNoThought(const Findings& findings) {
+  const Rule& rule = *findings.rule;
+  return rule.span.source->builtIn && findings.openCount() == 0 &&
+         (rule.isPass || rule.quiet || findings.matches.empty());
+}
+
+/// A line for each rule.
+void printBriefly(const std::vector<const Findings*>& all) {
+  printLine(paint(Tone::Faint, "These need no attention; --all lists their sites:"));
+  for (const Findings* findings : all) {
+    if (findings->matches.empty()) continue;
+    printLine(
+        fmt::format("  {} {} × {}", paint(Tone::Good, "✓"), findings->matches.size(), plain(findings->rule->name)));
+  }
+  for (const Findings* findings : all) {
+    std::map<std::string, size_t> byTaker;
+    for (const Cause& cause : findings->causes) byTaker[cause.settledBy] += cause.sites.size();
+    for (const auto& [taker, count] : byTaker)
+      printLine(paint(Tone::Faint, fmt::format("  · {} × {}, nearly: {}", count, findings->rule->name,
+                                               settlementText(*findings->rule, taker, count))));
+  }
+  printLine();
+}
+
 void print(const Findings& findings, size_t mostShown) {
+  const size_t open = findings.openCount();
   std::vector<std::string> counts;
   if (!findings.matches.empty())
     counts.push_back(paint(Tone::Good, counted(findings.matches.size(), "match", "matches")));
-  if (!findings.nearMisses.empty())
-    counts.push_back(paint(Tone::Near, counted(findings.nearMisses.size(), "near miss", "near misses")));
+  if (open > 0) counts.push_back(paint(Tone::Near, counted(open, "near miss", "near misses")));
+  if (const size_t settled = findings.nearMisses.size() - open; settled > 0)
+    counts.push_back(paint(Tone::Faint, fmt::format("{} settled", settled)));
   printLine(fmt::format("{}: {}", paint(Tone::Strong, findings.rule->name), join(counts)));
   for (const Site& site : std::span(findings.matches).first(std::min(mostShown, findings.matches.size()))) {
     const std::string rivals =
@@ -25,7 +85,13 @@ void print(const Findings& findings, size_t mostShown) {
   }
   printMore(findings.matches.size(), mostShown, "    ");
   for (const Cause& cause : findings.causes) {
-    printLine(fmt::format("  {} {} × {}", paint(Tone::Near, "△"), cause.sites.size(), plain(cause.text)));
+    if (cause.settledBy.empty()) {
+      printLine(fmt::format("  {} {} × {}", paint(Tone::Near, "△"), cause.sites.size(), plain(cause.text)));
+    } else {
+      printLine(paint(Tone::Faint, fmt::format("  · {} × {}: {}", cause.sites.size(), cause.text,
+                                               settlementText(*findings.rule, cause.settledBy, cause.sites.size()))));
+      if (mostShown == fewSites) continue;
+    }
     for (const size_t index : std::span(cause.sites).first(std::min(mostShown, cause.sites.size()))) {
       const Site& site = findings.nearMisses[index];
       printLine("      " + plain(placeOf(site)));
@@ -33,12 +99,33 @@ void print(const Findings& findings, size_t mostShown) {
     }
     printMore(cause.sites.size(), mostShown, "      ");
   }
-  for (const Advice& advice : findings.advice) {
-    const std::string flag =
-        advice.remedy.kind == Remedy::Kind::Opset ? fmt::format(" (--opset {})", advice.remedy.opset) : "";
-    printLine(fmt::format("  → {}{}", plain(advice.text()), flag));
-  }
+  for (const Advice& advice : findings.advice) print(advice);
   printLine();
+}
+
+void print(const Outlook& outlook, bool listsAll) {
+  const size_t mostShown = listsAll ? SIZE_MAX : fewSites;
+  print(outlook.forecast, mostShown);
+  std::vector<const Findings*> found;
+  size_t matches = 0;
+  size_t open = 0;
+  size_t settled = 0;
+  for (const Findings& findings : outlook.findings) {
+    if (!findings.matches.empty() || !findings.nearMisses.empty()) found.push_back(&findings);
+    matches += findings.matches.size();
+    open += findings.openCount();
+    settled += findings.nearMisses.size() - findings.openCount();
+  }
+  // Whoever chooses only a few rules wants to see their sites.
+  constexpr size_t fewRules = 4;
+  const bool folds = !listsAll && found.size() > fewRules;
+  std::vector<const Findings*> folded;
+  for (const Findings* findings : found)
+    folds&& needsNoThought(*findings) ? folded.push_back(findings) : print(*findings, mostShown);
+  if (!folded.empty()) printBriefly(folded);
+  printLine(fmt::format("{} and {} for {}{}.", counted(matches, "match", "matches"),
+                        counted(open, "near miss", "near misses"), counted(outlook.findings.size(), "rule"),
+                        settled == 0 ? "" : fmt::format("; Apply all settles {} more", settled)));
 }
 
 }  // namespace
@@ -46,23 +133,19 @@ void print(const Findings& findings, size_t mostShown) {
 Exit runMatch(const Options& options) {
   Project& project = openWithRules(options, Purpose::Looking);
   const auto report = reportOptionsOf(options, project.filesInUse());
-  const auto& all = *untilExit<std::vector<Findings>>(project.match());
-  size_t matches = 0;
-  size_t misses = 0;
-  for (const Findings& findings : all) {
-    matches += findings.matches.size();
-    misses += findings.nearMisses.size();
+  const auto& outlook = *untilExit<Outlook>(project.lookAhead());
+  for (const Findings& findings : outlook.findings) {
     if (findings.gaveUp)
       warn(fmt::format(
           "the search for `{}` stopped at its limit of {} steps from one node or {} in all, so sites may be missing",
           findings.rule->name, searchStepLimit, ruleStepLimit(project.model())));
-    if (!options.json && !(findings.matches.empty() && findings.nearMisses.empty()))
-      print(findings, options.all ? SIZE_MAX : fewSites);
   }
-  if (report) project.writeMatchReport(all, *report);
-  printLine(options.json ? findingsJson(all, faultsOf(project.model()))
-                         : fmt::format("{} and {} for {}.", counted(matches, "match", "matches"),
-                                       counted(misses, "near miss", "near misses"), counted(all.size(), "rule")));
+  if (report) project.writeMatchReport(outlook, *report);
+  if (options.json) {
+    printLine(findingsJson(outlook.findings, faultsOf(project.model()), &outlook.forecast));
+  } else {
+    print(outlook, options.all);
+  }
   return Exit::Done;
 }
 

@@ -50,12 +50,21 @@ std::string placeOf(const Site& site) { return site.scope.empty() ? site.name : 
 
 std::string positionOf(Span span) { return fmt::format("{}:{}:{}", span.source->name, span.line(), span.column()); }
 
+void printParts(const Difference& difference, std::string_view indent) {
+  size_t width = 0;
+  for (const ConditionPart& part : difference.parts) width = std::max(width, characterCount(part.text));
+  for (const ConditionPart& part : difference.parts)
+    printLine(fmt::format("{}{}  {}", indent, paint(Tone::Faint, fmt::format("{:<{}}", part.text, width)),
+                          plain(part.value)));
+}
+
 void printDifferences(const Site& site, std::string_view indent) {
   for (const Difference& difference : site.differences) {
     printLine(fmt::format("{}{} {}", indent, paint(Tone::Bad, "✗"), plain(difference.message)));
     printLine(
         fmt::format("{}  {}", indent,
                     paint(Tone::Faint, fmt::format("at {}; {}", difference.nodeName, positionOf(difference.span)))));
+    printParts(difference, std::string(indent) + "    ");
   }
 }
 

@@ -28,6 +28,8 @@ void printVerdict(const Verification& verdict);
 std::string placeOf(const Site& site);
 /// "file:line:column".
 std::string positionOf(Span span);
+/// The table of a condition that failed.
+void printParts(const Difference& difference, std::string_view indent);
 void printDifferences(const Site& site, std::string_view indent);
 
 }  // namespace graft::cli

@@ -38,6 +38,9 @@ class Model {
   /// Encoded fields of the ModelProto that Graft does not interpret.
   std::string extra;
 
+  /// One with the same ids, to be changed without a trace in this one. They share their tensors.
+  Model copy() const;
+
   const Node& operator[](NodeId id) const { return *nodes_[id.index]; }
   const Value& operator[](ValueId id) const { return *values_[id.index]; }
   const Graph& operator[](GraphId id) const { return *graphs_[id.index]; }

@@ -11,6 +11,12 @@ NameTable::NameTable(NameTable&&) noexcept = default;
 NameTable& NameTable::operator=(NameTable&&) noexcept = default;
 NameTable::~NameTable() = default;
 
+NameTable NameTable::copy() const {
+  NameTable result;
+  *result.counts_ = *counts_;
+  return result;
+}
+
 void NameTable::reserve(size_t count) { counts_->reserve(count); }
 
 void NameTable::add(size_t hash) { ++(*counts_)[hash]; }

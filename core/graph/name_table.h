@@ -13,6 +13,7 @@ class NameTable {
   NameTable& operator=(NameTable&&) noexcept;
   ~NameTable();
 
+  NameTable copy() const;
   void reserve(size_t count);
   void add(size_t hash);
   void remove(size_t hash);

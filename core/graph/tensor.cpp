@@ -103,7 +103,7 @@ TensorPtr Tensor::reshaped(Sizes sizes) const {
 size_t Tensor::fingerprint() const {
   if (const size_t cached = fingerprint_.load(std::memory_order_relaxed)) return cached;
   constexpr uint64_t mostRead = 1024;
-  std::string start(hasData() ? std::min(byteSize(), mostRead) : 0, '\0');
+  std::string start(hasData() && !isLazy() ? std::min(byteSize(), mostRead) : 0, '\0');
   read(0, start.data(), start.size());
   start.append(reinterpret_cast<const char*>(sizes_.data()), sizes_.size() * sizeof(int64_t));
   start.push_back(static_cast<char>(element_));
@@ -118,6 +118,7 @@ bool Tensor::sameAs(const Tensor& other) const {
   if (isWeight(*this)) ReadSet::noteWeights();
   if (this == &other) return true;
   if (!hasData() || !other.hasData()) return false;
+  if (isLazy() || other.isLazy()) return storage_.lazy == other.storage_.lazy;
   if (element_ == DataType::String) return strings() == other.strings();
   if (storage_.buffer && other.storage_.buffer) return *storage_.buffer == *other.storage_.buffer;
   if (fingerprint() != other.fingerprint()) return false;

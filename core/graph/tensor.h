@@ -57,6 +57,8 @@ class Tensor {
 
   /// False in a broken model. Reading such a tensor throws an Error, and it is the same as no other.
   bool hasData() const { return !storage_.fault; }
+  /// Whether a trial has put off computing it. To keep it so, it is the same only as itself.
+  bool isLazy() const { return storage_.lazy != nullptr; }
   /// All the data, read from disk if need be.
   Bytes bytes() const;
   void read(uint64_t offset, void* target, size_t length) const;

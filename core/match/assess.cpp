@@ -152,7 +152,9 @@ class Assessor {
       }
       const Datum truth = plan().context().truth(evaluator.evaluate(statement.value));
       trace({.kind = TraceEvent::Kind::Condition, .span = statement.value.span, .value = truth});
-      if (isTrue(truth) || mentions(statement.value, blamed)) continue;
+      // What rules a site out does so whatever else is wrong with it.
+      const bool rulesOut = isFalse(truth) && statement.span.text().starts_with("quiet");
+      if (isTrue(truth) || (!rulesOut && mentions(statement.value, blamed))) continue;
       if (options_.firstFaultOnly && !options_.observer) return false;
       const NodeId subject = subjectOf(statement.value);
       const NodeId node = subject ? subject : attempt_.root;

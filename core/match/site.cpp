@@ -4,19 +4,10 @@
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/match/closeness.h"
-#include "core/rules/evaluator.h"
+#include "core/match/condition_words.h"
 
 namespace graft {
 namespace {
-
-std::string oneLine(std::string_view text) {
-  std::string result;
-  for (const char c : text) {
-    const bool blank = c == ' ' || c == '\n' || c == '\t';
-    if (!blank || !result.ends_with(' ')) result += blank ? ' ' : c;
-  }
-  return result;
-}
 
 void collectOperators(const Pattern& pattern, std::vector<std::string>& names) {
   for (const Op op : pattern.ops) addOnce(names, op.name());
@@ -121,6 +112,7 @@ class Describer {
                             : value.producer    ? "is computed by " + withArticle(model_[value.producer].op.name())
                             : value.initializer ? "is also a graph input, so a caller can override it"
                                                 : "is an input of the graph";
+    out_.isOverridable = !value.producer && value.initializer;
     out_.expected = fault_.pattern->kind == Pattern::Kind::Const ? "a constant" : out_.expected;
     say(fmt::format("{} {}; the rule needs a constant", operand_, why), operand_ + " is not a constant");
   }
@@ -158,14 +150,12 @@ class Describer {
   }
 
   void condition() {
-    std::vector<Datum> slots = slots_;
     Plan spare(model_, context_.graph);
-    const std::string parts = oneLine(
-        Evaluator(context_.planner ? context_ : spare.context(), slots).explainFailure(fault_.statement->value));
-    const std::string& reason = fault_.statement->reason;
-    out_.found = parts;
-    say(reason.empty() ? parts : fmt::format("{} ({})", reason, parts),
-        reason.empty() ? fmt::format("`{}` is false", out_.expected) : reason);
+    ConditionWords words = wordsForFailure(context_.planner ? context_ : spare.context(), *fault_.statement, slots_);
+    out_.found = fmt::format("`{}` failed", words.term);
+    for (const ConditionPart& part : words.parts) out_.found += fmt::format(", `{}` is {}", part.text, part.value);
+    out_.parts = std::move(words.parts);
+    say(words.sentence, words.cause);
   }
 
   void unproven() {
@@ -185,9 +175,36 @@ class Describer {
   Difference out_;
 };
 
+/// Adds to each sentence that a site has more than once where it holds: at a name of the rule, or else at a node.
+void tellApart(const Model& model, Site& site) {
+  const auto placeOf = [&](const Difference& difference) {
+    for (const Binding& binding : site.bindings) {
+      if (binding.value && model[binding.value].producer == difference.node) return "`" + binding.name + "`";
+    }
+    return difference.nodeName;
+  };
+  const std::vector<std::string> messages = mapped(site.differences, &Difference::message);
+  for (size_t i = 0; i < messages.size(); ++i) {
+    Difference& difference = site.differences[i];
+    std::vector<size_t> atNode;
+    bool isElsewhere = false;
+    for (size_t other = 0; other < messages.size(); ++other) {
+      if (messages[other] != messages[i]) continue;
+      if (site.differences[other].node == difference.node) atNode.push_back(other);
+      isElsewhere |= site.differences[other].node != difference.node;
+    }
+    if (isElsewhere) difference.message += fmt::format(" (at {})", placeOf(difference));
+    if (atNode.size() > 1)
+      difference.message +=
+          fmt::format(" ({} of {})", std::ranges::find(atNode, i) - atNode.begin() + 1, atNode.size());
+  }
+}
+
 }  // namespace
 
 std::string Remedy::text() const {
+  if (kind == Kind::Steps) return join(mapped(steps, &Remedy::text), ", then ");
+  if (kind == Kind::Set) return fmt::format("`{}`", name);
   if (kind == Kind::Opset) return fmt::format("converting to opset {}", opset);
   return kind == Kind::Rule ? fmt::format("`{}`", name) : fmt::format("marking {} `shared`", name);
 }
@@ -242,6 +259,7 @@ Site describe(const Model& model, const Attempt& attempt) {
     return describe(model, *attempt.rule, fault, attempt.slots, attempt.plan.get());
   });
   std::ranges::stable_sort(site.differences, {}, [](const Difference& difference) { return difference.span.begin; });
+  if (site.differences.size() > 1) tellApart(model, site);
   return site;
 }
 

@@ -7,19 +7,26 @@ namespace graft {
 
 /// Something that was tried, and removed a difference.
 struct Remedy {
-  enum class Kind : uint8_t { Opset, Rule, Shared };
+  enum class Kind : uint8_t { Opset, Rule, Shared, Set, Steps };
   Kind kind;
   int opset = 0;
-  /// For Rule: the one to apply first. For Shared: the operator to mark.
+  /// For Rule and Set: the one to apply first. For Shared: the operator to mark.
   std::string name;
   /// For Shared: the call to mark.
   Span span;
   /// Whether the site then matches.
   bool completes = false;
+  /// For Steps: remedies of the other kinds, in their order.
+  std::vector<Remedy> steps;
 
   /// "converting to opset 14", "`fold_constants`", "marking Clip `shared`".
   std::string text() const;
   bool operator==(const Remedy&) const = default;
+};
+
+/// A part of a condition that failed, and what it came to.
+struct ConditionPart {
+  std::string text, value;
 };
 
 struct Difference {
@@ -36,6 +43,10 @@ struct Difference {
   NodeId other;
   const Pattern* pattern = nullptr;
   int neededOpset = 0;
+  /// For a false `require`.
+  std::vector<ConditionPart> parts;
+  /// For NotConstant: it is a weight, but also a graph input.
+  bool isOverridable = false;
 };
 
 struct Binding {
@@ -70,6 +81,16 @@ struct Site {
   std::vector<NodeId> witnesses;
   /// What agrees less what differs, to rank the attempts of several rules.
   int resemblance = INT32_MIN + 1;
+
+  // A forecast sets the members below, on near misses.
+  /// The rule that does away with the site when all are applied, if one does.
+  std::string settledBy;
+  /// Even after its remedy, another rewrite would take its nodes. No advice counts it.
+  bool isOutranked = false;
+  /// It is as Apply all would leave it. Its ids are those of the nodes that it would come from.
+  bool isForecast = false;
+
+  bool isSettled() const { return !settledBy.empty(); }
 };
 
 /// A site of these nodes, with nothing bound. The last of them is its root.

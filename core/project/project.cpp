@@ -1,6 +1,7 @@
 #include "core/project/project.h"
 
 #include <cassert>
+#include <future>
 
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"
@@ -91,6 +92,18 @@ std::vector<Closest> Project::explain(NodeId node, const std::stop_token& stop) 
   if (!matcher_) return IncrementalMatcher::explainOnce(workspace_.borrowModel(), rules(), helpers(), node, stop);
   matcher_->note(changes_.catchUp(workspace_));
   return matcher_->explainAt(rules(), node, stop);
+}
+
+Outlook Project::lookAhead(const std::stop_token& stop) {
+  return outlookOf(workspace_.borrowModel(), rules(), *rules_.library, stop);
+}
+
+Prospects Project::lookAhead(NodeId node, const std::stop_token& stop) {
+  Forecaster forecaster(model(), rules(), *rules_.library);
+  std::future<void> running = std::async(std::launch::async, [&] { forecaster.run(stop); });
+  std::vector<Closest> attempts = explain(node, stop);
+  running.get();
+  return forecaster.settle(node, std::move(attempts), stop);
 }
 
 Preview Project::preview(const Rule& rule, const Site& site, const std::stop_token& stop) {

@@ -10,7 +10,7 @@
 #include "core/project/preview.h"
 #include "core/project/version_pair.h"
 #include "core/report/json.h"
-#include "core/sites/incremental_matcher.h"
+#include "core/sites/forecast.h"
 #include "core/verify/check_options.h"
 #include "core/view/render.h"
 #include "core/worker/worker.h"
@@ -77,6 +77,9 @@ class Project {
   std::vector<FindingsPtr> matchIncrementally(const std::stop_token& stop = {});
   /// Each rule's closest attempt, the closest first. Empty for a node that is gone.
   std::vector<Closest> explain(NodeId node, const std::stop_token& stop = {});
+  /// match() and explain(), with what Apply all would do about it. That is done to a copy of the model.
+  Outlook lookAhead(const std::stop_token& stop = {});
+  Prospects lookAhead(NodeId node, const std::stop_token& stop = {});
   // These two make a site's rewrite, check it, and take it back.
   Preview preview(const Rule& rule, const Site& site, const std::stop_token& stop = {});
   BeforeAndAfter beforeAndAfter(const Rule& rule, const Site& site, const std::stop_token& stop = {});
@@ -132,8 +135,7 @@ class Project {
   void updateJournal(Journal& journal, const std::stop_token& stop = {});
   /// The project must not be used otherwise while the result lives.
   VersionPair compare(Versions versions) { return {*this, std::move(versions)}; }
-  void writeMatchReport(const std::vector<Findings>& findings, const ReportOptions& options,
-                        const std::stop_token& stop = {});
+  void writeMatchReport(const Outlook& outlook, const ReportOptions& options, const std::stop_token& stop = {});
   /// Of the steps in effect. `savedAs` is empty where there is no such file.
   void writeRewriteReport(const Verification& verification, const Path& savedAs, const ReportOptions& options,
                           const std::stop_token& stop = {});

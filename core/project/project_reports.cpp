@@ -31,11 +31,10 @@ ReportRequest Project::reportRequest(const ReportOptions& options, const std::st
           .stop = stop};
 }
 
-void Project::writeMatchReport(const std::vector<Findings>& findings, const ReportOptions& options,
-                               const std::stop_token& stop) {
+void Project::writeMatchReport(const Outlook& outlook, const ReportOptions& options, const std::stop_token& stop) {
   ReportRequest request = reportRequest(options, stop);
   request.warnings = faultsOf(model());
-  graft::writeMatchReport(model(), findings, request);
+  graft::writeMatchReport(model(), outlook, request);
 }
 
 void Project::writeRewriteReport(const Verification& verification, const Path& savedAs, const ReportOptions& options,

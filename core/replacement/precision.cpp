@@ -156,7 +156,7 @@ bool addsInput(const Call& call, size_t slot) {
 }  // namespace
 
 void checkRange(const Call& call, size_t output, const Tensor& result) {
-  if (!mayRound(call, result)) return;
+  if (result.isLazy() || !mayRound(call, result)) return;
   NonFinite found;
   ChannelPeaks peaks(result.sizes());
   forEachNumber(result, [&](int64_t, double number) {

@@ -22,6 +22,10 @@ struct CauseEntry {
   std::string text;
   SiteSample sites;
   std::vector<Figure> figures;
+  /// For settled near misses: the rule, and a sentence that says so.
+  std::string settledBy, settlement;
+  /// Of the conditions that fail at the first site.
+  std::vector<ConditionPart> parts;
 };
 
 struct RuleEntry {
@@ -37,7 +41,8 @@ struct RuleEntry {
   int64_t nodeChange = 0;
   std::vector<Figure> figures;
 
-  size_t nearMisses = 0;
+  /// The first count includes the second.
+  size_t nearMisses = 0, settled = 0;
   std::vector<CauseEntry> causes;
   std::vector<std::string> advice;
 };
@@ -60,6 +65,10 @@ struct Content {
   std::vector<StepEntry> steps;
   /// The rules that were applied, the commonest first; and the rules that find something in the model as it is now.
   std::vector<RuleEntry> applied, found;
+
+  const Forecast* forecast = nullptr;
+  /// The near misses that Apply all would leave.
+  std::vector<RuleEntry> staying;
 
   const ModelDiff* diff = nullptr;
   /// For the diff's first groups.

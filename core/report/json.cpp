@@ -27,6 +27,9 @@ class Positions {
 };
 
 Json toJson(const Remedy& remedy) {
+  if (remedy.kind == Remedy::Kind::Steps)
+    return {{"kind", "steps"}, {"steps", mapped(remedy.steps, [](const Remedy& step) { return toJson(step); })}};
+  if (remedy.kind == Remedy::Kind::Set) return {{"kind", "set"}, {"set", remedy.name}};
   if (remedy.kind == Remedy::Kind::Opset) return {{"kind", "opset"}, {"opset", remedy.opset}};
   if (remedy.kind == Remedy::Kind::Rule) return {{"kind", "rule"}, {"rule", remedy.name}};
   return {{"kind", "shared"}, {"op", remedy.name}, {"line", remedy.span.line()}, {"column", remedy.span.column()}};
@@ -47,21 +50,25 @@ Json toJson(const std::vector<Binding>& bindings) {
 }
 
 Json toJson(const Site& site, Positions& positions) {
-  Json json = objectFor(site.differences.empty() ? 4 : 6);
+  Json json = objectFor(site.differences.empty() ? 4 : 8);
   json["nodes"] = site.nodeNames;
   json["bindings"] = toJson(site.bindings);
   if (!site.scope.empty()) json["scope"] = site.scope;
   if (!site.rivals.empty()) json["competes_with"] = site.rivals;
   for (const Difference& difference : site.differences) {
-    Json item = objectFor(8);
+    Json item = objectFor(9);
     item["kind"] = nameOf(difference.kind);
     item["node"] = difference.nodeName;
     positions.add(item, difference.span);
     item["expected"] = difference.expected;
     item["found"] = difference.found;
     item["message"] = difference.message;
+    for (const ConditionPart& part : difference.parts)
+      item["parts"].push_back({{"text", part.text}, {"value", part.value}});
     json["differences"].push_back(std::move(item));
   }
+  if (!site.differences.empty()) json["settled"] = site.isSettled();
+  if (site.isSettled()) json["settled_by"] = site.settledBy;
   for (const Remedy& remedy : site.remedies) {
     json["remedies"].push_back(toJson(remedy));
     json["remedies"].back()["then_matches"] = remedy.completes;
@@ -74,8 +81,11 @@ Json toJson(const Findings& findings) {
   const auto siteJson = [&](const Site& site) { return toJson(site, positions); };
   Json json = objectFor(6);
   json["name"] = findings.rule->name;
-  json["causes"] = mapped(findings.causes,
-                          [](const Cause& cause) { return Json{{"cause", cause.text}, {"near_misses", cause.sites}}; });
+  json["causes"] = mapped(findings.causes, [](const Cause& cause) {
+    Json item{{"cause", cause.text}, {"near_misses", cause.sites}};
+    if (!cause.settledBy.empty()) item["settled_by"] = cause.settledBy;
+    return item;
+  });
   json["advice"] = mapped(findings.advice, [](const Advice& advice) {
     Json item = toJson(advice.remedy);
     item.update({{"sites", advice.sites}, {"message", advice.text()}});
@@ -105,11 +115,17 @@ void addInsights(Json& json, const TraceStep& step) {
 
 }  // namespace
 
-std::string findingsJson(const std::vector<Findings>& all, const std::vector<std::string>& faults) {
+std::string findingsJson(const std::vector<Findings>& all, const std::vector<std::string>& faults,
+                         const Forecast* forecast) {
   std::vector<Json> rules(all.size());
   forEachInParallel(all.size(), [&](size_t i) { rules[i] = toJson(all[i]); });
   Json json = document();
   if (!faults.empty()) json["faults"] = faults;
+  if (forecast) {
+    json["forecast"] = json::of(*forecast);
+    json["forecast"]["staying"] =
+        mapped(forecast->staying, [](const FindingsPtr& left) { return toJson(left->copy()); });
+  }
   json["rules"] = std::move(rules);
   return text(json);
 }
@@ -121,11 +137,17 @@ std::string renderingJson(size_t boxes, size_t sites) {
 }
 
 std::string explanationsJson(const std::string& node, const std::string& scope,
-                             const std::vector<Explanation>& explanations) {
+                             const std::vector<Explanation>& explanations, const Prospects* prospects) {
   Positions positions;
   Json json = document();
   json["node"] = node;
   if (!scope.empty()) json["scope"] = scope;
+  if (prospects) {
+    const auto entryOf = [&](const Closest& left) {
+      return Json{{"name", left.rule->name}, {"near_misses", Json::array({toJson(left.site, positions)})}};
+    };
+    json["forecast"] = {{"taken_by", prospects->takenBy}, {"staying", mapped(prospects->staying, entryOf)}};
+  }
   json["rules"] = mapped(explanations, [&](const Explanation& explanation) {
     const bool matches = explanation.site.differences.empty();
     const Json sites = Json::array({toJson(explanation.site, positions)});

@@ -6,7 +6,7 @@
 #include "core/match/trace.h"
 #include "core/report/summary.h"
 #include "core/rules/library.h"
-#include "core/sites/findings.h"
+#include "core/sites/forecast.h"
 #include "core/verify/examples.h"
 
 namespace graft {
@@ -25,9 +25,10 @@ struct FileSizes {
   uint64_t before = 0, after = 0;
 };
 
-std::string findingsJson(const std::vector<Findings>& all, const std::vector<std::string>& faults = {});
+std::string findingsJson(const std::vector<Findings>& all, const std::vector<std::string>& faults = {},
+                         const Forecast* forecast = nullptr);
 std::string explanationsJson(const std::string& node, const std::string& scope,
-                             const std::vector<Explanation>& explanations);
+                             const std::vector<Explanation>& explanations, const Prospects* prospects = nullptr);
 std::string applyJson(const Workspace& workspace, const Verification& verification,
                       const std::vector<std::string>& warnings, const FileSizes& bytes, bool saved,
                       const ReplayOutcome* replay = nullptr);

@@ -90,6 +90,17 @@ Json of(const Verification& verification) {
   return json;
 }
 
+Json of(const Forecast& forecast) {
+  Json json{{"message", forecast.headline()}, {"overridable_weights", forecast.overridableWeights}};
+  if (forecast.overridableWeights > 0) json["notice"] = forecast.notice();
+  json.update(!forecast.failure.empty() ? Json{{"failure", forecast.failure}}
+                                        : Json{{"nodes_before", forecast.nodesBefore},
+                                               {"nodes_after", forecast.nodesAfter},
+                                               {"applied", forecast.applied},
+                                               {"warnings", forecast.warnings}});
+  return json;
+}
+
 Json of(const ModelSummary& summary) {
   Json json({{"ir_version", summary.irVersion},
              {"opsets", Json::object()},

@@ -5,6 +5,7 @@
 
 #include "core/diff/diff.h"
 #include "core/report/summary.h"
+#include "core/sites/forecast.h"
 #include "core/verify/verification.h"
 
 namespace graft {
@@ -20,6 +21,8 @@ Json document();
 
 Json of(const Verification& verification);
 Json of(const ModelSummary& summary);
+/// Without the near misses that stay.
+Json of(const Forecast& forecast);
 /// No list has more than `most` items.
 Json of(const ModelDiff& diff, size_t most);
 

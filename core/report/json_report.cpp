@@ -37,9 +37,11 @@ Json foundJson(const RuleEntry& rule, size_t most) {
   Json json = headOf(rule);
   addSites(json, rule.sites);
   json["near_misses"] = rule.nearMisses;
+  json["settled"] = rule.settled;
   json["advice"] = rule.advice;
   json::addList(json, "causes", rule.causes, most, [](const CauseEntry& cause) {
     Json item{{"cause", cause.text}};
+    if (!cause.settledBy.empty()) item["settled_by"] = cause.settledBy;
     addSites(item, cause.sites);
     return item;
   });
@@ -82,7 +84,10 @@ std::string jsonOf(const Content& content) {
   if (content.diff) {
     json["diff"] = json::of(*content.diff, content.most);
   } else {
-    json["found"] = mapped(content.found, [&](const RuleEntry& rule) { return foundJson(rule, content.most); });
+    const auto found = [&](const RuleEntry& rule) { return foundJson(rule, content.most); };
+    json["forecast"] = json::of(*content.forecast);
+    json["forecast"]["staying"] = mapped(content.staying, found);
+    json["found"] = mapped(content.found, found);
   }
   return json::text(json) + "\n";
 }

@@ -88,23 +88,14 @@ class Gatherer {
                              [](const RuleEntry& entry) { return entry.sites.count; });
   }
 
-  void addFindings(const Model& model, const std::vector<Findings>& all) {
-    for (const Findings& findings : all) {
-      if (findings.matches.empty() && findings.nearMisses.empty()) continue;
-      throwIfStopped(request_.stop);
-      RuleEntry& entry = content_.found.emplace_back(entryOf(*findings.rule));
-      entry.sites.count = findings.matches.size();
-      for (const Site& site : findings.matches | std::views::take(limit()))
-        entry.sites.first.emplace_back(site.name, site.scope,
-                                       join(mapped(site.nodes, [&](NodeId id) { return model[id].op.type(); })));
-      if (!findings.matches.empty())
-        addFigure(entry.figures, "At " + findings.matches[0].name, model, findings.matches[0].nodes,
-                  tinted(findings.matches[0].nodes, Tint::Good));
-      entry.nearMisses = findings.nearMisses.size();
-      entry.advice = mapped(findings.advice, &Advice::text);
-      for (const Cause& cause : findings.causes)
-        entry.causes.push_back(causeEntryOf(model, findings, cause, entry.causes.size() < mostCausesDrawn));
+  void addOutlook(const Model& model, const Outlook& outlook) {
+    for (const Findings& findings : outlook.findings) {
+      if (!findings.matches.empty() || !findings.nearMisses.empty())
+        content_.found.push_back(entryOf(model, findings, mostCausesDrawn));
     }
+    content_.forecast = &outlook.forecast;
+    for (const FindingsPtr& findings : outlook.forecast.staying)
+      content_.staying.push_back(entryOf(model, findings->copy(), 0));
   }
 
   void addDiff(const ModelPair& models, const ModelDiff& diff) {
@@ -143,6 +134,26 @@ class Gatherer {
     return {rule.name, rule.doc, textWithoutExamples(rule), source.builtIn ? "" : file, rule.lossy};
   }
 
+  RuleEntry entryOf(const Model& model, const Findings& findings, size_t causesDrawn) {
+    throwIfStopped(request_.stop);
+    RuleEntry entry = entryOf(*findings.rule);
+    entry.sites.count = findings.matches.size();
+    for (const Site& site : findings.matches | std::views::take(limit()))
+      entry.sites.first.emplace_back(site.name, site.scope,
+                                     join(mapped(site.nodes, [&](NodeId id) { return model[id].op.type(); })));
+    if (!findings.matches.empty())
+      addFigure(entry.figures, "At " + findings.matches[0].name, model, findings.matches[0].nodes,
+                tinted(findings.matches[0].nodes, Tint::Good));
+    entry.nearMisses = findings.nearMisses.size();
+    entry.settled = entry.nearMisses - findings.openCount();
+    entry.advice = mapped(findings.advice, &Advice::text);
+    for (const Cause& cause : findings.causes) {
+      const bool withFigure = entry.causes.size() < causesDrawn && cause.settledBy.empty();
+      entry.causes.push_back(causeEntryOf(model, findings, cause, withFigure));
+    }
+    return entry;
+  }
+
   ptrdiff_t limit() const { return static_cast<ptrdiff_t>(std::min<size_t>(content_.most, PTRDIFF_MAX)); }
 
   /// A rule whose text was changed between steps has an entry for each text.
@@ -156,12 +167,16 @@ class Gatherer {
   }
 
   CauseEntry causeEntryOf(const Model& model, const Findings& findings, const Cause& cause, bool withFigure) {
-    CauseEntry entry{cause.text, {cause.sites.size()}};
+    CauseEntry entry{cause.text, {cause.sites.size()}, {}, cause.settledBy};
+    if (!cause.settledBy.empty())
+      entry.settlement = settlementText(*findings.rule, cause.settledBy, cause.sites.size());
+    for (const Difference& difference : findings.nearMisses[cause.sites.at(0)].differences)
+      append(entry.parts, difference.parts);
     for (const size_t index : cause.sites | std::views::take(limit())) {
       const Site& site = findings.nearMisses[index];
       entry.sites.first.emplace_back(site.name, site.scope, join(mapped(site.differences, &Difference::message), "; "));
     }
-    if (!withFigure || cause.sites.empty()) return entry;
+    if (!withFigure) return entry;
     const Site& site = findings.nearMisses[cause.sites[0]];
     std::vector<NodeId> nodes = site.nodes;
     Marks marks = tinted(nodes, Tint::Near);
@@ -206,8 +221,8 @@ void writeRewriteReport(Workspace& workspace, const Rules& rules, const ReportRe
   }
   gatherer.addSteps(workspace);
   const Library library;
-  gatherer.addFindings(workspace.model(),
-                       findSites(workspace.borrowModel(), rules, library.foldingPasses(), request.stop));
+  const Outlook outlook = outlookOf(workspace.borrowModel(), rules, library, request.stop);
+  gatherer.addOutlook(workspace.model(), outlook);
   gatherer.write();
 }
 
@@ -218,10 +233,10 @@ void writeDiffReport(const ModelPair& models, const ModelDiff& diff, const Repor
   gatherer.write();
 }
 
-void writeMatchReport(const Model& model, const std::vector<Findings>& findings, const ReportRequest& request) {
+void writeMatchReport(const Model& model, const Outlook& outlook, const ReportRequest& request) {
   Gatherer gatherer(Content::Kind::Match, request);
   gatherer.addSummaries([&](DiffSide) -> const Model& { return model; });
-  gatherer.addFindings(model, findings);
+  gatherer.addOutlook(model, outlook);
   gatherer.write();
 }
 

@@ -5,7 +5,7 @@
 #include "core/history/workspace.h"
 #include "core/io/destination.h"
 #include "core/report/figure.h"
-#include "core/sites/findings.h"
+#include "core/sites/forecast.h"
 
 namespace graft {
 
@@ -30,7 +30,7 @@ struct ReportRequest {
 /// Of the steps in effect, and of what `rules` still find. The workspace is as it was afterwards.
 void writeRewriteReport(Workspace& workspace, const Rules& rules, const ReportRequest& request);
 void writeDiffReport(const ModelPair& models, const ModelDiff& diff, const ReportRequest& request);
-void writeMatchReport(const Model& model, const std::vector<Findings>& findings, const ReportRequest& request);
+void writeMatchReport(const Model& model, const Outlook& outlook, const ReportRequest& request);
 
 /// An argument of `-r` or `--skip`, with any path in it as the file `holder` has to write it.
 std::string relativeRuleChoice(const Path& holder, const std::string& item);

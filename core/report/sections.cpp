@@ -98,6 +98,7 @@ class SectionWriter {
   void summary() {
     page_.facts(facts());
     if (request_.verification) verdict(*request_.verification);
+    if (content_.forecast) forecast(*content_.forecast);
     if (content_.diff) page_.paragraph(sentence(content_.diff->summary()));
     if (!request_.warnings.empty()) {
       page_.section("Warnings");
@@ -116,11 +117,12 @@ class SectionWriter {
     };
     const auto sites = [](const RuleEntry& rule) { return rule.sites.count; };
     if (!content_.after) {
-      return {{"Nodes", std::to_string(a.nodes)},
-              {"Weights", byteSize(a.weightBytes)},
-              {"Opset", opsetText(a)},
-              {"Matches", total(content_.found, sites)},
-              {"Near misses", total(content_.found, [](const RuleEntry& rule) { return rule.nearMisses; })}};
+      return {
+          {"Nodes", std::to_string(a.nodes)},
+          {"Weights", byteSize(a.weightBytes)},
+          {"Opset", opsetText(a)},
+          {"Matches", total(content_.found, sites)},
+          {"Near misses", total(content_.found, [](const RuleEntry& rule) { return rule.nearMisses - rule.settled; })}};
     }
     const ModelSummary& b = *content_.after;
     std::vector<Fact> facts{
@@ -142,6 +144,25 @@ class SectionWriter {
           {{counted(std::ranges::count(verification.runs, feed), "run") + " on ", Style::Faint}, {feed, Style::Code}});
     const auto [tint, headline] = headlineOf(verification);
     page_.verdict(tint, headline, lines);
+  }
+
+  void forecast(const Forecast& forecast) {
+    if (const std::string notice = forecast.notice(); !notice.empty())
+      page_.verdict(Tint::Near, "△ Weights are inputs", {sentence(notice)});
+    // After Apply all, the near misses that remain say the same.
+    if (!forecast.hasRewrites || (content_.kind == Content::Kind::Rewrite && forecast.applied.empty())) return;
+    if (!forecast.failure.empty()) {
+      page_.paragraph(sentence(forecast.headline()));
+      return;
+    }
+    std::vector<Text> lines{sentence(forecast.remainder())};
+    for (const RuleEntry& rule : content_.staying) {
+      for (const CauseEntry& cause : some(rule.causes))
+        lines.push_back(prose(fmt::format("{} × `{}`: {}.", cause.sites.count, rule.name, cause.text)));
+      for (const std::string& advice : rule.advice) lines.push_back(prose("→ " + advice + "."));
+    }
+    append(lines, mapped(some(forecast.warnings), sentence));
+    page_.verdict(content_.staying.empty() ? Tint::Good : Tint::Near, forecast.headline(), lines);
   }
 
   void operators() {
@@ -240,14 +261,17 @@ class SectionWriter {
     }
 
     page_.section(remain ? "Near misses that remain" : "Near misses");
-    const auto misses = [](const RuleEntry& rule) { return rule.nearMisses > 0; };
+    const auto misses = [](const RuleEntry& rule) { return rule.nearMisses > rule.settled; };
     if (std::ranges::none_of(content_.found, misses)) page_.paragraph(plain("None."));
     for (const RuleEntry& rule : content_.found | std::views::filter(misses)) {
-      page_.beginEntry(code(rule.name), counted(rule.nearMisses, "near miss", "near misses") + originOf(rule), {});
+      page_.beginEntry(code(rule.name),
+                       counted(rule.nearMisses - rule.settled, "near miss", "near misses") + originOf(rule), {});
       for (const std::string& advice : rule.advice) page_.paragraph(prose("→ " + advice + "."));
-      for (const CauseEntry& cause : some(rule.causes)) {
+      const auto open = std::span(rule.causes).first(std::ranges::count(rule.causes, "", &CauseEntry::settledBy));
+      for (const CauseEntry& cause : open.first(std::min(open.size(), content_.most))) {
         page_.beginFold(fmt::format("{} × {}", cause.sites.count, cause.text));
         page_.figures(cause.figures);
+        conditionParts(cause);
         Table table{{{"Site"}, {"What differs"}}};
         for (const SiteLine& site : cause.sites.first)
           table.rows.push_back({placeText(site.node, site.scope), prose(site.note)});
@@ -255,9 +279,34 @@ class SectionWriter {
         more(cause.sites.count, table.rows.size());
         page_.endFold();
       }
-      more(rule.causes.size(), some(rule.causes).size());
+      more(open.size(), content_.most);
       page_.endEntry();
     }
+    settled();
+  }
+
+  void conditionParts(const CauseEntry& cause) {
+    if (cause.parts.empty()) return;
+    Table table{{{"In the condition"}, {"At the first site"}}};
+    for (const ConditionPart& part : cause.parts) table.rows.push_back({code(part.text), plain(part.value)});
+    page_.table(table);
+  }
+
+  void settled() {
+    Table table{{{"Rule"}, {"Sites", true}, {"What differs now"}, {"Under Apply all"}}};
+    size_t total = 0;
+    for (const RuleEntry& rule : content_.found) {
+      total += rule.settled;
+      for (const CauseEntry& cause : some(rule.causes)) {
+        if (!cause.settledBy.empty())
+          table.rows.push_back(
+              {code(rule.name), number(cause.sites.count), prose(cause.text), prose(cause.settlement)});
+      }
+    }
+    if (total == 0) return;
+    page_.beginFold(counted(total, "near miss is", "near misses are") + " settled by Apply all");
+    page_.table(table);
+    page_.endFold();
   }
 
   void differences(const ModelDiff& diff) {

@@ -308,47 +308,4 @@ Datum Evaluator::callFunction(const Expr& callee, OperatorCall arguments) {
   return result;
 }
 
-void Evaluator::describeParts(const Expr& expr, std::vector<std::string>& parts) {
-  const auto describe = [&](const Expr& part) {
-    const bool isLiteral = part.span.text().find_first_of("abcdefghijklmnopqrstuvwxyz") == std::string_view::npos;
-    const Datum value = isLiteral ? Datum() : evaluate(part);
-    if (isLiteral || part.kind == Kind::List || part.kind == Kind::None || part.kind == Kind::Type ||
-        part.kind == Kind::Keyword)
-      return;
-    const Facts* facts = context_.factsOf(value);
-    const TensorPtr constant = value.is<Planned>() ? nullptr : context_.constantOf(value);
-    constexpr int64_t mostShown = 8;
-    const std::string text = !facts ? context_.describe(value)
-                             : constant && constant->count() <= mostShown && expr.kind == Kind::Compare
-                                 ? constant->text()
-                                 : typeText(facts->type);
-    const std::string_view name = part.kind == Kind::Comprehension ? "the list" : part.span.text();
-    addOnce(parts, part.kind == Kind::Comprehension ? fmt::format("{} is {}", name, text)
-                                                    : fmt::format("`{}` is {}", name, text));
-  };
-  if (expr.kind == Kind::Compare) {
-    std::ranges::for_each(expr.items, describe);
-  } else if (expr.kind == Kind::Call) {
-    for (const Expr& argument : std::span(expr.items).subspan(1)) {
-      // For `all(p == 0 for p in pads)` the pads say more than a list of truths.
-      describe(argument.kind == Kind::Comprehension ? argument.items[1].items[1] : argument);
-    }
-  } else if (expr.kind == Kind::Not || expr.kind == Kind::Or || expr.kind == Kind::And) {
-    for (const Expr& item : expr.items) describeParts(item, parts);
-  } else {
-    describe(expr);
-  }
-}
-
-std::string Evaluator::explainFailure(const Expr& condition) {
-  if (condition.kind == Kind::And) {
-    for (const Expr& item : condition.items) {
-      if (isFalse(context_.truth(evaluate(item)))) return explainFailure(item);
-    }
-  }
-  std::vector<std::string> parts{fmt::format("`{}` failed", condition.span.text())};
-  describeParts(condition, parts);
-  return join(parts);
-}
-
 }  // namespace graft

@@ -21,9 +21,6 @@ class Evaluator {
   /// Runs `target = value`. Returns the value, or Unproven where it does not fit the targets.
   Datum assign(const Statement& statement);
 
-  /// Why a condition is false: "`rank(c) == 0` failed, `rank(c)` is 4".
-  std::string explainFailure(const Expr& condition);
-
  private:
   Datum compute(const Expr& expr);
   Datum watched(const Expr& expr);
@@ -39,7 +36,6 @@ class Evaluator {
   Datum comprehend(const Expr& expr, size_t clause, std::vector<Datum>& items);
   Datum unpack(const Expr& target, const Datum& value);
   Datum withOutputs(const Expr& value, const Expr& targets);
-  void describeParts(const Expr& expr, std::vector<std::string>& parts);
 
   const Context& context_;
   std::vector<Datum>* slots_;

@@ -5,6 +5,7 @@
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"
 #include "core/history/provenance.h"
+#include "core/session/set_choice.h"
 #include "core/view/site_marks.h"
 
 namespace graft {
@@ -108,12 +109,29 @@ void Session::writeReport(const Path& path, const std::stop_token& stop) {
   }
   for (const std::string& query : choice_.queries) arguments.insert(arguments.end(), {"-e", query});
   if (!project_->path().empty()) options.command = graftCommand(arguments);
-  project_->writeMatchReport(project_->match(stop), options, stop);
+  project_->writeMatchReport(project_->lookAhead(stop), options, stop);
 }
 
 void Session::compile(RuleChoice choice, std::map<std::string, std::string> overrides) {
+  std::vector<FindingsPtr> skipped;
+  if (!choice.skip.empty()) {
+    const auto whole = std::make_shared<Library>(overrides);
+    for (const Rule* rule : whole->choose({choice.rules, {}, choice.queries}))
+      skipped.push_back(std::make_shared<const LiveFindings>(LiveFindings{.rule = rule, .owner = whole}));
+    // A rule that was switched off may since have been renamed, or left with its file.
+    const auto names = [](const std::vector<FindingsPtr>& all) {
+      return mapped(all, [](const FindingsPtr& findings) { return findings->rule->name; });
+    };
+    std::erase_if(choice.skip, [&, before = names(switchedOff_), now = names(skipped)](const std::string& item) {
+      return contains(before, item) && !contains(now, item);
+    });
+  }
   auto library = std::make_shared<Library>(overrides);
   rules_ = library->choose(choice);
+  std::erase_if(skipped, [&, on = mapped(rules_, &Rule::name)](const FindingsPtr& findings) {
+    return contains(on, findings->rule->name);
+  });
+  switchedOff_ = std::move(skipped);
   library_ = std::move(library);
   choice_ = std::move(choice);
   overrides_ = std::move(overrides);
@@ -135,6 +153,24 @@ void Session::setRuleText(const std::string& source, std::optional<std::string> 
   texts_ = std::move(texts);
 }
 
+void Session::switchRule(const std::string& name, bool on) {
+  RuleChoice choice = choice_;
+  if (!on) {
+    addOnce(choice.skip, name);
+  } else {
+    // It may have been skipped with a whole set.
+    choice.skip = mapped(switchedOff_, [](const FindingsPtr& findings) { return findings->rule->name; });
+    std::erase(choice.skip, name);
+  }
+  choose(std::move(choice));
+}
+
+void Session::switchItem(const std::string& item, bool on) {
+  RuleChoice choice = choice_;
+  (on ? addItem : removeItem)(choice, *library_, item);
+  choose(std::move(choice));
+}
+
 void Session::markShared(const std::string& source, uint32_t offset) {
   const auto found = std::ranges::find_if(rules_, [&](const Rule* item) { return item->span.source->name == source; });
   if (found == rules_.end() || offset > (*found)->span.source->text.size())
@@ -150,6 +186,12 @@ const Rule& Session::rule(const std::string& name) const {
     if (found != rules.end()) return **found;
   }
   fail("there is no rule `{}`", name);
+}
+
+Rules Session::ruleOrSet(const std::string& name) const {
+  const RuleSet* set = builtInSet(*library_, name);
+  const bool isRule = std::ranges::find(rules_, name, &Rule::name) != rules_.end();
+  return isRule || !set ? Rules{&rule(name)} : set->rules;
 }
 
 Status Session::status() const {
@@ -198,7 +240,9 @@ std::shared_ptr<const Snapshot> Session::pendingSnapshot() const {
       Snapshot{.library = library_,
                .findings = mapped(rules_, [](const Rule* rule) { return std::make_shared<const LiveFindings>(rule); }),
                .opening = opening_,
-               .isPending = true});
+               .isPending = true,
+               .choice = choice_,
+               .switchedOff = switchedOff_});
 }
 
 std::shared_ptr<const Snapshot> Session::cancelledSnapshot() {
@@ -212,6 +256,8 @@ std::shared_ptr<const Snapshot> Session::cancelledSnapshot() {
 std::shared_ptr<const Snapshot> Session::snapshot(const std::stop_token& stop) {
   auto result = std::make_shared<Snapshot>(library_, project_->matchIncrementally(stop), project_->history().applied());
   result->opening = opening_;
+  result->choice = choice_;
+  result->switchedOff = switchedOff_;
   for (const Source* source : goneSources(rules_)) {
     if (!texts_.contains(source->name)) result->goneFiles.push_back(resolved(source->name));
   }
@@ -226,6 +272,18 @@ std::shared_ptr<const Snapshot> Session::snapshot(const std::stop_token& stop) {
   }
   if (!view_.framing().collapsedRules.empty()) drafted_.reset();
   return newest_ = result;
+}
+
+Session::Forecasting Session::startForecast() const {
+  // The sites' spans are those of their own rules, which may be twins of the chosen ones.
+  const Rules rules = mapped(newest_->findings, [](const FindingsPtr& findings) { return findings->rule; });
+  return [searched = newest_,
+          forecaster = std::make_shared<Forecaster>(model(), rules, *newest_->library)](const std::stop_token& stop) {
+    auto result = std::make_shared<Snapshot>(*searched);
+    forecaster->run(stop);
+    result->forecast = forecaster->settle(result->findings, stop);
+    return result;
+  };
 }
 
 Details Session::detailsOf(NodeId node) {

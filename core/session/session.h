@@ -33,14 +33,18 @@ class Session {
   void choose(RuleChoice choice);
   /// Uses `text` instead of what the file `source` holds, until it is given nothing. With `choice`, chooses too.
   void setRuleText(const std::string& source, std::optional<std::string> text, std::optional<RuleChoice> choice = {});
-  /// By source.
-  const std::map<std::string, std::string>& ruleTexts() const { return texts_; }
+  /// Leaves one of the chosen rules out, or takes it in again.
+  void switchRule(const std::string& name, bool on);
+  /// Adds a built-in set or rule to the choice, or takes any item out of it. See set_choice.h.
+  void switchItem(const std::string& item, bool on);
   /// Changes the rules in this session until they are next read, and not their files.
   void markShared(const std::string& source, uint32_t offset);
   const Rules& rules() const { return rules_; }
   const std::shared_ptr<Library>& library() const { return library_; }
   /// One of the chosen rules, or else a built-in one.
   const Rule& rule(const std::string& name) const;
+  /// That rule, or else those of a built-in set.
+  Rules ruleOrSet(const std::string& name) const;
 
   Status status() const;
   /// Searches for the rules' sites.
@@ -49,6 +53,10 @@ class Session {
   std::shared_ptr<const Snapshot> pendingSnapshot() const;
   /// The same, for good, when the user has stopped the search.
   std::shared_ptr<const Snapshot> cancelledSnapshot();
+  /// Gives the newest snapshot again, with its forecast. Any thread may run it, once. That snapshot must be of the
+  /// model as it is.
+  using Forecasting = std::function<std::shared_ptr<const Snapshot>(const std::stop_token&)>;
+  Forecasting startForecast() const;
   /// Whether it is the newest snapshot.
   bool isCurrent(const Snapshot& snapshot) const { return newest_.get() == &snapshot; }
 
@@ -75,6 +83,8 @@ class Session {
   std::map<std::string, std::string> texts_, overrides_;
   std::shared_ptr<Library> library_;
   Rules rules_;
+  /// See Snapshot.
+  std::vector<FindingsPtr> switchedOff_;
   std::shared_ptr<const Snapshot> newest_;
 
   ChangeTracker changes_;

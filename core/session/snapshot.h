@@ -5,7 +5,7 @@
 #include "core/io/destination.h"
 #include "core/project/preview.h"
 #include "core/rules/library.h"
-#include "core/sites/incremental_matcher.h"
+#include "core/sites/forecast.h"
 #include "core/verify/verification.h"
 
 namespace graft {
@@ -53,11 +53,22 @@ struct Snapshot {
   bool isPending = false;
   /// Rule files that are in force with their last text.
   std::vector<Path> goneFiles;
+  RuleChoice choice;
+  /// The rules of the choice that it skips, without sites.
+  std::vector<FindingsPtr> switchedOff;
+  /// It comes later than the sites, in a snapshot of its own. Until then no near miss is settled.
+  std::optional<Forecast> forecast;
 
-  const LiveFindings* findingsOf(std::string_view rule) const {
-    const auto found =
-        std::ranges::find_if(findings, [&](const FindingsPtr& item) { return item->rule->name == rule; });
-    return found == findings.end() ? nullptr : found->get();
+  const LiveFindings* findingsOf(std::string_view rule) const { return entryOf(findings, rule); }
+  /// The rule's near misses that Apply all would leave. Null if there are none, or no forecast.
+  const LiveFindings* stayingOf(std::string_view rule) const {
+    return forecast ? entryOf(forecast->staying, rule) : nullptr;
+  }
+
+ private:
+  static const LiveFindings* entryOf(const std::vector<FindingsPtr>& all, std::string_view rule) {
+    const auto found = std::ranges::find_if(all, [&](const FindingsPtr& item) { return item->rule->name == rule; });
+    return found == all.end() ? nullptr : found->get();
   }
 };
 

@@ -12,6 +12,8 @@ struct Cause {
   std::string text;
   /// Indices into the near misses.
   std::vector<size_t> sites;
+  /// As for each of its sites.
+  std::string settledBy;
 };
 
 /// A remedy, and how many near misses it turns into matches.
@@ -26,10 +28,13 @@ struct Advice {
 struct Findings {
   const Rule* rule = nullptr;
   std::vector<Site> matches, nearMisses;
-  /// Closest first, and then the commonest.
+  /// Closest first, and then the commonest. The settled ones come last.
   std::vector<Cause> causes;
   std::vector<Advice> advice;
   bool gaveUp = false;
+
+  /// How many near misses are not settled.
+  size_t openCount() const;
 };
 
 /// One entry for each rule, the same on any number of cores. `helpers` are tried on what computes an input that

@@ -40,7 +40,7 @@ Findings flattened(const LiveFindings& live, Take take) {
   Findings findings{.rule = live.rule, .advice = live.advice, .gaveUp = live.gaveUp};
   for (const LiveCause& cause : live.causes) {
     const auto indexOf = [&](const ListedSite& site) { return live.nearMisses.indexOf(site.key); };
-    findings.causes.push_back({cause.text, mapped(cause.sites, indexOf)});
+    findings.causes.push_back({cause.text, mapped(cause.sites, indexOf), cause.settledBy});
   }
   findings.matches = mapped(live.matches, take);
   findings.nearMisses = mapped(live.nearMisses, take);
@@ -48,6 +48,12 @@ Findings flattened(const LiveFindings& live, Take take) {
 }
 
 }  // namespace
+
+size_t LiveFindings::openCount() const {
+  size_t count = 0;
+  for (const LiveCause& cause : causes) count += cause.settledBy.empty() ? cause.sites.size() : 0;
+  return count;
+}
 
 Findings LiveFindings::copy() const {
   return flattened(*this, [](const Site& site) { return site; });
@@ -254,14 +260,17 @@ std::vector<Closest> IncrementalMatcher::explainOnce(Model& model, const Rules& 
   return state.explainAt(rules, node, stop);
 }
 
-std::vector<Findings> IncrementalMatcher::once(Model& model, const Rules& rules, const Rules& helpers,
-                                               const std::stop_token& stop) {
+std::vector<FindingsPtr> IncrementalMatcher::once(Model& model, const Rules& rules, const Rules& helpers,
+                                                  const std::stop_token& stop) {
   State state(model, Caches::Classes);
   state.setRules(rules, helpers, nullptr);
-  const std::vector<FindingsPtr> live = state.update(stop).findings;
+  return state.update(stop).findings;
+}
+
+std::vector<Findings> takeFindings(const std::vector<FindingsPtr>& live) {
   std::vector<Findings> all(live.size());
   forEachInParallel(live.size(), [&](size_t i) {
-    // Nobody else has these sites, and none was made const.
+    // No site was made const.
     all[i] = flattened(*live[i], [](const Site& site) { return Site(std::move(const_cast<Site&>(site))); });
   });
   return all;

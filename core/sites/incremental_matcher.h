@@ -10,6 +10,7 @@ namespace graft {
 struct LiveCause {
   std::string text;
   SiteList sites;
+  std::string settledBy;
 };
 
 /// What Findings holds, in the same order, but sharing its sites with earlier and later states. It never changes.
@@ -24,10 +25,15 @@ struct LiveFindings {
   /// Keeps `rule` alive.
   std::shared_ptr<const void> owner;
 
+  /// How many near misses are not settled.
+  size_t openCount() const;
   /// A deep copy.
   Findings copy() const;
 };
 using FindingsPtr = std::shared_ptr<const LiveFindings>;
+
+/// Moves the sites out of findings that nobody else has a share in.
+std::vector<Findings> takeFindings(const std::vector<FindingsPtr>& live);
 
 /// It serves one thread. What it publishes may go to any.
 class IncrementalMatcher {
@@ -66,8 +72,8 @@ class IncrementalMatcher {
   // These two keep nothing for later.
   static std::vector<Closest> explainOnce(Model& model, const Rules& rules, const Rules& helpers, NodeId node,
                                           const std::stop_token& stop = {});
-  static std::vector<Findings> once(Model& model, const Rules& rules, const Rules& helpers,
-                                    const std::stop_token& stop);
+  static std::vector<FindingsPtr> once(Model& model, const Rules& rules, const Rules& helpers,
+                                       const std::stop_token& stop);
 
  private:
   class State;

@@ -1,5 +1,6 @@
 #include "core/sites/remedies.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <absl/container/flat_hash_set.h>
 
 #include "core/base/algorithm.h"
@@ -77,8 +78,9 @@ class RemedyTrials {
       : model_(model), rule_(rule), site_(site), result_(firstOutput(model[site.root])), matcher_(model, rule) {}
 
   void tryShared(const Difference& otherUse) {
-    retry({.kind = Remedy::Kind::Shared, .name = model_[otherUse.node].op.name(), .span = otherUse.pattern->span},
-          otherUse.pattern);
+    const Remedy remedy{
+        .kind = Remedy::Kind::Shared, .name = model_[otherUse.node].op.name(), .span = otherUse.pattern->span};
+    if (retry(remedy, otherUse.pattern) && !helpfulShared_) helpfulShared_ = otherUse.pattern;
   }
 
   void tryOpset(int opset) {
@@ -91,15 +93,44 @@ class RemedyTrials {
   void tryRule(const Rule& rule, const std::vector<NodeId>& roots) {
     std::vector<Edit> edits = applyAt(model_, rule, roots).edits;
     const Trial trial(model_, edits);
-    if (!edits.empty()) retry({.kind = Remedy::Kind::Rule, .name = rule.name});
+    if (!edits.empty() && retry({.kind = Remedy::Kind::Rule, .name = rule.name}))
+      helpfulRules_.emplace_back(&rule, &roots);
+  }
+
+  /// Where several remedies have each helped and none was enough, tries them one after the other.
+  void tryTogether() {
+    if (remedies_.size() < 2 || std::ranges::any_of(remedies_, &Remedy::completes)) return;
+    std::vector<Remedy> steps;
+    std::vector<Edit> edits;
+    const absl::Cleanup undo = [&] { undoAll(model_, edits); };
+    bool matches = false;
+    failureOf([&] {
+      std::vector<NodeId> nodes = site_.nodes;
+      for (const auto& [rule, roots] : helpfulRules_) {
+        std::vector<Edit> made = applyAt(model_, *rule, *roots).edits;
+        if (!made.empty()) steps.push_back({.kind = Remedy::Kind::Rule, .name = rule->name});
+        for (const Edit& edit : made) append(nodes, edit.added);
+        std::ranges::move(made, std::back_inserter(edits));
+      }
+      std::erase_if(nodes, [&](NodeId id) { return !model_[id].alive; });
+      for (const Remedy& remedy : remedies_) {
+        const bool isOpset = remedy.kind == Remedy::Kind::Opset;
+        if (isOpset) edits.push_back(convertPart(model_, remedy.opset, withMargin(model_, nodes)));
+        if (isOpset || (helpfulShared_ && remedy.span == helpfulShared_->span)) steps.push_back(remedy);
+      }
+      const NodeId root = model_[result_].producer;
+      matches = root && steps.size() > 1 && matcher_.match(root, {.asIfShared = helpfulShared_});
+    });
+    if (matches) remedies_.push_back({.kind = Remedy::Kind::Steps, .completes = true, .steps = std::move(steps)});
   }
 
   std::vector<Remedy> remedies() && { return std::move(remedies_); }
 
  private:
-  void retry(Remedy remedy, const Pattern* asIfShared = nullptr) {
+  /// Returns whether the site is closer.
+  bool retry(Remedy remedy, const Pattern* asIfShared = nullptr) {
     const NodeId root = result_ ? model_[result_].producer : NodeId();
-    if (!root) return;
+    if (!root) return false;
     const size_t before = site_.differences.size();
     std::optional<Attempt> after;
     // A lazy constant that the search reads may turn out not to be computable, and then this is no remedy.
@@ -108,9 +139,10 @@ class RemedyTrials {
       if (!after && before > 1)
         after = matcher_.nearest(root, {.budget = differenceBudget(rule_), .asIfShared = asIfShared});
     });
-    if (!after || after->faults.size() >= before) return;
+    if (!after || after->faults.size() >= before) return false;
     remedy.completes = after->faults.empty();
     addOnce(remedies_, remedy);
+    return true;
   }
 
   Model& model_;
@@ -120,6 +152,8 @@ class RemedyTrials {
   ValueId result_;
   Matcher matcher_;
   std::vector<Remedy> remedies_;
+  std::vector<std::pair<const Rule*, const std::vector<NodeId>*>> helpfulRules_;
+  const Pattern* helpfulShared_ = nullptr;
 };
 
 }  // namespace
@@ -218,6 +252,7 @@ std::vector<Remedy> RemedyFinder::tryAll(const Rule& rule, const Site& site, con
       miss.tryOpset(difference.neededOpset);
   }
   for (const auto& [name, prerequisite] : prerequisites) miss.tryRule(*prerequisite.rule, prerequisite.roots);
+  miss.tryTogether();
   return std::move(miss).remedies();
 }
 

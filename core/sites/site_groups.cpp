@@ -6,14 +6,28 @@
 namespace graft {
 namespace {
 
-std::string causeOf(const Site& site) { return join(mapped(site.differences, &Difference::cause), "; "); }
+/// "a Cast is in the way (twice); ...".
+std::string listed(const std::vector<std::string>& sentences) {
+  std::vector<std::string> distinct;
+  for (const std::string& sentence : sentences) addOnce(distinct, sentence);
+  for (std::string& sentence : distinct) {
+    if (const auto times = std::ranges::count(sentences, sentence); times > 1)
+      sentence += times == 2 ? " (twice)" : fmt::format(" ({} times)", times);
+  }
+  return join(distinct, "; ");
+}
+
+std::pair<std::string, std::string> keyOf(const Site& site) {
+  return {site.settledBy, listed(mapped(site.differences, &Difference::cause))};
+}
 
 /// The cause with the wrong numbers in it.
 std::string wordingOf(const Site& site) {
   const auto words = [](const Difference& d) {
-    return d.kind == DifferenceKind::Constant || d.kind == DifferenceKind::Attribute ? d.message : d.cause;
+    using enum DifferenceKind;
+    return d.kind == Constant || d.kind == Attribute || (d.kind == Condition && !d.parts.empty()) ? d.message : d.cause;
   };
-  return join(mapped(site.differences, words), "; ");
+  return listed(mapped(site.differences, words));
 }
 
 }  // namespace
@@ -24,11 +38,11 @@ void SiteGroups::add(const SitePtr& site) {
     return;
   }
   nearMisses_.insert(site);
-  Group& group = byCause_[causeOf(*site)];
+  Group& group = byCause_[keyOf(*site)];
   group.sites.insert(site);
   ++group.wordings[wordingOf(*site)];
   for (const Remedy& remedy : site->remedies) {
-    if (!remedy.completes) continue;
+    if (!remedy.completes || site->isOutranked) continue;
     auto cured = std::ranges::find(byRemedy_, remedy, &std::pair<Remedy, SiteList>::first);
     if (cured == byRemedy_.end()) cured = byRemedy_.insert(cured, {remedy, {}});
     cured->second.insert(site);
@@ -41,13 +55,13 @@ void SiteGroups::remove(const ListedSite& site) {
     return;
   }
   nearMisses_.erase(site.key);
-  const auto group = byCause_.find(causeOf(site));
+  const auto group = byCause_.find(keyOf(site));
   group->second.sites.erase(site.key);
   if (const auto wording = group->second.wordings.find(wordingOf(site)); --wording->second == 0)
     group->second.wordings.erase(wording);
   if (group->second.sites.empty()) byCause_.erase(group);
   for (const Remedy& remedy : site.remedies) {
-    if (!remedy.completes) continue;
+    if (!remedy.completes || site.isOutranked) continue;
     const auto cured = std::ranges::find(byRemedy_, remedy, &std::pair<Remedy, SiteList>::first);
     cured->second.erase(site.key);
     if (cured->second.empty()) byRemedy_.erase(cured);
@@ -58,10 +72,14 @@ void SiteGroups::writeTo(LiveFindings& findings) const {
   findings.matches = matches_;
   findings.nearMisses = nearMisses_;
   // Where all sites have the same wrong number, the cause says which.
-  for (const auto& [cause, group] : byCause_)
-    findings.causes.push_back({group.wordings.size() == 1 ? group.wordings.begin()->first : cause, group.sites});
+  for (const auto& [key, group] : byCause_) {
+    const auto& [settledBy, cause] = key;
+    findings.causes.push_back(
+        {group.wordings.size() == 1 ? group.wordings.begin()->first : cause, group.sites, settledBy});
+  }
   std::ranges::sort(findings.causes, {}, [](const LiveCause& cause) {
-    return std::tuple(cause.sites.front().differences.size(), -std::ssize(cause.sites), cause.sites.front().key);
+    return std::tuple(!cause.settledBy.empty(), cause.sites.front().differences.size(), -std::ssize(cause.sites),
+                      cause.sites.front().key);
   });
 
   auto cures = mapped(byRemedy_, [](const auto& entry) { return &entry; });

@@ -22,7 +22,8 @@ class SiteGroups {
   };
 
   SiteList matches_, nearMisses_;
-  std::map<std::string, Group> byCause_;
+  /// By the rule that settles them, if any, and their cause.
+  std::map<std::pair<std::string, std::string>, Group> byCause_;
   /// The sites that each remedy turns into matches.
   std::vector<std::pair<Remedy, SiteList>> byRemedy_;
 };

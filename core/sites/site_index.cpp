@@ -163,14 +163,22 @@ void SiteIndex::retryAllRemedies() {
   }
 }
 
-// Add, Clip, Mul, Div is a HardSwish, and not a HardSigmoid with a Mul in the way.
+// Add, Clip, Mul, Div is a HardSwish, and not a HardSigmoid with a Mul in the way. Nor is the second half of a layer
+// normalisation an RMS normalisation, whatever keeps either from matching.
 bool SiteIndex::belongsElsewhere(const Entry& miss) const {
   const Site& site = *miss.site;
-  if (!miss.sites->rule->span.source->builtIn || !differsInStructure(site)) return false;
+  if (!miss.sites->rule->span.source->builtIn) return false;
   const auto explains = [&](const Entry* entry) {
     const Site& other = *entry->site;
-    return entry->sites->rule->hasRewrite && !differsInStructure(other) &&
-           other.differences.size() <= site.differences.size() && contains(other.nodes, site.root) &&
+    const Rule& rule = *entry->sites->rule;
+    const auto blamesToo = [&](const Difference& ours) {
+      return ours.kind == DifferenceKind::Opset ||
+             std::ranges::find(other.differences, ours.node, &Difference::node) != other.differences.end();
+    };
+    const bool saysMore = differsInStructure(site) ? other.differences.size() <= site.differences.size()
+                                                   : !rule.quiet && other.nodes.size() > site.nodes.size() &&
+                                                         std::ranges::all_of(site.differences, blamesToo);
+    return saysMore && rule.hasRewrite && !differsInStructure(other) && contains(other.nodes, site.root) &&
            std::ranges::all_of(site.nodes, [&](NodeId node) { return contains(other.nodes, node); });
   };
   return std::ranges::any_of(matches_[site.root.index].holders, explains) ||

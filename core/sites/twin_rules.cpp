@@ -77,6 +77,9 @@ Span TwinRules::translated(Span span) const {
 
 void TwinRules::translate(Site& site) const {
   for (Span& call : site.matchedCalls) call = translated(call);
+  for (Remedy& remedy : site.remedies) {
+    for (Remedy& step : remedy.steps) step.span = translated(step.span);
+  }
   for (Remedy& remedy : site.remedies) remedy.span = translated(remedy.span);
   for (Difference& difference : site.differences) {
     difference.span = translated(difference.span);

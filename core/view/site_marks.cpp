@@ -8,7 +8,9 @@ std::vector<FramedSite> sitesToFrame(const std::vector<FindingsPtr>& all, const 
   std::vector<FramedSite> framed;
   if (only) {
     for (const Site& site : only->matches) framed.push_back({only->rule, &site});
-    for (const Site& site : only->nearMisses) framed.push_back({only->rule, &site});
+    for (const Site& site : only->nearMisses) {
+      if (!site.isSettled()) framed.push_back({only->rule, &site});
+    }
     return framed;
   }
   std::vector<bool> taken;

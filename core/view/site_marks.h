@@ -12,7 +12,8 @@ struct FramedSite {
   const Site* site = nullptr;
 };
 
-/// All sites of one rule; or with none, the matches of all that do not overlap, clean-ups left out.
+/// The sites of one rule that are not settled; or with none, the matches of all that do not overlap, clean-ups left
+/// out.
 std::vector<FramedSite> sitesToFrame(const std::vector<FindingsPtr>& all, const LiveFindings* only);
 
 inline Tint tintOf(const Site& site) { return site.differences.empty() ? Tint::Good : Tint::Near; }

@@ -69,7 +69,7 @@ void addApplying(Shell& shell, DebuggerPanel* panel, BreakpointStore& breakpoint
                             raiseTall(shell, *panel);
                             stepper->start();
                           },
-                          [&shell] { return shell.document().snapshot() != nullptr; },
+                          [&shell] { return shell.document().isWhole(); },
                           {},
                           "Makes the rewrites one by one."});
   const auto add = [&](const char* text, const char* keys, void (ApplyStepper::*run)(bool), bool forwards,

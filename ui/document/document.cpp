@@ -11,6 +11,7 @@ namespace graft::ui {
 namespace {
 
 constexpr auto matching = "Matching";
+constexpr auto forecasting = "Forecasting";
 
 }  // namespace
 
@@ -32,6 +33,11 @@ Document::Document() {
       if (posted == layout_->thread().posted()) setDrawing(false);
     });
   });
+  forecasts_ = std::make_unique<EngineThread>([this](uint64_t posted) {
+    onWindowThread([this, posted] {
+      if (std::exchange(forecastsDone_, posted) != posted) Q_EMIT activityChanged();
+    });
+  });
   engine_ = std::make_unique<EngineThread>([this](uint64_t posted) {
     onWindowThread([this, posted] {
       if (posted == engine_->posted()) setActivity({});
@@ -41,10 +47,14 @@ Document::Document() {
 
 Document::~Document() {
   engine_->quit();
+  forecasts_->quit();
   layout_->thread().quit();
 }
 
-QString Document::activity() const { return activity_.isEmpty() && drawing_ ? "Drawing" : activity_; }
+QString Document::activity() const {
+  if (!activity_.isEmpty()) return activity_;
+  return drawing_ ? "Drawing" : forecastsDone_ != forecasts_->posted() ? forecasting : "";
+}
 
 std::optional<double> Document::progress() const {
   if (!activity_.isEmpty() || !view_ || view_->drawing.provisional == 0) return std::nullopt;
@@ -75,10 +85,13 @@ void Document::post(Kind kind, const QString& activity, Work work, const std::st
 }
 
 void Document::publish(std::shared_ptr<const Snapshot> snapshot) {
+  published_ = snapshot;
   onWindowThread([this, snapshot = std::move(snapshot)]() mutable {
+    std::shared_ptr<const Snapshot> searched = std::exchange(searched_, snapshot);
     std::shared_ptr<const Snapshot> old = std::exchange(snapshot_, std::move(snapshot));
     questions_.clear();
     Q_EMIT snapshotChanged();
+    layout_->dispose(std::move(searched));
     layout_->dispose(std::move(old));
   });
 }
@@ -107,8 +120,34 @@ void Document::postRefresh() {
     publish(session.snapshot(stop));
     stale_ = false;
     postDraw();
+    postForecast();
     postCheck(false);
   });
+}
+
+// The engine thread only copies the model, so that no command or question waits for a forecast, or makes it start
+// again.
+void Document::postForecast() {
+  const auto start = [this](Session& session, auto&) {
+    if (stale_) return;
+    forecasts_->post(Kind::Refresh, [this, searched = published_,
+                                     work = session.startForecast()](const std::stop_token& stop) mutable {
+      try {
+        // The copy is freed here, and not under the thread's lock.
+        const Session::Forecasting own = std::exchange(work, {});
+        onWindowThread([this, searched, settled = own(stop)] {
+          if (searched != searched_) return;
+          snapshot_ = settled;
+          Q_EMIT forecastChanged();
+        });
+      } catch (const Cancelled&) {
+        throw;
+      } catch (const std::exception& error) {
+        onWindowThread([this, message = "There is no forecast: " + qt(error.what())] { Q_EMIT remarked(message); });
+      }
+    });
+  };
+  post(Kind::Check, forecasting, start, forecasting);
 }
 
 void Document::postCheck(bool again) {
@@ -128,6 +167,7 @@ void Document::postCheck(bool again) {
 
 void Document::followChange() {
   stale_ = true;
+  forecasts_->cancel();
   publishStatus();
   postDraw();
   postRefresh();
@@ -202,6 +242,14 @@ void Document::changeRules(const std::function<void(RuleChoice&)>& change) {
   });
 }
 
+void Document::switchRule(const std::string& name, bool on) {
+  command("Reading rules", [=](Session& session, auto&) { session.switchRule(name, on); });
+}
+
+void Document::switchItem(const std::string& item, bool on) {
+  command("Reading rules", [=](Session& session, auto&) { session.switchItem(item, on); });
+}
+
 void Document::markShared(Span call) {
   command("Reading rules", [source = call.source->name, offset = call.begin](Session& session, auto&) {
     session.markShared(source, offset);
@@ -219,7 +267,7 @@ void Document::applyAll() {
 
 void Document::applyRule(const std::string& rule) {
   rewrite("Applying " + qt(rule),
-          [rule](Session& session, auto& stop) { return session.project().apply({&session.rule(rule)}, stop); });
+          [rule](Session& session, auto& stop) { return session.project().apply(session.ruleOrSet(rule), stop); });
 }
 
 void Document::applySite(const std::string& rule, const Site& site) {
@@ -290,6 +338,7 @@ void Document::useData(const DataOption& data) {
 
 void Document::cancel() {
   engine_->cancel();
+  forecasts_->cancel();
   if (progress()) layout_->thread().cancel();
   // What the window shows has to catch up with a command that did finish, unless that is what was stopped.
   post(Kind::Command, "Cancelling", [this, wasMatching = activity_ == matching](Session& session, auto&) {
@@ -310,11 +359,11 @@ void Document::ask(QObject* asker, Kind kind, const QString& activity, Question 
   const std::string topic = fmt::format("{} {}", fmt::ptr(asker), activity.toStdString());
   const auto work = [this, topic, question = std::move(question), alive = QPointer(asker),
                      serial = questions_[topic] = ++questionCount_,
-                     asked = snapshot_](Session& session, const std::stop_token& stop) {
+                     asked = searched_](Session& session, const std::stop_token& stop) {
     // The ids in the question mean nothing once the model has changed.
     if (stale_ || !session.isCurrent(*asked)) return;
     onWindowThread([=, this, answer = question(session, stop)] {
-      if (alive && asked == snapshot_ && serial == questions_[topic]) answer();
+      if (alive && asked == searched_ && serial == questions_[topic]) answer();
     });
   };
   post(kind, activity, work, topic);
@@ -328,10 +377,10 @@ void Document::askPreview(const std::string& rule, const Site& site,
       answer);
 }
 
-void Document::askClosest(NodeId node, const std::function<void(const std::vector<Closest>&)>& answer) {
+void Document::askClosest(NodeId node, const std::function<void(const Prospects&)>& answer) {
   query(
       this, Kind::Question, "Trying rules",
-      [node](Session& session, auto& stop) { return session.project().explain(node, stop); }, answer);
+      [node](Session& session, auto& stop) { return session.project().lookAhead(node, stop); }, answer);
 }
 
 QString titleOf(const Status& status) {

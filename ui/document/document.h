@@ -30,7 +30,7 @@ class Document : public QObject {
   Document();
   ~Document() override;
 
-  /// Null until the first model is open.
+  /// Null until the first model is open. After forecastChanged() it is another one, with the same sites.
   const std::shared_ptr<const Snapshot>& snapshot() const { return snapshot_; }
   /// These two are null until it is drawn.
   const std::shared_ptr<const View>& view() const { return view_; }
@@ -38,7 +38,9 @@ class Document : public QObject {
   const Status& status() const { return status_; }
   /// What it is working on; empty when it is idle.
   QString activity() const;
-  bool isIdle() const { return activity_.isEmpty() && !drawing_; }
+  bool isIdle() const { return activity().isEmpty(); }
+  /// Whether the model can be rewritten.
+  bool isWhole() const { return snapshot_ && status_.faults.empty(); }
   /// How much of the layout is done, while only that is going on.
   std::optional<double> progress() const;
 
@@ -50,9 +52,13 @@ class Document : public QObject {
   /// Checked, it first checks a model that has no verdict yet, and gives objected() instead if the results differ.
   void save(const Path& path, Saving saving = Saving::Checked);
   void changeRules(const std::function<void(RuleChoice&)>& change);
+  // See Session.
+  void switchRule(const std::string& name, bool on);
+  void switchItem(const std::string& item, bool on);
   void markShared(Span call);
   void convertOpset(int opset);
   void applyAll();
+  /// Or a built-in set.
   void applyRule(const std::string& rule);
   void applySite(const std::string& rule, const Site& site);
   void goTo(size_t position);
@@ -91,10 +97,11 @@ class Document : public QObject {
     });
   }
   void askPreview(const std::string& rule, const Site& site, const std::function<void(const Preview&)>& answer);
-  void askClosest(NodeId node, const std::function<void(const std::vector<Closest>&)>& answer);
+  void askClosest(NodeId node, const std::function<void(const Prospects&)>& answer);
 
  Q_SIGNALS:
   void snapshotChanged();
+  void forecastChanged();
   void viewChanged();
   void statusChanged();
   void activityChanged();
@@ -109,10 +116,11 @@ class Document : public QObject {
  private:
   using Question = std::function<std::function<void()>(Session&, const std::stop_token&)>;
 
-  /// Any thread may call these four.
+  /// Any thread may call these five.
   void post(Kind kind, const QString& activity, Work work, const std::string& topic = {});
   void postDraw();
   void postRefresh();
+  void postForecast();
   void postCheck(bool again);
   /// On the engine thread.
   void publish(std::shared_ptr<const Snapshot> snapshot);
@@ -127,12 +135,15 @@ class Document : public QObject {
   void setDrawing(bool drawing);
 
   Mailbox mailbox_;
-  std::shared_ptr<const Snapshot> snapshot_;
+  /// The second is the first as it was before its forecast came.
+  std::shared_ptr<const Snapshot> snapshot_, searched_;
   std::shared_ptr<const View> view_;
   std::shared_ptr<const Scene> scene_;
   Status status_;
   QString activity_;
   bool drawing_ = false;
+  /// How many jobs the forecasts' thread had been given when it last ran out of them.
+  uint64_t forecastsDone_ = 0;
   /// By topic, the number of the newest question about this snapshot.
   std::map<std::string, uint64_t> questions_;
   uint64_t questionCount_ = 0;
@@ -141,8 +152,9 @@ class Document : public QObject {
   std::unique_ptr<Session> session_;
   bool stale_ = false;
   uint64_t publishedOpening_ = 0;
+  std::shared_ptr<const Snapshot> published_;
   std::unique_ptr<LayoutThread> layout_;
-  std::unique_ptr<EngineThread> engine_;
+  std::unique_ptr<EngineThread> forecasts_, engine_;
 };
 
 /// The model's file name, with a dot while it has unsaved steps.

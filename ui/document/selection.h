@@ -29,7 +29,8 @@ class Selection : public QObject {
   void pickSite(const std::string& rule, const Site& site);
   /// Picks the site of this name, or with none the first, once the next snapshot has come.
   void pickSiteLater(const std::string& rule, const std::string& name);
-  /// The next site of the picked rule, or the one before. With no rule picked: among all framed matches.
+  /// The next site of the picked rule, or the one before. With no rule picked, it sets out through the sites of all:
+  /// first those that Apply all would leave, and then the framed matches.
   void stepThroughSites(bool forwards);
   void pickNode(NodeId node);
   void pickNodes(std::vector<NodeId> nodes);
@@ -52,11 +53,14 @@ class Selection : public QObject {
   void marksChanged();
   void revealWanted(const std::vector<graft::NodeId>& nodes);
   void moduleRevealWanted(graft::ModuleId module);
+  void overviewWanted();
   void whyNotWanted(graft::NodeId node);
 
  private:
   void follow();
+  void followForecast();
   void followView();
+  void pick(const std::string& rule, const Site& site);
 
   Document& document_;
   std::shared_ptr<const Snapshot> snapshot_;
@@ -68,6 +72,8 @@ class Selection : public QObject {
   std::optional<std::pair<std::string, std::string>> awaited_;
   /// The picked nodes have yet to be looked for in it.
   bool hasNewView_ = false;
+  /// The rule was picked only by stepping through the sites of all.
+  bool stepsThroughAll_ = false;
 };
 
 }  // namespace graft::ui

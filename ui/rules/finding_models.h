@@ -5,10 +5,12 @@
 
 namespace graft::ui {
 
-/// The rules by file, with their counts. Those with something to show come first.
+/// The rules by file, each with its switch and its counts. Those that need attention come first.
 class RuleModel : public GroupedModel {
  public:
-  RuleModel() : GroupedModel({"", "match", "near", "done"}) {}
+  using Switch = std::function<void(const std::string& rule, bool on)>;
+
+  explicit RuleModel(Switch onSwitch) : GroupedModel({"", "match", "near", "done"}), onSwitch_(std::move(onSwitch)) {}
 
   /// Without `withIdle`, built-in rules that have found and done nothing are left out.
   void show(std::shared_ptr<const Snapshot> snapshot, bool withIdle);
@@ -17,6 +19,10 @@ class RuleModel : public GroupedModel {
   }
   Place find(const LiveFindings* findings) const;
 
+  Qt::ItemFlags flags(const QModelIndex& index) const override;
+  QVariant data(const QModelIndex& index, int role) const override;
+  bool setData(const QModelIndex& index, const QVariant& value, int role) override;
+
  protected:
   int groupCount() const override { return static_cast<int>(groups_.size()); }
   int rowsIn(int group) const override { return static_cast<int>(groups_[group].size()); }
@@ -24,21 +30,29 @@ class RuleModel : public GroupedModel {
 
  private:
   size_t count(const LiveFindings& findings, int column) const;
+  bool isOn(const LiveFindings& findings) const { return snapshot_->findingsOf(findings.rule->name) != nullptr; }
+  /// Null unless the index has a switch.
+  const LiveFindings* switchAt(const QModelIndex& index) const;
+  Cell nearCell(const LiveFindings& findings) const;
 
+  Switch onSwitch_;
   std::shared_ptr<const Snapshot> snapshot_;
   std::vector<std::vector<const LiveFindings*>> groups_;
 };
 
-/// One rule's matches, and then its near misses by cause.
+/// One rule's matches; and by cause its near misses, those that Apply all would leave it, and the settled ones.
 class SiteModel : public GroupedModel {
  public:
   SiteModel() : GroupedModel({""}) {}
 
   void show(std::shared_ptr<const Snapshot> snapshot, const LiveFindings* findings);
   const LiveFindings* findings() const { return findings_; }
+  /// Whether it shows all that the snapshot has for these findings.
+  bool shows(const Snapshot* snapshot, const LiveFindings* findings) const;
   /// For a group, its first.
   const Site* siteAt(Place place) const;
   Place find(const Site& site) const;
+  bool isSettled(int group) const { return causeOf(group) && !causeOf(group)->settledBy.empty(); }
 
  protected:
   int groupCount() const override;
@@ -51,6 +65,7 @@ class SiteModel : public GroupedModel {
 
   std::shared_ptr<const Snapshot> snapshot_;
   const LiveFindings* findings_ = nullptr;
+  std::vector<const LiveCause*> causes_;
 };
 
 }  // namespace graft::ui

@@ -3,6 +3,8 @@
 #include <QScopedValueRollback>
 #include <QScrollBar>
 
+#include "ui/rules/cards.h"
+#include "ui/rules/chosen_sets.h"
 #include "ui/style/theme.h"
 
 namespace graft::ui {
@@ -33,21 +35,32 @@ RulePanel::RulePanel(Document& document, Selection& selection)
     : QSplitter(Qt::Vertical),
       document_(document),
       selection_(selection),
+      rules_([&document](const std::string& rule, bool on) { document.switchRule(rule, on); }),
       ruleView_(listOf(rules_, "rules")),
       siteView_(listOf(sites_, "sites")),
       withIdle_(new QCheckBox("Show all")),
       heading_(new ElidedLabel("Sites")),
+      forecast_(new ElidedLabel),
       hint_(paragraph({}, Tone::Faint)) {
   withIdle_->setToolTip("Also list the built-in rules that find nothing in this model.");
   siteView_->setHeaderHidden(true);
   hint_->setContentsMargins(14, 12, 14, 0);
-  addWidget(headed(new ElidedLabel("With sites"), withIdle_, {ruleView_}));
+  forecast_->setObjectName("forecast");
+  forecast_->setContentsMargins(14, 0, 10, 10);
+  forecast_->setToolTip("Shows what Apply all would leave.");
+  forecast_->onClick([this] { Q_EMIT selection_.overviewWanted(); });
+  QWidget* rules = headed(new ElidedLabel("With sites"), withIdle_, {ruleView_});
+  QWidget* upper = headed(new ElidedLabel("Sets"), link("More…", [this] { chooseRules(*window(), document_); }),
+                          {new ChosenSets(document), forecast_, rules});
+  qobject_cast<QBoxLayout*>(upper->layout())->setStretchFactor(rules, 1);
+  addWidget(upper);
   addWidget(headed(heading_, nullptr, {hint_, siteView_}));
   setHandleWidth(1);
   setChildrenCollapsible(false);
-  setSizes({540, 460});
+  setSizes({720, 280});
 
   connect(&document, &Document::snapshotChanged, this, &RulePanel::showRules);
+  connect(&document, &Document::forecastChanged, this, &RulePanel::showRules);
   connect(withIdle_, &QCheckBox::toggled, this, &RulePanel::showRules);
   connect(&selection, &Selection::changed, this, &RulePanel::followSelection);
   connect(ruleView_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
@@ -70,6 +83,8 @@ RulePanel::RulePanel(Document& document, Selection& selection)
 void RulePanel::showRules() {
   if (!document_.snapshot()) return;
   const QScopedValueRollback guard(following_, true);
+  const std::optional<Forecast>& forecast = document_.snapshot()->forecast;
+  forecast_->setText(forecast ? qt(forecast->headline()) : "Apply all: …");
   const int scrolled = ruleView_->verticalScrollBar()->value();
   rules_.show(document_.snapshot(), withIdle_->isChecked());
   ruleView_->expandAll();
@@ -81,9 +96,9 @@ void RulePanel::followSelection() {
   if (following_) return;
   const QScopedValueRollback guard(following_, true);
   const LiveFindings* findings = selection_.findings();
-  if (sites_.findings() != findings) {
+  if (!sites_.shows(document_.snapshot().get(), findings)) {
     sites_.show(document_.snapshot(), findings);
-    if (sites_.rowCount() == 1) siteView_->expandAll();
+    if (sites_.rowCount() == 1 && !sites_.isSettled(0)) siteView_->expandAll();
   }
   heading_->setText(findings ? "Sites of " + qt(findings->rule->name) : "Sites");
   const bool isPending = !document_.snapshot() || document_.snapshot()->isPending;

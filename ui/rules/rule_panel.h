@@ -9,7 +9,7 @@
 
 namespace graft::ui {
 
-/// The rules with their counts, above the sites of the picked one.
+/// What is chosen, the rules with their counts, and the sites of the picked one.
 class RulePanel : public QSplitter {
  public:
   RulePanel(Document& document, Selection& selection);
@@ -26,6 +26,7 @@ class RulePanel : public QSplitter {
   QTreeView* siteView_;
   QCheckBox* withIdle_;
   ElidedLabel* heading_;
+  ElidedLabel* forecast_;
   QLabel* hint_;
   /// While the views are made to follow the selection, they must not change it.
   bool following_ = false;

@@ -3,6 +3,7 @@
 #include <QInputDialog>
 
 #include "core/ops/schema.h"
+#include "ui/rules/chosen_sets.h"
 #include "ui/rules/rule_panel.h"
 #include "ui/rules/why_panel.h"
 
@@ -33,9 +34,8 @@ void addEditing(Shell& shell) {
                                          iconOf(Icon::Redo)});
   shell.toolBar().addActions({undo, redo});
   shell.addSeparator(Menu::Edit);
-  shell.add(
-      Menu::Edit,
-      {"&Convert the opset…", {}, [&shell] { chooseOpset(shell); }, [=] { return document->snapshot() != nullptr; }});
+  shell.add(Menu::Edit,
+            {"&Convert the opset…", {}, [&shell] { chooseOpset(shell); }, [=] { return document->isWhole(); }});
 }
 
 void addApplying(Shell& shell) {
@@ -46,19 +46,19 @@ void addApplying(Shell& shell) {
                               {QKeySequence("Ctrl+Return")},
                               [=] { document->applySite(selection->findings()->rule->name, *selection->site()); },
                               [=] {
-                                return selection->site() && selection->site()->differences.empty() &&
-                                       canApply(selection->findings());
+                                return document->isWhole() && selection->site() &&
+                                       selection->site()->differences.empty() && canApply(selection->findings());
                               }}));
   shell.add(Menu::Rules, {"Apply this &rule",
                           {QKeySequence("Ctrl+R")},
                           [=] { document->applyRule(selection->findings()->rule->name); },
-                          [=] { return canApply(selection->findings()); }});
+                          [=] { return document->isWhole() && canApply(selection->findings()); }});
   QAction* all =
       shell.add(Menu::Rules, {"Apply &all",
                               {QKeySequence("Ctrl+Shift+R")},
                               [=] { document->applyAll(); },
                               [=] {
-                                return document->snapshot() &&
+                                return document->isWhole() &&
                                        std::ranges::any_of(document->snapshot()->findings, canApply, &FindingsPtr::get);
                               },
                               {},
@@ -81,32 +81,6 @@ void addApplying(Shell& shell) {
   shell.toolBar().widgetForAction(all)->setProperty("primary", true);
 }
 
-/// The built-in sets, and the built-in rules that are not chosen, by topic.
-void listBuiltIns(Shell& shell, QMenu& menu) {
-  qDeleteAll(menu.findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
-  menu.clear();
-  const std::shared_ptr<const Snapshot> snapshot = shell.document().snapshot();
-  if (!snapshot) return;
-  const auto offer = [&](QMenu& place, const std::string& name) {
-    place.addAction(qt(name), &shell, [&shell, name] {
-      shell.selection().pickSiteLater(name, {});
-      shell.document().changeRules([name](RuleChoice& choice) { choice.prefer(name); });
-    });
-  };
-  const auto isNew = [&](const Rule* rule) { return !snapshot->findingsOf(rule->name); };
-  for (const RuleSet* set : snapshot->library->builtInSets()) {
-    if (std::ranges::any_of(set->rules, isNew)) offer(menu, set->name);
-  }
-  menu.addSeparator();
-  std::map<std::string, QMenu*> topics;
-  for (const Rule* rule : snapshot->library->builtInRules()) {
-    if (!isNew(rule)) continue;
-    QMenu*& topic = topics[rule->topic];
-    if (!topic) topic = menu.addMenu(qt(rule->topic));
-    offer(*topic, rule->name);
-  }
-}
-
 }  // namespace
 
 QWidget& addRules(Shell& shell, Requests& requests) {
@@ -115,6 +89,10 @@ QWidget& addRules(Shell& shell, Requests& requests) {
   shell.addPanel(why, "Why", Side::Right);
   QObject::connect(selection, &Selection::sitePicked, why, [why] { Shell::offer(why); });
   QObject::connect(selection, &Selection::whyNotWanted, why, [why] { Shell::raise(why); });
+  QObject::connect(selection, &Selection::overviewWanted, why, [why, selection] {
+    selection->pickRule({});
+    Shell::raise(why);
+  });
   QObject::connect(&shell, &Shell::themeChanged, why, &WhyPanel::refresh);
   shell.addPanel(new RulePanel(shell.document(), *selection), "Rules", Side::Left);
 
@@ -127,8 +105,12 @@ QWidget& addRules(Shell& shell, Requests& requests) {
                           {},
                           {},
                           "Reads the rule files again, and looks for their sites."});
-  QMenu* more = shell.menu(Menu::Rules).addMenu("Add &built-in rules");
-  QObject::connect(more, &QMenu::aboutToShow, &shell, [&shell, more] { listBuiltIns(shell, *more); });
+  shell.add(Menu::Rules, {"&Choose rules…",
+                          {},
+                          [&shell] { chooseRules(shell.window(), shell.document()); },
+                          [&shell] { return shell.document().snapshot() != nullptr; },
+                          {},
+                          "Lists the built-in sets, and the rules that they leave out."});
   shell.add(Menu::Rules, {"Only the &default rules", {}, [&shell] {
                             shell.document().changeRules([](RuleChoice& choice) { choice = {}; });
                           }});

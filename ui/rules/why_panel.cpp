@@ -4,39 +4,12 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
+#include "ui/rules/cards.h"
 #include "ui/rules/rule_text.h"
 #include "ui/style/theme.h"
 
 namespace graft::ui {
 namespace {
-
-QLabel* title(const QString& text) {
-  QLabel* label = paragraph(text);
-  label->setObjectName("title");
-  label->setFont(textFont(14, true));
-  return label;
-}
-
-QVBoxLayout* card() {
-  auto* frame = new QFrame;
-  frame->setObjectName("card");
-  auto* column = new QVBoxLayout(frame);
-  column->setContentsMargins(12, 10, 12, 12);
-  return column;
-}
-
-void addRow(QBoxLayout* column, const std::vector<QWidget*>& widgets) {
-  auto* row = new QHBoxLayout;
-  for (QWidget* widget : widgets) row->addWidget(widget);
-  row->addStretch();
-  column->addLayout(row);
-}
-
-QPushButton* link(const QString& text, std::function<void()> action) {
-  QPushButton* result = button(text, std::move(action));
-  result->setFlat(true);
-  return result;
-}
 
 void addBindings(QVBoxLayout* column, const Site& site) {
   if (site.bindings.empty()) return;
@@ -72,7 +45,11 @@ void addCode(QVBoxLayout* column, const std::vector<std::string>& lines, const Q
   }
 }
 
+/// Whether it is about the whole site, and not one difference.
+bool isForAll(const Remedy& remedy) { return remedy.kind == Remedy::Kind::Set || remedy.kind == Remedy::Kind::Steps; }
+
 bool concerns(const Remedy& remedy, const Difference& difference) {
+  if (isForAll(remedy)) return false;
   if (remedy.kind == Remedy::Kind::Opset) return difference.kind == DifferenceKind::Opset;
   if (remedy.kind == Remedy::Kind::Shared)
     return difference.kind == DifferenceKind::OtherUse && difference.pattern->span == remedy.span;
@@ -84,51 +61,34 @@ bool concerns(const Remedy& remedy, const Difference& difference) {
 WhyPanel::WhyPanel(Document& document, Selection& selection, Requests& requests)
     : document_(document), selection_(selection), requests_(requests) {
   setObjectName("why");
-  connect(&selection, &Selection::changed, this, &WhyPanel::refresh);
+  connect(&selection, &Selection::changed, this, &WhyPanel::follow);
+  connect(&document, &Document::activityChanged, this, [this] {
+    // The forecast was cancelled, or it failed.
+    if (awaitsForecast_ && document_.isIdle()) refresh();
+  });
   connect(&selection, &Selection::whyNotWanted, this, &WhyPanel::showClosest);
   refresh();
 }
 
+void WhyPanel::follow() {
+  const bool hasForecast = document_.snapshot() && document_.snapshot()->forecast;
+  const bool isForecastNews = hasForecast && !hadForecast_;
+  hadForecast_ = hasForecast;
+  // It changes nothing about a match, and an answer at a node has its own.
+  const Site* site = selection_.site();
+  if (!isForecastNews || !(showsNode_ || (site && site->differences.empty()))) refresh();
+}
+
 void WhyPanel::refresh() {
+  showsNode_ = awaitsForecast_ = false;
   const LiveFindings* findings = selection_.findings();
   if (!findings) {
-    showWelcome();
+    showOverview();
   } else if (selection_.site()) {
     showSite(*findings, *selection_.site());
   } else {
     showRule(*findings);
   }
-}
-
-void WhyPanel::showWelcome() {
-  QVBoxLayout* column = startAnew();
-  if (const auto& snapshot = document_.snapshot()) {
-    size_t matches = 0;
-    size_t misses = 0;
-    for (const FindingsPtr& shared : snapshot->findings) {
-      const LiveFindings& findings = *shared;
-      matches += findings.matches.size();
-      misses += findings.nearMisses.size();
-    }
-    column->addWidget(title(snapshot->isPending ? "Looking for sites…"
-                                                : qt(counted(matches, "match", "matches") + " and " +
-                                                     counted(misses, "near miss", "near misses"))));
-    column->addWidget(
-        paragraph("Pick a rule on the left, or a highlighted region in the graph. Right-click any node to ask why no "
-                  "rule matches there.",
-                  Tone::Faint));
-    for (const FindingsPtr& shared : snapshot->findings) {
-      const LiveFindings& findings = *shared;
-      for (const Advice& advice : findings.advice) {
-        if (advice.remedy.kind != Remedy::Kind::Opset) continue;
-        QVBoxLayout* inside = card();
-        inside->addWidget(paragraph(qt(findings.rule->name + ": " + advice.text())));
-        addRow(inside, {remedyButton(advice.remedy)});
-        column->addWidget(inside->parentWidget());
-      }
-    }
-  }
-  column->addStretch();
 }
 
 void WhyPanel::showRule(const LiveFindings& findings) {
@@ -140,12 +100,16 @@ void WhyPanel::showRule(const LiveFindings& findings) {
     column->addWidget(new RuleText(rule, nullptr));
     addRow(column, {editLink("Edit", rule.nameSpan)});
   }
-  if (rule.changesModel() && !findings.matches.empty()) {
+  if (rule.changesModel() && !findings.matches.empty() && document_.isWhole()) {
     addRow(column, {button(
                         QString("Apply at all %1").arg(findings.matches.size()),
                         [this, name = rule.name] { document_.applyRule(name); }, true),
                     button("Next site", [this] { selection_.stepThroughSites(true); })});
   }
+  if (const std::optional<Forecast>& forecast = document_.snapshot()->forecast;
+      forecast && forecast->applied.contains(rule.name))
+    column->addWidget(
+        paragraph(qt("Apply all would use it " + counted(forecast->applied.at(rule.name), "time") + ".")));
   for (const Advice& advice : findings.advice) {
     column->addWidget(paragraph(qt(advice.text()) + "."));
     addRow(column, {remedyButton(advice.remedy)});
@@ -157,15 +121,26 @@ void WhyPanel::showSite(const LiveFindings& findings, const Site& site) {
   const Rule& rule = *findings.rule;
   const bool matches = site.differences.empty();
   QVBoxLayout* column = startAnew();
-  column->addWidget(
-      title(qt(fmt::format("{} {} at {}", rule.name, matches ? "matches" : "does not match", site.name))));
+  const std::string promise = promiseOf(rule, site);
+  const std::string verdict = matches           ? "matches"
+                              : site.isForecast ? "will not match"
+                              : promise.empty() ? "does not match"
+                                                : promise + ",";
+  column->addWidget(title(qt(fmt::format("{} {} at {}", rule.name, verdict, site.name))));
+  addOutcome(column, rule, site);
   const bool allThere = std::ranges::none_of(site.differences, [](const Difference& d) {
     return d.kind == DifferenceKind::Op || d.kind == DifferenceKind::MissingNode;
   });
   const std::string differ = counted(site.differences.size(), "thing differs.", "things differ.");
-  const std::string lead = matches ? rule.doc : allThere ? "Every operator is in place. " + differ : differ;
+  const std::string lead = matches            ? rule.doc
+                           : !promise.empty() ? "As the model is now, " + differ
+                           : site.isForecast  ? "After Apply all, " + differ
+                           : allThere         ? "Every operator is in place. " + differ
+                                              : differ;
   if (!lead.empty()) column->addWidget(paragraph(qt(lead), Tone::Faint));
-  if (!rule.isPass) {
+  if (site.isForecast) {
+    addRow(column, {editLink("Edit", site.differences[0].span)});
+  } else if (!rule.isPass) {
     Requests* requests = &requests_;
     addRow(column, {link("Step through", [requests] { Q_EMIT requests->traceWanted(); }),
                     editLink("Edit", matches ? rule.nameSpan : site.differences[0].span),
@@ -173,7 +148,7 @@ void WhyPanel::showSite(const LiveFindings& findings, const Site& site) {
                          [requests, matches] { Q_EMIT requests->exampleWanted(matches); })});
   }
   for (size_t i = 0; i < site.differences.size(); ++i) column->addWidget(differenceCard(findings, site, i));
-  if (matches && rule.changesModel()) column->addWidget(previewCard(findings, site));
+  if (matches && rule.changesModel() && document_.isWhole()) column->addWidget(previewCard(findings, site));
   if (!site.rivals.empty())
     column->addWidget(paragraph(qt("⇄ Competes for a node with " + joinWords(site.rivals, "and") +
                                    ". When all rules are applied, the earlier one wins."),
@@ -183,17 +158,51 @@ void WhyPanel::showSite(const LiveFindings& findings, const Site& site) {
   column->addStretch();
 }
 
+void WhyPanel::addOutcome(QVBoxLayout* column, const Rule& rule, const Site& site) {
+  const auto cure = std::ranges::find_if(site.remedies, isForAll);
+  if (!site.isSettled() && cure == site.remedies.end()) return;
+  QVBoxLayout* inside = card();
+  if (site.isSettled()) {
+    inside->addWidget(paragraph("✓ It needs no attention", Tone::Good, true));
+    inside->addWidget(paragraph(qt("Under Apply all, " + settlementText(rule, site.settledBy) + ".")));
+  }
+  if (cure != site.remedies.end()) {
+    if (promiseOf(rule, site).empty()) inside->addWidget(paragraph(qt("It matches after " + cure->text() + ".")));
+    addRow(inside, {remedyButton(*cure)});
+  }
+  column->addWidget(inside->parentWidget());
+}
+
 QPushButton* WhyPanel::editLink(const QString& text, Span place) {
   return link(text, [this, place] { Q_EMIT requests_.editWanted(place); });
 }
 
 QPushButton* WhyPanel::remedyButton(const Remedy& remedy) {
+  QPushButton* result = remedy.kind == Remedy::Kind::Steps ? stepsButton(remedy) : stepButton(remedy);
+  result->setEnabled(document_.isWhole() || remedy.kind == Remedy::Kind::Shared);
+  return result;
+}
+
+QPushButton* WhyPanel::stepsButton(const Remedy& remedy) {
+  // Each step is what its own button does.
+  const std::vector<QPushButton*> steps = mapped(remedy.steps, [this](const Remedy& step) { return stepButton(step); });
+  QPushButton* all = button(
+      steps.size() == 2 ? QString("Take both steps") : QString("Take all %1 steps").arg(steps.size()),
+      [steps] { std::ranges::for_each(steps, &QPushButton::click); }, true);
+  for (QPushButton* step : steps) {
+    step->setParent(all);
+    step->hide();
+  }
+  return all;
+}
+
+QPushButton* WhyPanel::stepButton(const Remedy& remedy) {
   if (remedy.kind == Remedy::Kind::Opset) {
     return button(
         QString("Convert to opset %1").arg(remedy.opset),
         [this, opset = remedy.opset] { document_.convertOpset(opset); }, true);
   }
-  if (remedy.kind == Remedy::Kind::Rule)
+  if (remedy.kind == Remedy::Kind::Rule || remedy.kind == Remedy::Kind::Set)
     return button(
         qt("Apply " + remedy.name + " first"), [this, name = remedy.name] { document_.applyRule(name); }, true);
   const bool isEditable = !remedy.span.source->builtIn;
@@ -224,12 +233,10 @@ QWidget* WhyPanel::differenceCard(const LiveFindings& findings, const Site& site
   row->addLayout(body, 1);
   column->addLayout(row);
 
-  // A failed condition gives its author's reason, and then its parts in brackets.
-  const bool hasReason =
-      difference.kind == DifferenceKind::Condition && difference.message.starts_with(difference.cause + " (");
-  body->addWidget(paragraph(sentence(hasReason ? difference.cause : difference.message), Tone::Plain, true));
-  if (hasReason) body->addWidget(paragraph(qt(difference.found)));
-  const auto alike = std::ranges::count_if(findings.nearMisses, [&](const Site& other) {
+  body->addWidget(paragraph(sentence(difference.message), Tone::Plain, true));
+  addParts(body, difference);
+  const LiveFindings* staying = site.isForecast ? document_.snapshot()->stayingOf(findings.rule->name) : nullptr;
+  const auto alike = std::ranges::count_if((staying ? *staying : findings).nearMisses, [&](const Site& other) {
     return other.nodes != site.nodes && contains(mapped(other.differences, &Difference::cause), difference.cause);
   });
   const std::string place =
@@ -273,27 +280,6 @@ QWidget* WhyPanel::previewCard(const LiveFindings& findings, const Site& site) {
     addRow(column, {link("Before and after, side by side", [requests] { Q_EMIT requests->previewWanted(); })});
   });
   return column->parentWidget();
-}
-
-void WhyPanel::showClosest(NodeId node) {
-  const QPointer<QVBoxLayout> column = startAnew();
-  column->addWidget(title("Why not here?"));
-  column->addWidget(paragraph("Each rule's closest attempt at this node, the closest first.", Tone::Faint));
-  column->addStretch();
-  document_.askClosest(node, [this, column](const std::vector<Closest>& attempts) {
-    if (!column) return;
-    for (const auto& [rule, site] : attempts) {
-      const bool matches = site.differences.empty();
-      auto* link = new ElidedLabel(qt((matches ? "✓ " : "△ ") + rule->name));
-      link->setFont(textFont(13, true));
-      link->onClick([this, name = rule->name, site] { selection_.pickSite(name, site); });
-      column->insertWidget(column->count() - 1, link);
-      QLabel* text = paragraph(
-          matches ? "It matches." : sentence(join(mapped(site.differences, &Difference::message), "; ")), Tone::Faint);
-      text->setContentsMargins(16, 0, 0, 4);
-      column->insertWidget(column->count() - 1, text);
-    }
-  });
 }
 
 }  // namespace graft::ui

@@ -38,6 +38,9 @@ constexpr auto styleSheet = R"(
   QToolButton#icon { border: none; border-radius: 4px; padding: 4px; background: transparent; }
   QToolButton#icon:hover { background: $accentSoft; }
   QPushButton#chip { background: $accentSoft; border: none; border-radius: 10px; padding: 3px 10px; color: $accent; }
+  QPushButton#set { border-radius: 11px; padding: 3px 9px; }
+  QPushButton#set:checked { background: $accentSoft; border-color: $accent; color: $accent; }
+  #notice { background: $nearSoft; border: 1px solid $near; border-radius: 7px; }
   #popup { background: $panel; border: 1px solid $line; border-radius: 6px; }
   #palette { border-color: $accent; }
   QProgressBar { border: none; border-radius: 2px; background: $border; }

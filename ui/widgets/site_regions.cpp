@@ -16,7 +16,7 @@ void countSites(const Snapshot& snapshot, const LiveFindings* only, TallyOf tall
       if (Tally* tally = tallyOf(site.root)) ++tally->matches;
     }
     for (const Site& site : findings.nearMisses) {
-      if (Tally* tally = tallyOf(site.root)) ++tally->nearMisses;
+      if (Tally* tally = site.isSettled() ? nullptr : tallyOf(site.root)) ++tally->nearMisses;
     }
   }
 }

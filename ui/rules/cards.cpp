@@ -1,0 +1,55 @@
+#include "ui/rules/cards.h"
+
+#include "ui/style/theme.h"
+
+namespace graft::ui {
+
+QLabel* title(const QString& text) {
+  QLabel* label = paragraph(text);
+  label->setObjectName("title");
+  label->setFont(textFont(14, true));
+  return label;
+}
+
+QVBoxLayout* card() {
+  auto* frame = new QFrame;
+  frame->setObjectName("card");
+  auto* column = new QVBoxLayout(frame);
+  column->setContentsMargins(12, 10, 12, 12);
+  return column;
+}
+
+void addRow(QBoxLayout* column, const std::vector<QWidget*>& widgets) {
+  auto* row = new QHBoxLayout;
+  for (QWidget* widget : widgets) row->addWidget(widget);
+  row->addStretch();
+  column->addLayout(row);
+}
+
+QPushButton* link(const QString& text, std::function<void()> action) {
+  QPushButton* result = button(text, std::move(action));
+  result->setFlat(true);
+  return result;
+}
+
+void addParts(QBoxLayout* column, const Difference& difference) {
+  if (difference.parts.empty()) return;
+  auto* frame = new QFrame;
+  frame->setObjectName("code");
+  auto* grid = new QGridLayout(frame);
+  grid->setContentsMargins(8, 6, 8, 6);
+  grid->setHorizontalSpacing(12);
+  grid->setVerticalSpacing(3);
+  grid->setColumnStretch(1, 1);
+  int row = 0;
+  for (const ConditionPart& part : difference.parts) {
+    auto* text = new ElidedLabel(qt(part.text), Tone::Faint);
+    text->setFont(codeFont(12));
+    text->setMinimumWidth(std::min(text->sizeHint().width(), 110));
+    grid->addWidget(text, row, 0);
+    grid->addWidget(new ElidedLabel(qt(part.value)), row++, 1);
+  }
+  column->addWidget(frame);
+}
+
+}  // namespace graft::ui

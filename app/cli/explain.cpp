@@ -45,8 +45,8 @@ void print(const Explanation& explanation, bool listsAll) {
   // What the rules mend by themselves is no fault of the model's or the rule's.
   if (const std::string promise = promiseOf(*explanation.rule, site);
       !promise.empty() && !listsAll && explanation.trace.empty()) {
-    printLine(fmt::format("{}: {}, at {}\n", paint(Tone::Strong, explanation.rule->name), paint(Tone::Good, promise),
-                          plain(placeOf(site))));
+    printLine(fmt::format("{}: {}{}\n", paint(Tone::Strong, explanation.rule->name), paint(Tone::Good, promise),
+                          site.remedies.empty() ? "" : plain(", at " + placeOf(site))));
     return;
   }
   const std::string verdict = site.differences.empty()

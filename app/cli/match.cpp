@@ -30,13 +30,15 @@ void print(const Forecast& forecast, size_t mostShown) {
     for (const LiveCause& cause : left->causes) {
       printLine(fmt::format("  {} {} × {}: {}", paint(Tone::Near, "△"), cause.sites.size(),
                             paint(Tone::Strong, left->rule->name), plain(cause.text)));
-      // The others are listed with their rule.
-      if (!cause.sites.front().isForecast) continue;
-      for (size_t i = 0; i < std::min(mostShown, cause.sites.size()); ++i) {
-        printLine("      " + plain(placeOf(cause.sites[i])));
-        if (i == 0 || mostShown > fewSites) printDifferences(cause.sites[i], "        ");
+      const size_t shown = mostShown > fewSites ? cause.sites.size() : 1;
+      for (size_t i = 0; i < shown; ++i) {
+        const Site& site = cause.sites[i];
+        const size_t others = cause.sites.size() - shown;
+        printLine(paint(Tone::Faint, fmt::format("      at {}{}", placeOf(site),
+                                                 others == 0 ? "" : fmt::format(" and {} more", others))));
+        // The others are listed with their rule.
+        if (site.isForecast && site.differences[0].kind != DifferenceKind::Opset) printDifferences(site, "        ");
       }
-      printMore(cause.sites.size(), mostShown, "      ");
     }
     for (const Advice& advice : left->advice) print(advice);
   }
@@ -51,14 +53,17 @@ bool needsNoThought(const Findings& findings) {
          (rule.isPass || rule.quiet || findings.matches.empty());
 }
 
-/// A line for each rule.
 void printBriefly(const std::vector<const Findings*>& all) {
   printLine(paint(Tone::Faint, "These need no attention; --all lists their sites:"));
+  constexpr size_t width = 100;
+  std::vector<std::string> lines;
   for (const Findings* findings : all) {
     if (findings->matches.empty()) continue;
-    printLine(
-        fmt::format("  {} {} × {}", paint(Tone::Good, "✓"), findings->matches.size(), plain(findings->rule->name)));
+    const std::string item = fmt::format("{} × {}", findings->matches.size(), findings->rule->name);
+    if (lines.empty() || lines.back().size() + item.size() > width) lines.emplace_back();
+    lines.back() += (lines.back().empty() ? "" : ", ") + item;
   }
+  for (const std::string& line : lines) printLine(fmt::format("  {} {}", paint(Tone::Good, "✓"), plain(line)));
   for (const Findings* findings : all) {
     std::map<std::string, size_t> byTaker;
     for (const Cause& cause : findings->causes) byTaker[cause.settledBy] += cause.sites.size();

@@ -49,6 +49,8 @@ class Describer {
       case DifferenceKind::Unproven: unproven(); break;
       default: operand();
     }
+    // The built-in rules allow for the Casts of a float16 model. What a float model needs is to lose its own.
+    if (rule_.span.source->builtIn && isAboutIdleCast()) say("a Cast that changes nothing is in the way");
     return std::move(out_);
   }
 
@@ -56,6 +58,15 @@ class Describer {
   void say(const std::string& message, const std::string& cause = {}) {
     out_.message = message;
     out_.cause = cause.empty() ? message : cause;
+  }
+
+  bool isAboutIdleCast() const {
+    const Node& node = model_[fault_.node];
+    if (!node.op.is("Cast") || (fault_.kind != DifferenceKind::Attribute && fault_.kind != DifferenceKind::Type) ||
+        !node.input(0) || !firstOutput(node))
+      return false;
+    const DataType from = model_[node.input(0)].facts.type.element;
+    return from != DataType::Unknown && from == model_[firstOutput(node)].facts.type.element;
   }
 
   std::string causeOfRefusal() const {

@@ -12,18 +12,21 @@ namespace {
 
 int neededOpsetOf(const Site& site) { return std::ranges::max(mapped(site.differences, &Difference::neededOpset)); }
 
-/// What only brought the site closer, or took several rules, has nothing to add.
+/// It takes the place of one that names the set's rules one by one.
 void cure(Site& site, Remedy remedy) {
-  site.remedies = {std::move(remedy)};
-  site.remedies[0].completes = true;
+  std::erase_if(site.remedies, [](const Remedy& old) { return old.kind == Remedy::Kind::Steps; });
+  remedy.completes = true;
+  site.remedies.insert(site.remedies.begin(), std::move(remedy));
 }
 
 }  // namespace
 
+bool startsWithSet(const Remedy& remedy) {
+  return (remedy.steps.empty() ? remedy : remedy.steps[0]).kind == Remedy::Kind::Set;
+}
+
 bool mayNeedSet(const Site& site) {
-  const auto isShort = [](const Remedy& remedy) {
-    return remedy.completes && std::ranges::count(remedy.steps, Remedy::Kind::Rule, &Remedy::kind) < 2;
-  };
+  const auto isShort = [](const Remedy& remedy) { return remedy.completes && remedy.steps.empty(); };
   const auto mayGo = [](const Difference& d) { return d.kind != DifferenceKind::Opset && !d.isOverridable; };
   return std::ranges::none_of(site.remedies, isShort) && std::ranges::any_of(site.differences, mayGo);
 }

@@ -15,6 +15,8 @@ struct NearMissRef {
   NodeId through;
 };
 
+bool startsWithSet(const Remedy& remedy);
+
 /// Whether the set could give the site a remedy that completes it, or a shorter one.
 bool mayNeedSet(const Site& site);
 

@@ -124,7 +124,9 @@ class OwnClasses {
     for (const ValueId output : node.outputs) nodeCode_.push_back(of(output));
     for (const ValueId input : node.inputs) {
       nodeCode_.push_back(of(input));
-      nodeCode_.push_back(input && hasIdentity(model_[input]) ? lengthOf(input, id) : nothing);
+      // A shared value has its id, however near it happens to be.
+      const bool needsLength = input && hasIdentity(model_[input]) && !places_.isShared[input.index];
+      nodeCode_.push_back(needsLength ? lengthOf(input, id) : nothing);
     }
     for (const Attribute& attribute : node.attributes) add(attribute, nodeCode_);
     return nodes_(nodeCode_);

@@ -10,6 +10,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/graph/lazy_constants.h"
+#include "core/graph/queries.h"
 #include "core/rewrite/driver.h"
 #include "core/sites/cleanup_remedies.h"
 #include "core/sites/settlement.h"
@@ -124,10 +125,9 @@ class Forecaster::State {
     }
     addCleanupRemedies(std::move(misses), stop);
     std::ranges::stable_sort(prospects.attempts, {}, [&](const Closest& closest) {
-      const auto& remedies = closest.site.remedies;
-      const bool needsOnlySet = std::ranges::find(remedies, Remedy::Kind::Set, &Remedy::kind) != remedies.end();
+      const bool needsSet = std::ranges::any_of(closest.site.remedies, startsWithSet);
       const size_t turn = std::ranges::find(prospects.takenBy, closest.rule->name) - prospects.takenBy.begin();
-      return closest.site.differences.empty() ? std::pair<size_t, bool>(0, false) : std::pair(turn + 1, !needsOnlySet);
+      return closest.site.differences.empty() ? std::pair<size_t, bool>(0, false) : std::pair(turn + 1, !needsSet);
     });
     return prospects;
   }
@@ -202,8 +202,12 @@ class Forecaster::State {
     site.nodes = originsOf(site.nodes);
     addOnce(site.nodes, site.root);
     site.removed = originsOf(site.removed);
+    const auto nameOf = [&](NodeId node) { return labelOf(model_, node); };
+    site.name = nameOf(site.root);
+    site.nodeNames = mapped(site.nodes, nameOf);
     for (Difference& difference : site.differences) {
       difference.node = lineage.originOf(difference.node);
+      difference.nodeName = nameOf(difference.node);
       difference.other = lineage.originOf(difference.other);
     }
     for (Binding& binding : site.bindings) {

@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "core/sites/cleanup_remedies.h"
 #include "core/sites/forecast.h"
 
 namespace graft {
@@ -41,7 +42,7 @@ std::string Prospects::headline() const {
 std::string promiseOf(const Rule& rule, const Site& site) {
   const bool isTaken = site.settledBy == rule.name;
   for (const Remedy& remedy : site.remedies) {
-    if (remedy.kind == Remedy::Kind::Set || (isTaken && remedy.completes && remedy.kind == Remedy::Kind::Rule))
+    if (startsWithSet(remedy) || (isTaken && remedy.completes && remedy.kind == Remedy::Kind::Rule))
       return "matches after " + remedy.text();
   }
   return isTaken ? "matches once other rules have run" : "";

@@ -41,7 +41,8 @@ IncrementalMatcher::RuleSite Settlement::successorOf(const Rule& rule, const Sit
     const size_t common = std::ranges::count_if(nodes, [&](NodeId node) { return contains(survivors, node); });
     const bool isSameRule = left.rule->name == rule.name;
     if (isSameRule && left.site->root == root) return left;
-    if (2 * common > nodes.size() && (isSameRule || shareACause(site, *left.site))) best = left;
+    if ((left.site->root == root || 2 * common > nodes.size()) && (isSameRule || shareACause(site, *left.site)))
+      best = left;
   }
   return best;
 }
@@ -50,13 +51,16 @@ std::string Settlement::takerOf(const Rule& rule, const Site& site) const {
   if (contains(mapped(lineage_.removalsOf(site.root), &Edit::rule), rule.name)) return rule.name;
   std::vector<const Edit*> takers = mapped(site.nodes, [&](NodeId node) { return lineage_.takerOf(node); });
   std::erase(takers, nullptr);
-  // A fault that outlasts the rewrites around it still keeps the site from being fused. Of two nodes, either will do.
-  const auto isGone = [&](const Difference& difference) {
-    return lineage_.takerOf(difference.node) || (difference.other && lineage_.takerOf(difference.other));
+  if (takers.empty()) return {};
+  // A fault that outlasts the rewrites around it still keeps the site from being fused, though it has stopped being a
+  // near miss. That does not go for a pair of nodes, or for a site with so many faults that it only looked like one.
+  const auto isFault = [](const Difference& difference) { return difference.kind != DifferenceKind::Opset; };
+  const auto outlasts = [&](const Difference& difference) {
+    return isFault(difference) && !lineage_.takerOf(difference.node) &&
+           !(difference.other && lineage_.takerOf(difference.other));
   };
-  if (2 * takers.size() < site.nodes.size() ||
-      (site.nodes.size() > 2 && !std::ranges::all_of(site.differences, isGone)))
-    return {};
+  const bool isClose = site.nodes.size() > 2 && std::ranges::count_if(site.differences, isFault) <= 2;
+  if (isClose && (2 * takers.size() < site.nodes.size() || std::ranges::any_of(site.differences, outlasts))) return {};
   // The one that takes the most, and of several the last, which is nearest to the root.
   return (*std::ranges::max_element(takers.rbegin(), takers.rend(), {},
                                     [&](const Edit* edit) { return std::ranges::count(takers, edit); }))

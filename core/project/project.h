@@ -11,7 +11,7 @@
 #include "core/project/preview.h"
 #include "core/project/version_pair.h"
 #include "core/report/json.h"
-#include "core/sites/incremental_matcher.h"
+#include "core/sites/forecast.h"
 #include "core/verify/check_options.h"
 #include "core/view/render.h"
 #include "core/worker/worker.h"
@@ -78,6 +78,9 @@ class Project {
   std::vector<FindingsPtr> matchIncrementally(const std::stop_token& stop = {});
   /// Each rule's closest attempt, the closest first. Empty for a node that is gone.
   std::vector<Closest> explain(NodeId node, const std::stop_token& stop = {});
+  /// match() and explain(), with what Apply all would do about it. That is done to a copy of the model.
+  Outlook lookAhead(const std::stop_token& stop = {});
+  Prospects lookAhead(NodeId node, const std::stop_token& stop = {});
   /// Adds fixes and closest attempts for the user's rules, and closest attempts for the built-in ones in `named`.
   void suggest(std::vector<Findings>& all, const std::vector<std::string>& named, const std::stop_token& stop = {});
   /// The same for any one rule.
@@ -140,8 +143,7 @@ class Project {
   void updateJournal(Journal& journal, const std::stop_token& stop = {});
   /// The project must not be used otherwise while the result lives.
   VersionPair compare(Versions versions) { return {*this, std::move(versions)}; }
-  void writeMatchReport(const std::vector<Findings>& findings, const ReportOptions& options,
-                        const std::stop_token& stop = {});
+  void writeMatchReport(const Outlook& outlook, const ReportOptions& options, const std::stop_token& stop = {});
   /// Of the steps in effect. `savedAs` is empty where there is no such file.
   void writeRewriteReport(const Verification& verification, const Path& savedAs, const ReportOptions& options,
                           const std::stop_token& stop = {});

@@ -31,6 +31,10 @@ bool hasSubnormal(const Tensor& tensor) {
   return count > (tensor.element() == DataType::Float16 ? tensor.count() / 2 : 0);
 }
 
+bool hasNaN(const Tensor& tensor) {
+  return isPlain(tensor.element()) && std::ranges::any_of(tensor.numbers(), [](double x) { return std::isnan(x); });
+}
+
 /// Whether its results hang on the sizes of its inputs alone.
 bool ignoresData(const Model& model, const SiteFragment& side) {
   const Fragment& fragment = side.fragment;
@@ -58,18 +62,26 @@ class SiteCheck {
     if (!cutOutBoth()) return {.reason = "nothing reads its results"};
     Comparison comparison(checker_.settings, tolerance_);
     const Hardness hardness = edit_.lossy ? Hardness::Usual : edit_.byBuiltInRule ? Hardness::Moderate : Hardness::Full;
-    if (std::ranges::all_of(inputIds_, [&](ValueId id) { return real.contains(id); }) && !inputIds_.empty()) {
-      const NamedTensors feed =
-          mapped(inputIds_, [&](ValueId id) { return NamedTensor{model_[id].name, real.at(id)}; });
-      compare({feed}, Judged::AsRun, comparison);
-      if (hardness == Hardness::Full) compare({magnified(feed, inputs_)}, Judged::AsDefined, comparison);
-    }
+    for (size_t i = 0; i < inputs_.size(); ++i)
+      inputs_[i].real = real.contains(inputIds_[i]) ? real.at(inputIds_[i]) : nullptr;
+    const bool hasRealRun =
+        !inputs_.empty() && std::ranges::all_of(inputs_, [](auto& input) { return input.real != nullptr; });
+    if (hasRealRun) compare({realFeed(inputs_)}, Judged::AsRun, comparison);
+    // Behind learned weights, this is all that tells how large a value may get.
+    constexpr double headroom = 16;
+    if (hasRealRun && hardness == Hardness::Full) compare({realFeed(inputs_, headroom)}, Judged::AsDefined, comparison);
     const size_t realRuns = verdict_.runs.size();
-    const auto failure = failureOf([&] {
-      for (int round = 0; round < 2 && verdict_.runs.size() == realRuns && !differs(comparison); ++round)
-        compare(siteFeeds(inputs_, traits_, hardness, checker_.settings, round), Judged::AsDefined, comparison);
-    });
-    if (failure && verdict_.runs.empty()) verdict_.reason = *failure;
+    const auto use = [&](std::vector<NamedTensors> feeds) {
+      compare(std::move(feeds), Judged::AsDefined, comparison);
+      return !differs(comparison);
+    };
+    for (const SiteSizes sizes : {SiteSizes::Small, SiteSizes::Real, SiteSizes::Larger}) {
+      if (verdict_.runs.size() > realRuns || differs(comparison)) break;
+      if (sizes == SiteSizes::Real && !hasRealRun) continue;
+      const auto failure =
+          failureOf([&] { forEachSiteFeed(inputs_, traits_, hardness, sizes, checker_.settings, use); });
+      if (failure && verdict_.runs.empty()) verdict_.reason = *failure;
+    }
     return conclude(comparison);
   }
 
@@ -175,7 +187,7 @@ class SiteCheck {
         if (found[i].lack == RunResult::Lack::None) verdict_.result = Result::Different;
         verdict_.reason = "the replacement cannot be run: " + found[i].error;
       } else if (Comparison next = compared(comparison, feeds[i], judged, wanted[i], found[i]);
-                 next.agrees() || isExactInside(feeds[i])) {
+                 next.agrees() || isExactInside(feeds[i], next)) {
         comparison = std::move(next);
         verdict_.runs.push_back(describeFeed(feeds[i]));
       }
@@ -203,7 +215,7 @@ class SiteCheck {
   }
 
   /// False where the original overflows or underflows on its way, after which even a finite result means nothing.
-  bool isExactInside(const NamedTensors& feed) const {
+  bool isExactInside(const NamedTensors& feed, const Comparison& comparison) const {
     Fragment inside = before_.fragment;
     inside.outputs.clear();
     for (const NodeId id : inside.nodes) {
@@ -215,8 +227,12 @@ class SiteCheck {
     const bool isGivenInfinity = tolerance_.infinitiesCount || std::ranges::any_of(feed, [](const NamedTensor& input) {
                                    return hasInfinity(*input.tensor);
                                  });
+    // A float shows that it was made from a NaN, and an index does not.
+    const bool hidesNaN =
+        comparison.mismatch() && !isFloat(comparison.mismatch()->before->element()) && !traits_.testsForNaN;
     return std::ranges::none_of(run(runnable(inside, Judged::AsRun), {feed})[0].outputs, [&](const NamedTensor& value) {
-      return (!isGivenInfinity && hasInfinity(*value.tensor)) || hasSubnormal(*value.tensor);
+      return (!isGivenInfinity && hasInfinity(*value.tensor)) || hasSubnormal(*value.tensor) ||
+             (hidesNaN && hasNaN(*value.tensor));
     });
   }
 

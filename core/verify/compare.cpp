@@ -68,8 +68,13 @@ const Scatter::OfTensor* Scatter::find(const std::string& name) const {
 
 bool hasInfinity(const Tensor& tensor) {
   constexpr int64_t mostRead = 1 << 20;
-  return isFloat(tensor.element()) && isPlain(tensor.element()) && tensor.count() <= mostRead &&
-         std::ranges::any_of(tensor.numbers(), [](double x) { return std::isinf(x); });
+  if (!isFloat(tensor.element()) || !isPlain(tensor.element()) || (tensor.file() && tensor.count() > mostRead))
+    return false;
+  const Bytes data = tensor.bytes();
+  for (int64_t i = 0; i < tensor.count(); ++i) {
+    if (std::isinf(loadNumber(tensor.element(), data->data(), i))) return true;
+  }
+  return false;
 }
 
 void Comparison::differ(std::string difference, bool inKind, std::optional<Mismatch> mismatch) {

@@ -83,7 +83,7 @@ class Comparison {
   std::map<std::string, std::pair<double, double>> ranges_;
 };
 
-/// Whether a tensor of floats has an infinity. Of a large one, it says no without reading it.
+/// Whether a tensor of floats has an infinity. Of a large one on disk, it says no without reading it.
 bool hasInfinity(const Tensor& tensor);
 
 }  // namespace graft

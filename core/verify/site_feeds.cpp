@@ -1,6 +1,7 @@
 #include "core/verify/site_feeds.h"
 
 #include <cmath>
+#include <utility>
 
 #include "core/base/algorithm.h"
 #include "core/verify/inputs.h"
@@ -8,12 +9,25 @@
 namespace graft {
 namespace {
 
-enum class Values : uint8_t { Usual, Zero, Tiny, Tied, Negative, AroundLandmarks, Wide, Huge, Infinite, NotANumber };
+enum class Values : uint8_t {
+  Usual,
+  Zero,
+  Tiny,
+  Tied,
+  Negative,
+  AroundLandmarks,
+  Wide,
+  Offset,
+  Huge,
+  Infinite,
+  NotANumber
+};
 
 struct FeedPlan {
   Values values = Values::Usual;
   int variant = 0;
   Sizer::Style sizes;
+  bool hasRealSizes = false;
 };
 
 class HardValues {
@@ -25,7 +39,7 @@ class HardValues {
     if (!isPlain(type) || input.hints.length || input.hints.indexesTokens) return usual;
     if (isFloat(type)) {
       // Nothing shows that the site could ever get such numbers.
-      if (input.range.isGuess && (kind_ == Values::Huge || kind_ == Values::Infinite))
+      if (input.range.isGuess && (kind_ == Values::Offset || kind_ == Values::Huge || kind_ == Values::Infinite))
         return HardValues(Values::Wide, traits_, 1).make(input, usual);
       std::vector<double> numbers = usual->numbers();
       const auto scale = anyOf<double>({1e-3, 1e-6, 1e-9});
@@ -67,6 +81,7 @@ class HardValues {
         return std::clamp(anyOf(traits_.landmarks) * anyOf<double>({1, 1, -1, 0.99, 1.01, 0.5, 2, -2, 10}), -largest,
                           largest);
       case Values::Wide: return random_.normal() * 15;
+      case Values::Offset: return random_.normal() + (type == DataType::Float16 ? 30 : 3000);
       case Values::Huge: return random_.normal() * anyOf<double>({1e2, 1e3, type == DataType::Float16 ? 1e3 : 1e6});
       case Values::Infinite: return isOpen && sometimes() ? anyOf<double>({INFINITY, -INFINITY}) : usual;
       case Values::NotANumber: return isOpen && sometimes() ? NAN : usual;
@@ -105,12 +120,28 @@ class HardValues {
   Random random_;
 };
 
+/// Repeats the elements of `block` to fill these sizes.
+TensorPtr tiled(const Tensor& block, const Sizes& sizes) {
+  const Bytes part = block.bytes();
+  const size_t length = elementCount(sizes).value() * bitsOf(block.element()) / 8;
+  std::string bytes;
+  bytes.reserve(length);
+  while (bytes.size() < length) bytes.append(*part, 0, length - bytes.size());
+  return Tensor::ofBytes(block.element(), sizes, std::move(bytes));
+}
+
+Sizes sizesOf(const SiteInput& input, Sizer& sizer, bool areReal) {
+  return areReal ? input.real->sizes() : sizer.sizesOf(*input.value, input.hints);
+}
+
 /// Nothing where an input would have more than `mostElements`.
 std::optional<NamedTensors> feedOf(const std::vector<SiteInput>& inputs, const SiteTraits& traits, const FeedPlan& plan,
                                    const CheckSettings& settings, uint64_t seed, int64_t mostElements) {
+  // Drawing a number costs more than running it. The block's length is a prime, so that no two rows are alike.
+  constexpr int64_t block = 65'521;
   Sizer sizer(settings, plan.sizes);
   // Sizes first, since a computed shape has to agree with them.
-  const auto sizes = mapped(inputs, [&](const SiteInput& input) { return sizer.sizesOf(*input.value, input.hints); });
+  const auto sizes = mapped(inputs, [&](const SiteInput& input) { return sizesOf(input, sizer, plan.hasRealSizes); });
   if (std::ranges::any_of(sizes,
                           [&](const Sizes& own) { return elementCount(own).value_or(INT64_MAX) > mostElements; }))
     return std::nullopt;
@@ -122,7 +153,12 @@ std::optional<NamedTensors> feedOf(const std::vector<SiteInput>& inputs, const S
   for (size_t i = 0; i < inputs.size(); ++i) {
     const Value& value = *inputs[i].value;
     const auto& elements = value.facts.elements;
-    if (!elements || std::ranges::any_of(*elements, &Dim::isUnknown)) {
+    const DataType type = value.facts.type.element;
+    if (plan.hasRealSizes && !isFloat(type)) {
+      feed.push_back({value.name, inputs[i].real});  // It may be a shape or an index, which has to fit those sizes.
+    } else if (isFloat(type) && isPlain(type) && elementCount(sizes[i]) > block) {
+      feed.push_back({value.name, tiled(*hard.make(inputs[i], filler.fill(value, {}, {block})), sizes[i])});
+    } else if (!elements || std::ranges::any_of(*elements, &Dim::isUnknown)) {
       feed.push_back({value.name, hard.make(inputs[i], filler.fill(value, inputs[i].hints, sizes[i]))});
     } else {
       const Sizes numbers = mapped(*elements, [&](Dim element) { return sizer.evaluate(element, value); });
@@ -161,69 +197,79 @@ std::vector<FeedPlan> otherSizes(size_t symbols, const SiteTraits& traits, Hardn
   return plans;
 }
 
+/// Those that show the most faults come first, since a large site gets only a few.
 std::vector<Values> hardKinds(const SiteTraits& traits, Hardness hardness) {
   using enum Values;
-  std::vector<Values> kinds{Tiny, Tied, Negative};
-  if (hardness != Hardness::Full) return kinds;
-  kinds.insert(kinds.end(), {Zero, AroundLandmarks, Wide});
-  if (!traits.hasFusedKernel) kinds.insert(kinds.end(), {Huge, Infinite});
+  if (hardness != Hardness::Full) return {Tiny, Tied, Negative};
+  std::vector kinds{AroundLandmarks, traits.hasFusedKernel ? Wide : Huge, Tiny, Tied, Zero, Negative};
   if (traits.testsForNaN) kinds.push_back(NotANumber);
+  if (!traits.hasFusedKernel) kinds.insert(kinds.end(), {Infinite, Offset, Wide});
   return kinds;
 }
 
 }  // namespace
 
-NamedTensors magnified(NamedTensors real, const std::vector<SiteInput>& inputs) {
-  constexpr double factor = 16;
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    const Tensor& tensor = *real[i].tensor;
-    const ValueRange& range = inputs[i].range;
-    if (!isFloat(tensor.element()) || !isPlain(tensor.element())) continue;
-    const double largest = tensor.element() == DataType::Float16 ? 6e4 : 1e30;
+NamedTensors realFeed(const std::vector<SiteInput>& inputs, double factor) {
+  return mapped(inputs, [&](const SiteInput& input) -> NamedTensor {
+    const DataType type = input.real->element();
+    if (factor == 1 || !isFloat(type) || !isPlain(type)) return {input.value->name, input.real};
+    const double largest = type == DataType::Float16 ? 6e4 : 1e30;
     // What is that large already hides a key, and stays as it is.
     const auto larger = [&](double x) {
-      return std::abs(x * factor) < largest ? std::clamp(x * factor, range.low, range.high) : x;
+      return std::abs(x * factor) < largest ? std::clamp(x * factor, input.range.low, input.range.high) : x;
     };
-    real[i].tensor = Tensor::ofNumbers(tensor.element(), tensor.sizes(), mapped(tensor.numbers(), larger));
-  }
-  return real;
+    return {input.value->name, Tensor::ofNumbers(type, input.real->sizes(), mapped(input.real->numbers(), larger))};
+  });
 }
 
-std::vector<NamedTensors> siteFeeds(const std::vector<SiteInput>& inputs, const SiteTraits& traits, Hardness hardness,
-                                    const CheckSettings& settings, int round) {
-  if (inputs.empty()) return {{}};
+void forEachSiteFeed(const std::vector<SiteInput>& inputs, const SiteTraits& traits, Hardness hardness, SiteSizes sizes,
+                     const CheckSettings& settings, const std::function<bool(std::vector<NamedTensors>)>& use) {
+  if (inputs.empty()) {
+    use({{}});
+    return;
+  }
+  const bool areReal = sizes == SiteSizes::Real;
+  const int round = sizes == SiteSizes::Larger ? 1 : 0;
   const Sizer::Style usual{round, round > 0 ? 1 : 2};
   Sizer sizer(settings, usual);
   int64_t elements = 1;
   int flags = 0;
   for (const SiteInput& input : inputs) {
-    const int64_t count = elementCount(sizer.sizesOf(*input.value, input.hints)).value_or(0);
+    const int64_t count = elementCount(sizesOf(input, sizer, areReal)).value_or(0);
     elements += std::min<int64_t>(count, INT32_MAX);
     flags += count == 1 && isFlag(*input.value, input.hints) ? 1 : 0;
   }
 
-  std::vector<FeedPlan> plans;
-  plans.reserve(usualVariants);
-  for (int variant = 0; variant < usualVariants; ++variant)
-    plans.push_back({Values::Usual, variant, {round, variant + 1 == usualVariants ? 1 : usual.batch}});
+  std::vector<FeedPlan> plans{{Values::Usual, 0, usual, areReal}};
+  const auto addHardValues = [&] {
+    for (const Values kind : hardKinds(traits, hardness)) plans.push_back({kind, 0, usual, areReal});
+  };
+  if (hardness == Hardness::Full) addHardValues();
+  for (int variant = 1; variant < usualVariants; ++variant)
+    plans.push_back({Values::Usual, variant, {round, variant + 1 == usualVariants ? 1 : usual.batch}, areReal});
   if (hardness != Hardness::Usual) {
+    const std::vector<FeedPlan> resized = otherSizes(sizer.symbolCount(), traits, hardness);
+    // The first has odd sizes, and all different.
+    if (!resized.empty()) plans.insert(plans.begin() + 1, resized[0]);
+    append(plans, std::span(resized).subspan(resized.empty() ? 0 : 1));
     for (int variant = 0; variant < flagVariants(flags); ++variant)
-      plans.push_back({Values::Usual, usualVariants + variant, usual});
-    append(plans, otherSizes(sizer.symbolCount(), traits, hardness));
+      plans.push_back({Values::Usual, usualVariants + variant, usual, areReal});
     // A few elements may all miss what matters.
-    const int64_t repeats = hardness == Hardness::Full ? std::clamp<int64_t>(200 / elements, 1, 6) : 1;
-    for (int64_t i = 0; i < repeats; ++i) {
-      for (const Values kind : hardKinds(traits, hardness)) plans.push_back({kind, 0, usual});
-    }
+    const int64_t repeats = hardness == Hardness::Full ? std::min<int64_t>(200 / elements, 6) - 1 : 1;
+    for (int64_t i = 0; i < repeats; ++i) addHardValues();
   }
-  const int64_t budget = hardness == Hardness::Full ? 1 << 24 : 1 << 17;
-  plans.resize(std::clamp<size_t>(budget / elements, 1, plans.size()));
+  const auto [budget, fewest] = hardness == Hardness::Full ? std::pair(1 << 24, 8) : std::pair(1 << 17, 1);
+  plans.resize(std::min<size_t>(std::max<int64_t>(budget / elements, fewest), plans.size()));
+
+  constexpr int64_t mostAtOnce = 1 << 22;
   std::vector<NamedTensors> feeds;
-  for (const FeedPlan& plan : plans) {
-    const int64_t most = plan.sizes.sizeOf ? std::max<int64_t>(elements, 1 << 20) : INT64_MAX;
-    if (auto feed = feedOf(inputs, traits, plan, settings, feeds.size() + 1, most)) feeds.push_back(std::move(*feed));
+  for (size_t i = 0; i < plans.size(); ++i) {
+    constexpr int64_t largestInput = int64_t{1} << 28U;
+    const int64_t most = plans[i].sizes.sizeOf ? std::clamp<int64_t>(elements, 1 << 20, largestInput) : largestInput;
+    if (auto feed = feedOf(inputs, traits, plans[i], settings, i + 1, most)) feeds.push_back(std::move(*feed));
+    const bool isFull = i + 1 == plans.size() || std::ssize(feeds) * elements >= mostAtOnce;
+    if (isFull && !feeds.empty() && !use(std::exchange(feeds, {}))) return;
   }
-  return feeds;
 }
 
 }  // namespace graft

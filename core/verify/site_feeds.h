@@ -11,6 +11,8 @@ struct SiteInput {
   const Value* value;
   InputHints hints;
   ValueRange range;
+  /// What it held in a run of the model, if that is known.
+  TensorPtr real;
 };
 
 /// What the nodes of a site, before and after, say of where to look.
@@ -35,11 +37,16 @@ enum class Hardness : uint8_t {
   Full,
 };
 
-/// The values of a real run, one for each input, with the floats made many times larger within their ranges.
-NamedTensors magnified(NamedTensors real, const std::vector<SiteInput>& inputs);
+/// The values of a real run, which all inputs must have, with the floats made `factor` times larger within their
+/// ranges.
+NamedTensors realFeed(const std::vector<SiteInput>& inputs, double factor = 1);
 
-/// Each stays within its input's range. Large inputs get fewer. Throws where a type or a rank is unknown.
-std::vector<NamedTensors> siteFeeds(const std::vector<SiteInput>& inputs, const SiteTraits& traits, Hardness hardness,
-                                    const CheckSettings& settings, int round);
+/// Where a site's symbolic sizes come from: a round of the Sizer, or the real run.
+enum class SiteSizes : uint8_t { Small, Real, Larger };
+
+/// Passes feeds to `use`, a few at a time, until it returns false. Each stays within its input's range. Large inputs
+/// get fewer. Throws where a type or a rank is unknown.
+void forEachSiteFeed(const std::vector<SiteInput>& inputs, const SiteTraits& traits, Hardness hardness, SiteSizes sizes,
+                     const CheckSettings& settings, const std::function<bool(std::vector<NamedTensors>)>& use);
 
 }  // namespace graft

@@ -136,6 +136,18 @@ class VerifyTest : public QObject {
         "y = LayerNormalization(x, g)", "same");
     row("a result that ignores the data", floats + "{ a = Tanh(x)  b = Sub(a, a)  y = Add(x, b) }", "y = Sub(x, x)",
         "y = Expand(0.0, Shape(x))", "same");
+    row("a large site", "(float[1, 8, 512, 512] x) => (float[] y) <float k = {50}> { y = Min(x, k) }", "y = Min(x, 50)",
+        "y = x");
+    row("a site whose rank only a run shows",
+        "(float[4] x, bool p) => (float[] y) <float k = {90}> { a = If(p) <then_branch = t () => (float[] b) { b = "
+        "Neg(x) }, "
+        "else_branch = e () => (float[] c) { c = Flatten(x) }>  y = Min(a, k) }",
+        "y = Min(x, 90)", "y = x");
+    row("a variance that cancels",
+        "(float[64] x) => (float[] y) { m = ReduceMean(x)  d = Sub(x, m)  s = Mul(d, d)  y = ReduceMean(s) }",
+        "d = Sub(x, m: ReduceMean(x))\ny = ReduceMean(Mul(d, d))", "y = Sub(ReduceMean(Mul(x, x)), Mul(m, m))");
+    row("an index of what is no number", "(float[n, 6] x) => (int64[] y) { s = Softmax(x)  y = ArgMax <axis = 1> (s) }",
+        "y = ArgMax(Softmax(x), axis = 1)", "y = ArgMax(x, axis = 1)", "same");
     row("three flags", "(bool p, bool q, bool r) => (bool y) { n = Not(r)  a = And(p, n)  y = Or(a, q) }",
         "y = Or(And(p, Not(r)), q)", "y = q");
     row("an overflow of the original", floats + "<float k = {1}> { a = Exp(x)  b = Add(a, k)  y = Log(b) }",

@@ -27,7 +27,7 @@ void printValues(const std::vector<ShownValue>& values) {
 
 Exit runInfo(const Options& options) {
   if (options.model.empty()) fail("the model's path is empty");
-  const auto project = openProject(options.model, options, Purpose::Looking);
+  const Project& project = openProject(options.model, options, Purpose::Looking);
   ModelSummary summary = summarise(project.model());
   if (options.listValues) summary.values = shownValuesOf(project.model());
   if (options.json) {

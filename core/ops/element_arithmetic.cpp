@@ -1,6 +1,7 @@
 #include "core/ops/element_arithmetic.h"
 
 #include <cmath>
+#include <utility>
 
 #include "core/ops/contents.h"
 

@@ -1,6 +1,7 @@
 // Follows the elements of small values through the operators that compute sizes, pads and scales. The outputs' shapes
 // are known by then, so an operator that only moves elements just says where each one comes from.
 #include <numeric>
+#include <utility>
 
 #include "core/base/algorithm.h"
 #include "core/ops/contents.h"

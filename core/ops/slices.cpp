@@ -10,7 +10,7 @@ namespace {
 /// Going backwards, ONNX Runtime takes the largest integer for the front, and the specification for the back.
 bool isDisputedEnd(Dim end, Dim step) { return !step.isNonNegative() && (end == INT64_MAX || end == INT32_MAX); }
 
-bool isNegative(Dim index) { return (Dim(-1) - index).isNonNegative(); }
+bool isNegative(Dim index) { return index.isKnown() ? index.value() < 0 : (Dim(-1) - index).isNonNegative(); }
 
 /// Exporters write the limits of an integer type for the ends of an axis.
 bool isFar(Dim index) { return index.isKnown() && (index.value() >= INT32_MAX || index.value() <= -INT32_MAX); }

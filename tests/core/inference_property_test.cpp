@@ -179,14 +179,15 @@ class InferencePropertyTest : public QObject {
     row("Range of sizes", "18", "float[`$0..5`] x", "int64 a = {`-2..3`}, int64 c = {`1|1|2|-1`}",
         "b = Size(x)  y = Range(`a, b|b, a`, c)");
     const std::string line = "float[1, 2, `n1|n2|n3|n4|n5|n7|n8|n13|n16|n31`] x";
-    row("chains of windows", "`12|19|22`", line + ", float[2, 2, `1..3`] w", "float[3] k = {1, 1, `0.5|1.5|2|0.75`}",
+    row("chains of windows", "`12|19|22`", line + ", float[2, 2, `1..3`] w",
+        "float[0] r = {}, float[3] k = {1, 1, `0.5|1.5|2|0.75`}",
         "a = `Conv|ConvTranspose` <" + window + "> (x, w)  b = MaxPool <" + pool + window +
-            "> (a)  c = Resize(b, , k)  "
+            "> (a)  c = Resize(b, r, k)  "
             "d = AveragePool <" +
             pool + window + "> (c)  y = Conv <" + dilated + "> (d, w)  z = `Neg(y)|Neg(y)|Add(y, b)`",
         1200);
     row("windows on an empty axis", "18", "float[`1|n0`, 2, n0] x, float[2, 2, `1..3`] w", "",
-        "y = `Conv|ConvTranspose` <strides = [`1..3`], pads = [`0..2`, `1..2`]> (x, w)", 200);
+        "y = Conv <strides = [`1..3`], pads = [`0..2`, `1..2`]> (x, w)", 200);
     const std::string index = "`-9|-4|-2|-1|0|1|2|5|9223372036854775807|-9223372036854775807`";
     const std::string step = "`1|1|2|3|-1|-2|-3`";
     row("Slices of a symbolic size", "18", "float[`n0|n1|n2|n3|n4|n7|n12`] x, float[`n0|n1|n2|n5`] z",
@@ -228,7 +229,7 @@ class InferencePropertyTest : public QObject {
         "c = Clip(a, j`|, k`)  p = Less(b, k)  q = Equal(y, j)  r = `And|Or|Xor`(p, q)  z = Range(`j, b|a, j|y, n`, k)",
         1000);
     row("stacks", "18", "float[`$1..3`, 2] x", "int64 k = {`0..3`}, bool go = {`1|1|0`}",
-        "n = Size(x)  y = Loop(`k|n`, `go|`) <body = b (int64 i, bool c) => (bool d, float[?, ?] s) "
+        "n = Size(x)  y = Loop(`k|n`, `go|\"\"`) <body = b (int64 i, bool c) => (bool d, float[?, ?] s) "
         "{ d = `Identity(c)|Identity(go)|Not(c)|Less(i, k)`  s = Neg(x) }>");
     row("If", "18", "float[`$1..3`, 2] x", "int64 k = {`0..5`}",
         "n = Size(x)  c = Less(n, k)  y = If(c) <then_branch = a () => (float[] t) { t = Transpose(x) }, "

@@ -108,10 +108,10 @@ class ShapesTest : public QObject {
     row("y = Neg(i)", "it is declared as float 2, but is int64 2");
     row(choice("int64", "i"), "If's branches give float and int64");
     row(choice("int64", "x"), "it is declared as int64 2, but is float 2");
-    row("y = Loop(, c, x) <body = b (int64 n, bool d, int64[2] u) => (bool e, float[2] v) "
+    row("y = Loop(m, c, x) <body = b (int64 n, bool d, int64[2] u) => (bool e, float[2] v) "
         "{ e = Not(d)  v = Cast <to = 1> (u) }>",
         "Loop's body takes u as int64, but gets float");
-    row("z = Loop(, c, x) <body = b (int64 n, bool d, float[2] u) => (bool e, int64[2] v) "
+    row("z = Loop(m, c, x) <body = b (int64 n, bool d, float[2] u) => (bool e, int64[2] v) "
         "{ e = Not(d)  v = Cast <to = 7> (u) }>  y = Neg(x)",
         "from float into int64");
     row("h = Cast <to = 10> (x)  y = com.microsoft.BiasGelu(x, h)", "mixes float and float16");
@@ -121,7 +121,7 @@ class ShapesTest : public QObject {
     QFETCH(const std::string, problem);
     const std::string problems =
         join(problemsOf(parseModel(R"(<ir_version: 8, opset_import: ["" : 18, "com.microsoft" : 1]> )"
-                                   "g (float[2] x, int64[2] i, bool c) => (float[2] y) {" +
+                                   "g (float[2] x, int64[2] i, bool c, int64 m) => (float[2] y) {" +
                                    body + "}")));
     QVERIFY2(problems.find(problem) != std::string::npos, problems.c_str());
     QVERIFY2(problems.find("ONNX Runtime will not load") != std::string::npos, problems.c_str());

@@ -1,8 +1,11 @@
+#include <QJsonArray>
+#include <QJsonDocument>
 
 #include "core/base/text.h"
 #include "core/graph/shown_value.h"
 #include "core/io/model_file.h"
 #include "core/ops/problems.h"
+#include "core/report/json.h"
 #include "tests/support/fixtures.h"
 
 namespace graft::test {
@@ -90,6 +93,18 @@ class ShapesTest : public QObject {
     QCOMPARE(shown("same"), "2×x[1]");
     QCOMPARE(shapeOf(model, "a"), "?×?");
     QCOMPARE(shown("y"), "?×?");
+  }
+
+  void valuesAreListedWithDeclaredSizesApart() {
+    const Model model =
+        modelOf("g (float[n, 3] x) => (int64[2, 7] y) { a = Concat <axis = 0> (x, x)  y = NonZero(a) }");
+    ModelSummary summary = summarise(model);
+    summary.values = shownValuesOf(model);
+    const QJsonDocument json = QJsonDocument::fromJson(QByteArray::fromStdString(summaryJson(summary)));
+    QCOMPARE(json["values"].toArray(), QJsonDocument::fromJson(R"([
+      {"name": "x", "type": "float", "shape": ["n", 3]}, {"name": "a", "type": "float", "shape": ["2*n", 3]},
+      {"name": "y", "type": "int64", "shape": [2, null], "declared_shape": [null, 7]}])")
+                                           .array());
   }
 
   void typeConflictsAreProblems_data() {

@@ -27,9 +27,10 @@ void printValues(const std::vector<ShownValue>& values) {
 
 Exit runInfo(const Options& options) {
   if (options.model.empty()) fail("the model's path is empty");
-  const Project& project = openProject(options.model, options, Purpose::Looking);
-  ModelSummary summary = summarise(project.model());
-  if (options.listValues) summary.values = shownValuesOf(project.model());
+  const Path path = options.model;
+  const Model& model = openProject(path, options, Purpose::Looking).model();
+  ModelSummary summary = summarise(model);
+  if (options.listValues) summary.values = shownValuesOf(model);
   if (options.json) {
     printLine(summaryJson(summary));
     return Exit::Done;

@@ -126,12 +126,7 @@ std::vector<std::string> absentOperators(const Model& model, const Rule& rule) {
 
 }  // namespace
 
-std::string ClosestAttempt::note() const {
-  std::vector<std::string> parts;
-  if (isPartial) parts.emplace_back("the rest of the pattern is too far off to compare");
-  if (!absent.empty()) parts.push_back("the model has no " + join(absent, ", no "));
-  return join(parts, "; ");
-}
+std::string ClosestAttempt::note() const { return absent.empty() ? "" : "the model has no " + join(absent, ", no "); }
 
 std::optional<ClosestAttempt> closestAttempt(const Model& model, const Rule& rule, const std::stop_token& stop) {
   const std::vector<NodeId> roots = likeliestRoots(model, rule);
@@ -140,6 +135,11 @@ std::optional<ClosestAttempt> closestAttempt(const Model& model, const Rule& rul
   const std::optional<Attempt> start = longestStart(model, rule, roots);
   const bool isPartial = start && (!whole || exactNodesOf(*start) > exactNodesOf(*whole));
   Site site = isPartial ? describe(model, *start) : whole ? describe(model, *whole) : explain(model, rule, roots[0]);
+  if (isPartial) {
+    const std::string rest = "the rest of the pattern is too far off to compare";
+    site.differences.push_back({DifferenceKind::MissingNode, site.root, site.name, rule.root().pattern.span,
+                                "the whole pattern", "a part of it", rest, rest});
+  }
   return ClosestAttempt{std::move(site), isPartial, absentOperators(model, rule)};
 }
 

@@ -8,12 +8,12 @@ namespace graft {
 
 struct ClosestAttempt {
   Site site;
-  /// The pattern is too far off to be laid whole. The site is then what fitted up to its one difference.
+  /// The pattern is too far off to be laid whole. The site is then what fitted up to its first difference.
   bool isPartial = false;
   /// The operators that every match needs, and that the model does not have at all: "Erf", "Relu or Tanh".
   std::vector<std::string> absent;
 
-  /// What there is to say of those two, such as "the model has no Erf".
+  /// "the model has no Erf", or nothing.
   std::string note() const;
 };
 

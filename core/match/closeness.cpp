@@ -26,8 +26,11 @@ bool isSlight(const Model& model, const Node& node) {
   return std::ranges::count_if(node.inputs, matters) <= 1;
 }
 
-/// The two are easily written for each other.
-bool areInverse(const Pattern& call, Op found) {
+/// Whether the rule has one of two operators that are easily written for each other.
+bool isInverse(const Model& model, const Fault& fault) {
+  if (fault.kind != DifferenceKind::Op || !mayHaveSlips(fault.span)) return false;
+  const Pattern& call = *fault.pattern;
+  const Op found = model[fault.node].op;
   const auto are = [&](std::string_view a, std::string_view b) { return call.ops[0].is(a) && found.is(b); };
   return call.ops.size() == 1 && (are("Add", "Sub") || are("Sub", "Add") || are("Mul", "Div") || are("Div", "Mul"));
 }
@@ -35,7 +38,6 @@ bool areInverse(const Pattern& call, Op found) {
 int penaltyOf(const Model& model, const Fault& fault) {
   switch (fault.kind) {
     case DifferenceKind::Op:
-      return mayHaveSlips(fault.span) && areInverse(*fault.pattern, model[fault.node].op) ? 2 : 4;
     case DifferenceKind::MissingNode: return 4;
     case DifferenceKind::ExtraNode: return isSlight(model, model[fault.node]) ? 2 : 5;
     case DifferenceKind::NotConstant:
@@ -61,8 +63,10 @@ Closeness closenessOf(const Model& model, const Rule& rule, std::span<const Matc
   const auto count = [&](DifferenceKind kind) { return std::ranges::count(faults, kind, &Fault::kind); };
   const auto exact = static_cast<int>(std::ranges::count(nodes, MatchedNode::Role::Exact, &MatchedNode::role));
   Closeness result{static_cast<int>(faults.size()), nodePoints * exact + agreements, 0, static_cast<int>(nodes.size())};
+  const auto otherNodes =
+      count(DifferenceKind::Op) + count(DifferenceKind::MissingNode) + count(DifferenceKind::ExtraNode);
   for (const Fault& fault : faults) {
-    result.penalty += penaltyOf(model, fault);
+    result.penalty += otherNodes == 1 && isInverse(model, fault) ? 2 : penaltyOf(model, fault);
     // The right name would be a name used again. Most rules define a name before they read it, which decides a tie.
     const auto comesLater = [&](int index) { return rule.equations[index].span.begin > fault.span.begin; };
     if (fault.meantSlot >= 0 && std::ranges::none_of(rule.slots[fault.meantSlot].definitions, comesLater))

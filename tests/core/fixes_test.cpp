@@ -189,9 +189,9 @@ class FixesTest : public QObject {
     };
     QCOMPARE(closestOf("Sqrt(Mul(a, b))"), "s: Add stands where the rule needs Mul () 1");
     VERIFY_HAS(closestOf("Erf(x)"), "stands where the rule needs Erf (the model has no Erf) 0");
-    QCOMPARE(closestOf("Sqrt(Add(Tanh(Tanh(Tanh(Tanh(Tanh(Tanh(Tanh(Tanh(x)))))))), 0.5))"),
-             "s: the rule's Tanh is missing (the rest of the pattern is too far off to compare; the "
-             "model has no Tanh) 0");
+    QCOMPARE(
+        closestOf("Sqrt(Add(Tanh(Tanh(Tanh(Tanh(Tanh(Tanh(Tanh(Tanh(x)))))))), 0.5))"),
+        "s: the rule's Tanh is missing; the rest of the pattern is too far off to compare (the model has no Tanh) 0");
     QVERIFY(!bench.find(normRule).suggestions->closest);
 
     const auto library = std::make_shared<Library>();

@@ -55,7 +55,8 @@ void FixBar::apply(const Fix& wanted) {
   const Fix fix = wanted;  // It may be one of the suggestions, which the change outdates.
   RuleEdit& edit = tab_.edit();
   if (edit.text() != fix.text) fail("the text has changed since this fix was found");
-  QTextCursor step(edit.document());
+  // Undo puts the cursor where the step began.
+  QTextCursor step = edit.cursorAt(fix.edits[0].begin, fix.edits[0].begin);
   step.beginEditBlock();
   for (const TextEdit& change : std::views::reverse(fix.edits))
     edit.cursorAt(change.begin, change.end).insertText(QString::fromStdString(change.text));
@@ -97,8 +98,9 @@ void FixBar::refill() {
     std::string text = differences.empty() ? "" : ": " + differences[0].message;
     if (differences.size() > 1) text += fmt::format(", and {} more", differences.size() - 1);
     if (!closest->note().empty()) text += "; " + closest->note();
-    addRow(qt("The closest attempt" + text + "."), Tone::Faint,
-           {button("Show it", [this, name = rule_, site = closest->site] { shell_.selection().pickSite(name, site); })});
+    addRow(
+        qt("The closest attempt" + text + "."), Tone::Faint,
+        {button("Show it", [this, name = rule_, site = closest->site] { shell_.selection().pickSite(name, site); })});
   }
   for (const Fix& fix : suggestions_.fixes) {
     const int line = linesChangedBy(fix.text, fix.edits[0]).number;

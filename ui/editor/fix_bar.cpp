@@ -55,7 +55,8 @@ void FixBar::apply(const Fix& wanted) {
   const Fix fix = wanted;  // It may be one of the suggestions, which the change outdates.
   RuleEdit& edit = tab_.edit();
   if (edit.text() != fix.text) fail("the text has changed since this fix was found");
-  QTextCursor step(edit.document());
+  // Undo puts the cursor where the step began.
+  QTextCursor step = edit.cursorAt(fix.edits[0].begin, fix.edits[0].begin);
   step.beginEditBlock();
   for (const TextEdit& change : std::views::reverse(fix.edits))
     edit.cursorAt(change.begin, change.end).insertText(QString::fromStdString(change.text));

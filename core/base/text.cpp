@@ -36,6 +36,11 @@ std::string escaped(std::string_view text, bool alsoControls) {
   std::string result;
   result.reserve(text.size());
   while (!text.empty()) {
+    if (const size_t plain = std::ranges::find_if(text, [](char c) { return c < ' ' || c > '~'; }) - text.begin()) {
+      result += text.substr(0, plain);
+      text.remove_prefix(plain);
+      continue;
+    }
     const auto lead = static_cast<uint8_t>(text[0]);
     std::array<char32_t, 4> decoded{lead};
     const std::string_view bytes = text.substr(0, std::clamp(std::countl_one(lead), 1, 4));

@@ -168,6 +168,11 @@ Datum Context::equal(const Datum& a, const Datum& b) const {
     return left && right && left->sameAs(*right);
   }
   if (b.isTensor()) return equal(b, a);
+  // Reading a weight would keep like layers from sharing their search.
+  if (a.is<ValueId>() && b.is<List>()) {
+    const TensorPtr& constant = model[*a.get<ValueId>()].constant;
+    if (constant && constant->count() != std::ssize(*b.get<List>()->items)) return false;
+  }
   if (a.isTensor()) return b.is<List>() ? equal(elements(a), b) : isNumber(b) ? equal(item(a), b) : Datum(false);
   if (a.is<List>() && b.is<List>()) {
     const std::vector<Datum>& left = *a.get<List>()->items;

@@ -112,8 +112,8 @@ class Forecaster::State {
     for (const Edit* edit : lineage.removalsOf(node)) addOnce(prospects.takenBy, edit->rule);
     for (const FindingsPtr& findings : left_) {
       for (const Site& site : findings->nearMisses) {
-        if (contains(site.nodes, lineage.survivorOf(node)))
-          prospects.staying.push_back({findings->rule, asForecast(site, lineage)});
+        if (Site left = asForecast(site, lineage); contains(left.nodes, node))
+          prospects.staying.push_back({findings->rule, std::move(left)});
       }
     }
     std::vector<NearMissRef> misses;

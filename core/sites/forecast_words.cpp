@@ -20,6 +20,7 @@ std::string Forecast::headline() const {
 }
 
 std::string Forecast::remainder() const {
+  if (staying.empty() && overridableWeights > 0) return "what needs those weights stays unfused";
   if (staying.empty()) return applied.empty() ? "no near miss needs attention" : "no near miss will be left";
   if (applied.empty()) return counted(stayingCount(), "site stays", "sites stay") + " unfused";
   return counted(stayingCount(), "site") + " will stay unfused";

@@ -11,31 +11,30 @@ Lineage::Lineage(const Model& model, std::span<const Edit> edits, size_t oldNode
   for (const Edit& edit : edits) note(edit);
 }
 
-// A node's heir makes the same value, or else has the same operator and name, or else makes the edit's result.
+// A node's heir makes the same value, or else has the same operator and name, or else is the new node with the most
+// inputs: in a fusion, the fused operator.
 void Lineage::note(const Edit& edit) {
   absl::flat_hash_map<ValueId, NodeId> makers;
   absl::flat_hash_map<std::pair<uint32_t, std::string_view>, NodeId> namesakes;
   const auto nameOf = [](const Node& node) {
     return std::pair<uint32_t, std::string_view>(node.op.index(), node.name);
   };
-  NodeId result;
+  NodeId largest;
   for (const NodeId id : edit.added) {
     fates_[id.index].addedBy = &edit;
     if (model_[id].isConstant()) continue;
     for (const ValueId output : model_[id].outputs) makers.emplace(output, id);
     namesakes.emplace(nameOf(model_[id]), id);
-    result = id;
+    if (!largest || model_[id].inputs.size() >= model_[largest].inputs.size()) largest = id;
   }
-  if (const auto found = makers.find(edit.replaced.empty() ? ValueId() : edit.replaced[0].after); found != makers.end())
-    result = found->second;
   for (const NodeId id : edit.removed) {
     fates_[id.index].removedBy = &edit;
-    if (!result) continue;
+    if (!largest) continue;
     const auto maker = makers.find(firstOutput(model_[id]));
     const auto namesake = namesakes.find(nameOf(model_[id]));
     fates_[id.index].heir = maker != makers.end()         ? maker->second
                             : namesake != namesakes.end() ? namesake->second
-                                                          : result;
+                                                          : largest;
   }
 }
 
@@ -77,9 +76,10 @@ void Lineage::addOrigins(NodeId node, std::vector<NodeId>& origins) const {
     pending.pop_back();
     if (const NodeId origin = originOf(next)) origins.push_back(origin);
     const Edit* edit = fates_[next.index].addedBy;
-    for (const NodeId old : edit ? std::span(edit->matched) : std::span<const NodeId>()) {
-      if (fates_[old.index].removedBy == edit && fates_[old.index].heir == next) pending.push_back(old);
-    }
+    if (!edit) continue;
+    std::ranges::copy_if(edit->matched, std::back_inserter(pending), [&](NodeId old) {
+      return fates_[old.index].removedBy == edit && fates_[old.index].heir == next;
+    });
   }
 }
 

@@ -51,7 +51,6 @@ std::string Settlement::takerOf(const Rule& rule, const Site& site) const {
   if (contains(mapped(lineage_.removalsOf(site.root), &Edit::rule), rule.name)) return rule.name;
   std::vector<const Edit*> takers = mapped(site.nodes, [&](NodeId node) { return lineage_.takerOf(node); });
   std::erase(takers, nullptr);
-  if (takers.empty()) return {};
   // A fault that outlasts the rewrites around it still keeps the site from being fused, though it has stopped being a
   // near miss. That does not go for a pair of nodes, or for a site with so many faults that it only looked like one.
   const auto isFault = [](const Difference& difference) { return difference.kind != DifferenceKind::Opset; };
@@ -61,6 +60,9 @@ std::string Settlement::takerOf(const Rule& rule, const Site& site) const {
   };
   const bool isClose = site.nodes.size() > 2 && std::ranges::count_if(site.differences, isFault) <= 2;
   if (isClose && (2 * takers.size() < site.nodes.size() || std::ranges::any_of(site.differences, outlasts))) return {};
+  // They may have been made anew, with the same operators.
+  for (size_t i = 0; i < site.nodes.size() && takers.empty(); ++i) takers = lineage_.removalsOf(site.nodes[i]);
+  if (takers.empty()) return {};
   // The one that takes the most, and of several the last, which is nearest to the root.
   return (*std::ranges::max_element(takers.rbegin(), takers.rend(), {},
                                     [&](const Edit* edit) { return std::ranges::count(takers, edit); }))

@@ -101,7 +101,7 @@ GroupedModel::Cell RuleModel::cell(Place place, int column) const {
   size_t total = 0;
   for (const LiveFindings* item : groups_[place.group])
     total += !findings || item == findings ? count(*item, column) : 0;
-  return {total == 0 ? QString() : QString::number(total),
+  return {total == 0 ? QString() : shortCount(total),
           column == 1   ? Tone::Good
           : column == 2 ? Tone::Near
                         : Tone::Faint,

@@ -1,5 +1,6 @@
 #include "ui/rules/rule_panel.h"
 
+#include <QHeaderView>
 #include <QScopedValueRollback>
 #include <QScrollBar>
 
@@ -43,6 +44,11 @@ RulePanel::RulePanel(Document& document, Selection& selection)
       forecast_(new ElidedLabel),
       hint_(paragraph({}, Tone::Faint)) {
   withIdle_->setToolTip("Also list the built-in rules that find nothing in this model.");
+  // The switches take the room that the names need.
+  ruleView_->setIndentation(11);
+  ruleView_->setTextElideMode(Qt::ElideMiddle);
+  for (int column = 1; column < rules_.columnCount(); ++column)
+    ruleView_->header()->resizeSection(column, column == 1 ? 43 : 37);
   siteView_->setHeaderHidden(true);
   hint_->setContentsMargins(14, 12, 14, 0);
   forecast_->setObjectName("forecast");

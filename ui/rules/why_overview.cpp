@@ -95,8 +95,10 @@ void WhyPanel::addForecast(QVBoxLayout* column, const Snapshot& snapshot) {
   const Forecast& forecast = *snapshot.forecast;
   column->addWidget(title(qt(forecast.headline())));
   if (!forecast.failure.empty()) return;
-  column->addWidget(forecast.staying.empty() ? paragraph("✓ " + sentence(forecast.remainder()) + ".", Tone::Good)
-                                             : paragraph(sentence(forecast.remainder()) + ":", Tone::Near));
+  const bool isClear = forecast.staying.empty() && forecast.overridableWeights == 0;
+  column->addWidget(
+      isClear ? paragraph("✓ " + sentence(forecast.remainder()) + ".", Tone::Good)
+              : paragraph(sentence(forecast.remainder()) + (forecast.staying.empty() ? "." : ":"), Tone::Near));
   std::vector<std::pair<const LiveFindings*, const LiveCause*>> causes;
   for (const FindingsPtr& staying : forecast.staying) {
     for (const LiveCause& cause : staying->causes) causes.emplace_back(staying.get(), &cause);

@@ -66,7 +66,15 @@ void setUpChecks(Project& project, const Options& options) {
   for (const std::string& text : options.shapes) addShapes(settings, model, text);
   project.setCheckSettings(std::move(settings));
   project.setCheckProgress(showProgress);
-  for (const std::string& text : options.inputs) project.useData(parseDataOption(model, text));
+  for (const std::string& text : options.inputs) {
+    const DataOption data = parseDataOption(model, text);
+    std::error_code ignored;
+    for (const Path& place : {data.file, folderOf(data.file), folderOf(resolved(data.file))}) {
+      if (std::filesystem::equivalent(place, options.keepInputs, ignored))
+        fail("--keep-inputs could write over {}; choose another folder", data.file.string());
+    }
+    project.useData(data);
+  }
 }
 
 void keepInputs(const Verification& verdict, const Options& options) {

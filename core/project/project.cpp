@@ -121,6 +121,7 @@ BeforeAndAfter Project::beforeAndAfter(const Rule& rule, const Site& site, const
 
 void Project::recallDifference(const Rule& rule, const Site& site, Verification& verdict) const {
   if (difference_ && difference_->rule == rule.name && difference_->node == site.name &&
+      difference_->edit == workspace_.editsUpTo(workspace_.position()) &&
       verdict.result != Verification::Result::Different)
     verdict = *difference_;
 }

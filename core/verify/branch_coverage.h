@@ -5,8 +5,8 @@
 
 namespace graft {
 
-/// Which branches of a model's If nodes its runs have taken. It follows those that lie in the main graph or in each
-/// other, and not those in loops and functions.
+/// Which bodies of a model's If and Loop nodes its runs have entered. It follows those that lie in the main graph or in
+/// each other, and not those in a Scan or a function.
 class BranchCoverage {
  public:
   explicit BranchCoverage(const Model& model);
@@ -17,7 +17,7 @@ class BranchCoverage {
   void take(RunResult& run);
 
   bool ran(GraphId branch) const;
-  /// The branches that no run took, although their If ran, and its condition is not fixed.
+  /// The branches that no run took, although their node ran, and its condition is not fixed.
   std::vector<GraphId> missed(const Model& model) const;
 
  private:
@@ -26,9 +26,7 @@ class BranchCoverage {
     bool ran = false;
   };
   std::vector<Branch> branches_;
+  bool hasReports_ = false;
 };
-
-/// Whether some body of `other` has the operators, attributes and constants of `body`, in the same order.
-bool hasTwinIn(const Model& other, const Model& model, GraphId body);
 
 }  // namespace graft

@@ -10,6 +10,7 @@
 #include "core/verify/reference.h"
 #include "core/verify/rounding_noise.h"
 #include "core/verify/timeline.h"
+#include "core/verify/twins.h"
 
 namespace graft {
 namespace {
@@ -131,10 +132,11 @@ Verification checkWhole(Model& model, std::span<Edit* const> edits, const Checke
 }
 
 /// Two files that agree may still differ where no run went.
-void noteBranches(Verification& verdict, const Model& model, const BranchCoverage& coverage, const Model& other) {
+void noteBranches(Verification& verdict, const Model& model, const BranchCoverage& coverage, const Model& other,
+                  bool namesHold) {
   for (const GraphId branch : coverage.missed(model)) {
     addOnce(verdict.branchesNotRun, scopeOf(model, branch));
-    if (verdict.result != Result::Same || hasTwinIn(other, model, branch)) continue;
+    if (verdict.result != Result::Same || hasTwinIn(other, model, branch, namesHold)) continue;
     verdict.result = Result::Inconclusive;
     verdict.reason = fmt::format("the outputs agree, but no input took the branch {}, which the models do not share",
                                  scopeOf(model, branch));
@@ -211,8 +213,8 @@ Verification checkModels(const Model& original, const Model& other, const Checke
                        .innerDecide = byGraft,
                        .activity = "Running the second model",
                        .coverage = &coverage});
-  noteBranches(verdict, original, reference.coverage(), other);
-  noteBranches(verdict, other, coverage, original);
+  noteBranches(verdict, original, reference.coverage(), other, byGraft);
+  noteBranches(verdict, other, coverage, original, byGraft);
   return verdict;
 }
 

@@ -60,8 +60,11 @@ class SiteCheck {
 
   Verification run(const RealValues& real) {
     if (!cutOutBoth()) return {.reason = "nothing reads its results"};
+    if (traits_.isRandom) return {.result = Result::Inconclusive, .reason = "the site's results are random"};
     Comparison comparison(checker_.settings, tolerance_);
-    const Hardness hardness = edit_.lossy ? Hardness::Usual : edit_.byBuiltInRule ? Hardness::Moderate : Hardness::Full;
+    const Hardness hardness = !edit_.byBuiltInRule && (!edit_.lossy || edit_.tolerance) ? Hardness::Full
+                              : edit_.lossy                                             ? Hardness::Usual
+                                                                                        : Hardness::Moderate;
     for (size_t i = 0; i < inputs_.size(); ++i)
       inputs_[i].real = real.contains(inputIds_[i]) ? real.at(inputIds_[i]) : nullptr;
     const bool hasRealRun =
@@ -102,6 +105,10 @@ class SiteCheck {
                                 : checker_.runtime.run(side, feeds, checker_.stop);
   }
 
+  bool approximates(const SiteFragment& side) const {
+    return std::ranges::any_of(side.fragment.nodes, [&](NodeId id) { return isApproximated(model_[id].op); });
+  }
+
   bool cutOutBoth() {
     std::vector<Replaced> pairs = edit_.replaced;
     timeline_.goTo(0);
@@ -121,6 +128,8 @@ class SiteCheck {
     isFixed_ = ignoresData(model_, after_) || std::ranges::all_of(edit_.replaced, isKnown);
     for (const Judged judged : {Judged::AsRun, Judged::AsDefined})
       replacement_[judged] = runnable(after_.fragment, judged);
+    if (tolerance_.isStrict && approximates(after_))
+      approximatedReplacement_ = runnable(after_.fragment, Judged::AsDefined, approximationNoise(model_, isInFloat_));
     std::unordered_map<ValueId, InputHints> hints;
     for (const ValueId id : after_.fragment.inputs) addHints(hints[id], model_, id);
     addTraits(traits_, model_, after_);
@@ -131,11 +140,8 @@ class SiteCheck {
     listInputs();
     for (const ValueId id : inputIds_) {
       addHints(hints[id], model_, id);
-      inputs_.push_back({&model_[id], hints[id], rangeOf(model_, id)});
+      inputs_.push_back({&model_[id], hints[id], rangeOf(model_, id), contains(traits_.sizeInputs, id)});
     }
-    const auto approximates = [&](const SiteFragment& side) {
-      return std::ranges::any_of(side.fragment.nodes, [&](NodeId id) { return isApproximated(model_[id].op); });
-    };
     tolerance_.hasApproximations = approximates(before_) || approximates(after_);
     tolerance_.infinitiesCount = std::ranges::any_of(before_.constants, [](auto& data) { return hasInfinity(*data); });
     return true;
@@ -186,24 +192,29 @@ class SiteCheck {
         // A later rewrite may replace what has no kernel. If none does, the run of the whole model shows it.
         if (found[i].lack == RunResult::Lack::None) verdict_.result = Result::Different;
         verdict_.reason = "the replacement cannot be run: " + found[i].error;
-      } else if (Comparison next = compared(comparison, feeds[i], judged, wanted[i], found[i]);
-                 next.agrees() || isExactInside(feeds[i], next)) {
-        comparison = std::move(next);
+      } else if (std::optional<Comparison> next = compared(comparison, feeds[i], judged, wanted[i], found[i])) {
+        comparison = std::move(*next);
         verdict_.runs.push_back(describeFeed(feeds[i]));
       }
       if (differs(comparison)) verdict_.inputs = feeds[i];
     }
   }
 
-  Comparison compared(Comparison comparison, const NamedTensors& feed, Judged judged, const RunResult& wanted,
-                      const RunResult& found) const {
+  /// Nothing where the original is so inexact on this feed that the run means nothing.
+  std::optional<Comparison> compared(Comparison comparison, const NamedTensors& feed, Judged judged,
+                                     const RunResult& wanted, const RunResult& found) const {
     std::optional<Scatter> scatter;
+    bool isTraced = false;
     const NoisyRuns noisy = [&]() -> const Scatter& {
       if (scatter) return *scatter;
       scatter.emplace();
-      const RunnableModel side = runnable(before_.fragment, judged, roundingNoise(model_, isInFloat_));
-      const auto add = [&](size_t, const RunResult& run) { scatter->add(wanted, run); };
-      if (!side.encoded.empty()) checker_.runtime.runEach(side, std::vector(noisyRuns, feed), add, checker_.stop);
+      const auto addRunsOf = [&](const RunnableModel& side, const RunResult& exact) {
+        const auto add = [&](size_t, const RunResult& run) { scatter->add(exact, run); };
+        if (!side.encoded.empty()) checker_.runtime.runEach(side, std::vector(noisyRuns, feed), add, checker_.stop);
+      };
+      addRunsOf(runnable(before_.fragment, judged, roundingNoise(model_, isInFloat_)), wanted);
+      if (judged == Judged::AsDefined) addRunsOf(approximatedReplacement_, found);
+      isTraced = traceInexact(*scatter, feed, judged, wanted);
       return *scatter;
     };
     const auto widened = [&](const TensorPtr& tensor) { return isInFloat_ ? inFloat(tensor) : tensor; };
@@ -211,28 +222,53 @@ class SiteCheck {
       if (const TensorPtr tensor = before_.result(k, wanted, feed))
         comparison.add(before_.results[k].name, widened(tensor), widened(after_.result(k, found, feed)), noisy);
     }
-    return comparison;
+    // An index does not show that it was made from a NaN, as a float does.
+    const bool isIndex = comparison.mismatch() && !isFloat(comparison.mismatch()->before->element());
+    if (comparison.agrees() || (isTraced && !isIndex) || isExactInside(feed, isIndex && !traits_.testsForNaN))
+      return comparison;
+    return std::nullopt;
   }
 
-  /// False where the original overflows or underflows on its way, after which even a finite result means nothing.
-  bool isExactInside(const NamedTensors& feed, const Comparison& comparison) const {
-    Fragment inside = before_.fragment;
-    inside.outputs.clear();
-    for (const NodeId id : inside.nodes) {
-      for (const ValueId output : model_[id].outputs) {
-        if (output && isFloat(model_[output].facts.type.element) && !contains(before_.fragment.outputs, output))
-          inside.outputs.push_back(output);
-      }
+  /// The floats that the original computes on its way.
+  std::vector<ValueId> innerFloats() const {
+    std::vector<ValueId> values;
+    for (const NodeId id : before_.fragment.nodes) {
+      std::ranges::copy_if(model_[id].outputs, std::back_inserter(values), [&](ValueId output) {
+        return output && isFloat(model_[output].facts.type.element) && !contains(before_.fragment.outputs, output);
+      });
     }
-    const bool isGivenInfinity = tolerance_.infinitiesCount || std::ranges::any_of(feed, [](const NamedTensor& input) {
-                                   return hasInfinity(*input.tensor);
-                                 });
-    // A float shows that it was made from a NaN, and an index does not.
-    const bool hidesNaN =
-        comparison.mismatch() && !isFloat(comparison.mismatch()->before->element()) && !traits_.testsForNaN;
+    return values;
+  }
+
+  /// Otherwise an infinity inside may be one that the site was given.
+  bool infinityIsOverflow(const NamedTensors& feed) const {
+    return !tolerance_.infinitiesCount &&
+           std::ranges::none_of(feed, [](auto& input) { return hasInfinity(*input.tensor); });
+  }
+
+  /// Excuses the elements that rest on an overflow or an underflow inside the original. False where it cannot tell.
+  bool traceInexact(Scatter& scatter, const NamedTensors& feed, Judged judged, const RunResult& wanted) const {
+    const std::vector<ValueId> values = innerFloats();
+    if (values.empty()) return true;
+    if (!isInFloat_ && std::ranges::any_of(values, [&](ValueId id) { return isHalf(model_[id].facts.type.element); }))
+      return false;
+    // A NaN reaches through arithmetic, and a number through comparisons and maxima.
+    return std::ranges::all_of(std::array{static_cast<double>(NAN), 1.0}, [&](double substitute) {
+      const Instrument instrument = replacingInexact(model_, values, substitute, infinityIsOverflow(feed), isInFloat_);
+      const RunResult replaced = run(runnable(before_.fragment, judged, instrument), {feed})[0];
+      scatter.add(wanted, replaced, true);
+      return replaced.error.empty();
+    });
+  }
+
+  /// False where the original overflows or underflows anywhere on its way, or with `alsoNaN` makes a NaN.
+  bool isExactInside(const NamedTensors& feed, bool alsoNaN) const {
+    Fragment inside = before_.fragment;
+    inside.outputs = innerFloats();
+    const bool alsoInfinite = infinityIsOverflow(feed);
     return std::ranges::none_of(run(runnable(inside, Judged::AsRun), {feed})[0].outputs, [&](const NamedTensor& value) {
-      return (!isGivenInfinity && hasInfinity(*value.tensor)) || hasSubnormal(*value.tensor) ||
-             (hidesNaN && hasNaN(*value.tensor));
+      return (alsoInfinite && hasInfinity(*value.tensor)) || hasSubnormal(*value.tensor) ||
+             (alsoNaN && hasNaN(*value.tensor));
     });
   }
 
@@ -264,6 +300,7 @@ class SiteCheck {
 
   SiteFragment before_, after_;
   std::map<Judged, RunnableModel> replacement_;
+  RunnableModel approximatedReplacement_;
   SiteTraits traits_;
   std::vector<ValueId> inputIds_;
   std::vector<SiteInput> inputs_;

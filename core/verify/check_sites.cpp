@@ -59,7 +59,12 @@ Verification checkSites(Model& model, std::span<Edit* const> edits, const Checke
     throwIfStopped(checker.stop);
     Edit& edit = *edits[i];
     // An opset conversion has no site: it changes what every node means.
-    if ((edit.lossy && !edit.tolerance) || edit.matched.empty()) continue;
+    if (edit.matched.empty()) continue;
+    if (edit.lossy && !edit.tolerance) {
+      if (total.rewritesUnchecked++ == 0)
+        total.firstUnchecked = fmt::format("`{}` at {}: it is lossy, and has no `within`", edit.rule, edit.site);
+      continue;
+    }
     // A run may never enter a body, and may give a user's site nothing but NaN.
     const GraphId graph = model[edit.root].graph;
     const bool ranWithModel =

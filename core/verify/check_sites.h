@@ -17,8 +17,8 @@ struct SiteChoice {
 std::vector<ValueId> inputsOfSites(const Model& model, std::span<Edit* const> edits);
 
 /// Checks the sites of `edits`, all of which have been made, up to the first that differs. Lossy ones without a
-/// `within` are left out. It is `inconclusive` if a site is undecided, unless its rule is built in and the model is
-/// same.
+/// `within` count as unchecked. It is `inconclusive` if a site is undecided, unless its rule is built in and the model
+/// is same.
 Verification checkSites(Model& model, std::span<Edit* const> edits, const Checker& checker, const SiteChoice& choice);
 
 }  // namespace graft

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "core/base/algorithm.h"
+#include "core/verify/magnitudes.h"
 
 namespace graft {
 namespace {
@@ -20,35 +21,22 @@ double defaultTolerance(DataType type, double slack, bool isStrict) {
   }
 }
 
-/// Masks fill tensors with the lowest number of the type, which must not set the scale for the rest.
-bool isSentinel(double value, DataType type) { return !(std::abs(value) < (type == DataType::Float16 ? 6e4 : 1e30)); }
-
-/// The magnitude that all but a twentieth of the numbers reach, zeros apart. A sample is enough for that.
-double smallMagnitude(const Tensor& tensor, const std::string& bytes) {
-  constexpr int64_t sample = 4096;
-  std::vector<double> magnitudes;
-  // An odd step does not stay in one channel.
-  for (int64_t i = 0; i < tensor.count(); i += 2 * (tensor.count() / sample / 2) + 1) {
-    const double magnitude = std::abs(loadNumber(tensor.element(), bytes.data(), i));
-    if (magnitude > 0 && !isSentinel(magnitude, tensor.element())) magnitudes.push_back(magnitude);
-  }
-  if (magnitudes.empty()) return 0;
-  const auto small = magnitudes.begin() + std::ssize(magnitudes) / 20;
-  std::ranges::nth_element(magnitudes, small);
-  return *small;
-}
+/// How many times as far as the noise has moved a result, it may lie off.
+constexpr int margin = 4;
 
 }  // namespace
 
-void Scatter::add(const RunResult& exact, const RunResult& noisy) {
+void Scatter::add(const RunResult& exact, const RunResult& noisy, bool isUnbounded) {
   for (const auto& [name, tensor] : noisy.outputs) {
     const NamedTensor* found = findNamed(exact.outputs, name);
     const DataType type = tensor->element();
     if (!found || !isPlain(type)) continue;
     OfTensor& own = tensors_[name];
-    own.changesSizes |= tensor->sizes() != found->tensor->sizes();
-    if (own.changesSizes) continue;
-    own.distances.resize(tensor->count());
+    own.distances.resize(found->tensor->count());
+    if (tensor->sizes() != found->tensor->sizes()) {
+      own.countChange = std::max(own.countChange, std::abs(tensor->count() - found->tensor->count()));
+      continue;
+    }
     const Bytes a = found->tensor->bytes();
     const Bytes b = tensor->bytes();
     for (int64_t i = 0; i < tensor->count(); ++i) {
@@ -56,7 +44,7 @@ void Scatter::add(const RunResult& exact, const RunResult& noisy) {
       const double after = loadNumber(type, b->data(), i);
       if (before == after) continue;
       const double moved = std::abs(before - after);
-      own.distances[i] = std::max(own.distances[i], std::isnan(moved) ? INFINITY : moved);
+      own.distances[i] = std::max(own.distances[i], isUnbounded || std::isnan(moved) ? INFINITY : moved);
     }
   }
 }
@@ -84,12 +72,12 @@ void Comparison::differ(std::string difference, bool inKind, std::optional<Misma
   mismatch_ = std::move(mismatch);
 }
 
-void Comparison::noteRange(const std::string& name, double low, double high, double tolerance) {
-  if (low > high) return;
-  auto& [least, most] = ranges_.try_emplace(name, low, high).first->second;
-  least = std::min(least, low);
-  most = std::max(most, high);
-  informative_ |= most - least > 10 * tolerance;
+void Comparison::noteRange(const std::string& name, const Reading& reading) {
+  if (reading.low > reading.high) return;
+  auto& [least, most] = ranges_.try_emplace(name, reading.low, reading.high).first->second;
+  least = std::min(least, reading.low);
+  most = std::max(most, reading.high);
+  informative_ |= most - least > 10 * reading.tolerance;
 }
 
 void Comparison::add(const std::string& name, const RunResult& wanted, const RunResult& found, const NoisyRuns& noisy) {
@@ -110,8 +98,8 @@ void Comparison::add(const std::string& name, const TensorPtr& wanted, const Ten
   const auto scatter = [&] { return noisy && agrees() ? noisy().find(name) : nullptr; };
   if (!found || found->element() != type || found->sizes() != wanted->sizes()) {
     // A count of detections may hang on the last digit of a score.
-    if (const auto* moved = found && found->element() == type ? scatter() : nullptr; moved && moved->changesSizes)
-      return;
+    const auto* moved = found && found->element() == type && found->count() != wanted->count() ? scatter() : nullptr;
+    if (moved && std::abs(found->count() - wanted->count()) <= margin * moved->countChange) return;
     differ(fmt::format("{} was {} and is now {}", name, typeText(wanted->type()),
                        found ? typeText(found->type()) : "missing"),
            true, Mismatch{name, wanted, found});
@@ -123,10 +111,14 @@ void Comparison::add(const std::string& name, const TensorPtr& wanted, const Ten
     if (!wanted->sameAs(*found)) differ(name + " has other values", false, Mismatch{name, wanted, found});
     return;
   }
-  std::vector<Outlier> outliers =
-      isFloat(type) ? compareFloats(name, *wanted, *found) : compareIntegers(name, *wanted, *found);
+  Reading reading = isFloat(type) ? compareFloats(*wanted, *found) : compareIntegers(*wanted, *found);
+  std::vector<Outlier>& outliers = reading.outliers;
+  const int64_t seen = std::ssize(outliers);
   if (const auto* moved = outliers.empty() ? nullptr : scatter()) excuse(outliers, *moved);
+  // A tensor that was mostly excused has shown nothing.
+  if (2 * (seen - std::ssize(outliers)) <= wanted->count()) noteRange(name, reading);
   if (outliers.empty()) return;
+  maxError_ = std::max(maxError_, std::ranges::max(outliers, {}, &Outlier::share).share);
   const Outlier worst = std::ranges::max(outliers, {}, &Outlier::error);
   const auto textOf = [&](const Tensor& tensor) {
     return isFloat(type) ? fmt::format("{:.6g}", tensor.number(worst.index))
@@ -137,11 +129,6 @@ void Comparison::add(const std::string& name, const TensorPtr& wanted, const Ten
 }
 
 void Comparison::excuse(std::vector<Outlier>& outliers, const Scatter::OfTensor& scatter) {
-  constexpr double margin = 4;
-  if (scatter.changesSizes) {
-    outliers.clear();
-    return;
-  }
   const size_t before = outliers.size();
   double largestNoise = 0;
   std::erase_if(outliers, [&](const Outlier& outlier) {
@@ -157,43 +144,37 @@ void Comparison::excuse(std::vector<Outlier>& outliers, const Scatter::OfTensor&
     outliers.clear();
 }
 
-std::vector<Comparison::Outlier> Comparison::compareIntegers(const std::string& name, const Tensor& wanted,
-                                                             const Tensor& found) {
+Comparison::Reading Comparison::compareIntegers(const Tensor& wanted, const Tensor& found) {
   if (wanted.count() == 0) return {};
   sawNumber_ = true;
   const Sizes a = wanted.integers();
   const Sizes b = found.integers();
   const auto [low, high] = std::ranges::minmax(a);
-  noteRange(name, static_cast<double>(low), static_cast<double>(high), tolerance_.allowance);
-  const double scale = std::max({std::abs(static_cast<double>(low)), std::abs(static_cast<double>(high)), 1.0});
+  Reading reading{
+      .low = static_cast<double>(low), .high = static_cast<double>(high), .tolerance = tolerance_.allowance};
+  const double scale = std::max({-reading.low, reading.high, 1.0});
   const double tolerance = settings_->absolute.value_or(0) * scale + tolerance_.allowance;
-  std::vector<Outlier> outliers;
   for (int64_t i = 0; i < wanted.count(); ++i) {
     if (a[i] == b[i]) continue;
     // Large neighbours are one double.
     const double error = std::max(std::abs(static_cast<double>(a[i]) - static_cast<double>(b[i])), 1.0);
-    maxError_ = std::max(maxError_, error / scale);
-    if (error > tolerance) outliers.push_back({i, error, tolerance});
+    if (error > tolerance) {
+      reading.outliers.push_back({i, error, tolerance, error / scale});
+    } else {
+      maxError_ = std::max(maxError_, error / scale);
+    }
   }
-  return outliers;
+  return reading;
 }
 
-std::vector<Comparison::Outlier> Comparison::compareFloats(const std::string& name, const Tensor& wanted,
-                                                           const Tensor& found) {
+Comparison::Reading Comparison::compareFloats(const Tensor& wanted, const Tensor& found) {
   const DataType type = wanted.element();
   const Bytes a = wanted.bytes();
   const Bytes b = found.bytes();
-  double low = INFINITY;
-  double high = -INFINITY;
-  for (int64_t i = 0; i < wanted.count(); ++i) {
-    const double value = loadNumber(type, a->data(), i);
-    if (isSentinel(value, type)) continue;
-    low = std::min(low, value);
-    high = std::max(high, value);
-  }
+  const Magnitudes magnitudes = magnitudesOf(type, *a, wanted.count());
   // Below this, a tensor is more likely what is left of a cancellation than a signal.
   constexpr double smallestScale = 0.01;
-  const double scale = low > high ? 1 : std::max({-low, high, smallestScale});
+  const double scale = std::max(magnitudes.largest(), smallestScale);
   const bool isStrict = tolerance_.isStrict && !settings_->absolute && !settings_->relative;
   const double usual = defaultTolerance(type, tolerance_.slack, isStrict);
   const double relative = settings_->relative.value_or(usual);
@@ -201,13 +182,13 @@ std::vector<Comparison::Outlier> Comparison::compareFloats(const std::string& na
   if (isStrict) {
     const double smallestNormal = type == DataType::Float16 ? 6.2e-5 : std::numeric_limits<float>::min();
     const double approximation =
-        tolerance_.hasApproximations ? std::max(usual / 50, 2e-6) * std::clamp(scale, 1.0, 100.0) : 0;
-    absolute = std::min(absolute, std::max({usual * smallMagnitude(wanted, *a), approximation, smallestNormal}));
+        tolerance_.hasApproximations ? std::max(usual / 50, 2e-6) * std::min(magnitudes.largest(), 100.0) : 0;
+    absolute = std::min(absolute, std::max({usual * magnitudes.small, approximation, smallestNormal}));
   }
   absolute += tolerance_.allowance;
-  noteRange(name, low, high, absolute + (isStrict ? relative * std::max(-low, high) : 0));
-
-  std::vector<Outlier> outliers;
+  Reading reading{.low = magnitudes.low,
+                  .high = magnitudes.high,
+                  .tolerance = absolute + (isStrict ? relative * magnitudes.largest() : 0)};
   for (int64_t i = 0; i < wanted.count(); ++i) {
     const double before = loadNumber(type, a->data(), i);
     const double after = loadNumber(type, b->data(), i);
@@ -217,11 +198,15 @@ std::vector<Comparison::Outlier> Comparison::compareFloats(const std::string& na
     if (before == after || !isNumber) continue;
     const bool inKind = std::isinf(before) || !std::isfinite(after);
     const double error = inKind ? INFINITY : std::abs(before - after);
-    if (!inKind && !isSentinel(before, type)) maxError_ = std::max(maxError_, error / scale);
+    const double share = inKind ? 0 : error / (std::abs(before) < magnitudes.masked ? scale : std::abs(before));
     const double tolerance = inKind ? 0 : absolute + relative * std::abs(before);
-    if (error > tolerance) outliers.push_back({i, error, tolerance});
+    if (error > tolerance) {
+      reading.outliers.push_back({i, error, tolerance, share});
+    } else {
+      maxError_ = std::max(maxError_, share);
+    }
   }
-  return outliers;
+  return reading;
 }
 
 }  // namespace graft

@@ -22,12 +22,14 @@ struct Tolerance {
 class Scatter {
  public:
   struct OfTensor {
-    bool changesSizes = false;
-    /// By element. Infinite where the noise makes a NaN or takes one away.
+    /// By how many elements it grows or shrinks.
+    int64_t countChange = 0;
+    /// By element, from the runs in which it kept its sizes. Infinite where the noise makes a NaN or takes one away.
     std::vector<double> distances;
   };
 
-  void add(const RunResult& exact, const RunResult& noisy);
+  /// With `isUnbounded`, an element that has moved at all may be anything.
+  void add(const RunResult& exact, const RunResult& noisy, bool isUnbounded = false);
   /// Null where no noisy run gave it.
   const OfTensor* find(const std::string& name) const;
 
@@ -65,13 +67,21 @@ class Comparison {
   struct Outlier {
     int64_t index;
     double error, tolerance;
+    /// The error over the tensor's scale; 0 where that says nothing.
+    double share;
+  };
+  /// What the elements of one tensor have shown.
+  struct Reading {
+    std::vector<Outlier> outliers;
+    /// Its range, and the tolerance that has to be small beside that.
+    double low = 1, high = 0, tolerance = 0;
   };
 
   void differ(std::string difference, bool inKind, std::optional<Mismatch> mismatch = {});
-  std::vector<Outlier> compareFloats(const std::string& name, const Tensor& wanted, const Tensor& found);
-  std::vector<Outlier> compareIntegers(const std::string& name, const Tensor& wanted, const Tensor& found);
+  Reading compareFloats(const Tensor& wanted, const Tensor& found);
+  Reading compareIntegers(const Tensor& wanted, const Tensor& found);
   static void excuse(std::vector<Outlier>& outliers, const Scatter::OfTensor& scatter);
-  void noteRange(const std::string& name, double low, double high, double tolerance);
+  void noteRange(const std::string& name, const Reading& reading);
 
   const CheckSettings* settings_;
   Tolerance tolerance_;

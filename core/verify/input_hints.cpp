@@ -50,8 +50,10 @@ void addHints(InputHints& hints, const Model& model, ValueId start) {
         const Call call(model, use.node);
         const auto axis = call.form ? call.integer("axis") : std::nullopt;
         const std::optional<Shape>& table = call.type(0).shape;
-        if (!axis || !table || *axis < 0 || *axis >= std::ssize(*table) || !(*table)[*axis].isKnown()) continue;
-        hints.indexLimit = std::min(hints.indexLimit.value_or(INT64_MAX), (*table)[*axis].value());
+        if (!axis || !table || *axis < 0 || *axis >= std::ssize(*table)) continue;
+        const Dim size = (*table)[*axis];
+        if (size.isKnown()) hints.indexLimit = std::min(hints.indexLimit.value_or(INT64_MAX), size.value());
+        if (size.isSymbolic()) hints.indexedSize = size;
       } else if (user.op.isOneOf({"Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual"}) &&
                  user.inputs.size() == 2 && user.inputs[1 - use.slot]) {
         const TensorPtr& other = model[user.inputs[1 - use.slot]].constant;

@@ -8,6 +8,8 @@ namespace graft {
 struct InputHints {
   /// The size of the smallest table that it indexes.
   std::optional<int64_t> indexLimit;
+  /// That of one whose size is symbolic.
+  Dim indexedSize;
   /// It indexes a rotary cache, which has at least a row for each token.
   bool indexesTokens = false;
   bool isRotaryCache = false;

@@ -83,7 +83,7 @@ Feed feedOf(const Model& model, const CheckSettings& settings, int variant, Size
     } else if (input.initializer) {
       data = variant == 1 ? overridden(*input.initializer) : nullptr;
     } else {
-      data = filler.fill(input, hints[i], shapes[input.name]);
+      data = filler.fill(input, sizer.withLimit(hints[i]), shapes[input.name]);
     }
     if (data) feed.push_back({input.name, std::move(data)});
   }

@@ -153,4 +153,49 @@ Instrument roundingNoise(const Model& model, bool isInFloat) {
   return [&model, isInFloat](NodeId id, Instrumented& written) { instrument(model, id, written, isInFloat); };
 }
 
+Instrument approximationNoise(const Model& model, bool isInFloat) {
+  return [&model, isInFloat](NodeId id, Instrumented& written) {
+    constexpr float error = 5e-7F;
+    const Node& node = model[id];
+    if (!isApproximated(node.op) || node.outputs.empty() || !node.outputs[0]) return;
+    const DataType type = model[node.outputs[0]].facts.type.element;
+    if (type != DataType::Float && !(isInFloat && isHalf(type))) return;
+    const std::string result = std::exchange(written.outputs[0], fmt::format("graft-noise/{}/exact", id.index));
+    addNoise(written.after, written.outputs[0], result, DataType::Float, {Op("Add"), -error, error, id.index},
+             model.opset(node.graph));
+  };
+}
+
+Instrument replacingInexact(const Model& model, std::vector<ValueId> values, double substitute, bool alsoInfinite,
+                            bool isInFloat) {
+  return [=, &model, values = std::move(values)](NodeId id, Instrumented& written) {
+    for (size_t slot = 0; slot < model[id].outputs.size(); ++slot) {
+      const ValueId output = model[id].outputs[slot];
+      if (!contains(values, output)) continue;
+      const DataType own = model[output].facts.type.element;
+      const DataType type = isInFloat && isHalf(own) ? DataType::Float : own;
+      const bool isDouble = type == DataType::Double;
+      const double smallest = isDouble ? std::numeric_limits<double>::min() : std::numeric_limits<float>::min();
+      const double largest = isDouble                   ? std::numeric_limits<double>::max()
+                             : own == DataType::Float16 ? 65'535
+                                                        : std::numeric_limits<float>::max();
+      const std::string exact = fmt::format("graft-inexact/{}", output.index);
+      const std::string result = std::exchange(written.outputs[slot], exact);
+      const auto add = [&](const char* op, std::vector<std::string> inputs, std::vector<Attribute> attributes = {}) {
+        std::string name = fmt::format("{}/{}", exact, written.after.size());
+        written.after.push_back({Op(op), std::move(inputs), {name}, std::move(attributes)});
+        return name;
+      };
+      const auto number = [&](double x) {
+        return add("Constant", {}, {Attribute::of("value", Tensor::ofNumbers(type, {}, {&x, 1}))});
+      };
+      const std::string size = add("Abs", {exact});
+      std::string isInexact = add("And", {add("Greater", {size, number(0)}), add("Less", {size, number(smallest)})});
+      if (alsoInfinite) isInexact = add("Or", {isInexact, add("Greater", {size, number(largest)})});
+      const std::string instead = number(substitute);
+      written.after.push_back({Op("Where"), {isInexact, instead, exact}, {result}});
+    }
+  };
+}
+
 }  // namespace graft

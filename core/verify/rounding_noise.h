@@ -12,6 +12,14 @@ constexpr int noisyRuns = 12;
 /// The noise is seeded, and differs from each run of a session to the next. `isInFloat` is for use within inFloat().
 Instrument roundingNoise(const Model& model, bool isInFloat = false);
 
+/// Only the error of the kernels for which isApproximated() holds, for a replacement that brings them in.
+Instrument approximationNoise(const Model& model, bool isInFloat);
+
+/// Puts `substitute` in the place of each of these floats and doubles that has underflowed, or with `alsoInfinite`
+/// overflowed. A result that this changes rests on such a number. `isInFloat` is as above.
+Instrument replacingInexact(const Model& model, std::vector<ValueId> values, double substitute, bool alsoInfinite,
+                            bool isInFloat);
+
 /// Its kernels are exact only to a fixed number of decimals, however small the result.
 bool isApproximated(Op op);
 

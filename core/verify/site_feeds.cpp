@@ -102,11 +102,14 @@ class HardValues {
       x = kind_ == Values::Zero
               ? 0
               : static_cast<double>(kind_ == Values::Tied ? random_.between(-1, 1) : random_.between(-9, -1));
-    } else if (kind_ == Values::AroundLandmarks && !traits_.readsSizes) {
+    } else if (kind_ == Values::AroundLandmarks && !input.isSize) {
       x = anyOf(traits_.landmarks) + static_cast<double>(random_.between(-1, 1));
-    } else if (kind_ == Values::Wide && !traits_.readsSizes) {
+    } else if (kind_ == Values::Wide && !input.isSize) {
       x = anyOf<double>({127, 128, 255, 256, 1000, -128, -129, 32768, 70000});
-    } else if (kind_ == Values::Huge && !traits_.readsSizes) {
+    } else if (kind_ == Values::Huge && !input.isSize) {
+      // Whole numbers that no double has.
+      if (range.high >= largest && random_.between(0, 3) == 0)
+        return anyOf<int64_t>({(1LL << 53U) + 1, (1LL << 62U) - 1});
       // The lowest number over -1 ends the runtime.
       x = anyOf<double>({range.low + 1, range.high, 0x1p24 + 1, 0x1p31});
     }
@@ -159,7 +162,9 @@ std::optional<NamedTensors> feedOf(const std::vector<SiteInput>& inputs, const S
     } else if (isFloat(type) && isPlain(type) && elementCount(sizes[i]) > block) {
       feed.push_back({value.name, tiled(*hard.make(inputs[i], filler.fill(value, {}, {block})), sizes[i])});
     } else if (!elements || std::ranges::any_of(*elements, &Dim::isUnknown)) {
-      feed.push_back({value.name, hard.make(inputs[i], filler.fill(value, inputs[i].hints, sizes[i]))});
+      SiteInput input = inputs[i];
+      input.hints = sizer.withLimit(input.hints);
+      feed.push_back({value.name, hard.make(input, filler.fill(value, input.hints, sizes[i]))});
     } else {
       const Sizes numbers = mapped(*elements, [&](Dim element) { return sizer.evaluate(element, value); });
       feed.push_back({value.name, Tensor::ofIntegers(value.facts.type.element, sizes[i], numbers)});
@@ -203,7 +208,8 @@ std::vector<Values> hardKinds(const SiteTraits& traits, Hardness hardness) {
   if (hardness != Hardness::Full) return {Tiny, Tied, Negative};
   std::vector kinds{AroundLandmarks, traits.hasFusedKernel ? Wide : Huge, Tiny, Tied, Zero, Negative};
   if (traits.testsForNaN) kinds.push_back(NotANumber);
-  if (!traits.hasFusedKernel) kinds.insert(kinds.end(), {Infinite, Offset, Wide});
+  if (!traits.hasFusedKernel && !traits.clipsInfinity) kinds.push_back(Infinite);
+  if (!traits.hasFusedKernel) kinds.insert(kinds.end(), {Offset, Wide});
   return kinds;
 }
 

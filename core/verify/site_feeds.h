@@ -11,6 +11,8 @@ struct SiteInput {
   const Value* value;
   InputHints hints;
   ValueRange range;
+  /// See SiteTraits::sizeInputs.
+  bool isSize = false;
   /// What it held in a run of the model, if that is known.
   TensorPtr real;
 };
@@ -21,8 +23,11 @@ struct SiteTraits {
   std::vector<double> landmarks;
   /// It may tell a NaN from a number.
   bool testsForNaN = false;
-  /// A whole number may be taken for a size, and a huge one would exhaust the memory.
-  bool readsSizes = false;
+  /// The values whose whole numbers may be taken for sizes, so that a huge one would exhaust the memory.
+  std::vector<ValueId> sizeInputs;
+  bool isRandom = false;
+  /// A Clip that lacks a bound, and so turns an infinity into the largest number.
+  bool clipsInfinity = false;
   /// A fused kernel that may lose digits on huge values, and that centring() does not mend.
   bool hasFusedKernel = false;
   /// A kernel that fails on an empty tensor, or gives another shape than the specification.

@@ -1,8 +1,10 @@
 #include "core/verify/site_fragment.h"
 
 #include <cmath>
+#include <ranges>
 
 #include "core/base/algorithm.h"
+#include "core/eval/compute.h"
 #include "core/graph/queries.h"
 #include "core/ops/runtime_schemas.h"
 #include "core/ops/traits.h"
@@ -29,6 +31,22 @@ void includeCounting(const Model& model, std::unordered_set<NodeId>& region) {
     for (const ValueId input : model[id].inputs) {
       if (std::vector<NodeId> nodes; input && addCounting(model, input, nodes))
         region.insert(nodes.begin(), nodes.end());
+    }
+  }
+}
+
+/// Adds what the nodes may take for sizes, and all that they compute it from.
+void addSizeInputs(std::vector<ValueId>& sizes, const Model& model, const Fragment& fragment) {
+  for (const NodeId id : fragment.nodes | std::views::reverse) {
+    const Node& node = model[id];
+    if (node.op.isOneOf({"Shape", "Size"})) continue;
+    const bool makesSize =
+        std::ranges::any_of(node.outputs, [&](ValueId output) { return output && contains(sizes, output); });
+    if (makesSize || !node.op.domain().empty() || !node.bodies().empty() ||
+        node.op.isOneOf({"Range", "ConstantOfShape", "Pow"})) {
+      append(sizes, readBy(model, id));
+    } else if (node.op.isOneOf({"Reshape", "Expand", "Tile", "Pad", "OneHot", "Resize", "TopK", "Split"})) {
+      append(sizes, node.inputs | std::views::drop(1));
     }
   }
 }
@@ -87,15 +105,16 @@ void addTraits(SiteTraits& traits, const Model& model, const SiteFragment& side)
         append(landmarks, mapped(*list, [](int64_t item) { return static_cast<double>(item); }));
     }
     traits.testsForNaN |= op.isOneOf({"IsNaN", "IsInf", "Equal", "Not"});
-    traits.readsSizes |= !op.domain().empty() || !model[id].bodies().empty() ||
-                         op.isOneOf({"Reshape", "Expand", "Tile", "Range", "ConstantOfShape", "Pad", "OneHot", "Resize",
-                                     "TopK", "Split", "Pow"});
+    traits.isRandom |= isRandom(op) && !isDeterministic(Call(model, id));
+    traits.clipsInfinity |=
+        op.is("Clip") && model[id].attributes.size() < 2 && !(model[id].input(1) && model[id].input(2));
     const bool isFused =
         op.domain() == runtimeDomain || op.isOneOf({"Attention", "RotaryEmbedding", "LayerNormalization"});
     traits.hasFusedKernel |= isFused && !canBeCentred(model, id);
     traits.mishandlesEmpty |= isFused || isReduction(op) || op.type().ends_with("Normalization") ||
-                              op.type().ends_with("Pool") || op.isOneOf({"ArgMax", "ArgMin", "TopK"});
+                              op.type().ends_with("Pool") || op.isOneOf({"ArgMax", "ArgMin", "TopK", "Einsum"});
   }
+  addSizeInputs(traits.sizeInputs, model, side.fragment);
   // Such a number stands for "to the end", or hides a key.
   std::erase_if(landmarks, [](double number) { return !(std::abs(number) < 1e9); });
   sortUnique(landmarks);

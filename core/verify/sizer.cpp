@@ -76,6 +76,16 @@ int64_t Sizer::evaluate(Dim size, const Value& value) {
   return size.evaluate([&](const std::string& name) { return sizeOf(name, value, 2, 1); }).value_or(1);
 }
 
+InputHints Sizer::withLimit(InputHints hints) const {
+  bool isChosen = true;
+  const std::optional<int64_t> size = hints.indexedSize.evaluate([&](const std::string& name) {
+    isChosen &= sizes_.contains(name);
+    return isChosen ? sizes_.at(name) : 1;
+  });
+  if (size && isChosen) hints.indexLimit = std::min(hints.indexLimit.value_or(INT64_MAX), *size);
+  return hints;
+}
+
 int64_t Sizer::sizeOf(const std::string& name, const Value& value, size_t rank, size_t axis) {
   const auto found = sizes_.find(name);
   return found != sizes_.end() ? found->second : sizes_[name] = choose(name, value, rank, axis);

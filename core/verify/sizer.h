@@ -29,6 +29,8 @@ class Sizer {
   Sizes sizesOf(const Value& value, const InputHints& hints);
   /// For a size that is part of a value's contents.
   int64_t evaluate(Dim size, const Value& value);
+  /// The same hints, with the symbolic size of a table as their limit, if that size has been chosen.
+  InputHints withLimit(InputHints hints) const;
   size_t symbolCount() const { return symbols_; }
   /// Of the symbols that were met so far.
   const std::map<std::string, int64_t>& sizes() const { return sizes_; }

@@ -1,5 +1,6 @@
 #include "core/verify/value_range.h"
 
+#include <array>
 #include <cmath>
 
 #include "core/base/algorithm.h"
@@ -41,7 +42,9 @@ class Ranges {
     if (!id) return {};
     const Value& value = model_[id];
     const ValueRange whole = ofType(value.facts.type.element);
-    const bool isFollowed = value.producer && value.slot == 0 && --stepsLeft_ > 0;
+    const bool isFollowed =
+        value.producer && (value.slot == 0 || model_[value.producer].op.is("Split")) && --stepsLeft_ > 0;
+    metUnknown_ |= value.producer && !value.constant && !isFollowed;
     const ValueRange found = value.constant ? ofConstant(*value.constant)
                              : isFollowed   ? of(model_[value.producer])
                                             : ValueRange();
@@ -61,7 +64,12 @@ class Ranges {
     if (op.isOneOf({"Softplus", "ReduceL1", "ReduceL2", "ReduceSumSquare"}) || isSquare(node)) return {0, infinity};
     if (op.isOneOf({"Add", "Sub", "Mul", "Div", "Max", "Min"}) && node.inputs.size() == 2)
       return ofPair(op, of(node.inputs[0]), of(node.inputs[1]));
-    if (op.isOneOf({"Where", "Concat"}))
+    if (op.is("Sum")) return ofSum(node);
+    if (op.is("Mean")) {
+      const ValueRange all = ofAny(node.inputs);
+      return {all.low, all.high};
+    }
+    if (op.isOneOf({"Where", "Concat", "Max", "Min"}))
       return ofAny(std::span(node.inputs).subspan(op.is("Where") && !node.inputs.empty() ? 1 : 0));
     if (op.isOneOf({"MatMul", "Einsum"}) && node.inputs.size() == 2) return ofProducts(node);
     if (op.isOneOf({"LeakyRelu", "Elu", "Gelu", "HardSwish", "Swish", "Mish"})) return ofActivation(node);
@@ -117,18 +125,24 @@ class Ranges {
 
   static ValueRange ofPair(Op op, ValueRange a, ValueRange b) {
     if (op.is("Div") && b.low <= 0 && b.high >= 0) return {};
+    if (op.is("Add")) return spanning(std::array{a.low + b.low, a.high + b.high}, a.isWhole && b.isWhole);
+    if (op.is("Sub")) return spanning(std::array{a.low - b.high, a.high - b.low}, a.isWhole && b.isWhole);
     std::vector<double> ends;
     for (const double x : {a.low, a.high}) {
       for (const double y : {b.low, b.high}) {
-        ends.push_back(op.is("Add")   ? x + y
-                       : op.is("Sub") ? x - y
-                       : op.is("Mul") ? (x == 0 || y == 0 ? 0 : x * y)
+        ends.push_back(op.is("Mul")   ? (x == 0 || y == 0 ? 0 : x * y)
                        : op.is("Div") ? x / y
                        : op.is("Max") ? std::max(x, y)
                                       : std::min(x, y));
       }
     }
     return spanning(ends, a.isWhole && b.isWhole && !op.is("Div"));
+  }
+
+  ValueRange ofSum(const Node& node) {
+    ValueRange sum{0, 0, true};
+    for (const ValueId id : node.inputs) sum = ofPair(Op("Add"), sum, of(id));
+    return sum;
   }
 
   ValueRange ofAny(std::span<const ValueId> values) {

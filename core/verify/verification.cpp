@@ -15,14 +15,14 @@ std::string_view nameOf(Verification::Result result) {
 }
 
 std::string Verification::summary() const {
-  std::string each;
-  if (rewritesSame + rewritesUndecided > 0) {
-    each = fmt::format("{} on {} own", counted(rewritesSame, "site agrees", "sites agree"),
-                       rewritesSame == 1 ? "its" : "their");
-    if (rewritesUnchecked > 0)
-      each += fmt::format("; {} unchecked, first {}", counted(rewritesUnchecked, "rewrite is", "rewrites are"),
-                          firstUnchecked);
-  }
+  std::vector<std::string> clauses;
+  if (rewritesSame + rewritesUndecided > 0)
+    clauses.push_back(fmt::format("{} on {} own", counted(rewritesSame, "site agrees", "sites agree"),
+                                  rewritesSame == 1 ? "its" : "their"));
+  if (rewritesUnchecked > 0)
+    clauses.push_back(fmt::format("{} unchecked, first {}", counted(rewritesUnchecked, "rewrite is", "rewrites are"),
+                                  firstUnchecked));
+  const std::string each = join(clauses, "; ");
   const std::string branches =
       branchesNotRun.empty()
           ? ""

@@ -74,7 +74,8 @@ void Worker::runWithin(std::chrono::seconds limit, const RunnableModel& model, s
     } catch (const Crash& crash) {
       // Only one at a time tells which feed it was.
       goesSingly = true;
-      if (some.size() == 1)
+      // A child that ended between two requests has only lost its model.
+      if (some.size() == 1 && job == Job::Load)
         results = {crash.lacksMemory() ? RunResult::outOfMemory() : RunResult{.error = crash.what()}};
     } catch (const FileError&) {
       throw;

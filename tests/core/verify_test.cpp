@@ -5,6 +5,7 @@
 #include "core/eval/runnable.h"
 #include "core/io/model_file.h"
 #include "core/verify/check_model.h"
+#include "core/verify/compare.h"
 #include "core/verify/inputs.h"
 #include "core/verify/mismatch_table.h"
 #include "tests/support/fixtures.h"
@@ -148,6 +149,29 @@ class VerifyTest : public QObject {
         "d = Sub(x, m: ReduceMean(x))\ny = ReduceMean(Mul(d, d))", "y = Sub(ReduceMean(Mul(x, x)), Mul(m, m))");
     row("an index of what is no number", "(float[n, 6] x) => (int64[] y) { s = Softmax(x)  y = ArgMax <axis = 1> (s) }",
         "y = ArgMax(Softmax(x), axis = 1)", "y = ArgMax(x, axis = 1)", "same");
+    row("a guard against overflow",
+        floats +
+            "<float k = {20}, float o = {1}> { c = Greater(x, k)  e = Exp(x)  a = Add(e, o)  l = Log(a)  y = Where(c, "
+            "x, l) }",
+        "y = Where(Greater(x, 20), x, l: Log(Add(Exp(x), 1)))", "y = l");
+    row("a tiny scale behind a Sigmoid", floats + "<float k = {1e-8}> { a = Sigmoid(x)  y = Mul(a, k) }",
+        "y = Mul(Sigmoid(x), k)", "y = Mul(Tanh(x), k)");
+    row("a Sigmoid's own error",
+        floats + "<float o = {1}> { a = Neg(x)  b = Exp(a)  c = Add(b, o)  y = Reciprocal(c) }",
+        "y = Reciprocal(Add(Exp(Neg(x)), 1))", "y = Sigmoid(x)", "same");
+    row("whole numbers past a double", "(int64[n] x) => (int64[] y) { a = Cast <to = 11> (x)  y = Cast <to = 7> (a) }",
+        "y = Cast(Cast(x, to = _), to = _)", "y = x");
+    row("a narrow type around a Reshape",
+        "(int32[n, 2] x) => (int32[] y) <int64[1] s = {-1}> { a = Cast <to = 3> (x)  b = Reshape(a, s)  y = Cast <to = "
+        "6> (b) }",
+        "y = Cast(Reshape(Cast(x, to = _), s), to = _)", "y = Reshape(x, s)");
+    row("a negative index of a symbolic axis",
+        "(float[n] x, int64[9] i) => (float[] y) { a = Identity(i)  y = Gather(x, a) }", "y = Gather(x, Identity(i))",
+        "y = Gather(x, Abs(i))");
+    row("what a Split passes on",
+        floats + "{ s = Sigmoid(x)  a, b = Split <axis = 1, num_outputs = 2> (s)  r = Relu(b)  y = Add(a, r) }",
+        "y = Relu(x)", "y = x", "same");
+    row("an open Clip", floats + "<float z = {0}> { y = Clip(x, z) }", "y = Clip(x, 0, none)", "y = Relu(x)", "same");
     row("three flags", "(bool p, bool q, bool r) => (bool y) { n = Not(r)  a = And(p, n)  y = Or(a, q) }",
         "y = Or(And(p, Not(r)), q)", "y = q");
     row("an overflow of the original", floats + "<float k = {1}> { a = Exp(x)  b = Add(a, k)  y = Log(b) }",
@@ -216,6 +240,68 @@ class VerifyTest : public QObject {
     const Verification hidden = checkModels(modelWith("Sin"), modelWith("Cos"), {runtime});
     QCOMPARE(resultOf(hidden), "inconclusive");
     VERIFY_HAS(hidden.reason, "b/then_branch");
+  }
+
+  void whatAnUntakenBodyReadsCountsToo() {
+    LocalRuntime runtime;
+    const auto verdictOn = [&](const char* graph) {
+      const auto modelWith = [&](const char* op) { return modelOf(fmt::format(fmt::runtime(graph), op)); };
+      return resultOf(checkModels(modelWith("Sin"), modelWith("Sin"), {runtime})) + " " +
+             resultOf(checkModels(modelWith("Sin"), modelWith("Cos"), {runtime}));
+    };
+    QCOMPARE(
+        verdictOn(
+            R"(g (float[8] x) => (float[] y) <float k = {{500}}> {{ m = {}(x)  top = ReduceMax <keepdims = 0> (x)  c = Greater(top, k)
+      y = If(c) <then_branch = t () => (float[] r) {{ r = Neg(m) }}, else_branch = e () => (float[] s) {{ s = Abs(x) }}> }})"),
+        "same inconclusive");
+    QCOMPARE(
+        verdictOn(
+            R"(g (float[8] x) => (float[] y) <float k = {{500}}, int64 n = {{3}}> {{ top = ReduceMax <keepdims = 0> (x)  c = Greater(top, k)
+      y = Loop(n, c, x) <body = b (int64 i, bool d, float[8] v) => (bool e, float[8] w) {{ e = Identity(d)  w = {}(v) }}> }})"),
+        "same inconclusive");
+  }
+
+  void largeNumbersHideNothing() {
+    // Scores beside boxes in each row, and scores among masks.
+    for (const auto& [period, large] : {std::pair(5, 600.0), {50, -1e9}, {50, -1e4}}) {
+      std::vector<double> before(20'000, large);
+      for (size_t i = period - 1; i < before.size(); i += period) before[i] = 0.1 + static_cast<double>(i % 7) / 10;
+      std::vector<double> after = before;
+      after.back() *= 1.05;
+      const CheckSettings settings;
+      Comparison comparison(settings, {.isStrict = large > 0});
+      comparison.add("y", Tensor::ofNumbers(DataType::Float, {20'000}, before),
+                     Tensor::ofNumbers(DataType::Float, {20'000}, after));
+      QVERIFY(!comparison.agrees());
+    }
+  }
+
+  void aCountThatNoiseMovesExcusesNoValue() {
+    const auto runOf = [](const std::vector<double>& numbers) {
+      return RunResult{{{"y", Tensor::ofNumbers(DataType::Float, {std::ssize(numbers)}, numbers)}}};
+    };
+    const RunResult wanted = runOf({1, 2, 3, 4, 5, 6});
+    Scatter scatter;
+    scatter.add(wanted, runOf({1, 2, 3, 4, 5}));
+    const auto agrees = [&](const std::vector<double>& found) {
+      const CheckSettings settings;
+      Comparison comparison(settings, {});
+      comparison.add("y", wanted, runOf(found), [&]() -> const Scatter& { return scatter; });
+      return comparison.agrees();
+    };
+    QVERIFY(agrees({1, 2, 3, 4, 6}));
+    QVERIFY(!agrees({1}));
+    QVERIFY(!agrees({1, 2, 3, 4, 5, -6}));
+  }
+
+  void whatNoSiteCanShowIsUnchecked() {
+    const Verification random =
+        afterRule("g (float[8] x) => (float[] y, float[] z) { r = RandomNormalLike(x)  y = Add(x, r)  z = Neg(x) }",
+                  "match { y = Add(x, RandomNormalLike(x)) }\nrewrite { y = x }");
+    QCOMPARE(resultOf(random), "inconclusive");
+    Workspace workspace(modelOf("g (float[8] x) => (float[] y) { y = Neg(x) }"));
+    workspace.applyRules(RuleText("lossy rule r {\n match { y = Neg(x) }\n rewrite { y = Mul(x, -1) }\n}").rules());
+    QCOMPARE(verified(workspace).rewritesUnchecked, 1U);
   }
 
   void flagsAndPositionsVary() {

@@ -51,11 +51,13 @@ QTreeWidget* numbersOf(const MismatchTable& table) {
 void chooseFolderFor(QWidget& parent, const NamedTensors& inputs) {
   // The dialog may outlast the view, which goes with the next snapshot.
   QWidget& window = *parent.window();
-  auto* dialog = new QFileDialog(&window, "Save the inputs as .npy files in");
+  auto* dialog = new QFileDialog(&window, "Save the inputs in a new folder", "inputs");
   dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setFileMode(QFileDialog::Directory);
+  dialog->setAcceptMode(QFileDialog::AcceptSave);
+  dialog->setOption(QFileDialog::DontConfirmOverwrite);
   QObject::connect(dialog, &QFileDialog::fileSelected, &window, [&window, inputs](const QString& folder) {
     try {
+      if (stampOf(pathOf(folder))) fail("{} exists; choose a new name", pathOf(folder).string());
       saveInputs(inputs, pathOf(folder));
     } catch (const Error& error) {
       showError(window, sentence(error.what()));

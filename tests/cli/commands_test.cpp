@@ -42,15 +42,15 @@ class CommandsTest : public QObject {
 
   void matchLeadsWithTheForecast() {
     const int nodes = graft("apply tour.onnxtxt -o a.onnx --verify none --json").json()["nodes_after"].toInt();
-    const std::string headline = fmt::format("Apply all: 23 → {} nodes", nodes);
+    const std::string headline = fmt::format("Apply all: 24 → {} nodes", nodes);
     const std::string text = graft("match tour.onnxtxt --report m.md").out;
     QVERIFY2(text.starts_with(headline), text.c_str());
-    VERIFY_HAS(text, "1 × conv_shift, nearly: `conv_shift` takes it once other rules have run");
+    VERIFY_HAS(text, "1 × a Mul is in the way: `conv_shift` takes it once other rules have run");
     VERIFY_HAS(readFile(file("m.md")), headline);
     VERIFY_HAS(readFile(file("m.md")), "1 near miss is settled by Apply all");
 
     const QJsonDocument json = graft("match tour.onnxtxt -r conv_shift -r conv_scale -r shift_conv --json").json();
-    QCOMPARE(json["forecast"]["applied"]["conv_shift"].toInt(), 1);
+    QCOMPARE(json["forecast"]["applied"]["conv_shift"].toInt(), 2);
     QCOMPARE(json["forecast"]["staying"][0]["name"].toString(), "shift_conv");
     QVERIFY(json["rules"][0]["near_misses"][0]["settled"].toBool());
     QCOMPARE(json["rules"][2]["near_misses"][0]["differences"][0]["parts"][0]["text"].toString(), "pads");

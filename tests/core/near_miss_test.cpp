@@ -58,7 +58,7 @@ class NearMissTest : public QObject {
     row("type@y", "Relu's X is float 2×3; the rule needs int32[_, _]", head + "{ y = Relu(x) }",
         "match { y = Relu(int32[_, _]) }");
     row("shape@y", "the rule needs any[n, n]", head + "{ y = Relu(x) }", "match { y = Relu(any[n, n]) }");
-    row("condition@y", "`rank(x) == 0` failed, `rank(x)` is 2", head + "{ y = Relu(x) }",
+    row("condition@y", "`rank(x)` is 2; the rule needs 0", head + "{ y = Relu(x) }",
         "match { y = Relu(x) }\nrequire true and rank(x) == 0");
     row("unproven@y", "the input `u` does not declare it", head + "{ n = Neg(u)  y = Relu(n) }",
         "match { y = Relu(x) }\nrequire rank(x) == 0\nrequire dim(x, 0) == 1");

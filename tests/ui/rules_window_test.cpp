@@ -44,9 +44,11 @@ class RulesWindowTest : public QObject {
 
   void settledNearMissesAreFoldedAway() {
     User user({});
-    QCOMPARE(user.counts("conv_shift"), "/(1)/");
+    QCOMPARE(user.counts("conv_shift"), "1/(1)/");
     user.clickRow("rules", "conv_shift");
-    QVERIFY(user.row("sites", "1 settled: `conv_shift` takes it once other rules have run").isValid());
+    const QString settled = "1 settled: `conv_shift` takes it once other rules have run";
+    QVERIFY(!user.find<QTreeView>("sites")->isExpanded(user.row("sites", settled)));
+    user.clickRow("sites", settled);
     VERIFY_HAS(user.reads("why"), "conv_shift matches after `conv_scale`");
     VERIFY_HAS(user.reads("why"), "It needs no attention");
     QTest::mouseClick(user.find<QLabel>("forecast"), Qt::LeftButton);

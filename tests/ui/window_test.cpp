@@ -131,7 +131,7 @@ class WindowTest : public QObject {
   void remediesAreButtons() {
     User user({});
     user.clickRow("rules", "conv_shift");
-    VERIFY_HAS(user.reads("why"), "A Mul is in the way");
+    user.clickRow("sites", "1 settled: `conv_shift` takes it once other rules have run");
     user.press("Apply conv_scale first");
     VERIFY_HAS(user.reads("why"), "conv_shift matches at stem_shifted");
 

@@ -73,7 +73,7 @@ RulePanel::RulePanel(Document& document, Selection& selection)
           [this](const QItemSelection& picked) {
             const LiveFindings* findings =
                 picked.isEmpty() ? nullptr : rules_.findingsAt(GroupedModel::placeOf(picked.indexes()[0]));
-            if (following_ || !findings) return;
+            if (following_ || !findings || !document_.snapshot()->findingsOf(findings->rule->name)) return;
             selection_.pickRule(findings->rule->name);
             if (const Site* first = sites_.siteAt({sites_.rowCount() > 0 ? 0 : -1}))
               selection_.pickSite(findings->rule->name, *first);

@@ -76,6 +76,20 @@ Json toJson(const Site& site, Positions& positions) {
   return json;
 }
 
+/// A remedy that would get no site rewritten is listed all the same, so that a program sees why it is not advised.
+void addIdleAdvice(Json& advice, const Findings& findings) {
+  std::vector<Remedy> listed = mapped(findings.advice, &Advice::remedy);
+  for (const Site& site : findings.nearMisses) {
+    for (const Remedy& remedy : site.remedies) {
+      if (!remedy.completes || contains(listed, remedy)) continue;
+      listed.push_back(remedy);
+      Json item = toJson(remedy);
+      item.update({{"sites", 0}, {"message", "other rewrites take the sites that would match after " + remedy.text()}});
+      advice.push_back(std::move(item));
+    }
+  }
+}
+
 Json toJson(const Findings& findings) {
   Positions positions;
   const auto siteJson = [&](const Site& site) { return toJson(site, positions); };
@@ -91,6 +105,7 @@ Json toJson(const Findings& findings) {
     item.update({{"sites", advice.sites}, {"message", advice.text()}});
     return item;
   });
+  addIdleAdvice(json["advice"], findings);
   if (findings.gaveUp) json["gave_up"] = true;
   json["matches"] = mapped(findings.matches, siteJson);
   json["near_misses"] = mapped(findings.nearMisses, siteJson);

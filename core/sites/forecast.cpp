@@ -157,6 +157,8 @@ class Forecaster::State {
     const Settlement settlement(lineage, left_);
     std::vector<std::vector<OwnedSite>> staying(findings.size());
     absl::flat_hash_set<const Site*> unchanged;
+    // The nodes of open sites that the rewrites break up. What looks like a part of them afterwards says nothing new.
+    absl::flat_hash_set<NodeId> broken;
     const auto causesOf = [](const Site& site) { return mapped(site.differences, &Difference::cause); };
     for (size_t i = 0; i < findings.size(); ++i) {
       const Rule& rule = *findings[i]->rule;
@@ -169,6 +171,7 @@ class Forecaster::State {
                                                  unchanged.insert(successor.get()).second
                                            : !site->isSettled();
         if (staysAsItIs) staying[i].push_back(site);
+        if (staysAsItIs && !successor) broken.insert(site->nodes.begin(), site->nodes.end());
       }
     }
     std::vector<std::pair<const Rule*, Site*>> changed;
@@ -177,9 +180,12 @@ class Forecaster::State {
       assert(i < findings.size());
       for (const ListedSite& site : left->nearMisses) {
         if (unchanged.contains(&site)) continue;
+        Site forecast = asForecast(site, lineage);
+        const bool isPart = std::ranges::all_of(forecast.nodes, [&](NodeId node) { return broken.contains(node); });
+        if (isPart && site.differences.size() > 1) continue;
         SiteKey key = site.key;
         key.ordinal = 1;  // No near miss of the model as it is has that.
-        staying[i].push_back(std::make_shared<ListedSite>(asForecast(site, lineage), key));
+        staying[i].push_back(std::make_shared<ListedSite>(std::move(forecast), key));
         changed.emplace_back(left->rule, staying[i].back().get());
       }
     }

@@ -164,7 +164,7 @@ void SiteIndex::retryAllRemedies() {
 }
 
 // Add, Clip, Mul, Div is a HardSwish, and not a HardSigmoid with a Mul in the way. Nor is the second half of a layer
-// normalisation an RMS normalisation, or the half in a Gelu a scale for the Conv before it.
+// normalisation an RMS normalisation, whatever keeps either from matching.
 bool SiteIndex::belongsElsewhere(const Entry& miss) const {
   const Site& site = *miss.site;
   if (!miss.sites->rule->span.source->builtIn) return false;
@@ -177,16 +177,11 @@ bool SiteIndex::belongsElsewhere(const Entry& miss) const {
                return theirs.node == ours.node || theirs.kind == ours.kind;
              });
     };
-    const auto isInside = [&](NodeId node) { return contains(other.nodes, node); };
-    const auto isUseInside = [&](const Difference& ours) {
-      return ours.kind == DifferenceKind::OtherUse && isInside(ours.other);
-    };
-    if (!rule.hasRewrite || differsInStructure(other) || !isInside(site.root)) return false;
-    const bool isWhollyInside = std::ranges::all_of(site.nodes, isInside);
-    if (differsInStructure(site)) return isWhollyInside && other.differences.size() <= site.differences.size();
-    return !rule.quiet && other.nodes.size() > site.nodes.size() &&
-           (isWhollyInside ? std::ranges::all_of(site.differences, blamesToo)
-                           : std::ranges::all_of(site.differences, isUseInside));
+    const bool saysMore = differsInStructure(site) ? other.differences.size() <= site.differences.size()
+                                                   : !rule.quiet && other.nodes.size() > site.nodes.size() &&
+                                                         std::ranges::all_of(site.differences, blamesToo);
+    return saysMore && rule.hasRewrite && !differsInStructure(other) && contains(other.nodes, site.root) &&
+           std::ranges::all_of(site.nodes, [&](NodeId node) { return contains(other.nodes, node); });
   };
   return std::ranges::any_of(matches_[site.root.index].holders, explains) ||
          std::ranges::any_of(missesAt(site.root), explains);

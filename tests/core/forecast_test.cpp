@@ -91,11 +91,12 @@ class ForecastTest : public QObject {
   void aNearMissThatItsRuleTakesLaterIsSettled() {
     Model model = loadModelOrSample({});
     const Outlook found = outlook(model, {"default"});
-    QCOMPARE(of(found, "conv_shift").nearMisses.at(0).settledBy, "conv_shift");
+    QCOMPARE(join(mapped(of(found, "conv_shift").nearMisses, &Site::settledBy)), "hardswish_before_14, conv_shift");
     QCOMPARE(adviceOf(of(found, "conv_shift")), "1 more site matches after `conv_scale`");
     // It becomes a HardSigmoid and a Mul, which the opset still keeps apart.
     QCOMPARE(of(found, "hardswish").openCount(), 2U);
     VERIFY_HAS(stayingOf(found.forecast), "1 × hardsigmoid_times_x: HardSwish needs opset 14; the model has 13");
+    QCOMPARE(found.forecast.stayingCount(), 4U);
     VERIFY_HAS(stayingOf(found.forecast), "1 × shift_conv: the Conv pads its input");
   }
 

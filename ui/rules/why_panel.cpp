@@ -245,7 +245,10 @@ QWidget* WhyPanel::differenceCard(const LiveFindings& findings, const Site& site
       paragraph(qt((alike > 0 ? "The same at " + counted(alike, "other site") + ".\n" : "") + place), Tone::Faint));
 
   std::vector<QWidget*> buttons;
+  // Where one button does it all, the rules that only help would distract from it.
+  const bool hasCure = std::ranges::any_of(site.remedies, isForAll);
   for (const Remedy& remedy : site.remedies) {
+    if (hasCure && remedy.kind == Remedy::Kind::Rule) continue;
     if (concerns(remedy, difference)) buttons.push_back(remedyButton(remedy));
   }
   const NodeId blamed = difference.other ? difference.other : difference.node;

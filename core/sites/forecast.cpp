@@ -275,7 +275,8 @@ Outlook outlookOf(Model& model, const Rules& rules, const Library& library, cons
   std::vector<FindingsPtr> findings = IncrementalMatcher::once(model, rules, library.foldingPasses(), stop);
   running.get();
   Forecast forecast = forecaster->settle(findings, stop);
-  const std::future<void> freeing = std::async(std::launch::async, [&] { forecaster.reset(); });
+  // Freeing a large copy takes a while too.
+  running = std::async(std::launch::async, [&] { forecaster.reset(); });
   return {takeFindings(findings), std::move(forecast)};
 }
 

@@ -147,7 +147,7 @@ Exit runMatch(const Options& options) {
   Project& project = openWithRules(options, Purpose::Looking);
   const auto report = reportOptionsOf(options, project.filesInUse());
   auto& outlook = *untilExit<Outlook>(project.lookAhead());
-  project.suggest(outlook.findings, options.choice.rules);
+  project.suggest(outlook, options.choice.rules);
   for (const Findings& findings : outlook.findings) {
     if (findings.gaveUp)
       warn(fmt::format(

@@ -92,7 +92,13 @@ std::optional<Fix> Fixer::fixFor(const Site& site) {
   // A change after which nothing fits yet is a mere guess, unless the rest of the pattern bears it out.
   const bool isEvident = std::ranges::any_of(
       first->faults, [](const Fault& fault) { return fault.meantSlot >= 0 || fault.kind == DifferenceKind::Order; });
-  return measure(*mended, fix) && (fix.fitting > 0 || isEvident) ? std::optional(std::move(fix)) : std::nullopt;
+  if (!measure(*mended, fix) || !sparesOtherRules(*mended, fix)) return std::nullopt;
+  const auto isOpset = [](const Fault& fault) { return fault.kind == DifferenceKind::Opset; };
+  const bool completes =
+      fix.fitting > 0 && (!fix.gained.empty() || std::ranges::all_of(mended->attempt.faults, isOpset));
+  // Several changes that also change the results make another rule, and a wrong one.
+  const bool isWrong = fix.changes > 1 && fix.check && fix.check->result == Verification::Result::Different;
+  return isEvident || (completes && !isWrong) ? std::optional(std::move(fix)) : std::nullopt;
 }
 
 std::optional<Attempt> Fixer::attemptAt(const Site& site) const {
@@ -178,6 +184,22 @@ bool Fixer::measure(const Variant& mended, Fix& fix) {
   if (!rule_.hasRewrite) return true;
   fix.check = fix.remaining.empty() ? checkRewriteAt(mended) : Verification();
   return matches_->empty() || fix.check->result != Verification::Result::Different;
+}
+
+bool Fixer::sparesOtherRules(const Variant& mended, const Fix& fix) const {
+  const auto isInRule = [&](const TextEdit& edit) {
+    return edit.begin >= rule_.span.begin && edit.end <= rule_.span.end;
+  };
+  if (std::ranges::all_of(fix.edits, isInRule)) return true;
+  return std::ranges::all_of(mended.syntax.rules, [&](RuleSyntax other) {
+    if (other.name == rule_.name) return true;
+    other.examples.clear();
+    Diagnostics diagnostics;
+    Rule before = compileRule(other, library_.definitionsOf(*rule_.span.source), diagnostics);
+    Rule after = compileRule(other, mended.definitions, diagnostics);
+    return diagnostics.errorCount() == 0 &&
+           without(matchesOf(std::move(before), false), matchesOf(std::move(after), false)).empty();
+  });
 }
 
 Verification Fixer::checkRewriteAt(const Variant& mended) {

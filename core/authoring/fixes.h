@@ -57,6 +57,8 @@ class Fixer {
   std::unique_ptr<Variant> improve(const Attempt& attempt, std::vector<std::string>& titles) const;
   /// Fills in what it does to the whole model, and returns whether it is worth offering.
   bool measure(const Variant& mended, Fix& fix);
+  /// False where it changes a named pattern, and another rule of the file loses a site by that.
+  bool sparesOtherRules(const Variant& mended, const Fix& fix) const;
   Verification checkRewriteAt(const Variant& mended);
   std::vector<std::vector<NodeId>> matchesOf(Rule rule, bool withRewrite) const;
 

@@ -53,6 +53,8 @@ class Proposer {
       case DifferenceKind::Order: otherOrder(); break;
       case DifferenceKind::ExtraNode: optionalNode(); break;
       case DifferenceKind::MissingNode:
+        // Without its root, the pattern would be about other nodes.
+        if (pattern_.span == attempt_.rule->root().pattern.span) break;
         propose(fmt::format("make {} optional", pattern_.head.text()), {{after(pattern_.head), "?"}});
         break;
       default: pattern_.kind == Kind::Call ? furtherOperand() : otherLiteral();
@@ -69,11 +71,12 @@ class Proposer {
   static Span before(Span span) { return {span.source, span.begin, span.begin}; }
   static Span after(Span span) { return {span.source, span.end, span.end}; }
 
-  /// Text of other files is not the rule's to change.
+  /// Text of other files is not the rule's to change, and no comment may be lost.
   void propose(std::string title, const std::vector<Change>& changes) {
     Proposal proposal{std::move(title)};
     for (const auto& [span, text] : changes) {
       if (span.source != attempt_.rule->span.source) return;
+      if (std::ranges::count(span.text(), '#') > std::ranges::count(text, '#') && changes.size() == 1) return;
       if (!proposal.edits.empty() && span.begin < proposal.edits.back().end) return;
       proposal.edits.push_back({span.begin, span.end, text});
     }

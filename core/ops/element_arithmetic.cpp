@@ -42,9 +42,19 @@ Dim remainder(const Call& call, Dim a, Dim b) {
   return !truncates || isRounded ? Dim() : a - quotient(a, b) * b;
 }
 
+/// ONNX Runtime computes it in double.
+Dim power(Dim base, Dim exponent) {
+  constexpr int64_t largestExponent = 62;
+  if (!exponent.isKnown() || exponent.value() < 0 || exponent.value() > largestExponent) return {};
+  Dim result = 1;
+  for (int64_t i = 0; i < exponent.value(); ++i) result = result * base;
+  return isExactAsDouble(result) ? result : Dim();
+}
+
 Dim combineIntegers(const Call& call, Dim a, Dim b) {
   const Op op = call.op;
-  if (op.isOneOf({"Add", "ReduceSum"})) return a + b;
+  if (op.isOneOf({"Add", "Sum", "ReduceSum", "CumSum"})) return a + b;
+  if (op.is("Pow")) return power(a, b);
   if (op.is("Sub")) return a - b;
   if (op.isOneOf({"Mul", "And", "ReduceProd"})) return a == 0 || b == 0 ? Dim(0) : a * b;
   if (op.is("Or")) return a == 1 || b == 1 ? Dim(1) : a + b;
@@ -67,7 +77,7 @@ Dim squareRoot(DataType type, double number) {
 }
 
 Dim combineFloats(Op op, DataType type, double a, double b) {
-  if (op.is("Add")) return floatElement(type, a + b);
+  if (op.isOneOf({"Add", "Sum"})) return floatElement(type, a + b);
   if (op.is("Sub")) return floatElement(type, a - b);
   if (op.is("Mul")) return floatElement(type, a * b);
   if (op.is("Div")) return floatElement(type, a / b);
@@ -93,7 +103,12 @@ Dim mapFloat(Op op, DataType type, double number) {
 }
 
 Dim withinType(Dim integer, DataType type) {
-  return type == DataType::Int32 && integer.isKnown() && !std::in_range<int32_t>(integer.value()) ? Dim() : integer;
+  if (type != DataType::Int32) return integer;
+  if (integer.isKnown()) return std::in_range<int32_t>(integer.value()) ? integer : Dim();
+  // A formula that is this large already for sizes of 1 may well wrap around, as a hash does.
+  constexpr int64_t largestFactor = 1 << 16;
+  const std::optional<int64_t> least = integer.evaluate([](const std::string&) { return 1; });
+  return least && *least >= -largestFactor && *least <= largestFactor ? integer : Dim();
 }
 
 }  // namespace
@@ -102,7 +117,8 @@ Dim castElement(Dim element, DataType from, DataType to) {
   if (from == to) return element;
   if (!isFloat(from) && !isFloat(to)) {
     if (to == DataType::Bool) return Dim(1) - isEqual(element, 0);
-    return to == DataType::Int32 && element.isKnown() ? Dim(static_cast<int32_t>(element.value())) : element;
+    return to == DataType::Int32 && element.isKnown() ? Dim(static_cast<int32_t>(element.value()))
+                                                      : withinType(element, to);
   }
   // A symbolic size does not go on as a float, which holds it exactly only up to 2^24.
   if (isFloat(from) ? !element.isKnown() : !isExactAsDouble(element)) return {};

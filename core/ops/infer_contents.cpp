@@ -176,14 +176,79 @@ Result ofBroadcast(const Call& call, const Sizes& sizes) {
   });
 }
 
-/// Only of all elements to one.
-Result ofReduction(const Call& call, const Sizes& /*sizes*/) {
-  const Result source = contentsOf(call.input(0));
-  if (!source || !call.integers("axes")) return std::nullopt;
-  if (source->empty())
+Result ofReduction(const Call& call, const Sizes& sizes) {
+  const auto source = tableAt(call, 0);
+  const auto axes = source ? call.integers("axes") : std::nullopt;
+  if (!axes) return std::nullopt;
+  if (source->contents.empty())
     return call.op.is("ReduceProd") && !isFloat(call.type(0).element) ? Result(Contents{1}) : Result();
-  return Contents{std::accumulate(source->begin() + 1, source->end(), source->front(),
-                                  [&](Dim a, Dim b) { return combineElements(call, a, b); })};
+  std::vector<std::optional<Dim>> results(*elementCount(sizes));
+  tabulate(source->sizes, [&](const Sizes& index) {
+    size_t place = 0;
+    for (size_t axis = 0; axis < index.size() && results.size() > 1; ++axis) {
+      if (!contains(*axes, static_cast<int64_t>(axis))) place = place * source->sizes[axis] + index[axis];
+    }
+    if (place < results.size())
+      results[place] = results[place] ? combineElements(call, *results[place], source->at(index)) : source->at(index);
+    return Dim();
+  });
+  return mapped(results, [](const std::optional<Dim>& result) { return result.value_or(Dim()); });
+}
+
+/// Of a list.
+Result ofCumSum(const Call& call, const Sizes& sizes) {
+  Result sums = sizes.size() == 1 && call.integer("exclusive") == 0 && call.integer("reverse") == 0
+                    ? contentsOf(call.input(0))
+                    : std::nullopt;
+  if (sums)
+    std::partial_sum(sums->begin(), sums->end(), sums->begin(),
+                     [&](Dim a, Dim b) { return combineElements(call, a, b); });
+  return sums;
+}
+
+Result ofGatherElements(const Call& call, const Sizes& sizes) {
+  const auto source = tableAt(call, 0);
+  const auto indices = source && !isFloat(call.type(1).element) ? tableAt(call, 1) : std::nullopt;
+  const auto axis = indices && sizes.size() == source->sizes.size() ? axisOf(call, sizes.size()) : std::nullopt;
+  if (!axis) return std::nullopt;
+  return tabulate(sizes, [&](Sizes index) -> Dim {
+    const Dim chosen = indices->at(index);
+    if (!chosen.isKnown()) return {};
+    index[*axis] = chosen.value() + (chosen.value() < 0 ? source->sizes[*axis] : 0);
+    return source->at(index);
+  });
+}
+
+/// Into a list, as an assignment to some sizes of a shape is exported.
+Result ofScatter(const Call& call, const Sizes& sizes) {
+  Result result = sizes.size() == 1 && !call.attribute("reduction") ? contentsOf(call.input(0)) : std::nullopt;
+  const Result indices = result && !isFloat(call.type(1).element) ? contentsOf(call.input(1)) : std::nullopt;
+  const Result updates = call.type(2).element == call.type(0).element ? contentsOf(call.input(2)) : std::nullopt;
+  const auto places = indices && updates && indices->size() == updates->size() ? knownSizes(*indices) : std::nullopt;
+  if (!places || std::ssize(*result) != sizes[0]) return std::nullopt;
+  Sizes written;
+  for (size_t i = 0; i < places->size(); ++i) {
+    const int64_t place = (*places)[i] + ((*places)[i] < 0 ? sizes[0] : 0);
+    if (place < 0 || place >= sizes[0] || contains(written, place)) return std::nullopt;
+    (*result)[written.emplace_back(place)] = (*updates)[i];
+  }
+  return result;
+}
+
+/// Of a list, with a constant.
+Result ofPad(const Call& call, const Sizes& sizes) {
+  const auto source =
+      sizes.size() == 1 && call.input(1) && call.text("mode") == "constant" ? tableAt(call, 0) : std::nullopt;
+  const auto pads = source && source->sizes.size() == 1 ? call.integers("pads") : std::nullopt;
+  const Result fill = !call.input(2)                                 ? Contents{0}
+                      : call.type(2).element == call.type(0).element ? contentsOf(call.input(2))
+                                                                     : Result();
+  if (!pads || pads->size() != 2 || !fill || fill->size() != 1 || std::abs((*pads)[0] / 2) > mostTrackedElements)
+    return std::nullopt;
+  return tabulate(sizes, [&](const Sizes& index) {
+    const int64_t from = index[0] - (*pads)[0];
+    return from >= 0 && from < source->sizes[0] ? source->at({from}) : fill->front();
+  });
 }
 
 Result ofElementwise(const Call& call, const Sizes& /*sizes*/) {
@@ -222,6 +287,10 @@ Result ofFirstOutput(const Call& call, DataType type, const Sizes& sizes) {
     add(ofReduction, {"ReduceProd", "ReduceSum", "ReduceMin", "ReduceMax"});
     add(ofElementwise, {"Neg", "Not", "Abs", "Relu", "Floor", "Ceil", "Round", "Reciprocal", "Sqrt"});
     add(ofClip, {"Clip"});
+    add(ofCumSum, {"CumSum"});
+    add(ofGatherElements, {"GatherElements"});
+    add(ofScatter, {"ScatterND", "ScatterElements"});
+    add(ofPad, {"Pad"});
     return table;
   }();
   if (const auto found = rules.find(call.op); found != rules.end()) return found->second(call, sizes);

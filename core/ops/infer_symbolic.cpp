@@ -167,6 +167,7 @@ bool mayCopyAnotherSize(const Shape& target, size_t axis, const std::optional<Sh
   if (!size.isSymbolic() || isLength(size) || (source && axis >= source->size())) return false;
   const auto vanishesWith = [&](Dim other) { return isLength(size, std::array{other}); };
   if (vanishesWith(source ? (*source)[axis] : Dim())) return false;
+  if (source && isLength(productOf(source->begin(), source->end()))) return true;
   return contains(target, Dim(-1)) || std::ranges::count_if(target, vanishesWith) > 1;
 }
 

@@ -13,13 +13,27 @@
 namespace graft {
 namespace {
 
+template <class Check>
+void checkTypes(bool stopsLoading, const Check& check) {
+  if (const auto conflict = failureOf(check))
+    fail("{}{}", *conflict, stopsLoading ? ", so ONNX Runtime will not load the model" : "");
+}
+
+/// The runtime looks into a function only for a call, and then passes over its declarations.
+bool isInFunction(const Model& model, GraphId graph) { return model.rootOf(graph) != Model::mainGraph; }
+
+/// The runtime's own operator of that name takes other types.
+bool isBeforeItsTime(const Call& call) {
+  return call.form && !isRuntimes(*call.form->own) && call.opset < call.form->own->since;
+}
+
 void checkCall(const Model& model, NodeId id, const Call& call) {
-  checkElementTypes(model, id, call);
+  const Schema& schema = *call.form->own;
+  if (isBeforeItsTime(call)) fail("before opset {} only ONNX Runtime has {}", schema.since, call.op.name());
+  checkTypes(!isInFunction(model, model[id].graph), [&] { checkElementTypes(model, id, call); });
   Inferred inferred = infer(call);
   if (!inferred.error.empty()) fail("{}", inferred.error);
-  const Schema& schema = *call.form->own;
   if (isRuntimes(schema)) return;
-  if (call.opset < schema.since) fail("before opset {} only ONNX Runtime has {}", schema.since, call.op.name());
   for (const Attribute& attribute : call.attributes) {
     if (!findNamed(schema.attributes, attribute.name) && !attribute.name.starts_with("__"))
       fail("{} has no attribute {} at opset {}", call.op.name(), attribute.name, call.opset);
@@ -37,11 +51,14 @@ bool contradicts(const Type& declared, const Type& found) {
                              [](Dim a, Dim b) { return !a.isKnown() || !b.isKnown() || a == b; });
 }
 
-void checkValue(const Value& value) {
+void checkValue(const Model& model, const Value& value) {
   if (value.constant && value.constant->element() != DataType::String && bitsOf(value.constant->element()) == 0)
     fail("its element type is number {}, which Graft does not know", static_cast<int>(value.constant->element()));
-  checkDeclaredType(value);
-  if (value.declared && value.graph == Model::mainGraph && contradicts(*value.declared, value.facts.type))
+  if (!value.declared) return;
+  const bool stopsLoading = (value.isInput || !value.initializer) && !isInFunction(model, value.graph) &&
+                            !(value.producer && isBeforeItsTime(Call(model, value.producer)));
+  checkTypes(stopsLoading, [&] { checkDeclaredType(value); });
+  if (value.graph == Model::mainGraph && contradicts(*value.declared, value.facts.type))
     fail("it is declared as {}, but is {}", typeText(*value.declared), typeText(value.facts.type));
 }
 
@@ -104,7 +121,7 @@ std::vector<std::string> problemsOf(const Model& model) {
     }
   }
   for (uint32_t i = 0; i < model.valueCapacity(); ++i) {
-    if (const Value& value = model[ValueId{i}]; value.isDefined()) note(value.name, [&] { checkValue(value); });
+    if (const Value& value = model[ValueId{i}]; value.isDefined()) note(value.name, [&] { checkValue(model, value); });
   }
   for (const auto& [name, count] : unknown) {
     problems.push_back(fmt::format("{} is not an operator that Graft knows at this opset ({}); it is carried through",

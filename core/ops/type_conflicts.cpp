@@ -10,8 +10,6 @@
 namespace graft {
 namespace {
 
-[[noreturn]] void refuse(const std::string& conflict) { fail("{}, so ONNX Runtime will not load the model", conflict); }
-
 bool differ(DataType a, DataType b) { return a != b && a != DataType::Unknown && b != DataType::Unknown; }
 
 DataType elementOf(const Model& model, ValueId id) { return id ? model[id].facts.type.element : DataType::Unknown; }
@@ -31,10 +29,10 @@ void checkParameters(const Model& model, const Node& node, const Schema& schema)
       if (type == DataType::Unknown || (isRuntimes(schema) && (!isFloat(type) || parameter.typeVariable != "T")))
         continue;
       if (!isRuntimes(schema) && !contains(parameter.types, type))
-        refuse(fmt::format("{}'s {} cannot be {}", node.op.name(), parameter.name, nameOf(type)));
+        fail("{}'s {} cannot be {}", node.op.name(), parameter.name, nameOf(type));
       if (!parameter.homogeneous || parameter.typeVariable.starts_with("tensor(")) continue;
       const DataType first = bound.try_emplace(parameter.typeVariable, type).first->second;
-      if (first != type) refuse(fmt::format("{} mixes {} and {}", node.op.name(), nameOf(first), nameOf(type)));
+      if (first != type) fail("{} mixes {} and {}", node.op.name(), nameOf(first), nameOf(type));
     }
   };
   check(schema.inputs, node.inputs);
@@ -46,8 +44,7 @@ void checkBranches(const Model& model, const Node& node) {
   for (size_t i = 0; i < node.outputs.size() && bodies.size() == 2; ++i) {
     const DataType one = elementAt(model, model[bodies[0]].outputs, i);
     const DataType other = elementAt(model, model[bodies[1]].outputs, i);
-    if (differ(one, other))
-      refuse(fmt::format("If's branches give {} and {} for output {}", nameOf(one), nameOf(other), i));
+    if (differ(one, other)) fail("If's branches give {} and {} for output {}", nameOf(one), nameOf(other), i);
   }
 }
 
@@ -60,16 +57,15 @@ void checkBody(const Model& model, const Node& node, const Carried& carried) {
                            : slot == 0                ? DataType::Int64
                                                       : DataType::Bool;
     if (const DataType taken = elementAt(model, body.inputs, slot); differ(given, taken)) {
-      refuse(fmt::format("{}'s body takes {} as {}, but gets {}", name, model[body.inputs[slot].value].name,
-                         nameOf(taken), nameOf(given)));
+      fail("{}'s body takes {} as {}, but gets {}", name, model[body.inputs[slot].value].name, nameOf(taken),
+           nameOf(given));
     }
   }
   for (size_t i = 0; i < carried.count; ++i) {
     const DataType before = elementOf(model, node.input(carried.firstInput + i));
     const DataType after = elementAt(model, body.outputs, carried.firstOutput + i);
     if (differ(before, after))
-      refuse(
-          fmt::format("{}'s body turns a value that it carries from {} into {}", name, nameOf(before), nameOf(after)));
+      fail("{}'s body turns a value that it carries from {} into {}", name, nameOf(before), nameOf(after));
   }
 }
 
@@ -89,7 +85,7 @@ void checkDeclaredType(const Value& value) {
   const auto isTensor = [](const Type& type) { return type.element != DataType::Unknown; };
   if (differ(declared.element, found.element) || (found.composite && isTensor(declared)) ||
       (declared.composite && isTensor(found) && !value.sparse))
-    refuse(fmt::format("it is declared as {}, but is {}", typeText(declared), typeText(found)));
+    fail("it is declared as {}, but is {}", typeText(declared), typeText(found));
 }
 
 }  // namespace graft

@@ -82,9 +82,9 @@ class Project {
   Outlook lookAhead(const std::stop_token& stop = {});
   Prospects lookAhead(NodeId node, const std::stop_token& stop = {});
   /// Adds fixes and closest attempts for the user's rules, and closest attempts for the built-in ones in `named`.
-  void suggest(std::vector<Findings>& all, const std::vector<std::string>& named, const std::stop_token& stop = {});
-  /// The same for any one rule.
-  Suggestions suggestionsFor(const LiveFindings& findings, const std::stop_token& stop = {});
+  void suggest(Outlook& outlook, const std::vector<std::string>& named, const std::stop_token& stop = {});
+  /// The same for any one rule. `forecast` is null while there is none.
+  Suggestions suggestionsFor(const LiveFindings& findings, const Forecast* forecast, const std::stop_token& stop = {});
   std::optional<Fix> fixFor(const Rule& rule, const Site& site, const std::stop_token& stop = {});
   // These two make a site's rewrite, check it, and take it back.
   Preview preview(const Rule& rule, const Site& site, const std::stop_token& stop = {});

@@ -19,11 +19,7 @@ Datum integerArithmetic(std::string_view sign, Dim a, Dim b) {
   if (sign == "*") result = a * b;
   if (sign == "//" || sign == "%") {
     if (b == 0) return unproven("it divides by zero");
-    result = a.dividedBy(b);
-    if (a.isKnown() && b.isKnown() && b != -1) {
-      const int64_t quotient = a.value() / b.value();
-      result = quotient - (a.value() % b.value() != 0 && (a.value() < 0) != (b.value() < 0) ? 1 : 0);
-    }
+    result = a.floorDividedBy(b);
     if (sign == "%") result = a - result * b;
   }
   if (sign == "/") result = a.exactlyDividedBy(b);

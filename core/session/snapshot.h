@@ -60,6 +60,7 @@ struct Snapshot {
   std::optional<Forecast> forecast;
 
   const LiveFindings* findingsOf(std::string_view rule) const { return entryOf(findings, rule); }
+  const Forecast* forecastIfAny() const { return forecast ? &*forecast : nullptr; }
   /// The rule's near misses that Apply all would leave. Null if there are none, or no forecast.
   const LiveFindings* stayingOf(std::string_view rule) const {
     return forecast ? entryOf(forecast->staying, rule) : nullptr;

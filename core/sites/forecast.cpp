@@ -5,6 +5,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <cassert>
+#include <deque>
 #include <future>
 
 #include "core/base/algorithm.h"
@@ -121,6 +122,7 @@ class Forecaster::State {
       if (site.differences.empty() || rule->isPass) continue;
       if (rule->hasRewrite && !settlement.successorOf(*rule, site).site)
         site.settledBy = settlement.takerOf(*rule, site);
+      reopenIfIdle(*rule, site);
       misses.push_back({rule, &site, node});
     }
     addCleanupRemedies(std::move(misses), stop);
@@ -157,6 +159,8 @@ class Forecaster::State {
     const Settlement settlement(lineage, left_);
     std::vector<std::vector<OwnedSite>> staying(findings.size());
     absl::flat_hash_set<const Site*> unchanged;
+    // The nodes of open sites that the rewrites break up. What looks like a part of them afterwards says nothing new.
+    absl::flat_hash_set<NodeId> broken;
     const auto causesOf = [](const Site& site) { return mapped(site.differences, &Difference::cause); };
     for (size_t i = 0; i < findings.size(); ++i) {
       const Rule& rule = *findings[i]->rule;
@@ -169,22 +173,37 @@ class Forecaster::State {
                                                  unchanged.insert(successor.get()).second
                                            : !site->isSettled();
         if (staysAsItIs) staying[i].push_back(site);
+        if (staysAsItIs && !successor) broken.insert(site->nodes.begin(), site->nodes.end());
+        reopenIfIdle(rule, *site);
       }
     }
     std::vector<std::pair<const Rule*, Site*>> changed;
+    // They compete by the nodes of the copy, since many of those may come from one of the model.
+    std::deque<Site> inCopy;
+    std::vector<Site*> listed;
     for (const FindingsPtr& left : left_) {
       const size_t i = std::ranges::find(findings, left->rule, &LiveFindings::rule) - findings.begin();
       assert(i < findings.size());
       for (const ListedSite& site : left->nearMisses) {
-        if (unchanged.contains(&site)) continue;
+        if (unchanged.contains(&site) || (left->rule->span.source->builtIn && !isClose(site))) continue;
+        Site forecast = asForecast(site, lineage);
+        const bool isPart = std::ranges::all_of(forecast.nodes, [&](NodeId node) { return broken.contains(node); });
+        if (isPart && site.differences.size() > 1) continue;
         SiteKey key = site.key;
         key.ordinal = 1;  // No near miss of the model as it is has that.
-        staying[i].push_back(std::make_shared<ListedSite>(asForecast(site, lineage), key));
-        changed.emplace_back(left->rule, staying[i].back().get());
+        staying[i].push_back(std::make_shared<ListedSite>(std::move(forecast), key));
+        listed.push_back(staying[i].back().get());
+        changed.emplace_back(left->rule, &inCopy.emplace_back(site));
       }
     }
     markOutranked(changed);
+    for (size_t i = 0; i < listed.size(); ++i) listed[i]->isOutranked = inCopy[i].isOutranked;
     return staying;
+  }
+
+  /// That another rule takes the nodes is no comfort to the author of one that never applies.
+  void reopenIfIdle(const Rule& rule, Site& site) const {
+    if (!rule.span.source->builtIn && !forecast_.applied.contains(rule.name)) site.settledBy.clear();
   }
 
   /// A site of the copy, with the ids of the model.
@@ -269,7 +288,8 @@ Outlook outlookOf(Model& model, const Rules& rules, const Library& library, cons
   std::vector<FindingsPtr> findings = IncrementalMatcher::once(model, rules, library.foldingPasses(), stop);
   running.get();
   Forecast forecast = forecaster->settle(findings, stop);
-  const std::future<void> freeing = std::async(std::launch::async, [&] { forecaster.reset(); });
+  // Freeing a large copy takes a while too.
+  running = std::async(std::launch::async, [&] { forecaster.reset(); });
   return {takeFindings(findings), std::move(forecast)};
 }
 

@@ -5,8 +5,14 @@
 namespace graft {
 
 size_t Forecast::stayingCount() const {
+  // Several rules may nearly match at one place. The sites that a function's calls become all have its name.
+  std::map<NodeId, size_t> byRoot;
+  for (const FindingsPtr& findings : staying) {
+    std::map<NodeId, size_t> own;
+    for (const Site& site : findings->nearMisses) byRoot[site.root] = std::max(byRoot[site.root], ++own[site.root]);
+  }
   size_t count = 0;
-  for (const FindingsPtr& findings : staying) count += findings->nearMisses.size();
+  for (const auto& [root, sites] : byRoot) count += sites;
   return count;
 }
 

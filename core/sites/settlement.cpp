@@ -19,7 +19,11 @@ bool implies(const Remedy& ours, const Remedy& theirs) {
   return ours.kind == theirs.kind && ours.opset >= theirs.opset && ours.name == theirs.name && ours.span == theirs.span;
 }
 
+bool isFault(const Difference& difference) { return difference.kind != DifferenceKind::Opset; }
+
 }  // namespace
+
+bool isClose(const Site& site) { return std::ranges::count_if(site.differences, isFault) <= 2; }
 
 Settlement::Settlement(const Lineage& lineage, const std::vector<FindingsPtr>& left) : lineage_(lineage) {
   for (const FindingsPtr& findings : left) {
@@ -53,13 +57,13 @@ std::string Settlement::takerOf(const Rule& rule, const Site& site) const {
   std::erase(takers, nullptr);
   // A fault that outlasts the rewrites around it still keeps the site from being fused, though it has stopped being a
   // near miss. That does not go for a pair of nodes, or for a site with so many faults that it only looked like one.
-  const auto isFault = [](const Difference& difference) { return difference.kind != DifferenceKind::Opset; };
   const auto outlasts = [&](const Difference& difference) {
     return isFault(difference) && !lineage_.takerOf(difference.node) &&
            !(difference.other && lineage_.takerOf(difference.other));
   };
-  const bool isClose = site.nodes.size() > 2 && std::ranges::count_if(site.differences, isFault) <= 2;
-  if (isClose && (2 * takers.size() < site.nodes.size() || std::ranges::any_of(site.differences, outlasts))) return {};
+  if (site.nodes.size() > 2 && isClose(site) &&
+      (2 * takers.size() < site.nodes.size() || std::ranges::any_of(site.differences, outlasts)))
+    return {};
   // They may have been made anew, with the same operators.
   for (size_t i = 0; i < site.nodes.size() && takers.empty(); ++i) takers = lineage_.removalsOf(site.nodes[i]);
   if (takers.empty()) return {};

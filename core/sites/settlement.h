@@ -23,6 +23,9 @@ class Settlement {
   absl::flat_hash_map<NodeId, std::vector<IncrementalMatcher::RuleSite>> leftAt_;
 };
 
+/// False for a site with so many faults that it only looks like the rule's.
+bool isClose(const Site& site);
+
 /// Marks the near misses that their remedies would not get rewritten: another rule settles them, or an earlier one of
 /// these has the same remedy and needs the same nodes.
 void markOutranked(std::span<const std::pair<const Rule*, Site*>> misses);

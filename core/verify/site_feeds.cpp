@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/base/algorithm.h"
+#include "core/ops/contents.h"
 #include "core/verify/inputs.h"
 
 namespace graft {
@@ -133,6 +134,24 @@ TensorPtr tiled(const Tensor& block, const Sizes& sizes) {
   return Tensor::ofBytes(block.element(), sizes, std::move(bytes));
 }
 
+/// A rewrite may rest on what inference knows of a small value's elements.
+TensorPtr withKnownElements(const TensorPtr& drawn, const Value& value, Sizer& sizer) {
+  const std::optional<Contents> known = contentsOf({&value.facts});
+  if (!known || std::ssize(*known) != drawn->count()) return drawn;
+  const DataType type = drawn->element();
+  std::string bytes = *drawn->bytes();
+  for (size_t i = 0; i < known->size(); ++i) {
+    const Dim element = (*known)[i];
+    if (element.isUnknown()) continue;
+    if (isFloat(type)) {
+      storeNumber(type, bytes.data(), i, numberOf(type, element));
+    } else {
+      storeInteger(type, bytes.data(), i, sizer.evaluate(element, value));
+    }
+  }
+  return Tensor::ofBytes(type, drawn->sizes(), std::move(bytes));
+}
+
 Sizes sizesOf(const SiteInput& input, Sizer& sizer, bool areReal) {
   return areReal ? input.real->sizes() : sizer.sizesOf(*input.value, input.hints);
 }
@@ -155,19 +174,16 @@ std::optional<NamedTensors> feedOf(const std::vector<SiteInput>& inputs, const S
   NamedTensors feed;
   for (size_t i = 0; i < inputs.size(); ++i) {
     const Value& value = *inputs[i].value;
-    const auto& elements = value.facts.elements;
     const DataType type = value.facts.type.element;
-    if (plan.hasRealSizes && !isFloat(type)) {
+    if (plan.hasRealSizes && (!isFloat(type) || value.facts.contents)) {
       feed.push_back({value.name, inputs[i].real});  // It may be a shape or an index, which has to fit those sizes.
     } else if (isFloat(type) && isPlain(type) && elementCount(sizes[i]) > block) {
       feed.push_back({value.name, tiled(*hard.make(inputs[i], filler.fill(value, {}, {block})), sizes[i])});
-    } else if (!elements || std::ranges::any_of(*elements, &Dim::isUnknown)) {
+    } else {
       SiteInput input = inputs[i];
       input.hints = sizer.withLimit(input.hints);
-      feed.push_back({value.name, hard.make(input, filler.fill(value, input.hints, sizes[i]))});
-    } else {
-      const Sizes numbers = mapped(*elements, [&](Dim element) { return sizer.evaluate(element, value); });
-      feed.push_back({value.name, Tensor::ofIntegers(value.facts.type.element, sizes[i], numbers)});
+      const TensorPtr drawn = hard.make(input, filler.fill(value, input.hints, sizes[i]));
+      feed.push_back({value.name, withKnownElements(drawn, value, sizer)});
     }
   }
   return feed;
@@ -218,7 +234,8 @@ std::vector<Values> hardKinds(const SiteTraits& traits, Hardness hardness) {
 NamedTensors realFeed(const std::vector<SiteInput>& inputs, double factor) {
   return mapped(inputs, [&](const SiteInput& input) -> NamedTensor {
     const DataType type = input.real->element();
-    if (factor == 1 || !isFloat(type) || !isPlain(type)) return {input.value->name, input.real};
+    if (factor == 1 || input.value->facts.contents || !isFloat(type) || !isPlain(type))
+      return {input.value->name, input.real};
     const double largest = type == DataType::Float16 ? 6e4 : 1e30;
     // What is that large already hides a key, and stays as it is.
     const auto larger = [&](double x) {

@@ -20,19 +20,18 @@ const Shape& shapeOf(const Value& value) {
   return *value.facts.type.shape;
 }
 
-/// An inner size such as "(h-3)/32" would be 0 for the small numbers that are chosen for `names`, so they are scaled
-/// up.
+/// An inner size such as "(h-3)/32" would be 0 for the small numbers that were chosen for `names`. They grow until it
+/// is as large as they were.
 int64_t grownToFill(Dim size, const std::vector<std::string>& names, std::map<std::string, int64_t>& chosen) {
   constexpr int64_t largestStep = 1 << 16;
-  constexpr int mostSteps = 4096;
+  constexpr int mostSteps = 8192;
   const auto current = [&] {
     return size.evaluate([&](const std::string& name) { return chosen.at(name); }).value_or(1);
   };
   const int64_t step = std::min(size.largestDivisor(), largestStep);
-  for (const std::string& name : names) chosen.at(name) *= step;
-  const bool mayGrow = !names.empty() && isLength(size) &&
-                       std::ranges::none_of(names, [&](const std::string& name) { return chosen.at(name) == 0; });
-  for (int i = 0; i < mostSteps && mayGrow && current() < 1; ++i) {
+  int64_t wanted = names.empty() || !isLength(size) ? 0 : INT64_MAX;
+  for (const std::string& name : names) wanted = std::min(wanted, chosen.at(name));
+  for (int i = 0; i < mostSteps && wanted > 0 && current() < wanted; ++i) {
     for (const std::string& name : names) chosen.at(name) += step;
   }
   return std::max<int64_t>(current(), 0);

@@ -69,6 +69,15 @@ class ShapesTest : public QObject {
     row("floats", "s = Shape(w)  f = Cast <to = 1> (s)  m = Mul(f, twice)  t = Cast <to = 7> (m)  y = Resize(x, , , t)",
         "2×2×6");
     row("pads", "t = Transpose(pairs)  p = Reshape(t, back)  y = Pad(x, p)", "1×2×h+7");
+    const std::string shape = "s = Shape(x)  ";
+    const std::string filled = "  y = ConstantOfShape(t)";
+    row("CumSum", shape + "k = Squeeze(zero)  t = CumSum(s, k)" + filled, "1×3×h+3");
+    row("Sum and Pow", "s = Shape(w)  p = Pow(s, two)  t = Sum(p, s, two)" + filled, "8×8×14");
+    row("rows of a table", "k = Neg(back)  t = ReduceSum <keepdims = 0> (pairs, k)" + filled, "0×0×7");
+    row("GatherElements", shape + "t = GatherElements(s, back)" + filled, "h");
+    row("an assignment", shape + "i = Unsqueeze(zero, zero)  t = ScatterND(s, i, two)" + filled, "2×2×h");
+    row("a padded shape", shape + "p = Concat <axis = 0> (two, back)  k = Squeeze(two)  t = Pad(s, p, k)" + filled,
+        "2×2×1×2");
     row("a shortened size as a target", "a = Conv(x, w)  s = Shape(a)  y = ConstantOfShape(s)", "1×2×h-2");
   }
   void sizesFollowFromTheInputs() {
@@ -80,6 +89,15 @@ class ShapesTest : public QObject {
        int64[3, 2] pairs = {0, 0, 0, 0, 3, 4}> {)" +
                                 body + "}");
     QCOMPARE(shapeOf(model, "y"), shape);
+  }
+
+  void whatMayWrapOrCopyIsNotBelieved() {
+    const Model model = modelOf(R"(g (float[n, 3] x) => (float[] y, float[] z)
+      <int64[1] two = {2}, int64[1] three = {3}, int32[1] prime = {1664525}, int32[1] seven = {7}> {
+        s = Shape <end = 1> (x)  m = Mod(s, two)  t = Concat <axis = 0> (m, three)  y = Reshape(x, t)
+        i = Cast <to = 6> (s)  h = Mul(i, prime)  r = Mod(h, seven)  l = Cast <to = 7> (r)  z = ConstantOfShape(l) })");
+    QCOMPARE(shapeOf(model, "y"), "n×3");
+    QCOMPARE(shapeOf(model, "z"), "?");
   }
 
   void aDeclaredSizeIsShownButNotBelieved() {

@@ -304,6 +304,13 @@ class VerifyTest : public QObject {
     QCOMPARE(verified(workspace).rewritesUnchecked, 1U);
   }
 
+  void aSiteGetsTheElementsThatInferenceKnows() {
+    Workspace workspace(modelOf(R"(g (float[n, 8] x, float[1] v) => (float[] y) <int64[1] one = {1}, float two = {2}> {
+      s = Shape(x)  f = Cast <to = 1> (s)  w = Gather(f, one)  d = Mul(w, two)  t = Cast <to = 7> (d)  y = Expand(v, t) })"));
+    QVERIFY(workspace.applyRules(builtIn({"fold_shapes"})));
+    QCOMPARE(resultOf(verified(workspace)), "same");
+  }
+
   void flagsAndPositionsVary() {
     const Model model = modelOf("g (bool a, bool b, bool c, int64[1, 4] position_ids) => (bool y) { y = And(a, b) }");
     std::set<std::string> flags;

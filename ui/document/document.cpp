@@ -125,8 +125,7 @@ void Document::postRefresh() {
   });
 }
 
-// The engine thread only copies the model, so that no command or question waits for a forecast, or makes it start
-// again.
+// The engine thread only copies the model, so that no command waits for this forecast, or makes it start again.
 void Document::postForecast() {
   const auto start = [this](Session& session, auto&) {
     if (stale_) return;

@@ -34,7 +34,10 @@ void FixBar::follow() {
   const bool isOutdated = applied_ && applied_->text != tab_.edit().text();
   if (snapshot == snapshot_ && name == rule_ && !isOutdated) return;
   if (isOutdated) applied_.reset();
-  suggestions_ = {};
+  // A forecast changes neither the text nor the sites, so the offers hold until the new ones come.
+  const bool isForecast = snapshot && snapshot_ && !snapshot_->forecast && snapshot->forecast && name == rule_ &&
+                          snapshot->library == snapshot_->library;
+  if (!isForecast) suggestions_ = {};
   snapshot_ = snapshot;
   rule_ = name;
   refill();
@@ -43,7 +46,9 @@ void FixBar::follow() {
   if (!findings->matches.empty() && findings->nearMisses.empty()) return;
   shell_.document().query(
       this, Document::Kind::Question, "Looking for fixes",
-      [findings](Session& session, auto& stop) { return session.project().suggestionsFor(*findings, stop); },
+      [findings, snapshot](Session& session, auto& stop) {
+        return session.project().suggestionsFor(*findings, snapshot->forecastIfAny(), stop);
+      },
       [this, snapshot, name](const Suggestions& found) {
         if (snapshot != snapshot_ || name != rule_) return;
         suggestions_ = found;

@@ -82,6 +82,7 @@ LiveRules::LiveRules(Shell& shell, CompileService& compiler, RuleTab& tab, Texts
     compileNow();
   });
   connect(&shell.document(), &Document::snapshotChanged, this, &LiveRules::followSnapshot);
+  connect(&shell.document(), &Document::forecastChanged, this, &LiveRules::showStatus);
   compileNow();
 }
 
@@ -269,7 +270,7 @@ void LiveRules::showStatus() {
   } else if (rule && isInForce(*rule)) {
     const auto* findings = shell_.document().snapshot()->findingsOf(rule->name);
     tab_.setStatus(qt(fmt::format("{}: {}, {}", rule->name, counted(findings->matches.size(), "match", "matches"),
-                                  counted(findings->nearMisses.size(), "near miss", "near misses"))),
+                                  counted(findings->openCount(), "near miss", "near misses"))),
                    findings->matches.empty() ? Tone::Faint : Tone::Good);
   } else if (!rule || tab_.isBuiltIn()) {
     tab_.setStatus(qt(rule ? rule->name + " is not among the chosen rules" : counted(file_->rules().size(), "rule")),

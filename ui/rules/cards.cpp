@@ -26,6 +26,16 @@ void addRow(QBoxLayout* column, const std::vector<QWidget*>& widgets) {
   column->addLayout(row);
 }
 
+void addCode(QVBoxLayout* column, const std::vector<std::string>& lines, const QString& sign, Tone tone) {
+  constexpr size_t mostLines = 12;
+  for (size_t i = 0; i < std::min(lines.size(), mostLines + 1); ++i) {
+    auto* label = new ElidedLabel(
+        sign + (i == mostLines ? QString("and %1 more").arg(lines.size() - i) : qt(lines[i]).trimmed()), tone);
+    label->setFont(codeFont(12));
+    column->addWidget(label);
+  }
+}
+
 QPushButton* link(const QString& text, std::function<void()> action) {
   QPushButton* result = button(text, std::move(action));
   result->setFlat(true);

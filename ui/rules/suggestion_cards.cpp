@@ -2,37 +2,25 @@
 
 #include "core/rules/parser.h"
 #include "core/session/session.h"
-#include "ui/style/controls.h"
-#include "ui/style/theme.h"
+#include "ui/rules/cards.h"
 
 namespace graft::ui {
 namespace {
 
 QVBoxLayout* addCard(QWidget& cards, const QString& heading) {
-  auto* frame = new QFrame;
-  frame->setObjectName("card");
-  auto* column = new QVBoxLayout(frame);
-  column->setContentsMargins(12, 10, 12, 12);
+  QVBoxLayout* column = card();
   column->addWidget(paragraph(heading, Tone::Plain, true));
-  cards.layout()->addWidget(frame);
+  cards.layout()->addWidget(column->parentWidget());
   cards.show();
   return column;
-}
-
-void addLines(QVBoxLayout& column, const std::vector<std::string>& lines, const QString& sign, Tone tone) {
-  for (const std::string& line : lines) {
-    auto* label = new ElidedLabel(sign + qt(line).trimmed(), tone);
-    label->setFont(codeFont(12));
-    column.addWidget(label);
-  }
 }
 
 void addFix(QWidget& cards, const Fix& fix, Requests& requests) {
   QVBoxLayout* column = addCard(cards, qt("A fix: " + fix.title));
   for (const TextEdit& edit : fix.edits) {
     const ChangedLines lines = linesChangedBy(fix.text, edit);
-    addLines(*column, lines.before, "− ", Tone::Faint);
-    addLines(*column, lines.after, "+ ", Tone::Plain);
+    addCode(column, lines.before, "− ", Tone::Faint);
+    addCode(column, lines.after, "+ ", Tone::Plain);
   }
   column->addWidget(paragraph(sentence(fix.outcome()) + ".", Tone::Faint));
   if (!fix.warning().empty()) column->addWidget(paragraph("△ " + sentence(fix.warning()) + ".", Tone::Near));
@@ -75,7 +63,9 @@ QWidget* suggestionCards(Document& document, Selection& selection, Requests& req
     // A copy shares its sites, and keeps its rule alive.
     document.query(
         &selection, Document::Kind::Question, "Looking for fixes",
-        [picked](Session& session, auto& stop) { return session.project().suggestionsFor(picked, stop); },
+        [picked, snapshot = document.snapshot()](Session& session, auto& stop) {
+          return session.project().suggestionsFor(picked, snapshot->forecastIfAny(), stop);
+        },
         [cards, name, &selection, &requests](const Suggestions& found) {
           if (!cards) return;
           if (found.closest) addClosest(*cards, *found.closest, name, selection);

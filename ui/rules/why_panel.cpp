@@ -37,16 +37,6 @@ void addBindings(QVBoxLayout* column, const Site& site) {
   column->addLayout(grid);
 }
 
-void addCode(QVBoxLayout* column, const std::vector<std::string>& lines, const QString& sign, Tone tone) {
-  constexpr size_t mostLines = 12;
-  for (size_t i = 0; i < std::min(lines.size(), mostLines + 1); ++i) {
-    auto* label =
-        new ElidedLabel(sign + (i == mostLines ? QString("and %1 more").arg(lines.size() - i) : qt(lines[i])), tone);
-    label->setFont(codeFont(12));
-    column->addWidget(label);
-  }
-}
-
 /// Whether it is about the whole site, and not one difference.
 bool isForAll(const Remedy& remedy) { return remedy.kind == Remedy::Kind::Set || remedy.kind == Remedy::Kind::Steps; }
 
@@ -249,7 +239,10 @@ QWidget* WhyPanel::differenceCard(const LiveFindings& findings, const Site& site
       paragraph(qt((alike > 0 ? "The same at " + counted(alike, "other site") + ".\n" : "") + place), Tone::Faint));
 
   std::vector<QWidget*> buttons;
+  // Where one button does it all, the rules that only help would distract from it.
+  const bool hasCure = std::ranges::any_of(site.remedies, isForAll);
   for (const Remedy& remedy : site.remedies) {
+    if (hasCure && remedy.kind == Remedy::Kind::Rule) continue;
     if (concerns(remedy, difference)) buttons.push_back(remedyButton(remedy));
   }
   const NodeId blamed = difference.other ? difference.other : difference.node;

@@ -181,15 +181,15 @@ bool Fixer::measure(const Variant& mended, Fix& fix) {
 }
 
 Verification Fixer::checkRewriteAt(const Variant& mended) {
-  Verification check;
-  const std::optional<std::string> failure = failureOf([&] {
+  try {
     std::vector<Edit> edits;
     edits.push_back(applySite(model_, mended.rule, describe(model_, mended.attempt)));
     const Trial trial(model_, edits);
-    check = checkRewrite(model_, edits[0], checker_);
-  });
-  if (failure) check.reason = *failure;
-  return check;
+    return checkRewrite(model_, edits[0], checker_);
+  } catch (const Error& error) {
+    // Even a missing file of weights must not end a search that did without it.
+    return {.reason = error.what()};
+  }
 }
 
 }  // namespace graft

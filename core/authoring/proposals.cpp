@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/ops/traits.h"
 #include "core/rules/context.h"
+#include "core/rules/lexer.h"
 
 namespace graft::authoring {
 namespace {
@@ -148,22 +149,19 @@ class Proposer {
 
   /// A compiled input may be the body of a sub-pattern, which stands elsewhere; so take the text between the commas.
   std::vector<Span> writtenArguments() const {
+    const Source& source = *pattern_.span.source;
+    const auto begin = static_cast<uint32_t>(source.text.find('(', pattern_.head.end)) + 1;
+    const Source inside{source.name, source.text.substr(begin, pattern_.span.end - 1 - begin)};
+    Diagnostics none;
     std::vector<Span> spans;
-    const std::string& text = pattern_.span.source->text;
     int depth = 0;
     bool isOpen = false;
-    for (uint32_t i = static_cast<uint32_t>(text.find('(', pattern_.head.end)) + 1; i + 1 < pattern_.span.end; ++i) {
-      const uint32_t begin = i;
-      const char c = text[i];
-      if (c == '#') i = static_cast<uint32_t>(std::min(text.find('\n', i), text.size()));
-      for (bool inText = c == '"'; inText && ++i < text.size(); i += text[i] == '\\' ? 1 : 0) inText = text[i] != '"';
-      depth += c == '(' || c == '[' ? 1 : c == ')' || c == ']' ? -1 : 0;
-      if (c == ',' && depth == 0) {
-        isOpen = false;
-      } else if (!contains(std::string_view("# \t\r\n"), c)) {
-        if (!std::exchange(isOpen, true)) spans.push_back({pattern_.span.source, begin});
-        spans.back().end = i + 1;
-      }
+    for (const Token& token : tokenize(inside, none)) {
+      if (token.kind == Token::Kind::End || token.kind == Token::Kind::LineEnd) continue;
+      depth += oneOf(token.text, {"(", "["}) ? 1 : oneOf(token.text, {")", "]"}) ? -1 : 0;
+      const bool wasOpen = std::exchange(isOpen, token.text != "," || depth > 0);
+      if (isOpen && !wasOpen) spans.push_back({&source, begin + token.span.begin});
+      if (isOpen) spans.back().end = begin + token.span.end;
     }
     return spans;
   }
@@ -191,6 +189,11 @@ class Proposer {
     // The other operator may take other operands. Those that carry data stay, in their order.
     const std::vector<Span> written = writtenArguments();
     const std::span<const Pattern> inputs = positionalOf(pattern_);
+    if (inputs.size() == 2) {
+      propose(
+          title + ", with the inputs swapped",
+          {{head, name}, {written[0], std::string(written[1].text())}, {written[1], std::string(written[0].text())}});
+    }
     const bool keepsAll = std::cmp_equal(inputs.size(), std::ranges::count(arguments_, "", &Argument::keyword));
     std::vector<std::string> parts;
     size_t next = 0;

@@ -129,6 +129,7 @@ class FixesTest : public QObject {
     row("a = Relu(x)  y = Clip(a, k)", "y = Clip(Relu(x), 1, 6)", "y = Clip(Relu(x), 1, 6?)");
     row("a = Relu(x)  b = Sub(a, k)  c = Abs(b)  y = Neg(c)", "y = Neg(Abs(Sub(2, Relu(x))))",
         "y = Neg(Abs(Sub(Relu(x), 1)))");
+    row("a = Relu(x)  b = Abs(a)  y = Sub(b, a)", "r = Relu(x); y = Add(r, Abs(r))", "r = Relu(x); y = Sub(Abs(r), r)");
     // Too small a pattern for a near miss with another operator: this is the closest attempt's fix.
     row("a = Relu(x)  y = Neg(a)", "y = Neg(Tanh(x))", "y = Neg(Relu(x))");
   }

@@ -71,15 +71,16 @@ class FixesTest : public QObject {
   void aFixHarmsNothingElse() {
     Bench bench(
         "g (float[4] x) => (float[] y, float[] z) <float a = {0}, float b = {5}, float c = {6}> {"
-        " p = Relu(x)  q = Clip(p, a, b)  y = Neg(q)  r = Clip(p, a, c)  z = Abs(r) }");
+        " p = Relu(x)  q = Clip(p, a, b)  y = Neg(q)  r = Clip(p, a, c)  z = Abs(r) }",
+        17);
     const auto fixesFor = [&](const std::string& text) { return bench.find(text).suggestions->fixes.size(); };
     const std::string gate = "pattern gate(v) = Clip(shared Relu(v), 0, 6)\n";
     const std::string probe = "rule probe {\n match { y = Neg(gate(x)) }\n}\n";
     QCOMPARE(fixesFor(gate + probe), 1U);
     QCOMPARE(fixesFor(gate + "rule other {\n match { y = Abs(gate(x)) }\n}\n" + probe), 0U);
 
-    Bench leaky(
-        "g (float[4] x) => (float[] y) { a = Abs(x)  b = Sin(a)  c = LeakyRelu <alpha = 0.2> (b)  y = Neg(c) }");
+    Bench leaky("g (float[4] x) => (float[] y) { a = Abs(x)  b = Sin(a)  c = LeakyRelu <alpha = 0.2> (b)  y = Neg(c) }",
+                17);
     const Findings found = leaky.find("rule probe {\n match { y = Neg(Clip(Sin(Abs(x)), # keep\n 0, 6)) }\n}\n");
     for (const Fix& fix : found.suggestions->fixes) VERIFY_HAS(edited(fix.text, fix.edits), "# keep");
   }

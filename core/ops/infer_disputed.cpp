@@ -124,6 +124,25 @@ void checkEinsum(const Call& call, Shape& shape) {
   }
 }
 
+/// Inference takes a symbolic size for 0 where it computes with one.
+void checkAttention(const Call& call, std::vector<Facts>& outputs) {
+  const auto isNumber = [&](size_t slot, ptrdiff_t fromEnd) {
+    const std::optional<Shape>& shape = call.type(slot).shape;
+    return !call.input(slot) || (shape && std::ssize(*shape) >= fromEnd && shape->end()[-fromEnd].isKnown());
+  };
+  const auto forgetUnless = [&](bool holds, size_t index, ptrdiff_t fromEnd) {
+    if (holds || index >= outputs.size() || outputs[index].type.rank() < fromEnd) return;
+    if (Dim& size = outputs[index].type.shape->end()[-fromEnd]; size.isKnown()) size = {};
+  };
+  const bool hasLength = isNumber(1, 2) && isNumber(4, 2);
+  forgetUnless(isNumber(2, 1), 0, 1);
+  for (const size_t cache : {1, 2}) {
+    forgetUnless(hasLength, cache, 2);
+    forgetUnless(isNumber(cache, 1), cache, 1);
+  }
+  forgetUnless(hasLength, 3, 1);
+}
+
 void checkShape(const Call& call, Shape& shape) {
   const Op op = call.op;
   if (op.is("ConvTranspose")) {
@@ -149,6 +168,7 @@ void forgetDisputedSizes(const Call& call, std::vector<Facts>& outputs) {
   for (Facts& output : outputs) {
     if (output.type.shape) checkShape(call, *output.type.shape);
   }
+  if (call.op.is("Attention")) checkAttention(call, outputs);
   // The specification ignores `keepdims` beside a `split`, and the runtime does not.
   if (call.op.is("SplitToSequence") && call.input(1) && call.integer("keepdims") != 1)
     outputs[0].type.composite = withoutShapes(outputs[0].type.composite);

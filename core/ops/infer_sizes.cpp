@@ -133,8 +133,8 @@ void completeTopK(const Call& call, const Shape& source, std::vector<Facts>& out
 /// The cache grows by the new keys, which stand at the last axis but one in both layouts.
 void completeAttention(const Call& call, std::vector<Facts>& outputs) {
   const std::optional<Shape>& keys = call.type(1).shape;
-  if (!keys || keys->size() < 3 || call.type(4).rank() != 4) return;
-  const Dim total = (*call.type(4).shape)[2] + keys->end()[-2];
+  if (!keys || keys->size() < 3 || (call.input(4) && call.type(4).rank() != 4)) return;
+  const Dim total = (call.input(4) ? (*call.type(4).shape)[2] : 0) + keys->end()[-2];
   for (size_t i = 1; i < outputs.size(); ++i) {
     if (outputs[i].type.rank() == 4) complete((*outputs[i].type.shape)[i == 3 ? 3 : 2], total);
   }

@@ -257,6 +257,10 @@ class InferencePropertyTest : public QObject {
     row("Attention", "23",
         "float[1, 4, `$1..3`, 2] q, float[1, 2, 3, 2] k, float[1, 2, 3, 6] v, float[1, 2, 2, 2] p, float[1, 2, 2, 6] r",
         "", "y, a, b, c = Attention(q, k, v, , p, r)", 10);
+    row("Attention of symbolic sizes", "23",
+        "float[1, `$1..3`, `8|n8`] q, float[1, `3|n3`, `4|n4`] k, float[1, `3|n3`, `12|n12`] v, "
+        "float[1, 2, `2|n2`, 2] p, float[1, 2, `2|n2`, 6] r",
+        "", "y, a, b, c = Attention <q_num_heads = 4, kv_num_heads = 2> (q, k, v`, , p, r|`)", 200);
     row("Loop", "18", "float[`$1..3`, 2] x", "int64 n = {`0..3`}, bool go = {1}, int64[1] a = {0}",
         "y, w, z = Loop(n, go, x, x) <body = b (int64 i, bool c, float[] u, float[] v) => (bool d, float[] s, float[] "
         "t, "

@@ -220,7 +220,10 @@ bool hasUnevenEllipses(const Call& call) {
 
 /// The call, with a constant for each input whose elements are all known.
 Call withKnownInputs(Call call) {
-  for (Input& input : call.inputs) input.constant = knownTensorOf(input);
+  for (Input& input : call.inputs) {
+    // ONNX objects to a list of one as a bound of a Range if it sees the data, and runtimes take it.
+    if (input && (!call.op.is("Range") || input.facts->type.rank() == 0)) input.constant = knownTensorOf(input);
+  }
   return call;
 }
 

@@ -81,7 +81,7 @@ QWidget* CounterexampleWindow::makeBanner() {
   banner->setObjectName("banner");
   auto* row = new QHBoxLayout(banner);
   row->setContentsMargins(14, 6, 10, 6);
-  row->addWidget(new ElidedLabel("It follows your edits of the rule.", Tone::Faint), 1);
+  row->addWidget(new ElidedLabel("A counterexample. It follows your edits.", Tone::Near), 1);
   row->addWidget(button("Copy as an example", [this] {
     QGuiApplication::clipboard()->setText(QString::fromStdString(counterexample_.example + "\n"));
   }));

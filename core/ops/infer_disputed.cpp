@@ -124,7 +124,7 @@ void checkEinsum(const Call& call, Shape& shape) {
   }
 }
 
-/// Inference takes a symbolic size for 0 where it computes with one.
+/// Inference takes a symbolic size for 0 where it computes with one, and may give the scores no keys at all.
 void checkAttention(const Call& call, std::vector<Facts>& outputs) {
   const auto isNumber = [&](size_t slot, ptrdiff_t fromEnd) {
     const std::optional<Shape>& shape = call.type(slot).shape;
@@ -140,7 +140,7 @@ void checkAttention(const Call& call, std::vector<Facts>& outputs) {
     forgetUnless(hasLength, cache, 2);
     forgetUnless(isNumber(cache, 1), cache, 1);
   }
-  forgetUnless(hasLength, 3, 1);
+  forgetUnless(false, 3, 1);
 }
 
 void checkShape(const Call& call, Shape& shape) {

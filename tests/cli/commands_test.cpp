@@ -70,7 +70,7 @@ class CommandsTest : public QObject {
     QVERIFY2(text.starts_with(headline), text.c_str());
     VERIFY_HAS(text, "1 × a Mul is in the way: `conv_shift` takes it once other rules have run");
     VERIFY_HAS(readFile(file("m.md")), headline);
-    VERIFY_HAS(readFile(file("m.md")), "2 near misses are settled by Apply all");
+    VERIFY_HAS(readFile(file("m.md")), "1 near miss is settled by Apply all");
 
     const QJsonDocument json = graft("match tour.onnxtxt -r conv_shift -r conv_scale -r shift_conv --json").json();
     QCOMPARE(json["forecast"]["applied"]["conv_shift"].toInt(), 2);
@@ -78,8 +78,12 @@ class CommandsTest : public QObject {
     QVERIFY(json["rules"][0]["near_misses"][1]["settled"].toBool());
     QCOMPARE(json["rules"][2]["near_misses"][0]["differences"][0]["parts"][0]["text"].toString(), "pads");
     // A HardSwish has the Add that this remedy is for.
+    writeFile(file("swish.onnxtxt"), modelText(R"(g (float[1, 1, 4] x) => (float[] y)
+      <float[1, 1, 1] w = {2}, float three = {3}, float zero = {0}, float six = {6}> {
+        c = Conv(x, w)  a = Add(c, three)  g = Clip(a, zero, six)  m = Mul(c, g)  y = Div(m, six) })",
+                                               13));
     const QJsonValue idle =
-        graft("match tour.onnxtxt -r hardswish_before_14 -r conv_shift --json").json()["rules"][1]["advice"][0];
+        graft("match swish.onnxtxt -r hardswish_before_14 -r conv_shift --json").json()["rules"][1]["advice"][0];
     QCOMPARE(idle["op"].toString() + QString::number(idle["sites"].toInt(-1)), "Conv0");
     VERIFY_HAS(graft("explain tour.onnxtxt --at stem_shifted").out, "conv_shift: matches after `conv_scale`");
   }

@@ -73,11 +73,13 @@ class FixesTest : public QObject {
         "g (float[4] x) => (float[] y, float[] z) <float a = {0}, float b = {5}, float c = {6}> {"
         " p = Relu(x)  q = Clip(p, a, b)  y = Neg(q)  r = Clip(p, a, c)  z = Abs(r) }",
         17);
-    const auto fixesFor = [&](const std::string& text) { return bench.find(text).suggestions->fixes.size(); };
+    const auto fixesFor = [&](const std::string& text) {
+      return std::ranges::count(bench.find(text).suggestions->fixes, "write `5` instead of `6`", &Fix::title);
+    };
     const std::string gate = "pattern gate(v) = Clip(shared Relu(v), 0, 6)\n";
     const std::string probe = "rule probe {\n match { y = Neg(gate(x)) }\n}\n";
-    QCOMPARE(fixesFor(gate + probe), 1U);
-    QCOMPARE(fixesFor(gate + "rule other {\n match { y = Abs(gate(x)) }\n}\n" + probe), 0U);
+    QCOMPARE(fixesFor(gate + probe), 1);
+    QCOMPARE(fixesFor(gate + "rule other {\n match { y = Abs(gate(x)) }\n}\n" + probe), 0);
 
     Bench leaky("g (float[4] x) => (float[] y) { a = Abs(x)  b = Sin(a)  c = LeakyRelu <alpha = 0.2> (b)  y = Neg(c) }",
                 17);

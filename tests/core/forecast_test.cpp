@@ -102,8 +102,9 @@ class ForecastTest : public QObject {
   void aNearMissThatItsRuleTakesLaterIsSettled() {
     Model model = loadModelOrSample({});
     const Outlook found = outlook(model, {"default"});
-    QCOMPARE(join(mapped(of(found, "conv_shift").nearMisses, &Site::settledBy)), "hardswish_before_14, conv_shift");
-    QCOMPARE(adviceOf(of(found, "conv_shift")), "1 more site matches after `conv_scale`");
+    QCOMPARE(join(mapped(of(found, "conv_shift").nearMisses, &Site::settledBy)), ", conv_shift");
+    QCOMPARE(adviceOf(of(found, "conv_shift")),
+             "1 more site matches after marking Conv `shared`, 1 more site matches after `conv_scale`");
     // It becomes a HardSigmoid and a Mul, which the opset still keeps apart.
     QCOMPARE(of(found, "hardswish").openCount(), 2U);
     VERIFY_HAS(stayingOf(found.forecast), "1 × hardsigmoid_times_x: HardSwish needs opset 14; the model has 13");

@@ -38,11 +38,6 @@ class CounterexampleTest : public QObject {
     QVERIFY(window->findChild<QTreeWidget*>("mismatch")->topLevelItemCount() > 0);
     QTRY_VERIFY_WITH_TIMEOUT(
         window->findChild<ui::CodeView*>("tracedText")->text().find("root_of_square") != std::string::npos, patience);
-    if (const QString picture = qEnvironmentVariable("GRAFT_PICTURE"); !picture.isEmpty()) {
-      QTest::qWait(1500);
-      window->grab().save(picture);
-      user.window.grab().save(picture + ".main.png");
-    }
 
     user.retype("y = x }", "y = Abs(x) }");
     QTRY_VERIFY_WITH_TIMEOUT(verdict().startsWith("✓"), patience);

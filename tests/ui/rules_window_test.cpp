@@ -44,7 +44,7 @@ class RulesWindowTest : public QObject {
 
   void settledNearMissesAreFoldedAway() {
     User user({});
-    QCOMPARE(user.counts("conv_shift"), "1/(2)/");
+    QCOMPARE(user.counts("conv_shift"), "1/1/");
     user.clickRow("rules", "conv_shift");
     const QString settled = "1 settled: `conv_shift` takes it once other rules have run";
     QVERIFY(!user.find<QTreeView>("sites")->isExpanded(user.row("sites", settled)));

@@ -75,7 +75,9 @@ const Site* PreviewPane::shownSite() const {
 void PreviewPane::showNumbers(QWidget* numbers) {
   delete std::exchange(numbers_, numbers);
   sides_->setColumnStretch(2, numbers ? 2 : 0);
-  if (numbers) sides_->addWidget(numbers, 0, 2, 2, 1);
+  if (!numbers) return;
+  numbers->setContentsMargins(6, 0, 10, 0);
+  sides_->addWidget(numbers, 0, 2, 2, 1);
 }
 
 void PreviewPane::showNothing(const QString& why, Tone tone) {
@@ -93,7 +95,7 @@ void PreviewPane::showNothing(const QString& why, Tone tone) {
 void PreviewPane::refresh() {
   const Site* site = shownSite();
   const auto* findings = selection_.findings();
-  apply_->setEnabled(site != nullptr);
+  apply_->setEnabled(site && document_.isWhole());
   ++asked_;
   if (!isInFront(*parentWidget())) return;
   place_->setText(site ? qt(findings->rule->name + " at " + site->name) : "Preview");

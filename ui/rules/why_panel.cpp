@@ -269,7 +269,10 @@ QWidget* WhyPanel::previewCard(const LiveFindings& findings, const Site& site) {
     const Verification& check = preview.verification;
     verdict->setText(rewriteVerdictOf(check));
     setTone(verdict, toneOf(check));
-    if (check.mismatch) column->addWidget(mismatchView(check));
+    if (QWidget* numbers = check.mismatch ? mismatchView(check) : nullptr) {
+      numbers->setFixedHeight(240);
+      column->addWidget(numbers);
+    }
     auto* lines = new QVBoxLayout;
     lines->setSpacing(2);
     column->addLayout(lines);

@@ -70,7 +70,6 @@ void chooseFolderFor(QWidget& parent, const NamedTensors& inputs) {
 
 QWidget* mismatchView(const Verification& verdict) {
   constexpr int lowest = 60;
-  constexpr int tallest = 220;
   const MismatchTable table = tableOf(verdict.mismatch.value());
   auto* view = new QWidget;
   auto* column = new QVBoxLayout(view);
@@ -87,7 +86,6 @@ QWidget* mismatchView(const Verification& verdict) {
   column->addLayout(head);
   QTreeWidget* numbers = numbersOf(table);
   numbers->setMinimumHeight(lowest);
-  numbers->setMaximumHeight(tallest);
   column->addWidget(numbers, 1);
   if (!table.otherInputs.empty())
     column->addWidget(new ElidedLabel(qt("With " + join(table.otherInputs)), Tone::Faint));

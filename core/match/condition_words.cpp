@@ -38,7 +38,7 @@ class Explainer {
   Explainer(const Context& context, std::vector<Datum>& slots) : context_(context), evaluator_(context, slots) {}
 
   ConditionWords run(const Statement& require) && {
-    const Expr& term = failingTermOf(require.value);
+    const Expr& term = *failingTermOf(require.value);
     collectParts(term);
     constexpr size_t mostParts = 8;
     parts_.resize(std::min(parts_.size(), mostParts));
@@ -50,11 +50,11 @@ class Explainer {
  private:
   static constexpr size_t longestQuote = 48;
 
-  const Expr& failingTermOf(const Expr& condition) {
+  const Expr* failingTermOf(const Expr& condition) {
     for (const Expr& item : condition.kind == Kind::And ? std::span(condition.items) : std::span<const Expr>()) {
       if (isFalse(context_.truth(evaluator_.evaluate(item)))) return failingTermOf(item);
     }
-    return condition;
+    return &condition;
   }
 
   static std::string causeOf(const Expr& term) {

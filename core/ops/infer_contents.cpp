@@ -52,7 +52,10 @@ Contents tabulate(const Sizes& sizes, ElementAt elementAt) {
   Sizes index(sizes.size());
   for (Dim& element : contents) {
     element = elementAt(std::as_const(index));
-    for (size_t axis = sizes.size(); axis-- > 0 && ++index[axis] == sizes[axis];) index[axis] = 0;
+    for (size_t axis = sizes.size(); axis-- > 0;) {
+      if (++index[axis] < sizes[axis]) break;
+      index[axis] = 0;
+    }
   }
   return contents;
 }

@@ -227,10 +227,7 @@ Call withKnownInputs(Call call) {
   return call;
 }
 
-}  // namespace
-
-void inferWithOnnx(const Call& given, std::vector<Facts>& outputs) {
-  const Call call = withKnownInputs(given);
+void inferFromKnownInputs(const Call& call, std::vector<Facts>& outputs) {
   checkOperands(call);
   if (call.op.is("Einsum") && hasUnevenEllipses(call)) return;
   const onnx::OpSchema* schema =
@@ -257,6 +254,12 @@ void inferWithOnnx(const Call& given, std::vector<Facts>& outputs) {
   }
   for (size_t i = 0; i < outputs.size(); ++i) outputs[i].type = context.output(i);
   forgetDisputedSizes(call, outputs);
+}
+
+}  // namespace
+
+void inferWithOnnx(const Call& call, std::vector<Facts>& outputs) {
+  inferFromKnownInputs(withKnownInputs(call), outputs);
 }
 
 }  // namespace graft

@@ -14,8 +14,29 @@ bool mayDiffer(const Call& call, size_t slot, const std::vector<Shape>& allowed)
   return shape && !contains(allowed, *shape);
 }
 
+/// ONNX Runtime leaves such an output's last elements unwritten.
+bool padsPastStride(const Call& call) {
+  const Sizes extra = call.integers("output_padding").value_or(Sizes());
+  const Sizes strides = call.integers("strides").value_or(Sizes(extra.size(), 1));
+  return !extra.empty() && !std::ranges::equal(extra, strides, std::less());
+}
+
+/// A head is rotated in pairs, and each cache has a column for each pair.
+bool rotatesMisfits(const Call& call, const Shape& data) {
+  const int64_t rotated = call.integer("rotary_embedding_dim").value_or(0);
+  const int64_t heads = data.size() == 3 ? call.integer("num_heads").value_or(0) : 1;
+  const Dim width = rotated > 0                 ? Dim(rotated)
+                    : data.empty() || heads < 1 ? Dim()
+                                                : data.back().exactlyDividedBy(heads);
+  return std::ranges::any_of(std::array{1, 2}, [&](size_t slot) {
+    const std::optional<Shape>& cache = call.type(slot).shape;
+    return cache && !cache->empty() && width.isKnown() && cache->back() * 2 != width;
+  });
+}
+
 bool hasBadWindow(const Call& call, const Shape& data) {
   if (call.attribute("pads") && call.attribute("auto_pad") && call.text("auto_pad") != "NOTSET") return true;
+  if (call.op.is("ConvTranspose") && padsPastStride(call)) return true;
   const auto kernel = call.integers("kernel_shape");
   const auto strides = call.integers("strides");
   const auto dilations = call.form->find("dilations") ? call.integers("dilations") : std::nullopt;
@@ -23,11 +44,10 @@ bool hasBadWindow(const Call& call, const Shape& data) {
   if (!kernel || !strides || !pads) return false;
   const size_t rank = kernel->size();
   if (data.size() != rank + 2 || strides->size() != rank || pads->size() != 2 * rank) return true;
-  const auto extra = call.op.is("ConvTranspose") ? call.integers("output_padding") : std::nullopt;
-  for (size_t i = 0; i < rank; ++i) {
+  for (size_t i = 0; i < rank && !call.op.is("ConvTranspose"); ++i) {
     const int64_t dilation = dilations && dilations->size() == rank ? (*dilations)[i] : 1;
     const Dim room = data[i + 2] + (*pads)[i] + (*pads)[i + rank] - ((*kernel)[i] - 1) * dilation;
-    if (extra ? extra->size() != rank || (*extra)[i] >= (*strides)[i] : room.isKnown() && room.value() < 1) return true;
+    if (room.isKnown() && room.value() < 1) return true;
   }
   return false;
 }
@@ -35,7 +55,8 @@ bool hasBadWindow(const Call& call, const Shape& data) {
 bool hasBadWeights(const Call& call, const Shape& data) {
   const std::optional<Shape>& weight = call.type(1).shape;
   if (!weight) return false;
-  if (weight->size() < 3 || weight->size() != data.size()) return true;
+  // ONNX Runtime never ends on a Conv without channels.
+  if (weight->size() < 3 || weight->size() != data.size() || contains(*weight, Dim(0))) return true;
   const auto kernel = call.integers("kernel_shape");
   if (kernel && Shape(kernel->begin(), kernel->end()) != Shape(weight->begin() + 2, weight->end())) return true;
   const Dim channels = call.op.is("Conv") ? (*weight)[0] : (*weight)[1] * call.integer("group").value_or(1);
@@ -99,11 +120,22 @@ bool overrunsRotaryCache(const Call& call, const Shape& data) {
 bool hasBadLengths(const Call& call, const Shape& query) {
   const auto lengths = boundsOf(call.input(5));
   const auto total = boundsOf(call.input(6));
+  if (!query.empty() && call.type(5).shape &&
+      productOf(call.type(5).shape->begin(), call.type(5).shape->end()) != query[0])
+    return true;
   if (!lengths || !total) return false;
   if (query.size() != 3 || lengths->first != lengths->second || lengths->first != total->first - 1) return true;
   const std::optional<Shape>& past = call.type(3).shape;
   if (call.input(3) && (!past || past->size() != 4)) return past.has_value();
   return query[1] + (past ? (*past)[2] : Dim(0)) != total->first;
+}
+
+/// Keys and values are not broadcast over the queries' batch, and ONNX Runtime does not look.
+bool mixesBatches(const Call& call, const Shape& query) {
+  return std::ranges::any_of(std::array{1, 2}, [&](size_t slot) {
+    const std::optional<Shape>& shape = call.type(slot).shape;
+    return shape && !shape->empty() && !query.empty() && shape->front() != query[0];
+  });
 }
 
 bool repeatsAnAxis(const Call& call) {
@@ -125,10 +157,14 @@ bool breaksContract(const Model& model, NodeId node) {
   if (repeatsAnAxis(call) || (slidesWindow(op) && hasBadWindow(call, data))) return true;
   if (op.isOneOf({"Conv", "ConvTranspose"})) return hasBadWeights(call, data);
   if (op.is("Concat")) return joinsMisfits(call, data);
+  if (op.is("RotaryEmbedding")) return rotatesMisfits(call, data);
   if (op == Op("RotaryEmbedding", runtimeDomain)) return overrunsRotaryCache(call, data);
   if (op == Op("GroupQueryAttention", runtimeDomain)) return hasBadLengths(call, data);
   // Its last two inputs describe a buffer that the past shares with the present, which a plain run does not have.
-  if (op == Op("MultiHeadAttention", runtimeDomain)) return call.input(8) || call.input(9);
+  // And it writes to both presents or to neither.
+  if (op == Op("MultiHeadAttention", runtimeDomain)) return call.input(8) || call.input(9) || call.outputCount == 2;
+  if (op.is("Attention")) return mixesBatches(call, data);
+  if (op.domain() == runtimeDomain && op.type().starts_with("Skip")) return call.type(1).rank() > std::ssize(data);
   if (op.is("Clip")) return mayDiffer(call, 1, {{}}) || mayDiffer(call, 2, {{}});
   if (op.is("Pad")) return mayDiffer(call, 2, {{}, {1}}) || wrapsTooFar(call, data);
   if (op.isOneOf({"BatchNormalization", "InstanceNormalization"})) {

@@ -32,7 +32,7 @@ bool mayNeedSet(const Site& site) {
 }
 
 void addSetRemedies(Model& model, const RuleSet& set, std::span<const Edit> edits, size_t oldNodes,
-                    std::vector<NearMissRef> misses, const std::stop_token& stop) {
+                    std::span<const NearMissRef> misses, const std::stop_token& stop) {
   if (edits.empty()) return;
   // Values outlive a conversion, and nodes do not.
   struct Place {
@@ -68,7 +68,7 @@ void addSetRemedies(Model& model, const RuleSet& set, std::span<const Edit> edit
     }
   }
   for (const auto& [opset, waiting] : byOpset) {
-    if (failureOf([&] { convertOpset(model, opset); })) continue;
+    if (failureOf([&model, target = opset] { convertOpset(model, target); })) continue;
     for (const Place& place : waiting) {
       if (matches(place))
         cure(*place.miss.site, {.kind = Remedy::Kind::Steps, .steps = {first, {Remedy::Kind::Opset, opset}}});

@@ -23,6 +23,6 @@ bool mayNeedSet(const Site& site);
 /// Gives each site the remedy of the set, or of the set and then a conversion, where that makes it match. `edits` are
 /// in effect, were made by the set's rules, and are all that it would make. The model is then fit for nothing else.
 void addSetRemedies(Model& model, const RuleSet& set, std::span<const Edit> edits, size_t oldNodes,
-                    std::vector<NearMissRef> misses, const std::stop_token& stop);
+                    std::span<const NearMissRef> misses, const std::stop_token& stop);
 
 }  // namespace graft

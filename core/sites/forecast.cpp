@@ -252,7 +252,7 @@ class Forecaster::State {
     // Without these remedies the forecast still holds.
     failureOf([&] {
       if (!comesFirst) std::ranges::move(apply(cleanup.rules, stop).edits, std::back_inserter(edits_));
-      addSetRemedies(model_, cleanup, edits_, oldNodes_, std::move(misses), stop);
+      addSetRemedies(model_, cleanup, edits_, oldNodes_, misses, stop);
     });
   }
 

@@ -246,7 +246,8 @@ class SiteCheck {
            std::ranges::none_of(feed, [](auto& input) { return hasInfinity(*input.tensor); });
   }
 
-  /// Excuses the elements that rest on an overflow or an underflow inside the original. False where it cannot tell.
+  /// Excuses the elements that rest on a NaN, an overflow or an underflow inside the original. False where it cannot
+  /// tell.
   bool traceInexact(Scatter& scatter, const NamedTensors& feed, Judged judged, const RunResult& wanted) const {
     const std::vector<ValueId> values = innerFloats();
     if (values.empty()) return true;
@@ -254,7 +255,8 @@ class SiteCheck {
       return false;
     // A NaN reaches through arithmetic, and a number through comparisons and maxima.
     return std::ranges::all_of(std::array{static_cast<double>(NAN), 1.0}, [&](double substitute) {
-      const Instrument instrument = replacingInexact(model_, values, substitute, infinityIsOverflow(feed), isInFloat_);
+      const Instrument instrument =
+          replacingInexact(model_, values, substitute, {infinityIsOverflow(feed), !traits_.testsForNaN}, isInFloat_);
       const RunResult replaced = run(runnable(before_.fragment, judged, instrument), {feed})[0];
       scatter.add(wanted, replaced, true);
       return replaced.error.empty();

@@ -22,7 +22,7 @@ bool hasRandomNodes(const Model& model) {
 }
 
 /// The first of `values` that fit `budget` bytes together, passing over any that would take much of it.
-std::vector<ValueId> fitting(const Model& model, std::vector<ValueId> values, const SizeEstimate& estimate,
+std::vector<ValueId> fitting(const Model& model, const std::vector<ValueId>& values, const SizeEstimate& estimate,
                              uint64_t budget) {
   // Each further output costs the runtime time, however small it is.
   constexpr uint64_t leastBytes = 16U << 10U;
@@ -54,9 +54,9 @@ Reference::Reference(const Model& model, Wanted wanted, const Checker& checker, 
   });
   const auto failure = failureOf([&] {
     const SizeEstimate estimate(model, checker.settings);
-    innerIds_ = fitting(model, std::move(wanted.witnesses), estimate, witnessBytes);
+    innerIds_ = fitting(model, wanted.witnesses, estimate, witnessBytes);
     inner_ = mapped(innerIds_, [&](ValueId id) { return model[id].name; });
-    runOriginal(model, fitting(model, std::move(wanted.siteInputs), estimate, siteInputBytes));
+    runOriginal(model, fitting(model, wanted.siteInputs, estimate, siteInputBytes));
     if (hasRandomNodes(model)) dropRandomValues(model);
   });
   if (failure) problem_ = *failure;

@@ -166,7 +166,7 @@ Instrument approximationNoise(const Model& model, bool isInFloat) {
   };
 }
 
-Instrument replacingInexact(const Model& model, std::vector<ValueId> values, double substitute, bool alsoInfinite,
+Instrument replacingInexact(const Model& model, std::vector<ValueId> values, double substitute, Inexact inexact,
                             bool isInFloat) {
   return [=, &model, values = std::move(values)](NodeId id, Instrumented& written) {
     for (size_t slot = 0; slot < model[id].outputs.size(); ++slot) {
@@ -191,7 +191,8 @@ Instrument replacingInexact(const Model& model, std::vector<ValueId> values, dou
       };
       const std::string size = add("Abs", {exact});
       std::string isInexact = add("And", {add("Greater", {size, number(0)}), add("Less", {size, number(smallest)})});
-      if (alsoInfinite) isInexact = add("Or", {isInexact, add("Greater", {size, number(largest)})});
+      if (inexact.infinities) isInexact = add("Or", {isInexact, add("Greater", {size, number(largest)})});
+      if (inexact.notNumbers) isInexact = add("Or", {isInexact, add("Not", {add("Greater", {size, number(-1)})})});
       const std::string instead = number(substitute);
       written.after.push_back({Op("Where"), {isInexact, instead, exact}, {result}});
     }

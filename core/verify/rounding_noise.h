@@ -15,9 +15,14 @@ Instrument roundingNoise(const Model& model, bool isInFloat = false);
 /// Only the error of the kernels for which isApproximated() holds, for a replacement that brings them in.
 Instrument approximationNoise(const Model& model, bool isInFloat);
 
-/// Puts `substitute` in the place of each of these floats and doubles that has underflowed, or with `alsoInfinite`
-/// overflowed. A result that this changes rests on such a number. `isInFloat` is as above.
-Instrument replacingInexact(const Model& model, std::vector<ValueId> values, double substitute, bool alsoInfinite,
+/// Which numbers are inexact, besides those that have underflowed.
+struct Inexact {
+  bool infinities = false, notNumbers = false;
+};
+
+/// Puts `substitute` in the place of each inexact element of these floats and doubles. A result that this changes rests
+/// on one. `isInFloat` is as above.
+Instrument replacingInexact(const Model& model, std::vector<ValueId> values, double substitute, Inexact inexact,
                             bool isInFloat);
 
 /// Its kernels are exact only to a fixed number of decimals, however small the result.

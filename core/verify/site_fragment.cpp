@@ -6,6 +6,7 @@
 #include "core/base/algorithm.h"
 #include "core/eval/compute.h"
 #include "core/graph/queries.h"
+#include "core/ops/contents.h"
 #include "core/ops/runtime_schemas.h"
 #include "core/ops/traits.h"
 #include "core/verify/centring.h"
@@ -13,23 +14,27 @@
 namespace graft {
 namespace {
 
-/// Adds the nodes that count out a value from sizes alone, such as a Range and a Reshape. False if it needs more.
+/// Adds the nodes that compute a value from sizes alone, such as a Range and a Reshape. False if it needs more.
 bool addCounting(const Model& model, ValueId id, std::vector<NodeId>& nodes) {
-  constexpr size_t mostNodes = 8;
+  constexpr size_t mostNodes = 12;
   const Value& value = model[id];
-  if (value.constant || value.facts.elements) return true;
-  if (!value.producer || !isInteger(value.facts.type.element) || nodes.size() == mostNodes) return false;
+  if (value.constant || (value.facts.elements && std::ranges::none_of(*value.facts.elements, &Dim::isUnknown)))
+    return true;
+  const bool counts = isInteger(value.facts.type.element) || trackedSizesOf(value.facts.type);
+  if (!value.producer || !counts || nodes.size() == mostNodes || !isDeterministic(Call(model, value.producer)))
+    return false;
   nodes.push_back(value.producer);
   return std::ranges::all_of(readBy(model, value.producer),
                              [&](ValueId input) { return addCounting(model, input, nodes); });
 }
 
-/// ONNX Runtime's own kernels trust their positions and lengths, and read out of bounds on made-up ones.
+/// A small value that follows from sizes can be nothing else, though inference may not follow it. And ONNX Runtime's
+/// own kernels trust their positions and lengths, and read out of bounds on made-up ones.
 void includeCounting(const Model& model, std::unordered_set<NodeId>& region) {
   for (const NodeId id : std::vector(region.begin(), region.end())) {
-    if (!model[id].alive || model[id].op.domain() != runtimeDomain) continue;
-    for (const ValueId input : model[id].inputs) {
-      if (std::vector<NodeId> nodes; input && addCounting(model, input, nodes))
+    for (const ValueId input : model[id].alive ? std::span(model[id].inputs) : std::span<const ValueId>()) {
+      const bool matters = input && (model[id].op.domain() == runtimeDomain || trackedSizesOf(model[input].facts.type));
+      if (std::vector<NodeId> nodes; matters && addCounting(model, input, nodes))
         region.insert(nodes.begin(), nodes.end());
     }
   }
@@ -112,7 +117,8 @@ void addTraits(SiteTraits& traits, const Model& model, const SiteFragment& side)
         op.domain() == runtimeDomain || op.isOneOf({"Attention", "RotaryEmbedding", "LayerNormalization"});
     traits.hasFusedKernel |= isFused && !canBeCentred(model, id);
     traits.mishandlesEmpty |= isFused || isReduction(op) || op.type().ends_with("Normalization") ||
-                              op.type().ends_with("Pool") || op.isOneOf({"ArgMax", "ArgMin", "TopK", "Einsum"});
+                              op.type().ends_with("Pool") || slidesWindow(op) ||
+                              op.isOneOf({"ArgMax", "ArgMin", "TopK", "Einsum"});
   }
   addSizeInputs(traits.sizeInputs, model, side.fragment);
   // Such a number stands for "to the end", or hides a key.

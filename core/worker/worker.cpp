@@ -23,13 +23,19 @@ Path currentProgram() {
   return program();
 }
 
+uint64_t bytesOf(const NamedTensors& tensors) {
+  uint64_t bytes = 0;
+  for (const NamedTensor& item : tensors) bytes += item.tensor->byteSize();
+  return bytes;
+}
+
 /// Small feeds travel together, and a large one alone.
 std::vector<NamedTensors> firstFeeds(std::span<const NamedTensors> feeds) {
   constexpr uint64_t mostBytes = 1U << 20U;
   std::vector<NamedTensors> some;
   uint64_t bytes = 0;
   for (const NamedTensors& feed : feeds) {
-    for (const NamedTensor& input : feed) bytes += input.tensor->byteSize();
+    bytes += bytesOf(feed);
     if (bytes > mostBytes && !some.empty()) break;
     some.push_back(feed);
   }
@@ -42,7 +48,11 @@ Worker::Worker() : Worker(currentProgram(), {}) {}
 
 void Worker::runEach(const RunnableModel& model, std::span<const NamedTensors> feeds, const Receiver& receive,
                      const std::stop_token& stop) {
-  runWithin(limits_.model, model, feeds, receive, stop);
+  constexpr uint64_t largestSmall = 64U << 10U;
+  const bool isSmall =
+      model.encoded.size() + bytesOf(model.weights) <= largestSmall &&
+      std::ranges::all_of(feeds, [](const NamedTensors& feed) { return bytesOf(feed) <= largestSmall; });
+  runWithin(isSmall ? std::min(limits_.smallModel, limits_.model) : limits_.model, model, feeds, receive, stop);
 }
 
 RunResult Worker::runEncoded(const std::string& model, const NamedTensors& feed) {

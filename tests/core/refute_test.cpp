@@ -2,6 +2,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
+#include "core/refute/validity.h"
 #include "core/verify/examples.h"
 #include "core/worker/worker.h"
 #include "tests/support/fixtures.h"
@@ -48,6 +49,19 @@ class RefuteTest : public QObject {
     const SearchResult result = searchIn(rule.toStdString());
     VERIFY_HAS(result.counterexample, shown.toStdString());
     VERIFY_HAS(failureOfExample(rule.toStdString() + result.counterexample), "the results differ");
+  }
+
+  void graphsOnWhichTheRuntimeMisbehavesAreNotRun() {
+    const auto isRefused = [](const std::string& inputs, const std::string& node) {
+      const Model model = modelOf("g (" + inputs + ") => (float[] y) { y = " + node + " }", 23);
+      return refute::breaksContract(model, model.nodes().back());
+    };
+    const std::string image = "float[1, 1, 4] x, float[1, 1, 2] w";
+    QVERIFY(isRefused(image, R"(ConvTranspose <auto_pad = "SAME_UPPER", output_padding = [1]> (x, w))"));
+    QVERIFY(!isRefused(image, "ConvTranspose <strides = [2], output_padding = [1]> (x, w)"));
+    QVERIFY(isRefused("float[1, 0, 4] x, float[1, 0, 2] w", "Conv(x, w)"));
+    QVERIFY(isRefused("float[1, 1, 2, 5] x, float[1, 2, 2] c", "RotaryEmbedding(x, c, c)"));
+    QVERIFY(!isRefused("float[1, 1, 2, 4] x, float[1, 2, 2] c", "RotaryEmbedding(x, c, c)"));
   }
 
   void itShrinksAndRepeats() {

@@ -123,7 +123,7 @@ bool hasBadLengths(const Call& call, const Shape& query) {
   if (!query.empty() && call.type(5).shape &&
       productOf(call.type(5).shape->begin(), call.type(5).shape->end()) != query[0])
     return true;
-  if (!lengths || !total) return false;
+  if (!lengths || !total) return lengths || total;
   if (query.size() != 3 || lengths->first != lengths->second || lengths->first != total->first - 1) return true;
   const std::optional<Shape>& past = call.type(3).shape;
   if (call.input(3) && (!past || past->size() != 4)) return past.has_value();
@@ -165,6 +165,9 @@ bool breaksContract(const Model& model, NodeId node) {
   if (op == Op("MultiHeadAttention", runtimeDomain)) return call.input(8) || call.input(9) || call.outputCount == 2;
   if (op.is("Attention")) return mixesBatches(call, data);
   if (op.domain() == runtimeDomain && op.type().starts_with("Skip")) return call.type(1).rank() > std::ssize(data);
+  // ONNX Runtime passes over a negative axis where it has `sizes`.
+  if (const Attribute* axes = op.is("Resize") && call.input(3) ? call.attribute("axes") : nullptr)
+    return std::ranges::any_of(integersOf(axes->content).value_or(Sizes()), [](int64_t axis) { return axis < 0; });
   if (op.is("Clip")) return mayDiffer(call, 1, {{}}) || mayDiffer(call, 2, {{}});
   if (op.is("Pad")) return mayDiffer(call, 2, {{}, {1}}) || wrapsTooFar(call, data);
   if (op.isOneOf({"BatchNormalization", "InstanceNormalization"})) {

@@ -154,6 +154,8 @@ class SiteCheck {
                  std::ranges::all_of(region, [&](NodeId id) { return runsInFloat(model_, id); });
     // One unit in the last place of the type.
     if (isInFloat_) tolerance_.slack = type == DataType::Float16 ? 10 : 80;
+    // Below 6e-5 its numbers lie 6e-8 apart, and a weight may magnify that.
+    if (isInFloat_ && type == DataType::Float16) tolerance_.allowance += 4e-6;
   }
 
   void listInputs() {

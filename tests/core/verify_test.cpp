@@ -120,6 +120,8 @@ class VerifyTest : public QObject {
     const std::string halves = "(float16[n, 6] x) => (float16[] y) ";
     row("half a percent in float16", halves + "{ y = Neg(x) }", "y = Neg(x)", "y = Mul(x, -1.005)");
     row("a rounded constant in float16", halves + "{ y = Neg(x) }", "y = Neg(x)", "y = Mul(Mul(x, 0.1), -10)", "same");
+    row("the smallest numbers of float16", halves + "{ a = Cast <to = 1> (x)  b = Softmax(a)  y = Cast <to = 10> (b) }",
+        "y = Cast(Softmax(Cast(x, to = _)), to = _)", "y = Softmax(x)", "same");
     row("an overflow inside float16", halves + "{ y = Abs(x) }", "y = Abs(x)", "y = Sqrt(Mul(x, x))");
     row("bfloat16, which has no kernels", "(bfloat16[n, 6] x) => (bfloat16[] y) { y = Tanh(x) }", "y = Tanh(x)",
         "y = Erf(x)");

@@ -14,6 +14,26 @@
 namespace graft::cli {
 namespace {
 
+constexpr const char* noMemory = "there is not enough memory";
+bool printsJson = false;
+
+/// Memory may also run out where no exception can pass: while an edit is taken back, or a thread winds up.
+void reportLackOfMemoryAtTermination() {
+  static const std::string json = errorJson(noMemory) + "\n";
+  static const std::terminate_handler usual = std::set_terminate([] {
+    try {
+      if (std::current_exception()) throw;
+    } catch (const std::bad_alloc&) {
+      std::fprintf(stderr, "graft: %s\n", noMemory);
+      if (printsJson) std::fputs(json.c_str(), stdout);
+      std::fflush(stdout);
+      std::_Exit(static_cast<int>(Exit::BadInput));
+    } catch (...) {  // NOLINT(bugprone-empty-catch): the usual handler names it.
+    }
+    usual();
+  });
+}
+
 // CLI11's own reading of numbers drops commas, and takes 014 for octal.
 
 void addWholeNumber(CLI::App* target, const std::string& name, int least, int most, std::function<void(int)> set,
@@ -135,6 +155,7 @@ class CommandLine {
       std::fputs(app_.help().c_str(), stderr);
       return Exit::BadInput;
     }
+    printsJson = options_.json;
     options_.choice.rules.insert(options_.choice.rules.begin(), named_.begin(), named_.end());
     try {
       if (chosen_ != runView) showProgress("Reading");
@@ -145,7 +166,7 @@ class CommandLine {
     } catch (const NeverSettles& error) {
       return report(error.what(), Exit::CheckFailed);
     } catch (const std::bad_alloc&) {
-      return report("there is not enough memory", Exit::BadInput);
+      return report(noMemory, Exit::BadInput);
     } catch (const std::exception& error) {
       return report(error.what(), Exit::BadInput);
     }
@@ -262,6 +283,7 @@ class CommandLine {
 
 int main(int argc, char** argv) try {
   graft::containFaults();
+  graft::cli::reportLackOfMemoryAtTermination();
   return static_cast<int>(graft::cli::CommandLine().run(argc, argv));
 } catch (const std::exception& error) {
   std::fprintf(stderr, "graft: %s\n", error.what());

@@ -131,12 +131,19 @@ Verification checkWhole(Model& model, std::span<Edit* const> edits, const Checke
   return verdict;
 }
 
+/// Whether `other` has no node in the place of the one that owns `body`.
+bool lacksOwner(const Model& other, const Model& model, GraphId body) {
+  const std::string& label = labelOf(model, model[body].owner);
+  return std::ranges::none_of(other.graphs(),
+                              [&](GraphId id) { return other[id].owner && labelOf(other, other[id].owner) == label; });
+}
+
 /// Two files that agree may still differ where no run went.
-void noteBranches(Verification& verdict, const Model& model, const BranchCoverage& coverage, const Model& other,
-                  bool namesHold) {
+void noteBranches(Verification& verdict, const Model& model, const BranchCoverage& coverage,
+                  const std::function<bool(GraphId)>& isAccountedFor) {
   for (const GraphId branch : coverage.missed(model)) {
     addOnce(verdict.branchesNotRun, scopeOf(model, branch));
-    if (verdict.result != Result::Same || hasTwinIn(other, model, branch, namesHold)) continue;
+    if (verdict.result != Result::Same || isAccountedFor(branch)) continue;
     verdict.result = Result::Inconclusive;
     verdict.reason = fmt::format("the outputs agree, but no input took the branch {}, which the models do not share",
                                  scopeOf(model, branch));
@@ -213,8 +220,11 @@ Verification checkModels(const Model& original, const Model& other, const Checke
                        .innerDecide = byGraft,
                        .activity = "Running the second model",
                        .coverage = &coverage});
-  noteBranches(verdict, original, reference.coverage(), other, byGraft);
-  noteBranches(verdict, other, coverage, original, byGraft);
+  // Graft takes an If away only where it has proven its condition.
+  noteBranches(verdict, original, reference.coverage(), [&](GraphId branch) {
+    return (byGraft && lacksOwner(other, original, branch)) || hasTwinIn(other, original, branch, byGraft);
+  });
+  noteBranches(verdict, other, coverage, [&](GraphId branch) { return hasTwinIn(original, other, branch, byGraft); });
   return verdict;
 }
 

@@ -30,6 +30,32 @@ class BadInputTest : public QObject {
  private Q_SLOTS:
   void cleanup() { std::filesystem::remove(file("out.onnx")); }
 
+  void aLackOfScratchSpaceOrMemoryIsNamed() {
+    const auto applyAfter = [&](const QString& setUp, const QString& options) {
+      return runIn(
+          folder_.path(), "/bin/sh",
+          {"-c", setUp + "; exec \"$0\" apply m.onnx -o out.onnx " + options, siblingProgram("graft").c_str()});
+    };
+    writeFile(file("m.onnx"), bytesOf(withWeight(100'000, "1")));
+    const Outcome scratch = applyAfter("export TMPDIR=/proc", "");
+    QCOMPARE(scratch.status, 2);
+    VERIFY_HAS(scratch.error, "no scratch space in /proc");
+#ifndef NDEBUG_SANITIZER  // A sanitizer reserves more addresses than any limit allows.
+    writeFile(file("m.onnx"), bytesOf(modelOf("g (double[n] x) => (double[n] y) { a = Identity(x)  y = Neg(a) }")));
+    const Outcome memory = applyAfter("ulimit -v 1500000", "--dim n=250000000");
+    QCOMPARE(memory.status, 2);
+    VERIFY_HAS(memory.error, "not enough memory");
+#endif
+  }
+
+  void theInputsThatShowADifferenceReplaceNoneOfTheUsers() {
+    writeFile(file("a.onnxtxt"), modelText("g (float[8] x) => (float[8] y) { y = Relu(x) }"));
+    writeFile(file("b.onnxtxt"), modelText("g (float[8] x) => (float[8] y) { y = Abs(x) }"));
+    QCOMPARE(graft("verify a.onnxtxt b.onnxtxt --keep-inputs kept").status, 1);
+    QCOMPARE(graft("verify a.onnxtxt b.onnxtxt --input kept").status, 1);
+    VERIFY_HAS(graft("verify a.onnxtxt b.onnxtxt --input x=kept/x.npy --keep-inputs kept").error, "could write over");
+  }
+
   void aBrokenModelIsRefusedWithAWayOut_data() {
     const std::string head = "g (float[2] x) => (float[2] y) ";
     std::string mislaid = bytesOf(modelOf(head + "<float[2] w = {0, 0}> { y = Add(x, w) }"));

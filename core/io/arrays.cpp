@@ -55,14 +55,32 @@ StoredArray decodeTensorProto(std::string bytes, const Path& path) {
   return array;
 }
 
+std::vector<StoredArray> loadNamedArrays(const Path& folder) {
+  std::vector<StoredArray> arrays;
+  for (const Path& file : std::filesystem::directory_iterator(folder)) {
+    if (extensionOf(file) == ".npy" && std::filesystem::is_regular_file(file))
+      arrays.push_back({file.stem().string(), loadArrays(file).at(0).tensor});
+  }
+  std::ranges::sort(arrays, {}, &StoredArray::name);
+  return arrays;
+}
+
 }  // namespace
+
+std::string fileStemFor(const std::string& name) {
+  constexpr size_t longest = 200;
+  std::string stem = printable(name).substr(0, longest);
+  std::ranges::replace(stem, '/', '_');
+  return stem;
+}
 
 std::vector<StoredArray> loadArrays(const Path& path) {
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
     std::vector<StoredArray> arrays;
     for (Path file; stampOf(file = path / fmt::format("input_{}.pb", arrays.size()));)
       arrays.push_back(loadArrays(file).at(0));
-    if (arrays.empty()) fail("{} is a folder, and has no input_0.pb", path.string());
+    if (arrays.empty()) arrays = loadNamedArrays(path);
+    if (arrays.empty()) fail("{} is a folder, and has no input_0.pb and no .npy file", path.string());
     return arrays;
   }
   std::string bytes = readFile(path);
@@ -80,9 +98,7 @@ void saveArrays(const std::vector<StoredArray>& arrays, const Path& folder) {
     throw FileError(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
   std::vector<std::string> names;
   for (const StoredArray& array : arrays) {
-    constexpr size_t longest = 200;
-    std::string name = printable(array.name).substr(0, longest);
-    std::ranges::replace(name, '/', '_');
+    std::string name = fileStemFor(array.name);
     while (contains(names, name)) name += '_';
     Destination(folder / (names.emplace_back(name) + ".npy"), FileKind::InputData, {}).write(encodeNpy(*array.tensor));
   }

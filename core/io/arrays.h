@@ -14,10 +14,13 @@ struct StoredArray {
   std::optional<size_t> position;
 };
 
-/// Reads `.npy`, `.npz`, a TensorProto, or a folder of `input_N.pb`, whatever the file is called.
+/// Reads `.npy`, `.npz`, a TensorProto, or a folder of `input_N.pb` or of `NAME.npy`, whatever the file is called.
 std::vector<StoredArray> loadArrays(const Path& path);
 
-/// Writes each as `NAME.npy` into a folder, which it makes. A `/` in a name becomes `_`.
+/// An array's name as that of a file, in which a `/` is a `_`.
+std::string fileStemFor(const std::string& name);
+
+/// Writes each as `NAME.npy` into a folder, which it makes.
 void saveArrays(const std::vector<StoredArray>& arrays, const Path& folder);
 
 }  // namespace graft

@@ -145,6 +145,9 @@ void addData(CheckSettings& settings, const Model& model, const DataOption& data
   const std::vector<const Value*> inputs = inputsOf(model);
   const auto ownerOf = [&](const StoredArray& array) {
     const Value* input = inputNamed(model, array.name);
+    for (const Value* other : inputs) {
+      if (!input && !array.name.empty() && fileStemFor(other->name) == array.name) input = other;
+    }
     return input || array.position.value_or(SIZE_MAX) >= inputs.size() ? input : inputs[*array.position];
   };
   const auto outputs =

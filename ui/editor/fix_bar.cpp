@@ -56,8 +56,8 @@ void FixBar::follow() {
       });
 }
 
-void FixBar::apply(const Fix& wanted) {
-  const Fix fix = wanted;  // It may be one of the suggestions, which the change outdates.
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it may be one of the suggestions, which the change outdates.
+void FixBar::apply(Fix fix) {
   RuleEdit& edit = tab_.edit();
   if (edit.text() != fix.text) fail("the text has changed since this fix was found");
   // Undo puts the cursor where the step began.

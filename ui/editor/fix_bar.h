@@ -14,7 +14,7 @@ class FixBar : public QFrame {
   /// The first that is on offer, or null.
   const Fix* offer() const { return suggestions_.fixes.empty() ? nullptr : suggestions_.fixes.data(); }
   /// As one step of undo. Throws where the text is no longer the one that the fix was made for.
-  void apply(const Fix& wanted);
+  void apply(Fix fix);
 
  private:
   struct Applied {

@@ -129,9 +129,11 @@ void ChosenSets::refresh() {
   layout()->addWidget(content_ = new QWidget);
   auto* column = new QVBoxLayout(content_);
   column->setContentsMargins({});
+  column->setSpacing(2);
   auto* buttons = new QHBoxLayout;
   buttons->setSpacing(4);
   column->addLayout(buttons);
+  column->addSpacing(4);
   std::vector<std::string> withButton{"none"};
   for (const RuleSet* set : library.builtInSets()) {
     if (!isComplete(library, *set)) continue;
@@ -146,9 +148,13 @@ void ChosenSets::refresh() {
   }
   buttons->addStretch();
   for (const std::string& item : chosen) {
+    if (item == "none" && chosen.size() > 1) continue;
     auto* row = new QHBoxLayout;
     column->addLayout(row);
-    row->addWidget(paragraph(qt(descriptionOf(library, item)), Tone::Faint), 1);
+    // Several paragraphs would leave the list of rules no room.
+    const QString description = qt(descriptionOf(library, item));
+    QLabel* label = chosen.size() > 2 ? new ElidedLabel(description, Tone::Faint) : paragraph(description, Tone::Faint);
+    row->addWidget(label, 1);
     if (contains(withButton, item)) continue;
     auto* remove = new QAction(iconOf(Icon::Close), qt("Leave out " + Path(item).filename().string()), content_);
     remove->setToolTip(tooltip(remove->text()));

@@ -49,7 +49,7 @@ void addApplied(QVBoxLayout* column, const Snapshot& snapshot, Selection& select
       continue;
     }
     auto* line = new ElidedLabel(qt(fmt::format("{} × {}", count, name)));
-    line->onClick([&selection, name] { selection.pickRule(name); });
+    line->onClick([&selection, rule = name] { selection.pickRule(rule); });
     lines->addWidget(line);
   }
   if (others > 0) lines->addWidget(paragraph(qt("and " + counted(others, "other rewrite")), Tone::Faint));

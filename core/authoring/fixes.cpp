@@ -96,9 +96,9 @@ std::optional<Fix> Fixer::fixFor(const Site& site) {
   const auto isOpset = [](const Fault& fault) { return fault.kind == DifferenceKind::Opset; };
   const bool completes =
       fix.fitting > 0 && (!fix.gained.empty() || std::ranges::all_of(mended->attempt.faults, isOpset));
-  // Several changes that also change the results make another rule, and a wrong one.
-  const bool isWrong = fix.changes > 1 && fix.check && fix.check->result == Verification::Result::Different;
-  return isEvident || (completes && !isWrong) ? std::optional(std::move(fix)) : std::nullopt;
+  // Several changes make another rule, unless a run shows that its rewrite still holds.
+  const bool isAnotherRule = fix.changes > 1 && !fix.warning().empty();
+  return isEvident || (completes && !isAnotherRule) ? std::optional(std::move(fix)) : std::nullopt;
 }
 
 std::optional<Attempt> Fixer::attemptAt(const Site& site) const {

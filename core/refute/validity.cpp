@@ -110,7 +110,8 @@ bool overrunsRotaryCache(const Call& call, const Shape& data) {
   const Dim width = rotated > 0 ? Dim(rotated) : data.size() == 4 ? data[3] : Dim();
   if (!width.isUnknown() && (*cache)[1] * 2 != width) return true;
   const auto positions = boundsOf(call.input(1));
-  if (!positions) return false;
+  const Dim spareRows = (*cache)[0] - data[data.size() - 2];
+  if (!positions) return spareRows.isKnown() && spareRows.value() < 0;
   // A single number is the position at which the sequence starts.
   const Dim reach = call.input(1).constant->count() == 1 ? data[data.size() - 2] : Dim(1);
   return positions->first < 0 || !((*cache)[0] - positions->second - reach).isNonNegative();

@@ -38,6 +38,7 @@ QTreeWidget* numbersOf(const MismatchTable& table) {
     if (row.differs) item->setForeground(columns - 1, colourOf(Tone::Bad));
   }
   numbers->header()->setTextElideMode(Qt::ElideLeft);
+  numbers->header()->setStretchLastSection(false);
   numbers->header()->setSectionResizeMode(QHeaderView::Stretch);
   numbers->header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
   if (QTreeWidgetItem* worst = numbers->topLevelItem(static_cast<int>(table.worstRow))) {

@@ -3,8 +3,30 @@
 #include <algorithm>
 #include <map>
 
+#include "core/graph/queries.h"
+
 namespace graft {
 namespace {
+
+int depthOf(const Model& model, GraphId graph) {
+  int depth = 0;
+  for (; model[graph].owner; graph = model.parentOf(graph)) ++depth;
+  return depth;
+}
+
+/// The body of `other` that stands where this one does: by the names of the nodes, or else by its place in the file.
+GraphId counterpartOf(const Model& other, const Model& model, GraphId body) {
+  const std::vector<GraphId> ours = model.graphs();
+  const std::vector<GraphId> theirs = other.graphs();
+  const std::string scope = scopeOf(model, body);
+  const auto named = std::ranges::find(theirs, scope, [&](GraphId id) { return scopeOf(other, id); });
+  if (named != theirs.end()) return *named;
+  // An If that was folded away has moved what it held further out.
+  const auto moved = std::ranges::find_if(
+      theirs, [&](GraphId id) { return other[id].owner && scope.ends_with("/" + scopeOf(other, id)); });
+  if (moved != theirs.end()) return *moved;
+  return ours.size() == theirs.size() ? theirs[std::ranges::find(ours, body) - ours.begin()] : GraphId();
+}
 
 class Twins {
  public:
@@ -35,6 +57,7 @@ class Twins {
       return std::ranges::find(graph.inputs, id, &Declaration::value) - graph.inputs.begin();
     };
     return ours.isInput && theirs.isInput && a_[ours.graph].owner && b_[theirs.graph].owner &&
+           depthOf(a_, ours.graph) == depthOf(b_, theirs.graph) &&
            placeOf(a_[ours.graph], x) == placeOf(b_[theirs.graph], y);
   }
 
@@ -60,10 +83,9 @@ class Twins {
 }  // namespace
 
 bool hasTwinIn(const Model& other, const Model& model, GraphId body, bool namesHold) {
-  Twins twins(model, other, namesHold);
-  return std::ranges::any_of(other.graphs(), [&](GraphId id) {
-    return other[id].owner && other[id].ownerAttribute == model[body].ownerAttribute && twins.are(body, id, 0);
-  });
+  const GraphId counterpart = counterpartOf(other, model, body);
+  return counterpart && other[counterpart].ownerAttribute == model[body].ownerAttribute &&
+         Twins(model, other, namesHold).are(body, counterpart, 0);
 }
 
 }  // namespace graft

@@ -263,6 +263,18 @@ class VerifyTest : public QObject {
         "same inconclusive");
   }
 
+  void anUntakenBranchIsHeldAgainstThatOfItsOwnIf() {
+    const auto modelWith = [](const char* first, const char* second) {
+      return modelOf(fmt::format(R"(g (float[8] x) => (float[] y, float[] z) <float k = {{500}}> {{
+        top = ReduceMax <keepdims = 0> (x)  c = Greater(top, k)
+        y = If(c) <then_branch = t () => (float[] p) {{ p = {}(x) }}, else_branch = e () => (float[] q) {{ q = Sin(x) }}>
+        z = If(c) <then_branch = u () => (float[] r) {{ r = {}(x) }}, else_branch = v () => (float[] s) {{ s = Sin(x) }}> }})",
+                                 first, second));
+    };
+    LocalRuntime runtime;
+    QCOMPARE(resultOf(checkModels(modelWith("Neg", "Abs"), modelWith("Abs", "Neg"), {runtime})), "inconclusive");
+  }
+
   void largeNumbersHideNothing() {
     // Scores beside boxes in each row, and scores among masks.
     for (const auto& [period, large] : {std::pair(5, 600.0), {50, -1e9}, {50, -1e4}}) {

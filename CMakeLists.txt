@@ -31,8 +31,6 @@ find_package(nlohmann_json CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 find_package(Qt6 REQUIRED COMPONENTS Widgets Svg)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(graphviz REQUIRED IMPORTED_TARGET libgvc)
 
 add_subdirectory(core)
 add_subdirectory(ui)

@@ -6,7 +6,6 @@ dependencies:
   - qt6-main=6.12
   - libonnx=1.22
   - libprotobuf=7.35
-  - graphviz=14
   - onnxruntime-cpp=1.24.2=*cpu*  # the newest build without this pin is a CUDA one
   - cli11=2.7
   - nlohmann_json=3.12

@@ -26,7 +26,7 @@
 
 namespace graft::ui {
 
-MainWindow::MainWindow(const Path& settingsFolder) : settings_(settingsFolder) {
+MainWindow::MainWindow(const Path& settingsFolder) : settingsFolder_(settingsFolder), settings_(settingsFolder) {
   followAppearance();
   setWindowIcon(applicationIcon());
   setAcceptDrops(true);
@@ -35,7 +35,9 @@ MainWindow::MainWindow(const Path& settingsFolder) : settings_(settingsFolder) {
   shell_.addPanel(&shell_.problems(), "Problems", Side::Bottom);
   addAppearance();
   shell_.addSeparator(Menu::File);
-  shell_.add(Menu::File, {"&Quit", {QKeySequence("Ctrl+Q")}, [this] { close(); }});
+  shell_.add(Menu::File, {"Close the &window", {QKeySequence("Ctrl+Shift+W")}, [this] { close(); }});
+  shell_.add(Menu::File, {"&Quit", {QKeySequence("Ctrl+Q")}, &QApplication::closeAllWindows});
+  connect(&shell_, &Shell::windowWanted, this, &MainWindow::openWindow);
   shell_.add(Menu::Help, {"&About Graft", {}, [this] {
                             QMessageBox::about(this, "Graft",
                                                "Graft " GRAFT_VERSION
@@ -54,8 +56,11 @@ MainWindow::MainWindow(const Path& settingsFolder) : settings_(settingsFolder) {
   connect(&document_, &Document::snapshotChanged, this, [this] {
     if (document_.snapshot()->isPending && !document_.status().faults.empty()) Shell::raise(&shell_.problems());
   });
-  if (!restoreGeometry(settings_.store().value("window/geometry").toByteArray()))
-    resize(QSize(1600, 960).boundedTo(screen()->availableSize()));
+  if (!restoreGeometry(settings_.store().value("window/geometry").toByteArray())) {
+    // The window manager adds a title bar, which would push the status bar off a small screen.
+    constexpr QSize decoration(0, 40);
+    resize(QSize(1600, 960).boundedTo(screen()->availableSize() - decoration));
+  }
   showTitle();
   shell_.refresh();
 }
@@ -64,6 +69,40 @@ MainWindow::MainWindow(const Path& settingsFolder) : settings_(settingsFolder) {
 MainWindow::~MainWindow() {
   delete counterexample_;
   delete statusBar();
+}
+
+MainWindow& MainWindow::create(const Path& settingsFolder) {
+  auto* window = new MainWindow(settingsFolder);
+  window->setAttribute(Qt::WA_DeleteOnClose);
+  connect(qApp, &QCoreApplication::aboutToQuit, window, &QObject::deleteLater);
+  return *window;
+}
+
+void MainWindow::openWindow(const Path& model) {
+  MainWindow& other = create(settingsFolder_);
+  connect(&other.document_, &Document::failed, this, [this, window = QPointer(&other)](const QString& message) {
+    if (!window || window->document_.snapshot()) return;
+    window->hide();
+    window->deleteLater();
+    showError(*this, message);
+  });
+  other.resize(size());
+  other.show();
+  // Rules that are in no file yet belong to this window's editor.
+  RuleChoice choice = document_.snapshot()->choice;
+  std::erase_if(choice.rules, [](const std::string& item) {
+    return (item.starts_with('<') || extensionOf(item) == ".graft") && !stampOf(item);
+  });
+  other.document_.start(model, {choice.rules, choice.skip}, {});
+}
+
+void MainWindow::togglePanels() {
+  if (hiddenDocks_.isEmpty()) {
+    hiddenDocks_ = shell_.docks().save();
+    shell_.docks().hideSides();
+  } else {
+    shell_.docks().restore(std::exchange(hiddenDocks_, {}));
+  }
 }
 
 bool MainWindow::mayEndSession(bool mayAsk) {
@@ -109,6 +148,10 @@ void MainWindow::addAppearance() {
     });
   }
   panels->addSeparator();
+  shell_.add(*panels, {"&Hide or show the side panels",
+                       {QKeySequence("Ctrl+\\")},
+                       [this] { togglePanels(); },
+                       [this] { return shell_.showsGraph(); }});
   shell_.add(*panels, {"&Reset the layout", {}, [this] { shell_.docks().reset(); }});
 
   QMenu* themes = shell_.menu(Menu::View).addMenu("&Theme");
@@ -147,7 +190,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
   event->setAccepted(shell_.mayClose());
   if (!event->isAccepted()) return;
   settings_.store().setValue("window/geometry", saveGeometry());
-  settings_.store().setValue("window/docks", shell_.docks().save());
+  settings_.store().setValue("window/docks", hiddenDocks_.isEmpty() ? shell_.docks().save() : hiddenDocks_);
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

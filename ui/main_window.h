@@ -17,6 +17,9 @@ class MainWindow : public QMainWindow {
   MainWindow& operator=(const MainWindow&) = delete;
   ~MainWindow() override;
 
+  /// One that goes when it is closed, or else when the program ends.
+  static MainWindow& create(const Path& settingsFolder);
+
   Document& document() { return document_; }
   Selection& selection() { return selection_; }
   Shell& shell() { return shell_; }
@@ -34,9 +37,12 @@ class MainWindow : public QMainWindow {
  private:
   void addFeatures();
   void addAppearance();
+  void openWindow(const Path& model);
+  void togglePanels();
   void followAppearance();
   void showTitle();
 
+  Path settingsFolder_;
   Settings settings_;
   Document document_;
   Selection selection_{document_};
@@ -46,6 +52,8 @@ class MainWindow : public QMainWindow {
   Canvas* canvas_ = nullptr;
   QPointer<QMainWindow> counterexample_;
   bool arranged_ = false;
+  /// How the panels were, while they are hidden.
+  QByteArray hiddenDocks_;
 };
 
 }  // namespace graft::ui

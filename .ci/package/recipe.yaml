@@ -31,7 +31,6 @@ requirements:
     - libonnx =1.22
     - libprotobuf =7.35
     - libabseil
-    - graphviz =14
     - onnxruntime-cpp =1.24.2 *cpu*
     - cli11 =2.7
     - nlohmann_json =3.12
@@ -45,7 +44,6 @@ requirements:
     - libgcc >=15
     - libstdcxx >=15
     - ${{ pin_compatible("libonnx", upper_bound="x.x") }}
-    - ${{ pin_compatible("graphviz", upper_bound="x") }}
     - ${{ pin_compatible("mimalloc", upper_bound="x") }}
     - ${{ pin_compatible("miniz", upper_bound="x") }}
     - ${{ pin_compatible("simdutf", upper_bound="x.x") }}

@@ -245,8 +245,8 @@ class CommandLine {
         target, "--reach", 1, 1000, [&picture](int reach) { picture.reach = reach; },
         "How many links from that node. Default: 3.");
     target->add_option("--scope", picture.scope, "The body or function to draw.");
-    target->add_option("--collapse", picture.collapse, "Which modules to draw as one box.")
-        ->check(CLI::IsMember({"none", "repeats", "all"}));
+    target->add_option("--collapse", picture.collapse, "Which modules to draw as one box. Default: auto.")
+        ->check(CLI::IsMember({"auto", "none", "repeats", "all"}));
     target->add_flag("--dark", picture.dark, "Light on dark.");
   }
 

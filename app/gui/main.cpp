@@ -101,7 +101,7 @@ int main(int argc, char** argv) {
 
   // A screenshot is the same whoever takes it.
   const QString settings = QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation) + "/graft";
-  MainWindow window(interactive ? graft::ui::pathOf(settings) : graft::Path());
+  MainWindow& window = MainWindow::create(interactive ? graft::ui::pathOf(settings) : graft::Path());
   if (!interactive) window.resize(1600, 960);
   if (!interactive) photograph(window, bytesOf(parser.value("screenshot")));
   window.show();

@@ -1,4 +1,4 @@
-// graft-worker: runs Graphviz, ONNX Runtime and ONNX's shape inference for the other programs and the library.
+// graft-worker: runs ONNX Runtime and ONNX's shape inference for the other programs and the library.
 #include <cstdio>
 
 #include "core/worker/worker.h"

@@ -27,6 +27,7 @@ std::string ModelDiff::Weight::text() const {
 }
 
 const ModelDiff::NodeRef& ModelDiff::Hunk::place() const {
+  if (!site.name.empty()) return site;
   return !added.empty() ? added.back() : !changed.empty() ? changed.back().after : removed.back();
 }
 
@@ -37,7 +38,9 @@ std::vector<NodeId> ModelDiff::Hunk::nodes(DiffSide side) const {
 }
 
 std::vector<NodeId> ModelDiff::Hunk::contextOn(DiffSide side) const {
-  return mapped(context, [&](const auto& pair) { return side == DiffSide::Before ? pair.first : pair.second; });
+  auto nodes = mapped(context, [&](const auto& pair) { return side == DiffSide::Before ? pair.first : pair.second; });
+  std::erase(nodes, NodeId());
+  return nodes;
 }
 
 std::string ModelDiff::InterfaceChange::text() const {

@@ -65,13 +65,15 @@ struct ModelDiff {
   struct Hunk {
     std::vector<NodeRef> removed, added;
     std::vector<Changed> changed;
-    /// A few unchanged nodes next to it, before and after.
+    /// A few nodes next to it, before and after. Either of a pair may be missing.
     std::vector<std::pair<NodeId, NodeId>> context;
+    /// Where it is one rewrite of a history: the name of its site.
+    NodeRef site;
 
     /// Sorts hunks as they come in the model.
     size_t rank = 0;
 
-    /// Its last node.
+    /// Its site, or else its last node.
     const NodeRef& place() const;
     std::vector<NodeId> nodes(DiffSide side) const;
     std::vector<NodeId> contextOn(DiffSide side) const;

@@ -4,9 +4,8 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
-
 #include "core/base/algorithm.h"
+#include "core/base/disjoint_sets.h"
 #include "core/base/text.h"
 #include "core/diff/wording.h"
 
@@ -15,20 +14,6 @@ namespace {
 
 using Hunk = ModelDiff::Hunk;
 using Kind = ModelDiff::Detail::Kind;
-
-class DisjointSets {
- public:
-  explicit DisjointSets(size_t count) : parents_(count) { std::iota(parents_.begin(), parents_.end(), 0); }
-
-  Index find(Index item) {
-    while (parents_[item] != item) item = parents_[item] = parents_[parents_[item]];
-    return item;
-  }
-  void unite(Index a, Index b) { parents_[find(a)] = find(b); }
-
- private:
-  std::vector<Index> parents_;
-};
 
 /// The vertices of one hunk, producers first.
 struct Members {

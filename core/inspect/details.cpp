@@ -1,12 +1,15 @@
 #include "core/inspect/details.h"
 
+#include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
 #include <array>
 #include <map>
+#include <ranges>
 #include <unordered_set>
 
 #include "core/base/algorithm.h"
+#include "core/base/names.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/graph/shown_value.h"
@@ -125,6 +128,30 @@ Details::Section attributesOf(const Node& node, const Call& call) {
   return section;
 }
 
+/// The specification multiplies with asterisks outside code, where Markdown would take them for emphasis. Only one
+/// that starts an item of a list, or a pair around bold words, is markup there.
+std::string withAsterisksKept(std::string_view markdown) {
+  std::string text;
+  bool inBlock = false;
+  bool inCode = false;
+  for (const std::string_view line : absl::StrSplit(markdown, '\n')) {
+    const size_t start = line.find_first_not_of(' ');
+    const std::string_view words = line.substr(std::min(start, line.size()));
+    const bool isFence = words.starts_with("```");
+    inBlock = inBlock != isFence;
+    inCode = inCode && !words.empty();
+    const bool hasBold = words.starts_with("**") && words.find("**", 2) != std::string_view::npos;
+    for (size_t at = 0; at < line.size(); ++at) {
+      inCode = inCode != (line[at] == '`' && !isFence && !inBlock);
+      const bool isMarkup = (at == start && words.starts_with("* ")) || hasBold;
+      if (line[at] == '*' && !inBlock && !inCode && !isMarkup) text += '\\';
+      text += line[at];
+    }
+    text += '\n';
+  }
+  return text;
+}
+
 void shorten(Details::Section& section, size_t most) {
   const size_t count = section.rows.size();
   if (count <= most + 1) return;
@@ -134,7 +161,14 @@ void shorten(Details::Section& section, size_t most) {
 
 void tidy(Details& details) {
   std::erase_if(details.sections, [](const Details::Section& section) { return section.rows.empty(); });
-  for (Details::Section& section : details.sections) shorten(section, mostRows);
+  for (Details::Section& section : details.sections) {
+    SharedEnds ends;
+    auto named = std::span(section.rows).first(std::min(section.rows.size(), mostRows)) |
+                 std::views::filter([](const Details::Row& row) { return row.node || row.weight; });
+    for (const Details::Row& row : named) ends.add(row.text);
+    for (Details::Row& row : named) row.brief = ends.shortened(row.text);
+    shorten(section, mostRows);
+  }
 }
 
 }  // namespace
@@ -171,7 +205,7 @@ Details detailsOf(const Model& model, NodeId id) {
                       std::move(origin)};
   if (const auto doc = documentationOf(node.op, model.opset(node.graph, node.op.domain()))) {
     details.docTitle = fmt::format("Specification, since opset {}", doc->sinceVersion);
-    details.doc = doc->text;
+    details.doc = withAsterisksKept(doc->text);
     addHelp(details.sections[0], doc->inputs);
     addHelp(details.sections[1], doc->attributes);
     addHelp(details.sections[2], doc->outputs);
@@ -243,7 +277,7 @@ std::string lineFor(const Model& model, NodeId id, const std::unordered_map<Valu
     if (!value) return "none";
     if (const TensorPtr& constant = model[value].constant)
       return constant->count() <= 4 && constant->sizes().size() <= 1 ? constant->text()
-                                                                     : "‹" + shapeText(constant->type().shape) + "›";
+                                                                     : "⟨" + shapeText(constant->type().shape) + "⟩";
     const auto found = shortNames.find(value);
     return found == shortNames.end() ? model[value].name : found->second;
   };

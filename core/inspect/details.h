@@ -15,6 +15,8 @@ struct Details {
     TensorPtr weight;
     /// What the specification says of the label.
     std::string help;
+    /// What tells `text` from that of the other rows, for where all of it has no room.
+    std::string brief;
   };
   struct Section {
     std::string title;

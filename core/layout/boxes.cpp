@@ -1,32 +1,14 @@
 #include "core/layout/boxes.h"
 
-#include <fmt/format.h>
+#include <absl/container/flat_hash_set.h>
 
 #include "core/base/algorithm.h"
-#include "core/base/text.h"
+#include "core/base/names.h"
 #include "core/layout/face.h"
+#include "core/layout/unit_face.h"
 
 namespace graft {
 namespace {
-
-/// The outermost closed module around each item; or else its bundle, numbered after the modules.
-std::vector<uint32_t> keysOf(const Subject& subject, const std::vector<Module>& modules) {
-  std::vector<uint32_t> closedAround(modules.size(), noKey);
-  for (uint32_t i = 0; i < modules.size() && !subject.closed.empty(); ++i) {
-    if (modules[i].parent) closedAround[i] = closedAround[modules[i].parent.index];
-    if (closedAround[i] == noKey && subject.closed.contains({i})) closedAround[i] = i;
-  }
-  std::vector<uint32_t> bundleOf(subject.bundles.empty() ? 0 : subject.model.nodeCapacity(), noKey);
-  for (size_t i = 0; i < subject.bundles.size(); ++i) {
-    const std::vector<NodeId>& nodes = subject.bundles[i].nodes;
-    if (std::ranges::any_of(nodes, [&](NodeId node) { return bundleOf[node.index] != noKey; })) continue;
-    for (const NodeId node : nodes) bundleOf[node.index] = static_cast<uint32_t>(modules.size() + i);
-  }
-  return mapped(subject.items, [&](const Item& item) {
-    const uint32_t key = item.module ? closedAround[item.module.index] : noKey;
-    return key != noKey || bundleOf.empty() ? key : bundleOf[item.node.index];
-  });
-}
 
 class BoxBuilder {
  public:
@@ -35,63 +17,143 @@ class BoxBuilder {
         subject_(subject),
         model_(subject.model),
         items_(subject.items),
+        flow_(subject.flow),
         faces_(faces),
-        producers_(items_, model_.valueCapacity()),
-        keys_(keysOf(subject, picture.modules)),
-        sources_(model_.valueCapacity()) {}
+        units_(unitsOf(picture, subject)),
+        sources_(units_.all.size()) {}
 
   void run() {
-    for (const Item& item : items_) {
-      for (const ValueId value : item.reads) ++sources_[value.index].readers;
-    }
-    picture_.boxes.reserve(items_.size() * 3 / 2);
-    picture_.links.reserve(items_.size() * 2);
+    survey();
+    picture_.boxes.reserve(sources_.size() * 3 / 2);
+    picture_.links.reserve(sources_.size() * 2);
     const Graph& graph = model_[picture_.graph];
     for (const Declaration& input : subject_.isWholeGraph ? std::span(graph.inputs) : std::span<const Declaration>()) {
-      if (model_[input.value].isInput && !model_[input.value].isUsed()) sourceOf(input.value);
+      if (model_[input.value].isInput && !isWeight(model_[input.value]) && !inputs_.contains(input.value))
+        inputs_[input.value].box = addValues(Box::Kind::Input, {&input.value, 1}, noIndex);
     }
-    const Sequence sequence = arrange(items_, producers_, keys_);
-    for (size_t i = 0; i + 1 < sequence.starts.size(); ++i)
-      addBox(std::span(sequence.items).subspan(sequence.starts[i], sequence.starts[i + 1] - sequence.starts[i]));
-    if (!subject_.isWholeGraph) return;
-    for (const Declaration& output : graph.outputs) {
-      if (producers_[output.value] == Producers::none) addOutput(output.value);
+    for (uint32_t unit = 0; unit < sources_.size(); ++unit) addUnit(unit);
+    for (uint32_t item = 0; item < items_.size(); ++item) {
+      const uint32_t unit = unitHolding(item);
+      if (units_.ofItem[item] == noIndex || units_.all[unit].kind != Box::Kind::Node)
+        picture_.hidden.push_back({items_[item].node, sources_[unit].box, subject_.modules[item]});
+    }
+    for (const Declaration& output :
+         subject_.isWholeGraph ? std::span(graph.outputs) : std::span<const Declaration>()) {
+      if (flow_.producers[output.value] != noIndex) continue;
+      Source& source = inputs_[output.value];
+      if (source.box == noIndex) source.box = addValues(Box::Kind::Input, {&output.value, 1}, noIndex);
+      picture_.links.push_back({source.box, addValues(Box::Kind::Output, {&output.value, 1}, noIndex), output.value});
     }
   }
 
  private:
-  static constexpr uint32_t unplaced = UINT32_MAX;
-  static constexpr uint32_t beingPlaced = UINT32_MAX - 1;
-
+  /// A unit, or an input.
   struct Source {
-    uint32_t box = unplaced;
-    /// How far down the picture it is made, in nodes.
+    uint32_t box = noIndex;
+    /// How far down the picture it stands, in boxes.
     uint32_t depth = 0;
-    uint32_t readers : 31 = 0;
-    uint32_t isMinor : 1 = 0;
+    /// How many units read it, and the last of them.
+    uint32_t readers = 0, lastReader = noIndex;
+    /// For an input, the innermost frame around its readers.
+    uint32_t frame = noIndex;
+    /// For a unit: the nodes in it, and whether it reads another.
+    uint32_t nodes = 0;
+    bool readsUnit = false, isMinor = false;
   };
+
+  uint32_t unitHolding(uint32_t item) const {
+    return units_.ofItem[units_.ofItem[item] == noIndex ? flow_.hosts[item] : item];
+  }
+
+  /// Visits each value that a line brings to the unit, with the unit that it comes from, or noIndex for an input.
+  template <class Visit>
+  void forEachRead(uint32_t unit, Visit visit) const {
+    for (const uint32_t member : units_.members[unit]) {
+      for (const ValueId value : items_[member].reads) {
+        const uint32_t producer = flow_.producers[value];
+        if (producer == noIndex) {
+          visit(value, noIndex);
+        } else if (flow_.isFolded(producer) ? units_.isUnfolded[member] : units_.ofItem[producer] != unit) {
+          visit(value, unitHolding(producer));
+        }
+      }
+    }
+  }
+
+  uint32_t frameAround(uint32_t a, uint32_t b) const {
+    while (a != b && a != noIndex && b != noIndex) {
+      uint32_t& inner = a > b ? a : b;
+      inner = picture_.frames[inner].parent;
+    }
+    return a == b ? a : noIndex;
+  }
+
+  void survey() {
+    for (uint32_t item = 0; item < items_.size(); ++item) ++sources_[unitHolding(item)].nodes;
+    for (uint32_t unit = 0; unit < sources_.size(); ++unit) {
+      const uint32_t frame = units_.all[unit].frame;
+      forEachRead(unit, [&](ValueId value, uint32_t from) {
+        Source& source = from == noIndex ? inputs_[value] : sources_[from];
+        sources_[unit].readsUnit = sources_[unit].readsUnit || from != noIndex;
+        if (std::exchange(source.lastReader, unit) == unit) return;
+        source.frame = source.readers++ == 0 ? frame : frameAround(source.frame, frame);
+      });
+    }
+  }
 
   uint32_t add(Box box) {
     picture_.boxes.push_back(std::move(box));
     return static_cast<uint32_t>(picture_.boxes.size() - 1);
   }
 
-  uint32_t addValue(Box::Kind kind, ValueId id) {
-    const uint32_t item = producers_[id];
-    const NodeId producer = item != Producers::none ? items_[item].node
-                            : model_[id].constant   ? NodeId()
-                                                    : model_[id].producer;
-    return add({kind, producer, id, faces_.of(model_, id, kind)});
+  uint32_t addValues(Box::Kind kind, std::span<const ValueId> values, uint32_t frame) {
+    const ValueId id = values[0];
+    const uint32_t item = flow_.producers[id];
+    const NodeId producer = item != noIndex ? items_[item].node : model_[id].constant ? NodeId() : model_[id].producer;
+    FacePtr face = values.size() == 1 ? faces_.of(model_, id, kind) : faceOf(model_, values, kind);
+    if (subject_.framing.isTerse && !face->isFaulty)
+      face = measured({.title = face->title, .names = face->names}, kind);
+    const bool startsPath =
+        kind == Box::Kind::Input && flow_.start != noIndex &&
+        std::ranges::any_of(values, [&](ValueId value) { return contains(items_[flow_.start].reads, value); });
+    return add({.kind = kind,
+                .node = producer,
+                .value = id,
+                .face = std::move(face),
+                .frame = frame,
+                .importance = startsPath                ? 100.0F
+                              : kind == Box::Kind::Stub ? 0.0F
+                                                        : 0.01F});
   }
 
-  /// An input, or a value that is made elsewhere, appears just before its first reader.
-  Source& sourceOf(ValueId id) {
-    Source& source = sources_[id.index];
-    if (source.box == unplaced) {
-      source.box = addValue(Box::Kind::Input, id);
-      source.depth = depth_;
-    }
-    return source;
+  /// Whether one box stands for all these inputs or outputs of a unit, as for the keys and values of a cache.
+  bool shareBox(std::span<const ValueId> values, uint32_t unit) const {
+    constexpr size_t mostOfNode = 8;
+    if (units_.all[unit].kind == Box::Kind::Node) return values.size() > mostOfNode;
+    SharedEnds ends;
+    for (const ValueId value : values) ends.add(model_[value].name);
+    return values.size() > 2 || (values.size() == 2 && ends.start().size() > 2);
+  }
+
+  /// An input appears just before its first reader. One that the model starts with stands outside all frames.
+  void addInputsOf(uint32_t unit) {
+    std::vector<ValueId> own;
+    const auto place = [&](std::span<const ValueId> values) {
+      const uint32_t frame = sources_[unit].readsUnit ? inputs_[values[0]].frame : noIndex;
+      const uint32_t box = addValues(Box::Kind::Input, values, frame);
+      for (const ValueId value : values) std::tie(inputs_[value].box, inputs_[value].depth) = std::pair(box, depth_);
+    };
+    forEachRead(unit, [&](ValueId value, uint32_t from) {
+      if (from != noIndex || inputs_[value].box != noIndex) return;
+      if (inputs_[value].readers == 1) {
+        own.push_back(value);
+      } else {
+        place({&value, 1});
+      }
+    });
+    sortUnique(own);
+    const size_t step = shareBox(own, unit) ? own.size() : 1;
+    for (size_t first = 0; first < own.size(); first += step) place(std::span(own).subspan(first, step));
   }
 
   /// Long lines in bundles hide the structure, so a value's far readers get a stub instead.
@@ -100,109 +162,94 @@ class BoxBuilder {
     constexpr uint32_t longestOfMany = 24;
     constexpr uint32_t longestMinor = 4;
     constexpr uint32_t many = 6;
-    return depth_ - source.depth > (source.isMinor || toMinor ? longestMinor
-                                    : source.readers >= many  ? longestOfMany
-                                                              : longest);
+    return source.box == noIndex || depth_ - source.depth > (source.isMinor || toMinor ? longestMinor
+                                                             : source.readers >= many  ? longestOfMany
+                                                                                       : longest);
   }
 
-  void linkFrom(ValueId id, bool toMinor) {
-    const Source& source = sourceOf(id);
-    constexpr size_t mostCompared = 64;
-    const size_t own = picture_.links.size() - firstLink_;
-    for (const Link& link : std::span(picture_.links).last(std::min(own, mostCompared))) {
-      if (link.value == id || link.from == source.box) return;
-    }
-    picture_.links.push_back({isFar(source, toMinor) ? addValue(Box::Kind::Stub, id) : source.box, 0, id});
+  /// The closed rest of a stack reads the mask and the like as its open member does, and that is not drawn again.
+  bool isImplied(uint32_t unit, uint32_t box) const {
+    const Units::Unit& rest = units_.all[unit];
+    if (rest.kind != Box::Kind::Group || units_.rests[rest.key].second == 0 || box == noIndex) return false;
+    return frameAround(picture_.boxes[box].frame, rest.frame) != rest.frame && enteredBy_.contains({box, rest.frame});
   }
 
-  /// All that a group reads from afar comes by one stub.
-  void linkFromAfar(const std::vector<ValueId>& values) {
-    if (values.empty()) return;
-    const uint32_t stub = addValue(Box::Kind::Stub, values[0]);
-    picture_.links.push_back({stub, 0, values[0]});
-    if (values.size() == 1) return;
-    constexpr size_t mostNamed = 12;
-    const auto names = mapped(std::span(values).first(std::min(values.size(), mostNamed)),
-                              [&](ValueId id) { return faces_.of(model_, id, Box::Kind::Stub)->title; });
-    picture_.boxes[stub].face =
-        measured({.title = counted(values.size(), "value"), .names = join(names, "\n")}, Box::Kind::Stub);
-  }
-
-  void endLinksAt(uint32_t box) {
-    for (; firstLink_ < picture_.links.size(); ++firstLink_) picture_.links[firstLink_].to = box;
-  }
-
-  Box boxFor(std::span<const uint32_t> members) const {
-    const Item& last = items_[members.back()];
-    const uint32_t key = keys_[members.back()];
-    if (key == noKey) return {Box::Kind::Node, last.node, last.firstValue(), last.face, last.module};
-    Face face{.detail = counted(members.size(), "node"), .shape = last.face->shape};
-    face.isFaulty = std::ranges::any_of(members, [&](uint32_t member) { return items_[member].face->isFaulty; });
-    if (key >= picture_.modules.size()) {
-      face.names = face.title = subject_.bundles[key - picture_.modules.size()].title;
-      face.title.insert(0, "✓ ");
-      return {Box::Kind::Match, last.node, last.firstValue(), measured(std::move(face), Box::Kind::Match), last.module};
-    }
-    const Module& module = picture_.modules[key];
-    face.title = module.name;
-    face.names = pathOf(picture_.modules, {key});
-    if (members.size() < module.nodes) face.detail = fmt::format("{} of {} nodes", members.size(), module.nodes);
-    if (module.alike > 1) face.detail += fmt::format(" · {} alike", module.alike);
-    return {Box::Kind::Group, last.node, last.firstValue(), measured(std::move(face), Box::Kind::Group), {key}};
-  }
-
-  void addBox(std::span<const uint32_t> members) {
-    const bool isNode = keys_[members[0]] == noKey;
-    const bool isMinor = isNode && items_[members[0]].isMinor;
-    const auto forEachOutput = [&](auto visit) {
-      for (const uint32_t member : members) std::ranges::for_each(items_[member].outputs, visit);
-    };
-    forEachOutput([&](const Item::Output& output) { sources_[output.value.index].box = beingPlaced; });
+  void linkTo(uint32_t unit, bool isMinor) {
+    constexpr size_t mostStubs = 6;
+    const uint32_t frame = units_.all[unit].frame;
     std::vector<ValueId> far;
+    std::vector<std::pair<uint32_t, ValueId>> near;
+    forEachRead(unit, [&](ValueId value, uint32_t from) {
+      const Source& source = from == noIndex ? inputs_[value] : sources_[from];
+      if (isImplied(unit, source.box)) return;
+      const bool isInChip = from != noIndex && units_.ofItem[flow_.producers[value]] == noIndex;
+      if (isInChip || isFar(source, isMinor)) {
+        far.push_back(value);
+      } else {
+        near.emplace_back(source.box, value);
+      }
+    });
+    sortUnique(far);
+    std::ranges::sort(near);
+    near.erase(std::ranges::unique(near, {}, [](const auto& pair) { return pair.first; }).begin(), near.end());
+    for (const auto& [box, value] : near) {
+      picture_.links.push_back({box, 0, value});
+      const uint32_t shared = frameAround(picture_.boxes[box].frame, frame);
+      for (uint32_t at = frame; at != shared; at = picture_.frames[at].parent) enteredBy_.insert({box, at});
+    }
+    const size_t step = far.size() > mostStubs || units_.all[unit].kind != Box::Kind::Node ? far.size() : 1;
+    for (size_t first = 0; first < far.size(); first += step)
+      picture_.links.push_back({addValues(Box::Kind::Stub, std::span(far).subspan(first, step), frame), 0, far[first]});
+  }
+
+  void addUnit(uint32_t index) {
+    const Units::Unit& unit = units_.all[index];
+    const std::span<const uint32_t> members = units_.members[index];
+    Source& source = sources_[index];
+    const Item& last = items_[members.back()];
+    Box box{.kind = unit.kind,
+            .node = last.node,
+            .value = last.firstValue(),
+            .face = faceOfUnit(picture_, subject_, units_, index, source.nodes),
+            .module = unit.kind == Box::Kind::Group ? ModuleId{unit.key} : subject_.modules[members.back()],
+            .frame = unit.frame,
+            .importance = 0};
+    source.isMinor = box.face->isMinor;
+    std::vector<ValueId> leaving;
     for (const uint32_t member : members) {
-      for (const ValueId value : items_[member].reads) {
-        if (sources_[value.index].box == beingPlaced) continue;
-        if (!isNode && isFar(sourceOf(value), false)) {
-          far.push_back(value);
-        } else {
-          linkFrom(value, isMinor);
-        }
+      box.importance += source.isMinor ? 0 : flow_.importance[member];
+      for (const Item::Output& output : items_[member].outputs) {
+        if (output.leaves) leaving.push_back(output.value);
       }
     }
-    sortUnique(far);
-    linkFromAfar(far);
-    const uint32_t box = add(boxFor(members));
-    endLinksAt(box);
-    for (const uint32_t member : isNode ? members.first(0) : members)
-      picture_.hidden.push_back({items_[member].node, box, items_[member].module});
-    // A group takes less room than its nodes, but a line beside each of fifty layers is still a bundle.
-    constexpr size_t deepestGroup = 25;
-    depth_ += isMinor ? 0 : static_cast<uint32_t>(std::min(members.size(), deepestGroup));
-    forEachOutput([&](const Item::Output& output) {
-      Source& source = sources_[output.value.index];
-      source.box = box;
-      source.depth = depth_;
-      source.isMinor = items_[producers_[output.value]].isMinor;
-      if (output.leaves) addOutput(output.value);
-    });
-  }
+    addInputsOf(index);
+    const size_t firstLink = picture_.links.size();
+    linkTo(index, source.isMinor);
+    source.box = add(std::move(box));
+    for (Link& link : std::span(picture_.links).subspan(firstLink)) link.to = source.box;
+    depth_ += source.isMinor ? 0 : 1;
+    source.depth = depth_;
 
-  void addOutput(ValueId id) {
-    linkFrom(id, false);
-    endLinksAt(addValue(Box::Kind::Output, id));
+    const size_t step = shareBox(leaving, index) ? leaving.size() : 1;
+    for (size_t first = 0; first < leaving.size(); first += step) {
+      const uint32_t output = addValues(Box::Kind::Output, std::span(leaving).subspan(first, step),
+                                        source.readers > 0 ? unit.frame : noIndex);
+      picture_.links.push_back({source.box, output, leaving[first]});
+    }
   }
 
   Picture& picture_;
   const Subject& subject_;
   const Model& model_;
   std::span<const Item> items_;
+  const Flow& flow_;
   ValueFaces& faces_;
-  Producers producers_;
-  std::vector<uint32_t> keys_;
-  /// By value.
+  Units units_;
+  /// By unit.
   std::vector<Source> sources_;
-  /// The first link of the box that is being added.
-  size_t firstLink_ = 0;
+  std::unordered_map<ValueId, Source> inputs_;
+  /// The boxes whose lines enter each frame.
+  absl::flat_hash_set<std::pair<uint32_t, uint32_t>> enteredBy_;
   uint32_t depth_ = 0;
 };
 

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "core/layout/items.h"
+#include "core/layout/units.h"
 
 namespace graft {
 
@@ -15,15 +15,6 @@ class ValueFaces {
 
  private:
   std::unordered_map<ValueId, std::array<FacePtr, 3>> faces_;
-};
-
-struct Subject {
-  const Model& model;
-  std::span<const Item> items;
-  const std::set<ModuleId>& closed;
-  std::span<const Bundle> bundles;
-  /// Then the inputs and outputs that no item touches are drawn as well.
-  bool isWholeGraph = true;
 };
 
 /// Fills a picture that has only its graph and its modules so far.

@@ -1,11 +1,16 @@
 #include "core/layout/face.h"
 
+#include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "core/base/algorithm.h"
+#include "core/base/names.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/graph/shown_value.h"
+#include "core/layout/font.h"
 #include "core/ops/call.h"
 #include "core/ops/traits.h"
 
@@ -20,10 +25,13 @@ std::string withLimitsNamed(std::string text) {
   return text;
 }
 
+/// Brackets tell the shape of a vector, "⟨8⟩", from a number.
+std::string bracketed(const std::optional<Shape>& shape) { return "⟨" + shapeText(shape) + "⟩"; }
+
 std::string constantText(const Tensor& tensor) {
   if (tensor.count() != 1 || !isFloat(tensor.element()) || !isPlain(tensor.element()) || !tensor.hasData()) {
-    return tensor.count() <= 5 && !isFloat(tensor.element()) ? withLimitsNamed(tensor.text())
-                                                             : shapeText(tensor.type().shape);
+    return tensor.count() <= 5 && !isFloat(tensor.element()) && tensor.hasData() ? withLimitsNamed(tensor.text())
+                                                                                 : bracketed(tensor.type().shape);
   }
   return fmt::format("{:.4g}", tensor.number(0));
 }
@@ -55,47 +63,69 @@ void mark(Face& face, const std::string& fault) {
   if (fault.empty()) return;
   face.isFaulty = true;
   face.isMinor = false;
-  face.detail = "✗ " + fault;
-  face.names += "\n" + printable(face.detail);
+  face.detail = "✗ " + printable(fault);
+  face.names += "\n" + face.detail;
+}
+
+/// Of more, a box names only how many it leaves out.
+constexpr size_t mostParts = 12;
+
+void addWeights(std::vector<std::string>& parts, const Model& model, const Node& node, const Call& call) {
+  for (size_t slot = 0; slot < call.inputs.size(); ++slot) {
+    const TensorPtr& constant = call.inputs[slot].constant;
+    const Value* value = node.input(slot) ? &model[node.input(slot)] : nullptr;
+    if (!value || !isWeight(*value) || (constant && constant->count() == 0)) continue;
+    std::string& part = parts.emplace_back();
+    if (parts.size() > mostParts) continue;
+    part = constant ? constantText(*constant) : bracketed(value->facts.type.shape) + (value->sparse ? " sparse" : "");
+    const Operand* operand = call.form && !call.form->isVariadic() ? call.form->atSlot(slot) : nullptr;
+    if (operand) part.insert(0, operand->name + (part.starts_with("⟨") ? " " : " = "));
+  }
+}
+
+void addAttributes(std::vector<std::string>& parts, const Call& call) {
+  auto attributes = mapped(call.attributes, [](const Attribute& attribute) { return &attribute; });
+  // Padding says least about what a node does.
+  std::ranges::stable_sort(attributes, {},
+                           [](const Attribute* item) { return oneOf(item->name, {"pads", "auto_pad"}); });
+  for (const Attribute* attribute : attributes) {
+    const Operand* operand = call.form ? call.form->forAttribute(attribute->name) : nullptr;
+    const bool isShownByWeight = attribute->name == "kernel_shape" && !parts.empty();
+    if (!attribute->graphs().empty() || (operand && call.isDefault(*operand)) || isShownByWeight) continue;
+    const auto* whole = attribute->get<int64_t>();
+    const auto* real = attribute->get<float>();
+    parts.push_back(attribute->name + " = " +
+                    (whole && attribute->name == "to" ? nameOf(static_cast<DataType>(*whole))
+                     : real                           ? fmt::format("{:.4g}", *real)
+                                                      : attribute->text()));
+  }
 }
 
 std::string detailOf(const Model& model, NodeId id) {
-  constexpr size_t enough = 30;
+  constexpr size_t mostLines = 3;
+  constexpr float widestLine = 230;
   const Call call(model, id);
-  std::string detail;
-  const auto add = [&](const std::string& part) { detail += (detail.empty() ? "" : "  ") + part; };
-  for (size_t slot = 0; slot < call.inputs.size() && detail.size() < enough; ++slot) {
-    const TensorPtr& constant = call.inputs[slot].constant;
-    const Value* value = model[id].input(slot) ? &model[model[id].input(slot)] : nullptr;
-    if (!value || !value->isStored() || (constant && constant->count() == 0)) continue;
-    const Operand* operand = call.form && !call.form->isVariadic() ? call.form->atSlot(slot) : nullptr;
-    const std::string text =
-        constant ? constantText(*constant) : shapeText(value->facts.type.shape) + (value->sparse ? " sparse" : "");
-    add(!operand
-            ? text
-            : operand->name + ((constant && constant->count() == 1) || text.starts_with('[') ? " = " : " ") + text);
+  std::vector<std::string> parts;
+  addWeights(parts, model, model[id], call);
+  addAttributes(parts, call);
+  for (const Attribute& attribute : model[id].attributes) {
+    for (const GraphId body : attribute.graphs())
+      parts.push_back(attribute.name + ": " + counted(model.nodesOf(body).size(), "node"));
   }
-  for (const Attribute& attribute : call.attributes) {
-    const Operand* operand = call.form ? call.form->forAttribute(attribute.name) : nullptr;
-    if (detail.size() >= enough / 2 || !attribute.graphs().empty() || (operand && call.isDefault(*operand))) continue;
-    const auto* whole = attribute.get<int64_t>();
-    const auto* real = attribute.get<float>();
-    add(attribute.name + " = " +
-        (whole && attribute.name == "to" ? nameOf(static_cast<DataType>(*whole))
-         : real                          ? fmt::format("{:.4g}", *real)
-                                         : attribute.text()));
+  std::vector<std::string> lines;
+  size_t shown = 0;
+  for (; shown < std::min(parts.size(), mostParts); ++shown) {
+    const std::string part = fitted(printable(parts[shown]), detailFont, widestLine);
+    if (!lines.empty() && widthOf(lines.back() + "   " + part, detailFont) <= widestLine) {
+      lines.back() += "   " + part;
+    } else if (lines.size() < mostLines) {
+      lines.push_back(part);
+    } else {
+      break;
+    }
   }
-  return detail;
-}
-
-bool isShapeArithmetic(const Model& model, const Node& node) {
-  if (node.op.isOneOf({"Shape", "Size"})) return true;
-  const ValueId output = firstOutput(node);
-  if (!output) return false;
-  const Facts& facts = model[output].facts;
-  constexpr int64_t mostBytes = 64;
-  return tracksElements(facts.type.element) && facts.type.rank().value_or(2) <= 1 &&
-         (facts.elements || facts.type.byteSize().value_or(INT64_MAX) <= mostBytes);
+  if (shown < parts.size()) lines.back() += fmt::format("  +{}", parts.size() - shown);
+  return join(lines, "\n");
 }
 
 std::string shapesOf(const Model& model, const Node& node) {
@@ -109,21 +139,24 @@ std::string shapesOf(const Model& model, const Node& node) {
   return join(shapes);
 }
 
-/// Empty unless every element is known, at least by name.
+/// Empty unless some element is known, at least by name.
 std::string elementsOf(const Facts& facts) {
   if (!facts.elements) return {};
-  const std::string list = join(
-      mapped(*facts.elements, [](const Dim& element) { return withLimitsNamed(briefSizeText(element.shownText())); }));
-  if (contains(list, '?')) return {};
-  return facts.type.rank() == 0 ? "→ " + list : "→ [" + list + "]";
+  const auto texts =
+      mapped(*facts.elements, [](const Dim& element) { return withLimitsNamed(briefSizeText(element.shownText())); });
+  if (!texts.empty() && std::ranges::count(texts, "?") == std::ssize(texts)) return {};
+  return facts.type.rank() == 0 ? join(texts) : "[" + join(texts) + "]";
 }
 
-}  // namespace
+float widthAfterGap(const std::string& text, Font font) {
+  return text.empty() ? 0 : metrics::wordGap + widthOf(text, font);
+}
 
-Family familyOf(Op op) {
+Family familyByName(Op op) {
   const std::string& type = op.type();
   const auto has = [&](std::string_view part) { return type.find(part) != std::string::npos; };
-  if (has("Conv") || has("MatMul") || has("Attention") || oneOf(type, {"Gemm", "Einsum", "LSTM", "GRU", "RNN"}))
+  if (has("Attention")) return Family::Attention;
+  if (has("Conv") || has("MatMul") || has("Gemm") || oneOf(type, {"Einsum", "LSTM", "GRU", "RNN"}))
     return Family::Layer;
   if (has("Norm") || type == "LRN") return Family::Normalisation;
   if (has("Pool") || isReduction(op)) return Family::Pooling;
@@ -137,26 +170,67 @@ Family familyOf(Op op) {
   return moves ? Family::Shape : Family::Other;
 }
 
-// Sizes follow the number of characters, in steps, so that equal layers give equal layouts.
+}  // namespace
+
+Family familyOf(Op op) {
+  thread_local std::vector<std::optional<Family>> known;
+  if (op.index() >= known.size()) known.resize(op.index() + 1);
+  if (!known[op.index()]) known[op.index()] = familyByName(op);
+  return *known[op.index()];
+}
+
+bool isShapeArithmetic(const Model& model, const Node& node) {
+  if (node.op.isOneOf({"Shape", "Size"})) return true;
+  const ValueId output = firstOutput(node);
+  if (!output) return false;
+  const Facts& facts = model[output].facts;
+  constexpr int64_t mostBytes = 64;
+  return tracksElements(facts.type.element) && facts.type.rank().value_or(2) <= 1 &&
+         (facts.elements || facts.type.byteSize().value_or(INT64_MAX) <= mostBytes);
+}
+
+std::string repeatsOf(const Face& face) { return face.repeats > 1 ? fmt::format("× {}", face.repeats) : ""; }
+
 FacePtr measured(Face face, Box::Kind kind) {
-  for (std::string* text : {&face.title, &face.detail, &face.shape}) *text = printable(*text);
-  const auto widthOf = [](const std::string& text, size_t tenths) {
-    constexpr size_t longest = 100;
-    return static_cast<int>(std::min(characterCount(text), longest) * tenths / 10);
-  };
-  const auto setSize = [&](int wanted, int least, int most, int height) {
-    face.width = std::clamp((wanted + 15) / 16 * 16, least, most);
-    face.height = height;
-  };
-  if (kind == Box::Kind::Stub) {
-    setSize(26 + widthOf(face.title, 60), 64, 128, 20);
-  } else if (face.isMinor) {
-    setSize(24 + widthOf(face.title, 70) + widthOf(face.detail, 58), 64, 176, 22);
-  } else if (kind == Box::Kind::Group) {
-    setSize(120 + std::max(widthOf(face.title, 90), widthOf(face.detail, 40)), 224, 304, 48);
-  } else {
-    setSize(32 + std::max(widthOf(face.title, 90), widthOf(face.detail, 65)), 112, 256, face.detail.empty() ? 32 : 44);
+  using namespace metrics;
+  constexpr float widest = 300;
+  constexpr float widestShape = 210;
+  for (std::string* text : {&face.title, &face.shape, &face.caption, &face.chip}) *text = printable(*text);
+  std::vector<std::string> lines = absl::StrSplit(face.detail, '\n', absl::SkipEmpty());
+  float width = 0;
+  for (std::string& line : lines) {
+    line = printable(line);
+    width = std::max(
+        width,
+        widthOf(line, detailFont) +
+            (&line == &lines.back() ? widthAfterGap(face.aside, detailFont) + (face.aside.empty() ? 0 : wordGap) : 0));
   }
+  face.detail = join(lines, "\n");
+  face.shapeWidth = std::min(widthOf(face.shape, detailFont), widestShape);
+  const float tally = kind == Box::Kind::Group ? tallyWidth : 0;
+  if (kind == Box::Kind::Stub || face.isMinor || face.isRest) {
+    width = 2 * endInset + widthOf(face.title, detailFont) + widthAfterGap(face.detail, detailFont) + tally;
+    face.height = lowHeight;
+  } else {
+    const float sign = face.inner || face.madeByRule ? signWidth : 0;
+    const float title = widthOf(face.title, titleFont) + widthAfterGap(repeatsOf(face), titleFont) +
+                        widthAfterGap(face.caption, captionFont) + tally + sign;
+    const float chip = face.chip.empty() ? 0 : widthOf("▸ " + face.chip, detailFont) + 2 * wordGap + signWidth;
+    width = std::max(inset + std::max({width, title, chip}) + (kind == Box::Kind::Node ? endInset : inset), 84.0F);
+    face.height =
+        titleHeight + lineHeight * static_cast<float>(lines.size()) + (chip > 0 ? chipHeight : 0) + footHeight;
+  }
+  // In steps, so that like boxes line up.
+  face.width = std::min(std::ceil(width / 12) * 12, widest);
+  return std::make_shared<const Face>(std::move(face));
+}
+
+FacePtr measuredTitle(Face face) {
+  constexpr float widest = 260;
+  face.width = std::min(widthOf(face.title, titleFont) + widthAfterGap(repeatsOf(face), titleFont) +
+                            widthAfterGap(face.caption, captionFont) + metrics::signWidth,
+                        widest);
+  face.height = metrics::frameTitleHeight;
   return std::make_shared<const Face>(std::move(face));
 }
 
@@ -165,24 +239,53 @@ FacePtr faceOf(const Model& model, NodeId id) {
   const std::vector<GraphId> bodies = node.bodies();
   Face face{.title = node.op.type(),
             .names = printable(labelOf(model, id)) + "\n" + printable(node.name),
+            .caption = node.op.domain(),
             .inner = bodies.empty() ? model.calleeOf(node) : bodies[0],
             .madeByRule = !node.madeBy.empty()};
   face.isMinor = !face.inner && isShapeArithmetic(model, node);
   face.family = face.inner ? Family::Control : face.isMinor ? Family::Shape : familyOf(node.op);
   if (!face.isMinor) face.shape = shapesOf(model, node);
   if (face.isMinor && firstOutput(node)) face.detail = elementsOf(model[firstOutput(node)].facts);
-  if (face.detail.empty()) face.detail = detailOf(model, id);
+  face.detail = face.detail.empty() ? detailOf(model, id) : "→ " + face.detail;
+  if (face.isMinor) std::ranges::replace(face.detail, '\n', ' ');
   if (!model.faults.empty()) mark(face, faultOf(model, node));
   return measured(std::move(face));
 }
 
 FacePtr faceOf(const Model& model, ValueId id, Box::Kind kind) {
+  constexpr size_t longestName = 28;
   const Value& value = model[id];
   const ShownValue shown(value);
-  Face face{.title = value.name, .names = printable(value.name) + "\n" + printable(shown.typeText())};
-  if (kind != Box::Kind::Stub) face.detail = shown.briefTypeText();
+  Face face{.title = (kind == Box::Kind::Stub ? "↑ " : "") + briefName(value.name, longestName),
+            .names = printable(value.name) + "\n" + printable(shown.typeText())};
+  if (kind != Box::Kind::Stub) face.detail = printable(shown.briefTypeText());
   if (!value.producer) mark(face, faultOf(value));
   return measured(std::move(face), kind);
+}
+
+FacePtr faceOf(const Model& model, std::span<const ValueId> values, Box::Kind kind) {
+  constexpr size_t longestName = 20;
+  SharedEnds ends;
+  std::vector<std::string> names;
+  for (const ValueId id : values) {
+    ends.add(model[id].name);
+    if (names.size() < mostParts) names.push_back(printable(model[id].name));
+  }
+  if (values.size() > names.size()) names.push_back(fmt::format("and {} more", values.size() - names.size()));
+  Face face{.names = join(names, "\n")};
+  if (kind == Box::Kind::Stub) {
+    face.title = "↑ " + counted(values.size(), "value");
+  } else {
+    face.title = ends.start().size() > 2 ? briefName(ends.start(), longestName) + "*"
+                                         : briefName(model[values[0]].name, longestName) + ", …";
+    face.detail = counted(values.size(), kind == Box::Kind::Input ? "input" : "output");
+  }
+  return measured(std::move(face), kind);
+}
+
+std::string resultOf(const Model& model, ValueId id) {
+  const std::string elements = elementsOf(model[id].facts);
+  return elements.empty() ? model[model[id].producer].op.type() : elements;
 }
 
 }  // namespace graft

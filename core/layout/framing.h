@@ -19,11 +19,29 @@ struct Isolation {
 
 struct Framing {
   GraphId graph = Model::mainGraph;
-  std::set<ModuleId> closed;
+  /// These are frames, if those around them are. A stack is open while one of its members is.
+  std::set<ModuleId> open;
+  /// The chips of the nodes that make these values are open.
+  std::set<ValueId> unfolded;
   /// The rules whose matches are one box each.
   std::set<std::string> collapsedRules;
+  /// It draws each of its nodes, whatever is closed.
   std::optional<Isolation> isolation;
+  /// Groups have no shapes below them, and inputs and outputs only names, until one is opened.
+  bool isTerse = false;
+  /// How often what is open has been chosen anew, to show a graph at a glance.
+  uint32_t overviews = 0;
   bool operator==(const Framing&) const = default;
+
+  bool isOpen(const std::vector<Module>& modules, ModuleId module) const;
+  /// With those around it. Of a stack, the first member.
+  void expand(const std::vector<Module>& modules, ModuleId module);
+  /// With those inside it.
+  void collapse(const std::vector<Module>& modules, ModuleId module);
+
+  /// Which modules to leave closed. `Repeats` are all of a stack but its first.
+  enum class Closed : uint8_t { None, Repeats, All };
+  void closeOnly(const std::vector<Module>& modules, Closed closed);
 };
 
 /// Nodes to be drawn as one box.
@@ -31,10 +49,5 @@ struct Bundle {
   std::string title;
   std::vector<NodeId> nodes;
 };
-
-/// The modules that, once closed, leave the model's outermost parts: the largest below its wrappers.
-std::set<ModuleId> outermostParts(const std::vector<Module>& modules);
-/// All repeated modules but the first of each kind.
-std::set<ModuleId> repeatedParts(const std::vector<Module>& modules);
 
 }  // namespace graft

@@ -1,20 +1,24 @@
 #include "core/layout/items.h"
 
-#include <numeric>
-#include <ranges>
+#include <cmath>
 
 #include "core/base/algorithm.h"
+#include "core/graph/queries.h"
+#include "core/layout/face.h"
+#include "core/ops/traits.h"
 
 namespace graft {
 namespace {
 
-constexpr uint32_t none = Producers::none;
-
 template <class Visit>
 void forEachProducer(const Item& item, const Producers& producers, Visit visit) {
   for (const ValueId value : item.reads) {
-    if (producers[value] != none) visit(producers[value]);
+    if (producers[value] != noIndex) visit(producers[value]);
   }
+}
+
+bool isOneNumber(const Type& type) {
+  return type.shape && type.shape->size() <= 1 && (type.shape->empty() || type.shape->front() == Dim(1));
 }
 
 std::vector<bool> reached(std::span<const Item> items, const Producers& producers, const Isolation& isolation,
@@ -28,7 +32,7 @@ std::vector<bool> reached(std::span<const Item> items, const Producers& producer
     for (size_t i = 0; i < items.size(); ++i) {
       // A size that half the model reads does not make all of it a neighbour.
       forEachProducer(items[i], producers, [&](uint32_t producer) {
-        const bool spreads = isolation.kind != Isolation::Kind::Around || !items[producer].isMinor ||
+        const bool spreads = isolation.kind != Isolation::Kind::Around || !items[producer].isSmall ||
                              contains(isolation.anchors, items[producer].firstValue());
         kept[i] = kept[i] || (from[producer] && spreads);
       });
@@ -45,53 +49,94 @@ std::vector<bool> reached(std::span<const Item> items, const Producers& producer
   return kept;
 }
 
-/// For each item, the position of its box; producers come first. A node joins its key's open box if that can move
-/// down to it, since nothing outside reads it yet, or if all that the node reads already lies above the box.
-std::vector<uint32_t> contracted(std::span<const Item> items, const Producers& producers,
-                                 std::span<const uint32_t> keys) {
-  struct Unit {
-    uint32_t position = 0;
-    bool isRead = false;
-  };
-  std::vector<Unit> units;
-  std::vector<uint32_t> unitOf(items.size());
-  std::unordered_map<uint32_t, uint32_t> open;
-  for (uint32_t i = 0; i < items.size(); ++i) {
-    const auto found = keys[i] == noKey ? open.end() : open.find(keys[i]);
-    bool joins = found != open.end();
-    if (joins && units[found->second].isRead) {
-      forEachProducer(items[i], producers, [&](uint32_t producer) {
-        joins = joins && units[unitOf[producer]].position <= units[found->second].position;
-      });
-    }
-    unitOf[i] = joins ? found->second : static_cast<uint32_t>(units.size());
-    if (!joins) units.emplace_back();
-    if (!joins && keys[i] != noKey) open[keys[i]] = unitOf[i];
-    if (!units[unitOf[i]].isRead) units[unitOf[i]].position = i;
-    forEachProducer(items[i], producers, [&](uint32_t producer) {
-      if (unitOf[producer] != unitOf[i]) units[unitOf[producer]].isRead = true;
-    });
-  }
-  return mapped(unitOf, [&](uint32_t unit) { return units[unit].position; });
+/// Layers and weights count, and a long way of cheap steps does not: a mask is no main path.
+float importanceOf(const Item& item, uint64_t bytes) {
+  constexpr uint64_t leastBytes = 256;
+  const bool isLayer =
+      item.family == Family::Layer || item.family == Family::Attention || item.family == Family::Control;
+  return 0.1F + (isLayer ? 20.0F : 0) + (bytes > leastBytes ? 10 * std::log2(static_cast<float>(bytes)) : 0);
 }
 
-/// Whether each item waits for its first reader.
-std::vector<bool> waiting(std::span<const Item> items, const Producers& producers, std::span<const uint32_t> keys) {
-  std::vector<bool> isRead(items.size());
-  std::vector<bool> onlyWeights(items.size());
-  for (size_t i = 0; i < items.size(); ++i) {
-    forEachProducer(items[i], producers, [&](uint32_t producer) { isRead[producer] = true; });
-    onlyWeights[i] = std::ranges::all_of(
-        items[i].reads, [&](ValueId value) { return producers[value] != none && onlyWeights[producers[value]]; });
+std::vector<uint32_t> hostsOf(std::span<const Item> items, const Producers& producers, Flow::Chips chips) {
+  std::vector<bool> folds(items.size());
+  for (size_t i = 0; i < items.size() && chips == Flow::Chips::Folded; ++i) {
+    const Item& item = items[i];
+    const auto isFolded = [&](ValueId value) { return producers[value] != noIndex && folds[producers[value]]; };
+    folds[i] = !item.isFaulty && (item.readsShape || (item.isSmall && std::ranges::all_of(item.reads, isFolded)));
   }
-  for (size_t i = 0; i < items.size(); ++i)
-    isRead[i] = isRead[i] && keys[i] == noKey && (items[i].isMinor || onlyWeights[i]);
-  return isRead;
+  std::vector<uint32_t> hosts(items.size(), noIndex);
+  for (auto i = static_cast<uint32_t>(items.size()); i-- > 0;) {
+    if (!folds[i] || hosts[i] == noIndex || std::ranges::any_of(items[i].outputs, &Item::Output::leaves)) hosts[i] = i;
+    forEachProducer(items[i], producers, [&](uint32_t source) { hosts[source] = std::min(hosts[source], hosts[i]); });
+  }
+  return hosts;
 }
 
 }  // namespace
 
-Producers::Producers(std::span<const Item> items, size_t valueCapacity) : items_(valueCapacity, none) {
+bool isDrawn(const Model& model, NodeId id) {
+  const Node& node = model[id];
+  return node.alive && !(node.isConstant() && firstOutput(node) && model[firstOutput(node)].constant);
+}
+
+Item itemOf(const Model& model, NodeId id) {
+  const Node& node = model[id];
+  Item item{.node = id, .order = node.order, .op = node.op, .family = familyOf(node.op)};
+  if (model.calleeOf(node)) item.family = Family::Control;
+  std::vector<ValueId> reads = readBy(model, id);
+  constexpr size_t mostCompared = 64;
+  if (reads.size() > mostCompared) sortUnique(reads);
+  for (const ValueId read : reads) {
+    const Value& value = model[read];
+    if (!isWeight(value)) {
+      if (reads.size() > mostCompared || !contains(item.reads, read)) item.reads.push_back(read);
+    } else if (const TensorPtr& data = value.constant ? value.constant : value.initializer; data && data->count() > 8) {
+      item.weights.push_back({read, data->byteSize()});
+    }
+  }
+  for (const ValueId output : node.outputs) {
+    if (output) item.outputs.push_back({output, model[output].isOutput()});
+  }
+  item.readsShape = node.op.isOneOf({"Shape", "Size"});
+  item.isSmall = !item.outputs.empty() && item.family != Family::Control &&
+                 (isShapeArithmetic(model, node) ||
+                  (isOneNumber(model[item.firstValue()].facts.type) && item.weights.empty() && !isRandom(node.op)));
+  if (!model.faults.empty()) {
+    item.face = faceOf(model, id);
+    item.isFaulty = item.face->isFaulty;
+  }
+  return item;
+}
+
+Flow::Flow(std::span<const Item> items, size_t valueCapacity, Chips chips)
+    : producers(items, valueCapacity),
+      hosts(hostsOf(items, producers, chips)),
+      firstReaders(items.size(), noIndex),
+      isFixed(items.size()),
+      bytes(items.size()),
+      importance(items.size()) {
+  for (uint32_t i = 0; i < items.size(); ++i) {
+    isFixed[i] = std::ranges::all_of(
+        items[i].reads, [&](ValueId value) { return producers[value] != noIndex && isFixed[producers[value]]; });
+    for (const Item::Weight& weight : items[i].weights) bytes[i] += weight.bytes;
+    forEachProducer(items[i], producers, [&](uint32_t source) {
+      if (isFolded(i) || isFolded(source)) return;
+      data.add(source);
+      firstReaders[source] = std::min(firstReaders[source], i);
+      if (isFixed[source]) bytes[i] = std::max(bytes[i], bytes[source]);
+    });
+    data.close();
+    if (!isFixed[i] && !isFolded(i)) importance[i] = importanceOf(items[i], bytes[i]);
+  }
+  constexpr float aside = 0.05F;
+  const std::vector<uint32_t> path = heaviestPath(data, importance);
+  for (float& share : importance) share *= aside;
+  for (const uint32_t item : path) importance[item] /= aside;
+  const auto first = std::ranges::find_if(path, [&](uint32_t item) { return !isFixed[item]; });
+  if (first != path.end()) start = *first;
+}
+
+Producers::Producers(std::span<const Item> items, size_t valueCapacity) : items_(valueCapacity, noIndex) {
   for (uint32_t i = 0; i < items.size(); ++i) {
     for (const Item::Output& output : items[i].outputs) items_[output.value.index] = i;
   }
@@ -101,7 +146,7 @@ std::vector<Item> isolated(std::span<const Item> items, const Isolation& isolati
   const Producers producers(items, valueCapacity);
   std::vector<bool> kept(items.size());
   for (const ValueId anchor : isolation.anchors) {
-    if (anchor.index < valueCapacity && producers[anchor] != none) kept[producers[anchor]] = true;
+    if (producers[anchor] != noIndex) kept[producers[anchor]] = true;
   }
   if (!contains(kept, true)) return {items.begin(), items.end()};
   kept = reached(items, producers, isolation, std::move(kept));
@@ -110,52 +155,13 @@ std::vector<Item> isolated(std::span<const Item> items, const Isolation& isolati
   for (size_t i = items.size(); i-- > 0;) {
     if (kept[i]) {
       for (Item::Output& output : result.emplace_back(items[i]).outputs)
-        output.leaves = output.leaves || (readOutside[output.value.index] && !items[i].isMinor);
+        output.leaves = output.leaves || (readOutside[output.value.index] && !items[i].isSmall);
     } else {
       for (const ValueId value : items[i].reads) readOutside[value.index] = true;
     }
   }
   std::ranges::reverse(result);
   return result;
-}
-
-Sequence arrange(std::span<const Item> items, const Producers& producers, std::span<const uint32_t> keys) {
-  std::vector<uint32_t> order(items.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::vector<uint32_t> positions = order;
-  if (std::ranges::any_of(keys, [](uint32_t key) { return key != noKey; })) {
-    positions = contracted(items, producers, keys);
-    std::ranges::stable_sort(order, {}, [&](uint32_t item) { return positions[item]; });
-  }
-
-  Sequence sequence;
-  sequence.items.reserve(items.size());
-  const std::vector<bool> waits = waiting(items, producers, keys);
-  std::vector<bool> stillWaits = waits;
-  const auto addBox = [&](std::span<const uint32_t> members) {
-    sequence.starts.push_back(static_cast<uint32_t>(sequence.items.size()));
-    append(sequence.items, members);
-  };
-  std::vector<uint32_t> woken;
-  const auto wakeProducersOf = [&](uint32_t item) {
-    forEachProducer(items[item], producers, [&](uint32_t producer) {
-      if (stillWaits[producer]) woken.push_back(producer);
-      stillWaits[producer] = false;
-    });
-  };
-  for (size_t first = 0, end = 0; first < order.size(); first = end) {
-    while (end < order.size() && positions[order[end]] == positions[order[first]]) ++end;
-    if (waits[order[first]]) continue;
-    const std::span members(&order[first], end - first);
-    woken.clear();
-    for (const uint32_t member : members) wakeProducersOf(member);
-    for (size_t next = 0; next < woken.size();) wakeProducersOf(woken[next++]);
-    std::ranges::sort(woken);
-    for (const uint32_t& item : woken) addBox({&item, 1});
-    addBox(members);
-  }
-  sequence.starts.push_back(static_cast<uint32_t>(sequence.items.size()));
-  return sequence;
 }
 
 }  // namespace graft

@@ -11,49 +11,75 @@ namespace graft {
 
 struct Item {
   NodeId node;
-  ModuleId module;
   int64_t order = 0;
   Op op;
-  FacePtr face;
-  /// The same as the face's, to save a look-up.
-  bool isMinor = false;
-  /// What is not constant, each once.
+  Family family = Family::Other;
+  /// It computes with sizes if all that it reads does: it makes a short list of integers, or one number.
+  bool isSmall = false;
+  /// It reads only the shape of its input.
+  bool readsShape = false;
+  bool isFaulty = false;
+  /// What the file does not store, each once.
   absl::InlinedVector<ValueId, 4> reads;
+  struct Weight {
+    ValueId value;
+    uint64_t bytes = 0;
+  };
+  absl::InlinedVector<Weight, 1> weights;
   struct Output {
     ValueId value;
     /// Something that is not drawn reads it.
     bool leaves = false;
   };
   absl::InlinedVector<Output, 1> outputs;
+  /// Made when the node is first drawn, which most nodes of a large model never are.
+  mutable FacePtr face;
 
   ValueId firstValue() const { return outputs.empty() ? ValueId() : outputs[0].value; }
 };
 
-/// Which item makes each value. The items are in topological order.
+/// False for a constant, which is drawn inside the nodes that read it.
+bool isDrawn(const Model& model, NodeId id);
+Item itemOf(const Model& model, NodeId id);
+
+/// Which item makes each value, or noIndex. The items are in topological order.
 class Producers {
  public:
-  static constexpr uint32_t none = UINT32_MAX;
-
   Producers(std::span<const Item> items, size_t valueCapacity);
-  uint32_t operator[](ValueId value) const { return items_[value.index]; }
+  uint32_t operator[](ValueId value) const { return value.index < items_.size() ? items_[value.index] : noIndex; }
 
  private:
   std::vector<uint32_t> items_;
 };
 
-/// The items that an isolation leaves. All of them where its anchors are gone.
-std::vector<Item> isolated(std::span<const Item> items, const Isolation& isolation, size_t valueCapacity);
+/// The bytes from which a constant counts as a learned table.
+constexpr uint64_t leastTable = 1024;
 
-/// Items in the order of their boxes.
-struct Sequence {
-  std::vector<uint32_t> items;
-  /// Where each box's items start, and then the end.
-  std::vector<uint32_t> starts;
+/// The part that each item plays in its graph.
+struct Flow {
+  enum class Chips : uint8_t { Folded, None };
+  Flow(std::span<const Item> items, size_t valueCapacity, Chips chips);
+
+  bool isFolded(uint32_t item) const { return hosts[item] != item; }
+
+  Producers producers;
+  /// For shape arithmetic, the first node that it serves; for any other item, itself.
+  std::vector<uint32_t> hosts;
+  /// Between the items that are not folded.
+  Dag data;
+  /// The first item that reads each in `data`, or noIndex.
+  std::vector<uint32_t> firstReaders;
+  /// It is computed from constants alone, as a dequantised weight is.
+  std::vector<bool> isFixed;
+  /// Of the weights that it reads, through fixed items too.
+  std::vector<uint64_t> bytes;
+  /// See Box. It is much less off the main path.
+  std::vector<float> importance;
+  /// The first item of that path, or noIndex.
+  uint32_t start = noIndex;
 };
 
-/// Items with the same key become one box; several, where one would lie on a cycle. Shape arithmetic and the
-/// preparation of weights move to just before their first reader.
-Sequence arrange(std::span<const Item> items, const Producers& producers, std::span<const uint32_t> keys);
-constexpr uint32_t noKey = UINT32_MAX;
+/// The items that an isolation leaves. All of them where its anchors are gone.
+std::vector<Item> isolated(std::span<const Item> items, const Isolation& isolation, size_t valueCapacity);
 
 }  // namespace graft

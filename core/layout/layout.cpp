@@ -1,147 +1,258 @@
-// dot's time grows much faster than a graph's size, so a picture is cut where the fewest values are live, and dot runs
-// on each segment. Repeated layers give equal segments, which are solved once.
+// Lays out each frame on its own, the innermost first, and then treats it as one vertex of the level around it. A line
+// is put together from its pieces in each level that it passes through.
 #include "core/layout/layout.h"
 
-#include <algorithm>
-#include <cmath>
-#include <numeric>
+#include <absl/container/flat_hash_map.h>
 
-#include "core/base/error.h"
-#include "core/layout/stitcher.h"
+#include "core/base/algorithm.h"
+#include "core/layout/face.h"
+#include "core/layout/layered.h"
 
 namespace graft {
 namespace {
 
-/// For each place between boxes, how bad a cut there would be.
-std::vector<int> costsOfCuts(const Picture& picture) {
-  const size_t count = picture.boxes.size();
-  std::vector<uint32_t> lastReader(count);
-  for (const Link& link : picture.links) lastReader[link.from] = link.to;
-  std::vector<int> costs(count + 2);
-  for (uint32_t i = 0; i < count; ++i) {
-    if (lastReader[i] <= i) continue;
-    const int weight = picture.boxes[i].kind == Box::Kind::Stub ? 100 : picture.boxes[i].face->isMinor ? 2 : 1;
-    costs[i + 1] += weight;
-    costs[lastReader[i] + 1] -= weight;
-  }
-  std::partial_sum(costs.begin(), costs.end(), costs.begin());
-  // An input belongs with its reader, and an output with its maker.
-  for (size_t i = 1; i < count; ++i) {
-    if (picture.boxes[i - 1].kind == Box::Kind::Input || picture.boxes[i].kind == Box::Kind::Output) costs[i] += 100;
-  }
-  return costs;
+using Kind = Level::Vertex::Kind;
+
+constexpr float framePadding = 12;
+/// The least room below a box or a frame.
+constexpr float footRoom = 8;
+
+Level::Vertex vertexOf(const Box& box) {
+  const Face& face = *box.face;
+  const float labelEnd = face.shape.empty() ? 0 : metrics::shapeInset + face.shapeWidth;
+  return {.size = {face.width, face.height},
+          .left = face.width / 2,
+          .right = std::max(face.width / 2, labelEnd),
+          .height = face.height + (face.shape.empty() ? footRoom : metrics::shapeHeight),
+          .labelEnd = labelEnd,
+          .importance = box.importance,
+          .follows = face.isMinor};
 }
 
-DotSolution solve(const DotProblem& problem, const Layouter::Solver& solver) {
-  constexpr size_t mostEdges = 800;
-  try {
-    if (!problem.vertices.empty() && problem.edges.size() <= mostEdges) return solver(problem);
-  } catch (const Error&) {
-    return solveInRows(problem);
+std::vector<bool> mainLinksOf(const Picture& picture) {
+  Dag dag;
+  for (const Link& link : picture.links) {
+    while (dag.size() < link.to) dag.close();
+    dag.add(link.from);
   }
-  return solveInRows(problem);
+  while (dag.size() < picture.boxes.size()) dag.close();
+  const std::vector<uint32_t> path = heaviestPath(dag, mapped(picture.boxes, &Box::importance));
+  std::vector<uint32_t> next(picture.boxes.size(), noIndex);
+  for (size_t i = 1; i < path.size(); ++i) next[path[i - 1]] = path[i];
+  std::vector<bool> isMain;
+  isMain.reserve(picture.links.size());
+  for (const Link& link : picture.links) isMain.push_back(next[link.from] == link.to);
+  return isMain;
 }
 
-size_t segmentMaking(const Picture& picture, const std::vector<uint32_t>& cuts, ValueId value) {
-  const auto found =
-      std::ranges::find_if(picture.boxes, [&](const Box& box) { return box.value == value && box.standsForNodes(); });
-  if (!value || found == picture.boxes.end()) return 0;
-  return std::ranges::upper_bound(cuts, found - picture.boxes.begin()) - cuts.begin() - 1;
-}
+class Layouter {
+ public:
+  explicit Layouter(Drawing& drawing)
+      : drawing_(drawing), picture_(drawing.picture), parts_(picture_.frames.size() + 1) {}
+
+  void run() {
+    addVertices();
+    const std::vector<bool> isMain = mainLinksOf(picture_);
+    for (size_t i = 0; i < picture_.links.size(); ++i) addPieces(picture_.links[i], isMain[i]);
+    for (size_t index = parts_.size(); index-- > 0;) solve(index);
+    assemble();
+  }
+
+ private:
+  /// The outside of all frames, and then each frame.
+  struct Part {
+    Level level;
+    /// For each edge: the vertices inside the frames at its ends through which it passes.
+    struct Passage {
+      uint32_t fromPart = noIndex, fromPort = 0, toPart = noIndex, toPort = 0;
+    };
+    std::vector<Passage> passages;
+    Placement placement;
+    /// Its own vertex in the part around it.
+    uint32_t vertex = noIndex;
+    Rect frame, title;
+    Point origin;
+  };
+  struct Piece {
+    uint32_t part = 0, edge = 0;
+  };
+
+  static uint32_t partOf(uint32_t frame) { return frame == noIndex ? 0 : frame + 1; }
+  uint32_t around(uint32_t part) const { return partOf(picture_.frames[part - 1].parent); }
+
+  uint32_t add(uint32_t part, const Level::Vertex& vertex) {
+    parts_[part].level.vertices.push_back(vertex);
+    return static_cast<uint32_t>(parts_[part].level.vertices.size() - 1);
+  }
+
+  void addVertices() {
+    for (const Box& box : picture_.boxes) {
+      vertices_.push_back(add(partOf(box.frame), vertexOf(box)));
+      for (uint32_t part = partOf(box.frame); part != 0; part = around(part)) {
+        if (parts_[part].vertex == noIndex) parts_[part].vertex = add(around(part), {Kind::Frame});
+        parts_[around(part)].level.vertices[parts_[part].vertex].importance += box.importance;
+      }
+    }
+  }
+
+  /// The lines from one box all pass a frame's edge at one point.
+  uint32_t portOf(uint32_t part, uint32_t net, Kind kind) {
+    const auto [port, isNew] = ports_.try_emplace({part, net});
+    if (isNew) port->second = add(part, {kind});
+    return port->second;
+  }
+
+  void addPiece(uint32_t part, const Level::Edge& edge, const Part::Passage& passage) {
+    Level& level = parts_[part].level;
+    const auto [known, isNew] =
+        edges_.try_emplace({part, edge.net, edge.to}, static_cast<uint32_t>(level.edges.size()));
+    if (isNew) {
+      level.edges.push_back(edge);
+      parts_[part].passages.push_back(passage);
+    }
+    level.edges[known->second].isMain = level.edges[known->second].isMain || edge.isMain;
+    pieces_.push_back({part, known->second});
+  }
+
+  void addPieces(const Link& link, bool isMain) {
+    uint32_t part = partOf(picture_.boxes[link.from].frame);
+    uint32_t shared = part;
+    entered_.clear();
+    for (uint32_t inner = partOf(picture_.boxes[link.to].frame); inner != shared;) {
+      if (inner > shared) {
+        entered_.push_back(std::exchange(inner, around(inner)));
+      } else {
+        shared = around(shared);
+      }
+    }
+    Level::Edge edge{.from = vertices_[link.from], .net = link.from, .isMain = isMain};
+    Part::Passage passage;
+    for (; part != shared; part = around(part)) {
+      edge.to = portOf(part, link.from, Kind::Bottom);
+      addPiece(part, edge, passage);
+      passage = {part, edge.to};
+      edge.from = parts_[part].vertex;
+    }
+    for (; !entered_.empty(); entered_.pop_back()) {
+      passage.toPart = entered_.back();
+      passage.toPort = portOf(passage.toPart, link.from, Kind::Top);
+      edge.to = parts_[passage.toPart].vertex;
+      addPiece(std::exchange(part, passage.toPart), edge, passage);
+      edge.from = passage.toPort;
+      passage = {};
+    }
+    edge.to = vertices_[link.to];
+    addPiece(part, edge, passage);
+    pieceEnds_.push_back(pieces_.size());
+  }
+
+  void solve(size_t index) {
+    Part& part = parts_[index];
+    for (size_t i = 0; i < part.passages.size(); ++i) {
+      const Part::Passage& passage = part.passages[i];
+      Level::Edge& edge = part.level.edges[i];
+      if (passage.fromPart != noIndex) edge.fromX = parts_[passage.fromPart].placement.tops[passage.fromPort].x;
+      if (passage.toPart != noIndex) edge.toX = parts_[passage.toPart].placement.tops[passage.toPort].x;
+    }
+    part.placement = place(part.level);
+    if (index == 0) return;
+    enclose(part, picture_.frames[index - 1].face->width);
+    Level::Vertex& vertex = parts_[around(static_cast<uint32_t>(index))].level.vertices[part.vertex];
+    vertex.size.height = part.frame.height();
+    vertex.left = -part.frame.left;
+    vertex.right = part.frame.right;
+    vertex.height = part.frame.height() + footRoom / 2;
+  }
+
+  /// The title takes the first place between the entering lines that is wide enough, or else the frame grows.
+  static void enclose(Part& part, float titleWidth) {
+    constexpr float clear = 8;
+    std::vector<float> xs;
+    for (size_t v = 0; v < part.level.vertices.size(); ++v) {
+      if (part.level.vertices[v].kind == Kind::Top) xs.push_back(part.placement.tops[v].x);
+    }
+    std::ranges::sort(xs);
+    Rect& frame = part.frame = part.placement.bounds.grown(framePadding, 0);
+    frame.top -= metrics::frameTitleHeight - (xs.empty() ? -2 : footRoom / 2);
+    frame.bottom += 4;
+    const float needed = titleWidth + 2 * clear;
+    size_t next = 0;
+    float start = frame.left;
+    while (next < xs.size() && xs[next] - start < needed) start = xs[next++];
+    if (const float lack = start + needed - frame.right; next == xs.size() && lack > 0) {
+      const bool growsLeft = !xs.empty() && xs[0] - needed > -(start + needed) - clear;
+      if (growsLeft) start = frame.left = xs[0] - needed;
+      if (!growsLeft) frame.right += lack;
+    }
+    part.title = Rect::at({start + clear, frame.top + 2}, {titleWidth, metrics::frameTitleHeight - 4});
+  }
+
+  void assemble() {
+    for (uint32_t index = 1; index < parts_.size(); ++index) {
+      Part& part = parts_[index];
+      const Part& outer = parts_[around(index)];
+      part.origin = outer.origin + outer.placement.tops[part.vertex] + Point{0, -part.frame.top};
+      drawing_.frameRects.push_back(part.frame.moved(part.origin));
+      drawing_.titleRects.push_back(part.title.moved(part.origin));
+    }
+    drawing_.bounds = parts_[0].placement.bounds;
+    drawing_.rects.reserve(picture_.boxes.size());
+    for (size_t i = 0; i < picture_.boxes.size(); ++i) {
+      const Part& part = parts_[partOf(picture_.boxes[i].frame)];
+      const Size size = part.level.vertices[vertices_[i]].size;
+      drawing_.rects.push_back(
+          Rect::at(part.origin + part.placement.tops[vertices_[i]] + Point{-size.width / 2, 0}, size));
+    }
+    std::vector<Point>& points = drawing_.points;
+    size_t next = 0;
+    for (const size_t end : pieceEnds_) {
+      const uint32_t first = drawing_.routeStarts.emplace_back(static_cast<uint32_t>(points.size()));
+      for (; next < end; ++next) {
+        const Part& part = parts_[pieces_[next].part];
+        const uint32_t* starts = &part.placement.routeStarts[pieces_[next].edge];
+        const auto piece = std::span(part.placement.points).subspan(starts[0], starts[1] - starts[0]);
+        if (points.size() == first) {
+          points.push_back(part.origin + piece[0]);
+        } else {
+          lineTo(points, first, part.origin + piece[0]);
+        }
+        for (const Point point : piece.subspan(1)) points.push_back(part.origin + point);
+      }
+    }
+    drawing_.routeStarts.push_back(static_cast<uint32_t>(points.size()));
+  }
+
+  Drawing& drawing_;
+  const Picture& picture_;
+  std::vector<Part> parts_;
+  /// For each box, its vertex in its part.
+  std::vector<uint32_t> vertices_;
+  /// By part and net; and by those and the vertex that it ends at.
+  absl::flat_hash_map<std::pair<uint32_t, uint32_t>, uint32_t> ports_;
+  absl::flat_hash_map<std::tuple<uint32_t, uint32_t, uint32_t>, uint32_t> edges_;
+  /// Of all links, and where those of each end.
+  std::vector<Piece> pieces_;
+  std::vector<size_t> pieceEnds_;
+  std::vector<uint32_t> entered_;
+};
 
 }  // namespace
 
-Rect Rect::united(const Rect& other) const {
-  if (isEmpty() || other.isEmpty()) return isEmpty() ? other : *this;
-  return {std::min(left, other.left), std::min(top, other.top), std::max(right, other.right),
-          std::max(bottom, other.bottom)};
+Rect Drawing::shapeOf(size_t box) const {
+  const Point corner{rects[box].centre().x + metrics::shapeInset, rects[box].bottom};
+  return Rect::at(corner, {picture.boxes[box].face->shapeWidth, metrics::shapeHeight});
 }
 
-Rect Drawing::labelPlace(size_t box, float width, bool isShape) const {
-  constexpr float gap = 6;
-  const auto [left, right] = exits[box];
-  const float middle = (rects[box].left + rects[box].right) / 2;
-  const bool shapeOnRight = right - middle <= middle - left + 2 * gap;
-  const float x = shapeOnRight == isShape ? right + gap : left - gap - width;
-  return {x, rects[box].bottom + 2, x + width, rects[box].bottom + 15};
+Rect Drawing::chipOf(size_t box) const {
+  if (picture.boxes[box].face->chip.empty()) return {};
+  const Rect& rect = rects[box];
+  const float bottom = rect.bottom - metrics::footHeight;
+  return {rect.left + metrics::inset - 2, bottom - metrics::chipHeight + 2, rect.right - metrics::endInset + 2, bottom};
 }
 
-std::array<Point, 3> arrowAt(std::span<const Point> route) {
-  constexpr float length = 8;
-  constexpr float spread = 0.42F;
-  const Point tip = route.back();
-  Point back{route[route.size() - 2].x - tip.x, route[route.size() - 2].y - tip.y};
-  const float size = std::hypot(back.x, back.y);
-  back = size < 0.01F ? Point{0, -length} : Point{back.x * length / size, back.y * length / size};
-  return {tip, Point{tip.x + back.x - back.y * spread, tip.y + back.y + back.x * spread},
-          Point{tip.x + back.x + back.y * spread, tip.y + back.y - back.x * spread}};
-}
-
-/// The index of the first box of each segment, and then the number of boxes.
-std::vector<uint32_t> Layouter::cut(const Picture& picture) {
-  constexpr uint32_t shortest = 36;
-  constexpr uint32_t longest = 240;
-  // An old cut is kept though its segment has shrunk or grown a little.
-  constexpr uint32_t leeway = 24;
-  const auto count = static_cast<uint32_t>(picture.boxes.size());
-  if (graph_ != picture.graph || std::max<size_t>(boxes_, count) - std::min<size_t>(boxes_, count) > 2 * leeway)
-    cuts_.clear();
-  graph_ = picture.graph;
-  boxes_ = count;
-
-  const std::vector<int> costs = costsOfCuts(picture);
-  std::vector<uint32_t> cuts{0};
-  const auto oldCutAfter = [&](uint32_t start) {
-    for (uint32_t at = start + shortest - leeway; !cuts_.empty() && at < std::min(count, start + longest + leeway);
-         ++at) {
-      if (picture.boxes[at - 1].kind != Box::Kind::Stub && costs[at] < 100 &&
-          cuts_.contains(picture.boxes[at - 1].value))
-        return at;
-    }
-    return 0U;
-  };
-  const auto cheapestCutAfter = [&](uint32_t start) {
-    const auto first = costs.begin() + start;
-    return static_cast<uint32_t>(std::min_element(first + shortest, first + longest) - costs.begin());
-  };
-  for (uint32_t start = 0; start < count; start = cuts.back()) {
-    const uint32_t old = oldCutAfter(start);
-    cuts.push_back(old != 0 ? old : count - start <= longest ? count : cheapestCutAfter(start));
-  }
-  for (size_t i = 1; i + 1 < cuts.size(); ++i) cuts_.insert(picture.boxes[cuts[i] - 1].value);
-  return cuts;
-}
-
-Drawing Layouter::layOut(Picture picture, const Solver& solver, std::optional<Haste> haste) {
-  using Clock = std::chrono::steady_clock;
-  const Clock::time_point started = Clock::now();
+Drawing layOut(Picture picture) {
   Drawing drawing{std::move(picture)};
-  const std::vector<uint32_t> cuts = cut(drawing.picture);
-  const Stitcher stitcher(drawing.picture, cuts);
-  drawing.segments = cuts.size() - 1;
-  constexpr size_t mostSpare = 4000;
-  if (solved_.size() > mostSpare + 2 * drawing.segments) solved_.clear();
-
-  const size_t focus = haste ? segmentMaking(drawing.picture, cuts, haste->focus) : 0;
-  const auto distance = [&](size_t segment) { return std::max(segment, focus) - std::min(segment, focus); };
-  std::vector<size_t> order(drawing.segments);
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, distance);
-  std::vector<const DotSolution*> solutions(drawing.segments);
-  std::map<DotProblem, DotSolution> makeshift;
-  for (const size_t segment : order) {
-    const DotProblem& problem = stitcher.problemOf(segment);
-    auto found = solved_.find(problem);
-    if (found == solved_.end() && haste && distance(segment) > 1 && Clock::now() - started >= haste->patience) {
-      ++drawing.provisional;
-      found = makeshift.find(problem);
-      if (found == makeshift.end()) found = makeshift.emplace(problem, solveInRows(problem)).first;
-    } else if (found == solved_.end()) {
-      found = solved_.emplace(problem, solve(problem, solver)).first;
-    }
-    solutions[segment] = &found->second;
-  }
-  stitcher.stitch(solutions, drawing);
+  Layouter(drawing).run();
   return drawing;
 }
 

@@ -9,6 +9,7 @@ void Marks::add(const Marks& other) {
   for (const auto& [value, mark] : other.values) values[value] = mark;
   lines.insert(lines.begin(), other.lines.begin(), other.lines.end());
   append(frames, other.frames);
+  append(tallies, other.tallies);
 }
 
 Tint Marks::tintOf(const Picture& picture, const Link& link) const {

@@ -13,6 +13,16 @@ struct Mark {
   std::string label;
 };
 
+/// Sites that are still open.
+struct Tally {
+  uint32_t matches = 0, nearMisses = 0;
+
+  void add(Tally other) {
+    matches += other.matches;
+    nearMisses += other.nearMisses;
+  }
+};
+
 struct Marks {
   std::unordered_map<NodeId, Mark> nodes;
   std::unordered_map<ValueId, Mark> values;
@@ -32,14 +42,12 @@ struct Marks {
   };
   std::vector<Frame> frames;
 
+  /// By the sites' roots. They show on the groups and chips that hide those.
+  std::vector<std::pair<NodeId, Tally>> tallies;
+
   /// Those of `other` win.
   void add(const Marks& other);
   Tint tintOf(const Picture& picture, const Link& link) const;
 };
-
-/// The frame around boxes that fill `boxes`. It leaves room for shapes below them, and for its own label above.
-inline Rect frameAround(const Rect& boxes) {
-  return {boxes.left - 18, boxes.top - 13, boxes.right + 18, boxes.bottom + 16};
-}
 
 }  // namespace graft

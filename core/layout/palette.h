@@ -20,8 +20,41 @@ constexpr Palette darkPalette{0x1c1f26, 0x23272f, 0x181b21, 0x3c4350, 0xe4e7ed, 
 
 /// It reads on both palettes.
 constexpr uint32_t rgbOf(Family family) {
-  return std::array<uint32_t, 8>{
-      0x78829a, 0x3b6db3, 0xb8533d, 0x2f9183, 0x558f52, 0x9a7f52, 0x8b5fb8, 0xc05a94}[static_cast<size_t>(family)];
+  return std::array<uint32_t, 9>{0x78829a, 0x3b6db3, 0xb8533d, 0x2f9183, 0x558f52,
+                                 0x9a7f52, 0x3f9bb8, 0xc05a94, 0x7a5cd6}[static_cast<size_t>(family)];
+}
+
+/// A colour by its use. The palette's come first, in its order, and then one for each family.
+enum class Ink : uint8_t {
+  Window,
+  Panel,
+  Canvas,
+  Border,
+  Text,
+  Faint,
+  Line,
+  Accent,
+  AccentSoft,
+  OnAccent,
+  Good,
+  GoodSoft,
+  Near,
+  NearSoft,
+  Bad,
+  BadSoft,
+  FirstFamily,
+  None = 255
+};
+
+constexpr Ink inkOf(Family family) {
+  return static_cast<Ink>(static_cast<size_t>(Ink::FirstFamily) + static_cast<size_t>(family));
+}
+
+constexpr uint32_t rgbOf(Ink ink, const Palette& p) {
+  const std::array own{p.window,     p.panel,    p.canvas, p.border,   p.text, p.faint,    p.line, p.accent,
+                       p.accentSoft, p.onAccent, p.good,   p.goodSoft, p.near, p.nearSoft, p.bad,  p.badSoft};
+  const auto index = static_cast<size_t>(ink);
+  return index < own.size() ? own[index] : rgbOf(static_cast<Family>(index - own.size()));
 }
 
 }  // namespace graft

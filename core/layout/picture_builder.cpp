@@ -3,53 +3,60 @@
 #include <unordered_set>
 
 #include "core/base/algorithm.h"
-#include "core/graph/queries.h"
 #include "core/layout/boxes.h"
-#include "core/layout/face.h"
-#include "core/layout/modules.h"
+#include "core/layout/module_tree.h"
 
 namespace graft {
 namespace {
 
-/// A constant is drawn inside the nodes that read it.
-bool isDrawn(const Model& model, NodeId id) {
-  const Node& node = model[id];
-  return node.alive && !(node.isConstant() && firstOutput(node) && model[firstOutput(node)].constant);
-}
-
-Item itemOf(const Model& model, NodeId id) {
-  const Node& node = model[id];
-  Item item{.node = id, .order = node.order, .op = node.op, .face = faceOf(model, id)};
-  item.isMinor = item.face->isMinor;
-  std::vector<ValueId> reads = readBy(model, id);
-  constexpr size_t mostCompared = 64;
-  if (reads.size() > mostCompared) sortUnique(reads);
-  for (const ValueId value : reads) {
-    if (!model[value].isStored() && (reads.size() > mostCompared || !contains(item.reads, value)))
-      item.reads.push_back(value);
-  }
-  for (const ValueId output : node.outputs) {
-    if (output) item.outputs.push_back({output, model[output].isOutput()});
-  }
-  return item;
-}
-
 bool comesFirst(const Item& a, const Item& b) { return std::tie(a.order, a.node) < std::tie(b.order, b.node); }
+
+std::vector<Module> counted(std::vector<Module> modules, std::span<const ModuleId> ofItems, const Flow& flow) {
+  for (uint32_t i = 0; i < ofItems.size(); ++i) {
+    if (!ofItems[i]) continue;
+    ++modules[ofItems[i].index].nodes;
+    modules[ofItems[i].index].mainNodes += flow.isFolded(i) ? 0 : 1;
+  }
+  for (size_t i = modules.size(); i-- > 0;) {
+    if (!modules[i].parent || modules[i].nodes == 0) continue;
+    Module& parent = modules[modules[i].parent.index];
+    parent.nodes += modules[i].nodes;
+    parent.mainNodes += modules[i].mainNodes;
+    ++parent.parts;
+  }
+  return modules;
+}
+
+void addFlat(Picture& picture, const Model& model, std::span<const Item> items, std::span<const ModuleId> modules,
+             bool isWholeGraph, ValueFaces& faces, std::span<const Bundle> bundles = {}) {
+  const Flow flow(items, model.valueCapacity(), Flow::Chips::None);
+  const Framing framing;
+  addBoxes(picture, {model, items, flow, modules, framing, bundles, isWholeGraph, true}, faces);
+}
 
 }  // namespace
 
 struct PictureBuilder::Memory {
-  ModuleTable modules;
+  ModuleTree tree;
   /// The graph that the items are of, if any.
   GraphId graph;
   std::vector<Item> items;
   std::vector<NodeId> outdated;
   ValueFaces faces;
 
+  /// What follows from the items as they are now.
+  struct Survey {
+    Flow flow;
+    std::vector<ModuleId> ofItems;
+    std::vector<Module> modules;
+  };
+  std::optional<Survey> survey;
+
   void add(const Model& model, const std::vector<NodeId>& nodes) {
     for (const NodeId id : nodes) {
-      if (isDrawn(model, id)) items.emplace_back(itemOf(model, id)).module = modules.moduleOf(model, id);
+      if (isDrawn(model, id)) items.push_back(itemOf(model, id));
     }
+    survey.reset();
   }
 
   void catchUp(const Model& model, GraphId wanted) {
@@ -71,6 +78,15 @@ struct PictureBuilder::Memory {
     model.sortNodes(nodes);
     add(model, nodes);
     std::inplace_merge(items.begin(), items.begin() + kept, items.end(), comesFirst);
+  }
+
+  const Survey& surveyOf(const Model& model, GraphId wanted) {
+    catchUp(model, wanted);
+    if (survey) return *survey;
+    Flow flow(items, model.valueCapacity(), Flow::Chips::Folded);
+    std::vector<ModuleId> ofItems = tree.assign(model, graph, items, flow);
+    std::vector<Module> modules = counted(tree.modules(), ofItems, flow);
+    return survey.emplace(std::move(flow), std::move(ofItems), std::move(modules));
   }
 };
 
@@ -98,22 +114,56 @@ void PictureBuilder::forget(const Model& model, std::span<const NodeId> nodes, s
 }
 
 Picture PictureBuilder::pictureOf(const Model& model, const Framing& framing, std::span<const Bundle> bundles) {
-  memory_->catchUp(model, framing.graph);
-  std::vector<Item> part;
-  if (framing.isolation) part = isolated(memory_->items, *framing.isolation, model.valueCapacity());
-  const std::vector<Item>& items = framing.isolation ? part : memory_->items;
-  Picture picture{framing.graph};
-  picture.modules = memory_->modules.describe(
-      mapped(items, [](const Item& item) { return ModuleTable::Member{item.module, item.op, item.isMinor}; }));
-  addBoxes(picture, {model, items, framing.closed, bundles, items.size() == memory_->items.size()}, memory_->faces);
+  const Memory::Survey& survey = memory_->surveyOf(model, framing.graph);
+  const std::vector<Item>& items = memory_->items;
+  Picture picture{.graph = framing.graph, .modules = survey.modules};
+  if (!framing.isolation) {
+    addBoxes(picture, {model, items, survey.flow, survey.ofItems, framing, bundles}, memory_->faces);
+    return picture;
+  }
+  const std::vector<Item> part = isolated(items, *framing.isolation, model.valueCapacity());
+  const auto modules = mapped(part, [&](const Item& item) {
+    const uint32_t index = survey.flow.producers[item.firstValue()];
+    return index == noIndex ? ModuleId() : survey.ofItems[index];
+  });
+  addFlat(picture, model, part, modules, part.size() == items.size(), memory_->faces, bundles);
   return picture;
 }
 
-std::vector<ModuleId> PictureBuilder::modulesAround(const Model& model, NodeId node) {
-  return memory_->modules.around(memory_->modules.moduleOf(model, node));
+Picture PictureBuilder::flatPictureOf(const Model& model, GraphId graph) {
+  memory_->catchUp(model, graph);
+  Picture picture{graph};
+  addFlat(picture, model, memory_->items, std::vector<ModuleId>(memory_->items.size()), true, memory_->faces);
+  return picture;
 }
 
-Picture pictureOf(const Model& model, GraphId graph) { return PictureBuilder().pictureOf(model, {graph}); }
+const std::vector<Module>& PictureBuilder::modulesOf(const Model& model, GraphId graph) {
+  return memory_->surveyOf(model, graph).modules;
+}
+
+uint32_t PictureBuilder::revisionOf(const Model& model, GraphId graph) {
+  memory_->surveyOf(model, graph);
+  return memory_->tree.revisionOf(graph);
+}
+
+void PictureBuilder::uncover(const Model& model, Framing& framing, std::span<const NodeId> nodes) {
+  const Memory::Survey& survey = memory_->surveyOf(model, framing.graph);
+  const std::vector<Item>& items = memory_->items;
+  const Flow& flow = survey.flow;
+  const std::unordered_set<NodeId> wanted(nodes.begin(), nodes.end());
+  for (uint32_t i = 0; i < items.size(); ++i) {
+    if (!wanted.contains(items[i].node) || (flow.isFolded(i) && items[i].node != nodes.back())) continue;
+    if (survey.ofItems[i]) framing.expand(survey.modules, survey.ofItems[i]);
+    const auto isWantedChip = [&](ValueId value) {
+      const uint32_t source = flow.producers[value];
+      return source != noIndex && flow.isFolded(source) && wanted.contains(items[source].node);
+    };
+    if (flow.isFolded(i) || std::ranges::any_of(items[i].reads, isWantedChip))
+      framing.unfolded.insert(items[flow.hosts[i]].firstValue());
+  }
+}
+
+Picture pictureOf(const Model& model, GraphId graph) { return PictureBuilder().flatPictureOf(model, graph); }
 
 Picture pictureOf(const Model& model, const std::vector<NodeId>& nodes) {
   std::vector<NodeId> drawn = nodes;
@@ -130,7 +180,7 @@ Picture pictureOf(const Model& model, const std::vector<NodeId>& nodes) {
   }
   Picture picture{drawn.empty() ? Model::mainGraph : model[drawn[0]].graph};
   ValueFaces faces;
-  addBoxes(picture, {model, items, {}, {}, false}, faces);
+  addFlat(picture, model, items, std::vector<ModuleId>(items.size()), false, faces);
   return picture;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/layout/marks.h"
+#include "core/layout/overlay.h"
 
 namespace graft {
 
@@ -10,9 +10,12 @@ struct SvgOptions {
   Colours colours = Colours::Light;
   /// Empty for the whole drawing.
   Rect area;
+  /// Below the drawing.
+  bool hasKey = false;
 };
 
 /// One `<svg>` element, which is also a whole file. It has no ids, scripts or outside references.
+std::string svgOf(const DrawingIndex& index, const Overlay& overlay, const SvgOptions& options);
 std::string svgOf(const Drawing& drawing, const Marks& marks = {}, const SvgOptions& options = {});
 
 /// Printable text with the characters that XML and HTML would read as markup escaped.

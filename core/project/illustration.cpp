@@ -2,12 +2,12 @@
 
 namespace graft {
 
-Illustration illustrate(Workspace& workspace, const RewriteNote& rewrite, const Draw& draw) {
+Illustration illustrate(Workspace& workspace, const RewriteNote& rewrite) {
   const std::vector<Edit*> edits = workspace.edits();
   const size_t count = workspace.editsUpTo(rewrite.step) + rewrite.index + 1;
   if (count > edits.size()) return {};
   Timeline timeline(workspace.borrowModel(), edits);
-  Illustration result{figuresOf(workspace.model(), *edits[count - 1], timeline, count, draw),
+  Illustration result{figuresOf(workspace.model(), *edits[count - 1], timeline, count),
                       nodesLeftBy(workspace.model(), *edits[count - 1])};
   timeline.goTo(edits.size());
   result.nodes = successorsOf(std::span(edits).subspan(count), workspace.model(), result.nodes);

@@ -13,6 +13,6 @@ struct Illustration {
 };
 
 /// Empty where the rewrite is not in effect. The workspace is as it was afterwards.
-Illustration illustrate(Workspace& workspace, const RewriteNote& rewrite, const Draw& draw);
+Illustration illustrate(Workspace& workspace, const RewriteNote& rewrite);
 
 }  // namespace graft

@@ -1,6 +1,7 @@
 #include "core/project/preview.h"
 
 #include "core/base/algorithm.h"
+#include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/inspect/details.h"
 #include "core/rewrite/driver.h"
@@ -33,6 +34,13 @@ Preview previewOf(Model& model, const Rule& rule, const Site& site, const Checke
     result.verification = checkRewrite(model, edit, checker);
   }
   result.removed = linesFor(edit.removed);
+  std::vector<std::string> omitted;
+  const auto constants = edit.removed.size() + edit.added.size() - result.removed.size() - result.added.size();
+  const auto staying = std::ranges::count_if(
+      site.nodes, [&](NodeId id) { return !model[id].isConstant() && !contains(edit.removed, id); });
+  if (constants > 0) omitted.push_back(counted(constants, "constant that comes or goes", "constants that come or go"));
+  if (staying > 0) omitted.push_back(counted(staying, "matched node that stays", "matched nodes that stay"));
+  if (!omitted.empty()) result.omitted = "Not listed: " + joinWords(omitted, "and") + ".";
   return result;
 }
 

@@ -8,6 +8,8 @@ namespace graft {
 /// What applying one match would do.
 struct Preview {
   std::vector<std::string> removed, added;
+  /// What those leave out, in a sentence; empty if nothing.
+  std::string omitted;
   Verification verification;
 };
 

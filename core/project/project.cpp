@@ -231,19 +231,10 @@ void Project::updateJournal(Journal& journal, const std::stop_token& stop) {
   }
 }
 
-Drawing Project::draw(Picture picture, const std::stop_token& stop) {
-  return layouter_.layOut(std::move(picture),
-                          [&](const DotProblem& problem) { return layoutWorker_.solve(problem, stop); });
-}
-
 Rendering Project::render(const RenderOptions& options) {
-  return graft::render(
-      model(), [&] { return matchIncrementally(); }, [&](Picture picture) { return draw(std::move(picture)); },
-      options);
+  return graft::render(model(), [&] { return matchIncrementally(); }, options);
 }
 
-Illustration Project::illustrate(const RewriteNote& rewrite, const std::stop_token& stop) {
-  return graft::illustrate(workspace_, rewrite, [&](Picture picture) { return draw(std::move(picture), stop); });
-}
+Illustration Project::illustrate(const RewriteNote& rewrite) { return graft::illustrate(workspace_, rewrite); }
 
 }  // namespace graft

@@ -150,10 +150,9 @@ class Project {
 
   // Pictures.
 
-  Drawing draw(Picture picture, const std::stop_token& stop = {});
   Rendering render(const RenderOptions& options);
   /// Empty where the rewrite is not in effect.
-  Illustration illustrate(const RewriteNote& rewrite, const std::stop_token& stop = {});
+  Illustration illustrate(const RewriteNote& rewrite);
 
  private:
   friend class VersionPair;
@@ -197,8 +196,6 @@ class Project {
   /// Null until matchIncrementally().
   std::unique_ptr<IncrementalMatcher> matcher_;
   ChangeTracker changes_;
-  Layouter layouter_;
-  Worker layoutWorker_;
 };
 
 }  // namespace graft

@@ -27,7 +27,7 @@ ReportRequest Project::reportRequest(const ReportOptions& options, const std::st
           .nameBefore = name(),
           .command = options.command.value_or(""),
           .listsAll = options.listsAll,
-          .draw = [this, stop](Picture picture) { return draw(std::move(picture), stop); },
+
           .stop = stop};
 }
 

@@ -22,11 +22,12 @@ void listChanges(SideBySide& result) {
     result.changesOfGroups.emplace_back();
     for (size_t hunk = 0; hunk < groups[group].hunks.size(); ++hunk) result.changes.emplace_back(group, hunk);
   }
-  std::ranges::sort(result.changes, {}, [&](const SideBySide::Change& change) { return result.hunkOf(change).rank; });
+  std::ranges::stable_sort(result.changes, {},
+                           [&](const SideBySide::Change& change) { return result.hunkOf(change).rank; });
   for (size_t i = 0; i < result.changes.size(); ++i) result.changesOfGroups[result.changes[i].group].push_back(i);
 }
 
-void fillHalf(SideBySide& result, DiffSide side, const Model& model, const Draw& draw) {
+void fillHalf(SideBySide& result, DiffSide side, const Model& model) {
   const auto index = static_cast<size_t>(side);
   SideBySide::Half& half = result.halves[index];
   half.drawings[Model::mainGraph] = nullptr;
@@ -41,17 +42,17 @@ void fillHalf(SideBySide& result, DiffSide side, const Model& model, const Draw&
   for (const auto& [before, after] : result.diff.pairs)
     side == DiffSide::Before ? half.partners.emplace(before, after) : half.partners.emplace(after, before);
   for (auto& [graph, drawing] : half.drawings) {
-    drawing = std::make_shared<const Drawing>(draw(pictureOf(model, graph)));
+    drawing = std::make_shared<const Drawing>(layOut(pictureOf(model, graph)));
     half.scopes[graph] = scopeOf(model, graph);
   }
 }
 
 }  // namespace
 
-SideBySide sideBySideOf(const ModelPair& models, const Draw& draw, const std::stop_token& stop) {
-  SideBySide result{diffModels(models, stop)};
+SideBySide sideBySideOf(const ModelPair& models, ModelDiff diff) {
+  SideBySide result{std::move(diff)};
   listChanges(result);
-  for (const DiffSide side : {DiffSide::After, DiffSide::Before}) fillHalf(result, side, models(side), draw);
+  for (const DiffSide side : {DiffSide::After, DiffSide::Before}) fillHalf(result, side, models(side));
   return result;
 }
 

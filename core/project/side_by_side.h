@@ -37,6 +37,6 @@ struct SideBySide {
   const ModelDiff::Hunk& hunkOf(const Change& change) const { return diff.groups[change.group].hunks[change.hunk]; }
 };
 
-SideBySide sideBySideOf(const ModelPair& models, const Draw& draw, const std::stop_token& stop);
+SideBySide sideBySideOf(const ModelPair& models, ModelDiff diff);
 
 }  // namespace graft

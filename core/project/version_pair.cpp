@@ -1,6 +1,7 @@
 #include "core/project/version_pair.h"
 
 #include "core/base/algorithm.h"
+#include "core/history/rule_groups.h"
 #include "core/io/model_file.h"
 #include "core/project/project.h"
 #include "core/verify/check_model.h"
@@ -24,11 +25,19 @@ ModelPair VersionPair::pair() {
   return [this](DiffSide side) -> const Model& { return at(side); };
 }
 
-ModelDiff VersionPair::diff(const std::stop_token& stop) { return diffModels(pair(), stop); }
-
-SideBySide VersionPair::sideBySide(const std::stop_token& stop) {
-  return sideBySideOf(pair(), [&](Picture picture) { return project_.draw(std::move(picture), stop); }, stop);
+ModelDiff VersionPair::diff(const std::stop_token& stop) {
+  ModelDiff result = diffModels(pair(), stop);
+  const auto& [before, after] = versions_;
+  const auto [first, last] = std::minmax(before.position, after.position);
+  const std::vector<Step>& steps = project_.history().steps();
+  if (!before.model && !after.model && last <= steps.size()) {
+    groupByRule(result, std::span(steps).subspan(first, last - first),
+                before.position <= after.position ? DiffSide::Before : DiffSide::After);
+  }
+  return result;
 }
+
+SideBySide VersionPair::sideBySide(const std::stop_token& stop) { return sideBySideOf(pair(), diff(stop)); }
 
 std::optional<Verification> VersionPair::check(const std::stop_token& stop) {
   const auto& [before, after] = versions_;

@@ -66,6 +66,8 @@ struct Content {
   /// The rules that were applied, the commonest first; and the rules that find something in the model as it is now.
   std::vector<RuleEntry> applied, found;
 
+  /// Of the model as it is now.
+  std::vector<Figure> overview;
   const Forecast* forecast = nullptr;
   /// The near misses that Apply all would leave.
   std::vector<RuleEntry> staying;

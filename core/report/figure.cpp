@@ -2,10 +2,11 @@
 
 #include "core/base/algorithm.h"
 #include "core/history/provenance.h"
+#include "core/layout/picture_builder.h"
 
 namespace graft {
 
-Figure figureOf(std::string caption, const Model& model, std::vector<NodeId> nodes, Marks marks, const Draw& draw) {
+Figure figureOf(std::string caption, const Model& model, std::vector<NodeId> nodes, Marks marks) {
   constexpr size_t mostNodes = 40;
   std::erase_if(nodes, [&](NodeId id) { return !model[id].alive || model[id].isConstant(); });
   if (nodes.empty()) return {std::move(caption)};
@@ -16,11 +17,10 @@ Figure figureOf(std::string caption, const Model& model, std::vector<NodeId> nod
     caption += fmt::format(": the last {} of {} nodes", mostNodes, nodes.size());
     nodes.erase(nodes.begin(), nodes.end() - mostNodes);
   }
-  return {std::move(caption), draw(pictureOf(model, nodes)), std::move(marks)};
+  return {std::move(caption), layOut(pictureOf(model, nodes)), std::move(marks)};
 }
 
-std::vector<Figure> figuresOf(const Model& model, const Edit& edit, Timeline& timeline, size_t count,
-                              const Draw& draw) {
+std::vector<Figure> figuresOf(const Model& model, const Edit& edit, Timeline& timeline, size_t count) {
   timeline.goTo(count);
   std::vector<NodeId> after = nodesLeftBy(model, edit);
   append(after, edit.matched);
@@ -28,10 +28,26 @@ std::vector<Figure> figuresOf(const Model& model, const Edit& edit, Timeline& ti
   append(before, edit.removed);
   std::vector<Figure> figures;
   timeline.goTo(count - 1);
-  figures.push_back(figureOf("Before", model, std::move(before), tinted(edit.removed, Tint::Bad, "−"), draw));
+  figures.push_back(figureOf("Before", model, std::move(before), tinted(edit.removed, Tint::Bad, "−")));
   timeline.goTo(count);
-  figures.push_back(figureOf("After", model, std::move(after), tinted(edit.added, Tint::Good, "+"), draw));
+  figures.push_back(figureOf("After", model, std::move(after), tinted(edit.added, Tint::Good, "+")));
   return figures;
+}
+
+Figure overviewOf(std::string caption, const Model& model, const std::vector<Findings>& findings) {
+  constexpr size_t mostBoxes = 100;
+  PictureBuilder pictures;
+  Framing framing;
+  openOverview(pictures, model, framing, pageRoom);
+  Figure figure{std::move(caption), layOut(pictures.pictureOf(model, framing))};
+  if (figure.drawing.rects.size() > mostBoxes) return {};
+  for (const Findings& found : findings) {
+    for (const Site& site : found.matches) figure.marks.tallies.emplace_back(site.root, Tally{1, 0});
+    for (const Site& site : found.nearMisses) {
+      if (!site.isSettled()) figure.marks.tallies.emplace_back(site.root, Tally{0, 1});
+    }
+  }
+  return figure;
 }
 
 Marks tinted(const std::vector<NodeId>& nodes, Tint tint, const std::string& sign) {

@@ -77,8 +77,7 @@ class Gatherer {
         if (isNew) known->second = appliedEntryFor(edit.rule, rules);
         RuleEntry& entry = content_.applied[known->second];
         entry.nodeChange += static_cast<int64_t>(model.nodeCount() - nodesBefore);
-        if (entry.figures.empty() && edit.root && isDrawn())
-          entry.figures = figuresOf(model, edit, timeline, done, request_.draw);
+        if (entry.figures.empty() && edit.root && isDrawn()) entry.figures = figuresOf(model, edit, timeline, done);
         if (entry.sites.count++ >= content_.most) continue;
         RewriteNote rewrite = describeRewrite(workspace, number, index);
         entry.sites.first.emplace_back(std::move(rewrite.site), std::move(rewrite.scope), std::move(rewrite.change));
@@ -92,6 +91,10 @@ class Gatherer {
     for (const Findings& findings : outlook.findings) {
       if (!findings.matches.empty() || !findings.nearMisses.empty())
         content_.found.push_back(entryOf(model, findings, mostCausesDrawn));
+    }
+    if (isDrawn()) {
+      content_.overview.push_back(overviewOf(
+          "The model at a glance. ✓ counts the matches in each part, and △ the near misses.", model, outlook.findings));
     }
     content_.forecast = &outlook.forecast;
     for (const FindingsPtr& findings : outlook.forecast.staying)
@@ -193,8 +196,7 @@ class Gatherer {
   void addFigure(std::vector<Figure>& figures, std::string caption, const Model& model, std::vector<NodeId> nodes,
                  Marks marks) const {
     throwIfStopped(request_.stop);
-    if (isDrawn())
-      figures.push_back(figureOf(std::move(caption), model, std::move(nodes), std::move(marks), request_.draw));
+    if (isDrawn()) figures.push_back(figureOf(std::move(caption), model, std::move(nodes), std::move(marks)));
   }
 
   bool isDrawn() const { return format_ == ReportFormat::Html; }

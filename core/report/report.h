@@ -23,7 +23,7 @@ struct ReportRequest {
   std::vector<std::string> warnings;
   /// Otherwise long lists are cut short.
   bool listsAll = false;
-  Draw draw;
+
   std::stop_token stop;
 };
 

@@ -105,6 +105,7 @@ class SectionWriter {
       page_.list(mapped(some(request_.warnings), prose));
       more(request_.warnings.size(), some(request_.warnings).size());
     }
+    page_.figures(content_.overview);
     operators();
   }
 

@@ -222,21 +222,21 @@ Status Session::status() const {
           model.faults};
 }
 
-std::optional<View> Session::draft() {
+ViewState& Session::viewState() {
   if (const ChangeSet changed = changes_.catchUp(project_->history()); !changed.empty()) {
     view_.forget(model(), changed);
     drafted_.reset();
   }
-  if (drafted_ == view_.framing()) return std::nullopt;
+  return view_;
+}
+
+std::optional<View> Session::draft() {
+  if (const Framing& framing = viewState().framing(); drafted_ == framing) return std::nullopt;
   View view = view_.draft(
       model(), newest_ ? bundlesOf(newest_->findings, view_.framing().collapsedRules) : std::vector<Bundle>());
   view.opening = opening_;
   drafted_ = view.framing;
   return view;
-}
-
-std::shared_ptr<const Drawing> Session::draw(Picture picture, const std::stop_token& stop) {
-  return std::make_shared<const Drawing>(project_->draw(std::move(picture), stop));
 }
 
 std::shared_ptr<const Snapshot> Session::pendingSnapshot() const {

@@ -62,11 +62,10 @@ class Session {
   /// Whether it is the newest snapshot.
   bool isCurrent(const Snapshot& snapshot) const { return newest_.get() == &snapshot; }
 
-  ViewState& viewState() { return view_; }
+  /// It knows of all changes so far.
+  ViewState& viewState();
   /// What is in view, to be laid out on any thread. Nothing if it is the same as last time.
   std::optional<View> draft();
-  /// Lays out some other picture.
-  std::shared_ptr<const Drawing> draw(Picture picture, const std::stop_token& stop = {});
 
   /// With where it came from.
   Details detailsOf(NodeId node);

@@ -27,27 +27,30 @@ Framing framingFor(const Model& model, const RenderOptions& options) {
 }  // namespace
 
 Rendering render(const Model& model, const std::function<std::vector<FindingsPtr>()>& match,
-                 const std::function<Drawing(Picture)>& draw, const RenderOptions& options) {
+                 const RenderOptions& options) {
   PictureBuilder pictures;
   Framing framing = framingFor(model, options);
-  Picture picture = pictures.pictureOf(model, framing);
-  if (options.collapse != "none") {
-    framing.closed = options.collapse == "all" ? outermostParts(picture.modules) : repeatedParts(picture.modules);
-    picture = pictures.pictureOf(model, framing);
-  }
-  std::vector<bool> isDrawn(model.nodeCapacity());
-  for (const Box& box : picture.boxes) {
-    if (box.kind == Box::Kind::Node) isDrawn[box.node.index] = true;
-  }
-
   const std::vector<FindingsPtr> all = match();
-  Marks marks;
-  for (const auto& [rule, site] : sitesToFrame(all, all.size() == 1 ? all[0].get() : nullptr)) {
-    if (isDrawn.at(site->root.index)) marks.frames.push_back({site->nodes, tintOf(*site), tagOf(*rule, *site)});
+  const LiveFindings* only = all.size() == 1 ? all[0].get() : nullptr;
+  std::vector<FramedSite> sites = sitesToFrame(all, only);
+  std::erase_if(sites, [&](const FramedSite& item) { return model[item.site->root].graph != framing.graph; });
+
+  using enum Framing::Closed;
+  if (options.collapse == "auto") {
+    openOverview(pictures, model, framing, pageRoom);
+    if (only && !sites.empty()) pictures.uncover(model, framing, sites[0].site->nodes);
+  } else {
+    framing.closeOnly(pictures.modulesOf(model, framing.graph), options.collapse == "none"  ? None
+                                                                : options.collapse == "all" ? All
+                                                                                            : Repeats);
   }
-  const Drawing drawing = draw(std::move(picture));
-  return {svgOf(drawing, marks, {options.dark ? SvgOptions::Colours::Dark : SvgOptions::Colours::Light}),
-          drawing.picture.boxes.size(), marks.frames.size()};
+  const Drawing drawing = layOut(pictures.pictureOf(model, framing));
+  const DrawingIndex index(drawing);
+  Overlay overlay;
+  addSites(overlay, index, all, only);
+  std::erase_if(sites, [&](const FramedSite& item) { return !index.boxOf(item.site->root); });
+  const auto colours = options.dark ? SvgOptions::Colours::Dark : SvgOptions::Colours::Light;
+  return {svgOf(index, overlay, {.colours = colours, .hasKey = true}), drawing.rects.size(), sites.size()};
 }
 
 }  // namespace graft

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/layout/layout.h"
 #include "core/sites/incremental_matcher.h"
 #include "core/view/render_options.h"
 
@@ -11,8 +10,9 @@ struct Rendering {
   size_t boxes = 0, sites = 0;
 };
 
-/// A graph as the window draws it, with the matches of the rules; and for a single rule its near misses too.
+/// A graph as the window draws it, with the matches of the rules; and for a single rule its near misses too. `sites`
+/// counts those that are framed, and those that would be if nothing hid them.
 Rendering render(const Model& model, const std::function<std::vector<FindingsPtr>()>& match,
-                 const std::function<Drawing(Picture)>& draw, const RenderOptions& options);
+                 const RenderOptions& options);
 
 }  // namespace graft

@@ -10,8 +10,8 @@ struct RenderOptions {
   int reach = 3;
   /// The body or function to draw, as scopeOf() names it.
   std::string scope;
-  /// "none", "repeats" or "all".
-  std::string collapse = "none";
+  /// "auto", "none", "repeats" or "all".
+  std::string collapse = "auto";
   bool dark = false;
 };
 

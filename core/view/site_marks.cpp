@@ -52,6 +52,21 @@ Marks marksOf(const Site& site) {
   return marks;
 }
 
+void addSites(Overlay& overlay, const DrawingIndex& index, const std::vector<FindingsPtr>& all,
+              const LiveFindings* only, const Site* except) {
+  for (const auto& [rule, site] : sitesToFrame(all, only)) {
+    if (!index.shows(site->root) || (except && except->nodes == site->nodes)) continue;
+    Region& region = overlay.sites.emplace_back(regionAround(index, site->nodes));
+    region.tint = tintOf(*site);
+    region.rule = rule;
+    region.site = site;
+    // Among the sites of all rules, tags on shape arithmetic would outshout the model.
+    if (only || !index.box(*index.boxOf(site->root)).face->isMinor) region.label = tagOf(*rule, *site);
+  }
+  std::erase_if(overlay.sites, [](const Region& region) { return region.boxes.empty(); });
+  forEachOpenSite(all, only, [&](NodeId root, Tally tally) { overlay.count(index, root, tally); });
+}
+
 std::vector<Bundle> bundlesOf(const std::vector<FindingsPtr>& all, const std::set<std::string>& rules) {
   std::vector<Bundle> bundles;
   for (const FindingsPtr& shared : all) {

@@ -22,7 +22,7 @@ std::vector<Crumb> trailTo(const Model& model, GraphId graph) {
 void checkSamePicture(const Picture& patched, const Picture& fresh) {
   const auto boxOf = [](const Box& box) {
     return std::tie(box.kind, box.node, box.value, box.face->title, box.face->detail, box.face->shape, box.face->names,
-                    box.face->isMinor);
+                    box.face->isMinor, box.importance);
   };
   const auto endsOf = [](const Link& link) { return std::pair(link.from, link.to); };
   if (!std::ranges::equal(patched.boxes, fresh.boxes, {}, boxOf, boxOf) ||
@@ -30,15 +30,48 @@ void checkSamePicture(const Picture& patched, const Picture& fresh) {
     selfCheckFailed("the patched picture differs from a fresh one");
 }
 
+/// A main graph that only chooses between two bodies, or loops over one, says nothing of the model.
+GraphId graphToStartWith(const Model& model) {
+  constexpr size_t fewest = 32;
+  constexpr size_t factor = 8;
+  const std::vector<NodeId> nodes = model.graphs().size() > 1 ? model.nodesOf(Model::mainGraph) : std::vector<NodeId>();
+  std::pair<size_t, GraphId> largest{std::max(fewest, factor * nodes.size()), Model::mainGraph};
+  for (const NodeId node : nodes) {
+    for (const GraphId body : model[node].bodies()) {
+      if (const size_t size = model.nodesOf(body).size(); size > largest.first) largest = {size, body};
+    }
+  }
+  return largest.second;
+}
+
 }  // namespace
 
-void ViewState::uncover(const Model& model, const std::vector<NodeId>& nodes) {
-  for (const NodeId id : nodes) {
-    if (id.index >= model.nodeCapacity() || !model[id].alive) continue;
-    framing_.graph = model[id].graph;
-    framing_.isolation.reset();
-    for (const ModuleId module : pictures_.modulesAround(model, id)) framing_.closed.erase(module);
-  }
+void ViewState::showOverview() {
+  framing_.unfolded.clear();
+  framing_.collapsedRules.clear();
+  framing_.isolation.reset();
+  shown_[framing_.graph] = 0;
+  ++framing_.overviews;
+}
+
+void ViewState::enter(const Model& model) {
+  const uint32_t revision = pictures_.revisionOf(model, framing_.graph);
+  if (std::exchange(shown_[framing_.graph], revision) == revision) return;
+  Framing overview{.graph = framing_.graph, .open = framing_.open};
+  overview.closeOnly(pictures_.modulesOf(model, framing_.graph), Framing::Closed::All);
+  openOverview(pictures_, model, overview, lastRoom_ = room_);
+  framing_.open = std::move(overview.open);
+  framing_.isTerse = overview.isTerse;
+  ++framing_.overviews;
+}
+
+void ViewState::uncover(const Model& model, std::vector<NodeId> nodes) {
+  std::erase_if(nodes, [&](NodeId id) { return id.index >= model.nodeCapacity() || !model[id].alive; });
+  if (nodes.empty()) return;
+  framing_.graph = model[nodes.back()].graph;
+  framing_.isolation.reset();
+  enter(model);
+  pictures_.uncover(model, framing_, nodes);
 }
 
 void ViewState::isolate(const Model& model, Isolation::Kind kind, const std::vector<NodeId>& nodes) {
@@ -57,15 +90,16 @@ void ViewState::forget(const Model& model, const ChangeSet& changed) {
 }
 
 View ViewState::draft(const Model& model, std::span<const Bundle> bundles) {
+  if (shown_.empty() && framing_.graph == Model::mainGraph) framing_.graph = graphToStartWith(model);
   if (!contains(model.graphs(), framing_.graph)) {
     framing_.graph = Model::mainGraph;
     framing_.isolation.reset();
   }
-  Picture picture = pictures_.pictureOf(model, framing_, bundles);
-  // A fresh builder numbers the modules anew, so closed ones would be others.
-  if (isSelfChecking() && framing_.closed.empty())
-    checkSamePicture(picture, PictureBuilder().pictureOf(model, framing_, bundles));
-  return {{std::move(picture)}, framing_, trailTo(model, framing_.graph)};
+  enter(model);
+  // The modules are kept through changes on purpose, so only the nodes can be held against a fresh picture.
+  if (isSelfChecking())
+    checkSamePicture(pictures_.flatPictureOf(model, framing_.graph), pictureOf(model, framing_.graph));
+  return {{pictures_.pictureOf(model, framing_, bundles)}, framing_, trailTo(model, framing_.graph), 0, lastRoom_};
 }
 
 }  // namespace graft

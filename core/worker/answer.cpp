@@ -1,4 +1,4 @@
-// The child's side, in a file of its own so that only graft-worker has to link Graphviz.
+// The child's side.
 #include "core/ops/isolated_inference.h"
 #include "core/worker/packet.h"
 #include "core/worker/worker.h"
@@ -40,12 +40,6 @@ std::string answerRequest(std::string request) {
   Packet in(std::move(request));
   Job job = Job::Run;
   in(job);
-  if (job == Job::Layout) {
-    DotProblem problem;
-    in(problem.vertices, problem.edges);
-    DotSolution solution = solveWithDot(problem);
-    return Packet()(solution.centres, solution.routes).take();
-  }
   if (job == Job::Infer) {
     std::string question;
     in(question);

@@ -10,7 +10,7 @@ namespace graft {
 
 /// Load brings a model and runs it, and Run runs the last one again. Each brings some feeds, and says whether they are
 /// the last. It is answered with the results of the first few, and the others have to be sent again.
-enum class Job : uint8_t { Load, Run, Layout, Infer };
+enum class Job : uint8_t { Load, Run, Infer };
 
 /// Both ends are the same build on the same machine, so values travel as they lie in memory. One function for each
 /// type serves both directions.
@@ -57,7 +57,7 @@ class Packet {
     passSize(items);
     for (T& item : items) pass(item);
   }
-  void pass(std::pair<uint32_t, uint32_t>& edge) { (*this)(edge.first, edge.second); }
+
   void pass(RunResult& result) { (*this)(result.outputs, result.error, result.lack); }
   void pass(RunnableModel& model) { (*this)(model.encoded, model.weights); }
   void pass(NamedTensor& item) {

@@ -102,15 +102,6 @@ std::string Worker::infer(const std::string& question) {
   return child_.ask(Packet()(job, copy).take(), "ONNX's shape inference", limits_.inference, {});
 }
 
-DotSolution Worker::solve(const DotProblem& problem, const std::stop_token& stop) {
-  Job job = Job::Layout;
-  DotProblem copy = problem;
-  DotSolution solution;
-  Packet(child_.ask(Packet()(job, copy.vertices, copy.edges).take(), "Graphviz", limits_.layout, stop))(
-      solution.centres, solution.routes);
-  return solution;
-}
-
 WorkerPool& WorkerPool::shared() {
   // Never destroyed, as other threads may still be at work at exit. A worker ends with its parent.
   static auto& pool = *new WorkerPool;

@@ -1,11 +1,10 @@
-// Graphviz, ONNX Runtime and ONNX's shape inference in a child process, where a crash or a hang fails one job and takes
+// ONNX Runtime and ONNX's shape inference in a child process, where a crash or a hang fails one job and takes
 // no unsaved work along.
 #pragma once
 
 #include <list>
 
 #include "core/eval/runtime.h"
-#include "core/layout/dot.h"
 #include "core/worker/child.h"
 
 namespace graft {
@@ -15,7 +14,7 @@ class Worker : public Runtime {
  public:
   /// How long a job may take before it counts as hung.
   struct Limits {
-    std::chrono::seconds layout{10}, smallModel{60}, model{600}, inference{10};
+    std::chrono::seconds smallModel{60}, model{600}, inference{10};
   };
 
   /// Starts the program that useWorker() was given.
@@ -27,7 +26,6 @@ class Worker : public Runtime {
                const std::stop_token& stop) override;
   RunResult runEncoded(const std::string& model, const NamedTensors& feed);
   std::string infer(const std::string& question);
-  DotSolution solve(const DotProblem& problem, const std::stop_token& stop);
 
  private:
   void runWithin(std::chrono::seconds limit, const RunnableModel& model, std::span<const NamedTensors> feeds,

@@ -18,10 +18,7 @@ Workspace rewritten(benchmark::State& state, const Path& path, const Rules& rule
   return workspace;
 }
 
-ReportRequest requestFor(const Path& path) {
-  return {.destination = reportDestination(path),
-          .draw = [](Picture picture) { return Layouter().layOut(std::move(picture)); }};
-}
+ReportRequest requestFor(const Path& path) { return {.destination = reportDestination(path)}; }
 
 void diffWithRewritten(benchmark::State& state, const std::string& name, bool renamed) {
   const Path path = scaleModel(state, name);

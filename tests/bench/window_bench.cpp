@@ -56,8 +56,8 @@ class Window {
   /// Until the graph and its sites are both other than these, and painted.
   void waitForFrame(const void* view, const void* snapshot) {
     waitFor([&] {
-      return document().view().get() != view && document().view()->drawing.provisional == 0 &&
-             document().snapshot().get() != snapshot && !document().snapshot()->isPending;
+      return document().view().get() != view && document().snapshot().get() != snapshot &&
+             !document().snapshot()->isPending;
     });
     window_.repaint();
   }
@@ -149,6 +149,11 @@ void panAndZoom(benchmark::State& state, const std::string& name) {
   Window window;
   window.open(model);
   ui::Canvas& canvas = window.canvas();
+  window.document().reframe([scene = window.document().scene()](Framing& framing) {
+    framing.closeOnly(scene->picture().modules, Framing::Closed::None);
+  });
+  window.waitForIdle();
+  canvas.settle();
   constexpr int frames = 60;
   const auto meanFrame = [&](const std::function<void()>& move) {
     QElapsedTimer clock;

@@ -5,6 +5,7 @@
 #include "core/graph/queries.h"
 #include "core/history/recipe.h"
 #include "core/io/model_file.h"
+#include "core/project/project.h"
 #include "core/verify/inputs.h"
 #include "tests/support/fixtures.h"
 
@@ -109,6 +110,24 @@ class DiffTest : public QObject {
   }
 
  private Q_SLOTS:
+  void stepsOfExportsAreComparedRuleByRule_data() { addModels(); }
+  void stepsOfExportsAreComparedRuleByRule() {
+    QFETCH(const std::string, path);
+    Project project(path);
+    if (!project.apply(builtIn({"ort"}))) return;
+    for (const Versions& versions : {Versions{Version{0}, Version{1}}, Versions{Version{1}, Version{0}}}) {
+      const ModelDiff diff = project.compare(versions).diff();
+      std::map<std::string, size_t> listed;
+      size_t nodes = 0;
+      for (const ModelDiff::Group& group : diff.groups) {
+        listed[group.title] = group.hunks.size();
+        for (const ModelDiff::Hunk& hunk : group.hunks) nodes += hunk.removed.size() + hunk.added.size();
+      }
+      QCOMPARE(nodes, diff.removed + diff.added);
+      for (const auto& [rule, count] : project.history().applied()) QCOMPARE(listed[rule], count);
+    }
+  }
+
   void tellsEachKindOfChange_data() {
     QTest::addColumn<std::string>("before");
     QTest::addColumn<std::string>("after");

@@ -3,9 +3,14 @@
 #include <cmath>
 
 #include "core/base/algorithm.h"
+#include "core/base/text.h"
+#include "core/graph/queries.h"
 #include "core/io/model_file.h"
+#include "core/layout/picture_builder.h"
+#include "core/project/project.h"
 #include "core/verify/inputs.h"
-#include "core/worker/worker.h"
+#include "core/view/site_marks.h"
+#include "tests/support/drawing_flaws.h"
 #include "tests/support/fixtures.h"
 
 namespace graft::test {
@@ -20,26 +25,39 @@ Model layers(int count) {
   return modelOf(fmt::format("g (float[4] x, float[4] mask) => (float[] v{}) {{\n{}}}", count, body));
 }
 
-/// The first overlap of two boxes, or link that does not end on its boxes.
-std::string flawIn(const Drawing& drawing) {
-  const std::vector<Box>& boxes = drawing.picture.boxes;
-  for (size_t a = 0; a < boxes.size(); ++a) {
-    for (size_t b = 0; b < a; ++b) {
-      if (drawing.rects[a].intersects(drawing.rects[b]))
-        return boxes[a].face->names + " overlaps " + boxes[b].face->names;
-    }
-  }
-  const auto isOnEdge = [&](Point point, size_t box) {
-    const Rect dot{point.x, point.y, point.x, point.y};
-    return dot.intersects(drawing.rects[box].grown(2, 2)) && !dot.intersects(drawing.rects[box].grown(-2, -2));
+/// Nodes that read any earlier ones, near or far, under names that may or may not follow the way of the data.
+Model tangle(Random& random) {
+  const auto count = static_cast<int>(random.between(1, 120));
+  const int64_t reach = random.between(1, 30);
+  const int64_t naming = random.between(0, 2);
+  std::vector<std::string> names{"x", "z"};
+  const auto earlier = [&] {
+    return names[names.size() - 1 - random.between(0, std::min(reach, std::ssize(names) - 1))];
   };
-  for (size_t i = 0; i < drawing.picture.links.size(); ++i) {
-    const Link& link = drawing.picture.links[i];
-    const std::span<const Point> route = drawing.routeOf(i);
-    if (route.size() % 3 != 1 || !isOnEdge(route.front(), link.from) || !isOnEdge(route.back(), link.to))
-      return "a link misses " + boxes[link.to].face->names;
+  std::string body;
+  for (int i = 0; i < count; ++i) {
+    const std::string a = earlier();
+    const std::string b = earlier();
+    const std::string name = naming == 0 ? fmt::format("v{}", i)
+                             : naming == 1
+                                 ? fmt::format("\"/layer.{}/part{}/v{}\"", i / 12, i / 4 % 3, i)
+                                 : fmt::format("\"/m{}/n{}/v{}\"", random.between(0, 3), random.between(0, 2), i);
+    const std::array calls{fmt::format("Relu({})", a), fmt::format("MatMul({}, {})", a, b),
+                           fmt::format("Sum({}, {}, {})", a, b, earlier()), fmt::format("Reshape({}, s{})", a, i)};
+    const int64_t call = random.between(0, 3);
+    if (call == 3) body += fmt::format("s{} = Shape({})\n", i, b);
+    body += fmt::format("{} = {}\n", names.emplace_back(name), calls[call]);
   }
-  return {};
+  const std::string middle = count > 2 ? ", float[] " + names[names.size() / 2] : "";
+  return modelOf(
+      fmt::format("g (float[n, n] x, float[n, n] z) => (float[] {}{}) {{\n{}}}", names.back(), middle, body));
+}
+
+Drawing overviewOf(const Model& model, Size room) {
+  PictureBuilder pictures;
+  Framing framing;
+  openOverview(pictures, model, framing, room);
+  return layOut(pictures.pictureOf(model, framing));
 }
 
 class LayoutTest : public QObject {
@@ -56,90 +74,115 @@ class LayoutTest : public QObject {
     QCOMPARE(picture.boxes.at(1).face->shape, "n×4");
   }
 
-  void repeatedLayersAreSolvedOnce() {
-    int solved = 0;
-    const Drawing drawing = Layouter().layOut(pictureOf(layers(500), Model::mainGraph), [&](const DotProblem& problem) {
-      ++solved;
-      return solveWithDot(problem);
-    });
+  void theMainPathIsStraightAndAFarValueComesByStubs() {
+    const Drawing drawing = layOut(pictureOf(layers(500), Model::mainGraph));
     QCOMPARE(flawIn(drawing), "");
-    QVERIFY(solved > 1 && solved < 10);
     QVERIFY(std::ranges::count(drawing.picture.boxes, Box::Kind::Stub, &Box::kind) > 400);
-  }
-
-  void thePartInViewComesFirst() {
-    std::string body = "v0 = Relu(x)\n";
-    Random random(3);
-    for (int i = 0; i < 600; ++i) body += fmt::format("v{} = Neg(v{})\n", i + 1, i);
-    const Model model = modelOf(fmt::format("g (float[4] x) => (float[] v600) {{\n{}}}", body));
-    Picture picture = pictureOf(model, Model::mainGraph);
-    // No two segments are alike, so that no solution serves twice.
-    for (Box& box : picture.boxes)
-      box.face = std::make_shared<const Face>(Face{.width = static_cast<int>(random.between(100, 149)), .height = 32});
-    std::vector<int> widthsSolved;
-    const auto solver = [&](const DotProblem& problem) {
-      append(widthsSolved, mapped(problem.vertices, &DotProblem::Vertex::width));
-      return solveWithDot(problem);
-    };
-    picture.boxes[300].face = std::make_shared<const Face>(Face{.width = 200, .height = 32});
-    Layouter layouter;
-    const Drawing hasty = layouter.layOut(picture, solver, Layouter::Haste{picture.boxes[300].value, {}});
-    QCOMPARE(hasty.provisional, hasty.segments - 3);
-    QVERIFY(contains(widthsSolved, 200));
-    QCOMPARE(flawIn(hasty), "");
-    QCOMPARE(layouter.layOut(picture, solver).provisional, 0U);
+    for (size_t i = 0; i < drawing.rects.size(); ++i)
+      QVERIFY(drawing.picture.boxes[i].kind != Box::Kind::Node || std::abs(drawing.rects[i].centre().x) < 0.5);
+    QVERIFY(drawing.bounds.width() < 500);
   }
 
   void aRewriteMovesOnlyItsNeighbourhood() {
     Workspace workspace(layers(300));
-    Layouter layouter;
-    const Drawing before = layouter.layOut(pictureOf(workspace.model(), Model::mainGraph));
+    const Drawing before = layOut(pictureOf(workspace.model(), Model::mainGraph));
     const RuleText rule = RuleText::probe("match { y = Abs(x) }  rewrite { y = x }");
     QVERIFY(workspace.applySite(*rule.rules()[0], rule.findIn(workspace.borrowModel()).matches.at(150)));
-    int solved = 0;
-    const Drawing after =
-        layouter.layOut(pictureOf(workspace.model(), Model::mainGraph), [&](const DotProblem& problem) {
-          ++solved;
-          return solveWithDot(problem);
-        });
-    QCOMPARE(solved, 1);
+    const Drawing after = layOut(pictureOf(workspace.model(), Model::mainGraph));
     // All that lies above stays, and all that lies below moves as one.
-    std::map<NodeId, Rect> places;
-    for (size_t i = 0; i < before.rects.size(); ++i) places.try_emplace(before.picture.boxes[i].node, before.rects[i]);
-    std::map<std::pair<long, long>, size_t> ways;
-    size_t nodes = 0;
+    const DrawingIndex index(before);
+    std::set<std::pair<long, long>> ways;
     for (size_t i = 0; i < after.rects.size(); ++i) {
       if (after.picture.boxes[i].kind != Box::Kind::Node) continue;
-      const Rect& old = places.at(after.picture.boxes[i].node);
-      ++ways[{std::lround(after.rects[i].left - old.left), std::lround((after.rects[i].top - old.top) / 10)}];
-      ++nodes;
+      const Rect& old = before.rects[*index.boxOf(after.picture.boxes[i].node)];
+      ways.emplace(std::lround(after.rects[i].left - old.left), std::lround(after.rects[i].top - old.top));
     }
-    auto counts = mapped(ways, [](const auto& entry) { return entry.second; });
-    std::ranges::sort(counts, std::greater());
-    QVERIFY2(counts.at(0) + counts.at(1) + 60 > nodes, qPrintable(QString::number(counts[0] + counts[1])));
+    QVERIFY2(ways.size() <= 3, qPrintable(QString::number(ways.size())));
   }
 
-  void aWorkerThatDiesFailsOnlyItsJob() {
-    Worker dying("/bin/false", {});
-    const Drawing drawing = Layouter().layOut(pictureOf(layers(100), Model::mainGraph),
-                                              [&](const DotProblem& problem) { return dying.solve(problem, {}); });
+  void overlappingSkipsDoNotWidenItWithoutEnd() {
+    std::string body = "v0 = Relu(x) v1 = Relu(v0) v2 = Relu(v1) v3 = Relu(v2)\n";
+    for (int i = 4; i < 1000; ++i) body += fmt::format("v{} = Add(v{}, v{})\n", i, i - 1, i - 4);
+    const Drawing drawing =
+        layOut(pictureOf(modelOf(fmt::format("g (float[4] x) => (float[] v999) {{\n{}}}", body)), Model::mainGraph));
+    QVERIFY(drawing.bounds.width() < 800);
     QCOMPARE(flawIn(drawing), "");
-    QCOMPARE(dying.runEncoded({}, {}).error, "ONNX Runtime crashed");
   }
 
-  void exportsAreDrawnWhole() {
-    Worker worker;
-    for (const Path& path : exports()) {
-      const Model model = loadModel(path);
+  void aWideNodeIsDrawnSmall() {
+    std::string body;
+    std::vector<std::string> inputs;
+    for (int i = 0; i < 3000; ++i) body += fmt::format("{} = Neg(x)\n", inputs.emplace_back(fmt::format("v{}", i)));
+    const Model model =
+        modelOf(fmt::format("g (float[4] x) => (float[] y) {{ {} y = Concat <axis = 0> ({}) }}", body, join(inputs)));
+    QCOMPARE(pictureOf(model, {findNode(model, "y")}).boxes.size(), 3U);
+    const Drawing overview = overviewOf(model, pageRoom);
+    QVERIFY(overview.rects.size() <= 32 && overview.bounds.width() * legibleZoom < pageRoom.width);
+  }
+
+  void anyTangleIsDrawnWithoutAFlaw() {
+    Random random(7);
+    for (int round = 0; round < 150; ++round) {
+      const Model model = tangle(random);
+      PictureBuilder pictures;
+      const std::vector<Module> modules = pictures.modulesOf(model, Model::mainGraph);
+      const std::vector<NodeId> nodes = model.nodes();
+      const auto anyNode = [&] { return nodes[random.between(0, std::ssize(nodes) - 1)]; };
+      Framing framing;
+      for (int64_t i = random.between(0, 6); i > 0; --i) pictures.uncover(model, framing, std::array{anyNode()});
+      if (round % 5 == 0) framing.closeOnly(modules, Framing::Closed::None);
+      const std::vector site{anyNode(), anyNode(), anyNode()};
+      pictures.uncover(model, framing, site);
+      const Drawing drawing = layOut(pictures.pictureOf(model, framing));
+      const DrawingIndex index(drawing);
+      QVERIFY(index.shows(site.back()));
+      QVERIFY(std::ranges::all_of(nodes, [&](NodeId node) { return index.boxOf(node).has_value(); }));
+      Overlay overlay(index, {.frames = {{site, Tint::Good, "✓ a rule"}}});
+      overlay.sites = std::exchange(overlay.frames, {});
+      overlay.sites.at(0).isPicked = false;
+      QCOMPARE(flawIn(index, overlay, {drawing.bounds.grown(300, 30)}) + std::to_string(round), std::to_string(round));
+      QCOMPARE(flawIn(layOut(pictureOf(model, Model::mainGraph))), "");
+    }
+  }
+
+  void exportsAreDrawnWithoutAFlaw() {
+    const auto library = std::make_shared<Library>();
+    for (const Path& path : exportsToDraw()) {
+      Project project(path);
+      project.setRules({library, library->choose({})});
+      const std::vector<FindingsPtr> findings = project.matchIncrementally();
+      const Model& model = project.model();
+      PictureBuilder pictures;
       for (const GraphId graph : model.graphs()) {
-        std::string failure;
-        const Drawing drawing = Layouter().layOut(pictureOf(model, graph), [&](const DotProblem& problem) {
-          failure = "Graphviz failed";
-          DotSolution solution = worker.solve(problem, {});
-          failure.clear();
-          return solution;
-        });
-        QCOMPARE(path.string() + failure + flawIn(drawing), path.string());
+        Framing framing{graph};
+        for (const Framing::Closed closed : {Framing::Closed::All, Framing::Closed::Repeats, Framing::Closed::None}) {
+          framing.closeOnly(pictures.modulesOf(model, graph), closed);
+          const Drawing drawing = layOut(pictures.pictureOf(model, framing));
+          const DrawingIndex index(drawing);
+          Overlay overlay;
+          addSites(overlay, index, findings, nullptr);
+          for (const float zoom : {1.0F, 0.5F})
+            QCOMPARE(path.string() + flawIn(index, overlay, {drawing.bounds.grown(300, 30), zoom}), path.string());
+        }
+        QCOMPARE(path.string() + flawIn(layOut(pictureOf(model, graph))), path.string());
+      }
+    }
+  }
+
+  void somethingIsLegibleAtEveryZoom() {
+    const Model model = layers(2000);
+    PictureBuilder pictures;
+    Framing framing;
+    framing.closeOnly(pictures.modulesOf(model, Model::mainGraph), Framing::Closed::None);
+    for (const Drawing& drawing :
+         {layOut(pictures.pictureOf(model, framing)), layOut(pictureOf(model, Model::mainGraph))}) {
+      const DrawingIndex index(drawing);
+      for (int step = 0; step < 32; ++step) {
+        const float zoom = std::pow(0.8F, static_cast<float>(step));
+        const Point middle = drawing.bounds.centre();
+        const Rect area = Rect::at(middle, {}).grown(400 / zoom, 300 / zoom);
+        const std::vector<float> sizes = textSizesIn(index, {}, {area, zoom});
+        QVERIFY2(sizes.size() >= 4 && sizes[sizes.size() - 4] >= 8.5, qPrintable(QString::number(zoom)));
       }
     }
   }

@@ -2,9 +2,12 @@
 #include <QXmlStreamReader>
 
 #include "core/base/algorithm.h"
+#include "core/base/names.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"
+#include "core/inspect/excerpt.h"
 #include "core/io/model_file.h"
+#include "core/io/onnx_text.h"
 #include "core/layout/svg.h"
 #include "core/session/session.h"
 #include "core/verify/inputs.h"
@@ -32,17 +35,6 @@ std::string titlesOf(const Picture& picture) {
   return join(mapped(picture.boxes, [](const Box& box) { return box.face->title; }), " ");
 }
 
-/// All that it shows.
-std::string textOf(const Picture& picture) {
-  std::string text;
-  for (const Box& box : picture.boxes) {
-    text += fmt::format("{} {} {} {}|{}|{}|{} {}\n", static_cast<int>(box.kind), box.node.index, box.value.index,
-                        box.face->title, box.face->detail, box.face->shape, box.face->names, box.face->isMinor);
-  }
-  for (const Link& link : picture.links) text += fmt::format("{}>{} ", link.from, link.to);
-  return text;
-}
-
 std::vector<NodeId> nodesOf(const Picture& picture) {
   std::vector<NodeId> nodes = mapped(picture.hidden, &Picture::Hidden::node);
   for (const Box& box : picture.boxes) {
@@ -67,40 +59,108 @@ class PictureTest : public QObject {
   Q_OBJECT
 
  private Q_SLOTS:
-  void modulesComeFromNamesAndRepeatsAreRecognised() {
+  void modulesComeFromNamesAndRepeatsAreAStack() {
     const Model model = layered();
     PictureBuilder pictures;
-    const std::vector<Module> modules = pictures.pictureOf(model, {}).modules;
+    const std::vector<Module> modules = pictures.modulesOf(model, Model::mainGraph);
     std::string text;
     for (uint32_t i = 0; i < modules.size(); ++i)
-      text += fmt::format("{}:{}×{}; ", pathOf(modules, {i}), modules[i].nodes, modules[i].alike);
-    VERIFY_HAS(text, "net:11×1; net › stem:2×1; net › layer.0:3×3; net › layer.0 › mlp:2×1; net › layer.1:3×3;");
-    QCOMPARE(titlesOf(pictures.pictureOf(model, {.closed = outermostParts(modules)})),
-             "x stem layer.0 layer.1 layer.2 Tanh y");
-    QCOMPARE(titlesOf(pictures.pictureOf(model, {.closed = repeatedParts(modules)})),
-             "x Relu Abs Neg Exp Add layer.1 layer.2 Tanh y");
+      text += fmt::format("{}:{}; ", pathOf(modules, {i}), modules[i].nodes);
+    VERIFY_HAS(text, "stem:2; layer:9; layer.0:3; layer.0 › mlp:2; layer.1:3;");
+    Framing framing;
+    QCOMPARE(titlesOf(pictures.pictureOf(model, framing)), "x stem layer Tanh y");
+    QCOMPARE(pictures.pictureOf(model, framing).boxes[2].face->repeats, 3U);
+    framing.expand(modules, {1});
+    QCOMPARE(titlesOf(pictures.pictureOf(model, framing)), "x stem mlp Add 2 more Tanh y");
+    framing.closeOnly(modules, Framing::Closed::Repeats);
+    QCOMPARE(titlesOf(pictures.pictureOf(model, framing)), "x Relu Abs Neg Exp Add 2 more Tanh y");
+    framing.collapse(modules, {1});
+    pictures.uncover(model, framing, std::array{findNode(model, "/net/layer.1/sum")});
+    const Picture picture = pictures.pictureOf(model, framing);
+    QCOMPARE(titlesOf(picture), "x Relu Abs 1 more mlp Add 1 more Tanh y");
+    QCOMPARE(picture.frames.back().face->caption, "layer.1");
+  }
+
+  void aGraphWithoutNamesGetsItsBlocksFromItsStructure() {
+    std::string body = "s = Conv(x, w)  v0 = Relu(s)\n";
+    for (int i = 0; i < 9; ++i) {
+      body += fmt::format("a{0} = Conv(v{0}, w)  b{0} = Relu(a{0})  c{0} = Conv(b{0}, w)  v{1} = Add(c{0}, v{0})\n", i,
+                          i + 1);
+    }
+    Workspace workspace(modelOf(fmt::format(
+        "g (float[1, 1, 8, 8] x, float[64, 2] m) => (float[] y) <float[1, 1, 1, 1] w = {{2}}> {{ {} f = Flatten(v9)  "
+        "p = MatMul(f, m)  y = Softmax(p) }}",
+        body)));
+    PictureBuilder pictures;
+    const Picture picture = pictures.pictureOf(workspace.model(), {});
+    QCOMPARE(titlesOf(picture), "x conv residual block m head y");
+    QCOMPARE(picture.boxes[2].face->repeats, 9U);
+
+    // A rewrite leaves the blocks as they were.
+    const RuleText rule = RuleText::probe("match { y = Relu(x) }  rewrite { y = Max(Neg(Neg(x)), 0) }");
+    QVERIFY(workspace.applyRules(rule.rules()));
+    pictures.forgetAll();
+    QCOMPARE(titlesOf(pictures.pictureOf(workspace.model(), {})), titlesOf(picture));
+  }
+
+  void aBoxSaysWhatMatters() {
+    const Model model =
+        modelOf(R"(g (float[1, 1, 8, 8] x) => (float[] y) <float[2, 1, 1, 1] w = {1, 2}, float[2] b = {1, 2}> {
+      c = Conv <kernel_shape = [1, 1], pads = [1, 1, 1, 1], dilations = [2, 2], strides = [2, 2]> (x, w, b)
+      y = com.microsoft.Gelu(c) })");
+    const Picture picture = pictureOf(model, Model::mainGraph);
+    for (const char* part : {"B ⟨2⟩", "strides = [2, 2]", "pads = [1, 1, 1, 1]"})
+      VERIFY_HAS(picture.boxes[1].face->detail, part);
+    QCOMPARE(picture.boxes[2].face->caption, "com.microsoft");
+  }
+
+  void shortenedNamesKeepWhatTellsThemApart() {
+    const auto shortened = [](const std::vector<std::string>& names) {
+      SharedEnds ends;
+      for (const std::string& name : names) ends.add(name);
+      return join(mapped(names, [&](const std::string& name) { return ends.shortened(name); }));
+    };
+    QCOMPARE(shortened({"/model/layers.0/attn/q_proj/MatMul_output_0", "/model/layers.0/attn/k_proj/MatMul_output_0"}),
+             "…/q_proj/…, …/k_proj/…");
+    QCOMPARE(shortened({"/model/layers.1/attn/q_proj/MatMul_output_0", "/model/layers.11/attn/q_proj/MatMul_output_0"}),
+             "…/layers.1/…, …/layers.11/…");
+    QCOMPARE(shortened({"short", "/model/layers.0/attn/q_proj/MatMul"}), "short, /model/layers.0/attn/q_proj/MatMul");
+    QCOMPARE(briefName("/model/model/layers.12/self_attn/q_proj/MatMul_output_0", 28), "layers.12/…/q_proj/MatMul");
+  }
+
+  void aSelectionIsCopiedAsAModelOfItsOwn() {
+    const Model model = withWeight(2000, "1");
+    const std::string text = excerptText(model, model.nodes());
+    QVERIFY2(text.size() < 600 && !encodeOnnxText(text).empty(), text.c_str());
+    VERIFY_HAS(text, "= Neg (w)");
+    VERIFY_HAS(text, "float[2000] w");
+  }
+
+  void operatorHelpKeepsItsAsterisks() {
+    const Model model =
+        modelOf("g (float[1, 1, 1] x, float[1, 4, 1] w) => (float[] y) { y = LSTM <hidden_size = 1> (x, w, w) }");
+    VERIFY_HAS(detailsOf(model, findNode(model, "y")).doc, R"(* it = f(Xt\*(Wi^T) + Ht-1\*(Ri^T))");
   }
 
   void modulesComeFromTheExportersMetadata() {
     const TemporaryFolder folder;
     writeFile(folder.path() / "m.textproto", R"(ir_version: 10 opset_import { version: 18 } graph {
-      input { name: "x" type { tensor_type { elem_type: 1 } } } output { name: "y" }
-      node { op_type: "Softmax" input: "x" output: "y" metadata_props { key: "pkg.torch.onnx.name_scopes" value: "['', 'model', "
+      input { name: "x" type { tensor_type { elem_type: 1 } } } output { name: "y" } node { op_type: "Relu" input: "x" output: "r" metadata_props { key: "pkg.torch.onnx.name_scopes" value: "['', 'model', "
+        "'model.encoder', 'model.encoder.layer.0', 'model.encoder.layer.0.norm', 'relu']" } }
+      node { op_type: "Softmax" input: "r" output: "y" metadata_props { key: "pkg.torch.onnx.name_scopes" value: "['', 'model', "
         "'model.encoder', 'model.encoder.layer.0', 'model.encoder.layer.0.attention', "
         "'model.encoder.layer.0.attention.self', 'softmax']" } } })");
     const Model model = loadModel(folder.path() / "m.textproto");
-    const Picture picture = pictureOf(model, Model::mainGraph);
+    const Picture picture = PictureBuilder().pictureOf(model, {});
     const auto softmax = std::ranges::find(picture.boxes, "Softmax", [](const Box& box) { return box.face->title; });
-    QCOMPARE(pathOf(picture.modules, softmax->module), "model › encoder › layer.0 › attention › self");
+    QCOMPARE(pathOf(picture.modules, softmax->module), "attention");
   }
 
   void aModuleThatIsLeftAndEnteredAgainIsTwoBoxes() {
     const Model model = modelOf(R"(g (float[4] x) => (float[] y) {
-      "m/a" = Neg(x)  "m/b" = Abs("m/a")  between = Exp("m/b")  "m/c" = Relu("m/b")  "m/d" = Add(between, "m/c")
-      y = Tanh("m/d") })");
-    const Picture picture = PictureBuilder().pictureOf(model, {.closed = {ModuleId{0}}});
-    QCOMPARE(titlesOf(picture), "x m Exp m Tanh y");
-    QCOMPARE(picture.boxes[1].face->detail, "3 of 4 nodes");
+      "m/a" = Neg(x)  "m/b" = Abs("m/a")  "o/between" = Exp("m/b")  "m/c" = Relu("m/b")  "m/d" = Add("o/between", "m/c")
+      "n/e" = Tanh("m/d")  y = Tanh("n/e") })");
+    QCOMPARE(titlesOf(PictureBuilder().pictureOf(model, {})), "x m Exp Add Tanh Tanh y");
   }
 
   void anyGroupsOfExportsKeepEveryNodeAndTheOrder() {
@@ -108,28 +168,33 @@ class PictureTest : public QObject {
     for (const Path& path : exports()) {
       const Model model = loadModel(path);
       PictureBuilder pictures;
-      const Picture whole = pictures.pictureOf(model, {});
-      for (int round = 0; round < 5 && !whole.modules.empty(); ++round) {
+      const Picture whole = pictureOf(model, Model::mainGraph);
+      const std::vector<Module> modules = pictures.modulesOf(model, Model::mainGraph);
+      for (int round = 0; round < 5 && !modules.empty(); ++round) {
         Framing framing;
         for (int i = 0; i < 6; ++i)
-          framing.closed.insert({static_cast<uint32_t>(random.between(0, std::ssize(whole.modules) - 1))});
+          framing.expand(modules, {static_cast<uint32_t>(random.between(0, std::ssize(modules) - 1))});
         const Picture picture = pictures.pictureOf(model, framing);
         QVERIFY2(nodesOf(picture) == nodesOf(whole), path.c_str());
         QVERIFY(std::ranges::all_of(picture.links, [](const Link& link) { return link.from < link.to; }));
         // A value that was read before its box was placed would turn up as an input.
-        QCOMPARE(std::ranges::count(picture.boxes, Box::Kind::Input, &Box::kind),
-                 std::ranges::count(whole.boxes, Box::Kind::Input, &Box::kind));
+        for (const Box& box : picture.boxes) QVERIFY(box.kind != Box::Kind::Input || model[box.value].isInput);
       }
     }
   }
 
-  void shapeArithmeticStandsBesideItsReader() {
+  void shapeArithmeticIsAChipOnItsReader() {
     const Model model = modelOf(R"(g (float[n, 4] x) => (float[] y) <int64[1] rest = {-1}> {
       s = Shape <end = 1> (x)  target = Concat <axis = 0> (s, rest)  a = Relu(x)  b = Neg(a)  y = Reshape(b, target) })");
-    const Picture picture = pictureOf(model, Model::mainGraph);
-    QCOMPARE(titlesOf(picture), "x Relu Neg Shape Concat Reshape y");
-    QVERIFY(picture.boxes[4].face->isMinor && !picture.boxes[5].face->isMinor);
-    QCOMPARE(picture.boxes[4].face->detail, "→ [n, -1]");
+    PictureBuilder pictures;
+    Framing framing;
+    QCOMPARE(titlesOf(pictures.pictureOf(model, framing)), "x Relu Neg Reshape y");
+    QCOMPARE(pictures.pictureOf(model, framing).boxes[3].face->chip, "[n, -1]");
+    pictures.uncover(model, framing, std::array{findNode(model, "s")});
+    const Picture picture = pictures.pictureOf(model, framing);
+    QCOMPARE(titlesOf(picture), "x Shape Concat Relu Neg Reshape y");
+    QVERIFY(picture.boxes[2].face->isMinor && !picture.boxes[5].face->isMinor);
+    QCOMPARE(picture.boxes[2].face->detail, "→ [n, -1]");
   }
 
   void aNodeIsIsolated_data() {
@@ -183,7 +248,8 @@ class PictureTest : public QObject {
       }
       const std::optional<View> draft = session.draft();
       if (!draft) continue;
-      QCOMPARE(textOf(draft->drawing.picture), textOf(pictureOf(session.model(), Model::mainGraph)));
+      // Drafting holds each node's box against a fresh one, and aborts where they differ.
+      QVERIFY(nodesOf(draft->drawing.picture) == nodesOf(pictureOf(session.model(), draft->framing.graph)));
       ++compared;
     }
     QVERIFY(compared > 2);

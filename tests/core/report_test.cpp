@@ -24,8 +24,7 @@ class ReportTest : public QObject {
     return {.destination = reportDestination(folder_.path() / name),
             .nameBefore = "in.onnx",
             .command = graftCommand({"apply", "it's here.onnx"}),
-            .verification = Verification{.result = Verification::Result::Same, .runs = {"image: float 2×8×8×2"}},
-            .draw = [](Picture picture) { return Layouter().layOut(std::move(picture)); }};
+            .verification = Verification{.result = Verification::Result::Same, .runs = {"image: float 2×8×8×2"}}};
   }
 
   static Workspace rewrittenSample(const std::string& suffix = {}) {

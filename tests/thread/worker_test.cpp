@@ -23,9 +23,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-const DotProblem& twoBoxes() {
-  static const DotProblem problem{{{40, 20}, {40, 20}}, {{0, 1}}};
-  return problem;
+const std::string& negation() {
+  static const std::string model = bytesOf(modelOf("g () => (float y) <float x = {2}> { y = Neg(x) }"));
+  return model;
 }
 
 RunResult divide(WorkerPool& pool, int64_t dividend, int64_t divisor) {
@@ -59,10 +59,10 @@ class WorkerTest : public QObject {
   }
 
  private Q_SLOTS:
-  void aCrashOfGraphvizFailsThatJobOnly() {
-    Worker worker(faultyOnce("kill -SEGV $$"), {.layout = 600s});
-    QCOMPARE(errorOf([&] { worker.solve(twoBoxes(), {}); }), "Graphviz crashed");
-    QCOMPARE(worker.solve(twoBoxes(), {}).centres.size(), 2);
+  void aCrashFailsThatJobOnly() {
+    Worker worker(faultyOnce("kill -SEGV $$"), {});
+    QCOMPARE(worker.runEncoded(negation(), {}).error, "ONNX Runtime crashed");
+    QCOMPARE(worker.runEncoded(negation(), {}).outputs.size(), 1);
   }
 
   void aWorkerThatTheSystemKillsLackedMemory() {
@@ -127,10 +127,10 @@ class WorkerTest : public QObject {
   }
 
   void aHangFailsThatJobOnly() {
-    Worker worker(faultyOnce("exec sleep 1000"), {.layout = 600s, .model = 1s});
+    Worker worker(faultyOnce("exec sleep 1000"), {.model = 1s});
     VERIFY_HAS(worker.run({}, std::vector<NamedTensors>(2), {}).at(1).error, "ONNX Runtime gave no answer");
     std::filesystem::remove(folder_.path() / "worker.first");
-    QCOMPARE(worker.solve(twoBoxes(), {}).centres.size(), 2);
+    QCOMPARE(worker.runEncoded(negation(), {}).outputs.size(), 1);
   }
 
   void aModelThatNeverEndsIsCancelled() {
@@ -144,7 +144,7 @@ class WorkerTest : public QObject {
     QCOMPARE(running.wait_for(300ms), std::future_status::timeout);
     stop.request_stop();
     QVERIFY_THROWS_EXCEPTION(Cancelled, running.get());
-    QCOMPARE(worker.solve(twoBoxes(), {}).centres.size(), 2);
+    QCOMPARE(worker.runEncoded(negation(), {}).outputs.size(), 1);
   }
 
   void aCrashOfTheRuntimeSparesOtherThreads() {

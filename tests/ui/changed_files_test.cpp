@@ -88,8 +88,8 @@ class ChangedFilesTest : public QObject {
     user.window.document().applyAll();
     user.wait();
     writeFile(folder_.path() / "pointer.onnx", "version https://git-lfs.github.com/spec/v1\n");
-    user.willAnswer(QMessageBox::Discard);
     user.drop(folder_.path() / "pointer.onnx");
+    QTRY_VERIFY_WITH_TIMEOUT(user.find<QMessageBox>("error"), 60'000);
     VERIFY_HAS(takeError(user), "git lfs pull");
     QCOMPARE(user.window.document().status().path, model_);
     QCOMPARE(user.nodes(), 2);

@@ -87,7 +87,7 @@ class HistoryWindowTest : public QObject {
     VERIFY_HAS(user.reads("diff"), "Change 1 of 1");
     user.willChoose(file("diff.md"));
     user.run("Write a report of this comparison");
-    VERIFY_HAS(readFile(file("diff.md")), "Add, Clip, Mul, Div → HardSwish");
+    VERIFY_HAS(readFile(file("diff.md")), "1 × hardswish");
     user.run("Close the comparison");
     QVERIFY(user.find<QTreeView>("rules")->isVisible());
     QCOMPARE(user.window.document().status().position, 3);

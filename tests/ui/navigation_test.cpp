@@ -4,6 +4,7 @@
 #include <QTableView>
 #include <latch>
 
+#include "core/io/npy.h"
 #include "tests/ui/user.h"
 #include "ui/style/theme.h"
 
@@ -60,34 +61,36 @@ class NavigationTest : public QObject {
  private Q_SLOTS:
   void initTestCase() { writeFile(model_, layeredText(120)); }
 
-  void aLongModelOpensReadablyAtItsInput() {
-    const User user(model_);
-    QVERIFY(user.canvas().zoom() >= 0.8 && sees(user, "x"));
-  }
-
-  void groupsCollapseAndCountTheirSites() {
+  void modulesOpenInPlaceAndCountTheirSites() {
     User user(model_, {{"relu_relu"}});
+    ui::Canvas& canvas = user.canvas();
     ui::Shell::raise(user.find<QTreeView>("outline"));
-    user.wait();
-    QCOMPARE(user.row("outline", "layer.0  ×120").siblingAtColumn(2).data().toString(), "1");
-    user.run("Collapse repeated layers");
-    QCOMPARE(countOf(user, Box::Kind::Group), 119U);
-    QCOMPARE(user.canvas().highlights().sites.size(), 1U);
-    QCOMPARE(user.canvas().highlights().tallies.size(), 119U);
-    QCOMPARE(user.canvas().highlights().tallies.begin()->second.matches, 1U);
+    user.run("Collapse all groups");
+    QCOMPARE(user.row("outline", "layer  × 120").siblingAtColumn(2).data().toString(), "120");
+    QCOMPARE(countOf(user, Box::Kind::Group), 1U);
+    QCOMPARE(canvas.highlights().tallies.begin()->second.matches, 120U);
 
-    user.clickRow("outline", "▣ layer.60");
-    VERIFY_HAS(user.reads("inspector"), "net › layer.60\n3 nodes");
-    QTest::mouseDClick(&user.canvas(), Qt::LeftButton, {}, user.canvas().rect().center());
+    const QPoint input = user.placeOf("x");
+    QTest::mouseDClick(&canvas, Qt::LeftButton, {}, user.placeOf("layer"));
     user.wait();
-    QVERIFY(sees(user, "/net/layer.60/b"));
+    QVERIFY(canvas.highlights().remaining > 0 || canvas.highlights().oldFrames.size() == 1);
+    QVERIFY(sees(user, "/net/layer.0/b") && (user.placeOf("x") - input).manhattanLength() <= 2);
+    QCOMPARE(canvas.highlights().sites.size(), 1U);
+    VERIFY_HAS(user.reads("inspector"), "layer\n360 nodes");
+    user.run("Match frames");
+    QVERIFY(canvas.highlights().sites.empty());
+    user.run("Match frames");
 
     // Going to a node opens the group that hides it.
     findAndGo(user, "layer.90/b");
     QVERIFY(sees(user, "/net/layer.90/b"));
-    QCOMPARE(countOf(user, Box::Kind::Group), 117U);
+    QCOMPARE(countOf(user, Box::Kind::Group), 2U);
     user.run("Collapse this group");
-    QCOMPARE(countOf(user, Box::Kind::Group), 118U);
+    QCOMPARE(countOf(user, Box::Kind::Group), 1U);
+    QTest::mouseDClick(&canvas, Qt::LeftButton, {},
+                       canvas.toWidget(ui::qt(canvas.scene().drawing().titleRects.at(0)).center()).toPoint());
+    user.wait();
+    QVERIFY(canvas.scene().picture().frames.empty());
 
     user.run("Expand everything");
     user.run("Next site");
@@ -99,6 +102,7 @@ class NavigationTest : public QObject {
 
   void aStubLeadsToItsSourceAndBackLeadsBack() {
     User user(model_);
+    user.run("Expand everything");
     findAndGo(user, "layer.100/out");
     const QPoint before = user.placeOf("/net/layer.100/out");
     const ui::Scene& scene = user.canvas().scene();
@@ -133,6 +137,7 @@ class NavigationTest : public QObject {
 
   void keysFollowLinesAndNodesAreIsolated() {
     User user(model_);
+    user.run("Expand everything");
     findAndGo(user, "layer.50/a");
     QTest::keyClick(&user.canvas(), Qt::Key_Up);
     QCOMPARE(pickedName(user), "/net/layer.49/out");
@@ -198,6 +203,7 @@ class NavigationTest : public QObject {
     findAndGo(user, "tanh");
     VERIFY_HAS(user.reads("inspector"), "Tanh\n");
     user.run("Search again");
+    user.run("Expand everything");
     QCOMPARE(user.canvas().highlights().sites.size(), 120U);
   }
 
@@ -206,12 +212,15 @@ class NavigationTest : public QObject {
     click(user, user.placeOf("/net/layer.-1/out"));
     QVERIFY(!user.find<QWidget>("histogram"));
     for (QLabel* label : user.find<QWidget>("inspector")->findChildren<QLabel*>()) {
-      if (label->text() == "▸ scale") QTest::mouseClick(label, Qt::LeftButton);
+      if (label->text() == "scale") QTest::mouseClick(label, Qt::LeftButton);
     }
     user.wait();
     QVERIFY(user.find<QWidget>("histogram"));
     VERIFY_HAS(user.reads("inspector"), "mean 4.5 · standard deviation 2.872 · 10% zeros");
     QCOMPARE(user.find<QTableView>("values")->model()->index(1, 2).data().toString(), "8");
+    user.willChoose(folder_.path() / "scale.npy");
+    user.press("Save as .npy…");
+    QCOMPARE(decodeNpy(readFile(folder_.path() / "scale.npy"))->number(7), 8.0);
   }
 
   void picturesAreExported() {
@@ -224,7 +233,7 @@ class NavigationTest : public QObject {
     user.run("Export the selection as a picture");
     const std::string svg = readFile(folder_.path() / "part.svg");
     VERIFY_HAS(svg, ">Tanh</text>");
-    QVERIFY(svg.find(">Sin</text>") == std::string::npos);
+    QVERIFY(svg.find(">Mul</text>") == std::string::npos);
   }
 
   void thePaletteRunsCommandsAndTheWindowRemembers() {

@@ -35,8 +35,8 @@ class WindowTest : public QObject {
     QCOMPARE(user.counts("hardswish"), before);
 
     user.clickRow("rules", "hardswish");
-    const ui::Region* picked = user.canvas().pickedRegion();
-    QVERIFY(picked && user.canvas().visibleArea().contains(picked->rect) && picked->tint == Tint::Near);
+    const Region* picked = user.canvas().pickedRegion();
+    QVERIFY(picked && user.canvas().visibleArea().contains(ui::qt(picked->rect)) && picked->tint == Tint::Near);
     VERIFY_HAS(user.reads("why"), fmt::format("HardSwish needs opset 14; the model has {}", opset));
 
     user.press("Convert to opset 14");
@@ -83,12 +83,12 @@ class WindowTest : public QObject {
     user.willAnswer(QMessageBox::Cancel);
     QVERIFY(!user.window.close());
     user.willAnswer(QMessageBox::Cancel);
-    user.drop(sourceFile("resources/samples/tour.onnxtxt"));
+    user.run("Open the sample");
     QCOMPARE(user.nodes(), rewritten);
 
     writeFile(file("page.onnx"), "<html>");
-    user.willAnswer(QMessageBox::Discard);
     user.drop(file("page.onnx"));
+    QTRY_VERIFY_WITH_TIMEOUT(user.find<QMessageBox>("error"), 60'000);
     VERIFY_HAS(user.find<QMessageBox>("error")->text().toStdString(), "web page");
     user.find<QMessageBox>("error")->accept();
     QCOMPARE(user.nodes(), rewritten);

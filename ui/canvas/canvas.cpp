@@ -5,7 +5,6 @@
 #include "core/base/algorithm.h"
 #include "core/view/site_marks.h"
 #include "ui/style/controls.h"
-#include "ui/widgets/site_regions.h"
 
 namespace graft::ui {
 namespace {
@@ -24,13 +23,14 @@ Canvas::Canvas(Document& document, Selection& selection)
   setMinimumSize(240, 160);
   setMouseTracking(true);
   setAccessibleName("Graph");
+  setFittingZooms(legibleZoom, 1.25);
   band_->hide();
   glide_.setStartValue(1.0);
   glide_.setEndValue(0.0);
   glide_.setDuration(240);
   glide_.setEasingCurve(QEasingCurve::OutCubic);
   connect(&glide_, &QVariantAnimation::valueChanged, this,
-          [this](const QVariant& remaining) { editHighlights().remaining = remaining.toDouble(); });
+          [this](const QVariant& remaining) { editHighlights().remaining = remaining.toFloat(); });
   connect(&document, &Document::viewChanged, this, &Canvas::takeView);
   connect(&document, &Document::activityChanged, this, [this] {
     setHint(!document_.isIdle() ? document_.activity() + "…"
@@ -47,15 +47,12 @@ Canvas::Canvas(Document& document, Selection& selection)
   connect(&selection, &Selection::revealWanted, this, &Canvas::reveal);
   connect(&selection, &Selection::moduleRevealWanted, this, &Canvas::revealModule);
   connect(this, &GraphView::boxDoubleClicked, this, &Canvas::open);
-  connect(this, &GraphView::moved, this, [this] {
-    if (const auto nearest = scene().boxNearest(centre())) document_.lookAt(scene().box(*nearest).value);
-  });
 }
 
 const Region* Canvas::pickedRegion() const {
   const std::vector<Region>& frames = highlights().frames;
-  return selection_.site() && !frames.empty() && !scene().rectAround(selection_.site()->nodes).isEmpty() ? frames.data()
-                                                                                                         : nullptr;
+  const bool isFramed = selection_.site() && !regionAround(scene(), selection_.site()->nodes).boxes.empty();
+  return isFramed && !frames.empty() ? frames.data() : nullptr;
 }
 
 void Canvas::takeView() {
@@ -63,7 +60,10 @@ void Canvas::takeView() {
   const bool sameModel = std::exchange(opening_, view.opening) == view.opening;
   const bool samePart =
       sameModel && framing_.graph == view.framing.graph && framing_.isolation == view.framing.isolation;
-  if (!sameModel) navigation_ = {};
+  if (!sameModel) {
+    navigation_ = {};
+    askedRoom_ = {};
+  }
   if (sameModel && !samePart && !awaitedPlace_) notePlace();
 
   // What the user works on is what must stay put.
@@ -75,26 +75,50 @@ void Canvas::takeView() {
   if (visibleArea().top() < scene().bounds().top()) focus.setY(scene().bounds().top());
   if (const QRectF node = qt(scene().rectAround(selection_.nodes())); node.intersects(visibleArea()))
     focus = node.center();
-  if (isInView) focus = {subject.center().x(), subject.top() - rankGap};
+  if (isInView) focus = {subject.center().x(), subject.top() - 20};
 
   const std::shared_ptr<const Scene> old = sharedScene();
   const bool sameGraph = sameModel && framing_.graph == view.framing.graph;
+  const bool isOverview = !sameModel || framing_.overviews != view.framing.overviews;
+  const bool staysWhole = fitsItself() && framing_ == view.framing && visibleArea().contains(scene().bounds());
   framing_ = view.framing;
+  if (isOverview) overview_ = framing_;
   glide_.stop();
   setScene(document_.scene());
   if (const auto place = std::exchange(awaitedPlace_, std::nullopt); place && sameModel) {
     goTo(*place);
+  } else if (isOverview || staysWhole) {
+    showAsMuchAsReads();
   } else if (samePart || (sameGraph && !framing_.isolation)) {
     keepPlace(*old, focus);
   } else if (sameGraph && !scene().rectAround(selection_.nodes()).isEmpty()) {
     showArea(scene().bounds(), qt(scene().rectAround(selection_.nodes())).center());
   } else {
-    showStart();
+    showAsMuchAsReads();
   }
   takeSites();
   if (sameModel && !awaitedNodes_.empty() && scene().boxOf(awaitedNodes_.back()))
     showNodes(std::exchange(awaitedNodes_, {}));
   Q_EMIT placeChanged();
+  followRoom();
+}
+
+void Canvas::resizeEvent(QResizeEvent* event) {
+  GraphView::resizeEvent(event);
+  document_.setRoom({static_cast<float>(width()), static_cast<float>(height())});
+  followRoom();
+}
+
+/// Until the user moves or opens something, the overview is the one for the size that the canvas has.
+void Canvas::followRoom() {
+  if (!document_.view() || !fitsItself() || framing_ != overview_ || partsOf(scene().picture().modules, {}).empty())
+    return;
+  constexpr int leastGain = 40;
+  const Size room = document_.view()->room;
+  const QSize change = size() - QSizeF(room.width, room.height).toSize();
+  const bool isCut = !visibleArea().contains(scene().bounds()) && std::min(change.width(), change.height()) < 0;
+  const bool matters = isCut || std::max(change.width(), change.height()) > leastGain;
+  if (matters && std::exchange(askedRoom_, size()) != size()) document_.showOverview();
 }
 
 /// The box nearest to `focus` stays where it is on the screen, and the others glide around it.
@@ -109,9 +133,11 @@ void Canvas::keepPlace(const Scene& old, QPointF focus) {
     if (!after) continue;
     const QPointF way = scene().rectOf(*after).center() - old.rectOf(before).center();
     travelled.try_emplace(*after, way);
+    const bool isSame =
+        old.box(before).kind == scene().box(*after).kind &&
+        (old.box(before).kind != Box::Kind::Group || old.box(before).module == scene().box(*after).module);
     // A box that opens or closes has no one place to keep, nor has the input that stood for a hidden node.
-    const double distance = QLineF(focus, old.rectOf(before).center()).length() +
-                            (old.box(before).kind == scene().box(*after).kind ? 0 : reach);
+    const double distance = QLineF(focus, old.rectOf(before).center()).length() + (isSame ? 0 : reach);
     if (distance < nearest) {
       nearest = distance;
       shift = way;
@@ -133,20 +159,35 @@ void Canvas::keepPlace(const Scene& old, QPointF focus) {
            (way != travelled.end() && way->second.manhattanLength() < 1);
   };
   if (std::ranges::all_of(scene().boxesNear(visibleArea()), stays)) return;
-  editHighlights().travelled = std::move(travelled);
-  editHighlights().remaining = 1;
+  // What a group held comes out of it, and its frame grows from it.
+  Overlay& overlay = editHighlights();
+  for (const uint32_t index : scene().boxesNear(visibleArea())) {
+    const auto before = scene().box(index).standsForNodes() ? old.boxOf(scene().box(index).node) : std::nullopt;
+    if (before) travelled.try_emplace(index, scene().rectOf(index).center() - old.rectOf(*before).center() - shift);
+  }
+  for (const auto& [box, way] : travelled) overlay.travelled[box] = plain(way);
+  for (uint32_t i = 0; i < scene().picture().frames.size(); ++i) {
+    const Rect before = old.rectOf(scene().picture().frames[i].module);
+    if (!before.isEmpty()) overlay.oldFrames[i] = before.moved(plain(shift));
+  }
+  overlay.remaining = 1;
   glide_.start();
 }
 
 void Canvas::takeSites() {
   snapshot_ = document_.snapshot();
   const bool fits = snapshot_ && snapshot_->opening == opening_;
-  Highlights& highlights = editHighlights();
-  highlights.sites =
-      fits ? regionsOf(scene(), *snapshot_, selection_.findings(), selection_.site()) : std::vector<Region>();
-  highlights.tallies.clear();
-  if (fits) highlights.tallies = talliesOfGroups(scene(), *snapshot_, selection_.findings());
+  Overlay& overlay = editHighlights();
+  overlay.sites.clear();
+  overlay.tallies.clear();
+  if (fits) addSites(overlay, scene(), snapshot_->findings, selection_.findings(), selection_.site());
+  if (!showsSites_) overlay.sites.clear();
   takeMarks();
+}
+
+void Canvas::setShowsSites(bool shows) {
+  showsSites_ = shows;
+  takeSites();
 }
 
 void Canvas::takeMarks() {
@@ -157,48 +198,45 @@ void Canvas::takeMarks() {
   }
   for (const auto& [layer, more] : selection_.marks()) marks.add(more);
   setMarks(std::move(marks));
-  if (pickedRegion() || document_.isIdle()) pickedRect_ = pickedRegion() ? pickedRegion()->rect : QRectF();
-  Highlights& highlights = editHighlights();
-  highlights.picked.clear();
-  for (const NodeId node : selection_.nodes()) {
-    if (const auto box = scene().boxOf(node)) highlights.picked.insert(*box);
-  }
-  if (const Rect rect = scene().rectOf(selection_.module()); !rect.isEmpty()) {
-    const auto box = pickedBox();
-    if (box) highlights.picked.insert(*box);
-    if (!box) {
-      highlights.frames.push_back({qt(frameAround(rect).grown(10, 0)), Tint::Accent,
-                                   "▾ " + qt(scene().picture().modules[selection_.module().index].name), true});
-    }
+  if (pickedRegion() || document_.isIdle()) pickedRect_ = pickedRegion() ? qt(pickedRegion()->rect) : QRectF();
+  Overlay& overlay = editHighlights();
+  overlay.picked.clear();
+  const ModuleId module = overlay.pickedModule = selection_.module();
+  const bool hasFrame = std::ranges::count(scene().picture().frames, module, &Picture::Frame::module) > 0;
+  for (const NodeId node : module && !hasFrame ? scene().nodesIn(module) : selection_.nodes()) {
+    if (const auto box = scene().boxOf(node)) overlay.picked.insert(*box);
   }
   Q_EMIT moved();
 }
 
 std::optional<uint32_t> Canvas::pickedBox() const {
   if (!selection_.module()) return scene().boxOf(selection_.node());
-  const QRectF rect = qt(scene().rectOf(selection_.module()));
-  for (const uint32_t index : scene().boxesNear({rect.topLeft(), QSizeF(1, 1)})) {
-    if (scene().box(index).kind == Box::Kind::Group && rect.contains(scene().rectOf(index).center()) &&
-        contains(outwardsFrom(scene().picture().modules, selection_.module()), scene().box(index).module))
-      return index;
-  }
-  return std::nullopt;
+  return highlights().picked.size() == 1 ? std::optional(*highlights().picked.begin()) : std::nullopt;
 }
 
 ModuleId Canvas::currentModule() const {
   if (selection_.module()) return selection_.module();
   const std::vector<Module>& modules = scene().picture().modules;
   for (const ModuleId module : outwardsFrom(modules, scene().moduleOf(selection_.node()))) {
-    if (modules[module.index].nodes > 1) return module;
+    if (isGroup(modules, module)) return module;
   }
   return {};
 }
 
-void Canvas::setClosed(ModuleId module, bool closed) {
+ModuleId Canvas::moduleAroundView() const {
+  const auto frame = scene().frameAround({QPointF(centre().x(), visibleArea().top()), centre()});
+  return frame ? scene().picture().frames[*frame].module : ModuleId();
+}
+
+bool Canvas::isOpen(ModuleId module) const {
+  const std::vector<Module>& modules = scene().picture().modules;
+  return std::ranges::all_of(outwardsFrom(modules, module), [&](ModuleId id) { return framing_.isOpen(modules, id); });
+}
+
+void Canvas::setOpen(ModuleId module, bool open) {
   selection_.pickModule(module);
-  document_.reframe([module, closed](Framing& framing) {
-    framing.closed.erase(module);
-    if (closed) framing.closed.insert(module);
+  document_.reframe([shown = sharedScene(), module, open](Framing& framing) {
+    open ? framing.expand(shown->picture().modules, module) : framing.collapse(shown->picture().modules, module);
   });
 }
 
@@ -249,15 +287,16 @@ void Canvas::jumpTo(const QRectF& area, QPointF preferred) {
 void Canvas::reveal(const std::vector<NodeId>& nodes) {
   if (nodes.empty()) return;
   const auto last = scene().boxOf(nodes.back());
-  const auto isInGroup = [&](NodeId node) {
+  const auto isHidden = [&](NodeId node) {
     const auto box = scene().boxOf(node);
-    return box && scene().box(*box).kind == Box::Kind::Group;
+    return box && !scene().shows(node) && scene().box(*box).kind != Box::Kind::Match;
   };
-  if (last && std::ranges::none_of(nodes, isInGroup)) {
+  if (last && !isHidden(nodes.back())) {
     jumpTo(qt(scene().rectAround(nodes)), scene().rectOf(*last).center());
-    return;
+    if (std::ranges::none_of(nodes, isHidden)) return;
+  } else if (last) {
+    notePlace();
   }
-  if (last) notePlace();
   document_.uncover(nodes);
   awaitedNodes_ = nodes;
 }
@@ -268,7 +307,7 @@ void Canvas::revealModule(ModuleId module) {
   const auto first = scene().boxNearest({rect.center().x(), rect.top()});
   if (!visibleArea().intersects(rect)) notePlace();
   const double scale = std::max(zoom(), 0.75);
-  const double half = height() / scale / 2 - rankGap;
+  const double half = height() / scale / 2 - 40;
   const bool fits = rect.height() < 2 * half;
   const double x = rect.width() * scale < width() || !first ? rect.center().x() : scene().rectOf(*first).center().x();
   lookAt({x, fits ? rect.center().y() : rect.top() + half}, scale);

@@ -31,16 +31,24 @@ class Canvas : public GraphView {
 
   /// The picked module, or else the innermost around the picked node that has more than that node.
   ModuleId currentModule() const;
-  void setClosed(ModuleId module, bool closed);
+  /// The innermost open module whose title lies above the view.
+  ModuleId moduleAroundView() const;
+  bool isOpen(ModuleId module) const;
+  void setOpen(ModuleId module, bool open);
+  /// The frames of all sites but the picked one.
+  void setShowsSites(bool shows);
 
  Q_SIGNALS:
   void placeChanged();
   /// The selection is what the menu is about.
   void menuWanted(QPoint onScreen);
+  void copyWanted();
 
  protected:
   void click(QPointF point, Qt::KeyboardModifiers modifiers) override;
   QString tipAt(QPointF point) const override;
+  void resizeEvent(QResizeEvent* event) override;
+  void mouseDoubleClickEvent(QMouseEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
   void mouseReleaseEvent(QMouseEvent* event) override;
@@ -53,6 +61,7 @@ class Canvas : public GraphView {
   void takeSites();
   void takeMarks();
   void keepPlace(const Scene& old, QPointF focus);
+  void followRoom();
   Place place() const;
   void goTo(const Place& place);
   void reveal(const std::vector<NodeId>& nodes);
@@ -61,6 +70,7 @@ class Canvas : public GraphView {
 
   void pick(const Box& box);
   void open(const Box& box);
+  void toggleChip(const Box& box);
   void followToSource(const Box& box);
   void followLink(uint32_t index, QPointF from);
   std::optional<uint32_t> pickedBox() const;
@@ -69,7 +79,11 @@ class Canvas : public GraphView {
   Document& document_;
   Selection& selection_;
   uint64_t opening_ = 0;
-  Framing framing_;
+  /// The second is the first as the last overview left it.
+  Framing framing_, overview_;
+  /// The size for which another overview has been asked for.
+  QSize askedRoom_;
+  bool showsSites_ = true;
   /// Owns the sites that the highlights point to.
   std::shared_ptr<const Snapshot> snapshot_;
   /// Where the picked site is, or was if the findings have lost it before the next view has come.

@@ -23,14 +23,18 @@ std::optional<Scene::Direction> directionOf(int key) {
 }
 
 /// The smallest site there.
-const Region* regionAt(const Highlights& highlights, QPointF point) {
+const Region* regionAt(const Scene& scene, const Overlay& overlay, QPointF point) {
+  const auto isThere = [&](const Rect& rect) { return rect.contains(plain(point)); };
   const Region* smallest = nullptr;
-  for (const Region& region : highlights.sites) {
-    if (!region.rect.adjusted(-400, -12, 0, 0).contains(point)) continue;
-    const bool isHit = region.rect.contains(point) || (!region.label.isEmpty() && region.tagRect().contains(point));
-    if (isHit && (!smallest || region.rect.height() < smallest->rect.height())) smallest = &region;
+  for (const Region& region : overlay.sites) {
+    if (!isThere(region.rect) || std::ranges::none_of(piecesOf(scene, region), isThere)) continue;
+    if (!smallest || region.rect.height() < smallest->rect.height()) smallest = &region;
   }
   return smallest;
+}
+
+bool isOnChip(const Scene& scene, uint32_t box, QPointF point) {
+  return qt(scene.drawing().chipOf(box)).contains(point);
 }
 
 }  // namespace
@@ -51,10 +55,17 @@ void Canvas::pick(const Box& box) {
 }
 
 void Canvas::open(const Box& box) {
-  if (box.kind == Box::Kind::Group) setClosed(box.module, false);
+  if (box.kind == Box::Kind::Group) setOpen(box.module, true);
   if (box.kind == Box::Kind::Match)
     document_.reframe([rule = box.face->names](Framing& framing) { framing.collapsedRules.erase(rule); });
   if (box.face->inner) document_.show(box.face->inner);
+}
+
+void Canvas::toggleChip(const Box& box) {
+  selection_.pickNode(box.node);
+  document_.reframe([value = box.value](Framing& framing) {
+    if (framing.unfolded.erase(value) == 0) framing.unfolded.insert(value);
+  });
 }
 
 void Canvas::followToSource(const Box& box) {
@@ -84,6 +95,8 @@ void Canvas::click(QPointF point, Qt::KeyboardModifiers modifiers) {
       std::vector<NodeId> nodes = selection_.nodes();
       if (std::erase(nodes, box.node) == 0) nodes.push_back(box.node);
       selection_.pickNodes(std::move(nodes));
+    } else if (isOnChip(scene(), *index, point)) {
+      toggleChip(box);
     } else if (box.standsForNodes() || box.kind == Box::Kind::Output) {
       pick(box);
     } else {
@@ -95,8 +108,14 @@ void Canvas::click(QPointF point, Qt::KeyboardModifiers modifiers) {
     followLink(*link, point);
     return;
   }
+  if (const auto frame = scene().titleAt(point)) {
+    const ModuleId module = scene().picture().frames[*frame].module;
+    const bool isOnSign = std::abs(point.x() - scene().drawing().titleRects[*frame].left) < 12;
+    isOnSign ? setOpen(module, false) : selection_.pickModule(module);
+    return;
+  }
   selection_.pickNode({});
-  if (const Region* region = regionAt(highlights(), point))
+  if (const Region* region = regionAt(scene(), highlights(), point))
     selection_.pickSite(std::string(region->rule->name), *region->site);
 }
 
@@ -104,13 +123,18 @@ QString Canvas::tipAt(QPointF point) const {
   const auto index = scene().boxAt(point);
   if (!index) {
     const auto link = scene().linkAt(point, linkReach / zoom());
-    const Region* region = regionAt(highlights(), point);
+    const Region* region = regionAt(scene(), highlights(), point);
+    if (const auto frame = link ? std::nullopt : scene().titleAt(point))
+      return qt(scene().picture().frames[*frame].face->names) + "\nDouble-click to close";
     if (!link) return region ? qt(tagOf(*region->rule, *region->site)) : QString();
     const Link& ends = scene().picture().links[*link];
     return qt(scene().box(ends.from).face->title + " → " + scene().box(ends.to).face->title) +
            "\nClick to go to its far end";
   }
   const Box& box = scene().box(*index);
+  if (isOnChip(scene(), *index, point))
+    return qt(box.face->chip) +
+           (box.face->isUnfolded ? "\nClick to fold it away" : "\nClick to see how it is computed");
   const bool opens = box.kind == Box::Kind::Group || box.kind == Box::Kind::Match;
   return GraphView::tipAt(point) + (box.face->inner               ? "\nDouble-click to enter"
                                     : opens                       ? "\nDouble-click to open"
@@ -137,6 +161,11 @@ void Canvas::mousePressEvent(QMouseEvent* event) {
   }
 }
 
+void Canvas::mouseDoubleClickEvent(QMouseEvent* event) {
+  const auto frame = event->button() == Qt::LeftButton ? scene().titleAt(toScene(event->position())) : std::nullopt;
+  frame ? setOpen(scene().picture().frames[*frame].module, false) : GraphView::mouseDoubleClickEvent(event);
+}
+
 void Canvas::mouseMoveEvent(QMouseEvent* event) {
   if (band_->isVisible()) band_->setGeometry(QRect(bandStart_, event->pos()).normalized());
   GraphView::mouseMoveEvent(event);
@@ -144,7 +173,8 @@ void Canvas::mouseMoveEvent(QMouseEvent* event) {
   const QPointF point = toScene(event->position());
   const auto box = scene().boxAt(point);
   hover(box || zoom() < 0.2 ? std::nullopt : scene().linkAt(point, linkReach / zoom()));
-  const bool leads = box ? scene().box(*box).kind == Box::Kind::Stub : highlights().hoveredLink.has_value();
+  const bool leads = box ? scene().box(*box).kind == Box::Kind::Stub || isOnChip(scene(), *box, point)
+                         : highlights().hoveredLink.has_value();
   setCursor(leads ? Qt::PointingHandCursor : Qt::ArrowCursor);
 }
 
@@ -182,6 +212,8 @@ void Canvas::keyPressEvent(QKeyEvent* event) {
     const auto subject = current ? current : scene().boxNearest(centre());
     if (current) open(Box(scene().box(*current)));
     if (!current && subject) pick(Box(scene().box(*subject)));
+  } else if (event->matches(QKeySequence::Copy)) {
+    Q_EMIT copyWanted();
   } else if (event->key() == Qt::Key_Escape) {
     selection_.pickNode({});
     selection_.pickRule({});
@@ -195,6 +227,9 @@ void Canvas::contextMenuEvent(QContextMenuEvent* event) {
   const auto index = event->reason() == QContextMenuEvent::Mouse ? scene().boxAt(toScene(event->pos())) : std::nullopt;
   if (index && scene().box(*index).standsForNodes() && !contains(selection_.nodes(), scene().box(*index).node))
     pick(Box(scene().box(*index)));
+  if (const auto frame =
+          event->reason() == QContextMenuEvent::Mouse ? scene().titleAt(toScene(event->pos())) : std::nullopt)
+    selection_.pickModule(scene().picture().frames[*frame].module);
   Q_EMIT menuWanted(event->globalPos());
 }
 

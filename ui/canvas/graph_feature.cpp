@@ -3,6 +3,7 @@
 #include <QFileDialog>
 
 #include "core/base/algorithm.h"
+#include "ui/canvas/copying.h"
 #include "ui/canvas/graph_pane.h"
 #include "ui/canvas/picture_export.h"
 #include "ui/style/controls.h"
@@ -23,7 +24,12 @@ class GraphCommands : public QObject {
     addGroups();
     addIsolation();
     const QList<QAction*> navigation = addNavigation();
-    pane.addButtons(navigation, addSiteSteps() + zoomActions_);
+    shell_.addSeparator(Menu::View);
+    addSwitch("Match &frames", "canvas/frames", true, [this](bool on) { canvas_.setShowsSites(on); });
+    QAction* key = addSwitch("&Key", "canvas/key", false, [&pane](bool on) { pane.setShowsKey(on); });
+    key->setToolTip("What the colours and signs mean");
+    pane.addButtons(navigation, addSiteSteps() + QList{groupActions_[0]} + zoomActions_ + QList{key});
+    addCopying(shell, canvas_);
     addExports();
     connect(&canvas_, &Canvas::placeChanged, &shell, &Shell::refresh);
     connect(&canvas_, &Canvas::menuWanted, this, &GraphCommands::showMenu);
@@ -56,15 +62,33 @@ class GraphCommands : public QObject {
             shell_.add(Menu::View, {"&Whole graph", {QKeySequence("Ctrl+9")}, fit, hasGraph(), iconOf(Icon::Fit)})};
   }
 
-  void closeOnly(const std::set<ModuleId>& closed) {
-    document_.reframe([closed](Framing& framing) { framing.closed = closed; });
+  void closeOnly(Framing::Closed closed) {
+    document_.reframe([scene = document_.scene(), closed](Framing& framing) {
+      framing.closeOnly(scene->picture().modules, closed);
+      if (closed == Framing::Closed::None) framing.collapsedRules.clear();
+    });
   }
 
   /// One that is closed already gives way to the one around it.
   ModuleId moduleToClose() const {
-    const ModuleId module = canvas_.currentModule();
-    if (!module || module.index >= modules().size()) return {};
-    return canvas_.framing().closed.contains(module) ? modules()[module.index].parent : module;
+    for (const ModuleId module : outwardsFrom(modules(), canvas_.currentModule())) {
+      if (canvas_.isOpen(module) && isGroup(modules(), module)) return module;
+    }
+    return {};
+  }
+
+  /// A switch that is remembered.
+  QAction* addSwitch(const QString& text, const QString& key, bool isOn, const std::function<void(bool)>& set) {
+    QSettings& store = shell_.settings().store();
+    QAction* action = shell_.add(Menu::View, {text, {}, [] {}});
+    action->setCheckable(true);
+    action->setChecked(store.value(key, isOn).toBool());
+    set(action->isChecked());
+    connect(action, &QAction::toggled, this, [&store, key, set](bool on) {
+      store.setValue(key, on);
+      set(on);
+    });
+    return action;
   }
 
   void toggleMatchBoxes() {
@@ -77,43 +101,47 @@ class GraphCommands : public QObject {
     shell_.addSeparator(Menu::View);
     shell_.addToGraphMenu(shell_.add(Menu::View, {"&Collapse this group",
                                                   {QKeySequence("Ctrl+[")},
-                                                  [this] { canvas_.setClosed(moduleToClose(), true); },
+                                                  [this] { canvas_.setOpen(moduleToClose(), false); },
                                                   [this] { return static_cast<bool>(moduleToClose()); }}));
-    shell_.addToGraphMenu(
-        shell_.add(Menu::View, {"&Expand this group",
-                                {QKeySequence("Ctrl+]")},
-                                [this] { canvas_.setClosed(selection_.module(), false); },
-                                [this] { return canvas_.framing().closed.contains(selection_.module()); }}));
-    const auto hasModules = [this] {
-      return std::ranges::any_of(modules(), [](const Module& item) { return item.nodes > 1; });
-    };
+    shell_.addToGraphMenu(shell_.add(
+        Menu::View,
+        {"&Expand this group",
+         {QKeySequence("Ctrl+]")},
+         [this] { canvas_.setOpen(selection_.module(), true); },
+         [this] { return selection_.module().index < modules().size() && !canvas_.isOpen(selection_.module()); }}));
+    const auto hasModules = [this] { return !partsOf(modules(), {}).empty(); };
     const auto hasRepeats = [this] {
-      return std::ranges::any_of(modules(), [](const Module& item) { return item.nodes > 1 && item.alike > 1; });
+      return std::ranges::any_of(modules(),
+                                 [](const Module& item) { return item.kind == Module::Kind::Stack && item.parts > 1; });
     };
-    const auto expandAll = [this] {
-      document_.reframe([](Framing& framing) {
-        framing.closed.clear();
-        framing.collapsedRules.clear();
-      });
+    const auto overview = [this] {
+      canvas_.notePlace();
+      document_.showOverview();
     };
+    using enum Framing::Closed;
     groupActions_ = {
-        shell_.add(Menu::View, {"Collapse &repeated layers",
-                                {},
-                                [this] { closeOnly(repeatedParts(modules())); },
-                                hasRepeats,
-                                iconOf("M3 2.5h10v5H3zM3 10.5h10M3 13.5h10"),
-                                "Leaves the first of each kind open."}),
+        shell_.add(Menu::View, {"&Overview",
+                                {QKeySequence("Ctrl+8")},
+                                overview,
+                                hasGraph(),
+                                iconOf("M3 2h10v3.5H3zM3 10.5h10V14H3zM8 5.5v5"),
+                                "Shows the architecture at a glance, as when the model was opened."}),
         shell_.add(Menu::View, {"Collapse a&ll groups",
                                 {QKeySequence("Ctrl+{")},
-                                [this] { closeOnly(outermostParts(modules())); },
+                                [this] { closeOnly(All); },
                                 hasModules,
                                 iconOf(Icon::Collapse)}),
-        shell_.add(Menu::View,
-                   {"E&xpand everything",
-                    {QKeySequence("Ctrl+}")},
-                    expandAll,
-                    [this] { return !canvas_.framing().closed.empty() || !canvas_.framing().collapsedRules.empty(); },
-                    iconOf(Icon::Expand)})};
+        shell_.add(Menu::View, {"Collapse &repeated layers",
+                                {},
+                                [this] { closeOnly(Repeats); },
+                                hasRepeats,
+                                iconOf("M3 2.5h10v5H3zM3 10.5h10M3 13.5h10"),
+                                "Opens all else, and the first of each stack."}),
+        shell_.add(Menu::View, {"E&xpand everything",
+                                {QKeySequence("Ctrl+}")},
+                                [this] { closeOnly(None); },
+                                [=, this] { return hasModules() || !canvas_.framing().collapsedRules.empty(); },
+                                iconOf(Icon::Expand)})};
     QAction* boxes =
         shell_.add(Menu::View, {"This rule's &matches as boxes",
                                 {QKeySequence("Ctrl+M")},
@@ -152,7 +180,7 @@ class GraphCommands : public QObject {
 
   GraphId innerGraph() const {
     const auto box = canvas_.scene().boxOf(selection_.node());
-    return box ? canvas_.scene().box(*box).face->inner : GraphId();
+    return canvas_.scene().shows(selection_.node()) ? canvas_.scene().box(*box).face->inner : GraphId();
   }
 
   QList<QAction*> addNavigation() {

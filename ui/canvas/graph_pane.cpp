@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-#include "ui/canvas/module_gutter.h"
+#include "ui/canvas/key_bar.h"
 #include "ui/canvas/overview_strip.h"
 #include "ui/style/controls.h"
 #include "ui/style/theme.h"
@@ -14,7 +14,8 @@ GraphPane::GraphPane(Document& document, Selection& selection)
       selection_(selection),
       canvas_(new Canvas(document, selection)),
       bar_(new QHBoxLayout),
-      trail_(new QHBoxLayout) {
+      trail_(new QHBoxLayout),
+      key_(new KeyBar) {
   auto* grid = new QGridLayout(this);
   grid->setContentsMargins(0, 0, 0, 0);
   grid->setSpacing(0);
@@ -24,14 +25,17 @@ GraphPane::GraphPane(Document& document, Selection& selection)
   trail->setLayout(trail_);
   trail_->setContentsMargins(8, 0, 8, 0);
   trail_->setSpacing(6);
-  bar_->setContentsMargins(6, 4, 6, 4);
+  bar_->setContentsMargins(6, 2, 6, 2);
   bar_->addWidget(trail, 1);
-  grid->addLayout(bar_, 0, 0, 1, 3);
-  grid->addWidget(new ModuleGutter(*canvas_, selection), 1, 0);
-  grid->addWidget(canvas_, 1, 1);
-  grid->addWidget(new OverviewStrip(*canvas_, document, selection), 1, 2);
+  grid->addLayout(bar_, 0, 0, 1, 2);
+  grid->addWidget(canvas_, 1, 0);
+  grid->addWidget(new OverviewStrip(*canvas_, document, selection), 1, 1);
+  grid->addWidget(key_, 2, 0, 1, 2);
   grid->setRowStretch(1, 1);
-  grid->setColumnStretch(1, 1);
+  grid->setColumnStretch(0, 1);
+  connect(canvas_, &Canvas::moved, this, [this] {
+    if (moduleForTrail() != trailEnd_) showTrail();
+  });
   connect(&document, &Document::viewChanged, this, &GraphPane::showTrail);
   connect(&selection, &Selection::nodeChanged, this, &GraphPane::showTrail);
 }
@@ -43,7 +47,13 @@ void GraphPane::addButtons(const QList<QAction*>& before, const QList<QAction*>&
 
 void GraphPane::paintEvent(QPaintEvent* /*event*/) { QPainter(this).fillRect(rect(), theme().canvas); }
 
+ModuleId GraphPane::moduleForTrail() const {
+  const ModuleId picked = canvas_->currentModule();
+  return qt(canvas_->scene().rectOf(picked)).intersects(canvas_->visibleArea()) ? picked : canvas_->moduleAroundView();
+}
+
 void GraphPane::showTrail() {
+  trailEnd_ = moduleForTrail();
   while (const std::unique_ptr<QLayoutItem> item{trail_->takeAt(0)}) {
     if (QWidget* old = item->widget()) {
       old->hide();
@@ -72,7 +82,8 @@ void GraphPane::showTrail() {
   } else {
     constexpr size_t mostShown = 3;
     const std::vector<Module>& modules = view.drawing.picture.modules;
-    std::vector<ModuleId> path = outwardsFrom(modules, canvas_->currentModule());
+    std::vector<ModuleId> path = outwardsFrom(modules, trailEnd_);
+    std::erase_if(path, [&](ModuleId id) { return id != trailEnd_ && modules[id.index].kind == Module::Kind::Stack; });
     if (path.size() > mostShown) add("…", {});
     for (const ModuleId module : path | std::views::take(mostShown) | std::views::reverse)
       add(modules[module.index].name, [this, module] { selection_.pickModule(module); });

@@ -6,7 +6,7 @@
 
 namespace graft::ui {
 
-/// The canvas, with the way to its graph above it, its modules on the left and an overview on the right.
+/// The canvas, with the way to its graph above it, a strip of its whole length on the right, and its key below.
 class GraphPane : public QWidget {
  public:
   GraphPane(Document& document, Selection& selection);
@@ -14,17 +14,23 @@ class GraphPane : public QWidget {
   /// Small buttons for these, before and after the trail.
   void addButtons(const QList<QAction*>& before, const QList<QAction*>& after);
 
+  void setShowsKey(bool shows) { key_->setVisible(shows); }
+
  protected:
   void paintEvent(QPaintEvent* event) override;
 
  private:
   void showTrail();
+  ModuleId moduleForTrail() const;
 
   Document& document_;
   Selection& selection_;
   Canvas* canvas_;
   QHBoxLayout* bar_;
   QHBoxLayout* trail_;
+  QWidget* key_;
+  /// The innermost module in the trail.
+  ModuleId trailEnd_;
 };
 
 }  // namespace graft::ui

@@ -3,13 +3,13 @@
 #include <QMouseEvent>
 
 #include "ui/style/theme.h"
-#include "ui/widgets/site_regions.h"
+#include "ui/widgets/tallies.h"
 
 namespace graft::ui {
 
 OverviewStrip::OverviewStrip(GraphView& view, Document& document, Selection& selection)
     : view_(view), document_(document), selection_(selection) {
-  setFixedWidth(40);
+  setFixedWidth(28);
   setCursor(Qt::PointingHandCursor);
   setToolTip("The whole graph and its sites. Click or drag to go there.");
   connect(&view, &GraphView::moved, this, qOverload<>(&QWidget::update));
@@ -28,10 +28,10 @@ void OverviewStrip::paintEvent(QPaintEvent* /*event*/) {
   painter.setRenderHint(QPainter::Antialiasing);
   painter.setPen(t.border);
   painter.setBrush(t.panel);
-  painter.drawRoundedRect(QRectF(rect()).adjusted(2.5, 0.5, -6.5, -8.5), 6, 6);
+  painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -4.5, -8.5), 6, 6);
   const Scene& scene = view_.scene();
   if (scene.isEmpty()) return;
-  constexpr int middle = 18;
+  constexpr int middle = 12;
   painter.fillRect(QRectF(middle - 1, track().top(), 2, track().height()), t.border);
 
   // A mark takes a band, so that thousands of sites still read as marks and not as one bar.
@@ -42,14 +42,14 @@ void OverviewStrip::paintEvent(QPaintEvent* /*event*/) {
     bands_ = talliesOfBands(scene, *snapshot, selection_.findings(), count);
   for (size_t i = 0; i < bands_.size(); ++i) {
     const int y = static_cast<int>(track().top()) + static_cast<int>(i) * bandHeight;
-    if (bands_[i].matches > 0) painter.fillRect(middle - 9, y, 18, 2, t.good);
+    if (bands_[i].matches > 0) painter.fillRect(middle - 7, y, 14, 2, t.good);
     if (bands_[i].nearMisses > 0) painter.fillRect(middle - 4, y, 8, 3, t.near);
   }
   const QRectF area = view_.visibleArea();
   painter.setPen(QPen(t.accent, 1.5));
   painter.setBrush(Qt::NoBrush);
   painter.drawRoundedRect(
-      QRectF(QPointF(middle - 13, toStrip(area.top()) - 3), QPointF(middle + 13, toStrip(area.bottom()) + 3)), 3, 3);
+      QRectF(QPointF(middle - 10, toStrip(area.top()) - 3), QPointF(middle + 10, toStrip(area.bottom()) + 3)), 3, 3);
 }
 
 void OverviewStrip::mouseMoveEvent(QMouseEvent* event) {

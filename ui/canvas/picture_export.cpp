@@ -5,19 +5,23 @@
 
 #include "core/base/error.h"
 #include "core/layout/svg.h"
-#include "core/match/site.h"
 #include "ui/style/theme.h"
 
 namespace graft::ui {
 namespace {
 
+/// Without what only follows the pointer.
+Overlay overlayOf(const Canvas& canvas) {
+  Overlay overlay = canvas.highlights();
+  overlay.picked.clear();
+  overlay.pickedModule = {};
+  overlay.hoveredLink.reset();
+  overlay.remaining = 0;
+  return overlay;
+}
+
 std::string svgOf(const Canvas& canvas, const QRectF& area) {
-  Marks marks = canvas.highlights().marks;
-  for (const Region& region : canvas.highlights().sites) {
-    if (region.rect.intersects(area))
-      marks.frames.push_back({region.site->nodes, region.tint, region.label.toStdString()});
-  }
-  return svgOf(canvas.scene().drawing(), marks,
+  return svgOf(canvas.scene(), overlayOf(canvas),
                {theme().isDark ? SvgOptions::Colours::Dark : SvgOptions::Colours::Light, plain(area)});
 }
 
@@ -30,14 +34,11 @@ std::string pngOf(const Canvas& canvas, const QRectF& area) {
   QImage image((area.size() * scale).toSize().expandedTo({1, 1}), QImage::Format_RGB32);
   if (image.isNull()) fail("there is not enough memory for the picture");
   image.fill(theme().canvas);
-  Highlights highlights = canvas.highlights();
-  highlights.picked.clear();
-  highlights.hoveredLink.reset();
-  highlights.remaining = 0;
+
   QPainter painter(&image);
   painter.scale(scale, scale);
   painter.translate(-area.topLeft());
-  paintScene(painter, canvas.scene(), highlights, area, scale);
+  paintScene(painter, canvas.scene(), overlayOf(canvas), area, scale);
   painter.end();
   return encodePng(image);
 }
@@ -62,11 +63,8 @@ QRectF selectedArea(const Canvas& canvas, const Selection& selection) {
   for (const NodeId node : selection.nodes()) rect = rect.united(scene.rectAround({node}));
   if (rect.isEmpty() && selection.site()) rect = scene.rectAround(selection.site()->nodes);
   if (rect.isEmpty()) return {};
-  QRectF area = qt(rect.grown(60, rankGap - 4));
-  for (const Region& frame : canvas.highlights().frames) {
-    if (area.contains(frame.rect)) area |= frame.tagRect().adjusted(-8, 0, 0, 0);
-  }
-  return area;
+  // With room for shapes and tags.
+  return qt(rect.grown(selection.site() ? 220 : 120, 24));
 }
 
 }  // namespace graft::ui

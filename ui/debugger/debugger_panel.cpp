@@ -41,7 +41,7 @@ QString textOf(const Preview& change) {
       text += sign + qt(line) + "\n";
     if (lines->size() > mostLines) text += sign + QString("and %1 more\n").arg(lines->size() - mostLines);
   }
-  return text + sentenceOf(change.verification);
+  return text + (change.omitted.empty() ? "" : qt(change.omitted) + "\n") + sentenceOf(change.verification);
 }
 
 }  // namespace
@@ -79,8 +79,9 @@ DebuggerPanel::DebuggerPanel(Shell& shell, BreakpointStore& breakpoints, const G
   controls->addStretch();
   controls->addWidget(counter_);
   panes_->setHandleWidth(1);
-  for (QWidget* pane : std::initializer_list<QWidget*>{steps_, code_, drawing_, state_}) panes_->addWidget(pane);
-  panes_->setSizes({2600, 2900, 2200, 2300});
+  for (QWidget* pane : std::initializer_list<QWidget*>{steps_, code_, tabs_}) panes_->addWidget(pane);
+  tabs_->setDocumentMode(true);
+  arrangePanes(true);
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins({});
   column->setSpacing(0);
@@ -89,7 +90,7 @@ DebuggerPanel::DebuggerPanel(Shell& shell, BreakpointStore& breakpoints, const G
   column->addWidget(change_);
   column->addWidget(panes_, 1);
   column->addStretch();
-  allowLow(*this);
+
   shell.addPanel(this, "Debugger", Side::Bottom);
   followFront(*this, [this] { markCanvas(); });
 
@@ -106,6 +107,25 @@ DebuggerPanel::DebuggerPanel(Shell& shell, BreakpointStore& breakpoints, const G
   });
   showAttempt(false);
   showStep();
+}
+
+void DebuggerPanel::resizeEvent(QResizeEvent* /*event*/) {
+  constexpr int narrowestForFour = 1500;
+  if ((width() >= narrowestForFour) != (tabs_->count() == 0)) arrangePanes(width() >= narrowestForFour);
+}
+
+void DebuggerPanel::arrangePanes(bool sideBySide) {
+  tabs_->clear();
+  tabs_->setVisible(!sideBySide);
+  for (const auto& [pane, title] : {std::pair<QWidget*, const char*>(state_, "Bindings"), {drawing_, "Pattern"}}) {
+    if (sideBySide) {
+      panes_->insertWidget(2, pane);
+      pane->show();
+    } else {
+      tabs_->addTab(pane, title);
+    }
+  }
+  panes_->setSizes(sideBySide ? QList{2600, 2900, 2200, 2300, 0} : QList{3300, 3700, 3000});
 }
 
 void DebuggerPanel::addButtons(const QList<QAction*>& actions) {
@@ -199,8 +219,8 @@ void DebuggerPanel::showDrawing(const TraceStep& step) {
     return;
   }
   if (!isAnother) return;
-  const auto work = [nodes = step.built](Session& session, const std::stop_token& stop) {
-    return session.draw(pictureOfReplacement(session.model(), *nodes), stop);
+  const auto work = [nodes = step.built](Session& session, auto&) {
+    return std::make_shared<const Drawing>(layOut(pictureOfReplacement(session.model(), *nodes)));
   };
   shell_.document().query(this, Document::Kind::Details, "Drawing the replacement", work,
                           [this, nodes = step.built](const std::shared_ptr<const Drawing>& drawing) {

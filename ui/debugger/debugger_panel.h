@@ -3,6 +3,7 @@
 #include <QComboBox>
 #include <QSlider>
 #include <QSplitter>
+#include <QTabWidget>
 
 #include "ui/debugger/state_pane.h"
 #include "ui/debugger/step_tree.h"
@@ -26,7 +27,12 @@ class DebuggerPanel : public QWidget {
   /// Stands above all else.
   void addBar(QWidget* bar);
 
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
  private:
+  /// In a narrow window, the pattern and the bindings share a pane.
+  void arrangePanes(bool sideBySide);
   void showAttempt(bool isAnotherPlace);
   void showStep();
   bool isInView(NodeId node) const;
@@ -48,6 +54,7 @@ class DebuggerPanel : public QWidget {
   ElidedLabel* sentence_ = new ElidedLabel;
   QLabel* change_ = paragraph({});
   QSplitter* panes_ = new QSplitter;
+  QTabWidget* tabs_ = new QTabWidget;
   StepTree* steps_ = new StepTree;
   CodeView* code_ = new CodeView;
   GraphView* drawing_ = new GraphView;

@@ -33,7 +33,7 @@ Tracing::Attempt attemptAt(Session& session, const Tracing::Target& target, cons
   attempt.through = traceOptionsFor(model, *attempt.rule, attempt.site).through;
   attempt.steps = traceMatch(model, *attempt.rule, attempt.site.root, {attempt.through});
   attempt.pattern = pictureOfPattern(*attempt.rule);
-  attempt.drawing = session.draw(attempt.pattern.picture, stop);
+  attempt.drawing = std::make_shared<const Drawing>(layOut(attempt.pattern.picture));
   return attempt;
 }
 

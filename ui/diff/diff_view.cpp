@@ -32,7 +32,13 @@ QString wordsFor(const ModelDiff& diff, const ModelDiff::Hunk& hunk) {
   }
   for (const ModelDiff::NodeRef& node : hunk.added | std::views::take(most)) add("+", node);
   for (const ModelDiff::NodeRef& node : hunk.removed | std::views::take(most)) add("−", node);
-  if (std::max({hunk.changed.size(), hunk.added.size(), hunk.removed.size()}) > most) lines << "…";
+  size_t omitted = 0;
+  for (const size_t count : {hunk.changed.size(), hunk.added.size(), hunk.removed.size()})
+    omitted += count - std::min(count, most);
+  if (omitted > 0) lines << qt("and " + counted(omitted, "more node"));
+  if (lines.isEmpty())
+    lines << "It changed only constants, or nodes that neither side has. Other rewrites made those, and went on with "
+             "them.";
   return lines.join('\n');
 }
 

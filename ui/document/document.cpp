@@ -56,11 +56,6 @@ QString Document::activity() const {
   return drawing_ ? "Drawing" : forecastsDone_ != forecasts_->posted() ? forecasting : "";
 }
 
-std::optional<double> Document::progress() const {
-  if (!activity_.isEmpty() || !view_ || view_->drawing.provisional == 0) return std::nullopt;
-  return 1 - static_cast<double>(view_->drawing.provisional) / static_cast<double>(view_->drawing.segments);
-}
-
 void Document::setActivity(const QString& activity) {
   if (std::exchange(activity_, activity) != activity) Q_EMIT activityChanged();
 }
@@ -107,6 +102,7 @@ void Document::publishStatus() {
 
 void Document::postDraw() {
   post(Kind::Draw, "Drawing", [this](Session& session, auto&) {
+    session.viewState().setRoom(room_);
     // A session whose first model failed to open holds the sample, which nobody has asked for.
     std::optional<View> draft = publishedOpening_ == 0 ? std::nullopt : session.draft();
     if (!draft) return;
@@ -320,7 +316,12 @@ void Document::isolate(Isolation::Kind kind, const std::vector<NodeId>& nodes) {
        }));
 }
 
-void Document::lookAt(ValueId value) { layout_->lookAt(value); }
+void Document::showOverview() {
+  task("Drawing", forThisModel([this](Session& session, auto&) {
+         session.viewState().showOverview();
+         postDraw();
+       }));
+}
 
 void Document::verify() {
   setActivity("Checking against the original");
@@ -338,7 +339,7 @@ void Document::useData(const DataOption& data) {
 void Document::cancel() {
   engine_->cancel();
   forecasts_->cancel();
-  if (progress()) layout_->thread().cancel();
+
   // What the window shows has to catch up with a command that did finish, unless that is what was stopped.
   post(Kind::Command, "Cancelling", [this, wasMatching = activity_ == matching](Session& session, auto&) {
     postDraw();

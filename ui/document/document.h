@@ -2,6 +2,7 @@
 
 #include <QObject>
 #include <QPointer>
+#include <atomic>
 
 #include "core/session/snapshot.h"
 #include "core/verify/check_options.h"
@@ -41,8 +42,6 @@ class Document : public QObject {
   bool isIdle() const { return activity().isEmpty(); }
   /// Whether the model can be rewritten.
   bool isWhole() const { return snapshot_ && status_.faults.empty(); }
-  /// How much of the layout is done, while only that is going on.
-  std::optional<double> progress() const;
 
   /// Opens the first model.
   void start(const Path& path, const RuleChoice& choice, std::optional<int> opset);
@@ -74,8 +73,10 @@ class Document : public QObject {
   /// Enters their graph, and opens what hides them.
   void uncover(const std::vector<NodeId>& nodes);
   void isolate(Isolation::Kind kind, const std::vector<NodeId>& nodes);
-  /// Layout starts there.
-  void lookAt(ValueId value);
+  /// Closes what was opened, and shows the graph at a glance.
+  void showOverview();
+  /// The size of the canvas, which the next overview is to fit.
+  void setRoom(Size room) { room_ = room; }
 
   /// Work that may change the model or the rules. The view, the findings and the check then follow. What it throws
   /// becomes failed().
@@ -142,6 +143,7 @@ class Document : public QObject {
   Status status_;
   QString activity_;
   bool drawing_ = false;
+  std::atomic<Size> room_ = pageRoom;
   /// How many jobs the forecasts' thread had been given when it last ran out of them.
   uint64_t forecastsDone_ = 0;
   /// By topic, the number of the newest question about this snapshot.

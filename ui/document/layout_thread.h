@@ -1,16 +1,12 @@
 #pragma once
 
-#include <atomic>
-
 #include "core/view/view_state.h"
-#include "core/worker/worker.h"
 #include "ui/document/engine_thread.h"
 #include "ui/document/scene.h"
 
 namespace graft::ui {
 
-/// Lays out views on a thread of its own, so that the engine can search meanwhile. It hands over the part in view
-/// first, and then ever more complete drawings.
+/// Lays out views on a thread of its own, so that the engine can search meanwhile.
 class LayoutThread {
  public:
   using Deliver = std::function<void(std::shared_ptr<const View>, std::shared_ptr<const Scene>)>;
@@ -24,18 +20,14 @@ class LayoutThread {
   // Any thread may call these.
   /// Takes the place of the one before.
   void layOut(View draft);
-  void lookAt(ValueId value) { focus_ = value; }
+
   /// Lets go of something that would take the window's thread too long to free.
   void dispose(std::shared_ptr<const void> garbage);
 
  private:
-  void refine(View draft, const std::stop_token& stop);
-
   Deliver deliver_;
   Complain complain_;
-  std::atomic<ValueId> focus_;
-  Layouter layouter_;
-  Worker worker_;
+
   EngineThread thread_;
 };
 

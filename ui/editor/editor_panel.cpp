@@ -46,7 +46,7 @@ EditorPanel::EditorPanel(Shell& shell, BreakpointStore& breakpoints) : shell_(sh
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins({});
   column->addWidget(splitter);
-  allowLow(*this);
+
   shell.addPanel(this, "Editor", Side::Bottom);
   followFront(*this, [preview] { preview->refresh(); });
 

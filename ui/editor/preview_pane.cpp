@@ -23,8 +23,8 @@ Drawn draw(Session& session, const std::string& rule, const Site& site, const st
   } catch (const Error& error) {
     return {.failure = error.what()};
   }
-  const auto laidOut = [&](const Picture& picture) {
-    return picture.boxes.empty() ? nullptr : session.draw(picture, stop);
+  const auto laidOut = [](const Picture& picture) {
+    return picture.boxes.empty() ? nullptr : std::make_shared<const Drawing>(layOut(picture));
   };
   drawn.before = laidOut(drawn.sides.before.picture);
   drawn.after = laidOut(drawn.sides.after.picture);

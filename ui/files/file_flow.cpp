@@ -55,6 +55,14 @@ void FileFlow::followRuleFiles() {
 QString FileFlow::folder() const { return dialogPathOf(document_.status().path.parent_path()); }
 
 void FileFlow::openModel(const Path& path) {
+  const Status& status = document_.status();
+  const bool isInUse = !status.path.empty() || !status.steps.empty();
+  const bool isSame =
+      path.empty() || status.path.empty() ? path == status.path : resolved(path) == resolved(status.path);
+  if (isInUse && !isSame) {
+    Q_EMIT shell_.windowWanted(path);
+    return;
+  }
   const auto go = [this, path] { document_.open(path); };
   if (mayLeave(go)) go();
 }

@@ -164,6 +164,9 @@ void addRecords(Shell& shell, const std::function<void()>& compareWithFile) {
 void addHistory(Shell& shell, const Comparing& comparing) {
   auto* history = new HistoryPanel(shell.document());
   shell.addPanel(history, "History", Side::Bottom);
+  shell.docks().setHeight(history, 0);
+  QObject::connect(history, &HistoryPanel::heightWanted, &shell,
+                   [&shell, history](int height) { shell.docks().setHeight(history, height); });
   addSteps(shell, history, comparing.steps);
   addRecords(shell, comparing.withFile);
 }

@@ -34,7 +34,9 @@ class StepCard : public QAbstractButton {
     if (current_ && position > 0) tip += "\nClick to see its rewrites.";
     setToolTip(tooltip(tip));
     setContextMenuPolicy(Qt::CustomContextMenu);
-    setFixedSize(std::clamp(QFontMetrics(textFont(13, true)).horizontalAdvance(text()) + 28, 150, 260), 66);
+    const int words = std::max(QFontMetrics(textFont(13, true)).horizontalAdvance(text() + "  " + number_),
+                               QFontMetrics(textFont(12)).horizontalAdvance(nodes_ + "   " + verdict_));
+    setFixedSize(std::clamp(words + 28, 120, 300), 42);
     setCursor(Qt::PointingHandCursor);
   }
 
@@ -50,16 +52,18 @@ class StepCard : public QAbstractButton {
                         1, undone_ ? Qt::DashLine : Qt::SolidLine));
     painter.setBrush(current_ ? t.accentSoft : t.window);
     painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 7, 7);
-    const auto line = [&](int number, const QString& words, bool bold, Tone tone) {
+    const auto line = [&](int number, int left, const QString& words, bool bold, Tone tone) {
       painter.setFont(textFont(bold ? 13 : 12, bold));
       painter.setPen(colourOf(tone));
-      painter.drawText(12, 21 + 18 * number, painter.fontMetrics().elidedText(words, Qt::ElideMiddle, width() - 22));
+      painter.drawText(
+          left, 18 + 17 * number,
+          painter.fontMetrics().elidedText(words, Qt::ElideMiddle, width() - left - (number == 0 ? 24 : 8)));
+      return left + painter.fontMetrics().horizontalAdvance(words + "   ");
     };
-    line(0, text(), true, Tone::Plain);
-    line(1, nodes_, false, Tone::Faint);
-    line(2, verdict_, false, tone_);
+    line(0, 12, text(), true, Tone::Plain);
+    line(1, line(1, 12, nodes_, false, Tone::Faint), verdict_, false, tone_);
     painter.setPen(t.faint);
-    painter.drawText(rect().adjusted(0, 0, -10, -5), Qt::AlignRight | Qt::AlignBottom, number_);
+    painter.drawText(rect().adjusted(0, 5, -8, 0), Qt::AlignRight | Qt::AlignTop, number_);
   }
 
  private:
@@ -71,16 +75,15 @@ class StepCard : public QAbstractButton {
 }  // namespace
 
 HistoryPanel::HistoryPanel(Document& document)
-    : document_(document), cards_(new QScrollArea), commands_(new QVBoxLayout) {
+    : document_(document), cards_(new QScrollArea), commands_(new QHBoxLayout) {
   setObjectName("history");
   setAutoFillBackground(true);
   setBackgroundRole(QPalette::Base);
   cards_->setWidgetResizable(true);
   cards_->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  cards_->setMinimumHeight(88);
+  cards_->setMinimumHeight(1);
   commands_->setContentsMargins(6, 4, 10, 4);
-  commands_->setSpacing(0);
-  commands_->addStretch();
+  commands_->setSpacing(4);
   auto* row = new QHBoxLayout;
   row->addWidget(cards_, 1);
   row->addLayout(commands_);
@@ -96,7 +99,7 @@ void HistoryPanel::addCommand(QAction* action, const QString& text) {
   QToolButton* button = iconButton(action);
   button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   button->setSizePolicy(QSizePolicy::Minimum, QSizePolicy::Fixed);
-  commands_->insertWidget(commands_->count() - 1, button);
+  commands_->addWidget(button);
 }
 
 void HistoryPanel::showNotice(const QString& text, const QString& buttonText, const std::function<void()>& action) {
@@ -104,7 +107,10 @@ void HistoryPanel::showNotice(const QString& text, const QString& buttonText, co
     old->hide();
     old->deleteLater();
   }
-  if (text.isEmpty()) return;
+  if (text.isEmpty()) {
+    fitHeight();
+    return;
+  }
   notice_ = new QWidget;
   auto* row = new QHBoxLayout(notice_);
   row->setContentsMargins(14, 0, 14, 6);
@@ -112,14 +118,17 @@ void HistoryPanel::showNotice(const QString& text, const QString& buttonText, co
   if (action) row->addWidget(button(buttonText, action));
   row->addStretch();
   layout()->addWidget(notice_);
+  fitHeight();
 }
+
+void HistoryPanel::fitHeight() { Q_EMIT heightWanted(notice_ ? 96 : document_.status().steps.empty() ? 0 : 58); }
 
 void HistoryPanel::showSteps() {
   const Status& status = document_.status();
   auto* content = new QWidget;
   content->setObjectName("page");
   auto* row = new QHBoxLayout(content);
-  row->setContentsMargins(14, 6, 14, 4);
+  row->setContentsMargins(14, 4, 14, 0);
   QWidget* current = nullptr;
   for (size_t position = 0; position <= status.steps.size(); ++position) {
     const StepSummary step =
@@ -151,6 +160,7 @@ void HistoryPanel::showSteps() {
   cards_->setWidget(content);
   cards_->horizontalScrollBar()->setValue(scrolled);
   if (hadFocus) current->setFocus();
+  fitHeight();
   QTimer::singleShot(0, current, [this, current] { cards_->ensureWidgetVisible(current); });
 }
 

@@ -23,12 +23,15 @@ class HistoryPanel : public QWidget {
   void showNotice(const QString& text, const QString& buttonText = {}, const std::function<void()>& action = {});
 
  Q_SIGNALS:
+  /// 0 while it has no step to show.
+  void heightWanted(int height);
   void rewritesWanted(size_t position);
   void comparisonWanted(size_t before, size_t after);
   void dropWanted(size_t position);
 
  private:
   void showSteps();
+  void fitHeight();
   void showMenu(size_t position, QPoint place);
 
   Document& document_;

@@ -135,9 +135,7 @@ const RewriteNote* StepPanel::chosen() const { return model_.rewriteAt(GroupedMo
 void StepPanel::showRewrite() {
   const RewriteNote* rewrite = chosen();
   if (!rewrite) return;
-  const auto work = [note = *rewrite](Session& session, auto& stop) {
-    return session.project().illustrate(note, stop);
-  };
+  const auto work = [note = *rewrite](Session& session, auto&) { return session.project().illustrate(note); };
   document_.query(this, Document::Kind::Details, "Drawing the rewrite", work,
                   [this, change = qt(rewrite->change)](const Illustration& illustration) {
                     change_->setText(change);

@@ -51,11 +51,13 @@ void NodePanel::ask() {
 
 void NodePanel::addRow(QGridLayout& grid, const Details::Row& row) {
   auto* text = new ElidedLabel(qt(row.text));
+  text->setBrief(qt(row.brief));
   const int line = grid.rowCount();
   const int first = row.label.empty() ? 0 : 1;
   if (!row.label.empty()) grid.addWidget(labelOf(row), line, 0);
   grid.addWidget(text, line, first, 1, 2 - first);
-  if (!row.note.empty()) grid.addWidget(paragraph(qt(row.note), Tone::Faint), line + 1, first, 1, 2 - first);
+  if (!row.note.empty())
+    grid.addWidget(paragraph((row.weight ? "▸ " : "") + qt(row.note), Tone::Faint), line + 1, first, 1, 2 - first);
   if (row.graph) text->onClick([this, graph = row.graph] { document_.show(graph); });
   if (row.node) {
     text->onClick([this, node = row.node] {
@@ -67,15 +69,13 @@ void NodePanel::addRow(QGridLayout& grid, const Details::Row& row) {
   // The line for the card is kept free.
   grid.setRowMinimumHeight(line + 2, 0);
   const QString name = text->text();
-  text->setText("▸ " + name);
   text->setToolTip(tooltip(name + "\nShow its statistics, histogram and values"));
-  text->onClick([this, &grid, text, name, line, weight = row.weight, card = std::make_shared<QPointer<QWidget>>()] {
-    text->setText((*card ? "▸ " : "▾ ") + name);
+  text->onClick([this, &grid, name, line, weight = row.weight, card = std::make_shared<QPointer<QWidget>>()] {
     if (*card) {
       delete *card;
       return;
     }
-    grid.addWidget(*card = new WeightCard(document_, weight), line + 2, 0, 1, 2);
+    grid.addWidget(*card = new WeightCard(document_, weight, name), line + 2, 0, 1, 2);
   });
 }
 

@@ -1,11 +1,18 @@
 #include "ui/inspector/weight_card.h"
 
+#include <QClipboard>
+#include <QFileDialog>
 #include <QHeaderView>
+#include <QKeyEvent>
 #include <QTableView>
 #include <cmath>
 
 #include "core/base/error.h"
 #include "core/inspect/weight_statistics.h"
+#include "core/io/arrays.h"
+#include "core/io/npy.h"
+#include "ui/shell/output_dialogs.h"
+#include "ui/shell/paths.h"
 #include "ui/style/controls.h"
 #include "ui/style/theme.h"
 
@@ -94,6 +101,41 @@ class ValueModel : public QAbstractTableModel {
   int64_t across_ = 1;
 };
 
+/// It copies all the cells that are selected, as a spreadsheet takes them.
+class ValueTable : public QTableView {
+ protected:
+  void keyPressEvent(QKeyEvent* event) override {
+    constexpr int mostCopied = 1'000'000;
+    if (!event->matches(QKeySequence::Copy) || !selectionModel()->hasSelection()) {
+      QTableView::keyPressEvent(event);
+      return;
+    }
+    const QItemSelectionRange range = selectionModel()->selection().last();
+    const int end = std::min(range.bottom() + 1, range.top() + mostCopied / range.width());
+    QString text;
+    for (int row = range.top(); row < end; ++row) {
+      for (int column = range.left(); column <= range.right(); ++column)
+        text += model()->index(row, column).data().toString() + (column < range.right() ? '\t' : '\n');
+    }
+    if (end <= range.bottom()) text += QString("and %1 more rows\n").arg(range.bottom() + 1 - end);
+    QGuiApplication::clipboard()->setText(text.chopped(1));
+  }
+};
+
+void save(QWidget& parent, Document& document, const TensorPtr& tensor, const QString& name) {
+  const Path proposal = document.status().path.parent_path() / (fileStemFor(name.toStdString()) + ".npy");
+  QFileDialog dialog(parent.window(), "Save the weight", dialogPathOf(proposal), "NumPy arrays (*.npy)");
+  dialog.setAcceptMode(QFileDialog::AcceptSave);
+  dialog.setDefaultSuffix("npy");
+  if (dialog.exec() != QDialog::Accepted) return;
+  const auto write = [&document, tensor, path = pathOf(dialog.selectedFiles().value(0)),
+                      inUse = document.status().filesInUse](Session&, auto&) {
+    Destination(path, FileKind::InputData, inUse).write(encodeNpy(*tensor));
+    remarkWritten(document, path);
+  };
+  document.task("Saving the weight", write);
+}
+
 QString wordsFor(const WeightStatistics& statistics, int64_t count) {
   QStringList parts;
   if (!statistics.histogram.empty())
@@ -106,7 +148,7 @@ QString wordsFor(const WeightStatistics& statistics, int64_t count) {
 
 }  // namespace
 
-WeightCard::WeightCard(Document& document, const TensorPtr& tensor) {
+WeightCard::WeightCard(Document& document, const TensorPtr& tensor, const QString& name) {
   setObjectName("card");
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(10, 10, 10, 6);
@@ -121,7 +163,7 @@ WeightCard::WeightCard(Document& document, const TensorPtr& tensor) {
           if (!statistics.histogram.empty()) column->insertWidget(0, new Histogram(statistics));
         });
   }
-  auto* table = new QTableView;
+  auto* table = new ValueTable;
   auto* values = new ValueModel(tensor, table);
   table->setObjectName("values");
   table->setFont(codeFont(11));
@@ -134,6 +176,9 @@ WeightCard::WeightCard(Document& document, const TensorPtr& tensor) {
   table->horizontalHeader()->setStretchLastSection(values->columnCount({}) == 1);
   table->setFixedHeight(std::min(values->rowCount({}), 7) * 20 + 36);
   column->addWidget(table);
+  // The panel may be filled anew while the dialog is up, and this card with it.
+  column->addWidget(button(
+      "Save as .npy…", [this, &document, tensor, name] { save(*this, document, TensorPtr(tensor), QString(name)); }));
   if (values->isCut()) column->addWidget(paragraph("The table ends after a million rows or columns.", Tone::Faint));
 }
 

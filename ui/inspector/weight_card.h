@@ -10,7 +10,7 @@ namespace graft::ui {
 /// A constant's statistics, histogram and values. Making one starts the reading.
 class WeightCard : public QFrame {
  public:
-  WeightCard(Document& document, const TensorPtr& tensor);
+  WeightCard(Document& document, const TensorPtr& tensor, const QString& name);
 };
 
 }  // namespace graft::ui

@@ -7,7 +7,7 @@
 
 namespace graft::ui {
 
-bool ModuleModel::show(std::shared_ptr<const Scene> scene, std::set<ModuleId> closed) {
+bool ModuleModel::show(std::shared_ptr<const Scene> scene, Framing framing) {
   const std::vector<Module>& modules = scene->picture().modules;
   std::vector<std::vector<ModuleId>> children(modules.size() + 1);
   std::vector<int> rows(modules.size(), -1);
@@ -20,7 +20,7 @@ bool ModuleModel::show(std::shared_ptr<const Scene> scene, std::set<ModuleId> cl
   const bool isNew = children != children_;
   if (isNew) beginResetModel();
   scene_ = std::move(scene);
-  closed_ = std::move(closed);
+  framing_ = std::move(framing);
   children_ = std::move(children);
   rows_ = std::move(rows);
   if (isNew) endResetModel();
@@ -60,8 +60,8 @@ int ModuleModel::rowCount(const QModelIndex& parent) const {
 QString ModuleModel::textOf(ModuleId id, int column) const {
   const Module& module = modules()[id.index];
   if (column == 0) {
-    const QString likeness = module.alike < 2 ? "" : module.firstAlike == id ? QString("  ×%1").arg(module.alike) : "";
-    return (closed_.contains(id) ? "▣ " : "") + qt(module.name) + likeness;
+    const bool isStack = module.kind == Module::Kind::Stack && module.parts > 1;
+    return qt(module.name) + (isStack ? QString("  × %1").arg(module.parts) : QString());
   }
   const Tally tally = id.index < tallies_.size() ? tallies_[id.index] : Tally();
   const uint32_t count = std::array{module.nodes, tally.matches, tally.nearMisses}[column - 1];
@@ -72,20 +72,21 @@ QVariant ModuleModel::data(const QModelIndex& index, int role) const {
   if (!index.isValid()) return {};
   const ModuleId id = moduleAt(index);
   const Module& module = modules()[id.index];
-  const bool isRepeat = module.alike > 1 && module.firstAlike != id;
+
   switch (role) {
     case Qt::DisplayRole: return textOf(id, index.column());
     case Qt::TextAlignmentRole:
       return QVariant::fromValue(Qt::AlignVCenter | (index.column() == 0 ? Qt::AlignLeft : Qt::AlignRight));
     case Qt::ForegroundRole:
-      return QBrush(colourOf(
-          std::array{isRepeat ? Tone::Faint : Tone::Plain, Tone::Faint, Tone::Good, Tone::Near}[index.column()]));
+      return QBrush(colourOf(std::array{isClosed(id) || !isGroup(modules(), id) ? Tone::Plain : Tone::Accent,
+                                        Tone::Faint, Tone::Good, Tone::Near}[index.column()]));
     case Qt::FontRole: return textFont(index.column() == 0 ? 13 : 12);
     case Qt::ToolTipRole:
-      return tooltip(qt(graft::pathOf(modules(), id)) +
-                     (isRepeat ? "\nThe same operators as " + qt(modules()[module.firstAlike.index].name) : "") +
-                     (closed_.contains(id) ? "\nDouble-click to expand it in the graph"
-                                           : "\nDouble-click to collapse it in the graph"));
+      return tooltip(
+          qt(graft::pathOf(modules(), id)) +
+          (module.kind == Module::Kind::Found ? "\nFound from the graph's structure, and named after its operators"
+                                              : "") +
+          (isClosed(id) ? "\nDouble-click to expand it in the graph" : "\nDouble-click to collapse it in the graph"));
     default: return {};
   }
 }

@@ -3,7 +3,7 @@
 #include <QAbstractItemModel>
 
 #include "core/layout/framing.h"
-#include "ui/widgets/scene_painter.h"
+#include "ui/widgets/tallies.h"
 
 namespace graft::ui {
 
@@ -11,7 +11,7 @@ namespace graft::ui {
 class ModuleModel : public QAbstractItemModel {
  public:
   /// True if the rows are others now, and not only their cells.
-  bool show(std::shared_ptr<const Scene> scene, std::set<ModuleId> closed);
+  bool show(std::shared_ptr<const Scene> scene, Framing framing);
   void setTallies(std::vector<Tally> tallies);
 
   static ModuleId moduleAt(const QModelIndex& index);
@@ -28,10 +28,11 @@ class ModuleModel : public QAbstractItemModel {
  private:
   const std::vector<Module>& modules() const { return scene_->picture().modules; }
   const std::vector<ModuleId>& childrenOf(ModuleId module) const { return children_[module ? module.index + 1 : 0]; }
+  bool isClosed(ModuleId id) const { return isGroup(modules(), id) && !framing_.isOpen(modules(), id); }
   QString textOf(ModuleId id, int column) const;
 
   std::shared_ptr<const Scene> scene_ = std::make_shared<const Scene>();
-  std::set<ModuleId> closed_;
+  Framing framing_;
   /// Of the root, and then of each module.
   std::vector<std::vector<ModuleId>> children_{1};
   /// By module; -1 for one without nodes.

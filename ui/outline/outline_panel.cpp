@@ -4,7 +4,7 @@
 #include <QScrollBar>
 
 #include "ui/style/controls.h"
-#include "ui/widgets/site_regions.h"
+#include "ui/widgets/tallies.h"
 
 namespace graft::ui {
 
@@ -12,9 +12,7 @@ OutlinePanel::OutlinePanel(Document& document, Selection& selection, const QList
     : document_(document),
       selection_(selection),
       tree_(listOf(model_, "outline")),
-      hint_(paragraph("This graph names no modules. Groups come from PyTorch's metadata, or from node names such as "
-                      "/encoder/layer.0/MatMul.",
-                      Tone::Faint)) {
+      hint_(paragraph("This graph names no modules, and is too small to need any.", Tone::Faint)) {
   setObjectName("page");
   setAttribute(Qt::WA_StyledBackground);
   tree_->setIndentation(12);
@@ -47,12 +45,12 @@ OutlinePanel::OutlinePanel(Document& document, Selection& selection, const QList
     Q_EMIT selection_.moduleRevealWanted(selection_.module());
   });
   connect(tree_, &QTreeView::doubleClicked, this, [this](const QModelIndex& index) {
-    const std::vector<ModuleId> path = outwardsFrom(document_.scene()->picture().modules, ModuleModel::moduleAt(index));
-    document_.reframe([path](Framing& framing) {
+    document_.reframe([scene = document_.scene(), module = ModuleModel::moduleAt(index)](Framing& framing) {
       // One inside a closed group is out of sight, so it is to be shown.
-      size_t opened = 0;
-      for (const ModuleId module : path) opened += framing.closed.erase(module);
-      if (opened == 0 && !path.empty()) framing.closed.insert(path[0]);
+      const std::vector<Module>& modules = scene->picture().modules;
+      const auto isOpen = [&](ModuleId id) { return framing.isOpen(modules, id); };
+      std::ranges::all_of(outwardsFrom(modules, module), isOpen) ? framing.collapse(modules, module)
+                                                                 : framing.expand(modules, module);
     });
   });
 }
@@ -71,12 +69,7 @@ void OutlinePanel::takeView() {
   const int scrolled = tree_->verticalScrollBar()->value();
   const ModuleId current = ModuleModel::moduleAt(tree_->currentIndex());
   if (isNewModel) unfolded_.clear();
-  if (model_.show(document_.scene(), view.framing.closed) || isNewModel) {
-    // Wrappers are unfolded, down to the model's own parts.
-    const std::vector<Module>& modules = view.drawing.picture.modules;
-    for (const ModuleId part : unfolded_.empty() ? outermostParts(modules) : std::set<ModuleId>()) {
-      for (const ModuleId around : outwardsFrom(modules, modules[part.index].parent)) unfolded_.insert(around);
-    }
+  if (model_.show(document_.scene(), view.framing) || isNewModel) {
     for (const ModuleId module : std::set(unfolded_)) tree_->expand(model_.indexOf(module));
     if (!isNewModel) tree_->setCurrentIndex(model_.indexOf(current));
     tree_->verticalScrollBar()->setValue(isNewModel ? 0 : scrolled);

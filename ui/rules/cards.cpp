@@ -28,12 +28,20 @@ void addRow(QBoxLayout* column, const std::vector<QWidget*>& widgets) {
 
 void addCode(QVBoxLayout* column, const std::vector<std::string>& lines, const QString& sign, Tone tone) {
   constexpr size_t mostLines = 12;
-  for (size_t i = 0; i < std::min(lines.size(), mostLines + 1); ++i) {
-    auto* label = new ElidedLabel(
-        sign + (i == mostLines ? QString("and %1 more").arg(lines.size() - i) : qt(lines[i]).trimmed()), tone);
+  const auto labelOf = [sign, tone](const std::string& line) {
+    auto* label = new ElidedLabel(sign + qt(line).trimmed(), tone);
     label->setFont(codeFont(12));
-    column->addWidget(label);
-  }
+    return label;
+  };
+  const size_t shown = lines.size() > mostLines + 1 ? mostLines : lines.size();
+  for (size_t i = 0; i < shown; ++i) column->addWidget(labelOf(lines[i]));
+  if (shown == lines.size()) return;
+  auto* more = new ElidedLabel(sign + QString("%1 more lines are left out. Show them").arg(lines.size() - shown));
+  more->onClick([=] {
+    for (size_t i = shown; i < lines.size(); ++i) column->insertWidget(column->indexOf(more), labelOf(lines[i]));
+    more->hide();
+  });
+  column->addWidget(more);
 }
 
 QPushButton* link(const QString& text, std::function<void()> action) {

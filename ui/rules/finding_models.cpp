@@ -2,6 +2,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
+#include "ui/style/theme.h"
 
 namespace graft::ui {
 
@@ -25,12 +26,19 @@ void RuleModel::show(std::shared_ptr<const Snapshot> snapshot, bool withIdle) {
   const auto needsAttention = [&](const LiveFindings* findings) {
     return findings->openCount() > 0 || snapshot_->stayingOf(findings->rule->name);
   };
+  std::vector<const LiveFindings*> finished;
   for (const FindingsPtr& findings : snapshot_->findings) {
     const Rule& rule = *findings->rule;
     const bool isBusy = count(*findings, 1) + findings->nearMisses.size() + count(*findings, 3) > 0 ||
                         needsAttention(findings.get()) ||
                         (snapshot_->forecast && snapshot_->forecast->applied.contains(rule.name));
-    if (withIdle || !rule.span.source->builtIn || isBusy) add(*findings);
+    const bool isFinished = rule.span.source->builtIn && !withIdle && count(*findings, 3) > 0 &&
+                            findings->matches.empty() && !needsAttention(findings.get());
+    if (isFinished) {
+      finished.push_back(findings.get());
+    } else if (withIdle || !rule.span.source->builtIn || isBusy) {
+      add(*findings);
+    }
   }
   for (const FindingsPtr& findings : snapshot_->switchedOff) add(*findings);
   // A rule keeps its place when it is switched.
@@ -45,6 +53,8 @@ void RuleModel::show(std::shared_ptr<const Snapshot> snapshot, bool withIdle) {
                                                                 : 2,
                      rule.topic);
   });
+  finishedGroup_ = finished.empty() ? -1 : groupCount();
+  if (!finished.empty()) groups_.push_back(std::move(finished));
   endResetModel();
 }
 
@@ -67,6 +77,10 @@ Qt::ItemFlags RuleModel::flags(const QModelIndex& index) const {
 }
 
 QVariant RuleModel::data(const QModelIndex& index, int role) const {
+  // Every built-in name is whole at the panel's first width.
+  constexpr size_t longName = 26;
+  if (const LiveFindings* named = role == Qt::FontRole && index.column() == 0 ? findingsAt(placeOf(index)) : nullptr)
+    return textFont(named->rule->name.size() >= longName ? 11 : 12);
   const LiveFindings* findings = role == Qt::CheckStateRole ? switchAt(index) : nullptr;
   return findings ? QVariant(isOn(*findings) ? Qt::Checked : Qt::Unchecked) : GroupedModel::data(index, role);
 }
@@ -93,6 +107,7 @@ GroupedModel::Cell RuleModel::cell(Place place, int column) const {
   const LiveFindings* findings = findingsAt(place);
   const Rule& rule = *(findings ? findings : groups_[place.group][0])->rule;
   if (column == 0) {
+    if (!findings && place.group == finishedGroup_) return {"finished", Tone::Faint, true, "These have no site left."};
     if (!findings) return {qt(rule.topic), Tone::Plain, true, qt(rule.span.source->name)};
     const bool isIdle = findings->matches.empty() && findings->openCount() == 0 && !snapshot_->stayingOf(rule.name);
     return {qt(rule.name), isIdle ? Tone::Faint : Tone::Plain, false, qt(rule.name + "\n" + rule.doc)};
@@ -118,6 +133,10 @@ void SiteModel::show(std::shared_ptr<const Snapshot> snapshot, const LiveFinding
     for (const LiveCause& cause : staying->causes) {
       if (cause.sites.front().isForecast) causes_.push_back(&cause);
     }
+  }
+  ends_ = {};
+  for (int group = 0; group < groupCount(); ++group) {
+    for (int row = 0; row < rowsIn(group); ++row) ends_.add(siteAt({group, row})->name);
   }
   std::ranges::stable_partition(causes_, [](const LiveCause* cause) { return cause->settledBy.empty(); });
   endResetModel();
@@ -172,7 +191,8 @@ GroupedModel::Cell SiteModel::cell(Place place, int /*column*/) const {
   }
   const Site& site = *siteAt(place);
   const std::string rivals = site.rivals.empty() ? "" : "\nCompetes with " + joinWords(site.rivals, "and");
-  return {qt((site.rivals.empty() ? "" : "⇄ ") + site.name), site.isSettled() ? Tone::Faint : Tone::Plain, false,
+  return {qt((site.rivals.empty() ? "" : "⇄ ") + ends_.shortened(site.name)),
+          site.isSettled() ? Tone::Faint : Tone::Plain, false,
           qt(site.name + (site.scope.empty() ? "" : "\nIn " + site.scope) + rivals)};
 }
 

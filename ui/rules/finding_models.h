@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/names.h"
 #include "core/session/snapshot.h"
 #include "ui/widgets/grouped_model.h"
 
@@ -38,6 +39,8 @@ class RuleModel : public GroupedModel {
   Switch onSwitch_;
   std::shared_ptr<const Snapshot> snapshot_;
   std::vector<std::vector<const LiveFindings*>> groups_;
+  /// The built-in rules that have been applied and have no site left come last, if there are any.
+  int finishedGroup_ = -1;
 };
 
 /// One rule's matches; and by cause its near misses, those that Apply all would leave it, and the settled ones.
@@ -66,6 +69,7 @@ class SiteModel : public GroupedModel {
   std::shared_ptr<const Snapshot> snapshot_;
   const LiveFindings* findings_ = nullptr;
   std::vector<const LiveCause*> causes_;
+  SharedEnds ends_;
 };
 
 }  // namespace graft::ui

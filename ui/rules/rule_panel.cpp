@@ -45,10 +45,12 @@ RulePanel::RulePanel(Document& document, Selection& selection)
       hint_(paragraph({}, Tone::Faint)) {
   withIdle_->setToolTip("Also list the built-in rules that find nothing in this model.");
   // The switches take the room that the names need.
-  ruleView_->setIndentation(11);
+  ruleView_->setIndentation(0);
+  ruleView_->setItemsExpandable(false);
+  ruleView_->setStyleSheet("QTreeView { padding-left: 8px; }");
   ruleView_->setTextElideMode(Qt::ElideMiddle);
   for (int column = 1; column < rules_.columnCount(); ++column)
-    ruleView_->header()->resizeSection(column, column == 1 ? 43 : 37);
+    ruleView_->header()->resizeSection(column, column == 1 ? 42 : 35);
   siteView_->setHeaderHidden(true);
   hint_->setContentsMargins(14, 12, 14, 0);
   forecast_->setObjectName("forecast");
@@ -63,7 +65,8 @@ RulePanel::RulePanel(Document& document, Selection& selection)
   addWidget(headed(heading_, nullptr, {hint_, siteView_}));
   setHandleWidth(1);
   setChildrenCollapsible(false);
-  setSizes({720, 280});
+  setSizes({660, 340});
+  widget(1)->hide();
 
   connect(&document, &Document::snapshotChanged, this, &RulePanel::showRules);
   connect(&document, &Document::forecastChanged, this, &RulePanel::showRules);
@@ -94,6 +97,7 @@ void RulePanel::showRules() {
   const int scrolled = ruleView_->verticalScrollBar()->value();
   rules_.show(document_.snapshot(), withIdle_->isChecked());
   ruleView_->expandAll();
+  ruleView_->setColumnHidden(3, document_.snapshot()->applied.empty());
   ruleView_->verticalScrollBar()->setValue(scrolled);
   ruleView_->setCurrentIndex(rules_.indexOf(rules_.find(selection_.findings())));
 }
@@ -108,9 +112,9 @@ void RulePanel::followSelection() {
   }
   heading_->setText(findings ? "Sites of " + qt(findings->rule->name) : "Sites");
   const bool isPending = !document_.snapshot() || document_.snapshot()->isPending;
-  hint_->setText(isPending  ? "Looking for sites…"
-                 : findings ? "It neither matches nor nearly matches anywhere. Right-click a node to ask why."
-                            : "Pick a rule to see where it matches, and where it nearly does.");
+  hint_->setText(isPending ? "Looking for sites…"
+                           : "It neither matches nor nearly matches anywhere. Right-click a node to ask why.");
+  widget(1)->setVisible(findings != nullptr);
   hint_->setVisible(sites_.rowCount() == 0);
   ruleView_->setCurrentIndex(rules_.indexOf(rules_.find(findings)));
   siteView_->setCurrentIndex(selection_.site() ? sites_.indexOf(sites_.find(*selection_.site())) : QModelIndex());

@@ -278,6 +278,7 @@ QWidget* WhyPanel::previewCard(const LiveFindings& findings, const Site& site) {
     column->addLayout(lines);
     addCode(lines, preview.removed, "− ", Tone::Faint);
     addCode(lines, preview.added, "+ ", Tone::Plain);
+    if (!preview.omitted.empty()) lines->addWidget(paragraph(qt(preview.omitted), Tone::Faint));
     addRow(column, {link("Before and after, side by side", [requests] { Q_EMIT requests->previewWanted(); })});
   });
   return column->parentWidget();

@@ -1,5 +1,6 @@
 #include "ui/shell/docks.h"
 
+#include <QLayout>
 #include <QTabBar>
 #include <QTimer>
 #include <array>
@@ -33,6 +34,14 @@ QDockWidget* Docks::add(QWidget* panel, const QString& title, Side side) {
   connect(dock, &QDockWidget::dockLocationChanged, this, changed);
   connect(dock, &QDockWidget::topLevelChanged, this, changed);
   connect(dock->toggleViewAction(), &QAction::toggled, this, changed);
+  if (side != Side::Bottom) return dock;
+  if (panel->layout()) panel->layout()->setSizeConstraint(QLayout::SetNoConstraint);
+  panel->setMinimumSize(200, 1);
+  connect(dock, &QDockWidget::visibilityChanged, this, [this, dock](bool isInFront) {
+    if (!isInFront) return;
+    front_ = dock;
+    QTimer::singleShot(0, this, &Docks::fitBottom);
+  });
   return dock;
 }
 
@@ -40,6 +49,27 @@ QDockWidget* Docks::dockOf(const QWidget* panel) {
   QWidget* ancestor = panel->parentWidget();
   while (ancestor && !qobject_cast<QDockWidget*>(ancestor)) ancestor = ancestor->parentWidget();
   return qobject_cast<QDockWidget*>(ancestor);
+}
+
+void Docks::setHeight(const QWidget* panel, int height) {
+  if (const auto known = heights_.find(panel); known != heights_.end() && known->second == height) return;
+  heights_[panel] = height;
+  if (fitted_ && fitted_->widget() == panel) fitted_ = nullptr;
+  fitBottom();
+}
+
+void Docks::fitBottom() {
+  constexpr int tallest = 400;
+  constexpr int tabHeight = 35;
+  if (!front_ || front_ == fitted_ || front_->isFloating() ||
+      window_.dockWidgetArea(front_) != Qt::BottomDockWidgetArea)
+    return;
+  const int roomy = std::min(window_.height() * 2 / 5, tallest);
+  if (fitted_ && !heights_.contains(fitted_->widget())) tall_ = front_->widget()->height();
+  fitted_ = front_;
+  const auto own = heights_.find(front_->widget());
+  const int height = own != heights_.end() ? own->second : tall_ > roomy / 2 ? tall_ : roomy - tabHeight;
+  window_.resizeDocks({front_}, {height + tabHeight}, Qt::Vertical);
 }
 
 void Docks::reset() {
@@ -55,9 +85,10 @@ void Docks::reset() {
   updateTitleBars();
   for (QDockWidget* leader : first) leader->raise();
   const int width = window_.width();
-  window_.resizeDocks({first[0], first[1]}, {std::clamp(width / 5, 310, 350), std::clamp(width * 27 / 100, 390, 480)},
-                      Qt::Horizontal);
-  window_.resizeDocks({first[2]}, {118}, Qt::Vertical);
+  window_.resizeDocks({first[0], first[1]}, {324, std::clamp(width * 21 / 100, 312, 440)}, Qt::Horizontal);
+  front_ = first[2];
+  fitted_ = nullptr;
+  fitBottom();
 }
 
 void Docks::hideSides() {
@@ -72,6 +103,8 @@ QByteArray Docks::save() const { return window_.saveState(layoutVersion); }
 bool Docks::restore(const QByteArray& state) {
   const bool restored = window_.restoreState(state, layoutVersion);
   updateTitleBars();
+  fitted_ = nullptr;
+  QTimer::singleShot(0, this, &Docks::fitBottom);
   return restored;
 }
 

@@ -2,6 +2,7 @@
 
 #include <QDockWidget>
 #include <QMainWindow>
+#include <map>
 
 namespace graft::ui {
 
@@ -15,6 +16,12 @@ class Docks : public QObject {
   /// Its first title also names it in the settings.
   QDockWidget* add(QWidget* panel, const QString& title, Side side);
   static QDockWidget* dockOf(const QWidget* panel);
+
+  /// A panel at the bottom gets this height whenever it comes to the front, and 0 leaves only its tab. Any other gets
+  /// room to work in.
+  void setHeight(const QWidget* panel, int height);
+  /// Gives the panel in front at the bottom its height, if it has not had it yet.
+  void fitBottom();
 
   /// As in a new window.
   void reset();
@@ -30,6 +37,10 @@ class Docks : public QObject {
 
   QMainWindow& window_;
   std::vector<std::pair<QDockWidget*, Side>> docks_;
+  std::map<const QWidget*, int> heights_;
+  /// At the bottom: the dock in front, the last one that was fitted, and the height that the user left a tall one at.
+  QDockWidget *front_ = nullptr, *fitted_ = nullptr;
+  int tall_ = 0;
 };
 
 }  // namespace graft::ui

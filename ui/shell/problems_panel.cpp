@@ -20,7 +20,7 @@ ProblemsPanel::ProblemsPanel(Document& document, Selection& selection) {
   setObjectName("problems");
   setFont(codeFont(12));
   setSpacing(1);
-  setMinimumHeight(40);
+
   connect(this, &QListWidget::itemClicked, this, [this](const QListWidgetItem* item) {
     if (const std::function<void()> show = listed_[row(item)]->show) show();
   });

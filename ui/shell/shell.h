@@ -89,6 +89,8 @@ class Shell : public QObject {
  Q_SIGNALS:
   void themeChanged();
   void centreChanged();
+  /// For a second model. An empty path is the sample.
+  void windowWanted(const graft::Path& model);
   /// The program may be ended without another word, so unsaved work has to be on disk.
   void sessionEnding();
 

@@ -28,6 +28,7 @@ StatusBar::StatusBar(Shell& shell)
   addPermanentWidget(verdict_);
   progress_->setFixedSize(90, 4);
   progress_->setTextVisible(false);
+  progress_->setMaximum(0);
   addPermanentWidget(progress_);
   for (QPushButton* link : {toGuilty_, cancel_}) {
     link->setFlat(true);
@@ -72,9 +73,7 @@ void StatusBar::refresh() {
     verdict_->setText(qt("✗ The model is broken: " + status.faults[0].message));
     setTone(verdict_, Tone::Bad);
   }
-  const std::optional<double> done = document_.progress();
-  progress_->setMaximum(done ? 100 : 0);
-  progress_->setValue(static_cast<int>(100 * done.value_or(0)));
+
   progress_->setVisible(busyForLong_);
   cancel_->setVisible(busyForLong_);
   toGuilty_->setVisible(check && check->edit);

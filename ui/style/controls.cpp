@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <QClipboard>
+#include <QGuiApplication>
 #include <QHeaderView>
 #include <QHelpEvent>
+#include <QMenu>
 #include <QPainter>
 #include <QStyle>
 #include <QStyledItemDelegate>
@@ -113,6 +116,7 @@ ElidedLabel::ElidedLabel(const QString& text, Tone tone) {
   setTextFormat(Qt::PlainText);
   setText(QString(text).replace('\n', ' '));
   setTone(this, tone);
+  setTextInteractionFlags(Qt::TextSelectableByMouse);
 }
 
 QSize ElidedLabel::minimumSizeHint() const { return {std::min(sizeHint().width(), 30), sizeHint().height()}; }
@@ -123,19 +127,46 @@ void ElidedLabel::onClick(std::function<void()> action) {
   setTone(this, Tone::Accent);
 }
 
-void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
+void ElidedLabel::paintEvent(QPaintEvent* event) {
+  if (!isCut()) {
+    QLabel::paintEvent(event);
+    return;
+  }
   QPainter painter(this);
+  if (hasSelectedText()) painter.fillRect(contentsRect(), palette().highlight());
+  const QString& words = brief_.isEmpty() ? text() : brief_;
   painter.drawText(contentsRect(), static_cast<int>(alignment()),
-                   fontMetrics().elidedText(text(), Qt::ElideMiddle, contentsRect().width() + 1));
+                   fontMetrics().elidedText(words, Qt::ElideMiddle, contentsRect().width() + 1));
+}
+
+// The letters of a shortened text are not where the label takes them to be, so it is selected as a whole.
+void ElidedLabel::mousePressEvent(QMouseEvent* event) {
+  if (!isCut()) {
+    QLabel::mousePressEvent(event);
+  } else if (!action_) {
+    setSelection(0, static_cast<int>(text().size()));
+  }
+}
+
+void ElidedLabel::mouseMoveEvent(QMouseEvent* event) {
+  if (!isCut()) QLabel::mouseMoveEvent(event);
 }
 
 void ElidedLabel::mouseReleaseEvent(QMouseEvent* event) {
-  if (action_ && event->button() == Qt::LeftButton) action_();
+  if (!isCut()) QLabel::mouseReleaseEvent(event);
+  if (action_ && event->button() == Qt::LeftButton && (isCut() || !hasSelectedText())) action_();
+}
+
+void ElidedLabel::contextMenuEvent(QContextMenuEvent* event) {
+  auto* menu = new QMenu(this);
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  const QString words = hasSelectedText() ? selectedText() : text();
+  menu->addAction("&Copy", [words] { QGuiApplication::clipboard()->setText(words); });
+  menu->popup(event->globalPos());
 }
 
 bool ElidedLabel::event(QEvent* event) {
-  if (event->type() != QEvent::ToolTip || sizeHint().width() <= width() || !toolTip().isEmpty())
-    return QLabel::event(event);
+  if (event->type() != QEvent::ToolTip || !isCut() || !toolTip().isEmpty()) return QLabel::event(event);
   QToolTip::showText(static_cast<QHelpEvent*>(event)->globalPos(), tooltip(text()), this);
   return true;
 }

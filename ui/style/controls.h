@@ -36,7 +36,7 @@ QString shortCount(size_t count);
 /// Wraps.
 QLabel* paragraph(const QString& text, Tone tone = Tone::Plain, bool bold = false);
 
-/// One line, shortened in the middle to fit.
+/// One line, shortened in the middle to fit. It can be selected and copied, whole even where it is shortened.
 class ElidedLabel : public QLabel {
  public:
   explicit ElidedLabel(const QString& text = {}, Tone tone = Tone::Plain);
@@ -44,13 +44,22 @@ class ElidedLabel : public QLabel {
   /// Makes it a link.
   void onClick(std::function<void()> action);
 
+  /// What to show in place of a text that has no room.
+  void setBrief(const QString& brief) { brief_ = brief; }
+
  protected:
   void paintEvent(QPaintEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void contextMenuEvent(QContextMenuEvent* event) override;
   void mouseReleaseEvent(QMouseEvent* event) override;
   bool event(QEvent* event) override;
 
  private:
+  bool isCut() const { return sizeHint().width() > width(); }
+
   std::function<void()> action_;
+  QString brief_;
 };
 
 QPushButton* button(const QString& text, std::function<void()> action, bool primary = false);

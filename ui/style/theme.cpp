@@ -81,8 +81,6 @@ constexpr auto styleSheet = R"(
 
 }  // namespace
 
-QColor Theme::colourOf(Family family) { return rgbOf(family); }
-
 const Theme& theme() { return current(); }
 
 void applyTheme(bool dark) {

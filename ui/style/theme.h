@@ -4,8 +4,6 @@
 #include <QFont>
 #include <QIcon>
 
-#include "core/layout/picture.h"
-
 namespace graft::ui {
 
 struct Theme {
@@ -13,8 +11,6 @@ struct Theme {
   QColor accent, accentSoft, onAccent;
   QColor good, goodSoft, near, nearSoft, bad, badSoft;
   bool isDark = false;
-
-  static QColor colourOf(Family family);
 };
 
 /// The colours in force.

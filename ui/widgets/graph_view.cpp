@@ -12,7 +12,7 @@ namespace graft::ui {
 namespace {
 
 constexpr double margin = 32;
-constexpr double readableZoom = 0.62;
+constexpr double readableZoom = 0.7;
 constexpr double largestZoom = 4;
 
 }  // namespace
@@ -33,33 +33,26 @@ void GraphView::setScene(std::shared_ptr<const Scene> scene) {
   setMarks(std::exchange(highlights_, {}).marks);
 }
 
-void GraphView::setMarks(Marks marks) {
-  highlights_.frames.clear();
-  for (const Marks::Frame& frame : marks.frames) {
-    const Rect rect = scene_->rectAround(frame.nodes);
-    if (!rect.isEmpty()) highlights_.frames.push_back({qt(frameAround(rect)), frame.tint, qt(frame.label), true});
-  }
-  editHighlights().marks = std::move(marks);
-}
+void GraphView::setMarks(Marks marks) { editHighlights().setMarks(*scene_, std::move(marks)); }
 
 void GraphView::setHint(const QString& hint) {
   hint_ = hint;
   if (scene_->isEmpty()) update();
 }
 
-Highlights& GraphView::editHighlights() {
+Overlay& GraphView::editHighlights() {
   update();
   return highlights_;
 }
 
-QRectF GraphView::paddedBounds() const { return scene_->bounds().adjusted(-margin, -margin, margin, margin); }
+QRectF GraphView::paddedBounds() const { return qt(scene_->drawing().bounds.grown(drawingMargin, drawingMargin)); }
 
 double GraphView::fittingZoom() const {
   return std::min(height() / paddedBounds().height(), width() / paddedBounds().width());
 }
 
 void GraphView::showAsMuchAsReads() {
-  if (fittingZoom() >= readableZoom) {
+  if (fittingZoom() >= fittingZooms_.first) {
     fit();
   } else {
     showStart();
@@ -67,28 +60,23 @@ void GraphView::showAsMuchAsReads() {
   fitsItself_ = true;
 }
 
+double GraphView::middleFor(const QRectF& area, double zoom) const {
+  const double half = width() / zoom / 2;
+  return area.width() > 2 * half ? 0 : std::min(std::max(0.0, area.right() - half), area.left() + half);
+}
+
 void GraphView::showStart() {
-  const std::vector<Box>& boxes = scene_->picture().boxes;
-  if (boxes.empty()) return;
-  const auto input = std::ranges::find(boxes, Box::Kind::Input, &Box::kind);
-  const QRectF start = scene_->rectOf(input == boxes.end() ? 0 : input - boxes.begin());
-  QRectF whole = paddedBounds();
-  // What is computed from constants alone may stand far above the first input.
-  if (start.top() - whole.top() > height() * 0.6) whole.setTop(start.top() - height() * 0.25);
+  if (scene_->isEmpty()) return;
+  const QRectF whole = paddedBounds();
   // Only the first screenful has to fit in width.
   QRectF top;
   for (const uint32_t box : scene_->boxesNear({whole.topLeft(), QSizeF(1, height())})) {
-    const double y = scene_->rectOf(box).top() - whole.top();
-    if (y >= 0 && y < height()) top |= scene_->rectOf(box);
+    if (scene_->rectOf(box).top() - whole.top() < height() / legibleZoom) top |= scene_->rectOf(box);
   }
-  const double zoom = std::clamp(width() / (top.width() + 2 * margin), 0.8, 1.0);
+  top.adjust(-drawingMargin, 0, drawingMargin, 0);
+  const double zoom = std::clamp<double>(width() / top.width(), legibleZoom, 1);
   const double half = height() / zoom / 2;
-  double x = top.center().x();
-  if (top.width() * zoom > width()) {
-    const double reach = width() / zoom / 2 - margin;
-    x = std::clamp(start.center().x(), top.left() + reach, top.right() - reach);
-  }
-  lookAt({x, whole.height() <= 2 * half ? whole.center().y() : whole.top() + half}, zoom);
+  lookAt({middleFor(top, zoom), whole.height() <= 2 * half ? whole.center().y() : whole.top() + half}, zoom);
 }
 
 void GraphView::showNodes(const std::vector<NodeId>& nodes) {
@@ -100,7 +88,7 @@ void GraphView::showNodes(const std::vector<NodeId>& nodes) {
 
 void GraphView::showArea(const QRectF& area, QPointF preferred) {
   const double fitting = std::min(width() / (area.width() + 5 * margin), height() / (area.height() + 3 * margin));
-  const double zoom = zoom_ < readableZoom || zoom_ > fitting ? std::clamp(fitting, 0.4, 1.0) : zoom_;
+  const double zoom = zoom_ < readableZoom || zoom_ > fitting ? std::clamp(fitting, 0.5, 1.0) : zoom_;
   lookAt(area.height() * zoom > height() ? preferred : area.center(), zoom);
 }
 
@@ -124,7 +112,10 @@ void GraphView::zoomAround(double factor, QPointF point) {
   centreOn(centre_ + fixed - toScene(point));
 }
 
-void GraphView::fit() { lookAt(paddedBounds().center(), std::min(1.0, fittingZoom())); }
+void GraphView::fit() {
+  const double zoom = std::min(fittingZooms_.second, fittingZoom());
+  lookAt({middleFor(paddedBounds().adjusted(1, 0, -1, 0), zoom), paddedBounds().center().y()}, zoom);
+}
 
 QString GraphView::tipAt(QPointF point) const {
   const auto index = scene_->boxAt(point);

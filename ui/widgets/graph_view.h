@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "ui/widgets/scene_painter.h"
+#include "ui/widgets/painter_surface.h"
 
 namespace graft::ui {
 
@@ -21,7 +21,7 @@ class GraphView : public QWidget {
   void setHint(const QString& hint);
 
   const Scene& scene() const { return *scene_; }
-  const Highlights& highlights() const { return highlights_; }
+  const Overlay& highlights() const { return highlights_; }
   /// In scene coordinates.
   QRectF visibleArea() const { return {toScene({0, 0}), toScene(QPointF(width(), height()))}; }
   QPointF centre() const { return centre_; }
@@ -48,9 +48,14 @@ class GraphView : public QWidget {
   /// Keeps the place and the marks. Null is an empty scene.
   void setScene(std::shared_ptr<const Scene> scene);
   const std::shared_ptr<const Scene>& sharedScene() const { return scene_; }
-  Highlights& editHighlights();
+  Overlay& editHighlights();
   /// Of an area that is too tall, shows `preferred`.
   void showArea(const QRectF& area, QPointF preferred);
+  /// All of it if that is legible, and else its start. That holds through changes of size, until the view is moved.
+  void showAsMuchAsReads();
+  bool fitsItself() const { return fitsItself_; }
+  /// Between which zooms a whole drawing is shown.
+  void setFittingZooms(double least, double most) { fittingZooms_ = {least, most}; }
   virtual void click(QPointF point, Qt::KeyboardModifiers modifiers);
   virtual QString tipAt(QPointF point) const;
 
@@ -68,13 +73,15 @@ class GraphView : public QWidget {
   QRectF paddedBounds() const;
   double fittingZoom() const;
   void zoomAround(double factor, QPointF point);
-  void showAsMuchAsReads();
+  /// The main path in the middle, as far as that leaves `area` in view.
+  double middleFor(const QRectF& area, double zoom) const;
 
   std::shared_ptr<const Scene> scene_ = std::make_shared<const Scene>();
-  Highlights highlights_;
+  Overlay highlights_;
   QString hint_;
   QPointF centre_;
   double zoom_ = 1;
+  std::pair<double, double> fittingZooms_{0.7, 1};
   /// Until it is moved, a drawing is placed anew whenever the widget's size changes.
   bool fitsItself_ = false;
   std::optional<QPointF> pressedAt_;

@@ -41,7 +41,8 @@ class BoxBuilder {
          subject_.isWholeGraph ? std::span(graph.outputs) : std::span<const Declaration>()) {
       if (flow_.producers[output.value] != noIndex) continue;
       Source& source = inputs_[output.value];
-      if (source.box == noIndex) source.box = addValues(Box::Kind::Input, {&output.value, 1}, noIndex);
+      if (source.box == noIndex || picture_.boxes[source.box].face->isRest)
+        source.box = addValues(Box::Kind::Input, {&output.value, 1}, noIndex);
       picture_.links.push_back({source.box, addValues(Box::Kind::Output, {&output.value, 1}, noIndex), output.value});
     }
   }
@@ -126,6 +127,14 @@ class BoxBuilder {
                                                         : 0.01F});
   }
 
+  /// The one box for a group's own inputs, or outputs, stands beside it if the model's data goes on past that group.
+  void setBeside(uint32_t box, uint32_t unit) {
+    if (units_.all[unit].kind != Box::Kind::Group || picture_.boxes[box].face->isFaulty) return;
+    Box& flank = picture_.boxes[box];
+    flank.face = measured({.title = flank.face->title, .names = flank.face->names, .isRest = true}, flank.kind);
+    flank.importance = 0;
+  }
+
   /// Whether one box stands for all these inputs or outputs of a unit, as for the keys and values of a cache.
   bool shareBox(std::span<const ValueId> values, uint32_t unit) const {
     constexpr size_t mostOfNode = 8;
@@ -154,6 +163,8 @@ class BoxBuilder {
     sortUnique(own);
     const size_t step = shareBox(own, unit) ? own.size() : 1;
     for (size_t first = 0; first < own.size(); first += step) place(std::span(own).subspan(first, step));
+    if (step == own.size() && step > 0 && sources_[unit].readsUnit && picture_.boxes.back().importance < 1)
+      setBeside(inputs_[own[0]].box, unit);
   }
 
   /// Long lines in bundles hide the structure, so a value's far readers get a stub instead.
@@ -235,6 +246,7 @@ class BoxBuilder {
       const uint32_t output = addValues(Box::Kind::Output, std::span(leaving).subspan(first, step),
                                         source.readers > 0 ? unit.frame : noIndex);
       picture_.links.push_back({source.box, output, leaving[first]});
+      if (step == leaving.size() && source.readers > 0) setBeside(output, index);
     }
   }
 

@@ -97,7 +97,9 @@ Item itemOf(const Model& model, NodeId id) {
   for (const ValueId output : node.outputs) {
     if (output) item.outputs.push_back({output, model[output].isOutput()});
   }
-  item.readsShape = node.op.isOneOf({"Shape", "Size"});
+  const bool castsNumber = node.op.is("CastLike") && node.input(0) && isWeight(model[node.input(0)]) &&
+                           isOneNumber(model[node.input(0)].facts.type);
+  item.readsShape = node.op.isOneOf({"Shape", "Size"}) || castsNumber;
   item.isSmall = !item.outputs.empty() && item.family != Family::Control &&
                  (isShapeArithmetic(model, node) ||
                   (isOneNumber(model[item.firstValue()].facts.type) && item.weights.empty() && !isRandom(node.op)));

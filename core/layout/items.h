@@ -16,7 +16,7 @@ struct Item {
   Family family = Family::Other;
   /// It computes with sizes if all that it reads does: it makes a short list of integers, or one number.
   bool isSmall = false;
-  /// It reads only the shape of its input.
+  /// It reads only the shape or the type of its data.
   bool readsShape = false;
   bool isFaulty = false;
   /// What the file does not store, each once.

@@ -41,7 +41,8 @@ class TagPainter {
     if (const std::optional<Rect> place = take(places)) write(surface_, *place, name, font, Ink::Accent);
   }
 
-  void tag(const PlacedRegion& placed) {
+  /// It keeps off the other regions, whose tag it would seem to be.
+  void tag(const PlacedRegion& placed, std::span<const PlacedRegion> all) {
     constexpr size_t mostPlaces = 40;
     const Region& region = *placed.region;
     const Size size{widthOf(region.label, tagFont) + 16, tagHeight};
@@ -57,8 +58,17 @@ class TagPainter {
     // Then beyond the lines that run beside it.
     for (size_t i = 0, count = std::min<size_t>(places.size(), 2); i < 4 * count; ++i)
       places.push_back(places[i % count].moved({(i % 2 == 0 ? -14.0F : 14.0F) * static_cast<float>(1 + i / 2), 0}));
+    if (places.empty()) return;
+    const Rect first = places[0];
+    for (const PlacedRegion& other : region.isPicked ? all.first(0) : all) {
+      if (&other == &placed || !other.region->rect.grown(size.width + 60, tagHeight).intersects(region.rect)) continue;
+      std::erase_if(places, [&](const Rect& place) {
+        return std::ranges::any_of(other.pieces,
+                                   [&](const Rect& piece) { return piece.grown(4, 0).intersects(place); });
+      });
+    }
     const std::optional<Rect> place = take(places);
-    if (place || (region.isPicked && !places.empty())) tag(place.value_or(places[0]), region.label, region.tint);
+    if (place || region.isPicked) tag(place.value_or(first), region.label, region.tint);
   }
 
  private:
@@ -106,8 +116,9 @@ class TagPainter {
 /// One column of labels, each on a line of its own.
 class Column {
  public:
-  Column(Surface& surface, const Viewport& viewport, float edge, float side)
+  Column(Surface& surface, const Viewport& viewport, Callouts part, float edge, float side)
       : surface_(surface),
+        part_(part),
         area_(viewport.area),
         pixel_(1 / viewport.zoom),
         edge_(edge),
@@ -132,12 +143,12 @@ class Column {
     const Rect place =
         Rect::at({left, area_.top + static_cast<float>(line) * lineHeight * pixel_}, {width, lineHeight * pixel_});
     const Point start{side_ < 0 ? place.right + 3 * pixel_ : place.left - 3 * pixel_, place.centre().y};
-    if (left == wanted) {
-      const Point end{target.x, std::max(target.y, side_ < 0 ? start.y : target.y)};
+    if (part_ == Callouts::Lines) {
+      const Point end{target.x, side_ < 0 ? std::max(target.y, start.y) : target.y};
       surface_.curve(std::array{start, start, end, end}, Ink::Border, pixel_);
-    } else {
-      surface_.rectangle(place.grown(3 * pixel_, 0), 3 * pixel_, {Ink::Canvas}, {});
+      return;
     }
+    if (left != wanted) surface_.rectangle(place.grown(3 * pixel_, 0), 3 * pixel_, {Ink::Canvas}, {});
     surface_.text(place, words, font, isModule ? Ink::Text : Ink::Faint);
   }
 
@@ -145,6 +156,7 @@ class Column {
   static constexpr float lineHeight = 17;
 
   Surface& surface_;
+  Callouts part_;
   Rect area_;
   /// In the drawing's units.
   float pixel_;
@@ -176,11 +188,11 @@ void paintTags(Surface& surface, const DrawingIndex& index, const Overlay& overl
       painter.name(box, named->second.label);
   }
   for (const PlacedRegion& placed : std::views::reverse(regions)) {
-    if (!placed.region->label.empty()) painter.tag(placed);
+    if (!placed.region->label.empty()) painter.tag(placed, regions);
   }
 }
 
-void paintCallouts(Surface& surface, const DrawingIndex& index, const Viewport& viewport) {
+void paintCallouts(Surface& surface, const DrawingIndex& index, const Viewport& viewport, Callouts part) {
   constexpr size_t mostLookedAt = 2000;
   constexpr size_t deepest = 4;
   const Drawing& drawing = index.drawing();
@@ -203,7 +215,7 @@ void paintCallouts(Surface& surface, const DrawingIndex& index, const Viewport& 
     extent = extent.united(drawing.frameRects[i]);
   }
 
-  Column left(surface, viewport, extent.left, -1);
+  Column left(surface, viewport, part, extent.left, -1);
   for (size_t depth = 0; depth < deepest; ++depth) {
     for (const uint32_t frame : frames[depth]) {
       const Rect& rect = drawing.frameRects[frame];
@@ -211,7 +223,7 @@ void paintCallouts(Surface& surface, const DrawingIndex& index, const Viewport& 
       left.add({rect.left, rect.top}, *picture.frames[frame].face, isHigh ? depth : 0);
     }
   }
-  Column right(surface, viewport, extent.right, 1);
+  Column right(surface, viewport, part, extent.right, 1);
   std::ranges::stable_sort(boxes, std::greater(), [&](uint32_t box) { return picture.boxes[box].importance; });
   for (const uint32_t box : boxes) {
     const Rect& rect = drawing.rects[box];

@@ -20,6 +20,8 @@ void paintTags(Surface& surface, const DrawingIndex& index, const Overlay& overl
                std::span<const PlacedRegion> regions);
 
 /// From afar: the names of frames to the left of the drawing, and of boxes to its right, at one size on the screen.
-void paintCallouts(Surface& surface, const DrawingIndex& index, const Viewport& viewport);
+/// Their lines go below the boxes, and their words above.
+enum class Callouts : uint8_t { Lines, Words };
+void paintCallouts(Surface& surface, const DrawingIndex& index, const Viewport& viewport, Callouts part);
 
 }  // namespace graft

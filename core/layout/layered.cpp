@@ -87,8 +87,8 @@ class Router {
       for (const uint32_t index : edges) {
         const float x = lastXOf(index);
         const auto [left, right] = columns_.clearances[v];
-        if (index == edges[0] && side * (x - axis) >= vertex.size.width / 2 + sideRoom && x > left + sideRoom / 2 &&
-            x < right - sideRoom / 2) {
+        if (index == edges[0] && !vertex.isFlanked && side * (x - axis) >= vertex.size.width / 2 + sideRoom &&
+            x > left + sideRoom / 2 && x < right - sideRoom / 2) {
           ends_[index] = {ends_[index].start, x, true};
         } else {
           ends_[index].end = axis + side * std::exchange(offset, offset - step);

@@ -23,6 +23,8 @@ struct Level {
     float importance = 0;
     /// It stands by its reader, wherever its source is.
     bool follows = false;
+    /// Something stands beside it, so that no line can turn into its side.
+    bool isFlanked = false;
   };
   struct Edge {
     uint32_t from = 0, to = 0;

@@ -17,6 +17,11 @@ constexpr float framePadding = 12;
 /// The least room below a box or a frame.
 constexpr float footRoom = 8;
 
+constexpr float flankGap = 22;
+
+/// An input that stands to the left of its group, or an output to the right. It has only that one link.
+bool isFlank(const Box& box) { return box.face->isRest && box.kind != Box::Kind::Group; }
+
 Level::Vertex vertexOf(const Box& box) {
   const Face& face = *box.face;
   const float labelEnd = face.shape.empty() ? 0 : metrics::shapeInset + face.shapeWidth;
@@ -53,7 +58,11 @@ class Layouter {
   void run() {
     addVertices();
     const std::vector<bool> isMain = mainLinksOf(picture_);
-    for (size_t i = 0; i < picture_.links.size(); ++i) addPieces(picture_.links[i], isMain[i]);
+    for (size_t i = 0; i < picture_.links.size(); ++i) {
+      const auto flank = flankOf(picture_.links[i]);
+      flank ? addFlank(flank->first, flank->second) : addPieces(picture_.links[i], isMain[i]);
+      pieceEnds_.push_back(pieces_.size());
+    }
     for (size_t index = parts_.size(); index-- > 0;) solve(index);
     assemble();
   }
@@ -87,12 +96,35 @@ class Layouter {
 
   void addVertices() {
     for (const Box& box : picture_.boxes) {
-      vertices_.push_back(add(partOf(box.frame), vertexOf(box)));
+      vertices_.push_back(isFlank(box) ? noIndex : add(partOf(box.frame), vertexOf(box)));
       for (uint32_t part = partOf(box.frame); part != 0; part = around(part)) {
         if (parts_[part].vertex == noIndex) parts_[part].vertex = add(around(part), {Kind::Frame});
         parts_[around(part)].level.vertices[parts_[part].vertex].importance += box.importance;
       }
     }
+  }
+
+  /// The box and its flank, if a link is between such.
+  std::optional<std::pair<uint32_t, uint32_t>> flankOf(const Link& link) const {
+    if (isFlank(picture_.boxes[link.from])) return std::pair(link.to, link.from);
+    return isFlank(picture_.boxes[link.to]) ? std::optional(std::pair(link.from, link.to)) : std::nullopt;
+  }
+
+  void addFlank(uint32_t host, uint32_t flank) {
+    Level::Vertex& vertex = parts_[partOf(picture_.boxes[host].frame)].level.vertices[vertices_[host]];
+    float& side = flank < host ? vertex.left : vertex.right;
+    side = std::max(side, vertex.size.width / 2 + flankGap + picture_.boxes[flank].face->width);
+    vertex.isFlanked = true;
+  }
+
+  void placeFlank(uint32_t host, uint32_t flank) {
+    const Rect& rect = drawing_.rects[host];
+    const Face& face = *picture_.boxes[flank].face;
+    const float y = rect.centre().y;
+    const float start = flank < host ? rect.left - flankGap : rect.right;
+    drawing_.rects[flank] = Rect::at({flank < host ? start - face.width : start + flankGap, y - face.height / 2},
+                                     {face.width, face.height});
+    append(drawing_.points, std::array{Point{start, y}, Point{start, y}, Point{start, y}, Point{start + flankGap, y}});
   }
 
   /// The lines from one box all pass a frame's edge at one point.
@@ -143,7 +175,6 @@ class Layouter {
     }
     edge.to = vertices_[link.to];
     addPiece(part, edge, passage);
-    pieceEnds_.push_back(pieces_.size());
   }
 
   void solve(size_t index) {
@@ -164,7 +195,8 @@ class Layouter {
     vertex.height = part.frame.height() + footRoom / 2;
   }
 
-  /// The title takes the first place between the entering lines that is wide enough, or else the frame grows.
+  /// The title takes a place between the entering lines that is wide enough, or else the frame grows. That is its
+  /// corner, unless the corner is so far from the main path that it would be out of view.
   static void enclose(Part& part, float titleWidth) {
     constexpr float clear = 8;
     std::vector<float> xs;
@@ -176,12 +208,13 @@ class Layouter {
     frame.top -= metrics::frameTitleHeight - (xs.empty() ? -2 : footRoom / 2);
     frame.bottom += 4;
     const float needed = titleWidth + 2 * clear;
-    size_t next = 0;
-    float start = frame.left;
+    constexpr float farthest = -340;
+    float start = std::max(frame.left, farthest);
+    size_t next = std::ranges::upper_bound(xs, start) - xs.begin();
     while (next < xs.size() && xs[next] - start < needed) start = xs[next++];
     if (const float lack = start + needed - frame.right; next == xs.size() && lack > 0) {
       const bool growsLeft = !xs.empty() && xs[0] - needed > -(start + needed) - clear;
-      if (growsLeft) start = frame.left = xs[0] - needed;
+      if (growsLeft) frame.left = std::min(frame.left, start = xs[0] - needed);
       if (!growsLeft) frame.right += lack;
     }
     part.title = Rect::at({start + clear, frame.top + 2}, {titleWidth, metrics::frameTitleHeight - 4});
@@ -196,18 +229,19 @@ class Layouter {
       drawing_.titleRects.push_back(part.title.moved(part.origin));
     }
     drawing_.bounds = parts_[0].placement.bounds;
-    drawing_.rects.reserve(picture_.boxes.size());
+    drawing_.rects.resize(picture_.boxes.size());
     for (size_t i = 0; i < picture_.boxes.size(); ++i) {
+      if (vertices_[i] == noIndex) continue;
       const Part& part = parts_[partOf(picture_.boxes[i].frame)];
       const Size size = part.level.vertices[vertices_[i]].size;
-      drawing_.rects.push_back(
-          Rect::at(part.origin + part.placement.tops[vertices_[i]] + Point{-size.width / 2, 0}, size));
+      drawing_.rects[i] = Rect::at(part.origin + part.placement.tops[vertices_[i]] + Point{-size.width / 2, 0}, size);
     }
     std::vector<Point>& points = drawing_.points;
     size_t next = 0;
-    for (const size_t end : pieceEnds_) {
+    for (size_t link = 0; link < pieceEnds_.size(); ++link) {
       const uint32_t first = drawing_.routeStarts.emplace_back(static_cast<uint32_t>(points.size()));
-      for (; next < end; ++next) {
+      if (const auto flank = flankOf(picture_.links[link])) placeFlank(flank->first, flank->second);
+      for (; next < pieceEnds_[link]; ++next) {
         const Part& part = parts_[pieces_[next].part];
         const uint32_t* starts = &part.placement.routeStarts[pieces_[next].edge];
         const auto piece = std::span(part.placement.points).subspan(starts[0], starts[1] - starts[0]);

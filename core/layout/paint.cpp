@@ -53,6 +53,7 @@ class Painter {
     const std::vector<PlacedRegion> regions = regionsInView();
     surface_.setOpacity(settled());
     for (const PlacedRegion& placed : regions) region(placed);
+    if (zoom_ < titleZoom) paintCallouts(surface_, index_, viewport_, Callouts::Lines);
     if (zoom_ < curveZoom) {
       sketch();
     } else {
@@ -62,7 +63,7 @@ class Painter {
     }
     surface_.setOpacity(settled());
     if (zoom_ < titleZoom) {
-      paintCallouts(surface_, index_, viewport_);
+      paintCallouts(surface_, index_, viewport_, Callouts::Words);
       return;
     }
     for (uint32_t i = 0; i < picture_.frames.size(); ++i) title(i);
@@ -272,9 +273,10 @@ class Painter {
     const Box& box = picture_.boxes[index];
     if (!hasDetail() && !box.face->isRest) return;
     if (hasDetail()) tally(index, room);
-    const bool isStub = box.kind == Box::Kind::Stub;
+
     room.left += write(surface_, room, box.face->title, enlarged(detailFont, room.height()),
-                       isStub ? Ink::Faint : Ink::Text, isStub ? Align::Centre : Align::Left) +
+                       box.kind == Box::Kind::Stub ? Ink::Faint : Ink::Text,
+                       box.standsForNodes() ? Align::Left : Align::Centre) +
                  metrics::wordGap;
     if (hasDetail()) write(surface_, room, box.face->detail, detailFont, Ink::Faint);
   }

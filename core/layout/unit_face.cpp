@@ -31,7 +31,7 @@ std::string listed(const std::vector<std::string>& words, std::string_view separ
 
 /// Those that say most of what a module does come first.
 int rankOf(Op op) {
-  if (op.isOneOf({"Softmax", "Resize", "Sin", "Cos", "Where"})) return 1;
+  if (op.isOneOf({"Softmax", "Resize", "Sin", "Cos"})) return 1;
   if (op.isOneOf({"Cast", "CastLike", "Identity", "Unsqueeze", "Squeeze"})) return 7;
   switch (familyOf(op)) {
     case Family::Attention:

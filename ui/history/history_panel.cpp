@@ -121,7 +121,13 @@ void HistoryPanel::showNotice(const QString& text, const QString& buttonText, co
   fitHeight();
 }
 
-void HistoryPanel::fitHeight() { Q_EMIT heightWanted(notice_ ? 96 : document_.status().steps.empty() ? 0 : 58); }
+void HistoryPanel::fitHeight() {
+  const bool isEmpty = !notice_ && document_.status().steps.empty();
+  for (QWidget* part : findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
+    if (part == cards_ || qobject_cast<QToolButton*>(part)) part->setVisible(!isEmpty);
+  }
+  Q_EMIT heightWanted(isEmpty ? 0 : notice_ ? 96 : 58);
+}
 
 void HistoryPanel::showSteps() {
   const Status& status = document_.status();
@@ -151,8 +157,7 @@ void HistoryPanel::showSteps() {
     row->addWidget(card);
     if (position == status.position) current = card;
   }
-  if (status.steps.empty())
-    row->addWidget(new ElidedLabel("  Each rewrite that you apply becomes a step here.", Tone::Faint));
+
   row->addStretch();
   const int scrolled = cards_->horizontalScrollBar()->value();
   const bool hadFocus = cards_->isAncestorOf(QApplication::focusWidget());

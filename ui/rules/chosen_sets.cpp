@@ -151,9 +151,11 @@ void ChosenSets::refresh() {
     if (item == "none" && chosen.size() > 1) continue;
     auto* row = new QHBoxLayout;
     column->addLayout(row);
-    // Several paragraphs would leave the list of rules no room.
+    // Several paragraphs, or one on a low screen, would leave the list of rules no room.
+    constexpr int lowWindow = 900;
     const QString description = qt(descriptionOf(library, item));
-    QLabel* label = chosen.size() > 2 ? new ElidedLabel(description, Tone::Faint) : paragraph(description, Tone::Faint);
+    QLabel* label = chosen.size() > 2 || window()->height() < lowWindow ? new ElidedLabel(description, Tone::Faint)
+                                                                        : paragraph(description, Tone::Faint);
     row->addWidget(label, 1);
     if (contains(withButton, item)) continue;
     auto* remove = new QAction(iconOf(Icon::Close), qt("Leave out " + Path(item).filename().string()), content_);

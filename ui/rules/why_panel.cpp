@@ -3,6 +3,7 @@
 #include <QPointer>
 
 #include "core/base/algorithm.h"
+#include "core/base/names.h"
 #include "core/base/text.h"
 #include "ui/rules/cards.h"
 #include "ui/rules/rule_text.h"
@@ -20,6 +21,10 @@ void addBindings(QVBoxLayout* column, const Site& site) {
   auto* grid = new QGridLayout;
   grid->setHorizontalSpacing(12);
   grid->setColumnStretch(1, 1);
+  SharedEnds ends;
+  for (const Binding& binding : site.bindings) {
+    if (binding.text.starts_with('/')) ends.add(binding.text);
+  }
   for (const Binding& binding : site.bindings) {
     if (binding.text.empty()) continue;
     const int row = grid->rowCount();
@@ -27,11 +32,14 @@ void addBindings(QVBoxLayout* column, const Site& site) {
     name->setFont(codeFont(12, true));
     name->setMinimumWidth(name->sizeHint().width());
     grid->addWidget(name, row, 0);
-    grid->addWidget(new ElidedLabel(qt(binding.text)), row, 1, 1, binding.detail.empty() ? 2 : 1);
+    auto* text = new ElidedLabel(qt(binding.text));
+    if (binding.text.starts_with('/')) text->setBrief(qt(ends.shortened(binding.text)));
+    text->setMinimumWidth(std::min(text->sizeHint().width(), 120));
+    grid->addWidget(text, row, 1, 1, binding.detail.empty() ? 2 : 1);
     if (binding.detail.empty()) continue;
     auto* detail = new ElidedLabel(qt(binding.detail), Tone::Faint);
     detail->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    detail->setMinimumWidth(std::min(detail->sizeHint().width(), 140));
+    detail->setMinimumWidth(std::min(detail->sizeHint().width(), 80));
     grid->addWidget(detail, row, 2);
   }
   column->addLayout(grid);

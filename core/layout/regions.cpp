@@ -108,16 +108,25 @@ std::vector<double> strengthsOf(const Subject& subject, const Blocks& blocks, co
   return strengths;
 }
 
-/// The most vertices at one depth, once the stretches between the cuts are one vertex each.
-size_t breadthOf(const Dag& dag, const std::vector<size_t>& cuts) {
+/// Whether the stretches between the cuts, as one box each, take no more room than `rows` boxes in a plain row would.
+bool fitRoom(const Dag& dag, const std::vector<size_t>& cuts, size_t rows) {
+  constexpr ptrdiff_t broadest = 3;
+  constexpr size_t freeTurns = 2;
   std::vector<size_t> depths(cuts.size() - 1);
+  std::set<std::pair<size_t, size_t>> links;
   for (size_t part = 0; part < depths.size(); ++part) {
     for (const uint32_t source : dag.between(cuts[part], cuts[part + 1])) {
       const size_t other = std::ranges::upper_bound(cuts, source) - cuts.begin() - 1;
-      if (other != part) depths[part] = std::max(depths[part], depths[other] + 1);
+      if (other != part && links.emplace(other, part).second) depths[part] = std::max(depths[part], depths[other] + 1);
     }
   }
-  return std::ranges::max(mapped(depths, [&](size_t depth) { return std::ranges::count(depths, depth); }));
+  // Where lines turn, the gap takes half a row.
+  std::set<size_t> turns;
+  for (const auto& [from, to] : links) {
+    if (depths[to] > depths[from] + 1) turns.insert({depths[from], depths[to] - 1});
+  }
+  return 2 * (std::ranges::max(depths) + 1) + turns.size() <= 2 * rows + freeTurns &&
+         std::ranges::all_of(depths, [&](size_t depth) { return std::ranges::count(depths, depth) <= broadest; });
 }
 
 }  // namespace
@@ -181,9 +190,8 @@ Blocks withFeeders(Subject& subject, Blocks blocks, const std::function<Blocks(B
 }
 
 Blocks withStages(Subject& subject, Blocks blocks, size_t most) {
-  constexpr size_t broadest = 3;
   constexpr size_t mostInStage = 12;
-  if (blocks.size() <= broadest) return blocks;
+  if (blocks.size() <= 3) return blocks;
   const Dag dag = subject.dagOf(blocks);
   const std::vector<double> strengths = strengthsOf(subject, blocks, dag);
   std::vector<size_t> before{0};
@@ -202,7 +210,7 @@ Blocks withStages(Subject& subject, Blocks blocks, size_t most) {
       }
     }
     cuts.insert(std::ranges::upper_bound(cuts, best.second), best.second);
-    if (breadthOf(dag, cuts) <= broadest) chosen = cuts;
+    if (fitRoom(dag, cuts, most)) chosen = cuts;
   }
   Blocks result;
   for (size_t part = 0; part + 1 < chosen.size(); ++part) {

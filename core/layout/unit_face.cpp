@@ -88,10 +88,8 @@ std::string partsOfStack(const std::vector<Module>& modules, ModuleId stack) {
   std::vector<std::string> names;
   for (const ModuleId part : partsOf(modules, partsOf(modules, stack).at(0))) {
     const Module& module = modules[part.index];
-    if (module.mainNodes > 3 && (module.family == Family::Layer || module.family == Family::Attention))
-      names.push_back(module.name.find_first_of("0123456789") == std::string::npos || module.role.empty()
-                          ? module.name
-                          : module.role);
+    if (module.mainNodes > 1 && (module.family == Family::Layer || module.family == Family::Attention))
+      names.push_back(!contains(module.name, '.') || module.role.empty() ? module.name : module.role);
   }
   return names.size() > 1 ? listed(names, " → ", room) + "\n" : "";
 }

@@ -66,6 +66,7 @@ class Author : public User {
 
   /// Clicks a node of the canvas, after bringing it into view.
   void clickNode(const std::string& value, Qt::KeyboardModifiers modifiers = {}) {
+    if (placeOf(value).isNull()) run("Expand everything");
     canvas().centreOn(canvas().toScene(placeOf(value)));
     QTest::mouseClick(&canvas(), Qt::LeftButton, modifiers, placeOf(value));
     wait();

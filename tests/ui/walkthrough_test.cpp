@@ -41,7 +41,7 @@ class WalkthroughTest : public QObject {
  private Q_SLOTS:
   void aSlipInARuleFromExportsIsMendedWithOneClick() {
     Author user(exportOf("bert", "bert_opset14"), {.rules = {"none"}});
-    user.run("Collapse repeated layers");
+
     for (const char* node : {"ReduceMean", "Sub", "Pow", "ReduceMean_1", "Add", "Sqrt", "Mul", "Add_1", "Div"})
       user.clickNode(fmt::format("/model/embeddings/LayerNorm/{}_output_0", node), Qt::ControlModifier);
     user.run("Rule from selection");

@@ -14,6 +14,7 @@
 #include "ui/debugger/debugger_feature.h"
 #include "ui/diff/diff_view.h"
 #include "ui/editor/editor_feature.h"
+#include "ui/edits/edits_feature.h"
 #include "ui/files/files_feature.h"
 #include "ui/history/history_feature.h"
 #include "ui/inspector/inspector_feature.h"
@@ -114,6 +115,7 @@ bool MainWindow::mayEndSession(bool mayAsk) {
 void MainWindow::addFeatures() {
   addFiles(shell_);
   const QWidget& why = addRules(shell_, requests_);
+  addEdits(shell_);
   const GraphFeature graph = addGraph(shell_);
   canvas_ = &graph.canvas;
   addOutline(shell_, graph.groupActions);

@@ -5,6 +5,7 @@
 #include "app/cli/terminal.h"
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
+#include "core/edits/make_edit.h"
 #include "core/io/model_writer.h"
 #include "core/report/json.h"
 
@@ -21,6 +22,11 @@ struct Outputs {
 };
 
 void print(const Workspace& workspace, const Verification& verification, const FileSizes& bytes) {
+  for (const Step& step : workspace.steps()) {
+    if (!step.edits[0].effect) continue;
+    printLine(paint(Tone::Strong, step.title));
+    for (const std::string& change : briefly(step.edits[0].effect->changes)) printLine("  " + plain(change));
+  }
   const std::map<std::string, size_t> applied = workspace.applied();
   std::vector<std::pair<std::string, size_t>> counts(applied.begin(), applied.end());
   std::ranges::stable_sort(counts, std::greater(), [](const auto& entry) { return entry.second; });
@@ -69,11 +75,12 @@ Exit checkAndSave(Project& project, const Options& options, const Outputs& outpu
 
 Exit runApply(const Options& options) {
   Project& project = openWithRules(options, Purpose::Running);
+  const std::vector<ModelEdit> edits = project.edit(options.edits);
   setUpChecks(project, options);
   std::optional<Destination> recipeFile;
   if (!options.recipe.empty()) {
     requireNothingIsLost(recipeFile.emplace(options.recipe, FileKind::Recipe, project.filesInUse()),
-                         RuleList::of(project.rules()), options.opset.has_value());
+                         RuleList::of(project.rules()), options.opset.has_value(), edits);
     project.noteInUse(options.recipe, FileKind::Recipe);
   }
   const Outputs outputs(project, options);
@@ -96,12 +103,15 @@ Exit runReplay(const Options& options) {
   if (std::error_code ignored; options.model.empty() && !path.empty() && !std::filesystem::exists(path, ignored))
     fail("the recipe's model {} is not there; name one with --model", path.string());
   Project& project = openProject(path, options, Purpose::Running);
+  showProgress("Replaying");
+  // The data for the checks may be for inputs that only an edit makes.
+  std::optional<ReplayOutcome> outcome;
+  if (recipe.hasEdits()) outcome = project.replay(recipe);
   setUpChecks(project, options);
   project.noteInUse(options.recipe, FileKind::Recipe);
   const Outputs outputs(project, options);
-  showProgress("Replaying");
-  const ReplayOutcome outcome = project.replay(recipe);
-  return checkAndSave(project, options, outputs, &outcome);
+  if (!outcome) outcome = project.replay(recipe);
+  return checkAndSave(project, options, outputs, &*outcome);
 }
 
 }  // namespace graft::cli

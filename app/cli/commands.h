@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "core/edits/edit_options.h"
 #include "core/match/site.h"
 #include "core/rules/library.h"
 #include "core/verify/verification.h"
@@ -17,6 +18,7 @@ struct Options {
   std::string model, other, output;
   RuleChoice choice;
   std::optional<int> opset;
+  EditOptions edits;
   std::optional<std::string> verify;
   std::vector<std::string> dims, shapes, inputs;
   std::optional<double> absolute, relative, mostDrift;

@@ -37,6 +37,8 @@ void print(const Prospects& prospects) {
         fmt::format("  {} {} will not match at {}", paint(Tone::Near, "△"), plain(rule->name), plain(placeOf(site))));
     printDifferences(site, "    ");
   }
+  for (const EditAdvice& advice : prospects.edits)
+    printLine(fmt::format("  → {}, and it matches ({})", plain(advice.title), plain(advice.option)));
   printLine();
 }
 

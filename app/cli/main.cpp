@@ -204,7 +204,18 @@ class CommandLine {
     target->add_option_function<std::string>(name, add, help)->type_name(type)->trigger_on_parse();
   }
 
+  void editOptions(CLI::App* target) {
+    const std::string group = "Edits, made before the conversion and the rules";
+    for (const EditFlag& flag : editFlags) {
+      const std::string name = fmt::format("--{}", flag.name);
+      repeatable(target, name, options_.edits.*flag.texts, flag.form, flag.help);
+      target->get_option(name)->group(group);
+    }
+    target->add_flag("--freeze", options_.edits.freeze, freezeHelp)->group(group);
+  }
+
   void opsetOption(CLI::App* target) {
+    editOptions(target);
     addWholeNumber(
         target, "--opset", 1, 1000, [this](int opset) { options_.opset = opset; },
         "Convert the model to this opset first.");

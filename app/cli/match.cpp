@@ -43,6 +43,8 @@ void print(const Forecast& forecast, size_t mostShown) {
     }
     for (const Advice& advice : left->advice) print(advice);
   }
+  for (const EditAdvice& advice : forecast.edits)
+    printLine(fmt::format("  → {} ({})", plain(advice.text()), plain(advice.option)));
   for (const std::string& warning : forecast.warnings) printLine("  " + paint(Tone::Near, "△") + " " + plain(warning));
   printLine();
 }

@@ -30,7 +30,8 @@ Rules chooseRules(Library& library, const RuleChoice& choice) {
 }
 
 Project& openProject(const Path& path, const Options& options, Purpose purpose) {
-  return *untilExit<Project>(path, purpose == Purpose::Looking ? OpenOptions{true, options.opset} : OpenOptions());
+  return *untilExit<Project>(
+      path, purpose == Purpose::Looking ? OpenOptions{true, options.opset, options.edits} : OpenOptions());
 }
 
 Project& openWithRules(const Options& options, Purpose purpose) {
@@ -63,8 +64,9 @@ void setUpChecks(Project& project, const Options& options) {
     if (!addDimension(settings, model, text))
       warn(fmt::format("no input has the dimension of `{}`; `graft info` lists them", text));
   }
-  for (const std::string& text : options.shapes) addShapes(settings, model, text);
   project.setCheckSettings(std::move(settings));
+  for (const std::string& text : options.shapes)
+    project.addCheckSettings([&](CheckSettings& added, const Model& named) { addShapes(added, named, text); });
   project.setCheckProgress(showProgress);
   for (const std::string& text : options.inputs) {
     const DataOption data = parseDataOption(model, text);

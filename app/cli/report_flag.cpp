@@ -15,6 +15,9 @@ std::string commandForReport(const Options& options, const FilesInUse& inUse) {
   for (const UsedFile& file : inUse) {
     if (file.kind == FileKind::InputData) add(file.path.string());
   }
+  for (const std::string& text : options.edits.bind) {
+    if (const std::string file = text.substr(text.rfind('=') + 1); stampOf(file)) add(file);
+  }
   for (const auto* items : {&options.choice.rules, &options.choice.skip}) {
     for (const std::string& item : *items) paths[item] = relativeRuleChoice(options.report, item);
   }

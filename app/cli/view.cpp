@@ -35,6 +35,8 @@ Exit runView(const Options& options) {
   pass("--rules", options.choice.rules);
   pass("--skip", options.choice.skip);
   pass("--query", options.choice.queries);
+  for (const EditFlag& flag : editFlags) pass(fmt::format("--{}", flag.name), options.edits.*flag.texts);
+  if (options.edits.freeze) arguments.emplace_back("--freeze");
   if (options.opset) pass("--opset", {std::to_string(*options.opset)});
   if (!options.screenshot.empty()) pass("--screenshot", {options.screenshot});
   if (!options.model.empty()) append(arguments, std::vector<std::string>{"--", options.model});

@@ -82,6 +82,8 @@ int main(int argc, char** argv) {
                      {{"e", "query"}, "Search for a pattern.", "PATTERN"},
                      {"opset", "Convert the model to this opset first.", "N"},
                      {"screenshot", "Write the first complete frame, and exit.", "FILE.png"}});
+  for (const graft::EditFlag& flag : graft::editFlags) parser.addOption({flag.name, flag.help, flag.form});
+  parser.addOption({"freeze", graft::freezeHelp});
   parser.addPositionalArgument("MODEL", "An .onnx or .onnxtxt file, or a recipe. Default: a sample.", "[MODEL]");
   if (!parser.parse(arguments)) return complain(parser.errorText());
   if (parser.positionalArguments().size() > 1) return complain("a window shows one model");
@@ -108,8 +110,11 @@ int main(int argc, char** argv) {
   const auto valuesOf = [&](const QString& name) { return graft::mapped(parser.values(name), bytesOf); };
   const graft::Path file = bytesOf(parser.positionalArguments().value(0));
   const bool isModel = graft::ui::Shell::kindToOpen(file) == graft::FileKind::Model;
+  graft::EditOptions edits{.freeze = parser.isSet("freeze")};
+  for (const graft::EditFlag& flag : graft::editFlags) edits.*flag.texts = valuesOf(flag.name);
+  if (!isModel && !edits.empty()) return complain("an edit on the command line needs a model, and this file is none");
   window.document().start(isModel ? file : graft::Path(), {valuesOf("rules"), valuesOf("skip"), valuesOf("query")},
-                          opset);
+                          opset, edits);
   if (!isModel) window.shell().open(file);
   return QApplication::exec();
 }

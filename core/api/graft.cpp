@@ -106,6 +106,11 @@ struct Model::State : Project {
   void choose(const std::shared_ptr<const Rules::State>& chosen) {
     setRules({{chosen, &chosen->library}, chosen->rules});
   }
+
+  std::vector<std::string> make(const ModelEdit& wanted) {
+    withPublicErrors([&] { edit(wanted); });
+    return history().warnings();
+  }
 };
 
 Model::Model(const std::filesystem::path& path)
@@ -141,6 +146,35 @@ Applied Model::apply(const Rules& rules) {
     applied.warnings = state_->history().warnings();
     return applied;
   });
+}
+
+std::vector<std::string> Model::fixSize(const std::string& name, int64_t size) {
+  return state_->make(FixSizes{.sizes = {{name, size}}});
+}
+
+std::vector<std::string> Model::fixShape(const std::string& input, const std::vector<int64_t>& shape) {
+  return state_->make(FixSizes{.shapes = {{input, shape}}});
+}
+
+std::vector<std::string> Model::freeAxes(const std::vector<Axis>& axes) {
+  return state_->make(
+      FreeAxes{mapped(axes, [](const Axis& axis) { return FreeAxes::Axis{axis.input, axis.axis, axis.name}; })});
+}
+
+std::vector<std::string> Model::freezeWeights() { return state_->make(FreezeWeights{}); }
+
+std::vector<std::string> Model::bindInput(const std::string& input, const std::string& value) {
+  return state_->make(withPublicErrors([&] { return parseBind(state_->model(), {input + "=" + value}); }));
+}
+
+std::vector<std::string> Model::cut(const std::vector<std::string>& from, const std::vector<std::string>& to) {
+  return state_->make(CutModel{from, to});
+}
+
+std::vector<std::string> Model::expose(const std::string& value) { return state_->make(ExposeValues{{value}}); }
+
+std::vector<std::string> Model::rename(const std::string& inputOrOutput, const std::string& name) {
+  return state_->make(RenamePorts{{{inputOrOutput, name}}});
 }
 
 bool Model::undo() { return state_->undo(); }

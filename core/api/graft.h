@@ -65,6 +65,13 @@ struct Applied {
   std::vector<std::string> warnings;
 };
 
+/// An axis of an input, and the name of the dynamic size that it is to have.
+struct Axis {
+  std::string input;
+  int64_t axis = 0;
+  std::string name;
+};
+
 /// What is not given is generated.
 struct CheckOptions {
   /// Sizes of named dimensions.
@@ -128,6 +135,20 @@ class Model {
   void convertOpset(int opset);
   /// Rewrites until nothing matches. Throws if the rules never settle.
   Applied apply(const Rules& rules);
+
+  // Edits, each one step: see docs/edits.md. They return their warnings, and throw where they would break a node.
+  std::vector<std::string> fixSize(const std::string& name, int64_t size);
+  /// -1 leaves an axis as it is.
+  std::vector<std::string> fixShape(const std::string& input, const std::vector<int64_t>& shape);
+  std::vector<std::string> freeAxes(const std::vector<Axis>& axes);
+  std::vector<std::string> freezeWeights();
+  /// `value` is "16000", "1, 2, 3", or the path of a `.npy`, `.npz` or `.pb` file.
+  std::vector<std::string> bindInput(const std::string& input, const std::string& value);
+  /// With no `to`, the outputs stay.
+  std::vector<std::string> cut(const std::vector<std::string>& from, const std::vector<std::string>& to);
+  std::vector<std::string> expose(const std::string& value);
+  std::vector<std::string> rename(const std::string& inputOrOutput, const std::string& name);
+
   /// False where there is no step to undo, or to redo.
   bool undo();
   bool redo();

@@ -12,6 +12,8 @@ void addDefined(std::vector<ValueId>& list, const std::vector<ValueId>& values) 
 }  // namespace
 
 void ChangeSet::add(const Model& model, const Edit& edit) {
+  // It may take back facts, on which any search relies.
+  everything |= edit.kind == Edit::Kind::ByHand;
   for (const Change& item : edit.changes) {
     if (everything) break;
     std::visit(Overloaded{
@@ -38,6 +40,8 @@ void ChangeSet::add(const Model& model, const Edit& edit) {
                    [](const change::NameTaken&) {},
                    [&](const change::Opsets&) { everything = true; },
                    [&](const change::IrVersion&) { everything = true; },
+                   [&](const change::Declared&) { everything = true; },
+                   [&](const change::Declarations&) { everything = true; },
                },
                item);
   }

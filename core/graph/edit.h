@@ -53,21 +53,38 @@ struct Opsets {
 struct IrVersion {
   int64_t version;
 };
+struct Declared {
+  ValueId value;
+  bool isInput;
+  std::shared_ptr<const Type> type;
+};
+struct Declarations {
+  enum class List : uint8_t { Inputs, Outputs, ValueInfo };
+  GraphId graph;
+  List list;
+  std::vector<Declaration> items;
+
+  static constexpr auto memberOf(List list) {
+    return list == List::Inputs ? &Graph::inputs : list == List::Outputs ? &Graph::outputs : &Graph::valueInfo;
+  }
+};
 }  // namespace change
 
-using Change =
-    std::variant<change::NodeAlive, change::GraphAlive, change::Input, change::Output, change::Order,
-                 change::Initializer, change::ValueFacts, change::NameTaken, change::Opsets, change::IrVersion>;
+using Change = std::variant<change::NodeAlive, change::GraphAlive, change::Input, change::Output, change::Order,
+                            change::Initializer, change::ValueFacts, change::NameTaken, change::Opsets,
+                            change::IrVersion, change::Declared, change::Declarations>;
 
 /// A value before an edit, and the one that stands for it afterwards. Often they have the same id.
 struct Replaced {
   ValueId before, after;
 };
 
+struct EditEffect;
+
 /// One reversible rewrite. Edits are undone in the reverse of the order in which they were made.
 struct Edit {
-  /// A conversion has no site, and counts for no rule.
-  enum class Kind : uint8_t { Rewrite, Conversion };
+  /// Only a rewrite has a site, and counts for a rule. See core/edits for what is done by hand.
+  enum class Kind : uint8_t { Rewrite, Conversion, ByHand };
 
   Kind kind = Kind::Rewrite;
   /// For people: the rule, or what else made it.
@@ -88,6 +105,8 @@ struct Edit {
   std::vector<NodeId> removed, added;
   std::vector<Replaced> replaced;
   std::vector<Change> changes;
+  /// For ByHand.
+  std::shared_ptr<const EditEffect> effect;
 };
 
 inline std::vector<Edit*> addressesOf(std::vector<Edit>& edits) {

@@ -164,6 +164,8 @@ void Model::exchange(Change& change) {
           [&](change::NameTaken& c) { std::exchange(c.taken, !c.taken) ? names_.add(c.hash) : names_.remove(c.hash); },
           [&](change::Opsets& c) { std::swap(mutate(c.graph).opsets, c.opsets); },
           [&](change::IrVersion& c) { std::swap(irVersion, c.version); },
+          [&](change::Declared& c) { swapDeclared(c); },
+          [&](change::Declarations& c) { swapDeclarations(c); },
       },
       change);
 }
@@ -189,6 +191,22 @@ void Model::setAlive(GraphId id, bool alive) {
   } else {
     std::erase_if(functions_, [&](const auto& entry) { return entry.second == id; });
   }
+}
+
+void Model::swapDeclared(change::Declared& change) {
+  Value& value = mutate(change.value);
+  std::swap(value.declared, change.type);
+  std::swap(value.isInput, change.isInput);
+  if (value.isInput != change.isInput)
+    setTensors(value, value.initializer, value.isInput ? nullptr : value.initializer);
+}
+
+void Model::swapDeclarations(change::Declarations& change) {
+  std::vector<Declaration>& list = mutate(change.graph).*change::Declarations::memberOf(change.list);
+  std::swap(list, change.items);
+  if (change.list != change::Declarations::List::Outputs) return;
+  for (const Declaration& output : list) ++mutate(output.value).outputCount;
+  for (const Declaration& output : change.items) --mutate(output.value).outputCount;
 }
 
 void Model::setTensors(Value& value, TensorPtr initializer, TensorPtr constant) {

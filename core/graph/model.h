@@ -104,6 +104,8 @@ class Model {
  private:
   void setAlive(NodeId id, bool alive);
   void setAlive(GraphId id, bool alive);
+  void swapDeclared(change::Declared& change);
+  void swapDeclarations(change::Declarations& change);
   void setTensors(Value& value, TensorPtr initializer, TensorPtr constant);
   void linkInput(NodeId id, uint32_t slot);
   void unlinkInput(NodeId id, uint32_t slot);

@@ -204,6 +204,43 @@ void Transaction::raiseIrVersion(int64_t version) {
   if (version > model_.irVersion) record(change::IrVersion{version});
 }
 
+void Transaction::declare(ValueId value, bool isInput, std::shared_ptr<const Type> type) {
+  record(change::Declared{value, isInput, std::move(type)});
+}
+
+void Transaction::setDeclarations(GraphId graph, change::Declarations::List list, std::vector<Declaration> items) {
+  record(change::Declarations{graph, list, std::move(items)});
+}
+
+void Transaction::removeInitializer(ValueId value) { record(change::Initializer{value, nullptr}); }
+
+ValueId Transaction::rename(ValueId value, const std::string& name) {
+  using enum change::Declarations::List;
+  const Value& old = model_[value];
+  assert(!old.isOpaque && !old.isPinned);
+  const ValueId id = model_.create(Value{.name = name, .graph = old.graph, .facts = old.facts});
+  record(change::NameTaken{Model::nameHash(name), true});
+  declare(id, old.isInput, old.declared);
+  if (old.producer) record(change::Output{old.producer, old.slot, id});
+  if (old.initializer) {
+    record(change::Initializer{id, old.initializer});
+    removeInitializer(value);
+  }
+  declare(value, false, old.declared);
+  moveUses(value, id);
+  for (const GraphId graph : model_.graphs()) {
+    for (const auto list : {Inputs, Outputs, ValueInfo}) {
+      const std::vector<Declaration>& listed = model_[graph].*change::Declarations::memberOf(list);
+      if (std::ranges::find(listed, value, &Declaration::value) == listed.end()) continue;
+      std::vector<Declaration> items = listed;
+      for (Declaration& item : items) item.value = item.value == value ? id : item.value;
+      setDeclarations(graph, list, std::move(items));
+    }
+  }
+  edit_.replaced.push_back({value, id});
+  return id;
+}
+
 void Transaction::removeUnused(std::vector<ValueId> values) {
   while (!values.empty()) {
     const ValueId id = values.back();

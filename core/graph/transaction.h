@@ -41,6 +41,14 @@ class Transaction {
   void setOpset(GraphId graph, const std::string& domain, int version);
   void raiseIrVersion(int64_t version);
 
+  // For edits of a model's interface. They leave facts as they are.
+  /// Sets whether a value is an input, and its declared type. Its graph's lists have to be brought in line.
+  void declare(ValueId value, bool isInput, std::shared_ptr<const Type> type);
+  void setDeclarations(GraphId graph, change::Declarations::List list, std::vector<Declaration> items);
+  void removeInitializer(ValueId value);
+  /// Hands all that `value` is to a new one of exactly this name, and returns that: a value never changes its name.
+  ValueId rename(ValueId value, const std::string& name);
+
   /// Removes the definitions of those values that have no users, and in turn of what they read.
   void removeUnused(std::vector<ValueId> values);
   /// The same for all that the nodes removed so far read.

@@ -61,6 +61,8 @@ class Action {
   virtual const RuleList& rules() const = 0;
   /// Whether a count of rewrites is enough to repeat a part of it.
   virtual bool mayStopEarly() const = 0;
+  /// The first version of the recipe format that has it.
+  virtual int formatVersion() const { return 1; }
 };
 using ActionPtr = std::shared_ptr<const Action>;
 

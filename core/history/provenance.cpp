@@ -4,7 +4,9 @@
 #include <unordered_set>
 
 #include "core/base/algorithm.h"
+#include "core/base/text.h"
 #include "core/diff/wording.h"
+#include "core/edits/make_edit.h"
 #include "core/graph/queries.h"
 
 namespace graft {
@@ -82,12 +84,11 @@ RewriteNote describeRewrite(const Workspace& workspace, size_t step, size_t inde
   const std::vector<Op> removed = opsOf(model, edit.removed);
   const std::vector<Op> added = opsOf(model, edit.added);
   const std::string_view otherwise = edit.kind == Edit::Kind::Conversion ? "no node changes" : "constants only";
-  return {step,
-          index,
-          edit.rule,
-          edit.site,
-          edit.root ? scopeOf(model, model[edit.root].graph) : "",
-          removed.empty() && added.empty() ? std::string(otherwise) : replacementText(removed, added)};
+  const std::string scope = edit.root ? scopeOf(model, model[edit.root].graph) : "";
+  if (edit.effect) return {step, index, edit.rule, edit.site, scope, join(briefly(edit.effect->changes), "; ")};
+  return {step,      index,
+          edit.rule, edit.site,
+          scope,     removed.empty() && added.empty() ? std::string(otherwise) : replacementText(removed, added)};
 }
 
 std::vector<RewriteNote> rewritesOf(const Workspace& workspace, size_t step) {

@@ -11,6 +11,7 @@
 #include "core/history/actions/apply_all.h"
 #include "core/history/actions/apply_at_sites.h"
 #include "core/history/actions/convert.h"
+#include "core/history/actions/edit_by_hand.h"
 #include "core/io/model_file.h"
 
 namespace graft {
@@ -69,14 +70,23 @@ std::vector<StoredFilePtr> Recipe::ruleFiles() const {
   return files;
 }
 
-void requireNothingIsLost(const Destination& recipe, const RuleList& rules, bool converts) {
+bool Recipe::hasEdits() const { return std::ranges::any_of(steps, is<EditAction>); }
+
+void requireNothingIsLost(const Destination& recipe, const RuleList& rules, bool converts,
+                          std::span<const ModelEdit> edits) {
   if (typeOfFile(recipe.path()).kind != FileKind::Recipe) return;
-  const Recipe old = loadRecipe(recipe.path());
+  Recipe old = loadRecipe(recipe.path());
   const auto refuse = [&](std::string_view what) {
     fail(
         "{0} holds {1}, which `apply` would not write again; repeat it with `graft replay {0}`, or choose another name",
         recipe.path().string(), what);
   };
+  // Edits come first. Any that follows is a history of its own.
+  for (; !old.steps.empty() && is<EditAction>(old.steps[0]) && !old.steps[0].undone;
+       old.steps.erase(old.steps.begin())) {
+    const size_t kind = dynamic_cast<const EditAction&>(*old.steps[0].action).edit().index();
+    if (std::ranges::find(edits, kind, &ModelEdit::index) == edits.end()) refuse("an edit");
+  }
   for (size_t i = 0; i < old.steps.size(); ++i) {
     const RecipeStep& step = old.steps[i];
     if (is<ApplyAtSitesAction>(step)) refuse("chosen sites");

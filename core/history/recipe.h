@@ -1,12 +1,14 @@
 // The steps of a history as a file. docs/history.md gives the layout; what a release wrote, later ones must read.
 #pragma once
 
+#include "core/edits/model_edit.h"
 #include "core/history/workspace.h"
 #include "core/io/destination.h"
 
 namespace graft {
 
-constexpr int recipeFormatVersion = 1;
+/// The newest. A recipe is written in the oldest that has all its steps.
+constexpr int recipeFormatVersion = 2;
 
 struct RecipeStep {
   ActionPtr action;
@@ -36,6 +38,8 @@ struct Recipe {
 
   /// The user's rule files that its steps name, each once, without those that they only import.
   std::vector<StoredFilePtr> ruleFiles() const;
+  /// Whether a step is an edit by hand.
+  bool hasEdits() const;
 };
 
 /// The steps from `first` on, undone ones included. They start from the model as it is before that step.
@@ -50,8 +54,9 @@ Model loadModelOrSample(const Path& path);
 std::string recipeText(const Recipe& recipe, const Path& path);
 inline void saveRecipe(const Recipe& recipe, const Destination& to) { to.write(recipeText(recipe, to.path())); }
 /// Throws if the file is a recipe that holds more than one run of `apply` could record again: chosen sites, further
-/// steps, or a conversion or a rule file that the run does not have.
-void requireNothingIsLost(const Destination& recipe, const RuleList& rules, bool converts);
+/// steps, or a conversion, a kind of edit or a rule file that the run does not have.
+void requireNothingIsLost(const Destination& recipe, const RuleList& rules, bool converts,
+                          std::span<const ModelEdit> edits = {});
 /// Throws an Error that names the file and what is wrong in it.
 Recipe loadRecipe(const Path& path);
 /// The same for the text of a recipe that stands at `path`.

@@ -53,6 +53,10 @@ class Field {
     require(json_->is_number_unsigned() && json_->get<uint64_t>() <= INT32_MAX, "a whole number that is not negative");
     return json_->get<int>();
   }
+  int64_t integer() const {
+    require(json_->is_number_integer(), "a whole number");
+    return json_->get<int64_t>();
+  }
   bool flag() const {
     require(json_->is_boolean(), "true or false");
     return json_->get<bool>();

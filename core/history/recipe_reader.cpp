@@ -4,6 +4,7 @@
 #include "core/history/actions/apply_all.h"
 #include "core/history/actions/apply_at_sites.h"
 #include "core/history/actions/convert.h"
+#include "core/history/actions/edit_by_hand.h"
 #include "core/history/recipe.h"
 #include "core/history/recipe_json.h"
 
@@ -25,8 +26,9 @@ const StoredFilePtr& fileOf(const FilesById& files, const std::string& id, const
 
 ActionPtr readAction(StepReader& step) {
   const std::string verb = step["do"].text();
+  if (ActionPtr edit = EditAction::read(step)) return edit;
   if (verb == "convert") return ConvertAction::read(step);
-  step["do"].require(verb == "apply", R"("convert", "apply" or "resume")");
+  step["do"].require(verb == "apply", R"("convert", "apply" or "resume", or the name of an edit)");
   return step.find("sites") ? ApplyAtSitesAction::read(step) : ApplyAllAction::read(step);
 }
 
@@ -34,8 +36,8 @@ class Reader {
  public:
   Recipe read(const Field& top, const Path& folder) && {
     const int version = top["format_version"].count();
-    if (version != recipeFormatVersion) {
-      fail("it has version {} of the format, and Graft {} reads version {}", version, GRAFT_VERSION,
+    if (version < 1 || version > recipeFormatVersion) {
+      fail("it has version {} of the format, and Graft {} reads versions 1 to {}", version, GRAFT_VERSION,
            recipeFormatVersion);
     }
     recipe_.version = top.textAt("graft_version");

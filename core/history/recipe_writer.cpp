@@ -69,7 +69,9 @@ void StepWriter::addRules(const RuleList& rules) {
 }
 
 std::string recipeText(const Recipe& recipe, const Path& path) {
-  Json json{{"format", "graft-recipe"}, {"format_version", recipeFormatVersion}, {"graft_version", recipe.version}};
+  int version = 1;
+  for (const RecipeStep& step : recipe.steps) version = std::max(version, step.action->formatVersion());
+  Json json{{"format", "graft-recipe"}, {"format_version", version}, {"graft_version", recipe.version}};
   if (!recipe.origin.path.empty()) json["model"]["path"] = relativeTo(path, recipe.origin.path).generic_string();
   if (!recipe.origin.hash.empty()) json["model"]["hash"] = recipe.origin.hash;
   Writer writer(path);

@@ -65,6 +65,28 @@ std::string encodeDeclaration(const Type& type) {
   return info.toString();
 }
 
+std::string redeclared(const std::string& declaration, const Type& type) {
+  if (type.composite) return encodeDeclaration(type);
+  onnx::ValueInfoProto info;
+  if (!info.ParseFromString(declaration)) info.Clear();
+  onnx::TypeProto_Tensor& tensor = *info.mutable_type()->mutable_tensor_type();
+  tensor.set_elem_type(static_cast<int32_t>(type.element));
+  if (type.rank() != tensor.shape().dim_size()) tensor.clear_shape();
+  if (!type.shape) return info.SerializeAsString();
+  onnx::TensorShapeProto& shape = *tensor.mutable_shape();
+  for (int axis = 0; axis < type.rank(); ++axis) {
+    onnx::TensorShapeProto_Dimension& dim = axis < shape.dim_size() ? *shape.mutable_dim(axis) : *shape.add_dim();
+    const Dim size = (*type.shape)[axis];
+    dim.clear_value();
+    if (size.isKnown()) {
+      dim.set_dim_value(size.value());
+    } else if (!size.isAnonymous()) {
+      dim.set_dim_param(size.text());
+    }
+  }
+  return info.SerializeAsString();
+}
+
 std::pair<std::string, std::string> decodeEntry(wire::Reader& reader, wire::Range range) {
   std::pair<std::string, std::string> entry;
   reader.forEach(range, [&](const Field& f) {

@@ -12,6 +12,9 @@ Type decodeType(wire::Reader& reader, wire::Range range);
 /// The fields of a ValueInfoProto, other than its name, that declare `type`. Symbolic sizes are left open.
 std::string encodeDeclaration(const Type& type);
 
+/// `declaration`, in the same encoding, with another type of tensor. Sizes keep their names, and all else stays.
+std::string redeclared(const std::string& declaration, const Type& type);
+
 /// Reads a StringStringEntryProto.
 std::pair<std::string, std::string> decodeEntry(wire::Reader& reader, wire::Range range);
 wire::Writer encodeEntry(std::string_view key, std::string_view value);

@@ -49,7 +49,7 @@ std::vector<Facts> outputsOf(const Model& model, NodeId id) {
 
 class ModelInference {
  public:
-  explicit ModelInference(Model& model) : model_(model) {}
+  ModelInference(Model& model, const std::function<void(NodeId)>& prepare) : model_(model), prepare_(prepare) {}
 
   void run() {
     for (uint32_t i = 0; i < model_.valueCapacity(); ++i) {
@@ -123,6 +123,7 @@ class ModelInference {
 
   void inferGraph(GraphId graph) {
     for (const NodeId id : model_.nodesOf(graph)) {
+      if (prepare_) prepare_(id);
       const Node& node = model_[id];
       for (const GraphId body : node.bodies()) inferBody(node, body);
       const GraphId callee = model_.calleeOf(node);
@@ -203,6 +204,7 @@ class ModelInference {
   }
 
   Model& model_;
+  const std::function<void(NodeId)>& prepare_;
   std::unordered_map<GraphId, std::vector<Facts>> arguments_;
   std::vector<GraphId> active_;
   /// Functions that each call the next twice would otherwise take exponential time.
@@ -257,7 +259,7 @@ bool saysMore(const Facts& a, const Facts& b) {
 
 }  // namespace
 
-void inferModel(Model& model) { ModelInference(model).run(); }
+void inferModel(Model& model, const std::function<void(NodeId)>& prepare) { ModelInference(model, prepare).run(); }
 
 void refreshFacts(Transaction& transaction) {
   const Model& model = transaction.model();

@@ -9,7 +9,9 @@ namespace graft {
 /// Declared types of inner values are often stale. They give an element type where inference finds none, and the rank
 /// of what an unknown operator makes, but never a size.
 /// A function's values get what all its calls agree on.
-void inferModel(Model& model);
+///
+/// `prepare` is called before each node is inferred, and may give it other inputs, with their facts.
+void inferModel(Model& model, const std::function<void(NodeId)>& prepare = {});
 
 /// Brings facts up to date after the changes made so far in `transaction`.
 ///

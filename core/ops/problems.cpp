@@ -90,6 +90,12 @@ std::vector<std::string> endlessFunctions(const Model& model, const std::vector<
 
 }  // namespace
 
+std::optional<std::string> problemAt(const Model& model, NodeId node) {
+  const Call call(model, node);
+  if (!call.form || model[node].isConstant() || model.calleeOf(model[node])) return std::nullopt;
+  return failureOf([&] { checkCall(model, node, call); });
+}
+
 std::vector<std::string> problemsOf(const Model& model) {
   constexpr size_t mostListed = 50;
   std::vector<std::string> problems = mapped(model.faults, &ModelFault::message);

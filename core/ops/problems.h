@@ -8,4 +8,7 @@ namespace graft {
 /// first fault. One sentence each.
 std::vector<std::string> problemsOf(const Model& model);
 
+/// Why a node's operands do not suit it, if Graft can tell that they do not.
+std::optional<std::string> problemAt(const Model& model, NodeId node);
+
 }  // namespace graft

@@ -4,6 +4,7 @@
 #include <future>
 
 #include "core/base/algorithm.h"
+#include "core/edits/make_edit.h"
 #include "core/graph/queries.h"
 #include "core/io/model_file.h"
 #include "core/rewrite/convert_opset.h"
@@ -13,6 +14,7 @@ namespace {
 
 Model open(const Path& path, const OpenOptions& options) {
   Model model = path.empty() || options.allowsFaults ? loadModelOrSample(path) : loadModel(path);
+  forEachEdit(model, options.edits, [&](const ModelEdit& edit) { makeEdit(model, edit); });
   if (options.opset && options.opset != model.opset()) convertOpset(model, *options.opset);
   return model;
 }
@@ -169,9 +171,7 @@ void Project::setCheckSettings(CheckSettings settings) {
 }
 
 void Project::useData(const DataOption& data) {
-  CheckSettings settings = settings_;
-  addData(settings, model(), data);
-  setCheckSettings(std::move(settings));
+  addCheckSettings([&](CheckSettings& settings, const Model& named) { addData(settings, named, data); });
   noteInUse(data.file, FileKind::InputData);
 }
 

@@ -4,6 +4,7 @@
 #include "core/authoring/before_and_after.h"
 #include "core/authoring/suggestions.h"
 #include "core/debug/apply_run.h"
+#include "core/edits/edit_options.h"
 #include "core/history/change_tracker.h"
 #include "core/history/journal.h"
 #include "core/history/replay.h"
@@ -29,6 +30,8 @@ struct OpenOptions {
   bool allowsFaults = false;
   /// The model counts as having been read at this opset: the conversion is no step.
   std::optional<int> opset;
+  /// The same for these, which come first.
+  EditOptions edits;
 };
 
 enum class SaveCheck : uint8_t { None, Model, EachRewrite };
@@ -95,6 +98,11 @@ class Project {
   bool convertOpset(int opset) { return workspace_.convertOpset(opset); }
   bool apply(const Rules& rules, const std::stop_token& stop = {}) { return workspace_.applyRules(rules, stop); }
   bool apply(const Rule& rule, const Site& site) { return workspace_.applySite(rule, site); }
+  bool edit(const ModelEdit& edit);
+  /// A step for each kind of edit, which it returns. If one throws, those before it stay.
+  std::vector<ModelEdit> edit(const EditOptions& options);
+  /// Makes the edit, and takes it back.
+  EditPreview preview(const ModelEdit& edit);
   /// Needs a project without steps.
   ReplayOutcome replay(const Recipe& recipe, const std::stop_token& stop = {});
   bool undo();
@@ -117,6 +125,9 @@ class Project {
   /// These two discard the verdicts so far.
   void setCheckSettings(CheckSettings settings);
   void useData(const DataOption& data);
+  /// The same for the shapes and data that `add` puts into empty settings. Where it throws on the model as it is, it is
+  /// tried on the original, so that inputs may be named as they were before an edit.
+  void addCheckSettings(const std::function<void(CheckSettings&, const Model&)>& add);
   /// See Checker::progress.
   void setCheckProgress(std::function<void(const std::string&)> progress) { progress_ = std::move(progress); }
   /// Checks the model against the original.

@@ -51,6 +51,8 @@ struct StepEntry {
   std::string title;
   size_t rewrites = 0, nodesBefore = 0, nodesAfter = 0;
   std::optional<Verification> verification;
+  /// Of an edit by hand.
+  std::vector<std::string> changes;
 };
 
 struct Content {

@@ -2,6 +2,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/parallel.h"
+#include "core/edits/make_edit.h"
 #include "core/report/json_parts.h"
 #include "core/report/json_suggestions.h"
 #include "core/report/json_tests.h"
@@ -164,6 +165,7 @@ std::string explanationsJson(const std::string& node, const std::string& scope,
       return Json{{"name", left.rule->name}, {"near_misses", Json::array({toJson(left.site, positions)})}};
     };
     json["forecast"] = {{"taken_by", prospects->takenBy}, {"staying", mapped(prospects->staying, entryOf)}};
+    json["forecast"]["edits"] = json::of(prospects->edits);
   }
   json["rules"] = mapped(explanations, [&](const Explanation& explanation) {
     const bool matches = explanation.site.differences.empty();
@@ -200,6 +202,11 @@ std::string applyJson(const Workspace& workspace, const Verification& verificati
                {"verification", json::of(verification)},
                {"warnings", warnings},
                {"saved", saved}});
+  json["edits"] = Json::array();
+  for (const Step& step : std::span(workspace.steps()).first(workspace.position())) {
+    if (const auto& effect = step.edits[0].effect)
+      json["edits"].push_back({{"title", step.title}, {"changes", effect->changes}});
+  }
   if (replay) {
     json["same_model"] = replay->sameModel;
     json["gone"] = mapped(replay->gone, [](const GoneSite& gone) {

@@ -93,6 +93,7 @@ Json of(const Verification& verification) {
   if (!verification.reason.empty()) json["reason"] = verification.reason;
   if (!verification.rule.empty()) json.update({{"rule", verification.rule}, {"node", verification.node}});
   json["rewrites_unchecked"] = verification.rewritesUnchecked;
+  if (!verification.baseline.empty()) json["baseline"] = verification.baseline;
   if (verification.result == NotChecked) return json;
   json.update(
       {{"method", verification.method}, {"runs", verification.runs}, {"inner_values", verification.innerValues}});
@@ -103,9 +104,20 @@ Json of(const Verification& verification) {
   return json;
 }
 
+Json of(const std::vector<EditAdvice>& edits) {
+  return mapped(edits, [](const EditAdvice& advice) {
+    return Json{{"title", advice.title},
+                {"option", advice.option},
+                {"sites", advice.sites},
+                {"nodes_after", advice.nodesAfter},
+                {"message", advice.text()}};
+  });
+}
+
 Json of(const Forecast& forecast) {
   Json json{{"message", forecast.headline()}, {"overridable_weights", forecast.overridableWeights}};
   if (forecast.overridableWeights > 0) json["notice"] = forecast.notice();
+  json["edits"] = of(forecast.edits);
   json.update(!forecast.failure.empty() ? Json{{"failure", forecast.failure}}
                                         : Json{{"nodes_before", forecast.nodesBefore},
                                                {"nodes_after", forecast.nodesAfter},

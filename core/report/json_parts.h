@@ -23,6 +23,7 @@ Json of(const Verification& verification);
 Json of(const ModelSummary& summary);
 /// Without the near misses that stay.
 Json of(const Forecast& forecast);
+Json of(const std::vector<EditAdvice>& edits);
 /// No list has more than `most` items.
 Json of(const ModelDiff& diff, size_t most);
 

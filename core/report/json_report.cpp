@@ -53,6 +53,7 @@ Json stepJson(const StepEntry& step) {
             {"rewrites", step.rewrites},
             {"nodes_before", step.nodesBefore},
             {"nodes_after", step.nodesAfter}};
+  if (!step.changes.empty()) json["changes"] = step.changes;
   if (step.verification) json["verification"] = json::of(*step.verification);
   return json;
 }

@@ -6,6 +6,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/base/text.h"
+#include "core/edits/make_edit.h"
 #include "core/history/provenance.h"
 #include "core/history/rule_cache.h"
 #include "core/report/content.h"
@@ -72,7 +73,8 @@ class Gatherer {
         const Edit& edit = step.edits[index];
         const size_t nodesBefore = model.nodeCount();
         timeline.goTo(++done);
-        if (edit.kind == Edit::Kind::Conversion) continue;
+        if (edit.effect) content_.steps.back().changes = edit.effect->changes;
+        if (edit.kind != Edit::Kind::Rewrite) continue;
         const auto [known, isNew] = entries.try_emplace(edit.rule);
         if (isNew) known->second = appliedEntryFor(edit.rule, rules);
         RuleEntry& entry = content_.applied[known->second];

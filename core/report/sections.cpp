@@ -5,6 +5,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
+#include "core/edits/make_edit.h"
 #include "core/report/page.h"
 
 namespace graft::report {
@@ -58,8 +59,10 @@ std::string opsetText(const ModelSummary& summary) {
 
 std::pair<Tint, std::string> headlineOf(const Verification& verification) {
   using enum Verification::Result;
+  if (verification.method == "edited") return {Tint::Near, "△ Changed on purpose"};
   switch (verification.result) {
-    case Same: return {Tint::Good, "✓ Same results"};
+    case Same:
+      return {Tint::Good, verification.baseline.empty() ? "✓ Same results" : "✓ Same results as after the edit"};
     case Different: return {Tint::Bad, "✗ Different results"};
     case Drift: return {Tint::Near, "△ The results drift"};
     case Inconclusive: return {Tint::Near, "? Inconclusive"};
@@ -150,6 +153,8 @@ class SectionWriter {
   void forecast(const Forecast& forecast) {
     if (const std::string notice = forecast.notice(); !notice.empty())
       page_.verdict(Tint::Near, "△ Weights are inputs", {sentence(notice)});
+    for (const EditAdvice& advice : forecast.edits)
+      page_.paragraph(prose(fmt::format("→ {} (`{}`).", advice.text(), advice.option)));
     // After Apply all, the near misses that remain say the same.
     if (!forecast.hasRewrites || (content_.kind == Content::Kind::Rewrite && forecast.applied.empty())) return;
     if (!forecast.failure.empty()) {
@@ -210,6 +215,11 @@ class SectionWriter {
     }
     page_.table(steps);
     more(content_.steps.size(), steps.rows.size());
+    for (const StepEntry& step : some(content_.steps, 5)) {
+      if (step.changes.empty()) continue;
+      page_.paragraph(plain(step.title + ":"));
+      page_.list(mapped(request_.listsAll ? step.changes : briefly(step.changes), prose));
+    }
     if (content_.applied.empty()) return;
 
     page_.section("Rules applied");

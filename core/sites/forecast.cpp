@@ -31,9 +31,9 @@ size_t countOverridableWeights(const Model& model) {
   bool hasTensor = false;
   for (const Declaration& input : model[Model::mainGraph].inputs) {
     const Value& value = model[input.value];
-    if (!value.isInput || !value.initializer || value.uses.empty()) continue;
+    if (!value.isInput || !value.initializer) continue;
     ++count;
-    hasTensor |= value.initializer->count() > 1;
+    hasTensor |= value.initializer->count() > 1 && !value.uses.empty();
   }
   return hasTensor ? count : 0;
 }
@@ -89,6 +89,11 @@ class Forecaster::State {
         all.emplace_back(found->rule, site.get());
     }
     std::vector<std::vector<OwnedSite>> staying = settleAll(findings, present);
+    std::vector<StayingSite> open;
+    for (size_t i = 0; i < findings.size(); ++i) {
+      for (const OwnedSite& site : staying[i]) open.push_back({findings[i]->rule, site.get()});
+    }
+    forecast_.edits = editRemediesFor(std::move(open), stop);
     addCleanupRemedies(mapped(all, [](const auto& miss) { return NearMissRef{miss.first, miss.second}; }), stop);
     markOutranked(all);
 
@@ -117,6 +122,9 @@ class Forecaster::State {
           prospects.staying.push_back({findings->rule, std::move(left)});
       }
     }
+    prospects.edits = editRemediesFor(
+        mapped(prospects.staying, [](const Closest& left) { return StayingSite{left.rule, &left.site}; }), stop);
+    std::erase_if(prospects.edits, [](const EditAdvice& advice) { return advice.cured.empty(); });
     std::vector<NearMissRef> misses;
     for (auto& [rule, site] : prospects.attempts) {
       if (site.differences.empty() || rule->isPass) continue;
@@ -199,6 +207,25 @@ class Forecaster::State {
     markOutranked(changed);
     for (size_t i = 0; i < listed.size(); ++i) listed[i]->isOutranked = inCopy[i].isOutranked;
     return staying;
+  }
+
+  std::vector<EditAdvice> editRemediesFor(std::vector<StayingSite> staying, const std::stop_token& stop) {
+    const bool mayFreeze = forecast_.overridableWeights > 0;
+    if (!forecast_.hasRewrites || (staying.empty() && !mayFreeze)) return {};
+    {
+      const Lineage lineage(model_, edits_, oldNodes_);
+      std::multimap<std::pair<const Rule*, NodeId>, NodeId> rootsLeft;
+      for (const FindingsPtr& left : left_) {
+        for (const Site& site : left->nearMisses)
+          rootsLeft.insert({{left->rule, lineage.originOf(site.root)}, site.root});
+      }
+      for (StayingSite& miss : staying) {
+        const auto left = rootsLeft.find({miss.rule, miss.site->root});
+        miss.root = left == rootsLeft.end() ? lineage.survivorOf(miss.site->root) : rootsLeft.extract(left).mapped();
+      }
+    }
+    std::erase_if(staying, [](const StayingSite& miss) { return !miss.root || !miss.rule->hasRewrite; });
+    return findEditRemedies(model_, rules_, staying, mayFreeze, stop);
   }
 
   /// That another rule takes the nodes is no comfort to the author of one that never applies.

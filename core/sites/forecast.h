@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/rules/library.h"
+#include "core/sites/edit_remedies.h"
 #include "core/sites/incremental_matcher.h"
 
 namespace graft {
@@ -20,6 +21,8 @@ struct Forecast {
   std::vector<FindingsPtr> staying;
   /// How many weights no rule may use, because they are also graph inputs.
   size_t overridableWeights = 0;
+  /// The edits after which it would do more.
+  std::vector<EditAdvice> edits;
 
   size_t stayingCount() const;
   /// "Apply all: 460 → 78 nodes".
@@ -38,6 +41,8 @@ struct Prospects {
   std::vector<std::string> takenBy;
   /// The near misses that would remain there.
   std::vector<Closest> staying;
+  /// The edits that would make matches of those.
+  std::vector<EditAdvice> edits;
 
   /// "Apply all rewrites this node with `ort_rotary`".
   std::string headline() const;

@@ -5,6 +5,7 @@
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"
 #include "core/graph/read_set.h"
+#include "core/verify/across_edits.h"
 #include "core/verify/check_sites.h"
 #include "core/verify/pieces.h"
 #include "core/verify/reference.h"
@@ -171,6 +172,8 @@ std::string interfaceDifference(const Model& a, const Model& b) {
 
 Verification checkEdits(Model& model, std::span<Edit* const> edits, const Checker& checker, bool alsoEach) {
   if (edits.empty()) return {.result = Result::Same, .method = "unchanged"};
+  if (std::ranges::any_of(edits, [](const Edit* edit) { return edit->kind == Edit::Kind::ByHand; }))
+    return checkAcrossEdits(model, edits, checker, alsoEach);
   SiteChoice choice{.each = alsoEach};
   Verification whole = checkWhole(model, edits, checker, choice);
   if (whole.result == Result::Different && !alsoEach) return whole;

@@ -3,10 +3,22 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <utility>
 
 #include "core/base/text.h"
 
 namespace graft {
+namespace {
+
+std::string summaryAcrossEdits(Verification verdict) {
+  if (verdict.method == "edited") return verdict.reason;
+  const std::string baseline = std::exchange(verdict.baseline, {});
+  std::vector<std::string> clauses = std::exchange(verdict.acrossEdits, {});
+  clauses.insert(clauses.begin(), verdict.summary());
+  return (baseline.empty() ? "" : fmt::format("against the model as `{}` left it, ", baseline)) + join(clauses, "; ");
+}
+
+}  // namespace
 
 std::string_view nameOf(Verification::Result result) {
   static constexpr auto names =
@@ -15,6 +27,7 @@ std::string_view nameOf(Verification::Result result) {
 }
 
 std::string Verification::summary() const {
+  if (!baseline.empty() || !acrossEdits.empty()) return summaryAcrossEdits(*this);
   std::vector<std::string> clauses;
   if (rewritesSame + rewritesUndecided > 0)
     clauses.push_back(fmt::format("{} on {} own", counted(rewritesSame, "site agrees", "sites agree"),

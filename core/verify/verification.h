@@ -73,6 +73,12 @@ struct Verification {
   /// The branches that could run and that no input took: "out/else_branch".
   std::vector<std::string> branchesNotRun;
 
+  /// The last edit that changed the results on purpose. Later steps were held against the model that it left. Where
+  /// there are none, the result is NotChecked and `method` is "edited".
+  std::string baseline;
+  /// What was compared across the edits by hand, in a clause each.
+  std::vector<std::string> acrossEdits;
+
   /// One sentence for people.
   std::string summary() const;
 };

@@ -40,6 +40,20 @@ class CommandsTest : public QObject {
     QCOMPARE(difference["message"].toString(), "Clip's max is 5; the rule needs 6");
   }
 
+  void editsComeBeforeTheRulesAndStayInRecipes() {
+    const QJsonDocument json =
+        graft("apply tour.onnxtxt --fix batch=2 --to first --opset 14 -o cut.onnx --recipe cut.json --json").json();
+    QCOMPARE(json["verification"]["result"].toString(), "same");
+    QCOMPARE(json["edits"][1]["title"].toString(), "Fix batch to 2");
+    QCOMPARE(json["applied"]["hardswish"].toInt(), 1);
+    QCOMPARE(graft("replay cut.json -o again.onnx").status, 0);
+    QVERIFY(readFile(file("again.onnx")) == readFile(file("cut.onnx")));
+    VERIFY_HAS(graft("apply tour.onnxtxt --opset 14 -o cut.onnx --recipe cut.json").error, "holds an edit");
+    QCOMPARE(graft("info tour.onnxtxt --to first --rename first=out --json").json()["outputs"][0]["name"].toString(),
+             "out");
+    QCOMPARE(graft("match tour.onnxtxt --fix nothing=1").status, 2);
+  }
+
   void matchOffersFixesAndClosestAttempts() {
     writeFile(file("slip.graft"),
               "rule slip {\n match {\n  sum = Add(x, 3)\n  gate = Clip(sum, 0, 6)\n  y = Div(Mul(x, sum), 6)\n }\n}\n"

@@ -37,6 +37,19 @@ class ApiTest : public QObject {
     QCOMPARE(model.nodeCount(), before - 3);
   }
 
+  void editsAreSteps() {
+    api::Model model = sample();
+    const size_t before = model.nodeCount();
+    model.fixSize("batch", 2);
+    model.cut({}, {"first"});
+    model.rename("first", "out");
+    QVERIFY(model.nodeCount() < before);
+    QCOMPARE(model.verify().result, api::Verdict::Result::Same);
+    QVERIFY_THROWS_EXCEPTION(api::Error, model.expose("missing"));
+    QVERIFY(model.undo() && model.undo());
+    QCOMPARE(model.nodeCount(), before);
+  }
+
   void aWrongRuleIsBlamed() {
     api::Model model = sample();
     model.apply(api::Rules::fromText("rule wrong {\r\n match { y = Clip(x, 0, 5) }\r\n rewrite { y = Neg(x) }\r\n}"));

@@ -2,7 +2,10 @@
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/base/text.h"
+#include "core/edits/named_inputs.h"
+#include "core/edits/node_edits.h"
 #include "core/graph/queries.h"
+#include "core/history/actions/edit_by_hand.h"
 #include "core/history/journal.h"
 #include "core/history/provenance.h"
 #include "core/history/replay.h"
@@ -33,13 +36,44 @@ bool applyAt(Workspace& workspace, const Rule& rule, const std::string& name) {
   return false;
 }
 
+/// It may not fit the model.
+ModelEdit randomEdit(const Model& model, Random& random) {
+  const auto pick = [&](const auto& items) { return items[random.between(0, std::ssize(items) - 1)]; };
+  std::vector<NodeId> nodes = model.nodes();
+  std::erase_if(nodes, [&](NodeId id) { return model[id].isConstant(); });
+  if (nodes.empty() || inputsOf(model).empty()) return FreezeWeights{};
+  const NodeId node = pick(nodes);
+  const std::string& input = model[pick(inputsOf(model))].name;
+  const std::vector<std::string> sizes = sizeNamesOf(model);
+  const std::vector<EditableOperand> operands = editableOperandsOf(model, node);
+  switch (random.between(0, 8)) {
+    case 0: return FixSizes{.sizes = {{sizes.empty() ? "" : pick(sizes), random.between(1, 3)}}};
+    case 1: return FreeAxes{{{input, 0, "rows"}}};
+    case 2: return BindInputs{{{input, "1"}}};
+    case 3: return CutModel{.from = {labelOf(model, node)}};
+    case 4: return CutModel{.to = {labelOf(model, node)}};
+    case 5: return ExposeValues{{labelOf(model, node)}};
+    case 6: return RenamePorts{{{input, input + "_new"}}};
+    case 7: return BypassNode{nameOfNode(model, node)};
+    default:
+      if (operands.empty()) return FreezeWeights{};
+      const EditableOperand operand = pick(operands);
+      if (operand.slot) return SetConstant{nameOfNode(model, node), *operand.slot, "2"};
+      return SetAttribute{nameOfNode(model, node), operand.name, "1"};
+  }
+}
+
 /// Does one of the things that a user can do to a history.
 void actAtRandom(Workspace& workspace, const Rules& rules, Random& random) {
   const auto below = [&](size_t count) {
     return static_cast<size_t>(random.between(0, static_cast<int64_t>(count) - 1));
   };
   const size_t steps = workspace.steps().size();
-  switch (below(12)) {
+  // An edit may be refused, at once or when it is made again after a drop. The history is then as it was.
+  const auto mayBeRefused = [](const std::string& error) {
+    if (!error.starts_with("step ") && error != "no error") QFAIL(error.c_str());
+  };
+  switch (below(16)) {
     case 0: workspace.convertOpset(std::max(workspace.model().opset(), static_cast<int>(14 + below(6)))); break;
     case 1: workspace.applyRules(rules, {}, below(2) == 0 ? SIZE_MAX : 1 + below(9)); break;
     case 2: workspace.goTo(below(steps + 1)); break;
@@ -47,12 +81,21 @@ void actAtRandom(Workspace& workspace, const Rules& rules, Random& random) {
     case 4: workspace.seekEdit(below(workspace.editsUpTo(steps) + 1)); break;
     case 5: workspace.restore(); break;
     case 6:
-      if (steps > 0) dropStep(workspace, below(steps));
+      if (steps > 0) mayBeRefused(errorOf([&] { dropStep(workspace, below(steps)); }));
       break;
     case 7:
       if (const size_t step = steps > 0 ? below(steps) : 0; steps > 0)
-        dropRewrite(workspace, step, below(workspace.steps()[step].edits.size()));
+        mayBeRefused(errorOf([&] { dropRewrite(workspace, step, below(workspace.steps()[step].edits.size())); }));
       break;
+    case 8:
+    case 9:
+    case 10:
+    case 11: {
+      ActionContext context{.number = steps + 1};
+      mayBeRefused(errorOf(
+          [&] { workspace.perform(std::make_shared<EditAction>(randomEdit(workspace.model(), random)), context); }));
+      break;
+    }
     default: {
       std::vector<Findings> all = findSites(workspace.borrowModel(), rules, {});
       std::erase_if(all, [](const Findings& findings) { return findings.matches.empty(); });
@@ -272,7 +315,7 @@ class HistoryTest : public QObject {
       return errorInRecipe(R"("format_version": 1, "steps": [)" + step + "]");
     };
     VERIFY_HAS(errorInRecipe("oops"), "is not JSON");
-    VERIFY_HAS(errorInRecipe(R"("format_version": 2)"), "version 2 of the format");
+    VERIFY_HAS(errorInRecipe(R"("format_version": 99)"), "version 99 of the format");
     VERIFY_HAS(errorInRecipe(R"("format_version": 1)"), "`steps` is missing");
     VERIFY_HAS(withStep("3"), "`steps[0]` must be an object");
     VERIFY_HAS(withStep(R"({"do": "convert", "opset": "14"})"), "`steps[0].opset` must be a whole number");

@@ -102,7 +102,8 @@ class RandomUser : public User {
     if (auto* box = qobject_cast<QMessageBox*>(dialog)) {
       QTimer::singleShot(0, box, [button = box->buttons().at(answers_++ % box->buttons().size())] { button->click(); });
     } else if (dialog) {
-      qobject_cast<QFileDialog*>(dialog) ? dialog->reject() : dialog->accept();
+      // That of an edit stays open while it has nothing to do.
+      qobject_cast<QFileDialog*>(dialog) || ++answers_ % 32 == 0 ? dialog->reject() : dialog->accept();
     }
   }
 

@@ -196,12 +196,17 @@ void Document::rewrite(const QString& activity, const std::function<bool(Session
   });
 }
 
-void Document::start(const Path& path, const RuleChoice& choice, std::optional<int> opset) {
+void Document::start(const Path& path, const RuleChoice& choice, std::optional<int> opset, const EditOptions& edits) {
   command("Opening", [=, this](Session& session, auto&) {
     session.open(path);
     // The model is worth showing even if the rest fails.
     followChange();
     if (!choice.rules.empty() || !choice.skip.empty() || !choice.queries.empty()) session.choose(choice);
+    // If one edit fails, those before it stay, and have to be shown.
+    forEachEdit(session.model(), edits, [&](const ModelEdit& next) {
+      session.project().edit(next);
+      followChange();
+    });
     if (opset) session.project().convertOpset(*opset);
   });
 }
@@ -253,6 +258,10 @@ void Document::markShared(Span call) {
 
 void Document::convertOpset(int opset) {
   rewrite("Converting", [opset](Session& session, auto&) { return session.project().convertOpset(opset); });
+}
+
+void Document::edit(const ModelEdit& edit) {
+  rewrite("Editing", [edit](Session& session, auto&) { return session.project().edit(edit); });
 }
 
 void Document::applyAll() {

@@ -4,6 +4,7 @@
 #include <QPointer>
 #include <atomic>
 
+#include "core/edits/edit_options.h"
 #include "core/session/snapshot.h"
 #include "core/verify/check_options.h"
 #include "core/view/view_state.h"
@@ -44,7 +45,7 @@ class Document : public QObject {
   bool isWhole() const { return snapshot_ && status_.faults.empty(); }
 
   /// Opens the first model.
-  void start(const Path& path, const RuleChoice& choice, std::optional<int> opset);
+  void start(const Path& path, const RuleChoice& choice, std::optional<int> opset, const EditOptions& edits = {});
   /// An empty path opens the sample.
   void open(const Path& path);
   enum class Saving : uint8_t { Checked, Unchecked };
@@ -56,6 +57,7 @@ class Document : public QObject {
   void switchItem(const std::string& item, bool on);
   void markShared(Span call);
   void convertOpset(int opset);
+  void edit(const ModelEdit& edit);
   void applyAll();
   /// Or a built-in set.
   void applyRule(const std::string& rule);

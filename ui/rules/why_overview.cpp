@@ -4,17 +4,20 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "ui/rules/cards.h"
+#include "ui/rules/edit_advice.h"
 #include "ui/rules/why_panel.h"
 #include "ui/style/theme.h"
 
 namespace graft::ui {
 namespace {
 
-QWidget* noticeCard(const std::string& notice) {
+QWidget* noticeCard(Document& document, const Forecast& forecast) {
   QVBoxLayout* inside = card();
   inside->parentWidget()->setObjectName("notice");
   inside->addWidget(paragraph("△ Weights are inputs", Tone::Plain, true));
-  inside->addWidget(paragraph(qt(notice + ".")));
+  inside->addWidget(paragraph(qt(forecast.notice() + ".")));
+  addEditAdvice(inside, document, forecast.edits,
+                [](const EditAdvice& advice) { return std::holds_alternative<FreezeWeights>(advice.edit); });
   return inside->parentWidget();
 }
 
@@ -71,7 +74,7 @@ void WhyPanel::showOverview() {
     const std::string counts =
         counted(matches, "match", "matches") + " and " + counted(misses, "near miss", "near misses");
     const std::optional<Forecast>& forecast = snapshot->forecast;
-    if (forecast && forecast->overridableWeights > 0) column->addWidget(noticeCard(forecast->notice()));
+    if (forecast && forecast->overridableWeights > 0) column->addWidget(noticeCard(document_, *forecast));
     awaitsForecast_ = !forecast && !document_.isIdle();
     if (awaitsForecast_) {
       column->addWidget(title(snapshot->isPending ? "Looking for sites…" : "Working out what Apply all would leave…"));
@@ -123,6 +126,8 @@ QWidget* WhyPanel::stayingCard(const LiveFindings& staying, const LiveCause& cau
   QVBoxLayout* inside = card();
   inside->addWidget(paragraph(qt(fmt::format("{} × {}", cause.sites.size(), staying.rule->name)), Tone::Plain, true));
   inside->addWidget(paragraph(sentence(cause.text) + "."));
+  addEditAdvice(inside, document_, document_.snapshot()->forecast->edits,
+                [&](const EditAdvice& advice) { return advice.cures(*staying.rule, first); });
   std::vector<QWidget*> buttons;
   const auto cure = std::ranges::find_if(first.remedies, &Remedy::completes);
   if (cure != first.remedies.end() && !first.isOutranked) {
@@ -149,6 +154,9 @@ void WhyPanel::showClosest(NodeId node) {
     lead->setVisible(document_.isWhole());
     setTone(lead, prospects.takenBy.empty() ? Tone::Plain : Tone::Good);
     for (const Closest& left : prospects.staying) addAttempt(column, left);
+    auto* advice = new QVBoxLayout;
+    column->insertLayout(column->count() - 1, advice);
+    addEditAdvice(advice, document_, prospects.edits, [](const EditAdvice&) { return true; });
     column->insertWidget(column->count() - 1,
                          paragraph("Each rule's closest attempt at this node, the closest first.", Tone::Faint));
     for (const Closest& attempt : prospects.attempts) addAttempt(column, attempt);

@@ -6,6 +6,7 @@
 #include "core/base/names.h"
 #include "core/base/text.h"
 #include "ui/rules/cards.h"
+#include "ui/rules/edit_advice.h"
 #include "ui/rules/rule_text.h"
 #include "ui/rules/suggestion_cards.h"
 #include "ui/shell/mismatch_view.h"
@@ -115,6 +116,11 @@ void WhyPanel::showRule(const LiveFindings& findings) {
     column->addWidget(paragraph(qt(advice.text()) + "."));
     addRow(column, {remedyButton(advice.remedy)});
   }
+  if (const Forecast* forecast = document_.snapshot()->forecastIfAny()) {
+    addEditAdvice(column, document_, forecast->edits, [&](const EditAdvice& advice) {
+      return std::ranges::any_of(advice.cured, [&](const auto& site) { return site.first == rule.name; });
+    });
+  }
   column->addStretch();
 }
 
@@ -149,6 +155,9 @@ void WhyPanel::showSite(const LiveFindings& findings, const Site& site) {
                          [requests, matches] { Q_EMIT requests->exampleWanted(matches); })});
   }
   for (size_t i = 0; i < site.differences.size(); ++i) column->addWidget(differenceCard(findings, site, i));
+  if (const Forecast* forecast = document_.snapshot()->forecastIfAny(); forecast && !matches)
+    addEditAdvice(column, document_, forecast->edits,
+                  [&](const EditAdvice& advice) { return advice.cures(rule, site); });
   column->addWidget(suggestionCards(document_, selection_, requests_));
   if (matches && rule.changesModel() && document_.isWhole()) column->addWidget(previewCard(findings, site));
   if (!site.rivals.empty())

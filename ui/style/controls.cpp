@@ -76,8 +76,10 @@ Tone toneOf(const Verification& verification) {
 }
 
 QString briefOf(const Verification& verification) {
+  if (verification.method == "edited") return "△ changed on purpose";
   switch (verification.result) {
     case Verification::Result::Same:
+      if (!verification.baseline.empty()) return "✓ same as edited";
       return verification.maxError == 0 ? "✓ same outputs"
                                         : QString("✓ error %1").arg(verification.maxError, 0, 'e', 0);
     case Verification::Result::Different: return "✗ results differ";

@@ -61,10 +61,13 @@ constexpr auto styleSheet = R"(
   QTabBar::tab { padding: 8px 10px; color: $faint; background: transparent; border-bottom: 2px solid transparent; }
   QTabBar::tab:selected { color: $text; border-bottom-color: $accent; }
   QTreeView, QListWidget, QTableView, QTableCornerButton::section, QScrollArea, QPlainTextEdit, #page { background: $panel; border: none; }
+  QPlainTextEdit[framed="true"] { border: 1px solid $border; border-radius: 5px; padding: 1px 4px; }
+  QPlainTextEdit[framed="true"]:focus { border-color: $accent; }
   QTreeView { outline: none; selection-background-color: $accentSoft; }
   QHeaderView { background: $panel; }
   QHeaderView::section { background: $panel; color: $faint; border: none; padding: 5px 4px 1px 4px; font-size: 11px; }
   #card { background: $panel; border: 1px solid $border; border-radius: 7px; }
+  QScrollArea#card { padding: 3px; }
   #code { background: $window; border: 1px solid $border; border-radius: 7px; }
   #banner { background: $nearSoft; border-bottom: 1px solid $border; }
   #heading { background: $window; border-top: 1px solid $border; border-bottom: 1px solid $border; }

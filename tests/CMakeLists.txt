@@ -51,4 +51,5 @@ target_link_libraries(shrink PRIVATE graft::core)
 
 add_subdirectory(bench)
 add_subdirectory(fuzz)
+add_subdirectory(operators)
 target_link_libraries(core_tests PRIVATE graft_fuzz_targets graft_library ONNX::onnx_proto)

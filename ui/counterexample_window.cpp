@@ -7,6 +7,7 @@
 #include "core/session/session.h"
 #include "ui/canvas/graph_feature.h"
 #include "ui/debugger/debugger_feature.h"
+#include "ui/editor/editor_feature.h"
 #include "ui/editor/preview_pane.h"
 #include "ui/inspector/inspector_feature.h"
 #include "ui/rules/rules_feature.h"
@@ -74,6 +75,13 @@ void CounterexampleWindow::addFeatures(Requests& ownersRequests) {
   connect(&requests_, &Requests::previewWanted, this, [this] { Shell::raise(preview_); });
   connect(&requests_, &Requests::editWanted, &ownersRequests, &Requests::editWanted);
   connect(&requests_, &Requests::sharedWanted, &ownersRequests, &Requests::sharedWanted);
+  connect(&requests_, &Requests::fixWanted, &ownersRequests, &Requests::fixWanted);
+  // The site is this window's, and the editor the other's.
+  connect(&requests_, &Requests::exampleWanted, this, [this, &ownersRequests](bool shouldMatch) {
+    writeExample(shell_, this, shouldMatch, [&ownersRequests](const Rule& rule, const std::string& lines) {
+      Q_EMIT ownersRequests.insertionWanted(rule, lines);
+    });
+  });
 }
 
 QWidget* CounterexampleWindow::makeBanner() {

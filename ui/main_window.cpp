@@ -18,6 +18,7 @@
 #include "ui/files/files_feature.h"
 #include "ui/history/history_feature.h"
 #include "ui/inspector/inspector_feature.h"
+#include "ui/operators/operators_feature.h"
 #include "ui/outline/outline_feature.h"
 #include "ui/rules/rules_feature.h"
 #include "ui/search/search_feature.h"
@@ -127,6 +128,7 @@ void MainWindow::addFeatures() {
               .withFile = [diff] { diff->compareWithFile(); }});
   addDebugger(shell_, requests_, breakpoints_, graph.canvas);
   addEditor(shell_, requests_, breakpoints_, why);
+  addOperators(shell_);
   addSearch(shell_);
   connect(&requests_, &Requests::counterexampleWanted, this, [this](const Counterexample& found) {
     delete counterexample_;

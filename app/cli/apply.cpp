@@ -88,6 +88,7 @@ Exit runApply(const Options& options) {
   showProgress("Rewriting");
   if (options.opset) project.convertOpset(*options.opset);
   project.apply(project.rules());
+  if (options.functions) project.addFunctions();
   if (recipeFile) {
     saveRecipe(project.recipe(), *recipeFile);
     if (std::error_code ignored; std::filesystem::equivalent(options.model, options.output, ignored))
@@ -111,6 +112,7 @@ Exit runReplay(const Options& options) {
   project.noteInUse(options.recipe, FileKind::Recipe);
   const Outputs outputs(project, options);
   if (!outcome) outcome = project.replay(recipe);
+  if (options.functions) project.addFunctions();
   return checkAndSave(project, options, outputs, &*outcome);
 }
 

@@ -26,6 +26,8 @@ struct Options {
   std::string recipe, report, keepInputs;
   bool json = false, trace = false, all = false, strict = false, requireSame = false;
   bool noSearch = false;
+  bool functions = false;
+  std::vector<std::string> operatorLibraries;
   bool listValues = false;
   std::optional<size_t> graphs;
   std::optional<uint64_t> seed;

@@ -9,6 +9,7 @@
 #include "core/base/text.h"
 #include "core/report/json.h"
 #include "core/rewrite/driver.h"
+#include "core/worker/operator_libraries.h"
 #include "core/worker/worker.h"
 
 namespace graft::cli {
@@ -69,6 +70,7 @@ class CommandLine {
     view->add_option("--screenshot", options_.screenshot, "Write the first complete frame, and exit.")
         ->type_name("FILE.png");
     ruleOptions(view);
+    libraryOption(view);
     opsetOption(view);
 
     CLI::App* match =
@@ -113,12 +115,15 @@ class CommandLine {
     verify->add_option("B", options_.other, "The model to hold against it.")->required();
     checkOptions(verify);
     keepInputsOption(verify);
+    repeatable(verify, "-r,--rules", options_.choice.rules, "FILE.graft",
+               "A file that declares the models' operators.");
 
     CLI::App* test =
         command("test", "Run the tests of rules, and search for counterexamples.", runTest, "graft test mine.graft");
     test->add_option("RULES", named_, "Files, rules or sets. Default: `default`.");
     ruleOptions(test);
     toleranceOptions(test);
+    libraryOption(test);
     CLI::Option* noSearch = test->add_flag("--no-search", options_.noSearch, "Run only the written tests.");
     test->add_option("--graphs", options_.graphs, "How many graphs the search checks for each rule. Default: 200.")
         ->check(CLI::Range(1, 1'000'000))
@@ -159,6 +164,8 @@ class CommandLine {
     options_.choice.rules.insert(options_.choice.rules.begin(), named_.begin(), named_.end());
     try {
       if (chosen_ != runView) showProgress("Reading");
+      if (chosen_ != runView)
+        useOperatorLibraries({options_.operatorLibraries.begin(), options_.operatorLibraries.end()});
       const Exit exit = chosen_(options_);
       endProgress();
       if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) fail("cannot write to standard output");
@@ -234,7 +241,13 @@ class CommandLine {
     addTolerance(target, "--rtol", options_.relative, "Allowed error, as a share of each number.");
   }
 
+  void libraryOption(CLI::App* target) {
+    repeatable(target, "--ops-library", options_.operatorLibraries, "FILE.so",
+               "Custom operators for ONNX Runtime. Its code is run.");
+  }
+
   void checkOptions(CLI::App* target) {
+    libraryOption(target);
     repeatable(target, "--dim", options_.dims, "NAME=N", "The size of a named dimension.");
     repeatable(target, "--shape", options_.shapes, "INPUT=1,3,48,320", "The shape of an input.");
     repeatable(target, "--input", options_.inputs, "INPUT=FILE", "The data of an input: .npy, .npz or .pb.");
@@ -275,7 +288,8 @@ class CommandLine {
                      "No check; the model and its kinds of site (default); also every site.")
         ->check(CLI::IsMember({"none", "model", "each"}));
     target->add_flag("--require-same", options_.requireSame,
-                     "Save only if the verdict is `same`, with no rewrite unchecked.");
+                     "Save only if the verdict is `same`, with no rewrite unchecked or taken on trust.");
+    target->add_flag("--functions", options_.functions, "Also save the bodies of declared operators, as functions.");
     addTolerance(target, "--max-drift", options_.mostDrift,
                  "The largest error that lossy rules may cause, as a share of an output's range.");
     keepInputsOption(target);

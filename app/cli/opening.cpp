@@ -5,6 +5,7 @@
 #include "app/cli/progress.h"
 #include "app/cli/terminal.h"
 #include "core/io/model_file.h"
+#include "core/ops/definition.h"
 
 namespace graft::cli {
 namespace {
@@ -48,9 +49,14 @@ Project& openWithRules(const Options& options, Purpose purpose) {
 std::pair<Project&, Version> openBoth(const Options& options, Purpose purpose) {
   if (options.other.empty()) fail("the second model's path is empty");
   std::future<Project&> opening = startOpening(options, purpose);
-  const auto& other = *untilExit<std::shared_ptr<const Model>>(std::make_shared<const Model>(
-      purpose == Purpose::Looking ? inspectModel(options.other) : loadModel(options.other)));
+  Model second = purpose == Purpose::Looking ? inspectModel(options.other) : loadModel(options.other);
   Project& project = opening.get();
+  if (!options.choice.rules.empty()) {
+    const auto library = std::make_shared<Library>();
+    project.setRules({library, chooseRules(*library, options.choice)});
+    declareOperators(second, second.nodes(), library->operators());
+  }
+  const auto& other = *untilExit<std::shared_ptr<const Model>>(std::make_shared<const Model>(std::move(second)));
   warnOfFaults(project.model());
   warnOfFaults(*other);
   showProgress("Comparing");

@@ -42,10 +42,10 @@ void printMore(size_t total, size_t shown, std::string_view indent) {
 
 void printVerdict(const Verification& verdict) {
   using enum Verification::Result;
-  const auto [tone, sign] = verdict.result == Same        ? std::pair(Tone::Good, "✓ ")
-                            : verdict.result == Different ? std::pair(Tone::Bad, "✗ ")
-                            : verdict.result == Drift     ? std::pair(Tone::Near, "△ ")
-                                                          : std::pair(Tone::Near, "? ");
+  const auto [tone, sign] = verdict.result == Same && !verdict.isPartial() ? std::pair(Tone::Good, "✓ ")
+                            : verdict.result == Different                  ? std::pair(Tone::Bad, "✗ ")
+                            : verdict.result == Drift                      ? std::pair(Tone::Near, "△ ")
+                                                                           : std::pair(Tone::Near, "? ");
   printLine(paint(tone, sign + verdict.summary()));
 }
 

@@ -37,6 +37,7 @@ Exit runView(const Options& options) {
   pass("--query", options.choice.queries);
   for (const EditFlag& flag : editFlags) pass(fmt::format("--{}", flag.name), options.edits.*flag.texts);
   if (options.edits.freeze) arguments.emplace_back("--freeze");
+  pass("--ops-library", options.operatorLibraries);
   if (options.opset) pass("--opset", {std::to_string(*options.opset)});
   if (!options.screenshot.empty()) pass("--screenshot", {options.screenshot});
   if (!options.model.empty()) append(arguments, std::vector<std::string>{"--", options.model});

@@ -8,6 +8,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
+#include "core/worker/operator_libraries.h"
 #include "core/worker/worker.h"
 #include "ui/canvas/picture_export.h"
 #include "ui/main_window.h"
@@ -81,6 +82,7 @@ int main(int argc, char** argv) {
                      {"skip", "Leave out a rule or set.", "X"},
                      {{"e", "query"}, "Search for a pattern.", "PATTERN"},
                      {"opset", "Convert the model to this opset first.", "N"},
+                     {"ops-library", "Custom operators for ONNX Runtime. Its code is run.", "FILE.so"},
                      {"screenshot", "Write the first complete frame, and exit.", "FILE.png"}});
   for (const graft::EditFlag& flag : graft::editFlags) parser.addOption({flag.name, flag.help, flag.form});
   parser.addOption({"freeze", graft::freezeHelp});
@@ -99,6 +101,13 @@ int main(int argc, char** argv) {
     if (number < 1 || number > INT_MAX)
       return complain("`" + parser.value("opset") + "` is not the number of an opset");
     opset = static_cast<int>(number);
+  }
+
+  const std::vector<std::string> libraries = graft::mapped(parser.values("ops-library"), bytesOf);
+  try {
+    graft::useOperatorLibraries({libraries.begin(), libraries.end()});
+  } catch (const graft::Error& error) {
+    return complain(graft::ui::qt(error.what()));
   }
 
   // A screenshot is the same whoever takes it.

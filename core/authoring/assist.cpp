@@ -2,7 +2,9 @@
 
 #include "core/authoring/vocabulary.h"
 #include "core/base/algorithm.h"
+#include "core/base/file.h"
 #include "core/base/text.h"
+#include "core/ops/definition.h"
 #include "core/ops/documentation.h"
 #include "core/ops/schema.h"
 #include "core/rules/helpers.h"
@@ -37,10 +39,15 @@ std::string usageOf(std::string_view name, const std::vector<std::string>& param
   return fmt::format("{}({})", name, join(parameters));
 }
 
+const std::string& summaryOf(const OperatorDefinition& definition) {
+  return definition.schema.doc.empty() ? definition.text : definition.schema.doc;
+}
+
 /// What stands around one token.
 class Surrounding {
  public:
-  Surrounding(std::span<const Token> tokens, size_t index) : tokens_(tokens), index_(index) {
+  Surrounding(std::span<const Token> tokens, size_t index, const Definitions& definitions)
+      : tokens_(tokens), index_(index), definitions_(definitions) {
     std::vector<size_t> brackets;
     std::vector<std::string_view> blocks;
     size_t statement = 0;
@@ -58,6 +65,9 @@ class Surrounding {
       }
     }
     startsStatement_ = statement == index || oneOf(before(1), {"lossy", "quiet"});
+    // An operator's body is no rule, and holds statements at once.
+    if (!blocks.empty() && blocks[0] == "operator") blocks.push_back(blocks[0]);
+    isInHeading_ = blocks.empty() && statement < index && tokens[statement].text == "operator";
     const std::string_view opener = blocks.size() > 1 ? blocks[1] : tokens[statement].text;
     place_ = startsStatement_ && blocks.size() < 2        ? (blocks.empty() ? Place::File : Place::Rule)
              : oneOf(opener, {"match", "pattern", "ops"}) ? Place::Pattern
@@ -69,7 +79,7 @@ class Surrounding {
   Place place() const { return place_; }
   /// Whether a name is being made up here.
   bool declares() const {
-    return (startsStatement_ && place_ > Place::Rule) ||
+    return isInHeading_ || (startsStatement_ && place_ > Place::Rule) ||
            oneOf(before(1), {"rule", "def", "pattern", "ops", "set", "let", "for", "**"});
   }
   /// Where an argument starts here: the token that names what is called.
@@ -82,7 +92,7 @@ class Surrounding {
       parts.emplace(parts.begin(), tokens_[index - 2].text);
     return join(parts, ".");
   }
-  Op operatorAt(size_t index) const { return Op(tokens_[index].text, domainBefore(index)); }
+  Op operatorAt(size_t index) const { return definitions_.declared(Op(tokens_[index].text, domainBefore(index))); }
 
   /// The names that the rule or definition has used so far.
   std::vector<std::string> ownNames() const {
@@ -105,8 +115,9 @@ class Surrounding {
 
   std::span<const Token> tokens_;
   size_t index_;
+  const Definitions& definitions_;
   size_t outermost_ = 0;
-  bool startsStatement_ = false;
+  bool startsStatement_ = false, isInHeading_ = false;
   Place place_ = Place::File;
   std::optional<size_t> callee_;
 };
@@ -150,6 +161,10 @@ class Completer {
   }
 
   void operators(const std::string& domain) {
+    const std::string start = domain.empty() ? "" : domain + ".";
+    for (const Op op : definitions_.operators) {
+      if (op.name().starts_with(start)) offer(op.name().substr(start.size()), summaryOf(*op.definition()));
+    }
     std::vector<std::string> names = operatorNames(domain);
     std::ranges::sort(names);
     for (const std::string& name : names) {
@@ -189,7 +204,12 @@ Help helpFor(Op op, const OperatorDoc& doc) {
   const auto inputs = mapped(doc.inputs, [](const auto& item) { return item.name + (item.optional ? "?" : ""); });
   Help help{fmt::format("{}  ·  as of opset {}", usageOf(op.name(), inputs), doc.sinceVersion),
             briefly(doc.text, longestText)};
-  for (const OperatorDoc::Item& item : doc.inputs) help.rows.push_back({item.name, briefly(item.text, longestRow)});
+  if (const OperatorDefinition* own = op.definition()) {
+    help = {fmt::format("{}  ·  declared in {}", usageOf(op.name(), inputs), Path(own->file).filename().string()),
+            briefly(summaryOf(*own), longestText)};
+  }
+  for (const OperatorDoc::Item& item : doc.inputs)
+    help.rows.push_back({item.name, briefly(op.definition() ? item.type : item.text, longestRow)});
   for (const OperatorDoc::Item& item : doc.attributes)
     help.rows.push_back({item.name, typeAndDefault(item) + ". " + briefly(item.text, longestRow)});
   return help;
@@ -220,7 +240,7 @@ Completions completionsAt(const std::string& text, size_t offset, const Definiti
   if (index > 0 && tokens[index - 1].kind == Token::Kind::Name && tokens[index - 1].span.end == source.text.size())
     --index;
   return {tokens[index].span.begin,
-          Completer(tokens[index].text, definitions).run(Surrounding(tokens, index), index, tokens)};
+          Completer(tokens[index].text, definitions).run(Surrounding(tokens, index, definitions), index, tokens)};
 }
 
 std::optional<Help> helpAt(const std::string& text, size_t offset, const Definitions& definitions) {
@@ -231,7 +251,7 @@ std::optional<Help> helpAt(const std::string& text, size_t offset, const Definit
   if (token == tokens.end() || token->span.begin > offset || token->kind != Token::Kind::Name) return std::nullopt;
   const auto index = static_cast<size_t>(token - tokens.begin());
   const std::string_view name = token->text;
-  const Surrounding around(tokens, index);
+  const Surrounding around(tokens, index, definitions);
 
   const bool isArgument = token[1].text == "=" || (token[1].text == "?" && token[2].text == "=");
   if (isArgument && around.callee()) return helpForArgument(around.operatorAt(*around.callee()), name);
@@ -242,6 +262,8 @@ std::optional<Help> helpAt(const std::string& text, size_t offset, const Definit
                 std::string(pattern.body.span.text())};
   }
   if (token[1].text == "(") {
+    if (name == "_")
+      return Help{"_(x)", "A node of any operator. `(op: _)(x, ...)` names it, and allows other operands."};
     if (const auto found = definitions.functions.find(name); found != definitions.functions.end())
       return Help{"def " + usageOf(name, found->second->parameters), std::string(found->second->body.span.text())};
     if (const Helper* helper = helperNamed(name))

@@ -49,7 +49,7 @@ int resemblanceAt(const Model& model, const Rule& rule, NodeId root) {
   }
   const std::vector<Op> ops = mapped(above, [&](NodeId id) { return model[id].op; });
   return static_cast<int>(std::ranges::count_if(rule.ops, [&](Op op) { return contains(ops, op); })) +
-         (contains(rule.root().rootOps, model[root].op) ? 1 : 0);
+         (admits(rule.root().rootOps, model[root].op) ? 1 : 0);
 }
 
 std::vector<NodeId> likeliestRoots(const Model& model, const Rule& rule) {

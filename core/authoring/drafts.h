@@ -13,9 +13,14 @@ struct Draft {
 /// Its name is not among `takenNames`.
 Draft ruleFromNodes(const Model& model, const std::vector<NodeId>& nodes, const std::vector<std::string>& takenNames);
 
+/// The same as a rule that fuses them, after the declaration of an operator with them as its body.
+Draft operatorFromNodes(const Model& model, const std::vector<NodeId>& nodes,
+                        const std::vector<std::string>& takenNames);
+
 /// An `example` or `counterexample` with the site's nodes, types and small constants, and its other users. It is
-/// indented for a place in a rule, and ends with a line break.
-std::string exampleFromSite(const Model& model, const Site& site, bool shouldMatch);
+/// indented for a place in a rule, and ends with a line break. Its nodes have the names and metadata that the
+/// conditions of `rule` read.
+std::string exampleFromSite(const Model& model, const Site& site, bool shouldMatch, const Rule* rule = nullptr);
 
 /// Text that is to be put in at one place of a file.
 struct Insertion {

@@ -5,7 +5,9 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"
+#include "core/io/codec.h"
 #include "core/rules/context.h"
+#include "core/rules/labels.h"
 
 namespace graft {
 namespace {
@@ -17,7 +19,7 @@ class ExampleWriter {
   ExampleWriter(const Model& model, const Site& site)
       : model_(model), site_(site), nodes_(operatorsAmong(model, site.nodes)) {}
 
-  std::string run(bool shouldMatch) && {
+  std::string run(bool shouldMatch, const Rule* rule) && {
     if (nodes_.empty()) fail("this site has no operator");
     // The rule's own names make the example easy to read against the pattern.
     for (const Binding& binding : site_.bindings) {
@@ -32,6 +34,7 @@ class ExampleWriter {
     }
     std::string body;
     for (size_t i = 0; i < nodes_.size(); ++i) body += fmt::format("    {} = {}\n", targets[i], call(nodes_[i]));
+    if (rule) body += labels(LabelsRead(*rule));
     for (const NodeId node : nodes_) {
       for (const ValueId output : model_[node].outputs) {
         const Readers readers = output ? readersOf(model_, output, nodes_) : Readers();
@@ -50,6 +53,21 @@ class ExampleWriter {
   }
 
  private:
+  std::string labels(const LabelsRead& read) const {
+    std::string text;
+    for (const NodeId id : nodes_) {
+      const Node& node = model_[id];
+      if (!firstOutput(node)) continue;
+      std::map<std::string, std::string> metadata;
+      for (auto& entry : decodeNodeMetadata(node.extra)) {
+        if (contains(read.keys, entry.first)) metadata.insert(std::move(entry));
+      }
+      for (const std::string& line : labelLines(named_.at(firstOutput(node)), read.names ? node.name : "", metadata))
+        text += "    " + line + "\n";
+    }
+    return text;
+  }
+
   std::string call(NodeId node) {
     const std::vector<Argument> arguments = argumentsOf(model_, node);
     std::vector<std::string> parts;
@@ -198,8 +216,8 @@ class ExampleWriter {
 
 }  // namespace
 
-std::string exampleFromSite(const Model& model, const Site& site, bool shouldMatch) {
-  return ExampleWriter(model, site).run(shouldMatch);
+std::string exampleFromSite(const Model& model, const Site& site, bool shouldMatch, const Rule* rule) {
+  return ExampleWriter(model, site).run(shouldMatch, rule);
 }
 
 }  // namespace graft

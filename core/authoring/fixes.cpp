@@ -136,7 +136,7 @@ std::unique_ptr<Fixer::Variant> Fixer::tryText(std::string text, const std::vect
   for (int allowed = 0; allowed <= budget; ++allowed) {
     for (const NodeId root : std::views::reverse(nodes)) {
       throwIfStopped(checker_.stop);
-      if (allowed == 0 && !contains(variant->rule.root().rootOps, model_[root].op)) continue;
+      if (allowed == 0 && !admits(variant->rule.root().rootOps, model_[root].op)) continue;
       std::optional<Attempt> attempt = matcher.nearest(
           root, {.budget = allowed, .anyDistance = true, .through = nodes.front(), .stepLimit = stepLimit});
       // The right name may bring the nodes of its own line with it.

@@ -2,6 +2,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
+#include "core/ops/definition.h"
 
 namespace graft {
 
@@ -45,6 +46,7 @@ std::string RuleFile::fingerprintOfDefinitions() const {
     text += fmt::format("{}({}){}\n", name, join(function->parameters), function->body.span.text());
   for (const auto& [name, pattern] : definitions_->patterns)
     text += fmt::format("{}({}){}\n", name, join(pattern->parameters), pattern->body.span.text());
+  for (const Op op : definitions_->operators) text += fmt::format("{} {}\n", op.name(), op.definition()->meaning);
   return text;
 }
 

@@ -1,3 +1,5 @@
+#include <absl/strings/ascii.h>
+
 #include "core/authoring/drafts.h"
 #include "core/authoring/rule_printer.h"
 #include "core/base/algorithm.h"
@@ -5,8 +7,7 @@
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/match/matcher.h"
-#include "core/rules/compile.h"
-#include "core/rules/parser.h"
+#include "core/rules/library.h"
 #include "core/sites/scan.h"
 
 namespace graft {
@@ -63,6 +64,32 @@ class PatternWriter {
     return text + fmt::format("  }}\n  # rewrite {{ {} = ... }}\n}}\n", targets.back());
   }
 
+  /// The pattern is the operator's body too. Its inputs are the pattern's, and its outputs what is read elsewhere.
+  std::string fusion(const std::string& name, Op op) {
+    const std::vector<std::string> targets = nameOutputs(model_, nodes_, names_, named_);
+    std::string pattern;
+    std::string body;
+    isFusion_ = true;
+    for (size_t i = 0; i < nodes_.size(); ++i) {
+      pattern += fmt::format("    {} = {}\n", targets[i], call(nodes_[i]));
+      body += fmt::format("  {} = {}\n", targets[i], call(nodes_[i]));
+    }
+    std::vector<std::string> results;
+    std::vector<std::string> alsoRead;
+    for (const NodeId node : nodes_) {
+      for (const ValueId output : model_[node].outputs) {
+        const Readers readers = output ? readersOf(model_, output, nodes_) : Readers{.inside = true};
+        if (!readers.inside) results.push_back(named_.at(output));
+        if (readers.inside && readers.outside) alsoRead.push_back(named_.at(output));
+      }
+    }
+    for (const std::string& value : alsoRead) body += fmt::format("  {} = Identity({})\n", names_.take("y"), value);
+    append(results, alsoRead);
+    const std::string signature = fmt::format("{}({})", spell(op), join(inputs_));
+    return fmt::format("operator {} {{\n{}}}\n\nrule {} {{\n  match {{\n{}  }}\n  rewrite {{ {} = {} }}\n}}\n",
+                       signature, body, name, pattern, join(results), signature);
+  }
+
  private:
   std::string call(NodeId node) {
     std::vector<std::string> parts;
@@ -75,10 +102,12 @@ class PatternWriter {
       parts.push_back((argument.keyword.empty() ? "" : argument.keyword + " = ") +
                       (argument.value ? input(argument) : *argument.literal));
     }
+    if (hidesSome && isFusion_)
+      fail("a body cannot spell all attributes of the {} `{}`", model_[node].op.name(), labelOf(model_, node));
     if (hidesSome) parts.emplace_back("...");
     const auto servesOthersToo = [&](ValueId output) {
       const Readers readers = output ? readersOf(model_, output, nodes_) : Readers();
-      return readers.inside && readers.outside;
+      return readers.inside && readers.outside && !isFusion_;
     };
     return fmt::format("{}{}({})", std::ranges::any_of(model_[node].outputs, servesOthersToo) ? "shared " : "",
                        spell(model_[node].op), join(parts));
@@ -87,30 +116,33 @@ class PatternWriter {
   std::string input(const Argument& argument) {
     if (const auto found = named_.find(argument.value); found != named_.end()) return found->second;
     const Value& value = model_[argument.value];
-    if (!value.constant) return named_[argument.value] = names_.take("x");
+    if (!value.constant) return named_[argument.value] = inputs_.emplace_back(names_.take("x"));
     // Lists of floats are weights, which differ from layer to layer. Lists of whole numbers are axes and shapes.
     constexpr int64_t longestList = 8;
     const Tensor& tensor = *value.constant;
     const TensorPtr flat = tensor.count() == 1 && tensor.sizes().size() > 1 ? tensor.reshaped({}) : value.constant;
     const auto literal = spellTensor(*flat, isFloat(tensor.element()) ? 1 : longestList);
     if (literal && flat->sizes().size() <= 1 && withOptions_) return *literal;
-    return (named_[argument.value] = names_.takeFor(value, argument.operand)) + ": const";
+    return (named_[argument.value] = inputs_.emplace_back(names_.takeFor(value, argument.operand))) + ": const";
   }
 
   const Model& model_;
   const std::vector<NodeId>& nodes_;
-  bool withOptions_;
+  bool withOptions_, isFusion_ = false;
+  /// The names that no line of the pattern defines.
+  std::vector<std::string> inputs_;
   Names names_;
   std::unordered_map<ValueId, std::string> named_;
 };
 
 /// Why the rule does not match these very nodes, or nothing.
 std::string objectionTo(const Model& model, const std::vector<NodeId>& nodes, const std::string& text) {
-  const Source source{"<selection>", text};
-  Diagnostics diagnostics;
-  const FileSyntax file = parseFile(source, diagnostics);
-  const Rule rule = diagnostics.errorCount() == 0 ? compileRule(file.rules.at(0), {}, diagnostics) : Rule();
-  if (diagnostics.errorCount() > 0) return diagnostics.sorted().front().message;
+  Library library;
+  const Rules rules = library.addText("<selection>", text);
+  for (const Diagnostic& diagnostic : library.diagnostics().sorted()) {
+    if (diagnostic.severity == Diagnostic::Severity::Error) return diagnostic.message;
+  }
+  const Rule& rule = *rules.at(0);
   Matcher matcher(model, rule);
   for (const NodeId root : nodes) {
     for (const Attempt& match : matcher.matches(root)) {
@@ -121,18 +153,33 @@ std::string objectionTo(const Model& model, const std::vector<NodeId>& nodes, co
   return closest.differences.empty() ? "other nodes match in their place" : closest.differences[0].message;
 }
 
-}  // namespace
-
-Draft ruleFromNodes(const Model& model, const std::vector<NodeId>& nodes, const std::vector<std::string>& takenNames) {
+std::vector<NodeId> patternNodes(const Model& model, const std::vector<NodeId>& nodes) {
   constexpr size_t mostNodes = 200;
-  const std::vector<NodeId> chosen = operatorsAmong(model, nodes);
+  std::vector<NodeId> chosen = operatorsAmong(model, nodes);
   if (chosen.empty()) fail("select the nodes that the rule is to match");
   if (chosen.size() > mostNodes)
     fail("{} nodes are selected; a pattern is made from at most {}", chosen.size(), mostNodes);
   if (std::ranges::any_of(chosen, [&](NodeId node) { return model[node].graph != model[chosen[0]].graph; }))
     fail("a pattern lies in one graph, but the selected nodes stand in several");
   checkConnected(model, chosen);
+  return chosen;
+}
 
+/// "my_layer_norm" as "LayerNorm". Rules of different names get different ones.
+std::string operatorNameFor(std::string_view rule) {
+  std::string name;
+  bool startsWord = true;
+  for (const char c : rule.substr(rule.find('_') + 1)) {
+    if (c != '_') name += startsWord ? absl::ascii_toupper(c) : c;
+    startsWord = c == '_';
+  }
+  return name;
+}
+
+}  // namespace
+
+Draft ruleFromNodes(const Model& model, const std::vector<NodeId>& nodes, const std::vector<std::string>& takenNames) {
+  const std::vector<NodeId> chosen = patternNodes(model, nodes);
   const std::string name = unusedName(nameFor(model, chosen), takenNames);
   std::string objection;
   for (const bool withOptions : {true, false}) {
@@ -141,6 +188,21 @@ Draft ruleFromNodes(const Model& model, const std::vector<NodeId>& nodes, const 
     if (objection.empty()) return {name, text};
   }
   fail("no pattern matches these nodes: {}", objection);
+}
+
+Draft operatorFromNodes(const Model& model, const std::vector<NodeId>& nodes,
+                        const std::vector<std::string>& takenNames) {
+  const std::vector<NodeId> chosen = patternNodes(model, nodes);
+  const std::string name = unusedName(nameFor(model, chosen), takenNames);
+  std::string text = PatternWriter(model, chosen, true).fusion(name, Op(operatorNameFor(name), "custom"));
+  if (const std::string objection = objectionTo(model, chosen, text); !objection.empty())
+    fail("these nodes cannot become one operator: {}", objection);
+  // The rule is of use without one.
+  failureOf([&] {
+    const Insertion example = insertionIntoRule(text, name, exampleFromSite(model, siteOf(model, chosen), true));
+    text.insert(example.offset, example.text);
+  });
+  return {name, text};
 }
 
 }  // namespace graft

@@ -119,6 +119,15 @@ std::optional<std::string> spellTensor(const Tensor& tensor, int64_t mostElement
   return items[0];
 }
 
+std::vector<std::string> labelLines(const std::string& value, const std::string& name,
+                                    const std::map<std::string, std::string>& metadata) {
+  std::vector<std::string> lines;
+  if (!name.empty()) lines.push_back(fmt::format("name({}) = {}", value, spellText(name)));
+  for (const auto& [key, text] : metadata)
+    lines.push_back(fmt::format("metadata({}, {}) = {}", value, spellText(key), spellText(text)));
+  return lines;
+}
+
 std::string snakeCase(std::string_view text) {
   std::string name;
   for (size_t i = 0; i < text.size(); ++i) {

@@ -27,6 +27,10 @@ std::string spellText(std::string_view text);
 /// A number or nested lists of them. Nothing for a tensor with more elements, or with one that has no literal.
 std::optional<std::string> spellTensor(const Tensor& tensor, int64_t mostElements);
 
+/// The lines of an example that give the maker of `value` a name, unless that is empty, and metadata.
+std::vector<std::string> labelLines(const std::string& value, const std::string& name,
+                                    const std::map<std::string, std::string>& metadata);
+
 /// "ReduceMean" as "reduce_mean", with nothing that a name may not have.
 std::string snakeCase(std::string_view text);
 

@@ -19,6 +19,8 @@ constexpr auto table = std::to_array<Keyword>({
     {"quiet", File, "quiet rule name { ... }", "The rule's near misses are not listed."},
     {"pattern", File, "pattern name(x) = Mul(x, x)", "Names a pattern that rules can use."},
     {"ops", File, "ops name = Add | Mul", "Names a set of operators."},
+    {"operator", File, "operator acme.Leaky(x, slope = 0.01) \"doc\" { y = Max(x, Mul(x, slope)) }",
+     "Declares an operator of your own. Its body gives it shapes, and a meaning for the checks."},
     {"def", File, "def name(a, b) = expression", "Names a helper for conditions and rewrites."},
     {"set", File, "set name = [a, b]", "Names a group of rules. Earlier ones win where matches overlap."},
     {"match", Rule, "match { y = Relu(x) }", "Connected equations, in any order."},
@@ -40,7 +42,7 @@ constexpr auto table = std::to_array<Keyword>({
     {"and", Expression, "a and b", "False if either is false, even where the other is unproven."},
     {"or", Expression, "a or b", "True if either is true, even where the other is unproven."},
     {"not", Expression, "not a", "The opposite. That of unproven is unproven."},
-    {"in", Expression, "dtype(x) in [float, float16]", "Whether a list has the item."},
+    {"in", Expression, "dtype(x) in [float, float16]", "Whether a list has the item, or a text the part."},
     {"is", Expression, "b is none", "The same as ==."},
     {"if", Expression, "a if condition else b", "One of two values."},
     {"else", Expression, "a if condition else b", "The other value; after a require, the reason that users are given."},
@@ -56,6 +58,7 @@ std::optional<Coloured::Kind> colourOfName(std::span<const Token> tokens, size_t
   const Keyword* keyword = keywordNamed(name);
   const bool startsStatement = index == 0 || oneOf(tokens[index - 1].text, {"lossy", "quiet", "{", "}", ";"});
   if (keyword && next != "=" && (keyword->place > Rule || startsStatement)) return Kind::Keyword;
+  if (name == "_" && next == "(") return Kind::Operator;
   if (next == "(") return Kind::Helper;
   if (dataTypeNamed(name) || (name == "any" && next == "[")) return Kind::Type;
   return std::nullopt;

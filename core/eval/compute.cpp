@@ -108,7 +108,7 @@ bool isDeterministic(const Call& call) {
 }
 
 bool mayBeComputed(const Call& call) {
-  return isDeterministic(call) && !call.hasReference() && !call.op.is("Constant") &&
+  return isDeterministic(call) && !call.hasReference() && !call.op.is("Constant") && !call.op.definition() &&
          call.op.type() != "DequantizeLinear";
 }
 

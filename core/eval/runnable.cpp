@@ -2,6 +2,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
+#include "core/ops/schema.h"
 
 namespace graft {
 namespace {
@@ -9,6 +10,7 @@ namespace {
 RunnableModel encoded(EncodeOptions options, const std::function<wire::Writer(const EncodeOptions&)>& encode) {
   RunnableModel runnable;
   options.omitNodeNames = true;
+  options.expandsBodies = true;
   options.feedWeight = [&](const std::string& input, const TensorPtr& data) {
     runnable.weights.push_back({input, data});
   };
@@ -27,6 +29,14 @@ RunnableModel runnableOf(const Model& model, EncodeOptions options) {
 RunnableModel runnableOf(const Model& model, const Fragment& fragment, Instrument instrument) {
   return encoded({.instrument = std::move(instrument)},
                  [&](const EncodeOptions& all) { return encodeFragment(model, fragment, all); });
+}
+
+RunnableModel modelOfOneNode(const AddedNode& node, int version) {
+  Model model;
+  model.irVersion = irVersionFor(runtimeOpset) - 1;
+  const GraphId graph = model.create(Graph{.name = "question", .opsets = {{node.op.domain(), version}}});
+  if (!node.op.domain().empty()) model.mutate(graph).opsets.push_back({"", runtimeOpset});
+  return runnableOf(model, {.appendix = [&](GraphId) { return GraphAppendix{{node}, node.outputs}; }});
 }
 
 Instrument nested(Instrument outer, Instrument inner) {

@@ -9,6 +9,9 @@ namespace graft {
 RunnableModel runnableOf(const Model& model, EncodeOptions options = {});
 RunnableModel runnableOf(const Model& model, const Fragment& fragment, Instrument instrument = {});
 
+/// For asking the runtime what it knows. The node has no inputs; `version` is that of its domain.
+RunnableModel modelOfOneNode(const AddedNode& node, int version);
+
 /// Both, with the nodes of `inner` nearest to the model's. Either may be empty.
 Instrument nested(Instrument outer, Instrument inner);
 

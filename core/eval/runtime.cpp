@@ -115,6 +115,8 @@ RunResult resultOf(const Work& work) {
       return text.find(words) != std::string_view::npos;
     };
     if (says("bad_alloc") || says("Failed to allocate memory")) return RunResult::outOfMemory();
+    if (says("is not a registered function/op") || says("No Op registered for"))
+      return {.error = brief(error), .lack = RunResult::Lack::Operator};
     const bool lacksKernel = says("Could not find an implementation") || says("Failed to find kernel");
     return {.error = brief(error), .lack = lacksKernel ? RunResult::Lack::Kernel : RunResult::Lack::None};
   } catch (const std::bad_alloc&) {
@@ -147,7 +149,9 @@ struct LoadedModel::Session {
 
 LoadedModel::LoadedModel(RunnableModel model) {
   failure_ = resultOf([&] {
-    Ort::Session runtime(environment(), model.encoded.data(), model.encoded.size(), sessionOptions());
+    Ort::SessionOptions options = sessionOptions();
+    for (const std::string& library : model.libraries) options.RegisterCustomOpsLibrary(library.c_str());
+    Ort::Session runtime(environment(), model.encoded.data(), model.encoded.size(), options);
     std::vector<std::string> inputs = runtime.GetInputNames();
     // GetOverridableInitializerNames() leaks each name in ONNX Runtime 1.24.
     for (size_t i = 0; i < runtime.GetOverridableInitializerCount(); ++i)

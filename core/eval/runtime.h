@@ -20,7 +20,7 @@ using NamedTensors = std::vector<NamedTensor>;
 /// One run of a model.
 struct RunResult {
   /// The failures that callers treat apart from the others.
-  enum class Lack : uint8_t { None, Kernel, Memory };
+  enum class Lack : uint8_t { None, Kernel, Memory, Operator };
 
   /// The outputs that are plain tensors, or sequences of them as `name[0]`, `name[1]` and so on.
   NamedTensors outputs;
@@ -37,6 +37,8 @@ struct RunResult {
 struct RunnableModel {
   std::string encoded;
   NamedTensors weights;
+  /// Files of custom operators. Only a Worker sets them: see useOperatorLibraries().
+  std::vector<std::string> libraries;
 };
 
 /// A model in this process's ONNX Runtime, whose own optimisations are off. If it does not load, each run says why.

@@ -1,5 +1,7 @@
 #include "core/history/change_tracker.h"
 
+#include <utility>
+
 namespace graft {
 namespace {
 
@@ -17,7 +19,7 @@ ChangeSet ChangeTracker::catchUp(const Workspace& workspace) {
   while (same < std::min(steps.size(), steps_.size()) && steps[same].serial == steps_[same].serial &&
          steps[same].edits.size() == steps_[same].edits)
     ++same;
-  ChangeSet changed;
+  ChangeSet changed{.everything = std::exchange(declarations_, workspace.declarations()) != workspace.declarations()};
   for (const Seen& undone : std::span(steps_).subspan(same)) changed.add(undone.changeSet);
   steps_.resize(same);
   for (const Step& step : steps.subspan(same))

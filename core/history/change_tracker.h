@@ -18,6 +18,7 @@ class ChangeTracker {
     ChangeSet changeSet;
   };
   std::vector<Seen> steps_;
+  uint64_t declarations_ = 0;
 };
 
 }  // namespace graft

@@ -8,6 +8,7 @@
 #include "core/base/resources.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"
+#include "core/history/actions/add_functions.h"
 #include "core/history/actions/apply_all.h"
 #include "core/history/actions/apply_at_sites.h"
 #include "core/history/actions/convert.h"
@@ -76,6 +77,8 @@ void requireNothingIsLost(const Destination& recipe, const RuleList& rules, bool
                           std::span<const ModelEdit> edits) {
   if (typeOfFile(recipe.path()).kind != FileKind::Recipe) return;
   Recipe old = loadRecipe(recipe.path());
+  // It holds nothing but what `--functions` says.
+  if (!old.steps.empty() && is<AddFunctionsAction>(old.steps.back())) old.steps.pop_back();
   const auto refuse = [&](std::string_view what) {
     fail(
         "{0} holds {1}, which `apply` would not write again; repeat it with `graft replay {0}`, or choose another name",

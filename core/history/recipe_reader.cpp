@@ -1,6 +1,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
+#include "core/history/actions/add_functions.h"
 #include "core/history/actions/apply_all.h"
 #include "core/history/actions/apply_at_sites.h"
 #include "core/history/actions/convert.h"
@@ -28,7 +29,8 @@ ActionPtr readAction(StepReader& step) {
   const std::string verb = step["do"].text();
   if (ActionPtr edit = EditAction::read(step)) return edit;
   if (verb == "convert") return ConvertAction::read(step);
-  step["do"].require(verb == "apply", R"("convert", "apply" or "resume", or the name of an edit)");
+  if (verb == "functions") return std::make_shared<AddFunctionsAction>();
+  step["do"].require(verb == "apply", R"("convert", "target", "functions", "apply" or "resume", or the name of an edit)");
   return step.find("sites") ? ApplyAtSitesAction::read(step) : ApplyAllAction::read(step);
 }
 

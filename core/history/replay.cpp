@@ -14,6 +14,18 @@ class Player {
   Player(Workspace& workspace, std::stop_token stop, size_t firstNumber)
       : workspace_(workspace), stop_(std::move(stop)), firstNumber_(firstNumber) {}
 
+  /// For the nodes that the model comes with.
+  Player&& declareOperatorsOf(std::span<const RecipeStep> steps) && {
+    std::vector<Op> operators;
+    for (const RecipeStep& step : steps) {
+      for (const Rule* rule : step.action->rules().entries.empty() ? Rules() : cache_.compile(step.action->rules())) {
+        for (const Op op : rule->declared) addOnce(operators, op);
+      }
+    }
+    workspace_.declareOperators(operators);
+    return std::move(*this);
+  }
+
   ReplayOutcome play(std::span<const RecipeStep> steps, bool expectsTheSame) && {
     size_t position = workspace_.position();
     for (size_t i = 0; i < steps.size(); ++i) {
@@ -72,7 +84,7 @@ class Player {
 ReplayOutcome replay(Workspace& workspace, const Recipe& recipe, const ModelOrigin& origin,
                      const std::stop_token& stop) {
   const bool sameModel = origin.hash == recipe.origin.hash;
-  ReplayOutcome result = Player(workspace, stop, 1).play(recipe.steps, sameModel);
+  ReplayOutcome result = Player(workspace, stop, 1).declareOperatorsOf(recipe.steps).play(recipe.steps, sameModel);
   result.sameModel = sameModel;
   if (!sameModel && !recipe.origin.hash.empty() && origin.path == recipe.origin.path)
     result.warnings.insert(result.warnings.begin(),

@@ -11,6 +11,7 @@
 #include "core/history/actions/apply_all.h"
 #include "core/history/actions/apply_at_sites.h"
 #include "core/history/actions/convert.h"
+#include "core/ops/definition.h"
 #include "core/verify/check_model.h"
 #include "core/verify/timeline.h"
 
@@ -34,6 +35,21 @@ std::vector<T> takeFrom(std::vector<T>& items, size_t first) {
 }
 
 }  // namespace
+
+void Workspace::declareOperators(std::span<const Op> operators) {
+  if (operators.empty() && declarations_ == 0) return;
+  std::vector<NodeId> changed;
+  for (uint32_t i = 0; i < originalIds_; ++i) {
+    const Op op = model_[NodeId{i}].op;
+    if (declaredAmong(operators, op).definition() != op.definition()) changed.push_back({i});
+  }
+  if (changed.empty()) return;
+  Excursion excursion(*this);
+  excursion.at(0);
+  if (!graft::declareOperators(model_, changed, operators)) return;
+  forgetVerdicts();
+  ++declarations_;
+}
 
 bool Workspace::convertOpset(int opset) {
   ActionContext context;

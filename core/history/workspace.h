@@ -42,6 +42,12 @@ class Workspace {
   Model& borrowModel() { return model_; }
   size_t originalNodeCount() const { return originalNodes_; }
 
+  /// Gives the file's own nodes of these operators their definitions, and those of all others none. That is no step,
+  /// but it changes what is known of the model, and discards the verdicts.
+  void declareOperators(std::span<const Op> operators);
+  /// How often that has changed anything.
+  uint64_t declarations() const { return declarations_; }
+
   // Each makes a step, which discards those that were undone. They return false where there was nothing to do.
   bool convertOpset(int opset);
   bool applyRules(const Rules& rules, const std::stop_token& stop = {}, size_t mostRewrites = SIZE_MAX);
@@ -106,6 +112,9 @@ class Workspace {
 
   Model model_;
   size_t originalNodes_;
+  /// The nodes of the file have ids below this.
+  size_t originalIds_ = model_.nodeCapacity();
+  uint64_t declarations_ = 0;
   std::vector<Step> steps_;
   std::vector<IdleAction> idleAtStart_;
   size_t position_ = 0;

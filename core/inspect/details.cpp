@@ -1,5 +1,6 @@
 #include "core/inspect/details.h"
 
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
@@ -9,12 +10,14 @@
 #include <unordered_set>
 
 #include "core/base/algorithm.h"
+#include "core/base/file.h"
 #include "core/base/names.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/graph/shown_value.h"
 #include "core/io/codec.h"
 #include "core/ops/call.h"
+#include "core/ops/definition.h"
 #include "core/ops/documentation.h"
 
 namespace graft {
@@ -206,6 +209,11 @@ Details detailsOf(const Model& model, NodeId id) {
   if (const auto doc = documentationOf(node.op, model.opset(node.graph, node.op.domain()))) {
     details.docTitle = fmt::format("Specification, since opset {}", doc->sinceVersion);
     details.doc = withAsterisksKept(doc->text);
+    if (const OperatorDefinition* own = node.op.definition()) {
+      details.docTitle = "Declared in " + printable(Path(own->file).filename().string());
+      // Indented, Markdown shows it as it is.
+      details.doc += "\n\n    " + absl::StrReplaceAll(own->text, {{"\n", "\n    "}});
+    }
     addHelp(details.sections[0], doc->inputs);
     addHelp(details.sections[1], doc->attributes);
     addHelp(details.sections[2], doc->outputs);

@@ -112,4 +112,21 @@ std::vector<std::pair<std::string, std::string>> decodeNodeMetadata(const std::s
   return entries;
 }
 
+std::string withNodeMetadata(const std::string& extra, std::string_view key, std::string_view value) {
+  wire::Reader reader(extra);
+  wire::Writer out;
+  reader.forEach(reader.all(), [&](const Field& f) {
+    if (f.number != field::node::metadata || decodeEntry(reader, f.payload).first != key) out.raw(reader.view(f.whole));
+  });
+  out.message(field::node::metadata, encodeEntry(key, value));
+  return out.toString();
+}
+
+std::string encodeFunctionSignature(const std::vector<std::string>& attributes, std::string_view doc) {
+  wire::Writer out;
+  for (const std::string& name : attributes) out.string(onnx::FunctionProto::kAttributeFieldNumber, name);
+  out.stringIfAny(onnx::FunctionProto::kDocStringFieldNumber, doc);
+  return out.toString();
+}
+
 }  // namespace graft

@@ -110,7 +110,4 @@ constexpr uint32_t key = onnx::StringStringEntryProto::kKeyFieldNumber;
 constexpr uint32_t value = onnx::StringStringEntryProto::kValueFieldNumber;
 }  // namespace entry
 
-/// The key in a node's metadata under which the rule that made it is recorded.
-constexpr std::string_view madeByKey = "graft.rule";
-
 }  // namespace graft::field

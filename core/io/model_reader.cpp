@@ -340,7 +340,7 @@ class ModelReader {
           if (nodeDomain == "ai.onnx") reader_.keep(f, node.extra);
           break;
         case metadata:
-          if (auto [key, value] = decodeEntry(reader_, f.payload); key == field::madeByKey) {
+          if (auto [key, value] = decodeEntry(reader_, f.payload); key == madeByKey) {
             node.madeBy = std::move(value);
             break;
           }

@@ -1,5 +1,6 @@
 #include "core/io/model_writer.h"
 
+#include <set>
 #include <unordered_set>
 
 #include "core/base/algorithm.h"
@@ -7,6 +8,7 @@
 #include "core/io/codec.h"
 #include "core/io/fields.h"
 #include "core/io/written_names.h"
+#include "core/ops/definition.h"
 
 namespace graft {
 namespace {
@@ -27,6 +29,7 @@ class ModelWriter {
   }
 
   Writer part(const Fragment& fragment) {
+    fragment_ = &fragment;
     Writer out;
     std::vector<ValueId> read = fragment.outputs;
     for (const NodeId id : inWrittenOrder(fragment.nodes)) {
@@ -112,15 +115,33 @@ class ModelWriter {
     Writer out;
     if (irVersion != 0) out.integer(field::model::irVersion, irVersion);
     out.message(field::model::graph, mainGraph);
-    opsets(out, field::model::opsetImport, model_[opsetsOf]);
+    std::vector<Writer> functions;
     for (const GraphId id : model_.graphs()) {
-      if (model_[id].isFunction) out.message(field::model::functions, function(id));
+      if (model_[id].isFunction) functions.push_back(function(id));
     }
+    opsets(out, field::model::opsetImport, opsetsOf);
+    for (const Writer& item : functions) out.message(field::model::functions, item);
     return out;
   }
 
-  static void opsets(Writer& out, uint32_t number, const Graph& graph) {
-    for (const OpsetImport& import : graph.opsets) {
+  int opsetIn(GraphId graph) const {
+    const bool isRaised = fragment_ && fragment_->opset > 0 && model_.rootOf(graph) == model_.rootOf(fragment_->graph);
+    return isRaised ? fragment_->opset : model_.opset(graph);
+  }
+
+  /// It comes after the graph's nodes, whose bodies may bring further domains.
+  void opsets(Writer& out, uint32_t number, GraphId graph) const {
+    std::vector<OpsetImport> imports = model_[graph].opsets;
+    const auto isStandard = [](const OpsetImport& import) { return oneOf(import.domain, {"", "ai.onnx"}); };
+    const auto standard = std::ranges::find_if(imports, isStandard);
+    if (standard != imports.end() && opsetIn(graph) != model_.opset(graph)) standard->version = opsetIn(graph);
+    for (const std::string& domain : bodyDomains_) {
+      if (domain.empty() ? std::ranges::any_of(imports, isStandard)
+                         : contains(mapped(imports, &OpsetImport::domain), domain))
+        continue;
+      imports.push_back({domain, domain.empty() ? opsetIn(graph) : std::max(model_.opset(graph, domain), 1)});
+    }
+    for (const OpsetImport& import : imports) {
       Writer item;
       item.string(field::opset::domain, import.domain);
       item.integer(field::opset::version, import.version);
@@ -176,8 +197,8 @@ class ModelWriter {
     out.string(field::function::name, source.function.type());
     for (const Declaration& input : source.inputs) out.string(field::function::input, model_[input.value].name);
     for (const Declaration& output : source.outputs) out.string(field::function::output, model_[output.value].name);
-    for (const NodeId item : model_.nodesOf(id)) out.message(field::function::node, node(item));
-    opsets(out, field::function::opsetImport, source);
+    for (const NodeId item : model_.nodesOf(id)) addNodeOrBody(out, field::function::node, item);
+    opsets(out, field::function::opsetImport, id);
     out.string(field::function::domain, source.function.domain());
     valueInfo(out, field::function::valueInfo, source);
     out.stringIfAny(field::function::overload, source.overload);
@@ -197,21 +218,42 @@ class ModelWriter {
   Writer inferredDeclaration(ValueId id, bool withShape) const {
     Type type = model_[id].initializer ? model_[id].initializer->type() : model_[id].facts.type;
     if (!withShape) type.shape.reset();
+    if (fragment_ && fragment_->elementTypes.contains(id)) type.element = fragment_->elementTypes.at(id);
     return declaration({id, encodeDeclaration(type)});
   }
 
   void addNode(Writer& graph, NodeId id) {
     if (const ValueId output = firstOutput(model_[id]); options_.feedWeight && output && isFed(output)) return;
     if (!options_.instrument) {
-      graph.message(field::graph::node, node(id));
+      addNodeOrBody(graph, field::graph::node, id);
       return;
     }
-    const auto named = [&](ValueId value) { return nameOf(value); };
-    Instrumented written{mapped(model_[id].inputs, named), mapped(model_[id].outputs, named)};
+    Instrumented written = namesOf(id);
     options_.instrument(id, written);
     for (const AddedNode& added : written.before) graph.message(field::graph::node, node(added));
-    graph.message(field::graph::node, node(id, &written));
+    if (!written.isReplaced) addNodeOrBody(graph, field::graph::node, id, &written);
     for (const AddedNode& added : written.after) graph.message(field::graph::node, node(added));
+  }
+
+  Instrumented namesOf(NodeId id) {
+    const auto named = [&](ValueId value) { return nameOf(value); };
+    return {mapped(model_[id].inputs, named), mapped(model_[id].outputs, named)};
+  }
+
+  void addNodeOrBody(Writer& graph, uint32_t number, NodeId id, const Instrumented* written = nullptr) {
+    std::vector<AddedNode> body;
+    if (options_.expandsBodies && hasDeclaredBody(model_, model_[id]) && !(written && written->usesKernel)) {
+      const Instrumented names = written ? *written : namesOf(id);
+      const BodyPlace place{opsetIn(model_[id].graph), names.inputs, names.outputs,
+                            fmt::format("graft-body/{}", id.index), names.isInFloat};
+      // Without a body, the runtime may have a kernel, or else says that it has none.
+      failureOf([&] { body = expandBody(Call(model_, id), place); });
+    }
+    for (const AddedNode& added : body) {
+      bodyDomains_.insert(added.op.domain());
+      graph.message(number, node(added));
+    }
+    if (body.empty()) graph.message(number, node(id, written));
   }
 
   Writer node(const AddedNode& source) {
@@ -220,6 +262,7 @@ class ModelWriter {
     for (const std::string& name : source.outputs) out.string(field::node::output, name);
     out.string(field::node::opType, source.op.type());
     for (const Attribute& item : source.attributes) out.message(field::node::attribute, attribute(item));
+    out.stringIfAny(field::node::domain, source.op.domain());
     return out;
   }
 
@@ -236,7 +279,7 @@ class ModelWriter {
     out.stringIfAny(field::node::domain, source.op.domain());
     out.stringIfAny(field::node::overload, source.overload);
     out.raw(source.extra);
-    if (!source.madeBy.empty()) out.message(field::node::metadata, encodeEntry(field::madeByKey, source.madeBy));
+    if (!source.madeBy.empty()) out.message(field::node::metadata, encodeEntry(madeByKey, source.madeBy));
     return out;
   }
 
@@ -296,6 +339,8 @@ class ModelWriter {
   WrittenNames names_;
   std::unordered_map<GraphId, std::vector<ValueId>> initializers_;
   std::map<ValueId, std::string> fed_;
+  const Fragment* fragment_ = nullptr;
+  std::set<std::string> bodyDomains_;
 };
 
 }  // namespace

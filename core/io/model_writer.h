@@ -1,7 +1,9 @@
 #pragma once
 
+#include <map>
 #include <optional>
 
+#include "core/graph/added_node.h"
 #include "core/graph/model.h"
 #include "core/io/wire.h"
 
@@ -12,17 +14,16 @@ struct ExternalPlace {
   uint64_t offset = 0;
 };
 
-/// A node that is written besides those of the model.
-struct AddedNode {
-  Op op;
-  std::vector<std::string> inputs, outputs;
-  std::vector<Attribute> attributes;
-};
-
 /// The names that a node is written with, and the nodes to write around it.
 struct Instrumented {
   std::vector<std::string> inputs, outputs;
   std::vector<AddedNode> before, after;
+  /// The added nodes make its outputs, and it is left out.
+  bool isReplaced = false;
+  /// Its inputs in half precision have been cast to float.
+  bool isInFloat = false;
+  /// It stays a node even with EncodeOptions::expandsBodies.
+  bool usesKernel = false;
 };
 /// Is shown each node of a graph with its own names, and may change them, add to them, and add nodes.
 using Instrument = std::function<void(NodeId, Instrumented&)>;
@@ -44,6 +45,8 @@ struct EncodeOptions {
   std::function<GraphAppendix(GraphId)> appendix;
   /// If set, large constants outside functions become inputs of the main graph, and it is told of each.
   std::function<void(const std::string& input, const TensorPtr&)> feedWeight;
+  /// A declared operator is written as the nodes of its body, where the opset can express them.
+  bool expandsBodies = false;
 };
 
 /// The model as a ModelProto. Equal models give equal bytes.
@@ -57,6 +60,10 @@ struct Fragment {
   /// What the nodes read besides constants and each other.
   std::vector<ValueId> inputs;
   std::vector<ValueId> outputs;
+  /// For the inputs whose element type inference does not know.
+  std::map<ValueId, DataType> elementTypes;
+  /// If set, it stands in for the graph's own.
+  int opset = 0;
 };
 
 /// The fragment as a ModelProto, with the constants that it reads and the model's functions.

@@ -190,6 +190,7 @@ class Assessor {
                     : after.is<None>()   ? unproven(fmt::format("`{}` would be none", span.text()))
                                          : Datum();
     const int value = problem.isBound() ? -1 : plan().valueOf(after, model_[*replaced].facts.type.element, problem);
+    if (value >= 0) plan().noteReplaces(value, *replaced);
     const auto [position, isNew] = resultOf_.try_emplace(*replaced, attempt_.results.size());
     if (isNew) attempt_.results.emplace_back();
     attempt_.results[position->second] = {*replaced, value, span};
@@ -236,7 +237,9 @@ class Assessor {
     for (const Statement& statement : rule_.rewrite) {
       const Datum value = evaluator.assign(statement);
       trace({.kind = TraceEvent::Kind::Assign, .span = statement.target.span, .value = value});
-      const Datum problem = collect(statement.target, slots);
+      const Datum problem = !statement.isLabel()   ? collect(statement.target, slots)
+                            : value.is<Unproven>() ? value
+                                                   : Datum();
       if (!problem.isBound()) continue;
       if (attempt_.faults.empty()) addUnproven(statement, problem, attempt_.root);
       complete = false;

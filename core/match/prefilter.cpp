@@ -43,7 +43,7 @@ class Prefilter {
     if (!model_[value].producer) return false;
     hubReads_.read(model_, model_[value]);
     const Node& node = model_[model_[value].producer];
-    if (!contains(pattern.ops, node.op)) return false;
+    if (!admits(pattern.ops, node.op)) return false;
     const std::span items(pattern.items.begin(), std::ranges::find(pattern.items, Kind::Keyword, &Pattern::kind));
     if (std::ranges::find(items, Kind::Star, &Pattern::kind) != items.end()) return true;
     if (isCommutative(node.op)) {

@@ -10,6 +10,11 @@ namespace {
 
 std::vector<NodeId> nodesWith(const Model& model, const std::vector<Op>& ops) {
   std::vector<NodeId> nodes;
+  if (contains(ops, Op::any())) {
+    nodes = model.nodes();
+    std::erase_if(nodes, [&](NodeId id) { return !admits(ops, model[id].op); });
+    return nodes;
+  }
   for (const Op op : ops)
     std::ranges::copy_if(model.everWith(op), std::back_inserter(nodes), [&](NodeId id) { return model[id].alive; });
   return nodes;
@@ -17,7 +22,7 @@ std::vector<NodeId> nodesWith(const Model& model, const std::vector<Op>& ops) {
 
 size_t frequency(const Model& model, const std::vector<Op>& ops) {
   size_t count = 0;
-  for (const Op op : ops) count += model.everWith(op).size();
+  for (const Op op : ops) count += op == Op::any() ? model.nodeCount() : model.everWith(op).size();
   return count;
 }
 
@@ -52,7 +57,7 @@ std::vector<NodeId> spread(const Model& model, std::vector<NodeId> nodes, int de
 }
 
 std::vector<NodeId> onlyRoots(const Model& model, const Rule& rule, std::vector<NodeId> nodes) {
-  std::erase_if(nodes, [&](NodeId id) { return !contains(rule.root().rootOps, model[id].op); });
+  std::erase_if(nodes, [&](NodeId id) { return !admits(rule.root().rootOps, model[id].op); });
   model.sortNodes(nodes);
   return nodes;
 }
@@ -83,12 +88,12 @@ std::vector<NodeId> possibleRoots(const Model& model, const Rule& rule) {
   if (landmarks.empty() || frequency(model, landmarks[0].ops) * walkCost >= frequency(model, rule.root().rootOps)) {
     return onlyRoots(model, rule, nodesWith(model, rule.root().rootOps));
   }
-  const auto named = [&](Op op) { return contains(rule.ops, op); };
+  const auto named = [&](Op op) { return admits(rule.ops, op); };
   return onlyRoots(model, rule, spread(model, nodesWith(model, landmarks[0].ops), landmarks[0].depth, false, named));
 }
 
 std::vector<NodeId> possibleRootsNear(const Model& model, const Rule& rule, std::vector<NodeId> touched) {
-  const auto named = [&](Op op) { return contains(rule.ops, op); };
+  const auto named = [&](Op op) { return admits(rule.ops, op); };
   return onlyRoots(model, rule, spread(model, std::move(touched), rule.depth - 1, false, named));
 }
 
@@ -108,7 +113,7 @@ bool mayHaveNearMisses(const Model& model, const Rule& rule) {
 }
 
 bool mayBeNearRoot(const Rule& rule, const Node& node) {
-  return operatorBudget(rule) == 0 ? contains(rule.root().rootOps, node.op) : !node.isConstant();
+  return operatorBudget(rule) == 0 ? admits(rule.root().rootOps, node.op) : !node.isConstant();
 }
 
 // Up to k nodes of a near miss may have another operator, so one of any k + 1 is there as the rule has it.
@@ -139,7 +144,7 @@ std::vector<NodeId> nearRoots(const Model& model, const Rule& rule) {
 bool hasEnoughLandmarks(const Model& model, const Rule& rule, std::span<const Upstream> nodes) {
   const auto isMissing = [&](const Landmark& landmark) {
     return std::ranges::none_of(nodes, [&](const Upstream& item) {
-      return item.depth <= reachOf(rule, landmark) && contains(landmark.ops, model[item.node].op);
+      return item.depth <= reachOf(rule, landmark) && admits(landmark.ops, model[item.node].op);
     });
   };
   return std::ranges::count_if(rule.landmarks, isMissing) <= operatorBudget(rule);

@@ -216,8 +216,8 @@ Datum Search::candidatesFor(const Equation& wanted) {
         stepsLeft_ -= std::ssize(model_[value].uses) / usesPerStep;
         for (const Use& use : model_[value].uses) {
           const Node& user = model_[use.node];
-          if (user.graph != context_.graph || (!mayDiffer() && !contains(rule_.ops, user.op))) continue;
-          if (mayDiffer() || contains(wanted.rootOps, user.op)) reached.push_back(use.node);
+          if (user.graph != context_.graph || (!mayDiffer() && !admits(rule_.ops, user.op))) continue;
+          if (mayDiffer() || admits(wanted.rootOps, user.op)) reached.push_back(use.node);
           append(below, user.outputs);
         }
       }
@@ -266,7 +266,7 @@ std::optional<int> Search::lengthOf(const Pattern& star, const Datum& first) con
     const Equation& definition = rule_.equations[index];
     if (definition.targets.size() != 1 || definition.targets[0].kind != Pattern::Kind::Star) continue;
     const NodeId producer = producerOf(first);
-    if (!producer || model_[*first.get<ValueId>()].slot != 0 || !contains(definition.rootOps, model_[producer].op))
+    if (!producer || model_[*first.get<ValueId>()].slot != 0 || !admits(definition.rootOps, model_[producer].op))
       return -1;
     return static_cast<int>(model_[producer].outputs.size());
   }

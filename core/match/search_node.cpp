@@ -107,13 +107,13 @@ const MatchedNode* Search::findMatched(NodeId node) const {
 bool Search::mayStartAt(const Pattern& pattern, const Datum& subject) const {
   if (pattern.kind != Kind::Call || pattern.optionalNode) return true;
   const NodeId node = producerOf(subject);
-  return node && contains(pattern.ops, model_[node].op);
+  return node && admits(pattern.ops, model_[node].op);
 }
 
 bool Search::call(const Goal& goal) {
   const Pattern& pattern = *goal.pattern;
   const NodeId node = producerOf(goal.subject);
-  const bool sameOp = node && contains(pattern.ops, model_[node].op);
+  const bool sameOp = node && admits(pattern.ops, model_[node].op);
   if (goal.way == AsWritten && sameOp) {
     if (pattern.optionalNode || mayDiffer()) orElse(goal, WithoutOptional);
     if (pattern.optionalNode) trace(TraceEvent::Kind::Take, goal);
@@ -136,7 +136,7 @@ bool Search::callDiffers(const Goal& goal, NodeId node) {
   const Pattern& pattern = *goal.pattern;
   const std::span<const Pattern> inputs = positionalOf(pattern);
   const bool isFree = node && !model_[node].isConstant() && !findMatched(node);
-  const bool isOther = isFree && !contains(pattern.ops, model_[node].op);
+  const bool isOther = isFree && !admits(pattern.ops, model_[node].op);
   const bool mayChange = mayChangeOperator();
   const auto isOpen = [&](int way) {
     if (way < OtherOperator) {

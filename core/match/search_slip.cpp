@@ -108,8 +108,8 @@ void Search::addCandidatesForSlips(const Equation& wanted, std::vector<NodeId>& 
       --stepsLeft_;
       for (const Use& use : model_[value].uses) {
         const Node& user = model_[use.node];
-        if (user.graph != context_.graph || !contains(rule_.ops, user.op) || findMatched(use.node)) continue;
-        if (contains(wanted.rootOps, user.op)) candidates.push_back(use.node);
+        if (user.graph != context_.graph || !admits(rule_.ops, user.op) || findMatched(use.node)) continue;
+        if (admits(wanted.rootOps, user.op)) candidates.push_back(use.node);
         append(below, user.outputs);
       }
     }

@@ -88,6 +88,7 @@ const Operand* Form::forAttribute(std::string_view name) const {
 }
 
 const Form* formOf(Op op, int opset) {
+  if (op.definition()) return sharedForm(op, opset);
   thread_local std::unordered_map<uint64_t, const Form*> cache;
   const auto [entry, isNew] = cache.try_emplace(uint64_t{op.index()} << 32U | static_cast<uint32_t>(opset));
   if (isNew) entry->second = sharedForm(op, opset);

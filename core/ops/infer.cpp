@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "core/ops/definition.h"
 #include "core/ops/empty_tensors.h"
 #include "core/ops/runtime_schemas.h"
 #include "core/ops/traits.h"
@@ -20,7 +21,8 @@ void checkAgainstSchema(const Call& call) {
   }
   if (call.inputs.size() > schema.inputs.size()) {
     if (!call.form->isVariadic()) fail("{} has too many inputs", name);
-    if (!std::ranges::all_of(call.inputs, &Input::facts)) fail("{} has an empty input", name);
+    if (!std::ranges::all_of(std::span(call.inputs).subspan(schema.inputs.size() - 1), &Input::facts))
+      fail("{} has an empty input", name);
   }
   if (call.outputCount == 0 || (call.outputCount > schema.outputs.size() && !schema.outputs.back().variadic)) {
     fail("{} cannot have {} outputs", name, call.outputCount);
@@ -70,6 +72,11 @@ Inferred infer(const Call& call) {
   if (isRuntimes(*call.form->own) && isNewerThanTable(call)) return result;
   const auto failure = failureOf([&] {
     checkAgainstSchema(call);
+    if (call.op.definition()) {
+      result.outputs = inferBody(call);
+      result.outputs.resize(call.outputCount);
+      return;
+    }
     if (isRuntimes(*call.form->own)) {
       inferRuntimeOperator(call, result.outputs);
       return;

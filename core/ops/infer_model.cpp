@@ -95,7 +95,7 @@ class ModelInference {
   /// Whether nothing but the file can tell what the node makes.
   bool isUnknownOperator(NodeId id) const {
     const Form* form = Call(model_, id).form;
-    return !model_.calleeOf(model_[id]) && (!form || isRuntimes(*form->own));
+    return !model_.calleeOf(model_[id]) && (!form || isRuntimes(*form->own) || model_[id].op.definition());
   }
 
   void setOutput(ValueId id, Facts facts) {

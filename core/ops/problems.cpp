@@ -38,6 +38,7 @@ void checkCall(const Model& model, NodeId id, const Call& call) {
     if (!findNamed(schema.attributes, attribute.name) && !attribute.name.starts_with("__"))
       fail("{} has no attribute {} at opset {}", call.op.name(), attribute.name, call.opset);
   }
+  if (call.op.definition()) return;
   // Graft's own inference passes over what it has no use for. A branch may be meant for other shapes than these.
   const auto isBody = [](const AttributeSpec& spec) { return spec.type == AttributeType::Graph; };
   if (!call.hasReference() && !model[model[id].graph].owner && std::ranges::none_of(schema.attributes, isBody))

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "core/base/algorithm.h"
+#include "core/ops/definition.h"
 #include "core/ops/runtime_schemas.h"
 
 namespace graft {
@@ -65,6 +66,7 @@ int newestOpset(std::string_view domain) {
 }
 
 const Schema* schemaAt(Op op, int opset) {
+  if (op.definition()) return &op.definition()->schema;
   if (const Schema* own = runtimeSchema(op)) return opset >= own->since ? own : nullptr;
   // ONNX Runtime's optimiser writes it into older opsets. As a deprecated operator it is read there, but never made.
   if (constexpr int standardSince = 17; op.is("LayerNormalization") && opset > 0 && opset < standardSince) {

@@ -132,7 +132,7 @@ class Speller {
     const Attribute* given = call_.attribute(operand.name);
     if (!given) return operand.implied.index() == 0 || spellDefault(operand);
     add(operand, *given);
-    return opsetOfValue(*given) <= opset_ && given->type == operand.attribute->type;
+    return (call_.op.definition() || opsetOfValue(*given) <= opset_) && given->type == operand.attribute->type;
   }
 
   /// Writes out the newest opset's default, which is not this opset's.

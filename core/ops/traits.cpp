@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "core/ops/definition.h"
+
 namespace graft {
 namespace {
 
@@ -96,7 +98,7 @@ bool slidesWindow(Op op) {
 bool isRandom(Op op) {
   static const OpSet set{"RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike",
                          "Bernoulli",    "Multinomial",      "Dropout"};
-  return set.contains(op);
+  return std::ranges::any_of(operatorsWithin(op), [](Op inner) { return set.contains(inner); });
 }
 
 }  // namespace graft

@@ -30,7 +30,7 @@ std::vector<std::string> warningsAt(const Workspace& workspace, size_t position)
 std::string objectionTo(const Verification& verdict, const SaveDemands& demands) {
   using enum Verification::Result;
   if (verdict.result == Different) return verdict.summary();
-  if (demands.same && (verdict.result != Same || verdict.rewritesUnchecked > 0))
+  if (demands.same && (verdict.result != Same || verdict.rewritesUnchecked > 0 || verdict.rewritesAssumed > 0))
     return "the same results were required, but " + verdict.summary();
   if (demands.mostDrift && verdict.result == Drift && verdict.maxError > *demands.mostDrift)
     return fmt::format("{}, and {:.2g}% is allowed", verdict.summary(), *demands.mostDrift * 100);
@@ -73,6 +73,7 @@ FilesInUse Project::filesInUse() const {
 void Project::setRules(RuleSelection rules) {
   assert(rules.library);
   rules_ = std::move(rules);
+  workspace_.declareOperators(rules_.library->operators());
   difference_.reset();
   if (matcher_) matcher_->setRules(rules_.rules, helpers(), rules_.library);
 }

@@ -103,6 +103,8 @@ class Project {
   std::vector<ModelEdit> edit(const EditOptions& options);
   /// Makes the edit, and takes it back.
   EditPreview preview(const ModelEdit& edit);
+  /// Makes the bodies of declared operators the model's functions.
+  bool addFunctions();
   /// Needs a project without steps.
   ReplayOutcome replay(const Recipe& recipe, const std::stop_token& stop = {});
   bool undo();
@@ -128,6 +130,8 @@ class Project {
   /// The same for the shapes and data that `add` puts into empty settings. Where it throws on the model as it is, it is
   /// tried on the original, so that inputs may be named as they were before an edit.
   void addCheckSettings(const std::function<void(CheckSettings&, const Model&)>& add);
+  /// See useOperatorLibraries() in the worker's layer. They serve all projects, and this one discards its verdicts.
+  void useOperatorLibraries(const std::vector<Path>& files, const std::stop_token& stop = {});
   /// See Checker::progress.
   void setCheckProgress(std::function<void(const std::string&)> progress) { progress_ = std::move(progress); }
   /// Checks the model against the original.

@@ -61,7 +61,7 @@ class Parts {
   void ofCall(const Pattern& call) {
     for (const Op op : call.ops) {
       if (call.ops.size() > 1 || call.optionalNode)
-        visit_({call.head, op.name()}, anyNode(call, [&](const Sketch::Node& node) { return node.op == op; }));
+        visit_({call.head, op.name()}, anyNode(call, [&](const Sketch::Node& node) { return op.admits(node.op); }));
     }
     if (call.optionalNode) visit_({call.head, "no " + quoted(call.head)}, specimen_ && !specimen_->nodeOf(call));
     for (size_t i = 0; i < call.items.size(); ++i) {

@@ -76,7 +76,9 @@ class Writer {
     for (const Sketch::Node& node : sketch_.nodes) {
       constexpr size_t longestNested = 60;
       std::string call = callText(node);
-      if (node.outputs.size() == 1 && sketch_.readerCount(node.outputs[0]) == 1 && call.size() <= longestNested) {
+      const bool hasLabels = !node.name.empty() || !node.metadata.empty();
+      if (!hasLabels && node.outputs.size() == 1 && sketch_.readerCount(node.outputs[0]) == 1 &&
+          call.size() <= longestNested) {
         texts_[node.outputs[0]] = std::move(call);
         continue;
       }
@@ -84,6 +86,8 @@ class Writer {
         return output == absent ? "_" : texts_[output] = newName(sketch_.readerCount(output) > 0 ? 't' : 'y');
       };
       lines.push_back(join(mapped(node.outputs, target)) + " = " + call);
+      if (hasLabels && node.outputs[0] != absent)
+        append(lines, authoring::labelLines(texts_[node.outputs[0]], node.name, node.metadata));
     }
     return fmt::format("example ({}) {{\n  {}\n}}", join(inputs), join(lines, "\n  "));
   }

@@ -3,6 +3,7 @@
 #include "core/base/algorithm.h"
 #include "core/ops/traits.h"
 #include "core/refute/operands.h"
+#include "core/rules/labels.h"
 
 namespace graft::refute {
 namespace {
@@ -246,16 +247,43 @@ class Generator {
   const Sketch::Node* precedentFor(const Pattern& pattern) const {
     if (!model_) return nullptr;
     if (const Sketch::Node* own = model_->nodeOf(pattern)) return own;
-    const auto isAlike = [&](const Sketch::Node& node) { return contains(pattern.ops, node.op); };
+    const auto isAlike = [&](const Sketch::Node& node) { return admits(pattern.ops, node.op); };
     const auto found = std::ranges::find_if(model_->sketch.nodes, isAlike);
     return found == model_->sketch.nodes.end() ? nullptr : &*found;
+  }
+
+  Op operatorFor(const Pattern& pattern) {
+    const Op op = dice_.among(pattern.ops);
+    if (op != Op::any()) return op;
+    // Some that work on each element, and some that do not.
+    static const std::vector<std::string> unary{"Relu",     "Neg",     "Sigmoid",   "Abs",     "Exp",      "Floor",
+                                                "Identity", "Softmax", "Transpose", "Flatten", "ReduceMax"};
+    static const std::vector<std::string> binary{"Add", "Sub", "Mul", "Div", "Max", "Pow", "MatMul"};
+    const auto inputs =
+        std::ranges::count_if(pattern.items, [](const Pattern& item) { return item.kind != Kind::Keyword; });
+    const bool takesMore = pattern.allowsRest || contains(mapped(pattern.items, &Pattern::kind), Kind::Star);
+    if (inputs > 2) return Op(dice_.among<std::string>({"Sum", "Max", "Where"}));
+    return Op(dice_.among(inputs == 2 || (takesMore && dice_.chance(0.5)) ? binary : unary));
+  }
+
+  void label(Sketch::Node& node, const Sketch::Node* precedent) {
+    if (precedent) {
+      node.name = precedent->name;
+      node.metadata = precedent->metadata;
+    } else if (!labels_.texts.empty()) {
+      if (labels_.names && dice_.chance(0.7)) node.name = dice_.among(labels_.texts);
+      for (const std::string& key : labels_.keys) {
+        if (dice_.chance(0.7)) node.metadata[key] = dice_.among(labels_.texts);
+      }
+    }
   }
 
   std::vector<int> call(const Pattern& pattern, Request request, size_t outputCount) {
     const Sketch::Node* precedent = precedentFor(pattern);
     Sketch::Node node{operators_.contains(pattern.slot) ? operators_.at(pattern.slot)
                       : precedent && followsWay()       ? precedent->op
-                                                        : dice_.among(pattern.ops)};
+                                                        : operatorFor(pattern)};
+    label(node, precedent);
     if (pattern.slot >= 0) operators_.emplace(pattern.slot, node.op);
     if (request.precedent != absent) {
       const Sketch::Value& former = sketch_.values[request.precedent];
@@ -360,6 +388,7 @@ class Generator {
   }
 
   const Rule& rule_;
+  const LabelsRead labels_{rule_};
   const Specimen* model_;
   Dice& dice_;
   Sketch sketch_;

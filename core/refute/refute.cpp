@@ -49,7 +49,10 @@ bool isWorthRunning(const Model& model) {
 class Refuter {
  public:
   Refuter(const Rule& rule, const Checker& checker, const SearchEffort& effort)
-      : rule_(rule), checker_(checker), effort_(effort), dice_(rule, effort.seed), coverage_(rule) {}
+      : rule_(rule), checker_(checker), effort_(effort), dice_(rule, effort.seed), coverage_(rule) {
+    std::ranges::copy_if(rule.ops, std::back_inserter(definitions_.operators), &Op::definition);
+    append(definitions_.operators, rule.declared);
+  }
 
   SearchResult run() && {
     for (const Example& example : rule_.examples) adopt(example);
@@ -137,7 +140,7 @@ class Refuter {
     Diagnostics diagnostics;
     FileSyntax file = parseFile(source, diagnostics);
     if (diagnostics.errorCount() > 0) fail("{}", diagnostics.render());
-    const Rule holder = compileRule(file.rules.at(0), {}, diagnostics);
+    const Rule holder = compileRule(file.rules.at(0), definitions_, diagnostics);
     if (diagnostics.errorCount() > 0) fail("{}", diagnostics.render());
     const Example& example = holder.examples.at(0);
     Model model = buildExample(example, opset, true);
@@ -193,6 +196,8 @@ class Refuter {
   SearchEffort effort_;
   Dice dice_;
   Coverage coverage_;
+  /// The declared operators that its graphs may have.
+  Definitions definitions_;
   /// The graphs to vary: first the `written_` examples, then all that ran.
   std::vector<Specimen> pool_;
   size_t written_ = 0;

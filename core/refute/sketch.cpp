@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/base/algorithm.h"
+#include "core/io/codec.h"
 #include "core/ops/infer.h"
 #include "core/ops/spelling.h"
 
@@ -190,7 +191,8 @@ Tracing traceModel(const Model& model, const Example& example) {
   for (const NodeId id : model.nodesOf(Model::mainGraph)) {
     if (model[id].isConstant()) continue;
     const Call call(model, id);
-    Sketch::Node node{call.op};
+    Sketch::Node node{.op = call.op, .name = model[id].name};
+    for (auto& entry : decodeNodeMetadata(model[id].extra)) node.metadata.insert(std::move(entry));
     for (size_t slot = 0; slot < model[id].inputs.size(); ++slot) {
       const Operand* operand = call.form && !call.form->isVariadic() ? call.form->atSlot(slot) : nullptr;
       node.setInput(operand ? operand->position : slot, indexOf(model[id].inputs[slot]));

@@ -32,6 +32,8 @@ struct Sketch {
     /// Indices of values.
     std::vector<int> inputs, outputs;
     std::map<std::string, TensorPtr, std::less<>> attributes;
+    std::string name;
+    std::map<std::string, std::string> metadata;
 
     int input(size_t position) const { return position < inputs.size() ? inputs[position] : absent; }
     void setInput(size_t position, int value);

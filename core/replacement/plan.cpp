@@ -6,6 +6,7 @@
 #include "core/ops/infer.h"
 #include "core/ops/spelling.h"
 #include "core/replacement/literals.h"
+#include "core/replacement/operator_body.h"
 #include "core/replacement/precision.h"
 
 namespace graft {
@@ -66,7 +67,27 @@ std::string mixedTypes(const Call& call) {
   return {};
 }
 
+/// A runtime has not read the declaration, so a new node says all that it means.
+void spellDefaults(Op op, std::vector<Attribute>& attributes) {
+  if (!op.definition()) return;
+  for (const AttributeSpec& spec : op.definition()->schema.attributes) {
+    if (!findNamed(attributes, spec.name)) attributes.push_back(Attribute::of(spec.name, spec.fallback));
+  }
+}
+
+// It stands here since every program that evaluates rules links this file.
+[[maybe_unused]] const bool evaluatesBodies = (evaluateBodiesWith({inferByPlan, expandByPlan}), true);
+
 }  // namespace
+
+void Plan::label(Planned planned, const std::optional<std::string>& key, const std::string& text) {
+  PlannedNode& node = nodes_[values_[planned.index].node];
+  if (key) {
+    node.metadata[*key] = text;
+  } else {
+    node.name = text;
+  }
+}
 
 Plan::Plan(const Model& model, GraphId graph, bool computesConstants)
     : context_{model, graph, this}, computesConstants_(computesConstants) {}
@@ -172,6 +193,7 @@ Datum Plan::plan(OperatorCall call) {
     if (!attribute.is<AttributePtr>()) return attribute;
     attributes.push_back(**attribute.get<AttributePtr>());
   }
+  spellDefaults(call.op, attributes);
   if (TensorPtr literal =
           call.op.is("Constant") && attributes.size() == 1 ? graft::constantOf(attributes[0]) : nullptr) {
     return literal;
@@ -184,6 +206,8 @@ Datum Plan::plan(OperatorCall call) {
   }
   const size_t listed = wanted.size();
   while (wanted.size() > 1 && !wanted.back()) wanted.pop_back();
+  // A kernel or a function makes them all.
+  if (call.op.definition()) wanted.resize(std::max(wanted.size(), form->newest->outputs.size()), true);
 
   PlannedNode node{{call.op, INT32_MAX, std::move(inputs), std::move(attributes), wanted.size()}};
   followWeight(node.call, call);
@@ -209,7 +233,7 @@ Datum Plan::plan(OperatorCall call) {
     node.outputs[i] = add({.facts = std::move(inferred.outputs[i]),
                            .node = static_cast<int>(nodes_.size()),
                            .isConstant = node.computed});
-    outputs[i] = Planned{static_cast<uint32_t>(node.outputs[i])};
+    if (i < listed) outputs[i] = Planned{static_cast<uint32_t>(node.outputs[i])};
   }
   nodes_.push_back(std::move(node));
   return givesList ? makeList(std::move(outputs)) : outputs[0];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 
 #include "core/ops/call.h"
 #include "core/rules/context.h"
@@ -25,6 +26,8 @@ struct PlannedValue {
   TensorPtr constant;
   int node = -1;
   bool isConstant = false;
+  /// The value of the model that the rewrite has assigned it to.
+  ValueId replaces;
 };
 
 struct PlannedNode {
@@ -35,6 +38,9 @@ struct PlannedNode {
   /// Its outputs become constants, and it no node.
   bool computed = false;
   std::optional<Refusal> refusal;
+  /// What the rewrite gives it, besides what it takes over.
+  std::optional<std::string> name;
+  std::map<std::string, std::string> metadata;
 };
 
 /// Nodes come after those that they read. A plan is valid until the model changes.
@@ -45,6 +51,8 @@ class Plan : public Planner {
 
   /// What the rule's `within` came to.
   std::optional<double> tolerance;
+  /// The names of the nodes that the rewrite removes, which new ones may have again.
+  std::vector<std::string> freedNames;
 
   const Context& context() const { return context_; }
   const PlannedValue& value(int index) const { return values_[index]; }
@@ -67,6 +75,9 @@ class Plan : public Planner {
   const Facts& factsOf(Planned planned) const override { return values_[planned.index].facts; }
   bool isConstant(Planned planned) const override { return values_[planned.index].isConstant; }
   TensorPtr constantOf(Planned planned) override;
+  void label(Planned planned, const std::optional<std::string>& key, const std::string& text) override;
+  ValueId replacedBy(Planned planned) const override { return values_[planned.index].replaces; }
+  void noteReplaces(int value, ValueId replaced) { values_[value].replaces = replaced; }
 
  private:
   int add(PlannedValue value);

@@ -94,6 +94,8 @@ Json of(const Verification& verification) {
   if (!verification.rule.empty()) json.update({{"rule", verification.rule}, {"node", verification.node}});
   json["rewrites_unchecked"] = verification.rewritesUnchecked;
   if (!verification.baseline.empty()) json["baseline"] = verification.baseline;
+  json["rewrites_assumed"] = verification.rewritesAssumed;
+  if (!verification.operatorsNotRun.empty()) json["operators_not_run"] = verification.operatorsNotRun;
   if (verification.result == NotChecked) return json;
   json.update(
       {{"method", verification.method}, {"runs", verification.runs}, {"inner_values", verification.innerValues}});

@@ -62,6 +62,7 @@ std::pair<Tint, std::string> headlineOf(const Verification& verification) {
   if (verification.method == "edited") return {Tint::Near, "△ Changed on purpose"};
   switch (verification.result) {
     case Same:
+      if (verification.isPartial()) return {Tint::Near, "? Same results in the part that ran"};
       return {Tint::Good, verification.baseline.empty() ? "✓ Same results" : "✓ Same results as after the edit"};
     case Different: return {Tint::Bad, "✗ Different results"};
     case Drift: return {Tint::Near, "△ The results drift"};

@@ -1,7 +1,11 @@
 #include "core/rewrite/commit.h"
 
+#include <ranges>
+
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"
+#include "core/io/codec.h"
+#include "core/ops/definition.h"
 #include "core/ops/infer.h"
 #include "core/ops/infer_model.h"
 #include "core/replacement/precision.h"
@@ -74,6 +78,11 @@ class Builder {
     return made_[index];
   }
 
+  std::string givenName(const std::string& wanted) {
+    const bool isFree = contains(plan_.freedNames, wanted) && !contains(givenNames_, wanted);
+    return givenNames_.emplace_back(isFree ? wanted : transaction_.takeNodeName(wanted));
+  }
+
   void addNode(const PlannedNode& planned, int64_t nodesAfter) {
     const Call& call = planned.call;
     Node node{.op = call.op,
@@ -83,9 +92,11 @@ class Builder {
               .extra = like_.extra,
               .order = like_.order - nodesAfter};
     if (call.op == like_.op) node.overload = like_.overload;
-    const bool takesName = nodesAfter == 0 && !like_.alive;
-    node.name = takesName || like_.name.empty() ? like_.name
-                                                : transaction_.takeNodeName(derivedName(like_.name, call.op.type()));
+    const bool takesName = nodesAfter == 0 && !like_.alive && !contains(givenNames_, like_.name);
+    node.name = planned.name                      ? givenName(*planned.name)
+                : takesName || like_.name.empty() ? like_.name
+                                                  : transaction_.takeNodeName(derivedName(like_.name, call.op.type()));
+    for (const auto& [key, text] : planned.metadata) node.extra = withNodeMetadata(node.extra, key, text);
     for (const Input& input : call.inputs)
       node.inputs.push_back(input ? idOf(static_cast<int>(input.handle)) : ValueId());
     for (const int output : planned.outputs) {
@@ -108,6 +119,7 @@ class Builder {
   const Node& like_;
   const std::unordered_map<ValueId, ValueId>& moved_;
   std::vector<ValueId> made_;
+  std::vector<std::string> givenNames_;
 };
 
 /// A node of the plan, with the constants that have been computed since it was planned.
@@ -145,6 +157,20 @@ void checkCancellation(const Plan& plan, const std::vector<Result>& results) {
   }
 }
 
+/// A saved model has only the name of an operator, which must therefore mean one thing in it.
+void checkMeanings(const Plan& plan, const std::vector<Result>& results) {
+  const Model& model = plan.context().model;
+  for (const int index : plan.nodesFor(mapped(results, &Result::value))) {
+    const Op op = plan.node(index).call.op;
+    if (!op.definition()) continue;
+    const auto others = std::views::reverse(model.everWith(op));
+    const auto other =
+        std::ranges::find_if(others, [&](NodeId id) { return model[id].alive && model[id].op.definition(); });
+    if (other == others.end() || model[*other].op.definition()->meaning == op.definition()->meaning) continue;
+    fail("{} has another body in this model, from {}", op.name(), model[*other].op.definition()->file);
+  }
+}
+
 }  // namespace
 
 void computeConstants(Plan& plan, const std::vector<Result>& results) {
@@ -160,6 +186,8 @@ void build(Transaction& transaction, Plan& plan, const std::vector<Result>& resu
 }
 
 Edit commit(Model& model, Attempt& match) {
+  checkMeanings(*match.plan, match.results);
+  match.plan->freedNames = mapped(match.removed, [&](NodeId id) { return model[id].name; });
   computeConstants(*match.plan, match.results);
   checkCancellation(*match.plan, match.results);
   Transaction transaction(model, match.rule->name);

@@ -19,7 +19,8 @@ void ChangeLog::add(std::span<const Edit> edits) {
   size_ += entry.seeds.size();
 }
 
-Worklist::Worklist(const ChangeLog& log, const Rule& rule) : log_(log), rule_(rule) {
+Worklist::Worklist(const ChangeLog& log, const Rule& rule)
+    : log_(log), rule_(rule), takesAnyOperator_(contains(rule.ops, Op::any())) {
   for (const Op op : rule.ops) {
     named_.resize(std::max<size_t>(named_.size(), op.index() + 1));
     named_[op.index()] = true;
@@ -39,7 +40,7 @@ std::vector<NodeId> Worklist::roots() const {
       continue;
     }
     for (size_t i = 0; i < entry.ops.size(); ++i) {
-      if (entry.ops[i] < named_.size() && named_[entry.ops[i]] && !isGone(entry.seeds[i]))
+      if ((takesAnyOperator_ || (entry.ops[i] < named_.size() && named_[entry.ops[i]])) && !isGone(entry.seeds[i]))
         touched.push_back(entry.seeds[i]);
     }
   }

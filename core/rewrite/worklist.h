@@ -55,6 +55,7 @@ class Worklist {
   const Rule& rule_;
   /// By operator index.
   std::vector<bool> named_;
+  bool takesAnyOperator_;
   Dependents dependents_;
   /// What the log's members were at the last advance().
   std::optional<size_t> restarts_;

@@ -9,32 +9,7 @@
 #include "core/rules/python_habits.h"
 
 namespace graft {
-
-std::vector<Op> operatorsIn(const Pattern& set, const Definitions& definitions, Diagnostics& diagnostics) {
-  std::vector<Op> ops;
-  std::unordered_set<const NamedPattern*> seen;
-  // A stack of its own, since a chain of named sets may be of any length.
-  std::vector<std::pair<const Pattern*, const Definitions*>> pending;
-  pending.emplace_back(&set, &definitions);
-  while (!pending.empty()) {
-    const Pattern& next = *pending.back().first;
-    const Definitions* home = pending.back().second;
-    pending.pop_back();
-    if (next.kind == Pattern::Kind::Operators || next.kind == Pattern::Kind::String) {
-      const Op op = next.ops.empty() ? Op(next.text) : next.ops[0];
-      checkOperator(op, next.span, diagnostics);
-      addOnce(ops, op);
-    } else if (next.kind == Pattern::Kind::Either) {
-      for (size_t i = next.items.size(); i > 0; --i) pending.emplace_back(&next.items[i - 1], home);
-    } else if (const auto found = home->patterns.find(next.text);
-               found != home->patterns.end() && found->second->isOperatorSet) {
-      if (seen.insert(found->second).second) pending.emplace_back(&found->second->body, home->homes.at(found->second));
-    } else {
-      diagnostics.error(next.span, "expected an operator, or a set made with `ops`");
-    }
-  }
-  return ops;
-}
+namespace {
 
 void checkOperator(Op op, Span span, Diagnostics& diagnostics) {
   if (rejectModuleName(op, span, diagnostics) || newestOpset(op.domain()) == 0 || newestForm(op)) return;
@@ -50,6 +25,48 @@ void checkOperator(Op op, Span span, Diagnostics& diagnostics) {
                                ? fmt::format("; did you mean `{}`?", lowerCase(op.type()))
                                : suggestion(op.type(), operatorNames(op.domain()));
   diagnostics.error(span, "unknown operator `{}`{}", op.name(), hint);
+}
+
+}  // namespace
+
+std::vector<Op> operatorsIn(const Pattern& set, const Definitions& definitions, Diagnostics& diagnostics) {
+  std::vector<Op> ops;
+  std::unordered_set<const NamedPattern*> seen;
+  // A stack of its own, since a chain of named sets may be of any length.
+  std::vector<std::pair<const Pattern*, const Definitions*>> pending;
+  pending.emplace_back(&set, &definitions);
+  while (!pending.empty()) {
+    const Pattern& next = *pending.back().first;
+    const Definitions* home = pending.back().second;
+    pending.pop_back();
+    if (next.kind == Pattern::Kind::Operators || next.kind == Pattern::Kind::String) {
+      const Op op = next.ops.empty() ? Op(next.text) : next.ops[0];
+      addOnce(ops, resolveOperator(op, next.span, *home, diagnostics));
+    } else if (next.kind == Pattern::Kind::Either) {
+      for (size_t i = next.items.size(); i > 0; --i) pending.emplace_back(&next.items[i - 1], home);
+    } else if (const auto found = home->patterns.find(next.text);
+               found != home->patterns.end() && found->second->isOperatorSet) {
+      if (seen.insert(found->second).second) pending.emplace_back(&found->second->body, home->homes.at(found->second));
+    } else if (next.kind == Pattern::Kind::Name && next.text == "_") {
+      addOnce(ops, Op::any());
+    } else {
+      diagnostics.error(next.span, "expected an operator, or a set made with `ops`");
+    }
+  }
+  return ops;
+}
+
+Op resolveOperator(Op op, Span span, const Definitions& definitions, Diagnostics& diagnostics) {
+  op = definitions.declared(op);
+  checkOperator(op, span, diagnostics);
+  if (newestForm(op) || span.text().ends_with('"')) return op;
+  std::vector<std::string> siblings;
+  for (const Op other : definitions.operators) {
+    if (other.domain() == op.domain()) siblings.push_back(other.type());
+  }
+  if (const std::string hint = suggestion(op.type(), siblings); !hint.empty())
+    diagnostics.warning(span, "`{}` is not declared{}", op.name(), hint);
+  return op;
 }
 
 void checkKeyword(const std::vector<Op>& ops, const std::string& keyword, Span span, Diagnostics& diagnostics) {

@@ -26,6 +26,10 @@ class Resolver {
   bool statement(Statement& item, bool replaces) {
     inCondition_ = item.isRequire;
     value(item.value);
+    if (item.isLabel()) {
+      for (Expr& argument : std::span(item.target.items).subspan(1)) value(argument);
+      return false;
+    }
     return !item.isRequire && target(item.target, replaces);
   }
 
@@ -41,7 +45,7 @@ class Resolver {
       const std::string& domain = expr.op.domain();
       const bool followsName = !domain.empty() && find(domain.substr(0, domain.find('.'))) >= 0;
       if (!followsName || !rejectMember(expr.op, expr.span, diagnostics_))
-        checkOperator(expr.op, expr.span, diagnostics_);
+        expr.op = resolveOperator(expr.op, expr.span, definitions_, diagnostics_);
     } else if (expr.kind == Kind::Call) {
       call(expr);
     } else if (expr.kind == Kind::Comprehension) {
@@ -131,7 +135,7 @@ class Resolver {
     }
     // Nothing of an unknown domain can be computed, so a condition that calls it would be about nothing.
     if (inCondition_ && callee.kind == Kind::Operator && newestOpset(callee.op.domain()) == 0 &&
-        diagnostics_.errorCount() == errors)
+        !callee.op.definition() && diagnostics_.errorCount() == errors)
       rejectMember(callee.op, callee.span, diagnostics_);
     size_t positional = 0;
     size_t keywords = 0;
@@ -191,6 +195,18 @@ void compileFunction(Function& function, const Definitions& definitions, Diagnos
   function.slotCount = slots.size();
 }
 
+void compileOperator(OperatorSyntax& syntax, const Definitions& definitions, Diagnostics& diagnostics) {
+  std::vector<Slot> slots;
+  for (OperatorParameter& parameter : syntax.parameters) {
+    std::vector<Slot> none;
+    if (parameter.fallback) Resolver(none, definitions, diagnostics).value(*parameter.fallback);
+    slots.push_back({parameter.name});
+  }
+  Resolver resolver(slots, definitions, diagnostics);
+  for (Statement& statement : syntax.body) resolver.statement(statement, false);
+  syntax.slots = mapped(slots, &Slot::name);
+}
+
 Rule compileRule(const RuleSyntax& syntax, const Definitions& definitions, Diagnostics& diagnostics) {
   Rule rule{.name = syntax.name,
             .doc = syntax.doc,
@@ -204,7 +220,8 @@ Rule compileRule(const RuleSyntax& syntax, const Definitions& definitions, Diagn
             .hasRewrite = syntax.hasRewrite,
             .conditions = syntax.conditions,
             .rewrite = syntax.rewrite,
-            .examples = syntax.examples};
+            .examples = syntax.examples,
+            .declared = definitions.operators};
   if (rule.isPass || syntax.match.empty()) return rule;
   const size_t errorsBefore = diagnostics.errorCount();
   compileMatch(syntax, definitions, rule, diagnostics);

@@ -230,7 +230,7 @@ class MatchCompiler {
       result.ops = operatorsIn({.kind = Kind::Name, .span = written.head, .text = written.text}, names.definitions,
                                diagnostics_);
     } else if (written.callee.empty()) {
-      checkOperator(written.ops[0], written.head, diagnostics_);
+      result.ops[0] = resolveOperator(written.ops[0], written.head, names.definitions, diagnostics_);
     } else {
       const Pattern& set = written.callee[0];
       const bool named = set.kind == Kind::Both && set.items[0].kind == Kind::Name;
@@ -266,6 +266,7 @@ class MatchCompiler {
   Pattern use(const Pattern& written, Names& names) {
     const auto found = names.definitions.patterns.find(written.text);
     if (found == names.definitions.patterns.end()) {
+      if (written.text == "_") return call(written, names);
       std::vector<std::string> known = operatorNames();
       for (const auto& [name, pattern] : names.definitions.patterns) known.push_back(name);
       diagnostics_.error(written.head, "unknown pattern `{}`{}", written.text, suggestion(written.text, known));

@@ -217,6 +217,10 @@ Datum Context::less(const Datum& a, const Datum& b) const {
 
 Datum Context::arithmetic(std::string_view sign, const Datum& a, const Datum& b) const {
   if (a.is<Unproven>() || b.is<Unproven>()) return a.is<Unproven>() ? a : b;
+  if (sign == "+" && a.is<Text>() && b.is<Text>()) {
+    std::string joined = **a.get<Text>() + **b.get<Text>();
+    return std::ssize(joined) > longestList ? unproven("the text would be too long") : makeText(std::move(joined));
+  }
   const auto plain = [&](const Datum& value, const Datum& other) {
     if (!value.isTensor()) return value;
     return sign == "+" && other.is<List>() ? elements(value) : item(value);

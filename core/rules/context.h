@@ -34,6 +34,10 @@ class Planner {
   virtual bool isConstant(Planned value) const = 0;
   /// Computes it. Null where it is not constant or cannot be computed.
   virtual TensorPtr constantOf(Planned value) = 0;
+  /// Gives the node that makes it a name, or with a key an entry of metadata.
+  virtual void label(Planned value, const std::optional<std::string>& key, const std::string& text) = 0;
+  /// The value of the model that it has been assigned to, if any.
+  virtual ValueId replacedBy(Planned value) const = 0;
 };
 
 /// Longer lists are unproven.

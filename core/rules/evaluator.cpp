@@ -4,6 +4,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
+#include "core/io/codec.h"
 #include "core/rules/helpers.h"
 
 namespace graft {
@@ -25,6 +26,7 @@ bool fits(const List& list, int levels, int64_t& room) {
 /// that they appear: they are shared, but whatever reads the list walks them all.
 Datum charged(Datum value, int64_t& stepsLeft) {
   constexpr int deepestList = 200;
+  if (const auto* text = value.get<Text>()) stepsLeft -= std::ssize(**text);
   const auto* made = value.get<List>();
   if (!made) return value;
   int64_t room = longestList;
@@ -111,6 +113,10 @@ Datum Evaluator::compare(const Expr& expr) {
     const Datum beyond = sign == "<=" ? context_.less(b, a) : context_.less(a, b);
     const auto isNan = [&](const Datum& value) { return std::isnan(asReal(context_.item(value)).value_or(0)); };
     return isFalse(beyond) && (isNan(a) || isNan(b)) ? Datum(false) : negated(beyond);
+  }
+  if (b.is<Text>()) {
+    if (!a.is<Text>()) return a.is<Unproven>() ? a : unproven(context_.describe(a) + " is no text");
+    return ((*b.get<Text>())->find(**a.get<Text>()) != std::string::npos) == (sign == "in");
   }
   Datum items = context_.elements(b);
   if (!items.is<List>()) return items;
@@ -234,7 +240,27 @@ Datum Evaluator::withOutputs(const Expr& value, const Expr& targets) {
   return call(value.kind == Kind::Keep ? value.items[0] : value, std::move(outputs), value.kind == Kind::Keep);
 }
 
+Datum Evaluator::label(const Statement& statement) {
+  const std::vector<Expr>& arguments = statement.target.items;
+  const Datum subject = evaluate(arguments[1]);
+  const Datum key = arguments.size() > 2 ? evaluate(arguments[2]) : makeText({});
+  Datum text = evaluate(statement.value);
+  for (const Datum& part : {subject, key, text}) {
+    if (part.is<Unproven>()) return part;
+  }
+  if (!subject.is<Planned>())
+    return unproven(fmt::format("`{}` needs a node that an earlier line makes", statement.target.span.text()));
+  if (text.is<None>()) return text;
+  if (!key.is<Text>() || !text.is<Text>())
+    return unproven(fmt::format("{} is no text", context_.describe(key.is<Text>() ? text : key)));
+  if (**key.get<Text>() == madeByKey) return unproven(fmt::format("Graft writes `{}` itself", madeByKey));
+  context_.planner->label(*subject.get<Planned>(),
+                          arguments.size() > 2 ? std::optional(**key.get<Text>()) : std::nullopt, **text.get<Text>());
+  return text;
+}
+
 Datum Evaluator::assign(const Statement& statement) {
+  if (statement.isLabel()) return label(statement);
   const bool several = statement.target.kind == Kind::List;
   const Datum value = several ? withOutputs(statement.value, statement.target) : evaluate(statement.value);
   const Datum failure = unpack(statement.target, value);
@@ -275,6 +301,7 @@ Datum Evaluator::call(const Expr& expr, std::vector<bool> outputs, bool keep) {
   if (target.is<DataType>() && arguments.inputs.size() == 1) return context_.arithmetic("*", arguments.inputs[0], 1.0);
   if (!target.is<Op>()) return unproven(fmt::format("`{}` cannot be called", callee.span.text()));
   arguments.op = *target.get<Op>();
+  if (arguments.op == Op::any()) return unproven("`_` stands for no operator here");
   return context_.planner->plan(std::move(arguments));
 }
 

@@ -35,6 +35,7 @@ class Evaluator {
   Datum gatherArguments(const Expr& expr, OperatorCall& call);
   Datum comprehend(const Expr& expr, size_t clause, std::vector<Datum>& items);
   Datum unpack(const Expr& target, const Datum& value);
+  Datum label(const Statement& statement);
   Datum withOutputs(const Expr& value, const Expr& targets);
 
   const Context& context_;

@@ -4,8 +4,10 @@
 #include <cstring>
 
 #include "core/base/algorithm.h"
+#include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/graph/read_set.h"
+#include "core/rules/weight_helpers.h"
 #include "core/rules/whole_values.h"
 
 namespace graft {
@@ -25,11 +27,12 @@ Datum lengthOf(const Datum& list) {
 }
 
 Datum fold(const Context& c, const Datum& list, std::string_view sign, int64_t start) {
-  return withItems(list, [&](const Items& items) {
-    Datum total = start;
-    for (const Datum& item : items) total = c.arithmetic(sign, total, item);
-    return total;
+  Datum total = start;
+  const Datum gap = forEachElement(c, list, [&](const Datum& item) {
+    total = c.arithmetic(sign, total, item);
+    return !total.is<Unproven>();
   });
+  return gap.isBound() ? gap : total;
 }
 
 Datum dtype(const Context& c, Arguments a) {
@@ -170,25 +173,22 @@ Datum zip(const Context& c, Arguments a) {
 
 template <bool decisive>
 Datum quantify(const Context& c, Arguments a) {
-  return withItems(c.elements(a[0]), [&](const Items& items) {
-    Verdict verdict(decisive);
-    for (size_t i = 0; i < items.size() && !verdict.add(c.truth(items[i]));) ++i;
-    return verdict.result();
-  });
+  Verdict verdict(decisive);
+  const Datum gap = forEachElement(c, a[0], [&](const Datum& item) { return !verdict.add(c.truth(item)); });
+  return gap.isBound() ? gap : verdict.result();
 }
 
 template <bool largest>
 Datum extreme(const Context& c, Arguments a) {
-  return withItems(a.size() == 1 ? c.elements(a[0]) : makeList(Items(a.begin(), a.end())), [&](const Items& items) {
-    if (items.empty()) return unproven("the list is empty");
-    Datum best = c.item(items[0]);
-    for (const Datum& item : items) {
-      Datum better = largest ? c.less(best, item) : c.less(item, best);
-      if (!better.is<bool>()) return better;
-      if (isTrue(better)) best = c.item(item);
-    }
-    return best;
-  });
+  Datum best;
+  const Datum gap =
+      forEachElement(c, a.size() == 1 ? a[0] : makeList(Items(a.begin(), a.end())), [&](const Datum& item) {
+        if (!best.isBound()) best = c.item(item);
+        const Datum better = largest ? c.less(best, item) : c.less(item, best);
+        if (!isFalse(better)) best = isTrue(better) ? c.item(item) : better;
+        return better.is<bool>();
+      });
+  return gap.isBound() ? gap : best.isBound() ? best : unproven("the list is empty");
 }
 
 Datum sorted(const Context& c, Arguments a) {
@@ -228,15 +228,39 @@ Datum truncated(double number) {
                                    : unproven("the number is too large for an integer");
 }
 
+Datum whole(const Context& c, Arguments a) {
+  if (!a[0].is<Text>()) return ofReal<truncated>(c, a);
+  const std::optional<int64_t> number = parseInteger(**a[0].get<Text>());
+  return number ? Datum(*number) : unproven(c.describe(a[0]) + " is no whole number");
+}
+
+Datum roundedDown(double number) { return truncated(std::floor(number)); }
+Datum roundedUp(double number) { return truncated(std::ceil(number)); }
+
+Datum rounded(const Context& c, Arguments a) {
+  const auto number = asReal(c.item(a[0]));
+  if (!number) return unproven(c.describe(a[0]) + " is not a known number");
+  if (a[1].is<None>()) return truncated(std::nearbyint(*number));
+  constexpr int64_t mostDigits = 22;  // Up to here, a power of ten is exact.
+  const auto digits = asInteger(c.item(a[1]));
+  if (!digits || *digits < -mostDigits || *digits > mostDigits)
+    return unproven(fmt::format("round takes from -{0} to {0} digits", mostDigits));
+  const double scale = std::pow(10.0, std::abs(*digits));
+  return *digits < 0 ? std::nearbyint(*number / scale) * scale : std::nearbyint(*number * scale) / scale;
+}
+
+Datum length(const Context& c, Arguments a) {
+  if (const auto* text = a[0].get<Text>()) return static_cast<int64_t>(characterCount(**text));
+  return isLargeConstant(c, a[0]) ? Datum(c.constantOf(a[0])->count()) : lengthOf(c.elements(a[0]));
+}
+
 Datum squareRoot(double number) {
   return number < 0 ? unproven("it takes the root of a negative number") : Datum(std::sqrt(number));
 }
 
-}  // namespace
-
-const std::vector<Helper>& helpers() {
+std::vector<Helper> generalHelpers() {
   using C = const Context&;
-  static const std::vector<Helper> table{
+  return {
       {"rank", {"x"}, 1, "The number of axes.", [](C c, Arguments a) { return lengthOf(c.shape(a[0])); }},
       {"shape", {"x"}, 1, "The sizes, which may be symbolic.", [](C c, Arguments a) { return c.shape(a[0]); }},
       {"dim", {"x", "axis"}, 2, "One size. The axis may be negative.", dim},
@@ -289,7 +313,7 @@ const std::vector<Helper>& helpers() {
        [](C c, Arguments a) -> Datum {
          return int64_t{c.model.opset(c.graph, a[0].is<Text>() ? **a[0].get<Text>() : "")};
        }},
-      {"len", {"list"}, 1, "The length of a list.", [](C c, Arguments a) { return lengthOf(c.elements(a[0])); }},
+      {"len", {"list"}, 1, "The length of a list or a text.", length},
       {"range", {"start", "stop", "step"}, 1, "As in Python, but a list.", range},
       {"zip", {"lists"}, 1, "As in Python, but a list.", zip, true},
       {"enumerate",
@@ -309,18 +333,21 @@ const std::vector<Helper>& helpers() {
                           [](const Items& items) { return makeList(Items(items.rbegin(), items.rend())); });
        }},
       {"index", {"list", "x"}, 2, "The position of the first item that provably equals x, or none.", index},
-      {"sum", {"list"}, 1, "The sum of the items.", [](C c, Arguments a) { return fold(c, c.elements(a[0]), "+", 0); }},
-      {"product",
-       {"list"},
-       1,
-       "The product of the items.",
-       [](C c, Arguments a) { return fold(c, c.elements(a[0]), "*", 1); }},
+      {"sum", {"list"}, 1, "The sum of the items.", [](C c, Arguments a) { return fold(c, a[0], "+", 0); }},
+      {"product", {"list"}, 1, "The product of the items.", [](C c, Arguments a) { return fold(c, a[0], "*", 1); }},
       {"all", {"list"}, 1, "Whether every item is true.", quantify<false>},
       {"any", {"list"}, 1, "Whether some item is true.", quantify<true>},
       {"min", {"numbers"}, 1, "The least of a list, or of several numbers.", extreme<false>, true},
       {"max", {"numbers"}, 1, "The greatest of a list, or of several numbers.", extreme<true>, true},
       {"abs", {"x"}, 1, "The number without its sign.", absolute},
-      {"int", {"x"}, 1, "The number without its fraction.", ofReal<truncated>},
+      {"int", {"x"}, 1, "The number without its fraction, or the one that a text spells.", whole},
+      {"round",
+       {"x", "digits"},
+       1,
+       "The nearest whole number, or that with so many decimals. A half goes to the even one.",
+       rounded},
+      {"floor", {"x"}, 1, "The whole number at or below it.", ofReal<roundedDown>},
+      {"ceil", {"x"}, 1, "The whole number at or above it.", ofReal<roundedUp>},
       {"sqrt", {"x"}, 1, "The square root.", ofReal<squareRoot>},
       {"known",
        {"x"},
@@ -337,6 +364,17 @@ const std::vector<Helper>& helpers() {
        false,
        true},
   };
+}
+
+}  // namespace
+
+const std::vector<Helper>& helpers() {
+  static const std::vector<Helper> table = [] {
+    std::vector<Helper> all = generalHelpers();
+    append(all, weightHelpers());
+    append(all, textHelpers());
+    return all;
+  }();
   return table;
 }
 

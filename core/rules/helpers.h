@@ -20,6 +20,9 @@ struct Helper {
 };
 
 const std::vector<Helper>& helpers();
+// The parts of that list which have files of their own.
+std::vector<Helper> textHelpers();
+std::vector<Helper> weightHelpers();
 const Helper* helperNamed(std::string_view name);
 
 }  // namespace graft

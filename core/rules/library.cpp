@@ -6,6 +6,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/resources.h"
 #include "core/base/text.h"
+#include "core/ops/definition.h"
 #include "core/rules/compile.h"
 #include "core/rules/parser.h"
 
@@ -117,7 +118,8 @@ Library::Module& Library::compile(Source source, FileSyntax (*parse)(const Sourc
   // Names are looked up by walking these lists.
   constexpr size_t mostDefinitions = 5000;
   if (const FileSyntax& file = module.syntax;
-      file.rules.size() + file.sets.size() + file.patterns.size() + file.functions.size() > mostDefinitions) {
+      file.rules.size() + file.sets.size() + file.patterns.size() + file.functions.size() + file.operators.size() >
+      mostDefinitions) {
     diagnostics_.error({&module.source}, "this file has more than {} definitions", mostDefinitions);
     module.syntax = FileSyntax();
   }
@@ -164,6 +166,14 @@ void Library::import(Module& module, const Reference& path) {
   for (const auto& [name, pattern] : other->definitions.patterns) module.definitions.patterns[name] = pattern;
   for (const auto& [name, function] : other->definitions.functions) module.definitions.functions[name] = function;
   module.definitions.homes.insert(other->definitions.homes.begin(), other->definitions.homes.end());
+  for (const Op op : other->definitions.operators) {
+    const OperatorDefinition* earlier = module.definitions.declared(op.definedAs(nullptr)).definition();
+    if (earlier && earlier->meaning != op.definition()->meaning) {
+      diagnostics_.warning(path.span, "{} declares `{}` otherwise; this import hides that", earlier->file, op.name());
+    }
+    std::erase(module.definitions.operators, op);
+    module.definitions.operators.push_back(op);
+  }
   for (const Rule* rule : other->rules) addOnce(module.rules, rule);
   for (const RuleSet* set : other->sets) addOnce(module.sets, set);
 }
@@ -189,9 +199,11 @@ void Library::define(Module& module) {
       diagnostics_.error(function.span, "`{}` is defined twice", function.name);
     definitions.functions[function.name] = &function;
   }
+  for (const OperatorSyntax& own : module.syntax.operators) std::erase(definitions.operators, own.op);
   for (Function& function : module.syntax.functions) compileFunction(function, definitions, diagnostics_);
   CallCheck calls(diagnostics_);
   for (const Function& function : module.syntax.functions) calls.check(function);
+  defineOperators(module.syntax, definitions, diagnostics_);
 }
 
 void Library::resolveSet(Module& module, const SetSyntax& syntax, std::vector<const SetSyntax*>& open) {
@@ -248,7 +260,7 @@ std::vector<std::string> Library::names() const {
 
 Rules Library::addFile(const Path& path) {
   const Module& module = *load(path);
-  if (module.rules.empty() && diagnostics_.errorCount() == 0)
+  if (module.rules.empty() && module.definitions.operators.empty() && diagnostics_.errorCount() == 0)
     diagnostics_.warning({&module.source}, "this file has no rule");
   return module.rules;
 }
@@ -293,6 +305,7 @@ Rules Library::choose(const RuleChoice& choice) {
     fail("{} in the rules:\n{}", counted(listed, "error"), diagnostics_.render());
   }
   lintOrder(chosen, diagnostics_);
+  lintImports(chosen, operators(), diagnostics_);
   return chosen;
 }
 
@@ -310,6 +323,14 @@ const Definitions& Library::definitionsOf(const Source& source) const {
     if (&module->source == &source) return module->definitions;
   }
   fail("{} is not among the loaded rule files", source.name);
+}
+
+std::vector<Op> Library::operators() const {
+  std::vector<Op> all;
+  for (const auto& module : modules_) {
+    for (const Op op : module->definitions.operators) addOnce(all, op);
+  }
+  return all;
 }
 
 Rules Library::builtInRules() const { return modules_.front()->rules; }

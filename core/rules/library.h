@@ -50,6 +50,9 @@ class Library {
   std::vector<Path> files() const;
   /// The patterns and helpers that a file of this library can use. Throws for any other source.
   const Definitions& definitionsOf(const Source& source) const;
+  /// The operators that its files declare. Of two with one name, that of the file that was read first.
+  std::vector<Op> operators() const;
+
   Rules builtInRules() const;
   /// The passes that fold, which are tried as remedies whatever rules were chosen.
   Rules foldingPasses() const;

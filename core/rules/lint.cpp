@@ -2,6 +2,7 @@
 #include <set>
 
 #include "core/base/algorithm.h"
+#include "core/ops/definition.h"
 #include "core/ops/form.h"
 #include "core/ops/traits.h"
 #include "core/rules/compile.h"
@@ -85,7 +86,9 @@ class Linter {
 
   /// A node goes if it makes a replaced value or feeds one. Those that only read it are a look ahead, and stay.
   void checkRemovedNodes() {
-    for (const Statement& statement : rule_.rewrite) collectTargets(statement.target);
+    for (const Statement& statement : rule_.rewrite) {
+      if (!statement.isLabel()) collectTargets(statement.target);
+    }
     for (const int slot : replaced_) followRemoved(slot);
     for (const Equation& equation : rule_.equations) findRemoved(equation.pattern, false);
   }
@@ -169,7 +172,7 @@ class Cover {
       return false;
     if (a.kind != Kind::Call && (a.text != b.text || (b.approximate && !a.approximate))) return false;
     if ((b.allowsRest && !a.allowsRest) || (b.shared && !a.shared) || (b.optionalNode && !a.optionalNode)) return false;
-    if (!std::ranges::all_of(b.ops, [&](Op op) { return contains(a.ops, op); })) return false;
+    if (!std::ranges::all_of(b.ops, [&](Op op) { return admits(a.ops, op); })) return false;
     const auto pairwise = [&](const Pattern& x, const Pattern& y) { return covers(x, y); };
     const auto saved = same_;
     if (std::ranges::equal(a.items, b.items, pairwise)) return true;
@@ -190,7 +193,23 @@ bool buildsOnlyOldOperators(const Expr& expr) {
   return std::ranges::all_of(expr.items, buildsOnlyOldOperators);
 }
 
+void findUnimported(const Expr& expr, const std::vector<Op>& declared, Diagnostics& diagnostics) {
+  const auto found = std::ranges::find(declared, expr.op);
+  if (found != declared.end() && !expr.op.definition()) {
+    diagnostics.warning(expr.span, "`{}` has no body here; import {}, which declares it", expr.op.name(),
+                        found->definition()->file);
+  }
+  for (const Expr& item : expr.items) findUnimported(item, declared, diagnostics);
+}
+
 }  // namespace
+
+void lintImports(const Rules& rules, const std::vector<Op>& declared, Diagnostics& diagnostics) {
+  for (const Rule* rule : declared.empty() ? Rules() : rules) {
+    if (rule->span.source->builtIn) continue;
+    for (const Statement& statement : rule->rewrite) findUnimported(statement.value, declared, diagnostics);
+  }
+}
 
 void lintRule(const Rule& rule, Diagnostics& diagnostics) { Linter(rule, diagnostics).run(); }
 

@@ -123,9 +123,39 @@ class Parser {
       tokens_.expect("[");
       tokens_.commaSeparated("]", [&] { set.members.push_back(tokens_.expectName("a rule or set")); });
       file_.sets.push_back(std::move(set));
+    } else if (tokens_.accept("operator")) {
+      declaration(start);
     } else {
       rule();
     }
+  }
+
+  void declaration(Span start) {
+    const size_t errorsBefore = diagnostics_.errorCount();
+    const Span name = here();
+    if (!tokens_.atOperator()) tokens_.expected("a domain and a name, such as `acme.Silu`");
+    OperatorSyntax result{.op = tokens_.takeOperator(), .nameSpan = tokens_.since(name)};
+    tokens_.expect("(");
+    tokens_.commaSeparated(")", [&] { result.parameters.push_back(operatorParameter(result.parameters)); });
+    if (tokens_.at(Token::Kind::LineEnd) && tokens_.at(Token::Kind::String, 1)) tokens_.take();
+    result.doc = optionalText();
+    if (atStatementEnd() && !tokens_.at("{", 1))
+      tokens_.fail(result.nameSpan, "an operator is declared with a body; one that has none needs no declaration");
+    block([&] { result.body.push_back(assignment()); });
+    result.span = tokens_.since(start);
+    if (diagnostics_.errorCount() == errorsBefore) file_.operators.push_back(std::move(result));
+  }
+
+  OperatorParameter operatorParameter(const std::vector<OperatorParameter>& earlier) {
+    const bool variadic = tokens_.accept("*");
+    const Reference name = tokens_.expectName("a parameter's name");
+    OperatorParameter result{name.name, name.span, !variadic && tokens_.accept("?"), variadic};
+    if (!variadic && !result.optional && tokens_.accept("=")) result.fallback = parseExpression(tokens_);
+    if (tokens_.at(":")) tokens_.fail(here(), "an operator's parameters have no types: its body says which it takes");
+    if (findNamed(earlier, name.name)) tokens_.fail(name.span, fmt::format("there are two parameters `{}`", name.name));
+    if (!result.fallback && !earlier.empty() && (earlier.back().fallback || earlier.back().variadic))
+      tokens_.fail(name.span, "inputs come first, and the starred one is the last of them");
+    return result;
   }
 
   std::vector<std::string> parameters() {
@@ -146,7 +176,8 @@ class Parser {
     while (tokens_.at("lossy") || tokens_.at("quiet"))
       (tokens_.take().text == "lossy" ? rule.lossy : rule.quiet) = true;
     rule.isPass = source_.builtIn && tokens_.accept("pass");
-    if (!rule.isPass && !tokens_.accept("rule")) unknownWord({"rule", "pattern", "ops", "def", "set", "import"});
+    if (!rule.isPass && !tokens_.accept("rule"))
+      unknownWord({"rule", "pattern", "ops", "def", "set", "import", "operator"});
     const Reference name = tokens_.expectName("the rule's name");
     rule.name = name.name;
     rule.nameSpan = name.span;
@@ -175,7 +206,7 @@ class Parser {
     } else if (tokens_.accept("rewrite")) {
       rule.hasRewrite = true;
       rule.rewriteSpan = start;
-      block([&] { rule.rewrite.push_back(assignment()); });
+      block([&] { rule.rewrite.push_back(labelOrAssignment()); });
     } else if (tokens_.at("example") || tokens_.at("counterexample")) {
       rule.examples.push_back(example());
     } else {
@@ -256,12 +287,25 @@ class Parser {
     return result;
   }
 
+  Statement labelOrAssignment() {
+    if (!oneOf(tokens_.peek().text, {"name", "metadata"}) || !tokens_.at("(", 1)) return assignment();
+    const Span start = here();
+    const size_t wanted = tokens_.at("name") ? 2 : 3;
+    Statement result{.target = parseExpression(tokens_)};
+    if (!result.isLabel() || result.target.items.size() != wanted || result.target.items[0].kind != Expr::Kind::Name)
+      tokens_.fail(result.target.span, R"(write `name(y) = "text"` or `metadata(y, "key") = "text"`)");
+    tokens_.expect("=");
+    result.value = parseExpression(tokens_);
+    result.span = tokens_.since(start);
+    return result;
+  }
+
   Example example() {
     const Token& word = tokens_.take();
     Example result{word.text == "example", optionalText(), word.span};
     tokens_.expect("(");
     tokens_.commaSeparated(")", [&] { result.inputs.push_back(exampleInput()); });
-    block([&] { result.body.push_back(assignment()); });
+    block([&] { result.body.push_back(labelOrAssignment()); });
     return result;
   }
 

@@ -139,7 +139,8 @@ class SearchPlanner {
     } else if (pattern.kind == Kind::Call) {
       result = {.firstOps = pattern.ops, .depth = 1, .size = 1};
       for (const Op op : pattern.ops) addOnce(rule_.ops, op);
-      if (!pattern.optionalNode) result.landmarks.push_back({{pattern.ops, 0}, &pattern});
+      if (!pattern.optionalNode && !contains(pattern.ops, Op::any()))
+        result.landmarks.push_back({{pattern.ops, 0}, &pattern});
       for (const Pattern& item : pattern.items) {
         const Summary part = of(item);
         const bool standsIn = pattern.optionalNode && &item == pattern.items.data();

@@ -14,9 +14,19 @@ namespace {
 
 /// The helper that does what Python's function or member of this name does.
 std::string helperFor(const std::string& name) {
-  static const std::map<std::string, std::string> others{
-      {"ndim", "rank"},    {"numel", "size"},         {"prod", "product"}, {"arange", "range"},    {"tolist", "values"},
-      {"numpy", "values"}, {"const_value", "values"}, {"uses", "users"},   {"consumers", "users"}, {"fabs", "abs"}};
+  static const std::map<std::string, std::string> others{{"ndim", "rank"},
+                                                         {"numel", "size"},
+                                                         {"prod", "product"},
+                                                         {"arange", "range"},
+                                                         {"tolist", "values"},
+                                                         {"numpy", "values"},
+                                                         {"const_value", "values"},
+                                                         {"uses", "users"},
+                                                         {"consumers", "users"},
+                                                         {"fabs", "abs"},
+                                                         {"startswith", "starts_with"},
+                                                         {"endswith", "ends_with"},
+                                                         {"metadata_props", "metadata"}};
   const auto other = others.find(name);
   return helperNamed(name) ? name : other == others.end() ? "" : other->second;
 }
@@ -69,7 +79,7 @@ bool rejectMember(Op op, Span span, Diagnostics& diagnostics) {
   const std::string helper = helperFor(op.type());
   const std::string advice =
       !helper.empty() ? fmt::format("write `{}({})`", helper, firstPart(op.domain()))
-      : oneOf(op.type(), {"lower", "upper", "decode", "startswith", "endswith", "strip"})
+      : oneOf(op.type(), {"upper", "decode", "strip"})
           ? fmt::format(R"(compare with each spelling, as in `{} in ["edge", "EDGE"]`)", firstPart(op.domain()))
           : "call a helper, as in `shape(x)`";
   diagnostics.error(span, "values have no methods or members such as `.{}`; {}. {}", op.type(), advice, quotedForm(op));

@@ -81,8 +81,10 @@ struct Rule {
   std::vector<Example> examples;
 
   std::vector<Landmark> landmarks;
-  /// Every operator that it names.
+  /// Every operator that its pattern names.
   std::vector<Op> ops;
+  /// Those that its file declares or imports.
+  std::span<const Op> declared;
   /// The most nodes on a path, and in a match with lists of one element.
   int depth = 0, size = 0;
 
@@ -99,6 +101,14 @@ struct Definitions {
   std::map<std::string, const Function*, std::less<>> functions;
   /// A sub-pattern's own names resolve in the file that holds it.
   std::map<const NamedPattern*, const Definitions*> homes;
+  /// Each with its definition.
+  std::vector<Op> operators;
+
+  /// `op` with the definition that it has here, if it has one.
+  Op declared(Op op) const {
+    const auto found = std::ranges::find(operators, op);
+    return found == operators.end() ? op : *found;
+  }
 };
 
 }  // namespace graft

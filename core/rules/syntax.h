@@ -128,6 +128,9 @@ struct Statement {
   Expr target;
   Expr value;
   std::string reason;
+
+  /// `name(y) = value` or `metadata(y, key) = value`. The target is then a Call, of which only the arguments count.
+  bool isLabel() const { return target.kind == Expr::Kind::Call; }
 };
 
 struct ExampleInput {
@@ -176,6 +179,26 @@ struct NamedPattern {
   Pattern body;
 };
 
+struct OperatorParameter {
+  std::string name;
+  Span span;
+  bool optional = false, variadic = false;
+  /// With one, it is an attribute.
+  std::optional<Expr> fallback;
+};
+
+/// `operator domain.Name(parameters) "doc" { body }`.
+struct OperatorSyntax {
+  Op op;
+  std::string doc;
+  Span span, nameSpan;
+  /// The inputs come first.
+  std::vector<OperatorParameter> parameters;
+  std::vector<Statement> body;
+  /// After compiling: the name of each slot. The parameters come first.
+  std::vector<std::string> slots;
+};
+
 struct Reference {
   std::string name;
   Span span;
@@ -193,6 +216,7 @@ struct FileSyntax {
   std::vector<Function> functions;
   std::vector<NamedPattern> patterns;
   std::vector<SetSyntax> sets;
+  std::vector<OperatorSyntax> operators;
 };
 
 }  // namespace graft

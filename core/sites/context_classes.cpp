@@ -13,6 +13,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/self_check.h"
 #include "core/graph/read_set.h"
+#include "core/ops/definition.h"
 
 namespace graft {
 namespace {
@@ -121,6 +122,7 @@ class OwnClasses {
     const Node& node = model_[id];
     nodeCode_ = {node.op.index(), node.graph.index, numberOf(node.overload), std::ssize(node.inputs),
                  std::ssize(node.outputs)};
+    nodeCode_.push_back(node.op.definition() ? static_cast<int64_t>(node.op.definition()->meaning) : nothing);
     for (const ValueId output : node.outputs) nodeCode_.push_back(of(output));
     for (const ValueId input : node.inputs) {
       nodeCode_.push_back(of(input));

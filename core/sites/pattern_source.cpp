@@ -59,7 +59,7 @@ class PatternSource : public SiteSource {
 
   SiteChanges follow(const Rule& rule, const Impact& impact, const LazyContextClasses& classes) override {
     const bool seeksNear = mayHaveNearMisses(model_, rule);
-    const auto mayMatch = [&](NodeId id) { return contains(rule.root().rootOps, model_[id].op); };
+    const auto mayMatch = [&](NodeId id) { return admits(rule.root().rootOps, model_[id].op); };
     const auto mayBeNear = [&](NodeId id) { return seeksNear && mayBeNearRoot(rule, model_[id]); };
     std::vector<NodeId> roots;
     const int radius = seeksNear ? radiusOf(rule) : rule.depth;

@@ -53,7 +53,7 @@ Site explain(const Model& model, const Rule& rule, NodeId node) {
   Site site = siteOf(model, {node});
   const std::string wanted = joinWords(mapped(rule.root().rootOps, &Op::name), "or");
   const std::string& found = model[node].op.name();
-  const bool changesNothing = contains(rule.root().rootOps, model[node].op) && rule.size == 1;
+  const bool changesNothing = admits(rule.root().rootOps, model[node].op) && rule.size == 1;
   const std::string message =
       changesNothing ? "the rewrite would change nothing here; a graph output keeps its name"
                      : fmt::format("nothing around this {} resembles the pattern, which ends in {}", found, wanted);

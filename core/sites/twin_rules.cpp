@@ -16,6 +16,7 @@ TwinRules::Outline::Outline(const Rule& rule) {
     for (const Statement& statement : *statements) {
       add(statement.span);
       add(statement.value);
+      if (statement.isLabel()) add(statement.target);
     }
   }
 }
@@ -55,6 +56,7 @@ std::optional<TwinRules> TwinRules::of(const Rule& old, const Rule& now) {
   const Outline& b = twins.now_;
   const auto meaning = [](const Pattern* pattern) { return std::pair(pattern->kind, pattern->slot); };
   const bool alike = std::ranges::equal(a.regions, b.regions, {}, &Span::text, &Span::text) && a.ops == b.ops &&
+                     std::ranges::equal(a.ops, b.ops, {}, &Op::definition, &Op::definition) &&
                      std::ranges::equal(a.patterns, b.patterns, {}, meaning, meaning) &&
                      std::ranges::equal(a.functions, b.functions, {}, &Function::parameters, &Function::parameters);
   return alike ? std::optional(std::move(twins)) : std::nullopt;

@@ -22,27 +22,16 @@ std::vector<NodeId> controlNodesOf(const Model& model, GraphId graph) {
   return nodes;
 }
 
-AddedNode constant(const std::string& name, const TensorPtr& value) {
-  return {Op("Constant"), {}, {name}, {Attribute::of("value", value)}};
+std::string vectorOf(const std::vector<double>& numbers, NodeBuilder& nodes) {
+  return nodes.constant(Tensor::ofNumbers(DataType::Float, {std::ssize(numbers)}, numbers));
 }
 
 /// A Loop gives a vector for each trip, and perhaps none. These nodes make one of them.
-std::vector<AddedNode> joinTrips(const std::string& trips, const std::string& to, int64_t length, int opset) {
-  constexpr int firstWithAxesAsInput = 18;
-  AddedNode largest{Op("ReduceMax"), {to + "/rows"}, {to}, {Attribute::of("keepdims", int64_t{0})}};
-  if (opset < firstWithAxesAsInput) {
-    largest.attributes.push_back(Attribute::of("axes", Sizes{0}));
-  } else {
-    largest.inputs.push_back(to + "/first");
-  }
-  return {constant(to + "/any", Tensor::ofIntegers(Sizes{-1})),
-          constant(to + "/first", Tensor::ofIntegers(Sizes{0})),
-          constant(to + "/table", Tensor::ofIntegers(Sizes{-1, length})),
-          constant(to + "/none", Tensor::ofNumbers(DataType::Float, {length}, std::vector<double>(length))),
-          {Op("Reshape"), {trips, to + "/any"}, {to + "/flat"}},
-          {Op("Concat"), {to + "/none", to + "/flat"}, {to + "/all"}, {Attribute::of("axis", int64_t{0})}},
-          {Op("Reshape"), {to + "/all", to + "/table"}, {to + "/rows"}},
-          largest};
+void joinTrips(const std::string& trips, const std::string& to, int64_t length, NodeBuilder nodes) {
+  const std::string none = vectorOf(std::vector<double>(length), nodes);
+  const std::string flat = nodes.add("Reshape", {trips, nodes.list({-1})});
+  const std::string all = nodes.add("Concat", {none, flat}, {Attribute::of("axis", int64_t{0})});
+  nodes.reduce("ReduceMax", nodes.add("Reshape", {all, nodes.list({-1, length})}), {0}, false, to);
 }
 
 }  // namespace
@@ -73,7 +62,8 @@ void BranchCoverage::instrument(const Model& model, EncodeOptions& options) cons
     if (!isFollowed(id)) return;
     const bool loops = model[id].op.is("Loop");
     written.outputs.push_back(nameOf(id) + (loops ? "/trips" : ""));
-    if (loops) written.after = joinTrips(written.outputs.back(), nameOf(id), std::ssize(branches_), model.opset());
+    if (loops)
+      joinTrips(written.outputs.back(), nameOf(id), std::ssize(branches_), {written.after, nameOf(id), model.opset()});
   };
   options.appendix = [this, &model, placeOf, isFollowed](GraphId graph) -> GraphAppendix {
     std::vector<NodeId> inner = controlNodesOf(model, graph);
@@ -82,11 +72,11 @@ void BranchCoverage::instrument(const Model& model, EncodeOptions& options) cons
     if (placeOf(graph) == branches_.size()) return {.outputs = std::move(terms)};
     std::vector<double> own(branches_.size());
     own[placeOf(graph)] = 1;
-    const std::string sum = fmt::format("{}graph{}", prefix, graph.index);
-    terms.push_back(sum + "/own");
-    return {
-        {constant(terms.back(), Tensor::ofNumbers(DataType::Float, {std::ssize(own)}, own)), {Op("Sum"), terms, {sum}}},
-        {sum}};
+    GraphAppendix appendix;
+    NodeBuilder nodes(appendix.nodes, fmt::format("{}graph{}", prefix, graph.index), model.opset());
+    terms.push_back(vectorOf(own, nodes));
+    appendix.outputs = {nodes.add("Sum", terms)};
+    return appendix;
   };
 }
 

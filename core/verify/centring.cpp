@@ -31,46 +31,23 @@ std::optional<Sizes> axesOfMean(const Model& model, NodeId id) {
   return axes;
 }
 
-class Centrer {
- public:
-  Centrer(const Model& model, NodeId id, Instrumented& written) : model_(model), id_(id), written_(written) {}
-
-  void run(const Sizes& axes) {
-    const Node& node = model_[id_];
-    std::string& input = written_.inputs[0];
-    if (node.op.is("GroupNormalization")) {
-      const int64_t groups = Call(model_, id_).integer("num_groups").value_or(1);
-      const std::string grouped = add("Reshape", {input, list({0, groups, -1})});
-      input = add("Reshape", {add("Sub", {grouped, meanOf(grouped, axes)}), add("Shape", {input})});
-      return;
-    }
-    std::string sum = input;
-    for (const size_t slot : {1, 4}) {
-      if (addsSkip(node.op) && node.input(slot)) sum = add("Add", {sum, written_.inputs[slot]});
-    }
-    input = add("Sub", {input, meanOf(sum, axes)});
+void centre(const Model& model, NodeId id, const Sizes& axes, Instrumented& written) {
+  const Node& node = model[id];
+  NodeBuilder nodes(written.before, fmt::format("graft-centre/{}", id.index), model.opset(node.graph));
+  const auto meanOf = [&](const std::string& value) { return nodes.reduce("ReduceMean", value, axes, true); };
+  std::string& input = written.inputs[0];
+  if (node.op.is("GroupNormalization")) {
+    const int64_t groups = Call(model, id).integer("num_groups").value_or(1);
+    const std::string grouped = nodes.add("Reshape", {input, nodes.list({0, groups, -1})});
+    input = nodes.add("Reshape", {nodes.add("Sub", {grouped, meanOf(grouped)}), nodes.add("Shape", {input})});
+    return;
   }
-
- private:
-  std::string add(const char* op, std::vector<std::string> inputs, std::vector<Attribute> attributes = {}) {
-    std::string name = fmt::format("graft-centre/{}/{}", id_.index, written_.before.size());
-    written_.before.push_back({Op(op), std::move(inputs), {name}, std::move(attributes)});
-    return name;
+  std::string sum = input;
+  for (const size_t slot : {1, 4}) {
+    if (addsSkip(node.op) && node.input(slot)) sum = nodes.add("Add", {sum, written.inputs[slot]});
   }
-  std::string list(const Sizes& items) {
-    return add("Constant", {}, {Attribute::of("value", Tensor::ofIntegers(items))});
-  }
-  std::string meanOf(const std::string& value, const Sizes& axes) {
-    constexpr int firstWithAxesAsInput = 18;
-    return model_.opset(model_[id_].graph) < firstWithAxesAsInput
-               ? add("ReduceMean", {value}, {Attribute::of("axes", axes)})
-               : add("ReduceMean", {value, list(axes)});
-  }
-
-  const Model& model_;
-  NodeId id_;
-  Instrumented& written_;
-};
+  input = nodes.add("Sub", {input, meanOf(sum)});
+}
 
 }  // namespace
 
@@ -83,7 +60,7 @@ bool canBeCentred(const Model& model, NodeId node) {
 
 Instrument centring(const Model& model) {
   return [&model](NodeId id, Instrumented& written) {
-    if (canBeCentred(model, id)) Centrer(model, id, written).run(*axesOfMean(model, id));
+    if (canBeCentred(model, id)) centre(model, id, *axesOfMean(model, id), written);
   };
 }
 

@@ -93,9 +93,11 @@ void findGuilty(Verification& verdict, std::span<Edit* const> edits,
 /// Tells `choice` what the runs of the original have shown.
 Verification checkWhole(Model& model, std::span<Edit* const> edits, const Checker& checker, SiteChoice& choice) {
   const std::vector<ValueId> inner = witnesses(model, edits);
+  GapsOfEdits gaps(model, edits, checker);
+  choice.notRun = gaps.hidden();
   Timeline timeline(model, edits);
   timeline.goTo(0);
-  Reference reference(model, {inner, inputsOfSites(model, edits)}, checker, {});
+  Reference reference(model, {inner, inputsOfSites(model, edits), gaps.original()}, checker, {});
   choice.real = reference.realValues();
   choice.branchesRun = model.graphs();
   std::erase_if(choice.branchesRun, [&](GraphId id) { return !reference.coverage().ran(id); });
@@ -108,7 +110,8 @@ Verification checkWhole(Model& model, std::span<Edit* const> edits, const Checke
     });
   }
   timeline.goTo(edits.size());
-  Verification verdict = reference.judge({model, inner});
+  Verification verdict = reference.judge({.model = model, .inner = inner, .gaps = gaps.after(edits.size())});
+  verdict.operatorsNotRun = gaps.operators();
   verdict.branchesNotRun = missed;
   if (verdict.result != Result::Different) return verdict;
   if (lossy && reference.differsInDegree()) {
@@ -120,7 +123,8 @@ Verification checkWhole(Model& model, std::span<Edit* const> edits, const Checke
   }
   findGuilty(verdict, edits, [&](size_t count) -> std::optional<Verification> {
     timeline.goTo(count);
-    Verification trial = reference.judge({.model = model, .inner = inner, .activity = "Finding the guilty rewrite"});
+    Verification trial = reference.judge(
+        {.model = model, .inner = inner, .activity = "Finding the guilty rewrite", .gaps = gaps.after(count)});
     if (trial.result != Result::Different || (lossy && reference.differsInDegree())) return std::nullopt;
     return trial;
   });
@@ -180,15 +184,19 @@ Verification checkEdits(Model& model, std::span<Edit* const> edits, const Checke
   choice.isModelSame = whole.result == Result::Same || whole.result == Result::Drift;
   Verification sites = checkSites(model, edits, checker, choice);
   if (sites.result == Result::Different) return sites;
-  if (whole.result == Result::NotChecked && model.nodeCount() > largestQuickRun && sites.result != Result::NotChecked)
+  sites.operatorsNotRun = whole.operatorsNotRun;
+  if (whole.result == Result::NotChecked && sites.result != Result::NotChecked &&
+      (model.nodeCount() > largestQuickRun || !whole.operatorsNotRun.empty()))
     return sites;
+  whole.rewritesAssumed = sites.rewritesAssumed;
+  whole.firstAssumed = sites.firstAssumed;
   whole.rewritesSame = sites.rewritesSame;
   whole.rewritesUndecided = sites.rewritesUndecided;
   whole.rewritesUnchecked = sites.rewritesUnchecked;
   whole.firstUnchecked = sites.firstUnchecked;
   if (whole.result == Result::Same && sites.result == Result::Inconclusive) {
     whole.result = Result::Inconclusive;
-    whole.reason = "the outputs agree, but " + sites.reason;
+    whole.reason = (whole.isPartial() ? "the values that ran agree, but " : "the outputs agree, but ") + sites.reason;
   }
   return whole;
 }
@@ -211,7 +219,12 @@ Verification checkModels(const Model& original, const Model& other, const Checke
   const auto approximates = [](const Model& model) {
     return std::ranges::any_of(model.nodes(), [&](NodeId id) { return isApproximated(model[id].op); });
   };
-  Reference reference(original, {ours}, checker,
+  const GapsOfFiles gaps(original, other, checker);
+  if (!gaps.unshared.empty() && (!byGraft || !gaps.canBeFed)) {
+    return {.reason = gaps.unshared + " cannot be run, and the models do not share it",
+            .operatorsNotRun = gaps.operators};
+  }
+  Reference reference(original, {.witnesses = ours, .around = gaps.original}, checker,
                       {.isStrict = true,
                        .hasApproximations = approximates(original) || approximates(other),
                        .infinitiesCount = hasInfiniteConstants(original)});
@@ -222,7 +235,14 @@ Verification checkModels(const Model& original, const Model& other, const Checke
                        .inner = mapped(ours, [&](ValueId id) { return theirs.at(original[id].name); }),
                        .innerDecide = byGraft,
                        .activity = "Running the second model",
-                       .coverage = &coverage});
+                       .coverage = &coverage,
+                       .gaps = gaps.other});
+  verdict.operatorsNotRun = gaps.operators;
+  if (verdict.result == Result::Same && !gaps.unshared.empty()) {
+    verdict.result = Result::Inconclusive;
+    verdict.reason =
+        fmt::format("the values around it agree, but {} cannot be run, and the models do not share it", gaps.unshared);
+  }
   // Graft takes an If away only where it has proven its condition.
   noteBranches(verdict, original, reference.coverage(), [&](GraphId branch) {
     return (byGraft && lacksOwner(other, original, branch)) || hasTwinIn(other, original, branch, byGraft);

@@ -1,19 +1,23 @@
 #include "core/verify/check_rewrite.h"
 
 #include <cmath>
+#include <deque>
 #include <limits>
 
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
 #include "core/eval/runnable.h"
 #include "core/graph/queries.h"
+#include "core/ops/definition.h"
 #include "core/verify/centring.h"
 #include "core/verify/compare.h"
 #include "core/verify/half_precision.h"
 #include "core/verify/inputs.h"
+#include "core/verify/random_nodes.h"
 #include "core/verify/rounding_noise.h"
 #include "core/verify/site_fragment.h"
 #include "core/verify/timeline.h"
+#include "core/verify/unknown_operators.h"
 
 namespace graft {
 namespace {
@@ -55,12 +59,22 @@ enum class Judged : uint8_t { AsRun, AsDefined };
 /// It keeps the model before the edit while it lives.
 class SiteCheck {
  public:
-  SiteCheck(Model& model, Edit& edit, const Checker& checker)
-      : model_(model), edit_(edit), edits_{&edit}, timeline_(model, edits_), checker_(checker) {}
+  /// Declared operators run as their bodies, but for those of `byKernel`.
+  SiteCheck(Model& model, Edit& edit, const Checker& checker, UnknownOperators& unknown, std::vector<Op> byKernel = {})
+      : model_(model),
+        edit_(edit),
+        edits_{&edit},
+        timeline_(model, edits_),
+        checker_(checker),
+        unknown_(unknown),
+        byKernel_(std::move(byKernel)) {}
 
   Verification run(const RealValues& real) {
-    if (!cutOutBoth()) return {.reason = "nothing reads its results"};
-    if (traits_.isRandom) return {.result = Result::Inconclusive, .reason = "the site's results are random"};
+    if (!cutOutBoth(real)) return {.reason = "nothing reads its results"};
+    if (!randomness_.isPossible)
+      return {.result = Result::Inconclusive, .reason = "the two sides draw other random numbers"};
+    if (endsAtUnknown_ && inputIds_.size() > before_.fragment.inputs.size())
+      return {.reason = "the replacement goes around an operator that cannot be run"};
     Comparison comparison(checker_.settings, tolerance_);
     const Hardness hardness = !edit_.byBuiltInRule && (!edit_.lossy || edit_.tolerance) ? Hardness::Full
                               : edit_.lossy                                             ? Hardness::Usual
@@ -97,7 +111,11 @@ class SiteCheck {
   RunnableModel runnable(const Fragment& fragment, Judged judged, Instrument more = {}) const {
     if (fragment.outputs.empty()) return {};
     const Instrument inner = nested(std::move(more), judged == Judged::AsDefined ? centring(model_) : Instrument());
-    return runnableOf(model_, fragment, nested(isInFloat_ ? inFloat(model_) : Instrument(), inner));
+    const Instrument kernels = [this](NodeId id, Instrumented& written) {
+      written.usesKernel = contains(byKernel_, model_[id].op);
+    };
+    const Instrument innermost = nested(kernels, keepingAll(model_));
+    return runnableOf(model_, fragment, nested(isInFloat_ ? inFloat(model_) : Instrument(), nested(inner, innermost)));
   }
 
   std::vector<RunResult> run(const RunnableModel& side, const std::vector<NamedTensors>& feeds) const {
@@ -109,7 +127,46 @@ class SiteCheck {
     return std::ranges::any_of(side.fragment.nodes, [&](NodeId id) { return isApproximated(model_[id].op); });
   }
 
-  bool cutOutBoth() {
+  /// Behind an unknown operator, a value gets the type and shape that it had in a run, or else common ones.
+  const Value& withSomeType(ValueId id, const RealValues& real) {
+    const Type& known = model_[id].facts.type;
+    const bool isKnown = known.composite || (known.element != DataType::Unknown && known.shape);
+    if (isKnown || !(isBehindUnknown(id) || (real.contains(id) && known.element == DataType::Unknown)))
+      return model_[id];
+    Value& value = typedInputs_.emplace_back(model_[id]);
+    Type& type = value.facts.type;
+    if (real.contains(id)) type = real.at(id)->type();
+    if (type.element == DataType::Unknown) type.element = DataType::Float;
+    if (!type.shape) type.shape = Shape{Dim::fresh(), Dim::fresh(), Dim::fresh(), Dim::fresh()};
+    return value;
+  }
+
+  /// Whether what inference lacks of it is lost at an operator without a schema.
+  bool isBehindUnknown(ValueId id) const {
+    const auto lacksType = [&](ValueId other) {
+      return other && (model_[other].facts.type.element == DataType::Unknown || !model_[other].facts.type.shape);
+    };
+    while (const NodeId maker = model_[id].producer) {
+      const Node& node = model_[maker];
+      if (!newestForm(node.op) && !model_.calleeOf(node)) return true;
+      const auto earlier = std::ranges::find_if(node.inputs, lacksType);
+      if (earlier == node.inputs.end()) break;
+      id = *earlier;
+    }
+    return false;
+  }
+
+  SiteFragment sideOf(std::unordered_set<NodeId>& region, const std::vector<ValueId>& results, const RealValues& real) {
+    SiteFragment side = cutOut(model_, region, results);
+    for (const ValueId id : side.fragment.inputs) {
+      if (model_[id].facts.type.element == DataType::Unknown && !model_[id].facts.type.composite)
+        side.fragment.elementTypes[id] =
+            real.contains(id) ? real.at(id)->element() : withSomeType(id, real).facts.type.element;
+    }
+    return side;
+  }
+
+  bool cutOutBoth(const RealValues& real) {
     std::vector<Replaced> pairs = edit_.replaced;
     timeline_.goTo(0);
     std::erase_if(pairs, [&](const Replaced& pair) { return !model_[pair.before].isDefined(); });
@@ -119,8 +176,19 @@ class SiteCheck {
     std::unordered_set<NodeId> region;
     for (const auto* nodes : {&edit_.matched, &edit_.removed, &edit_.added})
       region.insert(nodes->begin(), nodes->end());
+    const auto staysUnknown = [&](NodeId id) {
+      return model_[id].alive && !contains(edit_.added, id) && unknown_.lackedBy(model_, id);
+    };
+    endsAtUnknown_ = std::erase_if(region, staysUnknown) > 0;
     choosePrecision(pairs, region);
-    after_ = cutOut(model_, region, mapped(pairs, &Replaced::after));
+
+    // What one side computes from sizes, the other must not be fed.
+    timeline_.goTo(0);
+    includeCounting(model_, region);
+    timeline_.goTo(1);
+    const std::unordered_set<NodeId> site = region;
+    const RandomNodes randomAfter(model_, site, region);
+    after_ = sideOf(region, mapped(pairs, &Replaced::after), real);
     // A constant or a shape has only one right answer, so it need not vary.
     const auto isKnown = [&](const Replaced& pair) {
       return model_[pair.after].constant || model_[pair.after].facts.elements;
@@ -135,12 +203,16 @@ class SiteCheck {
     addTraits(traits_, model_, after_);
 
     timeline_.goTo(0);
-    before_ = cutOut(model_, region, mapped(pairs, &Replaced::before));
+    const RandomNodes randomBefore(model_, site, region);
+    randomness_ = randomBefore.pairWith(randomAfter);
+    isRandom_ = !randomBefore.empty() || !randomAfter.empty();
+    before_ = sideOf(region, mapped(pairs, &Replaced::before), real);
     addTraits(traits_, model_, before_);
     listInputs();
     for (const ValueId id : inputIds_) {
       addHints(hints[id], model_, id);
-      inputs_.push_back({&model_[id], hints[id], rangeOf(model_, id), contains(traits_.sizeInputs, id)});
+      const ValueRange range = randomBefore.rangeOf(id).value_or(randomAfter.rangeOf(id).value_or(rangeOf(model_, id)));
+      inputs_.push_back({&withSomeType(id, real), hints[id], range, contains(traits_.sizeInputs, id)});
     }
     tolerance_.hasApproximations = approximates(before_) || approximates(after_);
     tolerance_.infinitiesCount = std::ranges::any_of(before_.constants, [](auto& data) { return hasInfinity(*data); });
@@ -150,7 +222,7 @@ class SiteCheck {
   void choosePrecision(const std::vector<Replaced>& pairs, const std::unordered_set<NodeId>& region) {
     tolerance_ = {.allowance = edit_.tolerance.value_or(0), .isStrict = !edit_.byBuiltInRule && !edit_.lossy};
     const DataType type = model_[pairs[0].after].facts.type.element;
-    isInFloat_ = tolerance_.isStrict && isHalf(type) &&
+    isInFloat_ = tolerance_.isStrict && isHalf(type) && byKernel_.empty() &&
                  std::ranges::all_of(region, [&](NodeId id) { return runsInFloat(model_, id); });
     // One unit in the last place of the type.
     if (isInFloat_) tolerance_.slack = type == DataType::Float16 ? 10 : 80;
@@ -160,13 +232,15 @@ class SiteCheck {
 
   void listInputs() {
     inputIds_ = before_.fragment.inputs;
+    std::vector<Replaced> same = randomness_.draws;
+    append(same, edit_.replaced);
     // To keep an output's name, a node outside the site may have been given another output.
     for (const ValueId input : after_.fragment.inputs) {
       const auto isRename = [&](const Replaced& pair) {
         return pair.after == input && pair.before != input && contains(before_.fragment.inputs, pair.before);
       };
-      const auto found = std::ranges::find_if(edit_.replaced, isRename);
-      if (found != edit_.replaced.end() && !contains(inputIds_, input)) {
+      const auto found = std::ranges::find_if(same, isRename);
+      if (found != same.end() && !contains(inputIds_, input)) {
         renamed_.push_back(*found);
       } else {
         addOnce(inputIds_, input);
@@ -282,9 +356,13 @@ class SiteCheck {
     if (!comparison.agrees()) {
       verdict_.result = edit_.lossy && !edit_.tolerance ? Result::Drift : Result::Different;
       verdict_.reason = comparison.difference() +
-                        (edit_.tolerance ? fmt::format(", and the rule allows {:.6g}", *edit_.tolerance) : "");
+                        (edit_.tolerance ? fmt::format(", and the rule allows {:.6g}", *edit_.tolerance) : "") +
+                        (isRandom_ ? ", on the same random numbers" : "");
       verdict_.mismatch = comparison.mismatch();
       if (verdict_.mismatch) verdict_.mismatch->inputs = verdict_.inputs;
+    } else if (randomness_.lacksDropout) {
+      verdict_.result = Result::Inconclusive;
+      verdict_.reason = "only one side drops elements at random";
     } else if (comparison.isInformative() || (isFixed_ && (inputIds_.empty() || !comparison.sawNoNumber()))) {
       verdict_.result = Result::Same;
       verdict_.reason.clear();
@@ -302,6 +380,10 @@ class SiteCheck {
   Timeline timeline_;
   const Checker& checker_;
 
+  UnknownOperators& unknown_;
+  std::vector<Op> byKernel_;
+  RandomNodes::Pairing randomness_;
+  std::deque<Value> typedInputs_;
   SiteFragment before_, after_;
   std::map<Judged, RunnableModel> replacement_;
   RunnableModel approximatedReplacement_;
@@ -310,7 +392,7 @@ class SiteCheck {
   std::vector<SiteInput> inputs_;
   std::vector<Replaced> renamed_;
   Tolerance tolerance_;
-  bool isFixed_ = false, isInFloat_ = false;
+  bool isFixed_ = false, isInFloat_ = false, isRandom_ = false, endsAtUnknown_ = false;
   Verification verdict_;
 };
 
@@ -326,6 +408,23 @@ std::string wordsFor(const NamedTensors& feed) {
   return words;
 }
 
+/// A declared operator that has a kernel too is held to both.
+Verification checkBodiesAndKernels(Model& model, Edit& edit, const Checker& checker, UnknownOperators& unknown,
+                                   const RealValues& real) {
+  Verification verdict = SiteCheck(model, edit, checker, unknown).run(real);
+  std::vector<Op> byKernel;
+  for (const auto* nodes : {&edit.matched, &edit.added}) {
+    for (const NodeId id : *nodes) {
+      if (hasDeclaredBody(model, model[id]) && unknown.hasKernel(model, id, model[id].op))
+        addOnce(byKernel, model[id].op);
+    }
+  }
+  if (byKernel.empty() || verdict.result == Result::Different) return verdict;
+  Verification second = SiteCheck(model, edit, checker, unknown, byKernel).run(real);
+  second.reason = fmt::format("with the kernel of {}, {}", byKernel[0].name(), second.reason);
+  return second.result == Result::Different ? second : verdict;
+}
+
 }  // namespace
 
 Verification checkRewrite(Model& model, Edit& edit, const Checker& checker, const RealValues& real) {
@@ -333,8 +432,22 @@ Verification checkRewrite(Model& model, Edit& edit, const Checker& checker, cons
   if (edit.replaced.empty())
     return {.result = Result::Same, .method = "rewrites", .rewritesSame = 1};  // It only removed what nothing reads.
   if (edit.reliesOnContext) return {.reason = "only the whole model can show that this is right", .method = "rewrites"};
+  UnknownOperators unknown(checker);
+  for (const NodeId id : edit.byBuiltInRule ? std::span<const NodeId>() : edit.added) {
+    if (const std::optional<Op> op = unknown.lackedBy(model, id)) {
+      return {.reason = op->name() + " has no body and no kernel, so this is taken on trust",
+              .method = "rewrites",
+              .rewritesAssumed = 1};
+    }
+  }
+  for (const NodeId id : edit.byBuiltInRule ? std::span<const NodeId>() : edit.removed) {
+    if (const std::optional<Op> op = contains(edit.matched, id) ? unknown.lackedBy(model, id) : std::nullopt)
+      return {.reason = fmt::format("it removes {}, which has no body and no kernel", op->name()),
+              .method = "rewrites"};
+  }
   Verification verdict;
-  if (auto failure = failureOf([&] { verdict = SiteCheck(model, edit, checker).run(real); })) verdict.reason = *failure;
+  if (auto failure = failureOf([&] { verdict = checkBodiesAndKernels(model, edit, checker, unknown, real); }))
+    verdict.reason = *failure;
   verdict.method = "rewrites";
   if (verdict.result == Result::Same) verdict.rewritesSame = 1;
   if (verdict.result == Result::Different) {

@@ -11,7 +11,8 @@ namespace graft {
 using RealValues = std::unordered_map<ValueId, TensorPtr>;
 
 /// Cuts out the site of one rewrite, before and after, and runs both. The model must be as `edit` left it, and is so
-/// again afterwards. A user's rule gets harder inputs and a stricter tolerance than a built-in one.
+/// again afterwards. A user's rule gets harder inputs and a stricter tolerance than a built-in one. One
+/// that makes an operator with no body and no kernel is not run, and counts in `rewritesAssumed`.
 Verification checkRewrite(Model& model, Edit& edit, const Checker& checker, const RealValues& real = {});
 
 }  // namespace graft

@@ -67,8 +67,8 @@ Verification checkSites(Model& model, std::span<Edit* const> edits, const Checke
     }
     // A run may never enter a body, and may give a user's site nothing but NaN.
     const GraphId graph = model[edit.root].graph;
-    const bool ranWithModel =
-        choice.isModelSame && edit.byBuiltInRule && (graph == Model::mainGraph || contains(choice.branchesRun, graph));
+    const bool ranWithModel = choice.isModelSame && edit.byBuiltInRule && !choice.notRun.contains(&edit) &&
+                              (graph == Model::mainGraph || contains(choice.branchesRun, graph));
     const bool standsAlone = choice.each || !edit.byBuiltInRule;
     if (!standsAlone && ranWithModel && trustsItsInputs(model, edit)) continue;
     Verification own;
@@ -78,6 +78,10 @@ Verification checkSites(Model& model, std::span<Edit* const> edits, const Checke
       checker.tell(fmt::format("Checking sites, at rewrite {} of {}", i + 1, edits.size()));
       timeline.goTo(i + 1);
       verdict = checkRewrite(model, edit, checker, choice.real);
+      if (verdict.rewritesAssumed > 0) {
+        if (total.rewritesAssumed++ == 0) total.firstAssumed = fmt::format("`{}` at {}", edit.rule, edit.site);
+        continue;
+      }
       total.maxError = std::max(total.maxError, verdict.maxError);
       ++(verdict.result == Result::Same ? total.rewritesSame : total.rewritesUndecided);
     }

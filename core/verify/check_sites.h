@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_set>
+
 #include "core/verify/check_rewrite.h"
 
 namespace graft {
@@ -10,6 +12,8 @@ struct SiteChoice {
   /// Whether a run of the whole model has given evidence for what happens in the main graph and in `branchesRun`.
   bool isModelSame = false;
   std::vector<GraphId> branchesRun;
+  /// The edits that this run went around.
+  std::unordered_set<const Edit*> notRun;
   RealValues real;
 };
 
@@ -18,7 +22,7 @@ std::vector<ValueId> inputsOfSites(const Model& model, std::span<Edit* const> ed
 
 /// Checks the sites of `edits`, all of which have been made, up to the first that differs. Lossy ones without a
 /// `within` count as unchecked. It is `inconclusive` if a site is undecided, unless its rule is built in and the model
-/// is same.
+/// is same. Rewrites that are taken on trust are only counted.
 Verification checkSites(Model& model, std::span<Edit* const> edits, const Checker& checker, const SiteChoice& choice);
 
 }  // namespace graft

@@ -4,28 +4,20 @@
 
 #include <utility>
 
+#include "core/base/error.h"
+#include "core/ops/definition.h"
+
 namespace graft {
 namespace {
 
-AddedNode castToFloat(const std::string& from, const std::string& to) {
-  return {Op("Cast"), {from}, {to}, {Attribute::of("to", static_cast<int64_t>(DataType::Float))}};
-}
-
-AddedNode constant(const std::string& name, double number) {
-  return {Op("Constant"), {}, {name}, {Attribute::of("value", Tensor::ofNumbers(DataType::Float, {}, {&number, 1}))}};
-}
-
-void widenOutput(const std::string& result, const std::string& own, DataType type, std::vector<AddedNode>& nodes) {
+void widenOutput(const std::string& result, const std::string& own, DataType type, NodeBuilder& nodes) {
   if (type != DataType::Float16) {
-    nodes.push_back(castToFloat(own, result));
+    nodes.cast(own, DataType::Float, result);
     return;
   }
   // There and back is exact, but for the numbers from 2^16 on, which are past the end of float16 and become infinite.
-  nodes.insert(nodes.end(), {castToFloat(own, own + "/float"),
-                             constant(own + "/up", 0x1p112),
-                             constant(own + "/down", 0x1p-112),
-                             {Op("Mul"), {own + "/float", own + "/up"}, {own + "/large"}},
-                             {Op("Mul"), {own + "/large", own + "/down"}, {result}}});
+  const std::string large = nodes.add("Mul", {nodes.cast(own, DataType::Float), nodes.number(0x1p112)});
+  nodes.add("Mul", {large, nodes.number(0x1p-112)}, {}, result);
 }
 
 }  // namespace
@@ -33,25 +25,27 @@ void widenOutput(const std::string& result, const std::string& own, DataType typ
 bool isHalf(DataType type) { return type == DataType::Float16 || type == DataType::BFloat16; }
 
 bool runsInFloat(const Model& model, NodeId node) {
-  return model[node].bodies().empty() && !model.calleeOf(model[node]);
+  const Node& own = model[node];
+  if (!own.bodies().empty() || model.calleeOf(own)) return false;
+  if (own.op.definition()) return !failureOf([&] { expandBody(model, node, opsetOfBody(model, node), true); });
+  return newestOpset(own.op.domain()) > 0;
 }
 
 Instrument inFloat(const Model& model) {
   return [&model](NodeId id, Instrumented& written) {
     const Node& node = model[id];
     const auto typeOf = [&](ValueId value) { return value ? model[value].facts.type.element : DataType::Unknown; };
-    const auto nameFor = [&](const char* side, size_t slot) {
-      return fmt::format("graft-float/{}/{}{}", id.index, side, slot);
-    };
+    const auto nameFor = [&](std::string_view part) { return fmt::format("graft-float/{}/{}", id.index, part); };
+    NodeBuilder before(written.before, nameFor("before"), model.opset(node.graph));
+    NodeBuilder after(written.after, nameFor("after"), model.opset(node.graph));
+    written.isInFloat = true;
     for (size_t slot = 0; slot < node.inputs.size(); ++slot) {
-      if (!isHalf(typeOf(node.inputs[slot]))) continue;
-      const std::string given = std::exchange(written.inputs[slot], nameFor("in", slot));
-      written.before.push_back(castToFloat(given, written.inputs[slot]));
+      if (isHalf(typeOf(node.inputs[slot]))) written.inputs[slot] = before.cast(written.inputs[slot], DataType::Float);
     }
     for (size_t slot = 0; slot < node.outputs.size(); ++slot) {
       if (!isHalf(typeOf(node.outputs[slot]))) continue;
-      const std::string result = std::exchange(written.outputs[slot], nameFor("out", slot));
-      widenOutput(result, written.outputs[slot], typeOf(node.outputs[slot]), written.after);
+      const std::string result = std::exchange(written.outputs[slot], nameFor(std::to_string(slot)));
+      widenOutput(result, written.outputs[slot], typeOf(node.outputs[slot]), after);
     }
   };
 }

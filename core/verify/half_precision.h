@@ -8,7 +8,7 @@ namespace graft {
 /// float16 or bfloat16.
 bool isHalf(DataType type);
 
-/// Whether inFloat() can take this node: it has no body, and calls no function.
+/// Whether inFloat() can take this node: it has no subgraph, calls no function, and needs no kernel from a library.
 bool runsInFloat(const Model& model, NodeId node);
 
 /// Makes each node compute in float what it did in half precision. Inputs and constants keep their types, a Cast still

@@ -18,10 +18,11 @@ struct Piece {
   std::vector<ValueId> spent;
 };
 
-std::vector<Piece> cut(const Model& model, const std::vector<bool>& wanted) {
+std::vector<Piece> cut(const Model& model, const std::vector<bool>& wanted, const Gaps& gaps) {
   constexpr size_t usualSize = 500;
   std::vector<NodeId> nodes = model.nodesOf(Model::mainGraph);
-  std::erase_if(nodes, [&](NodeId id) { return model[id].isConstant(); });
+  std::erase_if(nodes,
+                [&](NodeId id) { return model[id].isConstant() || (!gaps.areMadeUp && gaps.nodes.contains(id)); });
   const auto reads = mapped(nodes, [&](NodeId id) { return readBy(model, id); });
   std::vector<size_t> lastRead(model.valueCapacity());
   for (size_t i = 0; i < nodes.size(); ++i) {
@@ -37,14 +38,17 @@ std::vector<Piece> cut(const Model& model, const std::vector<bool>& wanted) {
     piece.nodeCount += 1 + nodesInside(model, nodes[i]).size();
     for (const ValueId value : reads[i]) {
       const NodeId producer = model[value].producer;
-      if (!model[value].constant && (!producer || model.before(producer, nodes[start])))
+      if (!model[value].constant &&
+          (!producer || gaps.nodes.contains(producer) || model.before(producer, nodes[start])))
         piece.fragment.inputs.push_back(value);
     }
     for (const ValueId output : model[nodes[i]].outputs) {
       if (output && model[output].facts.type.element == DataType::Unknown)
         firstCut = std::max(firstCut, lastRead[output.index]);
     }
-    if (i + 1 < nodes.size() && (piece.nodeCount < usualSize || i < firstCut)) continue;
+    // A gap is a piece of its own.
+    const bool mustEnd = i + 1 == nodes.size() || gaps.nodes.contains(nodes[i]) || gaps.nodes.contains(nodes[i + 1]);
+    if (!mustEnd && (piece.nodeCount < usualSize || i < firstCut)) continue;
 
     sortUnique(piece.fragment.inputs);
     std::ranges::copy_if(piece.fragment.inputs, std::back_inserter(piece.spent),
@@ -105,14 +109,16 @@ class Run {
 
 std::vector<RunResult> runInPieces(const Model& model, const EncodeOptions& options,
                                    std::span<const NamedTensors> feeds, const Checker& checker,
-                                   const std::string& activity) {
+                                   const std::string& activity, const Gaps& gaps) {
   std::vector<ValueId> outputs = mapped(model[Model::mainGraph].outputs, &Declaration::value);
   append(outputs, options.extraOutputs);
   std::vector<bool> wanted(model.valueCapacity());
   for (const ValueId output : outputs) wanted[output.index] = true;
-  const std::vector<Piece> pieces = cut(model, wanted);
+  const std::vector<Piece> pieces = cut(model, wanted, gaps);
   if (std::ranges::any_of(pieces, [](const Piece& piece) { return piece.nodeCount > largestModelRun; }))
-    return std::vector(feeds.size(), RunResult{.error = "it is too large to load, and cannot be cut into pieces"});
+    return std::vector(feeds.size(),
+                       RunResult{.error = "it is too large to load, and cannot be cut into pieces",
+                                 .lack = gaps.nodes.empty() ? RunResult::Lack::None : RunResult::Lack::Memory});
 
   std::vector<Run> runs = mapped(feeds, [&](const NamedTensors& feed) { return Run(model, feed); });
   for (Run& run : runs) {
@@ -127,9 +133,19 @@ std::vector<RunResult> runInPieces(const Model& model, const EncodeOptions& opti
       if (run.result.error.empty()) open.push_back(&run);
     }
     if (open.empty()) break;
+    if (const NodeId gap = piece.fragment.nodes[0]; gaps.nodes.contains(gap)) {
+      for (Run* run : open)
+        run->advance(piece, madeUpResults(model, gap, run->feedFor(piece), feeds[run - runs.data()]), wanted);
+      continue;
+    }
+    Fragment fragment = piece.fragment;
+    for (const ValueId input : fragment.inputs) {
+      const TensorPtr given = model[input].facts.type.element == DataType::Unknown ? open[0]->valueOf(input) : nullptr;
+      if (given) fragment.elementTypes[input] = given->element();
+    }
     checker.tell(fmt::format("{}, piece {} of {}", activity, &piece - pieces.data() + 1, pieces.size()));
     checker.runtime.runEach(
-        runnableOf(model, piece.fragment, options.instrument),
+        runnableOf(model, fragment, options.instrument),
         mapped(open, [&](const Run* run) { return run->feedFor(piece); }),
         [&](size_t i, RunResult found) { open[i]->advance(piece, std::move(found), wanted); }, checker.stop);
   }

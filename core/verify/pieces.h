@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/io/model_writer.h"
+#include "core/verify/gaps.h"
 #include "core/verify/verification.h"
 
 namespace graft {
@@ -14,8 +15,9 @@ constexpr size_t largestModelRun = 20'000;
 
 /// Gives what running the whole model would, with the `extraOutputs` and `instrument` of `options`. A model can be cut
 /// only where all live values are tensors of a known type; where that leaves too large a piece, the runs fail.
+/// The nodes of `gaps` are not run.
 std::vector<RunResult> runInPieces(const Model& model, const EncodeOptions& options,
                                    std::span<const NamedTensors> feeds, const Checker& checker,
-                                   const std::string& activity = {});
+                                   const std::string& activity = {}, const Gaps& gaps = {});
 
 }  // namespace graft

@@ -42,35 +42,44 @@ std::vector<ValueId> fitting(const Model& model, const std::vector<ValueId>& val
 }  // namespace
 
 Reference::Reference(const Model& model, Wanted wanted, const Checker& checker, Tolerance tolerance)
-    : checker_(checker), tolerance_(tolerance), coverage_(model) {
+    : checker_(checker), tolerance_(tolerance), coverage_(model), gaps_(std::move(wanted.around.gaps)) {
   constexpr uint64_t witnessBytes = 24U << 20U;
   constexpr uint64_t siteInputBytes = 48U << 20U;
   tolerance_.slack = model.nodeCount() < 100 ? 1 : 10;
-  for (const Declaration& output : model[Model::mainGraph].outputs) outputs_.push_back(model[output.value].name);
+  for (const Declaration& output : model[Model::mainGraph].outputs) {
+    if (!gaps_.makes(model[output.value])) outputs_.push_back(model[output.value].name);
+  }
+  append(wanted.siteInputs, wanted.around.borders);
+  std::erase_if(wanted.witnesses, [&](ValueId id) { return gaps_.makes(model[id]); });
   std::erase_if(wanted.siteInputs, [&](ValueId id) {
     const Value& value = model[id];
     return !value.isDefined() || value.constant || value.graph != Model::mainGraph ||
-           value.facts.type.element == DataType::Unknown;
+           (value.facts.type.element == DataType::Unknown && (gaps_.nodes.empty() || value.facts.type.composite));
   });
   const auto failure = failureOf([&] {
     const SizeEstimate estimate(model, checker.settings);
-    innerIds_ = fitting(model, wanted.witnesses, estimate, witnessBytes);
-    inner_ = mapped(innerIds_, [&](ValueId id) { return model[id].name; });
+    keptIds_ = fitting(model, wanted.witnesses, estimate, witnessBytes);
+    inner_ = mapped(keptIds_, [&](ValueId id) { return model[id].name; });
+    for (const ValueId id : wanted.around.borders) {
+      borders_.insert(model[id].name);
+      if (model[id].producer && !model[id].isOutput()) addOnce(keptIds_, id);
+    }
     runOriginal(model, fitting(model, wanted.siteInputs, estimate, siteInputBytes));
     if (hasRandomNodes(model)) dropRandomValues(model);
   });
   if (failure) problem_ = *failure;
 }
 
-void Reference::run(const Model& model, EncodeOptions options, std::span<const NamedTensors> feeds,
+void Reference::run(const Model& model, const Gaps& gaps, EncodeOptions options, std::span<const NamedTensors> feeds,
                     const Runtime::Receiver& receive, const std::string& activity) {
-  if (model.nodeCount() > largestQuickRun) {
+  if (model.nodeCount() > largestQuickRun || !gaps.nodes.empty()) {
     // A piece has no outputs but its own.
     const EncodeOptions plain{.extraOutputs = options.extraOutputs};
-    std::vector<RunResult> results = runInPieces(model, options.appendix ? plain : options, feeds, checker_, activity);
+    std::vector<RunResult> results =
+        runInPieces(model, options.appendix ? plain : options, feeds, checker_, activity, gaps);
     const bool ran = std::ranges::any_of(results, [](const RunResult& run) { return run.error.empty(); });
-    ranInPieces_ |= ran;
-    if (ran || model.nodeCount() > largestModelRun) {
+    ranInPieces_ |= ran && model.nodeCount() > largestQuickRun;
+    if (ran || model.nodeCount() > largestModelRun || !gaps.nodes.empty()) {
       for (size_t i = 0; i < results.size(); ++i) receive(i, std::move(results[i]));
       return;
     }
@@ -88,7 +97,7 @@ void Reference::run(const Model& model, EncodeOptions options, std::span<const N
 
 // A feed that fails is tried again with other sizes: each branch of an If may need its own.
 void Reference::runOriginal(const Model& model, const std::vector<ValueId>& siteInputs) {
-  EncodeOptions options{.extraOutputs = innerIds_};
+  EncodeOptions options{.extraOutputs = keptIds_};
   for (const ValueId id : siteInputs) {
     if (model[id].producer && !model[id].isOutput()) addOnce(options.extraOutputs, id);
   }
@@ -117,7 +126,7 @@ void Reference::runOriginal(const Model& model, const std::vector<ValueId>& site
                                feeds[k].empty() ? "" : " on " + describeFeed(feeds[k]), result.error);
       }
     };
-    run(model, options, feeds, receive, "Running the original");
+    run(model, gaps_, options, feeds, receive, "Running the original");
   }
 }
 
@@ -131,8 +140,11 @@ void Reference::keep(const Model& model, NamedTensors feed, RunResult result, co
     }
   }
   std::erase_if(result.outputs, [&](const NamedTensor& value) {
-    return ids.contains(value.name) && !contains(outputs_, value.name) && !contains(inner_, value.name);
+    return ids.contains(value.name) && !contains(outputs_, value.name) && !contains(inner_, value.name) &&
+           !borders_.contains(value.name);
   });
+  std::ranges::copy_if(feed, std::back_inserter(result.outputs),
+                       [&](const NamedTensor& input) { return borders_.contains(input.name); });
   feeds_.push_back(std::move(feed));
   results_.push_back(std::move(result));
 }
@@ -150,8 +162,21 @@ void Reference::dropRandomValues(const Model& model) {
     };
     std::erase_if(outputs_, varies);
     std::erase_if(inner_, varies);
+    for (const std::string& name : borders_) {
+      if (findNamed(result.outputs, name) && varies(name)) random_.insert(name);
+    }
   };
-  run(model, {.extraOutputs = innerIds_}, again, receive, "Finding what is random");
+  run(model, gaps_, {.extraOutputs = keptIds_}, again, receive, "Finding what is random");
+}
+
+std::vector<NamedTensors> Reference::feedsWith(const std::vector<std::string>& names) const {
+  const std::unordered_set<std::string_view> wanted(names.begin(), names.end());
+  std::vector<NamedTensors> feeds = feeds_;
+  for (size_t i = 0; i < feeds.size(); ++i) {
+    std::ranges::copy_if(results_[i].outputs, std::back_inserter(feeds[i]),
+                         [&](const NamedTensor& value) { return wanted.contains(value.name); });
+  }
+  return feeds;
 }
 
 const Scatter& Reference::scatterOn(size_t feed) {
@@ -160,7 +185,8 @@ const Scatter& Reference::scatterOn(size_t feed) {
   if (!isNew || !withOriginal_) return scatter;
   withOriginal_([&](const Model& model) {
     run(
-        model, {.extraOutputs = innerIds_, .instrument = roundingNoise(model)}, std::vector(noisyRuns, feeds_[feed]),
+        model, gaps_, {.extraOutputs = keptIds_, .instrument = roundingNoise(model)},
+        std::vector(noisyRuns, feeds_[feed]),
         [&](size_t, const RunResult& noisy) { scatter.add(results_[feed], noisy); }, "Telling rounding from faults");
   });
   return scatter;
@@ -171,7 +197,16 @@ Verification Reference::judge(Candidate candidate) {
   const bool innerDecide = candidate.innerDecide;
   if (feeds_.empty()) return {.reason = problem_};
   if (model.opset() > runtimeOpset) return {.reason = fmt::format("ONNX Runtime runs no opset above {}", runtimeOpset)};
-  std::erase_if(candidate.inner, [&](ValueId id) { return !contains(inner_, model[id].name); });
+  std::unordered_set<std::string_view> kept;
+  for (const NamedTensor& value : results_[0].outputs) kept.insert(value.name);
+  Borders borders(model, std::move(candidate.gaps), [&](const std::string& name) { return kept.contains(name); });
+  std::erase_if(borders.compared, [&](const auto& pair) { return random_.contains(pair.second); });
+  std::vector<std::string> outputs = outputs_;
+  for (const Declaration& output : model[Model::mainGraph].outputs) {
+    if (borders.gaps.makes(model[output.value])) std::erase(outputs, model[output.value].name);
+  }
+  std::erase_if(candidate.inner,
+                [&](ValueId id) { return !contains(inner_, model[id].name) || borders.gaps.makes(model[id]); });
   const std::vector<std::string> shared = mapped(candidate.inner, [&](ValueId id) { return model[id].name; });
   Verification verdict{.result = Result::Different, .runs = mapped(feeds_, describeFeed)};
   Comparison outer(checker_.settings, tolerance_);
@@ -190,7 +225,12 @@ Verification Reference::judge(Candidate candidate) {
     if (candidate.coverage) candidate.coverage->take(found);
     const bool agreed = !differs();
     const NoisyRuns noisy = [this, i]() -> const Scatter& { return scatterOn(i); };
-    for (const std::string& name : outputs_) outer.add(name, results_[i], found, noisy);
+    for (const std::string& name : outputs) outer.add(name, results_[i], found, noisy);
+    for (const auto& [id, name] : borders.compared) {
+      const NamedTensor* ours = findNamed(results_[i].outputs, name);
+      const NamedTensor* theirs = findNamed(found.outputs, model[id].name);
+      if (ours) outer.add(name, ours->tensor, theirs ? theirs->tensor : nullptr, noisy);
+    }
     for (const std::string& name : shared) within.add(name, results_[i], found, innerDecide ? noisy : NoisyRuns());
     if (!agreed || !differs()) return;
     verdict.inputs = feeds_[i];
@@ -200,7 +240,8 @@ Verification Reference::judge(Candidate candidate) {
   };
   EncodeOptions options{.extraOutputs = std::move(candidate.inner)};
   if (candidate.coverage) candidate.coverage->instrument(model, options);
-  run(model, std::move(options), feeds_, receive, candidate.activity);
+  for (const auto& [id, name] : borders.compared) options.extraOutputs.push_back(id);
+  run(model, borders.gaps, std::move(options), feedsWith(borders.fed), receive, candidate.activity);
 
   verdict.method = ranInPieces_ ? "pieces" : "model";
   differsInDegree_ = failed.error.empty() && !outer.differsInKind() && !within.differsInKind();
@@ -218,6 +259,10 @@ Verification Reference::judge(Candidate candidate) {
     return verdict;
   }
   verdict.result = Result::Inconclusive;
+  if (outputs.empty() && (!borders.gaps.nodes.empty() || !gaps_.nodes.empty())) {
+    verdict.reason = "all outputs come from operators that cannot be run, and nothing before them shows anything";
+    return verdict;
+  }
   verdict.reason =
       outputs_.empty() ? "the outputs are random" : "the outputs are constant or not numbers on all inputs tried";
   if (!within.agrees()) verdict.reason += ", and the inner value " + within.difference();

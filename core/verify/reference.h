@@ -3,6 +3,7 @@
 #include "core/verify/branch_coverage.h"
 #include "core/verify/check_rewrite.h"
 #include "core/verify/compare.h"
+#include "core/verify/gap_finding.h"
 
 namespace graft {
 
@@ -15,6 +16,8 @@ class Reference {
     std::vector<ValueId> witnesses;
     /// For realValues(), the most needed first.
     std::vector<ValueId> siteInputs;
+    /// Its borders are taken whatever their size.
+    OriginalGaps around;
   };
   /// Calls its argument with the model as it was when this was made.
   using WithOriginal = std::function<void(const std::function<void(const Model&)>&)>;
@@ -36,17 +39,20 @@ class Reference {
     std::string activity = "Running the result";
     /// If set, it learns of the runs.
     BranchCoverage* coverage = nullptr;
+    Gaps gaps;
   };
   Verification judge(Candidate candidate);
   /// Whether the last difference left types, shapes and what is finite as they were.
   bool differsInDegree() const { return differsInDegree_; }
 
  private:
-  void run(const Model& model, EncodeOptions options, std::span<const NamedTensors> feeds,
+  void run(const Model& model, const Gaps& gaps, EncodeOptions options, std::span<const NamedTensors> feeds,
            const Runtime::Receiver& receive, const std::string& activity);
   void runOriginal(const Model& model, const std::vector<ValueId>& siteInputs);
   void keep(const Model& model, NamedTensors feed, RunResult result, const std::vector<ValueId>& siteInputs);
   void dropRandomValues(const Model& model);
+  /// The feeds, with the original's values of these names.
+  std::vector<NamedTensors> feedsWith(const std::vector<std::string>& names) const;
   const Scatter& scatterOn(size_t feed);
 
   const Checker& checker_;
@@ -54,7 +60,10 @@ class Reference {
   WithOriginal withOriginal_;
   BranchCoverage coverage_;
   std::vector<std::string> outputs_, inner_;
-  std::vector<ValueId> innerIds_;
+  Gaps gaps_;
+  /// The values besides the outputs that each run gives, and those of them that are random.
+  std::vector<ValueId> keptIds_;
+  std::unordered_set<std::string> borders_, random_;
   std::vector<NamedTensors> feeds_;
   std::vector<RunResult> results_;
   RealValues real_;

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/base/algorithm.h"
+#include "core/ops/definition.h"
 #include "core/ops/runtime_schemas.h"
 #include "core/ops/traits.h"
 #include "core/verify/half_precision.h"
@@ -14,6 +15,7 @@ namespace {
 
 /// Its result is a rounded sum or product of its first inputs.
 bool combines(Op op) {
+  if (op.definition()) return std::ranges::any_of(operatorsWithin(op), combines);
   return op.domain() == runtimeDomain || (isReduction(op) && !op.isOneOf({"ReduceMax", "ReduceMin"})) ||
          op.isOneOf({"Add",
                      "Sub",
@@ -45,6 +47,7 @@ bool combines(Op op) {
 
 /// What only selects, moves or compares is exact, so ties stay ties.
 bool rounds(Op op) {
+  if (op.definition()) return std::ranges::any_of(operatorsWithin(op), rounds);
   return combines(op) || isApproximated(op) ||
          op.isOneOf(
              {"Mul", "Div", "Pow", "Sqrt", "Reciprocal", "Exp", "Log", "HardSigmoid", "HardSwish", "DequantizeLinear"});
@@ -68,45 +71,28 @@ struct Noise {
   size_t seed;
 };
 
-Attribute typeAttribute(const char* name, DataType type) { return Attribute::of(name, static_cast<int64_t>(type)); }
-
-/// Adds nodes that define `to` as floats of the shape of `like`.
-void addRandom(std::vector<AddedNode>& nodes, const std::string& like, const std::string& to, const Noise& noise,
-               int opset) {
+/// Floats of the shape of `like`.
+std::string addRandom(NodeBuilder& nodes, const std::string& like, const Noise& noise) {
   constexpr int firstWithoutKernel = 22;
-  if (opset < firstWithoutKernel) {
-    nodes.push_back({Op("RandomUniformLike"),
-                     {like},
-                     {to},
-                     {typeAttribute("dtype", DataType::Float), Attribute::of("low", noise.low),
-                      Attribute::of("high", noise.high), Attribute::of("seed", static_cast<float>(noise.seed))}});
-    return;
+  if (nodes.opset() < firstWithoutKernel) {
+    return nodes.add("RandomUniformLike", {like},
+                     {Attribute::of("dtype", static_cast<int64_t>(DataType::Float)), Attribute::of("low", noise.low),
+                      Attribute::of("high", noise.high), Attribute::of("seed", static_cast<float>(noise.seed))});
   }
-  // ONNX Runtime has no random operator there but Dropout, whose mask picks one of the two ends.
-  const auto constant = [&](const char* name, Attribute value) {
-    return nodes.emplace_back(AddedNode{Op("Constant"), {}, {to + name}, {std::move(value)}}).outputs[0];
-  };
-  // Its first draw is nearly the same for seeds that lie close.
+  // ONNX Runtime has no random operator there but Dropout, whose mask picks one of the two ends. Its first draw is
+  // nearly the same for seeds that lie close.
   const size_t spread = (noise.seed + 1) * 2654435761U % INT32_MAX;
-  const std::string half = constant("/half", Attribute::of("value_float", 0.5F));
-  const std::string trains =
-      constant("/trains", Attribute::of("value", Tensor::ofIntegers(DataType::Bool, {}, Sizes{1})));
-  const std::string low = constant("/low", Attribute::of("value_float", noise.low));
-  const std::string high = constant("/high", Attribute::of("value_float", noise.high));
-  nodes.push_back({Op("Cast"), {like}, {to + "/float"}, {typeAttribute("to", DataType::Float)}});
-  nodes.push_back({Op("Dropout"),
-                   {to + "/float", half, trains},
-                   {to + "/dropped", to + "/mask"},
-                   {Attribute::of("seed", static_cast<int64_t>(spread))}});
-  nodes.push_back({Op("Where"), {to + "/mask", low, high}, {to}});
+  nodes.add("Dropout", {nodes.cast(like, DataType::Float), nodes.number(0.5), nodes.number(1, DataType::Bool)},
+            {Attribute::of("seed", static_cast<int64_t>(spread))});
+  const std::string mask = nodes.nextOutput();
+  return nodes.add("Where", {mask, nodes.number(noise.low), nodes.number(noise.high)});
 }
 
 /// Adds nodes that define `to` as `from` with noise.
-void addNoise(std::vector<AddedNode>& nodes, const std::string& from, const std::string& to, DataType type,
+void addNoise(std::vector<AddedNode>& list, const std::string& from, const std::string& to, DataType type,
               const Noise& noise, int opset) {
-  addRandom(nodes, from, to + "/random", noise, opset);
-  nodes.push_back({Op("Cast"), {to + "/random"}, {to + "/noise"}, {typeAttribute("to", type)}});
-  nodes.push_back({noise.op, {from, to + "/noise"}, {to}});
+  NodeBuilder nodes(list, "graft-random/" + to, opset);
+  nodes.add(noise.op.type(), {from, nodes.cast(addRandom(nodes, from, noise), type)}, {}, to);
 }
 
 void instrument(const Model& model, NodeId id, Instrumented& written, bool isInFloat) {
@@ -145,6 +131,7 @@ void instrument(const Model& model, NodeId id, Instrumented& written, bool isInF
 }  // namespace
 
 bool isApproximated(Op op) {
+  if (op.definition()) return std::ranges::any_of(operatorsWithin(op), isApproximated);
   return op.isOneOf({"Sigmoid", "Tanh", "Erf", "Softplus", "Mish", "Swish", "Elu", "Selu", "Celu", "Sin", "Cos"}) ||
          op.type().ends_with("Gelu");
 }
@@ -181,20 +168,13 @@ Instrument replacingInexact(const Model& model, std::vector<ValueId> values, dou
                                                         : std::numeric_limits<float>::max();
       const std::string exact = fmt::format("graft-inexact/{}", output.index);
       const std::string result = std::exchange(written.outputs[slot], exact);
-      const auto add = [&](const char* op, std::vector<std::string> inputs, std::vector<Attribute> attributes = {}) {
-        std::string name = fmt::format("{}/{}", exact, written.after.size());
-        written.after.push_back({Op(op), std::move(inputs), {name}, std::move(attributes)});
-        return name;
-      };
-      const auto number = [&](double x) {
-        return add("Constant", {}, {Attribute::of("value", Tensor::ofNumbers(type, {}, {&x, 1}))});
-      };
-      const std::string size = add("Abs", {exact});
-      std::string isInexact = add("And", {add("Greater", {size, number(0)}), add("Less", {size, number(smallest)})});
-      if (inexact.infinities) isInexact = add("Or", {isInexact, add("Greater", {size, number(largest)})});
-      if (inexact.notNumbers) isInexact = add("Or", {isInexact, add("Not", {add("Greater", {size, number(-1)})})});
-      const std::string instead = number(substitute);
-      written.after.push_back({Op("Where"), {isInexact, instead, exact}, {result}});
+      NodeBuilder nodes(written.after, exact, model.opset(model[id].graph));
+      const std::string size = nodes.add("Abs", {exact});
+      const auto isAbove = [&](double x) { return nodes.add("Greater", {size, nodes.number(x, type)}); };
+      std::string isInexact = nodes.add("And", {isAbove(0), nodes.add("Less", {size, nodes.number(smallest, type)})});
+      if (inexact.infinities) isInexact = nodes.add("Or", {isInexact, isAbove(largest)});
+      if (inexact.notNumbers) isInexact = nodes.add("Or", {isInexact, nodes.add("Not", {isAbove(-1)})});
+      nodes.add("Where", {isInexact, nodes.number(substitute, type), exact}, {}, result);
     }
   };
 }

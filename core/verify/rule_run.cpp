@@ -18,6 +18,11 @@ RuleRun runRule(Model& model, const Rule& rule, const Checker& checker) {
   const Verification verdict = checkEdits(model, addressesOf(rewrites.edits), checker, true);
   // The runtime lacks kernels for some versions and types of some operators, which shows nothing either way.
   if (verdict.lacksKernel) return {NotRun, verdict.reason};
+  if (verdict.isPartial() && verdict.result != Verification::Result::Different &&
+      verdict.rewritesSame < rewrites.edits.size())
+    return {Inconclusive, verdict.summary()};
+  // A body that needs a newer opset runs at its site alone.
+  if (verdict.isPartial() && verdict.result != Verification::Result::Different) return {Agrees};
   switch (verdict.result) {
     case Verification::Result::Same:
     case Verification::Result::Drift: return {Agrees};

@@ -25,7 +25,6 @@ struct SiteTraits {
   bool testsForNaN = false;
   /// The values whose whole numbers may be taken for sizes, so that a huge one would exhaust the memory.
   std::vector<ValueId> sizeInputs;
-  bool isRandom = false;
   /// A Clip that lacks a bound, and so turns an infinity into the largest number.
   bool clipsInfinity = false;
   /// A fused kernel that may lose digits on huge values, and that centring() does not mend.

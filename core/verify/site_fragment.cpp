@@ -4,9 +4,11 @@
 #include <ranges>
 
 #include "core/base/algorithm.h"
+#include "core/base/error.h"
 #include "core/eval/compute.h"
 #include "core/graph/queries.h"
 #include "core/ops/contents.h"
+#include "core/ops/definition.h"
 #include "core/ops/runtime_schemas.h"
 #include "core/ops/traits.h"
 #include "core/verify/centring.h"
@@ -28,18 +30,6 @@ bool addCounting(const Model& model, ValueId id, std::vector<NodeId>& nodes) {
                              [&](ValueId input) { return addCounting(model, input, nodes); });
 }
 
-/// A small value that follows from sizes can be nothing else, though inference may not follow it. And ONNX Runtime's
-/// own kernels trust their positions and lengths, and read out of bounds on made-up ones.
-void includeCounting(const Model& model, std::unordered_set<NodeId>& region) {
-  for (const NodeId id : std::vector(region.begin(), region.end())) {
-    for (const ValueId input : model[id].alive ? std::span(model[id].inputs) : std::span<const ValueId>()) {
-      const bool matters = input && (model[id].op.domain() == runtimeDomain || trackedSizesOf(model[input].facts.type));
-      if (std::vector<NodeId> nodes; matters && addCounting(model, input, nodes))
-        region.insert(nodes.begin(), nodes.end());
-    }
-  }
-}
-
 /// Adds what the nodes may take for sizes, and all that they compute it from.
 void addSizeInputs(std::vector<ValueId>& sizes, const Model& model, const Fragment& fragment) {
   for (const NodeId id : fragment.nodes | std::views::reverse) {
@@ -56,6 +46,36 @@ void addSizeInputs(std::vector<ValueId>& sizes, const Model& model, const Fragme
   }
 }
 
+/// `op` is that of the node, or stands in its declared body.
+void addTraitsOf(Op op, const Model& model, NodeId id, SiteTraits& traits) {
+  traits.testsForNaN |= op.isOneOf({"IsNaN", "IsInf", "Equal", "Not"});
+  traits.clipsInfinity |=
+      op.is("Clip") &&
+      (op != model[id].op || (model[id].attributes.size() < 2 && !(model[id].input(1) && model[id].input(2))));
+  const bool isFused =
+      op.domain() == runtimeDomain || op.isOneOf({"Attention", "RotaryEmbedding", "LayerNormalization"});
+  traits.hasFusedKernel |= isFused && !canBeCentred(model, id);
+  traits.mishandlesEmpty |= isFused || isReduction(op) || op.type().ends_with("Normalization") ||
+                            op.type().ends_with("Pool") || slidesWindow(op) ||
+                            op.isOneOf({"ArgMax", "ArgMin", "TopK", "Einsum"});
+}
+
+/// A declared operator may stand in a model that is too old for its body. Its site is then run at a newer opset, if the
+/// other nodes mean the same there. Otherwise this gives 0.
+int opsetForBodies(const Model& model, const Fragment& fragment) {
+  const int own = model.opset(fragment.graph);
+  int needed = own;
+  for (const NodeId id : fragment.nodes) {
+    if (hasDeclaredBody(model, model[id])) failureOf([&] { needed = std::max(needed, opsetOfBody(model, id)); });
+  }
+  const auto staysAsItIs = [&](NodeId id) {
+    const Node& node = model[id];
+    return node.bodies().empty() && !model.calleeOf(node) && !canBeCentred(model, id) &&
+           (!node.op.domain().empty() || schemaAt(node.op, own) == schemaAt(node.op, needed));
+  };
+  return needed > own && needed <= runtimeOpset && std::ranges::all_of(fragment.nodes, staysAsItIs) ? needed : 0;
+}
+
 }  // namespace
 
 TensorPtr SiteFragment::result(size_t index, const RunResult& run, const NamedTensors& feed) const {
@@ -63,6 +83,16 @@ TensorPtr SiteFragment::result(size_t index, const RunResult& run, const NamedTe
   const NamedTensor* found = findNamed(run.outputs, results[index].name);
   if (!found) found = findNamed(feed, results[index].name);
   return found ? found->tensor : nullptr;
+}
+
+void includeCounting(const Model& model, std::unordered_set<NodeId>& region) {
+  for (const NodeId id : std::vector(region.begin(), region.end())) {
+    for (const ValueId input : model[id].alive ? std::span(model[id].inputs) : std::span<const ValueId>()) {
+      const bool matters = input && (model[id].op.domain() == runtimeDomain || trackedSizesOf(model[input].facts.type));
+      if (std::vector<NodeId> nodes; matters && addCounting(model, input, nodes))
+        region.insert(nodes.begin(), nodes.end());
+    }
+  }
 }
 
 SiteFragment cutOut(const Model& model, std::unordered_set<NodeId>& region, const std::vector<ValueId>& results) {
@@ -87,6 +117,7 @@ SiteFragment cutOut(const Model& model, std::unordered_set<NodeId>& region, cons
   }
   // Outer graphs have lower ids, so their nodes come first.
   model.sortNodes(fragment.nodes);
+  fragment.opset = opsetForBodies(model, fragment);
   for (const ValueId id : results) {
     side.results.push_back({model[id].name, model[id].constant});
     if (!model[id].constant && !contains(fragment.inputs, id)) addOnce(fragment.outputs, id);
@@ -103,22 +134,12 @@ void addTraits(SiteTraits& traits, const Model& model, const SiteFragment& side)
       append(landmarks, constant->numbers());
   }
   for (const NodeId id : side.fragment.nodes) {
-    const Op op = model[id].op;
     for (const Attribute& attribute : model[id].attributes) {
       if (const auto* number = attribute.get<float>()) landmarks.push_back(*number);
       if (const auto* list = attribute.get<Sizes>(); list && std::ssize(*list) <= shortList)
         append(landmarks, mapped(*list, [](int64_t item) { return static_cast<double>(item); }));
     }
-    traits.testsForNaN |= op.isOneOf({"IsNaN", "IsInf", "Equal", "Not"});
-    traits.isRandom |= isRandom(op) && !isDeterministic(Call(model, id));
-    traits.clipsInfinity |=
-        op.is("Clip") && model[id].attributes.size() < 2 && !(model[id].input(1) && model[id].input(2));
-    const bool isFused =
-        op.domain() == runtimeDomain || op.isOneOf({"Attention", "RotaryEmbedding", "LayerNormalization"});
-    traits.hasFusedKernel |= isFused && !canBeCentred(model, id);
-    traits.mishandlesEmpty |= isFused || isReduction(op) || op.type().ends_with("Normalization") ||
-                              op.type().ends_with("Pool") || slidesWindow(op) ||
-                              op.isOneOf({"ArgMax", "ArgMin", "TopK", "Einsum"});
+    for (const Op op : operatorsWithin(model[id].op)) addTraitsOf(op, model, id, traits);
   }
   addSizeInputs(traits.sizeInputs, model, side.fragment);
   // Such a number stands for "to the end", or hides a key.

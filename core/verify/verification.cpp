@@ -35,6 +35,11 @@ std::string Verification::summary() const {
   if (rewritesUnchecked > 0)
     clauses.push_back(fmt::format("{} unchecked, first {}", counted(rewritesUnchecked, "rewrite is", "rewrites are"),
                                   firstUnchecked));
+  const std::string trusted = rewritesAssumed == 0 ? ""
+                                                   : fmt::format("{} taken on trust, {}{}",
+                                                                 counted(rewritesAssumed, "rewrite is", "rewrites are"),
+                                                                 rewritesAssumed > 1 ? "first " : "", firstAssumed);
+  if (!trusted.empty()) clauses.push_back(trusted);
   const std::string each = join(clauses, "; ");
   const std::string branches =
       branchesNotRun.empty()
@@ -47,6 +52,11 @@ std::string Verification::summary() const {
       if (method == "rewrites") return fmt::format("{} (largest error {:.2g})", each, maxError);
       if (method == "rewrite_kinds")
         return fmt::format("the model cannot be run, but {} (largest error {:.2g})", each, maxError);
+      if (!operatorsNotRun.empty()) {
+        return fmt::format("{} did not run, but the values around agree in {} (largest error {:.2g}){}",
+                           joinWords(operatorsNotRun, "and"), counted(runs.size(), "run"), maxError,
+                           each.empty() ? "" : "; " + each);
+      }
       return fmt::format("outputs{} agree in {}{} (largest error {:.2g}){}{}",
                          innerValues > 0 ? " and " + counted(innerValues, "inner value") : "",
                          counted(runs.size(), "run"), method == "pieces" ? " of the model in pieces" : "", maxError,
@@ -61,8 +71,8 @@ std::string Verification::summary() const {
         return fmt::format("lossy rules changed a value: {}{}", reason, each.empty() ? "" : "; " + each);
       return fmt::format("lossy rules changed the outputs by up to {:.2g}% of their range{}", maxError * 100,
                          each.empty() ? "" : "; " + each);
-    case Result::Inconclusive: return "the check is inconclusive: " + reason;
-    case Result::NotChecked: return "not checked: " + reason;
+    case Result::Inconclusive: return "the check is inconclusive: " + reason + (trusted.empty() ? "" : "; " + trusted);
+    case Result::NotChecked: return "not checked: " + reason + (firstAssumed.empty() ? "" : "; " + trusted);
   }
   return {};
 }

@@ -70,6 +70,11 @@ struct Verification {
   /// How many rewrites no run gave evidence for, and why not for the first.
   size_t rewritesUnchecked = 0;
   std::string firstUnchecked;
+  /// How many made an operator that has no body and no kernel, and the first of them.
+  size_t rewritesAssumed = 0;
+  std::string firstAssumed;
+  /// The operators that could not be run, so that the model was run around them.
+  std::vector<std::string> operatorsNotRun;
   /// The branches that could run and that no input took: "out/else_branch".
   std::vector<std::string> branchesNotRun;
 
@@ -79,6 +84,8 @@ struct Verification {
   /// What was compared across the edits by hand, in a clause each.
   std::vector<std::string> acrossEdits;
 
+  /// Whether a `same` leaves out a part of the model. It is then shown without a tick.
+  bool isPartial() const { return rewritesAssumed > 0 || !operatorsNotRun.empty(); }
   /// One sentence for people.
   std::string summary() const;
 };

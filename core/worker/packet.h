@@ -59,7 +59,7 @@ class Packet {
   }
 
   void pass(RunResult& result) { (*this)(result.outputs, result.error, result.lack); }
-  void pass(RunnableModel& model) { (*this)(model.encoded, model.weights); }
+  void pass(RunnableModel& model) { (*this)(model.encoded, model.weights, model.libraries); }
   void pass(NamedTensor& item) {
     pass(item.name);
     if (reading_) {

@@ -5,6 +5,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/signals.h"
 #include "core/ops/isolated_inference.h"
+#include "core/worker/operator_libraries.h"
 #include "core/worker/packet.h"
 
 namespace graft {
@@ -74,6 +75,8 @@ void Worker::runWithin(std::chrono::seconds limit, const RunnableModel& model, s
     request(job);
     if (job == Job::Load) {
       RunnableModel copy = model;
+      if (copy.libraries.empty())
+        copy.libraries = mapped(operatorLibraries(), [](const Path& path) { return path.string(); });
       request(copy);
     }
     request(some, areLast);

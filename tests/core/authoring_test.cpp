@@ -122,8 +122,8 @@ class AuthoringTest : public QObject {
     const Model model = parseModel(oddModel);
     const std::string text = ruleFromNodes(model, model.nodes(), {}).text;
     // NOLINTBEGIN(modernize-raw-string-literal): moc cannot read this one as a raw string.
-    for (const char* part : {"Clip(x, max = 123456792)", "max1 = Max(clip, endless: const)", "y, split = Split(max1",
-                             "my.domain.\"fused_op\"(split, mode = \"a \\\"b\\\"\", ...)"})
+    for (const char* part : {"Clip(x, max = 123456792)", "max1 = Max(clip, endless: const)", "y, split1 = Split(max1",
+                             "my.domain.\"fused_op\"(split1, mode = \"a \\\"b\\\"\", ...)"})
       VERIFY_HAS(text, part);
     // NOLINTEND(modernize-raw-string-literal)
   }

@@ -139,7 +139,7 @@ class ProjectTest : public QObject {
     row("match { y = Relu(x) }\n require dtype(x) != TensorProto.FLOAT", "write `float`");
     row("match { y = torch.nn.functional.relu(x) }", "write `Relu`");
     row("match { y = Relu(x) }\n require x.ndim == 1", "write `rank(x)`");
-    row("match { y = Pad(x, p, mode = m) }\n require m.lower() != \"edge\"", "compare with each spelling");
+    row("match { y = Pad(x, p, mode = m) }\n require m.lower() != \"edge\"", "write `lower(m)`");
     row("match { y = Relu(x) }\n require utils.is_static(x)", "no methods or members");
     row("match { y = \"op\".Relu(x) }", "no error");
     row("match { y = local.f(x) }\n require producer(x) != local.f\n rewrite { y = local.g(x) }", "no error");

@@ -56,13 +56,10 @@ class VerifyTest : public QObject {
   }
 
   void whatCannotRunSaysWhy() {
-    const Verification verdict = afterRule("g (float[8] x) => (float[] y) { a = local.Mystery(x)  y = Neg(a) }",
-                                           "match { y = Neg(x) }\nrewrite { y = Abs(x) }");
+    const Verification verdict = afterRule("g (float[8] x) => (float[] y) { a = Reshape(x, x)  y = Neg(a) }",
+                                           "match { y = Neg(x) }\nrewrite { y = Mul(x, -1) }");
     QCOMPARE(resultOf(verdict), "not_checked");
-    VERIFY_HAS(verdict.reason, "Mystery");
-    QCOMPARE(resultOf(afterRule("g (float[8] x) => (float[] y) { y = Neg(x) }",
-                                "match { y = Neg(x) }\nrewrite { y = local.Mystery(x) }")),
-             "different");
+    VERIFY_HAS(verdict.reason, "Reshape");
   }
 
   void anOpsetBeyondTheRuntimeIsNoDifference() {
@@ -311,7 +308,7 @@ class VerifyTest : public QObject {
   void whatNoSiteCanShowIsUnchecked() {
     const Verification random =
         afterRule("g (float[8] x) => (float[] y, float[] z) { r = RandomNormalLike(x)  y = Add(x, r)  z = Neg(x) }",
-                  "match { y = Add(x, RandomNormalLike(x)) }\nrewrite { y = x }");
+                  "match { y = Add(x, RandomNormalLike(x)) }\nrewrite { y = Add(x, RandomUniformLike(x)) }");
     QCOMPARE(resultOf(random), "inconclusive");
     Workspace workspace(modelOf("g (float[8] x) => (float[] y) { y = Neg(x) }"));
     workspace.applyRules(RuleText("lossy rule r {\n match { y = Neg(x) }\n rewrite { y = Mul(x, -1) }\n}").rules());

@@ -42,6 +42,20 @@ class CounterexampleTest : public QObject {
     user.retype("y = x }", "y = Abs(x) }");
     QTRY_VERIFY_WITH_TIMEOUT(verdict().startsWith("✓"), patience);
     QTRY_COMPARE_WITH_TIMEOUT(mark(), "✓", patience);
+
+    // What its Why panel offers reaches the editor of the first window.
+    const auto click = [&](const QString& text) {
+      const auto buttons = window->findChildren<QAbstractButton*>();
+      const auto found = std::ranges::find(buttons, text, &QAbstractButton::text);
+      if (found != buttons.end()) (*found)->click();
+      return found != buttons.end();
+    };
+    const auto hasText = [&](const char* part) { return user.edit().text().find(part) != std::string::npos; };
+    QVERIFY(QTest::qWaitFor([&] { return window->document().isIdle() && click("Keep as example"); }, patience));
+    QTRY_VERIFY_WITH_TIMEOUT(hasText("example \""), patience);
+    user.retype("Sqrt(Mul(x, x))", "Sqrt(Neg(Mul(x, x)))");
+    QVERIFY(QTest::qWaitFor([&] { return window->document().isIdle() && click("Fix the rule"); }, patience));
+    QTRY_VERIFY_WITH_TIMEOUT(!hasText("Neg("), patience);
   }
 };
 

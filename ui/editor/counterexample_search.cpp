@@ -3,6 +3,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/base/text.h"
+#include "core/worker/operator_libraries.h"
 #include "ui/editor/live_rules.h"
 #include "ui/shell/problems_panel.h"
 
@@ -14,7 +15,8 @@ std::string fingerprintOf(const RuleFile& file, const Rule& rule) {
   const std::vector<const Rule*>& all = file.rules();
   const auto next = std::ranges::find(all, &rule) + 1;
   const size_t end = next == all.end() ? std::string::npos : (*next)->span.begin;
-  return file.text().substr(rule.span.begin, end - rule.span.begin) + file.fingerprintOfDefinitions();
+  return file.text().substr(rule.span.begin, end - rule.span.begin) + file.fingerprintOfDefinitions() +
+         fingerprintOfLibraries();
 }
 
 CodeView::Note noteOn(const Rule& rule, const SearchResult& result) {

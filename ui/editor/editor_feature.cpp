@@ -40,9 +40,9 @@ class Author : public QObject {
     editor_.attempt([&] { editor_.fixBarOf(editor_.open(Source{fix.file, fix.text})).apply(fix); });
   }
 
-  void ruleFromSelection() {
-    const auto work = [nodes = shell_.selection().nodes(), taken = takenNames()](Session& session, auto&) {
-      return ruleFromNodes(session.model(), nodes, taken);
+  void ruleFromSelection(decltype(&ruleFromNodes) write) {
+    const auto work = [write, nodes = shell_.selection().nodes(), taken = takenNames()](Session& session, auto&) {
+      return write(session.model(), nodes, taken);
     };
     shell_.document().query(this, Document::Kind::Question, "Writing a rule", work, [this](const Draft& draft) {
       Shell::offer(&why_);
@@ -64,14 +64,12 @@ class Author : public QObject {
   }
 
   void keepSite(bool shouldMatch) {
-    const auto work = [site = *shell_.selection().site(), shouldMatch](Session& session, auto&) {
-      return exampleFromSite(session.model(), site, shouldMatch);
-    };
-    // An answer comes only while the snapshot, which owns the rule, is the window's.
-    shell_.document().query(this, Document::Kind::Question, "Writing an example", work,
-                            [this, rule = shell_.selection().findings()->rule](const std::string& lines) {
-                              editor_.attempt([&] { addExample(*rule, lines); });
-                            });
+    writeExample(shell_, this, shouldMatch,
+                 [this](const Rule& rule, const std::string& lines) { keepExample(rule, lines); });
+  }
+
+  void keepExample(const Rule& rule, const std::string& lines) {
+    editor_.attempt([&] { addExample(rule, lines); });
   }
 
  private:
@@ -136,6 +134,17 @@ void addFileCommands(Shell& shell, EditorPanel* editor) {
 
 }  // namespace
 
+void writeExample(Shell& shell, QObject* asker, bool shouldMatch,
+                  const std::function<void(const Rule&, const std::string&)>& use) {
+  const Rule* rule = shell.selection().findings()->rule;
+  // The snapshot owns the rule.
+  const auto work = [site = *shell.selection().site(), shouldMatch, rule, owner = shell.document().snapshot()](
+                        Session& session, auto&) { return exampleFromSite(session.model(), site, shouldMatch, rule); };
+  // An answer comes only while that snapshot is the window's.
+  shell.document().query(asker, Document::Kind::Question, "Writing an example", work,
+                         [rule, use](const std::string& lines) { use(*rule, lines); });
+}
+
 void addEditor(Shell& shell, Requests& requests, BreakpointStore& breakpoints, const QWidget& why) {
   auto* editor = new EditorPanel(shell, breakpoints);
   new TextKeeper(shell, *editor);
@@ -161,10 +170,17 @@ void addEditor(Shell& shell, Requests& requests, BreakpointStore& breakpoints, c
                           "Takes the first fix that the editor offers for the rule at the cursor."});
   shell.addToGraphMenu(shell.add(Menu::Rules, {"Rule from &selection",
                                                {QKeySequence("Ctrl+Shift+N")},
-                                               [=] { author->ruleFromSelection(); },
+                                               [=] { author->ruleFromSelection(ruleFromNodes); },
                                                [=] { return !selection->nodes().empty(); },
                                                {},
                                                "Writes a pattern that matches the selected nodes."}));
+  shell.addToGraphMenu(shell.add(
+      Menu::Rules, {"&Operator from selection",
+                    {},
+                    [=] { author->ruleFromSelection(operatorFromNodes); },
+                    [=] { return !selection->nodes().empty(); },
+                    {},
+                    "Declares an operator with the selected nodes as its body, and writes the rule that fuses them."}));
   shell.addToGraphMenu(shell.add(Menu::Rules, {"Keep as e&xample",
                                                {},
                                                [=] { author->keepSite(true); },
@@ -182,6 +198,7 @@ void addEditor(Shell& shell, Requests& requests, BreakpointStore& breakpoints, c
   QObject::connect(&requests, &Requests::sharedWanted, author, &Author::markShared);
   QObject::connect(&requests, &Requests::fixWanted, author, &Author::applyFix);
   QObject::connect(&requests, &Requests::exampleWanted, author, &Author::keepSite);
+  QObject::connect(&requests, &Requests::insertionWanted, author, &Author::keepExample);
   QObject::connect(&requests, &Requests::previewWanted, editor, &EditorPanel::bringUp);
 }
 

@@ -4,8 +4,10 @@
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/base/text.h"
+#include "core/report/json_tests.h"
 #include "core/session/session.h"
 #include "core/verify/examples.h"
+#include "core/worker/operator_libraries.h"
 #include "ui/shell/problems_panel.h"
 #include "ui/shell/tall_panel.h"
 
@@ -22,13 +24,14 @@ std::vector<std::pair<const Rule*, const Example*>> examplesOf(const RuleFile& f
   return all;
 }
 
-std::string failureOf(const Rule& rule, const Example& example, const Checker& checker) {
+ExampleVerdict verdictOn(const Rule& rule, const Example& example, const Checker& checker) {
   try {
-    return runExample(rule, example, checker).failure;
+    const ExampleResult result = runExample(rule, example, checker);
+    return {result.failure, statusOf(rule, result) == TestStatus::Undecided};
   } catch (const Cancelled&) {
     throw;
   } catch (const std::exception& error) {
-    return error.what();
+    return {error.what()};
   }
 }
 
@@ -202,15 +205,16 @@ void LiveRules::runExamples() {
   const auto job = [document = &shell_.document(), compiler = &compiler_, self = QPointer(this), file = file_,
                     first](const std::stop_token& stop) {
     const auto examples = examplesOf(*file);
+    const std::string libraries = fingerprintOfLibraries();
     const auto keys =
-        mapped(examples, [&](const auto& item) { return file->fingerprintOf(*item.first, *item.second); });
+        mapped(examples, [&](const auto& item) { return file->fingerprintOf(*item.first, *item.second) + libraries; });
     const auto publish = [&] {
-      auto failures = mapped(keys, [&](const std::string& key) {
+      auto verdicts = mapped(keys, [&](const std::string& key) {
         const auto found = compiler->verdicts.find(key);
         return found == compiler->verdicts.end() ? std::nullopt : std::optional(found->second);
       });
-      document->onWindowThread([self, file, failures = std::move(failures)] {
-        if (self && self->compiled() == file.get()) self->showVerdicts(failures);
+      document->onWindowThread([self, file, verdicts = std::move(verdicts)] {
+        if (self && self->compiled() == file.get()) self->showVerdicts(verdicts);
       });
     };
     constexpr size_t mostRemembered = 5000;
@@ -220,9 +224,9 @@ void LiveRules::runExamples() {
       for (size_t i = 0; i < examples.size(); ++i) {
         const auto [rule, example] = examples[i];
         if ((rule == first) != urgent || compiler->verdicts.contains(keys[i])) continue;
-        std::string failure = failureOf(*rule, *example, {compiler->runtime, {}, stop});
+        ExampleVerdict verdict = verdictOn(*rule, *example, {compiler->runtime, {}, stop});
         throwIfStopped(stop);
-        compiler->verdicts[keys[i]] = std::move(failure);
+        compiler->verdicts[keys[i]] = std::move(verdict);
         publish();
       }
     }
@@ -230,24 +234,27 @@ void LiveRules::runExamples() {
   compiler_.thread.post(Kind::Question, job, tab_.name());
 }
 
-void LiveRules::showVerdicts(const std::vector<std::optional<std::string>>& failures) {
+void LiveRules::showVerdicts(const std::vector<std::optional<ExampleVerdict>>& verdicts) {
   const auto examples = examplesOf(*file_);
   std::vector<CodeView::Note> notes;
   std::vector<Diagnostic> problems;
   for (size_t i = 0; i < examples.size(); ++i) {
     const Example& example = *examples[i].second;
-    if (!failures[i]) {
+    if (!verdicts[i]) {
       notes.push_back({example.span.begin, "…", "It is being tried."});
-    } else if (failures[i]->empty()) {
+    } else if (verdicts[i]->isUndecided) {
+      notes.push_back({example.span.begin, "?", "It matches, but its rewrite was not run, or its results show nothing.",
+                       Tone::Near});
+    } else if (verdicts[i]->failure.empty()) {
       notes.push_back({example.span.begin, "✓",
                        example.shouldMatch
                            ? "It matches at every opset that can express it, and a rewrite keeps its results."
                            : "It matches at no opset.",
                        Tone::Good});
     } else {
-      notes.push_back({example.span.begin, "✗", sentence(*failures[i]), Tone::Bad});
+      notes.push_back({example.span.begin, "✗", sentence(verdicts[i]->failure), Tone::Bad});
       problems.push_back({Diagnostic::Severity::Error, example.span,
-                          fmt::format("this {} fails: {}", example.span.text(), *failures[i])});
+                          fmt::format("this {} fails: {}", example.span.text(), verdicts[i]->failure)});
     }
   }
   tab_.edit().setNotes("verdicts", notes);

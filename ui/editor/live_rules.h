@@ -5,11 +5,18 @@
 
 namespace graft::ui {
 
+struct ExampleVerdict {
+  /// Empty unless it fails.
+  std::string failure;
+  /// Its rewrite was never run, or showed nothing.
+  bool isUndecided = false;
+};
+
 /// Where the editor compiles text and runs examples, so that neither waits for the model's engine.
 struct CompileService {
   Worker runtime;
-  /// Why an example fails, or nothing, by its fingerprint. Only the thread uses it.
-  std::map<std::string, std::string> verdicts;
+  /// By the example's fingerprint. Only the thread uses it.
+  std::map<std::string, ExampleVerdict> verdicts;
   std::function<void(const Counterexample&)> openCounterexample;
   /// It ends first.
   EngineThread thread{[](uint64_t) {}};
@@ -53,7 +60,7 @@ class LiveRules : public QObject {
   void followSnapshot();
   void countSurvivors();
   void runExamples();
-  void showVerdicts(const std::vector<std::optional<std::string>>& failures);
+  void showVerdicts(const std::vector<std::optional<ExampleVerdict>>& verdicts);
   void showStatus();
   void report(const QString& part, const std::vector<Diagnostic>& problems);
 

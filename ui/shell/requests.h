@@ -16,6 +16,8 @@ class Requests : public QObject {
   void editWanted(graft::Span place);
   void sharedWanted(graft::Span call);
   void fixWanted(const graft::Fix& fix);
+  /// `lines` are an example of `rule`, made from another document's site.
+  void insertionWanted(const graft::Rule& rule, const std::string& lines);
   // These three are about the picked site.
   void traceWanted();
   void previewWanted();

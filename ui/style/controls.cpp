@@ -72,6 +72,7 @@ void setTone(QLabel* label, Tone tone) {
 
 Tone toneOf(const Verification& verification) {
   using enum Verification::Result;
+  if (verification.result == Same && verification.isPartial()) return Tone::Near;
   return verification.result == Same ? Tone::Good : verification.result == Different ? Tone::Bad : Tone::Near;
 }
 
@@ -79,6 +80,7 @@ QString briefOf(const Verification& verification) {
   if (verification.method == "edited") return "△ changed on purpose";
   switch (verification.result) {
     case Verification::Result::Same:
+      if (verification.isPartial()) return verification.rewritesAssumed > 0 ? "? partly on trust" : "? same in part";
       if (!verification.baseline.empty()) return "✓ same as edited";
       return verification.maxError == 0 ? "✓ same outputs"
                                         : QString("✓ error %1").arg(verification.maxError, 0, 'e', 0);

@@ -337,6 +337,8 @@ class InlineFunctions : public Pass {
   std::optional<PassSite> find(NodeId id) override {
     // Only calls from the main graph: nested ones arrive there in turn, and the functions are then dead code.
     const Node& node = model()[id];
+    // The user wants a declared operator as one node, and its rule would only fuse it again.
+    if (node.op.definition()) return std::nullopt;
     if (!model().calleeOf(node) || model().rootOf(node.graph) != Model::mainGraph) return std::nullopt;
     return PassSite{{id}};
   }

@@ -1,0 +1,54 @@
+#include "core/worker/operator_libraries.h"
+
+#include <mutex>
+
+#include "core/base/algorithm.h"
+#include "core/base/error.h"
+#include "core/eval/runnable.h"
+#include "core/worker/worker.h"
+
+namespace graft {
+namespace {
+
+std::mutex mutex;
+
+std::vector<Path>& inUse() {
+  static auto& paths = *new std::vector<Path>;
+  return paths;
+}
+
+}  // namespace
+
+void useOperatorLibraries(const std::vector<Path>& files, const std::stop_token& stop) {
+  std::vector<Path> paths;
+  for (const Path& file : files) {
+    if (&defaultRuntime() != &WorkerPool::shared()) fail("only graft-worker loads libraries of operators");
+    const InputFile readable(file);
+    // The loader would search the system's folders for a bare name.
+    const Path path = std::filesystem::absolute(resolved(file));
+    if (contains(paths, path)) continue;
+    paths.push_back(path);
+    RunnableModel trial =
+        modelOfOneNode({Op("Constant"), {}, {"y"}, {Attribute::of("value_float", 1.0F)}}, runtimeOpset);
+    trial.libraries = mapped(paths, [](const Path& item) { return item.string(); });
+    // A worker of its own takes what a bad one has done along when it ends.
+    const RunResult result = Worker().run(trial, std::vector<NamedTensors>(1), stop)[0];
+    if (!result.error.empty())
+      fail("{} cannot be used as a library of ONNX Runtime operators: {}", file.string(), result.error);
+  }
+  const std::scoped_lock lock(mutex);
+  inUse() = std::move(paths);
+}
+
+std::vector<Path> operatorLibraries() {
+  const std::scoped_lock lock(mutex);
+  return inUse();
+}
+
+std::string fingerprintOfLibraries() {
+  std::string text;
+  for (const Path& path : operatorLibraries()) text += path.string() + '\0';
+  return text;
+}
+
+}  // namespace graft

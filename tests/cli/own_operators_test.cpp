@@ -1,0 +1,68 @@
+// The user's own operators on the command line.
+#include "tests/cli/programs.h"
+#include "tests/support/fixtures.h"
+
+namespace graft::test {
+namespace {
+
+class OwnOperatorsTest : public QObject {
+  Q_OBJECT
+  TemporaryFolder folder_;
+
+  Outcome graft(const QString& line) const {
+    return runIn(folder_.path(), siblingProgram("graft"), QProcess::splitCommand(line));
+  }
+
+ private Q_SLOTS:
+  void initTestCase() {
+    const std::string rule = "rule silu { match { y = Mul(x, Sigmoid(x)) }\n rewrite { y = acme.Silu(x) } }\n";
+    const Path& folder = folder_.path();
+    writeFile(folder / "m.onnxtxt",
+              modelText("g (float[n, 8] x) => (float[n, 8] y) { s = Sigmoid(x)  m = Mul(x, s)  y = Neg(m) }"));
+    writeFile(folder / "ops.graft", "operator acme.Silu(x) { y = Mul(x, Sigmoid(x)) }\n");
+    writeFile(folder / "bare.graft", rule);
+    writeFile(folder / "declared.graft", "import \"ops.graft\"\n" + rule);
+    std::filesystem::copy(siblingProgram("acme_operators.so"), folder / "acme.so");
+  }
+
+  void trustIsCountedAndEarnsNoTick() {
+    const Outcome run = graft("apply m.onnxtxt -r bare.graft -r ops.graft -o out.onnx");
+    QCOMPARE(run.status, 0);
+    VERIFY_HAS(run.out, "? acme.Silu did not run");
+    VERIFY_HAS(run.error, "import ops.graft");
+    const Outcome strict = graft("apply m.onnxtxt -r bare.graft -o out.onnx --require-same --json");
+    QCOMPARE(strict.status, 1);
+    QCOMPARE(strict.json()["verification"]["rewrites_assumed"].toInt(), 1);
+    QCOMPARE(graft("verify m.onnxtxt out.onnx").status, 3);
+    QCOMPARE(graft("verify m.onnxtxt out.onnx -r ops.graft").status, 0);
+  }
+
+  void aRecipeRepeatsTheFunctions() {
+    for (int i = 0; i < 2; ++i)
+      QCOMPARE(graft("apply m.onnxtxt -r declared.graft --functions --require-same --recipe r.json -o a.onnx").status,
+               0);
+    QCOMPARE(graft("replay r.json --strict --require-same -o b.onnx").status, 0);
+    QCOMPARE(readFile(folder_.path() / "b.onnx"), readFile(folder_.path() / "a.onnx"));
+    QCOMPARE(graft("info b.onnx --json").json()["functions"].toInt(), 1);
+    QCOMPARE(graft("verify m.onnxtxt b.onnx").status, 0);
+  }
+
+  void aLibraryIsLoadedOnlyOnRequest() {
+    QCOMPARE(
+        graft("apply m.onnxtxt -r bare.graft --ops-library acme.so --require-same --recipe l.json -o out.onnx").status,
+        0);
+    QVERIFY(readFile(folder_.path() / "l.json").find("acme.so") == std::string::npos);
+    QCOMPARE(graft("replay l.json --require-same -o out.onnx").status, 1);
+    QCOMPARE(graft("replay l.json --require-same --ops-library acme.so -o out.onnx").status, 0);
+    const Outcome bad = graft("test bare.graft --ops-library ops.graft");
+    QCOMPARE(bad.status, 2);
+    VERIFY_HAS(bad.error, "ops.graft cannot be used as a library");
+  }
+};
+
+GRAFT_TEST(OwnOperatorsTest);
+
+}  // namespace
+}  // namespace graft::test
+
+#include "own_operators_test.moc"

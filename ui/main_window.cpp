@@ -25,6 +25,7 @@
 #include "ui/shell/problems_panel.h"
 #include "ui/shell/status_bar.h"
 #include "ui/style/theme.h"
+#include "ui/target/target_feature.h"
 
 namespace graft::ui {
 
@@ -130,6 +131,7 @@ void MainWindow::addFeatures() {
   addEditor(shell_, requests_, breakpoints_, why);
   addOperators(shell_);
   addSearch(shell_);
+  addTarget(shell_);
   connect(&requests_, &Requests::counterexampleWanted, this, [this](const Counterexample& found) {
     delete counterexample_;
     counterexample_ = new CounterexampleWindow(shell_, requests_, found);

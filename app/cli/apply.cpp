@@ -2,6 +2,7 @@
 #include "app/cli/opening.h"
 #include "app/cli/progress.h"
 #include "app/cli/report_flag.h"
+#include "app/cli/target_flag.h"
 #include "app/cli/terminal.h"
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
@@ -47,10 +48,11 @@ Exit checkAndSave(Project& project, const Options& options, const Outputs& outpu
   const bool strayed = replay && options.strict && (!replay->gone.empty() || replay->strayed);
   std::vector<std::string> warnings = project.warnings();
   std::ranges::for_each(warnings, warn);
+  const TargetFit fit(project);
   project.setSaveDemands({options.requireSame, options.mostDrift});
   showProgress(check == SaveCheck::None ? "Saving" : "Checking");
   auto [saved, verification, bytes, objection] =
-      strayed ? project.checkForSaving(check) : project.save(outputs.model, check);
+      strayed || !fit.objection().empty() ? project.checkForSaving(check) : project.save(outputs.model, check);
   if (!saved) bytes.after = encodeModel(project.model()).size();
   if (check != SaveCheck::None && (verification.result == Inconclusive || verification.result == NotChecked))
     warn(warnings.emplace_back(verification.summary()));
@@ -59,12 +61,14 @@ Exit checkAndSave(Project& project, const Options& options, const Outputs& outpu
   if (outputs.report) project.writeRewriteReport(verification, saved ? options.output : "", *outputs.report);
   if (options.json) {
     keepInputs(verification, options);
-    printLine(applyJson(project.history(), verification, warnings, bytes, saved, replay));
+    printLine(fit.addTo(applyJson(project.history(), verification, warnings, bytes, saved, replay)));
   } else {
     print(project.history(), verification, bytes);
+    fit.print();
     if (saved) printLine("Saved " + plain(options.output));
   }
   if (saved) return Exit::Done;
+  if (objection.empty()) objection = fit.objection();
   if (objection.empty()) objection = "the recipe could not be followed exactly, and --strict was given";
   printMessage("graft: ", objection + "\nNo model was written.");
   if (!options.json) keepInputs(verification, options);
@@ -74,20 +78,26 @@ Exit checkAndSave(Project& project, const Options& options, const Outputs& outpu
 }  // namespace
 
 Exit runApply(const Options& options) {
+  const TargetPtr target = targetOf(options);
   Project& project = openWithRules(options, Purpose::Running);
   const std::vector<ModelEdit> edits = project.edit(options.edits);
   setUpChecks(project, options);
   std::optional<Destination> recipeFile;
   if (!options.recipe.empty()) {
     requireNothingIsLost(recipeFile.emplace(options.recipe, FileKind::Recipe, project.filesInUse()),
-                         RuleList::of(project.rules()), options.opset.has_value(), edits);
+                         RuleList::of(project.rules()), {options.opset.has_value(), target != nullptr, edits});
     project.noteInUse(options.recipe, FileKind::Recipe);
   }
   const Outputs outputs(project, options);
 
   showProgress("Rewriting");
-  if (options.opset) project.convertOpset(*options.opset);
-  project.apply(project.rules());
+  if (target) {
+    project.chooseTarget(target);
+    project.fitToTarget();
+  } else {
+    if (options.opset) project.convertOpset(*options.opset);
+    project.apply(project.rules());
+  }
   if (options.functions) project.addFunctions();
   if (recipeFile) {
     saveRecipe(project.recipe(), *recipeFile);

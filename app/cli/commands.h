@@ -19,6 +19,7 @@ struct Options {
   RuleChoice choice;
   std::optional<int> opset;
   EditOptions edits;
+  std::optional<std::string> target;
   std::optional<std::string> verify;
   std::vector<std::string> dims, shapes, inputs;
   std::optional<double> absolute, relative, mostDrift;

@@ -1,4 +1,5 @@
 #include "app/cli/opening.h"
+#include "app/cli/target_flag.h"
 #include "app/cli/terminal.h"
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
@@ -28,11 +29,13 @@ void printValues(const std::vector<ShownValue>& values) {
 Exit runInfo(const Options& options) {
   if (options.model.empty()) fail("the model's path is empty");
   const Path path = options.model;
-  const Model& model = openProject(path, options, Purpose::Looking).model();
+  Project& project = openProject(path, options, Purpose::Looking);
+  const Model& model = project.model();
+  const TargetFit fit(project);
   ModelSummary summary = summarise(model);
   if (options.listValues) summary.values = shownValuesOf(model);
   if (options.json) {
-    printLine(summaryJson(summary));
+    printLine(fit.addTo(summaryJson(summary)));
     return Exit::Done;
   }
   std::vector<std::string> facts{counted(summary.nodes, "node")};
@@ -50,6 +53,8 @@ Exit runInfo(const Options& options) {
   printLine("\n" + paint(Tone::Strong, "Operators"));
   for (const auto& [name, count] : summary.operators) printLine(fmt::format("{:>7} {}", count, plain(name)));
   if (summary.values) printValues(*summary.values);
+  if (options.target) printLine("\n" + paint(Tone::Strong, "Target"));
+  fit.print();
   if (!summary.problems.empty()) printLine("\n" + paint(Tone::Strong, "Problems"));
   for (const std::string& problem : summary.problems) printLine("  " + paint(Tone::Near, problem));
   return Exit::Done;

@@ -225,7 +225,9 @@ class CommandLine {
     editOptions(target);
     addWholeNumber(
         target, "--opset", 1, 1000, [this](int opset) { options_.opset = opset; },
-        "Convert the model to this opset first.");
+        "Convert the model to this opset first, and lower what that opset lacks.");
+    target->add_option("--target", options_.target, "A device's opset and operators: lower to them, and keep to them.")
+        ->type_name("FILE.json");
   }
 
   void ruleOptions(CLI::App* target) {

@@ -1,6 +1,7 @@
 #include "app/cli/opening.h"
 #include "app/cli/report_flag.h"
 #include "app/cli/suggestions.h"
+#include "app/cli/target_flag.h"
 #include "app/cli/terminal.h"
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
@@ -157,10 +158,12 @@ Exit runMatch(const Options& options) {
           findings.rule->name, searchStepLimit, ruleStepLimit(project.model())));
   }
   if (report) project.writeMatchReport(outlook, *report);
+  const TargetFit fit(project);
   if (options.json) {
-    printLine(findingsJson(outlook.findings, faultsOf(project.model()), &outlook.forecast));
+    printLine(fit.addTo(findingsJson(outlook.findings, faultsOf(project.model()), &outlook.forecast)));
   } else {
     print(outlook, options.all);
+    fit.print();
   }
   return Exit::Done;
 }

@@ -3,6 +3,7 @@
 #include <future>
 
 #include "app/cli/progress.h"
+#include "app/cli/target_flag.h"
 #include "app/cli/terminal.h"
 #include "core/io/model_file.h"
 #include "core/ops/definition.h"
@@ -16,10 +17,11 @@ void warnOfFaults(const Model& model) {
   warn(fmt::format("{} is broken: {}{}", model.files[0]->path().string(), model.faults[0].message, more));
 }
 
-std::future<Project&> startOpening(const Options& options, Purpose purpose) {
+std::future<Project&> startOpening(const Options& options, Purpose purpose, Rules rules = {}) {
   if (options.model.empty()) fail("the model's path is empty");
-  return std::async(std::launch::async,
-                    [&options, purpose]() -> Project& { return openProject(options.model, options, purpose); });
+  return std::async(std::launch::async, [&options, purpose, rules = std::move(rules)]() -> Project& {
+    return openProject(options.model, options, purpose, rules);
+  });
 }
 
 }  // namespace
@@ -30,15 +32,21 @@ Rules chooseRules(Library& library, const RuleChoice& choice) {
   return rules;
 }
 
-Project& openProject(const Path& path, const Options& options, Purpose purpose) {
-  return *untilExit<Project>(
-      path, purpose == Purpose::Looking ? OpenOptions{true, options.opset, options.edits} : OpenOptions());
+Project& openProject(const Path& path, const Options& options, Purpose purpose, const Rules& rules) {
+  if (purpose != Purpose::Looking) return *untilExit<Project>(path, OpenOptions());
+  return *untilExit<Project>(path, OpenOptions{true, options.opset, options.edits, targetOf(options), rules});
 }
 
 Project& openWithRules(const Options& options, Purpose purpose) {
-  std::future<Project&> opening = startOpening(options, purpose);
+  // Lowering needs the rules.
+  const bool lowers = options.opset || options.target;
+  std::future<Project&> opening;
+  if (!lowers || purpose == Purpose::Running) opening = startOpening(options, purpose);
   const auto library = std::make_shared<Library>();
   Rules rules = chooseRules(*library, options.choice);
+  // It takes the built-in ones to the nodes that need them. Elsewhere they would only undo the fusions.
+  if (lowers) std::erase_if(rules, [](const Rule* rule) { return isLoweringRule(*rule); });
+  if (!opening.valid()) opening = startOpening(options, purpose, rules);
   Project& project = opening.get();
   warnOfFaults(project.model());
   project.setRules({library, std::move(rules)});

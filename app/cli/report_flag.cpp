@@ -12,6 +12,7 @@ std::string commandForReport(const Options& options, const FilesInUse& inUse) {
   const auto add = [&](const std::string& path) { paths[path] = relativeTo(options.report, path).string(); };
   for (const std::string& path : {options.model, options.other, options.output, options.recipe, options.report})
     add(path);
+  if (options.target) add(*options.target);
   for (const UsedFile& file : inUse) {
     if (file.kind == FileKind::InputData) add(file.path.string());
   }

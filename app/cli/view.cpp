@@ -3,6 +3,7 @@
 #include <system_error>
 
 #include "app/cli/commands.h"
+#include "app/cli/target_flag.h"
 #include "core/base/algorithm.h"
 
 namespace graft::cli {
@@ -39,6 +40,7 @@ Exit runView(const Options& options) {
   if (options.edits.freeze) arguments.emplace_back("--freeze");
   pass("--ops-library", options.operatorLibraries);
   if (options.opset) pass("--opset", {std::to_string(*options.opset)});
+  if (targetOf(options)) pass("--target", {*options.target});
   if (!options.screenshot.empty()) pass("--screenshot", {options.screenshot});
   if (!options.model.empty()) append(arguments, std::vector<std::string>{"--", options.model});
 

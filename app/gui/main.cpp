@@ -13,6 +13,7 @@
 #include "ui/canvas/picture_export.h"
 #include "ui/main_window.h"
 #include "ui/style/controls.h"
+#include "ui/target/target_steps.h"
 
 namespace {
 
@@ -83,6 +84,7 @@ int main(int argc, char** argv) {
                      {{"e", "query"}, "Search for a pattern.", "PATTERN"},
                      {"opset", "Convert the model to this opset first.", "N"},
                      {"ops-library", "Custom operators for ONNX Runtime. Its code is run.", "FILE.so"},
+                     {"target", "Mark the nodes that this device lacks.", "FILE.json"},
                      {"screenshot", "Write the first complete frame, and exit.", "FILE.png"}});
   for (const graft::EditFlag& flag : graft::editFlags) parser.addOption({flag.name, flag.help, flag.form});
   parser.addOption({"freeze", graft::freezeHelp});
@@ -125,5 +127,6 @@ int main(int argc, char** argv) {
   window.document().start(isModel ? file : graft::Path(), {valuesOf("rules"), valuesOf("skip"), valuesOf("query")},
                           opset, edits);
   if (!isModel) window.shell().open(file);
+  if (parser.isSet("target")) graft::ui::chooseTarget(window.document(), bytesOf(parser.value("target")));
   return QApplication::exec();
 }

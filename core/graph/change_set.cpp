@@ -40,6 +40,7 @@ void ChangeSet::add(const Model& model, const Edit& edit) {
                    [](const change::NameTaken&) {},
                    [&](const change::Opsets&) { everything = true; },
                    [&](const change::IrVersion&) { everything = true; },
+                   [&](const change::ChosenTarget&) { everything = true; },
                    [&](const change::Declared&) { everything = true; },
                    [&](const change::Declarations&) { everything = true; },
                },

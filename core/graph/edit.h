@@ -9,6 +9,8 @@
 
 namespace graft {
 
+struct Target;
+
 // The smallest changes of a model. Each holds the state that the model does not have: Model::exchange swaps the two,
 // so that one record serves to make the change, to undo it and to redo it.
 namespace change {
@@ -53,6 +55,9 @@ struct Opsets {
 struct IrVersion {
   int64_t version;
 };
+struct ChosenTarget {
+  std::shared_ptr<const Target> target;
+};
 struct Declared {
   ValueId value;
   bool isInput;
@@ -72,7 +77,7 @@ struct Declarations {
 
 using Change = std::variant<change::NodeAlive, change::GraphAlive, change::Input, change::Output, change::Order,
                             change::Initializer, change::ValueFacts, change::NameTaken, change::Opsets,
-                            change::IrVersion, change::Declared, change::Declarations>;
+                            change::IrVersion, change::ChosenTarget, change::Declared, change::Declarations>;
 
 /// A value before an edit, and the one that stands for it afterwards. Often they have the same id.
 struct Replaced {

@@ -164,6 +164,7 @@ void Model::exchange(Change& change) {
           [&](change::NameTaken& c) { std::exchange(c.taken, !c.taken) ? names_.add(c.hash) : names_.remove(c.hash); },
           [&](change::Opsets& c) { std::swap(mutate(c.graph).opsets, c.opsets); },
           [&](change::IrVersion& c) { std::swap(irVersion, c.version); },
+          [&](change::ChosenTarget& c) { std::swap(target, c.target); },
           [&](change::Declared& c) { swapDeclared(c); },
           [&](change::Declarations& c) { swapDeclarations(c); },
       },

@@ -31,6 +31,8 @@ class Model {
   static constexpr int64_t orderStep = 1 << 20;
 
   int64_t irVersion = 0;
+  /// The device that rewrites have to keep to, if any. It is not saved.
+  std::shared_ptr<const Target> target;
   bool hadExternalData = false;
   /// The files that it was read from: its own, and then those of its external data.
   std::vector<std::shared_ptr<const InputFile>> files;

@@ -16,6 +16,7 @@ std::vector<std::unique_ptr<Entity>> copiesOf(const std::vector<std::unique_ptr<
 Model Model::copy() const {
   Model result;
   result.irVersion = irVersion;
+  result.target = target;
   result.hadExternalData = hadExternalData;
   result.files = files;
   result.faults = faults;

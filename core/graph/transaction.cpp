@@ -201,7 +201,7 @@ void Transaction::setOpset(GraphId graph, const std::string& domain, int version
 }
 
 void Transaction::raiseIrVersion(int64_t version) {
-  if (version > model_.irVersion) record(change::IrVersion{version});
+  if (version > model_.irVersion) setIrVersion(version);
 }
 
 void Transaction::declare(ValueId value, bool isInput, std::shared_ptr<const Type> type) {

@@ -39,7 +39,9 @@ class Transaction {
   void setFacts(ValueId value, Facts facts);
   /// Imports `domain` for `graph`, or changes its version. A new domain is imported for the model too.
   void setOpset(GraphId graph, const std::string& domain, int version);
+  void setIrVersion(int64_t version) { record(change::IrVersion{version}); }
   void raiseIrVersion(int64_t version);
+  void setTarget(std::shared_ptr<const Target> target) { record(change::ChosenTarget{std::move(target)}); }
 
   // For edits of a model's interface. They leave facts as they are.
   /// Sets whether a value is an input, and its declared type. Its graph's lists have to be brought in line.

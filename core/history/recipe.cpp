@@ -11,6 +11,7 @@
 #include "core/history/actions/add_functions.h"
 #include "core/history/actions/apply_all.h"
 #include "core/history/actions/apply_at_sites.h"
+#include "core/history/actions/choose_target.h"
 #include "core/history/actions/convert.h"
 #include "core/history/actions/edit_by_hand.h"
 #include "core/io/model_file.h"
@@ -29,6 +30,10 @@ ActionPtr placesOf(const Model& model, const Step& step) {
   std::erase_if(rules.entries, [&](const RuleList::Entry& entry) {
     return std::ranges::find(places, entry.name, &ChosenSite::rule) == places.end();
   });
+  // A set may have stood for a built-in rule.
+  for (const ChosenSite& place : places) {
+    if (!findNamed(rules.entries, place.rule)) rules.entries.push_back({place.rule});
+  }
   return std::make_shared<ApplyAtSitesAction>(std::move(rules), std::move(places));
 }
 
@@ -73,8 +78,7 @@ std::vector<StoredFilePtr> Recipe::ruleFiles() const {
 
 bool Recipe::hasEdits() const { return std::ranges::any_of(steps, is<EditAction>); }
 
-void requireNothingIsLost(const Destination& recipe, const RuleList& rules, bool converts,
-                          std::span<const ModelEdit> edits) {
+void requireNothingIsLost(const Destination& recipe, const RuleList& rules, const Preparation& run) {
   if (typeOfFile(recipe.path()).kind != FileKind::Recipe) return;
   Recipe old = loadRecipe(recipe.path());
   // It holds nothing but what `--functions` says.
@@ -88,13 +92,18 @@ void requireNothingIsLost(const Destination& recipe, const RuleList& rules, bool
   for (; !old.steps.empty() && is<EditAction>(old.steps[0]) && !old.steps[0].undone;
        old.steps.erase(old.steps.begin())) {
     const size_t kind = dynamic_cast<const EditAction&>(*old.steps[0].action).edit().index();
-    if (std::ranges::find(edits, kind, &ModelEdit::index) == edits.end()) refuse("an edit");
+    if (std::ranges::find(run.edits, kind, &ModelEdit::index) == run.edits.end()) refuse("an edit");
   }
   for (size_t i = 0; i < old.steps.size(); ++i) {
     const RecipeStep& step = old.steps[i];
     if (is<ApplyAtSitesAction>(step)) refuse("chosen sites");
-    if (is<ConvertAction>(step) && !converts) refuse("a conversion");
+    if (is<ConvertAction>(step) && !run.converts) refuse("a conversion");
     if (!step.action->rules().edited.empty()) refuse("changed built-in rules");
+    if (is<ChooseTargetAction>(step) && !run.hasTarget) refuse("a target");
+    const bool isFitting = is<ChooseTargetAction>(step) || is<LowerAction>(step) || is<ApplyAllAction>(step);
+    if (run.hasTarget && isFitting && std::ranges::any_of(old.steps, is<ChooseTargetAction>) && !step.undone &&
+        !step.stopAfter)
+      continue;
     const bool isInPlace =
         (is<ConvertAction>(step) && i == 0) || (is<ApplyAllAction>(step) && i + 1 == old.steps.size());
     if (!isInPlace || step.undone || step.stopAfter) refuse("a history of its own");
@@ -115,7 +124,9 @@ std::vector<RecipeStep> recordSteps(const Workspace& workspace, size_t first) {
     lacksItsStart = lacksItsStart && workspace.resumes(i);
     RecipeStep& recorded = result.emplace_back(RecipeStep{.undone = i >= workspace.position()});
     if (lacksItsStart || (!step.action->mayStopEarly() && (step.cutShort || workspace.resumes(i)))) {
-      recorded.action = placesOf(workspace.model(), step);
+      // A conversion has no site, and lowers whatever is still in its way.
+      const bool converts = contains(mapped(step.edits, &Edit::kind), Edit::Kind::Conversion);
+      recorded.action = converts ? step.action : placesOf(workspace.model(), step);
       continue;
     }
     recorded.action = step.action;

@@ -53,10 +53,15 @@ Model loadModelOrSample(const Path& path);
 /// The text of a recipe that is to stand at `path`. Its paths are relative to that, so all can move together.
 std::string recipeText(const Recipe& recipe, const Path& path);
 inline void saveRecipe(const Recipe& recipe, const Destination& to) { to.write(recipeText(recipe, to.path())); }
+/// What one run of `apply` does before its rules.
+struct Preparation {
+  bool converts = false;
+  bool hasTarget = false;
+  std::span<const ModelEdit> edits;
+};
 /// Throws if the file is a recipe that holds more than one run of `apply` could record again: chosen sites, further
-/// steps, or a conversion, a kind of edit or a rule file that the run does not have.
-void requireNothingIsLost(const Destination& recipe, const RuleList& rules, bool converts,
-                          std::span<const ModelEdit> edits = {});
+/// steps, or a conversion, a target, a kind of edit or a rule file that the run does not have.
+void requireNothingIsLost(const Destination& recipe, const RuleList& rules, const Preparation& run);
 /// Throws an Error that names the file and what is wrong in it.
 Recipe loadRecipe(const Path& path);
 /// The same for the text of a recipe that stands at `path`.

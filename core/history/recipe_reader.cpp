@@ -4,6 +4,7 @@
 #include "core/history/actions/add_functions.h"
 #include "core/history/actions/apply_all.h"
 #include "core/history/actions/apply_at_sites.h"
+#include "core/history/actions/choose_target.h"
 #include "core/history/actions/convert.h"
 #include "core/history/actions/edit_by_hand.h"
 #include "core/history/recipe.h"
@@ -29,8 +30,10 @@ ActionPtr readAction(StepReader& step) {
   const std::string verb = step["do"].text();
   if (ActionPtr edit = EditAction::read(step)) return edit;
   if (verb == "convert") return ConvertAction::read(step);
+  if (verb == "target") return ChooseTargetAction::read(step);
+  if (verb == "lower") return LowerAction::read(step);
   if (verb == "functions") return std::make_shared<AddFunctionsAction>();
-  step["do"].require(verb == "apply", R"("convert", "target", "functions", "apply" or "resume", or the name of an edit)");
+  step["do"].require(verb == "apply", R"("convert", "target", "lower", "functions", "apply", "resume" or the name of an edit)");
   return step.find("sites") ? ApplyAtSitesAction::read(step) : ApplyAllAction::read(step);
 }
 

@@ -11,6 +11,7 @@
 #include "core/history/actions/apply_all.h"
 #include "core/history/actions/apply_at_sites.h"
 #include "core/history/actions/convert.h"
+#include "core/history/rule_cache.h"
 #include "core/ops/definition.h"
 #include "core/verify/check_model.h"
 #include "core/verify/timeline.h"
@@ -52,7 +53,8 @@ void Workspace::declareOperators(std::span<const Op> operators) {
 }
 
 bool Workspace::convertOpset(int opset) {
-  ActionContext context;
+  RuleCache cache;
+  ActionContext context{[&](const RuleList& list) { return cache.compile(list); }};
   return perform(std::make_shared<ConvertAction>(opset), context);
 }
 
@@ -83,7 +85,8 @@ void Workspace::noteIdle(const ActionPtr& action) {
                        : position_ > 0 ? steps_[position_ - 1].action.get()
                                        : nullptr;
   // Rules that have just settled have nothing more to do on any model.
-  if (last && last->mayStopEarly() && action->mayStopEarly() && last->rules() == action->rules()) return;
+  const auto settles = [](const Action* item) { return dynamic_cast<const ApplyAllAction*>(item) != nullptr; };
+  if (settles(last) && settles(action.get()) && last->rules() == action->rules()) return;
   idle.emplace_back(action, warnings_);
 }
 

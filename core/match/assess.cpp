@@ -5,6 +5,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"
+#include "core/replacement/within_target.h"
 #include "core/rules/evaluator.h"
 
 namespace graft {
@@ -342,6 +343,7 @@ class Assessor {
       std::optional<Objection> objection = checkResult(plan(), result, attempt_.removed);
       if (!objection) objection = checkEmptyTensors(plan(), result, ids_);
       if (!objection) objection = checkRecursion(plan(), result);
+      if (!objection) objection = checkTarget(plan(), result, attempt_.removed);
       if (!objection) continue;
       using enum Objection::Kind;
       add({.kind = objection->kind == Type        ? DifferenceKind::Type

@@ -257,47 +257,91 @@ bool saysMore(const Facts& a, const Facts& b) {
   return sharpen(copy, a);
 }
 
+/// Infers nodes again, producers first, and goes on to the users of each value whose facts change.
+class Propagation {
+ public:
+  explicit Propagation(Transaction& transaction) : transaction_(transaction), model_(transaction.model()) {}
+
+  void add(NodeId id) {
+    if (model_[id].alive) pending_.insert(id);
+  }
+
+  void addUsers(ValueId value) {
+    for (const Use& use : model_[value].uses) add(use.node);
+    if (const NodeId owner = model_[model_[value].graph].owner; owner && model_[value].outputCount > 0) add(owner);
+  }
+
+  /// `update` changes what is known by what is found, and returns whether it did.
+  void run(bool (*update)(Facts& known, const Facts& found)) {
+    while (!pending_.empty()) {
+      const NodeId id = pending_.extract(pending_.begin()).value();
+      const std::vector<Facts> found = outputsOf(model_, id);
+      for (size_t i = 0; i < found.size(); ++i) {
+        const ValueId output = model_[id].outputs[i];
+        if (!output) continue;
+        Facts facts = model_[output].facts;
+        if (!update(facts, found[i])) continue;
+        nameUnknownSizes(facts, model_, id);
+        transaction_.setFacts(output, std::move(facts));
+        addUsers(output);
+      }
+    }
+  }
+
+ private:
+  struct Earlier {
+    const Model* model;
+    bool operator()(NodeId a, NodeId b) const { return model->before(a, b); }
+  };
+
+  Transaction& transaction_;
+  const Model& model_;
+  std::set<NodeId, Earlier> pending_{Earlier{&model_}};
+};
+
 }  // namespace
 
 void inferModel(Model& model, const std::function<void(NodeId)>& prepare) { ModelInference(model, prepare).run(); }
 
 void refreshFacts(Transaction& transaction) {
   const Model& model = transaction.model();
-  const auto earlier = [&](NodeId a, NodeId b) { return model.before(a, b); };
-  std::set<NodeId, decltype(earlier)> pending(earlier);
-  const auto addUsers = [&](ValueId value) {
-    for (const Use& use : model[value].uses) pending.insert(use.node);
-    if (const NodeId owner = model[model[value].graph].owner; owner && model[value].outputCount > 0)
-      pending.insert(owner);
-  };
-  pending.insert(transaction.edit().added.begin(), transaction.edit().added.end());
+  Propagation propagation(transaction);
+  for (const NodeId id : transaction.edit().added) propagation.add(id);
   // Each change now holds the state from before it.
   for (const Change& item : transaction.edit().changes) {
     if (const auto* moved = std::get_if<change::Input>(&item)) {
       const Value& now = model[model[moved->node].inputs[moved->slot]];
       const Value& was = model[moved->value];
-      if ((now.constant && !now.facts.elements) || saysMore(now.facts, was.facts)) pending.insert(moved->node);
+      if ((now.constant && !now.facts.elements) || saysMore(now.facts, was.facts)) propagation.add(moved->node);
     } else if (const auto* set = std::get_if<change::ValueFacts>(&item)) {
       // ONNX's inference also reads short lists of floats, such as Resize's scales.
       const Value& now = model[set->value];
       const bool shortList = now.constant && !now.facts.elements && now.constant->count() <= mostTrackedElements;
-      if (shortList || saysMore(now.facts, *set->facts)) addUsers(set->value);
+      if (shortList || saysMore(now.facts, *set->facts)) propagation.addUsers(set->value);
     }
   }
-  while (!pending.empty()) {
-    const NodeId id = pending.extract(pending.begin()).value();
-    if (!model[id].alive) continue;
-    const std::vector<Facts> found = outputsOf(model, id);
-    for (size_t i = 0; i < found.size(); ++i) {
-      const ValueId output = model[id].outputs[i];
-      if (!output) continue;
-      Facts facts = model[output].facts;
-      if (!sharpen(facts, found[i])) continue;
-      nameUnknownSizes(facts, model, id);
-      transaction.setFacts(output, std::move(facts));
-      addUsers(output);
+  propagation.run([](Facts& known, const Facts& found) { return sharpen(known, found); });
+}
+
+void renameSizes(Transaction& transaction, std::span<const Edit> edits) {
+  Propagation propagation(transaction);
+  for (const Edit& edit : edits) {
+    for (const NodeId id : edit.added) propagation.add(id);
+    for (const Change& item : edit.changes) {
+      if (const auto* moved = std::get_if<change::Input>(&item)) propagation.add(moved->node);
     }
   }
+  propagation.run([](Facts& known, const Facts& found) {
+    bool renamed = false;
+    for (int64_t axis = 0; known.type.rank() == found.type.rank() && axis < known.type.rank(); ++axis) {
+      Dim& size = (*known.type.shape)[axis];
+      const Dim other = (*found.type.shape)[axis];
+      if (!size.isSymbolic() || other.isAnonymous() || other == size) continue;
+      size = other;
+      renamed = true;
+    }
+    return renamed;
+  });
 }
 
 }  // namespace graft

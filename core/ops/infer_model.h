@@ -19,6 +19,10 @@ void inferModel(Model& model, const std::function<void(NodeId)>& prepare = {});
 /// stops where nothing more is learnt.
 void refreshFacts(Transaction& transaction);
 
+/// Where a node that these edits made or rewired now gives a size by another formula than its output has, the output
+/// takes that formula, and so on downstream. Both are true, but reading the model again would find only the new one.
+void renameSizes(Transaction& transaction, std::span<const Edit> edits);
+
 /// Whether the model provably fails further on whenever the If `node` takes `branch`.
 bool branchLeadsToError(const Model& model, NodeId node, GraphId branch);
 

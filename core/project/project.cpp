@@ -7,7 +7,7 @@
 #include "core/edits/make_edit.h"
 #include "core/graph/queries.h"
 #include "core/io/model_file.h"
-#include "core/rewrite/convert_opset.h"
+#include "core/project/lower_on_opening.h"
 
 namespace graft {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 Model open(const Path& path, const OpenOptions& options) {
   Model model = path.empty() || options.allowsFaults ? loadModelOrSample(path) : loadModel(path);
   forEachEdit(model, options.edits, [&](const ModelEdit& edit) { makeEdit(model, edit); });
-  if (options.opset && options.opset != model.opset()) convertOpset(model, *options.opset);
+  lowerOnOpening(model, options);
   return model;
 }
 

@@ -12,7 +12,9 @@
 #include "core/project/preview.h"
 #include "core/project/version_pair.h"
 #include "core/report/json.h"
+#include "core/rewrite/lowering.h"
 #include "core/sites/forecast.h"
+#include "core/sites/unsupported.h"
 #include "core/verify/check_options.h"
 #include "core/view/render.h"
 #include "core/worker/worker.h"
@@ -32,6 +34,10 @@ struct OpenOptions {
   std::optional<int> opset;
   /// The same for these, which come first.
   EditOptions edits;
+  /// The same for a target, and what can be lowered for it.
+  TargetPtr target;
+  /// The user's own rules among these take part in lowering.
+  Rules rules;
 };
 
 enum class SaveCheck : uint8_t { None, Model, EachRewrite };
@@ -95,7 +101,8 @@ class Project {
 
   // Steps. Those that return a bool return false where there was nothing to do.
 
-  bool convertOpset(int opset) { return workspace_.convertOpset(opset); }
+  /// It lowers the nodes in the way, first with the user's own among rules().
+  bool convertOpset(int opset, const std::stop_token& stop = {});
   bool apply(const Rules& rules, const std::stop_token& stop = {}) { return workspace_.applyRules(rules, stop); }
   bool apply(const Rule& rule, const Site& site) { return workspace_.applySite(rule, site); }
   bool edit(const ModelEdit& edit);
@@ -121,6 +128,15 @@ class Project {
   void goTo(const ApplyRun& run, size_t position) { run.goTo(workspace_, position); }
   ApplyRun::Pause resume(const ApplyRun& run, const ApplyRun::Pause& from, bool forwards,
                          const Breakpoints& breakpoints, const std::stop_token& stop = {});
+
+  // The target. The first three are steps, or several.
+
+  /// Null takes it away.
+  bool chooseTarget(TargetPtr target);
+  bool lower(LoweringScope scope, const std::stop_token& stop = {});
+  /// Converts, applies rules(), lowers what they have left, and applies them to that.
+  bool fitToTarget(const std::stop_token& stop = {});
+  std::vector<Unsupported> unsupported(const std::stop_token& stop = {});
 
   // Checking and saving.
 

@@ -1,5 +1,6 @@
 // What a project tells core/report.
 #include "core/base/algorithm.h"
+#include "core/history/actions/convert.h"
 #include "core/history/rule_cache.h"
 #include "core/project/project.h"
 
@@ -10,6 +11,8 @@ namespace {
 Rules rulesOf(const std::vector<RecipeStep>& steps, RuleCache& cache) {
   Rules rules;
   for (const RecipeStep& step : steps) {
+    // Lowering takes only the nodes that need it, so the other sites of its rules were not left over.
+    if (dynamic_cast<const LoweringAction*>(step.action.get())) continue;
     for (const Rule* rule : step.undone ? Rules() : cache.compile(step.action->rules())) {
       const auto known = std::ranges::find(rules, rule->name, &Rule::name);
       (known == rules.end() ? rules.emplace_back() : *known) = rule;
@@ -34,6 +37,7 @@ ReportRequest Project::reportRequest(const ReportOptions& options, const std::st
 void Project::writeMatchReport(const Outlook& outlook, const ReportOptions& options, const std::stop_token& stop) {
   ReportRequest request = reportRequest(options, stop);
   request.warnings = faultsOf(model());
+  append(request.warnings, describeUnsupported(unsupported(stop)));
   graft::writeMatchReport(model(), outlook, request);
 }
 
@@ -43,6 +47,7 @@ void Project::writeRewriteReport(const Verification& verification, const Path& s
   request.nameAfter = savedAs.filename().string();
   request.verification = verification;
   request.warnings = warnings();
+  append(request.warnings, describeUnsupported(unsupported(stop)));
   if (!options.command) {
     Recipe steps = recipe(stop);
     std::erase_if(steps.steps, [](const RecipeStep& step) { return step.undone; });

@@ -7,9 +7,11 @@
 #include "core/graph/size_kind.h"
 #include "core/ops/infer_model.h"
 #include "core/ops/spelling.h"
+#include "core/ops/target.h"
 #include "core/ops/windows.h"
 #include "core/replacement/operator_call.h"
 #include "core/rewrite/commit.h"
+#include "core/rewrite/old_meanings.h"
 
 namespace graft {
 namespace {
@@ -111,14 +113,26 @@ void checkMeaningStays(const Model& model, const Node& node, const Call& newest,
     if (!isTest || integersOf(isTest->content) == Sizes{0}) fail("without `is_test` it trains before opset 7");
   }
   if (node.op.isOneOf({"MaxPool", "AveragePool", "LpPool"})) checkLastWindow(newest, crosses(19), crosses(22));
-  if (!node.op.is("Resize") || !crosses(11) || newest.text("mode") != "nearest" || !newest.input(2)) return;
-  // ONNX Runtime rounds up there, and down along an axis that grows.
-  const TensorPtr& scales = newest.input(2).constant;
+  if (const TensorPtr low = newest.input(1).constant, high = newest.input(2).constant;
+      node.op.is("Clip") && own >= 11 && target < 11 && low && high && low->number(0) > high->number(0))
+    fail("that opset lacks a Clip whose min is above its max");
+  // Opset 10 takes the element above along an axis that shrinks, and Upsample only grows.
+  const bool mustGrow =
+      node.op.is("Resize") && (target < 10 || (target < own && target == 10 && newest.text("mode") == "nearest"));
+  if (!mustGrow) return;
+  const TensorPtr& scales = newest.input(target < 10 ? 1 : 2).constant;
   const bool isKnown = scales && isPlain(scales->element());
-  if (!isKnown || std::ranges::any_of(scales->numbers(), [](double scale) { return scale < 1; })) {
-    fail("opset 10 does not say which element is the nearest along an axis that shrinks{}",
-         isKnown ? "" : ", and the scales are not constant; fold them first");
-  }
+  if (!isKnown || std::ranges::any_of(scales->numbers(), [](double scale) { return scale < 1; }))
+    fail("that opset lacks this Resize along an axis that shrinks{}",
+         isKnown ? "" : ", and the scales are not constant");
+}
+
+/// Before opset 10, a Resize is an Upsample.
+Call asUpsample(const Call& resize) {
+  const Respelled spelled = respell(resize, 10);
+  if (!spelled.call) fail("that opset lacks {}", spelled.missing);
+  const std::span attributes = spelled.call->attributes;
+  return {Op("Upsample"), INT32_MAX, spelled.call->inputs, {attributes.begin(), attributes.end()}, 1};
 }
 
 class Converter {
@@ -141,14 +155,14 @@ class Converter {
     return transaction_.commit();
   }
 
-  std::vector<NodeId> obstacles(const std::vector<NodeId>& nodes) && {
+  std::vector<Obstacle> obstacles(const std::vector<NodeId>& nodes) && {
     onlyTries_ = true;
-    std::vector<NodeId> found;
+    std::vector<Obstacle> found;
     for (const auto& [id, own] : begin(nodes)) {
       try {
         convert(id, own);
-      } catch (const Error&) {
-        found.push_back(id);
+      } catch (const Error& error) {
+        found.push_back({id, error.what()});
       }
     }
     return found;
@@ -190,11 +204,16 @@ class Converter {
       return;
     }
 
-    const std::string change = old.changedMeaning();
-    const bool isSoftmax = node.op.isOneOf({"Softmax", "LogSoftmax", "Hardmax"});
-    if (!change.empty() && isSoftmax && target_ < 13) return;
-    if (!change.empty() && !isSoftmax) fail("{}", change);
-    const Call newest = modernised(old, target_);
+    if (needsSpellingOut(old, target_)) {
+      replace(id, std::nullopt, old);
+      return;
+    }
+    if (const std::string change = old.changedMeaning(); !change.empty()) {
+      if (node.op.isOneOf({"Softmax", "LogSoftmax", "Hardmax"})) return;  // Both opsets have the old meaning.
+      fail("{}", change);
+    }
+    Call newest = modernised(old, target_);
+    if (node.op.is("Resize") && target_ < 10) newest = asUpsample(newest);
     const Respelled spelled = respell(newest, target_, outputs);
     if (spelled.lacksType && canBeInitializer(node)) {
       replace(id, newest, old);
@@ -205,12 +224,12 @@ class Converter {
     const bool computesSizes = splitNeedsSizes(old, target_) && !newest.input(1);
     if (computesSizes && target_ < 13)
       fail("its last part may be shorter, and that opset needs constant sizes for that");
-    if (change.empty() && !computesSizes && spelledAlike(old, *spelled.call)) return;
+    if (!computesSizes && spelledAlike(old, *spelled.call)) return;
     if (node.op.isOneOf({"Clip", "Pad"}) && spelled.call->inputs.size() > (node.op.is("Pad") ? 2U : 1U) &&
         old.type(0).element == DataType::Unknown) {
       fail("its attributes become inputs of its own type, which is not known");
     }
-    replace(id, change.empty() ? std::optional(newest) : std::nullopt, old);
+    replace(id, newest, old);
   }
 
   /// Before opset 9 a Constant holds floats only, but an initializer anything.
@@ -221,7 +240,7 @@ class Converter {
            (model_.irVersion >= 4 || node.graph == Model::mainGraph);
   }
 
-  /// Without `newest`, the node is an old Softmax over several axes.
+  /// Without `newest`, the old meaning is spelled out.
   void replace(NodeId id, const std::optional<Call>& newest, const Call& old) {
     const Node& node = model_[id];
     Plan plan(model_, node.graph, false);
@@ -233,14 +252,7 @@ class Converter {
         call.inputs = {call.inputs[0], computedSplitSizes(plan, old, node.inputs[0])};
       made = plan.plan(std::move(call));
     } else {
-      const auto axis = old.integer("axis");
-      if (!axis) fail("its axis comes from the function's caller");
-      const Datum rows = plan.plan({Op("Flatten"), {}, {node.inputs[0]}, {{"axis", *axis}}});
-      // Without `allowzero`, an empty axis would copy a size of the rows.
-      made = plan.plan({Op("Reshape"),
-                        {},
-                        {plan.plan({node.op, {}, {rows}}), plan.plan({Op("Shape"), {}, {node.inputs[0]}})},
-                        {{"allowzero", target_ >= 14 ? Datum(int64_t{1}) : Datum(None{})}}});
+      made = spellOut(plan, old, target_);
     }
     if (const auto* gap = made.get<Unproven>()) fail("{}", *gap->why);
     std::vector<Result> results;
@@ -264,25 +276,30 @@ class Converter {
   Transaction transaction_;
 };
 
-void checkTarget(const Model& model, int opset) {
-  constexpr int oldest = 7;
-  if (opset < oldest || opset > newestOpset())
-    fail("cannot convert to opset {}: Graft converts to {} through {}", opset, oldest, newestOpset());
+}  // namespace
+
+void checkOpsets(const Model& model, int opset) {
+  if (opset < oldestOpset || opset > newestOpset())
+    fail("cannot convert to opset {}: Graft converts to {} through {}", opset, oldestOpset, newestOpset());
+  if (model.target && opset > std::max(model.target->opset, model.opset()))
+    fail("cannot convert to opset {}: the target has opset {}", opset, model.target->opset);
   if (model.opset() > newestOpset())
     fail("cannot convert from opset {}: the newest that Graft knows is {}", model.opset(), newestOpset());
 }
 
-}  // namespace
-
 Edit convertOpset(Model& model, int opset) { return convertPart(model, opset, model.nodes()); }
 
 Edit convertPart(Model& model, int opset, const std::vector<NodeId>& nodes) {
-  checkTarget(model, opset);
+  checkOpsets(model, opset);
   return Converter(model, opset).run(nodes);
 }
 
-std::vector<NodeId> obstaclesToOpset(Model& model, int opset, const std::vector<NodeId>& nodes) {
+std::vector<Obstacle> explainObstacles(Model& model, int opset, const std::vector<NodeId>& nodes) {
   return Converter(model, opset).obstacles(nodes);
+}
+
+std::vector<NodeId> obstaclesToOpset(Model& model, int opset, const std::vector<NodeId>& nodes) {
+  return mapped(explainObstacles(model, opset, nodes), &Obstacle::node);
 }
 
 }  // namespace graft

@@ -14,6 +14,7 @@
 #include "core/graph/queries.h"
 #include "core/match/matcher.h"
 #include "core/ops/infer_model.h"
+#include "core/ops/target.h"
 #include "core/rewrite/commit.h"
 #include "core/rewrite/pass.h"
 #include "core/rewrite/size_budget.h"
@@ -21,6 +22,15 @@
 
 namespace graft {
 namespace {
+
+/// For patterns the matcher sees to this. Inlining only brings to light what the model had.
+void requireWithinTarget(const Model& model, const Edit& edit) {
+  if (!model.target || edit.rule == "inline_functions") return;
+  for (const NodeId id : edit.added) {
+    const std::string missing = newlyMissingIn(*model.target, Call(model, id), model, edit.removed);
+    if (!missing.empty()) fail("the target lacks {}", missing);
+  }
+}
 
 Edit commitPass(Model& model, const Rule& rule, Pass& pass, const PassSite& site) {
   Transaction transaction(model, rule.name);
@@ -31,6 +41,7 @@ Edit commitPass(Model& model, const Rule& rule, Pass& pass, const PassSite& site
   pass.apply(transaction, site);
   transaction.removeUnusedInputs();
   refreshFacts(transaction);
+  requireWithinTarget(model, transaction.edit());
   return transaction.commit();
 }
 
@@ -54,7 +65,10 @@ class Driver {
   }
   Driver(const Driver&) = delete;
   Driver& operator=(const Driver&) = delete;
-  ~Driver() { undoAll(model_, result_.edits); }  // NOLINT(bugprone-exception-escape): only lack of memory can throw.
+  ~Driver() {  // NOLINT(bugprone-exception-escape): only lack of memory can throw.
+    if (renaming_) model_.undo(*renaming_);
+    undoAll(model_, result_.edits);
+  }
 
   Rewrites settle(size_t mostRewrites) {
     budget_ = rewriteBudget(model_);
@@ -64,7 +78,7 @@ class Driver {
     for (Runner& runner : runners_) runner.worklist.emplace(*log_, *runner.rule);
     do {
       takeTurns();
-    } while (retryPostponed() || findsMoreAfresh());
+    } while (retryPostponed() || findsMoreAfresh() || findsMoreWithRenamedSizes());
     for (Runner& runner : runners_) {
       if (runner.metSearchLimit || runner.steps > stepLimit_) {
         result_.warnings.push_back(
@@ -146,6 +160,24 @@ class Driver {
     if (const Edit& missed = result_.edits[before]; isSelfChecking())
       selfCheckFailed(fmt::format("the worklist of `{}` missed {}", missed.rule, missed.site));
     return true;
+  }
+
+  /// A value keeps its facts through a rewrite, and so may keep a name for a size that nothing now gives it. Its
+  /// neighbours then differ from it, though they would not once the model was saved and read again.
+  bool findsMoreWithRenamedSizes() {
+    const size_t before = result_.edits.size();
+    if (before == renamedUpTo_ || hasEnough()) return false;
+    Transaction transaction(model_, "");
+    renameSizes(transaction, std::span(result_.edits).subspan(std::exchange(renamedUpTo_, before)));
+    if (transaction.edit().changes.empty()) return false;
+    log_->add({&transaction.edit(), 1});
+    // The new names hold only as a part of the first rewrite that they allow, so that each edit stays one rewrite.
+    renaming_ = transaction.commit();
+    takeTurns();
+    if (result_.edits.size() > before) return true;
+    model_.undo(*renaming_);
+    renaming_.reset();
+    return false;
   }
 
   void warnOfPostponed(const Runner& runner) {
@@ -239,6 +271,12 @@ class Driver {
           fmt::format("`{}` left {} as it is: {}", runner.rule->name, labelOf(model_, root), *failure));
       return;
     }
+    if (renaming_) {
+      std::vector<Change>& changes = result_.edits.back().changes;
+      std::ranges::move(changes, std::back_inserter(renaming_->changes));
+      changes = std::move(renaming_->changes);
+      renaming_.reset();
+    }
     if (sizeBudget_) sizeBudget_->record(result_.edits.back());
     // A rule that rebuilds a very wide node once for each of its inputs would take quadratic time and memory.
     constexpr int64_t stepsPerInput = 20;
@@ -263,6 +301,9 @@ class Driver {
   size_t budget_ = SIZE_MAX, mostRewrites_ = SIZE_MAX;
   /// Sites that the user picks are made whatever they cost.
   std::optional<SizeBudget> sizeBudget_;
+  /// How many edits have had their sizes renamed, and the renaming that is in effect but belongs to no edit yet.
+  size_t renamedUpTo_ = 0;
+  std::optional<Edit> renaming_;
   Rewrites result_;
 };
 

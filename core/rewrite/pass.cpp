@@ -43,6 +43,7 @@ std::unique_ptr<Pass> makePass(std::string_view name, const Model& model) {
   if (name == "equal_constants") return makeEqualConstants(model);
   if (name == "known_branch") return makeKnownBranch(model);
   if (name == "inline_functions") return makeInlineFunctions(model);
+  if (name == "inline_definition") return makeInlineDefinition(model);
   if (name == "unroll_loop") return makeUnrollLoop(model);
   if (name == "sink_transposes") return makeSinkTransposes(model);
   fail("there is no pass `{}`", name);

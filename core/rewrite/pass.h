@@ -75,6 +75,7 @@ std::unique_ptr<Pass> makeCommonSubexpressions(const Model& model);
 std::unique_ptr<Pass> makeEqualConstants(const Model& model);
 std::unique_ptr<Pass> makeKnownBranch(const Model& model);
 std::unique_ptr<Pass> makeInlineFunctions(const Model& model);
+std::unique_ptr<Pass> makeInlineDefinition(const Model& model);
 std::unique_ptr<Pass> makeUnrollLoop(const Model& model);
 std::unique_ptr<Pass> makeSinkTransposes(const Model& model);
 

@@ -54,6 +54,24 @@ class CommandsTest : public QObject {
     QCOMPARE(graft("match tour.onnxtxt --fix nothing=1").status, 2);
   }
 
+  void aTargetIsAGate() {
+    const std::string start = R"({"format_version": 1, "opset": 11, "operators": ["Conv", "Add", "Mul", "Clip", )";
+    writeFile(file("big.json"), start + R"("Transpose", "ReduceMean", "Gemm", "ReduceMax"]})");
+    writeFile(file("small.json"), start + R"("Transpose", "ReduceMean", "Gemm"]})");
+    for (int run = 0; run < 2; ++run)
+      QCOMPARE(graft("apply tour.onnxtxt --target big.json -o fit.onnx --recipe fit.json").status, 0);
+    QCOMPARE(graft("replay fit.json -o fit2.onnx --strict --json").json()["unsupported"], QJsonValue(QJsonArray()));
+    QCOMPARE(readFile(file("fit2.onnx")), readFile(file("fit.onnx")));
+    VERIFY_HAS(graft("apply tour.onnxtxt -o fit.onnx --recipe fit.json").error, "holds a target");
+
+    const Outcome refused = graft("apply tour.onnxtxt --target small.json -o unfit.onnx --json");
+    QCOMPARE(refused.status, 1);
+    QCOMPARE(refused.json()["unsupported"][0]["node"].toString(), "peak");
+    QVERIFY(!std::filesystem::exists(file("unfit.onnx")));
+    VERIFY_HAS(graft("info tour.onnxtxt --target small.json").out, "1 × ReduceMax at `peak`");
+    QCOMPARE(graft("match tour.onnxtxt --target small.json --opset 13").status, 2);
+  }
+
   void matchOffersFixesAndClosestAttempts() {
     writeFile(file("slip.graft"),
               "rule slip {\n match {\n  sum = Add(x, 3)\n  gate = Clip(sum, 0, 6)\n  y = Div(Mul(x, sum), 6)\n }\n}\n"

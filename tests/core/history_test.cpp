@@ -5,6 +5,8 @@
 #include "core/edits/named_inputs.h"
 #include "core/edits/node_edits.h"
 #include "core/graph/queries.h"
+#include "core/history/actions/choose_target.h"
+#include "core/history/actions/convert.h"
 #include "core/history/actions/edit_by_hand.h"
 #include "core/history/journal.h"
 #include "core/history/provenance.h"
@@ -63,6 +65,21 @@ ModelEdit randomEdit(const Model& model, Random& random) {
   }
 }
 
+void lowerAtRandom(Workspace& workspace, size_t kind) {
+  RuleCache cache;
+  ActionContext context{[&](const RuleList& list) { return cache.compile(list); }};
+  if (kind == 0) {
+    workspace.convertOpset(13);
+  } else if (kind == 1) {
+    workspace.perform(std::make_shared<LowerAction>(LoweringScope(), loweringRules({})), context);
+  } else {
+    Target target{.opset = 19,
+                  .operators = {{Op("Conv"), Op("Add"), Op("Mul"), Op("Min"), Op("Max"), Op("Transpose")}}};
+    workspace.perform(std::make_shared<ChooseTargetAction>(kind == 2 ? std::make_shared<Target>(target) : nullptr),
+                      context);
+  }
+}
+
 /// Does one of the things that a user can do to a history.
 void actAtRandom(Workspace& workspace, const Rules& rules, Random& random) {
   const auto below = [&](size_t count) {
@@ -73,7 +90,7 @@ void actAtRandom(Workspace& workspace, const Rules& rules, Random& random) {
   const auto mayBeRefused = [](const std::string& error) {
     if (!error.starts_with("step ") && error != "no error") QFAIL(error.c_str());
   };
-  switch (below(16)) {
+  switch (below(17)) {
     case 0: workspace.convertOpset(std::max(workspace.model().opset(), static_cast<int>(14 + below(6)))); break;
     case 1: workspace.applyRules(rules, {}, below(2) == 0 ? SIZE_MAX : 1 + below(9)); break;
     case 2: workspace.goTo(below(steps + 1)); break;
@@ -96,6 +113,7 @@ void actAtRandom(Workspace& workspace, const Rules& rules, Random& random) {
           [&] { workspace.perform(std::make_shared<EditAction>(randomEdit(workspace.model(), random)), context); }));
       break;
     }
+    case 12: lowerAtRandom(workspace, below(4)); break;
     default: {
       std::vector<Findings> all = findSites(workspace.borrowModel(), rules, {});
       std::erase_if(all, [](const Findings& findings) { return findings.matches.empty(); });

@@ -168,9 +168,9 @@ class LibraryTest : public QObject {
       const auto holds = [&](const RuleSet* set) { return contains(set->rules, rule); };
       if (std::ranges::none_of(library.builtInSets(), holds)) outside.push_back(rule->name);
     }
-    // The first and the last add nodes, and `sink_transposes` does the work of the others.
+    // The last adds nodes, and `sink_transposes` does the work of the others.
     QCOMPARE(join(outside),
-             "inline_functions, transpose_through_elementwise, transpose_to_join, transpose_past_gate, "
+             "transpose_through_elementwise, transpose_to_join, transpose_past_gate, "
              "elementwise_through_split");
   }
 
@@ -257,7 +257,7 @@ class LibraryTest : public QObject {
 
   void theManualsRulesCompileAndPass() {
     static const QRegularExpression fence("```graft\n(.*?)```", QRegularExpression::DotMatchesEverythingOption);
-    for (const char* page : {"README.md", "docs/tutorial.md", "docs/rule-language.md"}) {
+    for (const char* page : {"README.md", "docs/tutorial.md", "docs/rule-language.md", "docs/devices.md"}) {
       size_t examples = 0;
       for (const QRegularExpressionMatch& block :
            fence.globalMatch(QString::fromStdString(readFile(sourceFile(page))))) {

@@ -197,6 +197,9 @@ class RewriteTest : public QObject {
     row("{ a, y = Split <axis = 1, num_outputs = 2> (x) }", 18, 11);
     row("<float[4] s = {1, 1, 2, 1.5}> { y = Upsample <mode = \"linear\"> (x, s) }", 9, 14);
     row("<float[4] s = {1, 1, 2, 3}> { y = Resize(x, s) }", 10, 11);
+    row("<float[4] s = {1, 1, 1.7, 0.6}> { y = Resize(x, s) }", 10, 13);
+    row("<float[4] s = {1, 1, 0.8, 2.5}> { t = Abs(s)  y = Resize(x, t) }", 10, 11);
+    row("<float[4] s = {1, 1, 2, 3}> { y = Resize(x, s) }", 10, 9);
     row("{ y = local.f(x) } <domain: \"local\", opset_import: [\"\" : 11]> f (v) => (r) { r = Unsqueeze <axes = [0]> "
         "(v) }",
         11, 14);
@@ -220,27 +223,30 @@ class RewriteTest : public QObject {
       Workspace workspace(modelOf("g (float[2, 5] x) => (float[] y) " + body, from));
       return errorOf([&] { workspace.convertOpset(to); });
     };
-    VERIFY_HAS(refusal("<float[2] s = {1, 0.6}> { y = Resize(x, s) }", 10, 13), "an axis that shrinks");
-    VERIFY_HAS(refusal("<float[2] s = {1, 0.6}> { t = Abs(s)  y = Resize(x, t) }", 10, 13), "fold them first");
+    const std::string shrinks = R"(<float[2] s = {1, 0.6}> {
+      y = Resize <coordinate_transformation_mode = "asymmetric", nearest_mode = "floor"> (x, , s) })";
+    VERIFY_HAS(refusal(shrinks, 13, 10), "an axis that shrinks");
+    VERIFY_HAS(refusal(shrinks, 13, 9), "an axis that shrinks");
     QCOMPARE(refusal("<float[2] s = {1, 2}> { y = Resize(x, s) }", 10, 13), "no error");
     VERIFY_HAS(refusal("{ a, y = Dropout(x) }", 9, 13), "its mask");
     QCOMPARE(refusal("{ y, mask = Dropout(x) }", 9, 13), "no error");
   }
 
   void aDoubleIsNotRoundedIntoAnAttribute() {
-    const auto refusal = [](const std::string& low) {
+    const auto converted = [](const std::string& low) {
       Workspace workspace(
           modelOf("g (double[4] x) => (double[] y) <double low = {" + low + "}> { y = Clip(x, low) }", 13));
-      return errorOf([&] { workspace.convertOpset(10); });
+      workspace.convertOpset(10);
+      return operatorsOf(workspace.model());
     };
-    VERIFY_HAS(refusal("0.1"), "lacks Clip's min");
-    QCOMPARE(refusal("0.5"), "no error");
+    QCOMPARE(converted("0.1"), "Max");
+    QCOMPARE(converted("0.5"), "Clip");
   }
 
   void anImpossibleConversionNamesTheNode() {
-    Workspace workspace(modelOf("g (float[4] x) => (float[] y) { y = HardSwish(x) }"));
+    Workspace workspace(modelOf("g (int32[4] x) => (int32[] y) { y = BitwiseNot(x) }"));
     QCOMPARE(errorOf([&] { workspace.convertOpset(13); }),
-             "cannot convert the HardSwish `y` to opset 13: that opset lacks HardSwish");
+             "cannot convert the BitwiseNot `y` to opset 13: that opset lacks BitwiseNot");
     QCOMPARE(workspace.model().opset(), 18);
   }
 };

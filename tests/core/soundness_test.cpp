@@ -222,11 +222,10 @@ class SoundnessTest : public QObject {
     row("<float[1] s = {2}> { y = PRelu(x, s) }", 6, 9);
     row("{ y = Dropout(x) }", 6, 9, "it trains");
     row("{ y = Squeeze <axes = [-3]> (x) }", 11, 10);
-    row("<int64 e = {2}> { y = Pow(x, e) }", 15, 11, "Pow on int64");
-    row("<double e = {2}> { y = Pow(x, e) }", 15, 11, "both float and double");
+    row("<int64 e = {16777217}> { y = Pow(x, e) }", 15, 11, "Pow on int64");
+    row("<double e = {0.1}> { y = Pow(x, e) }", 15, 11, "both float and double");
     row("{ b = Cast <to = 16> (x)  y = Cast <to = 1> (b) }", 13, 12, "Cast that gives bfloat16");
-    row("{ q = SequenceConstruct(x)  r = Identity(q)  y = ConcatFromSequence <axis = 0> (r) }", 14, 13,
-        "Identity on seq");
+    row("{ q = SequenceConstruct(x)  r = Identity(q)  y = ConcatFromSequence <axis = 0> (r) }", 14, 13, "no error");
     row("<float[2] s = {1, 2}> { q = QuantizeLinear(x, s)  y = Cast <to = 1> (q) }", 13, 12, "for each channel");
     row("{ s = Constant <value = int64[1] {-1}> ()  y = Reshape(x, s) }", 13, 8);
     row("{ q = If(c) <then_branch = t () => (seq(float[]) a) { a = SequenceConstruct(x) }, else_branch = e () => "

@@ -257,7 +257,7 @@ void Document::markShared(Span call) {
 }
 
 void Document::convertOpset(int opset) {
-  rewrite("Converting", [opset](Session& session, auto&) { return session.project().convertOpset(opset); });
+  rewrite("Converting", [opset](Session& session, auto& stop) { return session.project().convertOpset(opset, stop); });
 }
 
 void Document::edit(const ModelEdit& edit) {

@@ -39,7 +39,23 @@ void print(const Workspace& workspace, const Verification& verification, const F
     printVerdict(verification);
 }
 
-Exit checkAndSave(Project& project, const Options& options, const Outputs& outputs,
+/// The model is saved by now, so what goes wrong here is only a warning.
+std::optional<Latency> measure(Project& project, const Options& options, std::vector<std::string>& warnings) {
+  std::optional<Latency> latency;
+  try {
+    latency = project.compare({Version(), Version{project.history().position()}}).latency();
+  } catch (const Error& error) {
+    warn(warnings.emplace_back(fmt::format("the time was not measured: {}", error.what())));
+  }
+  if (latency && latency->result() == Latency::Result::Slower) {
+    warn(
+        warnings.emplace_back(fmt::format("the result is {}{}", latency->change(),
+                                          options.tune ? "" : "; `apply --tune` leaves out the rules that cost time")));
+  }
+  return latency;
+}
+
+Exit checkAndSave(Project& project, const Options& options, const Outputs& outputs, Measurements measured,
                   const ReplayOutcome* replay = nullptr) {
   using enum Verification::Result;
   const SaveCheck check = options.verify == "none"   ? SaveCheck::None
@@ -57,14 +73,22 @@ Exit checkAndSave(Project& project, const Options& options, const Outputs& outpu
   if (check != SaveCheck::None && (verification.result == Inconclusive || verification.result == NotChecked))
     warn(warnings.emplace_back(verification.summary()));
 
+  measured.bytes = bytes;
+  if (saved && (options.measure || options.tune)) measured.latency = measure(project, options, warnings);
+
   showProgress("Writing the report");
-  if (outputs.report) project.writeRewriteReport(verification, saved ? options.output : "", *outputs.report);
+  if (std::optional<ReportOptions> report = outputs.report) {
+    report->measured = measured;
+    project.writeRewriteReport(verification, saved ? options.output : "", *report);
+  }
   if (options.json) {
     keepInputs(verification, options);
-    printLine(fit.addTo(applyJson(project.history(), verification, warnings, bytes, saved, replay)));
+    printLine(fit.addTo(applyJson(project.history(), verification, warnings, measured, saved, replay)));
   } else {
     print(project.history(), verification, bytes);
     fit.print();
+    for (const SlowRule& rule : measured.leftOut.value_or(std::vector<SlowRule>())) printLine(plain(rule.summary()));
+    if (measured.latency) printLatency(*measured.latency);
     if (saved) printLine("Saved " + plain(options.output));
   }
   if (saved) return Exit::Done;
@@ -93,18 +117,20 @@ Exit runApply(const Options& options) {
   showProgress("Rewriting");
   if (target) {
     project.chooseTarget(target);
-    project.fitToTarget();
-  } else {
-    if (options.opset) project.convertOpset(*options.opset);
-    project.apply(project.rules());
+    project.lower({LoweringScope::Kind::Opset});
+  } else if (options.opset) {
+    project.convertOpset(*options.opset);
   }
+  const Tuning tuning = options.tune ? project.tune() : Tuning{project.rules()};
+  target ? project.fitToTarget(tuning.kept) : project.apply(tuning.kept);
   if (options.functions) project.addFunctions();
   if (recipeFile) {
     saveRecipe(project.recipe(), *recipeFile);
     if (std::error_code ignored; std::filesystem::equivalent(options.model, options.output, ignored))
       warn("the result replaces the recipe's own model; replay it on another with --model");
   }
-  return checkAndSave(project, options, outputs);
+  return checkAndSave(project, options, outputs,
+                      {.leftOut = options.tune ? std::optional(tuning.leftOut) : std::nullopt});
 }
 
 Exit runReplay(const Options& options) {
@@ -123,7 +149,7 @@ Exit runReplay(const Options& options) {
   const Outputs outputs(project, options);
   if (!outcome) outcome = project.replay(recipe);
   if (options.functions) project.addFunctions();
-  return checkAndSave(project, options, outputs, &*outcome);
+  return checkAndSave(project, options, outputs, {}, &*outcome);
 }
 
 }  // namespace graft::cli

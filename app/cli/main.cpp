@@ -91,6 +91,7 @@ class CommandLine {
     ruleOptions(apply);
     apply->add_option("--recipe", options_.recipe, "Also save the steps, for `graft replay` and the window.")
         ->type_name("FILE.json");
+    apply->add_flag("--tune", options_.tune, "Leave out the rules that make this model slower on this machine.");
     resultOptions(apply);
 
     CLI::App* replay = command("replay", "Repeat the steps of a recipe, check the result, and save it.", runReplay,
@@ -118,12 +119,25 @@ class CommandLine {
     repeatable(verify, "-r,--rules", options_.choice.rules, "FILE.graft",
                "A file that declares the models' operators.");
 
+    CLI::App* values = modelCommand("run", "Run a model, show its values, and find the first NaN.", runRun,
+                                    "graft run model.onnx --input x=photo.npy --value block4/Relu -o values");
+    repeatable(values, "--value", options_.values, "NAME", "A value of the main graph. Default: the outputs.");
+    values->add_option("-o,--output", options_.output, "Write each there, as a .npy file.")->type_name("FOLDER");
+    inputOptions(values);
+
+    CLI::App* profile = modelCommand("profile", "Show where a model's time goes, or time two in turns.", runProfile,
+                                     "graft profile model.onnx fused.onnx --shape x=1,3,640,640");
+    profile->add_option("OTHER", options_.other, "A second model, to time against it.");
+    profile->add_flag("--all", options_.all, "List every node, not the slowest few.");
+    inputOptions(profile);
+    threadsOption(profile);
+
     CLI::App* test =
         command("test", "Run the tests of rules, and search for counterexamples.", runTest, "graft test mine.graft");
     test->add_option("RULES", named_, "Files, rules or sets. Default: `default`.");
     ruleOptions(test);
     toleranceOptions(test);
-    libraryOption(test);
+    runtimeOptions(test);
     CLI::Option* noSearch = test->add_flag("--no-search", options_.noSearch, "Run only the written tests.");
     test->add_option("--graphs", options_.graphs, "How many graphs the search checks for each rule. Default: 200.")
         ->check(CLI::Range(1, 1'000'000))
@@ -164,6 +178,7 @@ class CommandLine {
     options_.choice.rules.insert(options_.choice.rules.begin(), named_.begin(), named_.end());
     try {
       if (chosen_ != runView) showProgress("Reading");
+      if (!options_.runtime.empty()) useRuntimeLibrary(options_.runtime);
       if (chosen_ != runView)
         useOperatorLibraries({options_.operatorLibraries.begin(), options_.operatorLibraries.end()});
       const Exit exit = chosen_(options_);
@@ -243,16 +258,28 @@ class CommandLine {
     addTolerance(target, "--rtol", options_.relative, "Allowed error, as a share of each number.");
   }
 
-  void libraryOption(CLI::App* target) {
+  void runtimeOptions(CLI::App* target) {
+    target->add_option("--runtime", options_.runtime, "Your own ONNX Runtime library, to run models with.")
+        ->type_name("FILE.so");
     repeatable(target, "--ops-library", options_.operatorLibraries, "FILE.so",
                "Custom operators for ONNX Runtime. Its code is run.");
   }
 
-  void checkOptions(CLI::App* target) {
-    libraryOption(target);
+  void threadsOption(CLI::App* target) {
+    addWholeNumber(
+        target, "--threads", 1, 256, [this](int threads) { options_.threads = threads; },
+        "How many threads a model is timed on. Default: 1.");
+  }
+
+  void inputOptions(CLI::App* target) {
     repeatable(target, "--dim", options_.dims, "NAME=N", "The size of a named dimension.");
     repeatable(target, "--shape", options_.shapes, "INPUT=1,3,48,320", "The shape of an input.");
     repeatable(target, "--input", options_.inputs, "INPUT=FILE", "The data of an input: .npy, .npz or .pb.");
+    runtimeOptions(target);
+  }
+
+  void checkOptions(CLI::App* target) {
+    inputOptions(target);
     toleranceOptions(target);
   }
 
@@ -294,6 +321,8 @@ class CommandLine {
     target->add_flag("--functions", options_.functions, "Also save the bodies of declared operators, as functions.");
     addTolerance(target, "--max-drift", options_.mostDrift,
                  "The largest error that lossy rules may cause, as a share of an output's range.");
+    target->add_flag("--measure", options_.measure, "Also time the result against the original.");
+    threadsOption(target);
     keepInputsOption(target);
     checkOptions(target);
     reportOptions(target);

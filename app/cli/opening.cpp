@@ -73,7 +73,7 @@ std::pair<Project&, Version> openBoth(const Options& options, Purpose purpose) {
 
 void setUpChecks(Project& project, const Options& options) {
   const Model& model = project.model();
-  CheckSettings settings{.absolute = options.absolute, .relative = options.relative};
+  CheckSettings settings{.absolute = options.absolute, .relative = options.relative, .threads = options.threads};
   for (const std::string& text : options.dims) {
     if (!addDimension(settings, model, text))
       warn(fmt::format("no input has the dimension of `{}`; `graft info` lists them", text));

@@ -10,7 +10,8 @@ namespace {
 std::string commandForReport(const Options& options, const FilesInUse& inUse) {
   std::map<std::string, std::string> paths;
   const auto add = [&](const std::string& path) { paths[path] = relativeTo(options.report, path).string(); };
-  for (const std::string& path : {options.model, options.other, options.output, options.recipe, options.report})
+  for (const std::string& path :
+       {options.model, options.other, options.output, options.recipe, options.report, options.runtime})
     add(path);
   if (options.target) add(*options.target);
   for (const UsedFile& file : inUse) {

@@ -47,6 +47,21 @@ void printVerdict(const Verification& verdict) {
                             : verdict.result == Drift                      ? std::pair(Tone::Near, "△ ")
                                                                            : std::pair(Tone::Near, "? ");
   printLine(paint(tone, sign + verdict.summary()));
+  if (verdict.firstDifference) printLine("→ " + plain(verdict.firstDifference->summary()));
+}
+
+void printInputs(const std::string& inputs, bool guessedSizes) {
+  if (!inputs.empty()) printLine(paint(Tone::Faint, "on " + inputs));
+  if (guessedSizes) printLine(paint(Tone::Faint, "The sizes are guessed; --shape, --dim or --input gives your own."));
+}
+
+void printLatency(const Latency& latency) {
+  using enum Latency::Result;
+  const auto [tone, sign] = latency.result() == Faster   ? std::pair(Tone::Good, "✓ ")
+                            : latency.result() == Slower ? std::pair(Tone::Near, "△ ")
+                                                         : std::pair(Tone::Plain, "= ");
+  printLine(paint(tone, sign + latency.summary()));
+  printInputs(latency.setup.inputs, latency.setup.guessedSizes);
 }
 
 std::string placeOf(const Site& site) { return site.scope.empty() ? site.name : site.name + " in " + site.scope; }

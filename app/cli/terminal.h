@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/match/site.h"
+#include "core/run/latency.h"
 #include "core/verify/verification.h"
 
 namespace graft::cli {
@@ -23,6 +24,9 @@ inline void warn(std::string_view message) { printMessage("graft: warning: ", me
 /// "and 5 more", if there are any.
 void printMore(size_t total, size_t shown, std::string_view indent);
 void printVerdict(const Verification& verdict);
+/// What a model was run on, and whether that was a guess.
+void printInputs(const std::string& inputs, bool guessedSizes);
+void printLatency(const Latency& latency);
 
 /// "name", or "name in scope".
 std::string placeOf(const Site& site);

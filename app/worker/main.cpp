@@ -3,7 +3,9 @@
 
 #include "core/worker/worker.h"
 
-int main() try {
+// Its only argument, if there is one, is the library to load as ONNX Runtime.
+int main(int argc, char** argv) try {
+  if (argc > 1) graft::loadRuntimeFrom(argv[1]);
   graft::serveRequests(graft::answerRequest);
   return 0;
 } catch (const std::exception& error) {

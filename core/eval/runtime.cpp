@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include <ctime>
+
 #define ORT_API_MANUAL_INIT
 #include <onnxruntime_cxx_api.h>
 
@@ -12,14 +14,26 @@
 namespace graft {
 namespace {
 
+/// Empty for the one that is installed with Graft.
+Path& chosenLibrary() {
+  static auto& path = *new Path;
+  return path;
+}
+
 /// Linking the library would add its loading time to every command, and most never run a model.
-void loadRuntime() {
-  void* library = ::dlopen("libonnxruntime.so.1", RTLD_LAZY | RTLD_LOCAL);
+const OrtApiBase& loadRuntime() {
+  const std::string name = chosenLibrary().empty() ? "libonnxruntime.so.1" : chosenLibrary().string();
+  void* library = ::dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL);
   if (!library) fail("cannot load ONNX Runtime: {}", ::dlerror());
   const auto apiBase = reinterpret_cast<const OrtApiBase* (*)()>(::dlsym(library, "OrtGetApiBase"));
-  const OrtApi* api = apiBase ? apiBase()->GetApi(ORT_API_VERSION) : nullptr;
-  if (!api) fail("the installed ONNX Runtime is older than the one that Graft was built with");
+  if (!apiBase) fail("{} is not ONNX Runtime's library: it has no OrtGetApiBase", name);
+  // Each version adds to the end of the table of functions. This file calls none that came after this one.
+  constexpr uint32_t oldestApi = 16;
+  const OrtApi* api = apiBase()->GetApi(oldestApi);
+  if (!api)
+    fail("{} is ONNX Runtime {}, and Graft needs 1.{} or later", name, apiBase()->GetVersionString(), oldestApi);
   Ort::InitApi(api);
+  return *apiBase();
 }
 
 /// It has to come before any other use of the runtime.
@@ -48,6 +62,27 @@ Ort::SessionOptions sessionOptions() {
   return options;
 }
 
+Ort::SessionOptions sessionOptions(const Deployment& deployment) {
+  environment();
+  Ort::SessionOptions options;
+  options.SetIntraOpNumThreads(deployment.threads);
+  options.SetLogSeverityLevel(ORT_LOGGING_LEVEL_FATAL);
+  // The threads of one model must not spin while another has its turn.
+  options.AddConfigEntry("session.force_spinning_stop", "1");
+  if (!deployment.packsWeights) options.AddConfigEntry("session.disable_prepacking", "1");
+  if (deployment.graph.empty()) return options;
+  options.EnableProfiling(deployment.graph.c_str());
+  options.SetOptimizedModelFilePath(deployment.graph.c_str());
+  options.AddConfigEntry("session.optimized_model_external_initializers_file_name", deployment.graphWeights.c_str());
+  return options;
+}
+
+double secondsOn(clockid_t clock) {
+  timespec now{};
+  ::clock_gettime(clock, &now);
+  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
+}
+
 Ort::Value toRuntime(const Tensor& tensor, std::vector<Bytes>& keepAlive) {
   const Sizes& sizes = tensor.sizes();
   const auto type = static_cast<ONNXTensorElementDataType>(tensor.element());
@@ -67,7 +102,7 @@ Ort::Value toRuntime(const Tensor& tensor, std::vector<Bytes>& keepAlive) {
   return Ort::Value::CreateTensor(memory, const_cast<char*>(data), tensor.byteSize(), sizes.data(), sizes.size(), type);
 }
 
-void collect(const std::string& name, const Ort::Value& value, NamedTensors& outputs) {
+void collect(const std::string& name, Ort::Value value, NamedTensors& outputs) {
   if (!static_cast<const OrtValue*>(value) || !value.HasValue()) return;
   if (!value.IsTensor()) {
     const ONNXType kind = value.GetTypeInfo().GetONNXType();
@@ -87,7 +122,7 @@ void collect(const std::string& name, const Ort::Value& value, NamedTensors& out
     return;
   }
   std::string bytes;
-  if (count > 0) bytes.assign(static_cast<const char*>(value.GetTensorRawData()), (count * bitsOf(type) + 7) / 8);
+  if (count > 0) bytes.assign(value.GetTensorMutableData<char>(), (count * bitsOf(type) + 7) / 8);
   outputs.push_back({name, Tensor::ofBytes(type, info.GetShape(), std::move(bytes))});
 }
 
@@ -128,9 +163,17 @@ RunResult resultOf(const Work& work) {
   }
 }
 
+void throwIfFailed(const RunResult& result) {
+  if (!result.error.empty()) throw Error(result.error);
+}
+
 std::atomic smallModelRunner = &LocalRuntime::runEncoded;
 
 }  // namespace
+
+void loadRuntimeFrom(const Path& library) { chosenLibrary() = library; }
+
+std::string localRuntimeVersion() { return loadRuntime().GetVersionString(); }
 
 RunResult runSmallModel(const std::string& model, const NamedTensors& feed) {
   return smallModelRunner.load()(model, feed);
@@ -141,6 +184,38 @@ void runSmallModelsWith(RunResult (*run)(const std::string& model, const NamedTe
 }
 
 struct LoadedModel::Session {
+  Session(Ort::Session loaded, NamedTensors fed)
+      : runtime(std::move(loaded)), weights(std::move(fed)), outputs(runtime.GetOutputNames()) {
+    for (std::string& name : runtime.GetInputNames()) inputs.insert(std::move(name));
+    // GetOverridableInitializerNames() leaks each name in ONNX Runtime 1.24.
+    for (size_t i = 0; i < runtime.GetOverridableInitializerCount(); ++i)
+      inputs.emplace(runtime.GetOverridableInitializerNameAllocated(i, Ort::AllocatorWithDefaultOptions()).get());
+  }
+
+  /// Hands `use` a function that makes one run on the feed, and returns its outputs.
+  template <class Use>
+  RunResult withFeed(const NamedTensors& feed, const Use& use) {
+    return resultOf([&] {
+      std::vector<Bytes> keepAlive;
+      std::unordered_set<std::string_view> given;
+      std::vector<const char*> inputNames;
+      std::vector<Ort::Value> values;
+      for (const NamedTensors* tensors : {&feed, &std::as_const(weights)}) {
+        for (const auto& [name, tensor] : *tensors) {
+          if (!inputs.contains(name) || !given.insert(name).second) continue;
+          inputNames.push_back(name.c_str());
+          values.push_back(toRuntime(*tensor, keepAlive));
+        }
+      }
+      const auto outputNames = mapped(outputs, [](const std::string& name) { return name.c_str(); });
+      const Ort::RunOptions options;
+      return use([&] {
+        return runtime.Run(options, inputNames.data(), values.data(), values.size(), outputNames.data(),
+                           outputNames.size());
+      });
+    });
+  }
+
   Ort::Session runtime;
   NamedTensors weights;
   std::unordered_set<std::string> inputs;
@@ -152,13 +227,16 @@ LoadedModel::LoadedModel(RunnableModel model) {
     Ort::SessionOptions options = sessionOptions();
     for (const std::string& library : model.libraries) options.RegisterCustomOpsLibrary(library.c_str());
     Ort::Session runtime(environment(), model.encoded.data(), model.encoded.size(), options);
-    std::vector<std::string> inputs = runtime.GetInputNames();
-    // GetOverridableInitializerNames() leaks each name in ONNX Runtime 1.24.
-    for (size_t i = 0; i < runtime.GetOverridableInitializerCount(); ++i)
-      inputs.emplace_back(runtime.GetOverridableInitializerNameAllocated(i, Ort::AllocatorWithDefaultOptions()).get());
-    std::vector<std::string> outputs = runtime.GetOutputNames();
-    session_ = std::make_unique<Session>(std::move(runtime), std::move(model.weights),
-                                         std::unordered_set(inputs.begin(), inputs.end()), std::move(outputs));
+    session_ = std::make_unique<Session>(std::move(runtime), std::move(model.weights));
+    return RunResult();
+  });
+}
+
+LoadedModel::LoadedModel(const Deployment& deployment) : hasOneThread_(deployment.threads == 1) {
+  failure_ = resultOf([&] {
+    Ort::SessionOptions options = sessionOptions(deployment);
+    for (const std::string& library : deployment.libraries) options.RegisterCustomOpsLibrary(library.c_str());
+    session_ = std::make_unique<Session>(Ort::Session(environment(), deployment.file.c_str(), options), NamedTensors());
     return RunResult();
   });
 }
@@ -167,26 +245,37 @@ LoadedModel::~LoadedModel() = default;
 
 RunResult LoadedModel::run(const NamedTensors& feed) {
   if (!session_) return failure_;
-  return resultOf([&] {
-    std::vector<Bytes> keepAlive;
-    std::unordered_set<std::string_view> given;
-    std::vector<const char*> inputNames;
-    std::vector<Ort::Value> inputs;
-    for (const NamedTensors* tensors : {&feed, &std::as_const(session_->weights)}) {
-      for (const auto& [name, tensor] : *tensors) {
-        if (!session_->inputs.contains(name) || !given.insert(name).second) continue;
-        inputNames.push_back(name.c_str());
-        inputs.push_back(toRuntime(*tensor, keepAlive));
-      }
-    }
-    const auto outputNames = mapped(session_->outputs, [](const std::string& name) { return name.c_str(); });
-    std::vector<Ort::Value> outputs = session_->runtime.Run(Ort::RunOptions(), inputNames.data(), inputs.data(),
-                                                            inputs.size(), outputNames.data(), outputNames.size());
+  return session_->withFeed(feed, [&](const auto& runOnce) {
+    std::vector<Ort::Value> outputs = runOnce();
     RunResult result;
-    for (size_t i = 0; i < outputs.size(); ++i)
-      collect(session_->outputs[i], Ort::Value(std::move(outputs[i])), result.outputs);
+    for (size_t i = 0; i < outputs.size(); ++i) collect(session_->outputs[i], std::move(outputs[i]), result.outputs);
     return result;
   });
+}
+
+void LoadedModel::requireLoaded() const { throwIfFailed(failure_); }
+
+double LoadedModel::time(const NamedTensors& feed, int runs) {
+  requireLoaded();
+  const clockid_t clock = hasOneThread_ ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC;
+  double seconds = 0;
+  throwIfFailed(session_->withFeed(feed, [&](const auto& runOnce) {
+    const double start = secondsOn(clock);
+    for (int i = 0; i < runs; ++i) runOnce();
+    seconds = secondsOn(clock) - start;
+    return RunResult();
+  }));
+  return seconds / runs;
+}
+
+std::string LoadedModel::endProfile() {
+  requireLoaded();
+  std::string file;
+  throwIfFailed(resultOf([&] {
+    file = session_->runtime.EndProfilingAllocated(Ort::AllocatorWithDefaultOptions()).get();
+    return RunResult();
+  }));
+  return file;
 }
 
 std::vector<RunResult> Runtime::run(const RunnableModel& model, std::span<const NamedTensors> feeds,
@@ -206,7 +295,7 @@ void LocalRuntime::runEach(const RunnableModel& model, std::span<const NamedTens
 }
 
 RunResult LocalRuntime::runEncoded(const std::string& model, const NamedTensors& feed) {
-  return LoadedModel({model}).run(feed);
+  return LoadedModel(RunnableModel{model}).run(feed);
 }
 
 }  // namespace graft

@@ -41,10 +41,30 @@ struct RunnableModel {
   std::vector<std::string> libraries;
 };
 
-/// A model in this process's ONNX Runtime, whose own optimisations are off. If it does not load, each run says why.
+/// A model's file, to be loaded as users load it: with the runtime's own optimiser on.
+struct Deployment {
+  std::string file;
+  int threads = 1;
+  /// Whether kernels may keep a copy of their weights, in the order that suits them.
+  bool packsWeights = true;
+  /// If set, runs are profiled, and the optimised graph is written to this file. Its weights go to `graphWeights`,
+  /// which is a name in the same folder.
+  std::string graph, graphWeights;
+  /// Of custom operators.
+  std::vector<std::string> libraries;
+};
+
+/// Makes this process load that library as ONNX Runtime. It has to come before any use of the runtime.
+void loadRuntimeFrom(const Path& library);
+/// Of this process's runtime: "1.24.2". Throws where it cannot be loaded.
+std::string localRuntimeVersion();
+
+/// A model in this process's ONNX Runtime. If it does not load, each run says why.
 class LoadedModel {
  public:
+  /// The runtime's own optimisations are off.
   explicit LoadedModel(RunnableModel model);
+  explicit LoadedModel(const Deployment& deployment);
   LoadedModel(const LoadedModel&) = delete;
   LoadedModel& operator=(const LoadedModel&) = delete;
   ~LoadedModel();
@@ -52,10 +72,18 @@ class LoadedModel {
   /// Inputs that the model lacks are ignored. One with the name of a weight takes its place.
   RunResult run(const NamedTensors& feed);
 
+  // These throw an Error where the model fails.
+  void requireLoaded() const;
+  /// The seconds that one of so many runs takes. On one thread, only that thread's own time counts.
+  double time(const NamedTensors& feed, int runs);
+  /// Writes the profile of the runs so far, and returns its file.
+  std::string endProfile();
+
  private:
   struct Session;
   std::unique_ptr<Session> session_;
   RunResult failure_;
+  bool hasOneThread_ = true;
 };
 
 /// Loads a model once, and runs it on several feeds.

@@ -33,7 +33,8 @@ ActionPtr readAction(StepReader& step) {
   if (verb == "target") return ChooseTargetAction::read(step);
   if (verb == "lower") return LowerAction::read(step);
   if (verb == "functions") return std::make_shared<AddFunctionsAction>();
-  step["do"].require(verb == "apply", R"("convert", "target", "lower", "functions", "apply", "resume" or the name of an edit)");
+  step["do"].require(verb == "apply",
+                     R"("convert", "target", "lower", "functions", "apply", "resume" or the name of an edit)");
   return step.find("sites") ? ApplyAtSitesAction::read(step) : ApplyAllAction::read(step);
 }
 

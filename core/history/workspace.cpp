@@ -13,6 +13,7 @@
 #include "core/history/actions/convert.h"
 #include "core/history/rule_cache.h"
 #include "core/ops/definition.h"
+#include "core/ops/opset_cost.h"
 #include "core/verify/check_model.h"
 #include "core/verify/timeline.h"
 
@@ -93,6 +94,7 @@ void Workspace::noteIdle(const ActionPtr& action) {
 bool Workspace::addStep(const ActionPtr& action, const std::function<ActionResult()>& work) {
   requireWhole(model_);
   const size_t nodesBefore = model_.nodeCount();
+  const int opsetBefore = model_.opset();
   warnings_.clear();
   auto [rewrites, title] = work();
   warnings_ = std::move(rewrites.warnings);
@@ -103,6 +105,7 @@ bool Workspace::addStep(const ActionPtr& action, const std::function<ActionResul
   }
   for (const std::string& input : inputsLeftUnused(model_, addressesOf(rewrites.edits)))
     warnings_.push_back(fmt::format("the input `{}` is no longer used", input));
+  if (const std::optional<std::string> cost = costOfConversion(model_, opsetBefore)) warnings_.push_back(*cost);
   aside_.reset();
   steps_.resize(position_++);
   steps_.push_back({.title = title.empty() ? titleOf(rewrites.edits) : title,

@@ -13,7 +13,7 @@ namespace graft {
 std::string excerptText(const Model& model, std::vector<NodeId> nodes) {
   std::erase_if(nodes, [&](NodeId id) { return id.index >= model.nodeCapacity() || !model[id].alive; });
   if (nodes.empty()) fail("there is no node to copy");
-  Fragment fragment{model[nodes.back()].graph};
+  Fragment fragment{.graph = model[nodes.back()].graph, .isExcerpt = true};
   std::erase_if(nodes, [&](NodeId id) { return model[id].graph != fragment.graph; });
   sortUnique(nodes);
   model.sortNodes(nodes);
@@ -21,8 +21,10 @@ std::string excerptText(const Model& model, std::vector<NodeId> nodes) {
   std::unordered_set<ValueId> read;
   for (const NodeId id : nodes) {
     for (const ValueId input : readBy(model, id)) {
-      if (!model[input].constant && !inside.contains(model[input].producer) && read.insert(input).second)
-        fragment.inputs.push_back(input);
+      constexpr int64_t mostWritten = 64;
+      const TensorPtr& constant = model[input].constant;
+      const bool isFed = constant ? constant->count() > mostWritten : !inside.contains(model[input].producer);
+      if (isFed && read.insert(input).second) fragment.inputs.push_back(input);
     }
     const auto isOutside = [&](const Use& use) { return !inside.contains(model.ancestorIn(fragment.graph, use.node)); };
     for (const ValueId output : model[id].outputs) {
@@ -32,8 +34,7 @@ std::string excerptText(const Model& model, std::vector<NodeId> nodes) {
     }
   }
   fragment.nodes = std::move(nodes);
-  const EncodeOptions options{.feedWeight = [](const std::string&, const TensorPtr&) {}};
-  return printOnnxText(encodeFragment(model, fragment, options).toString());
+  return printOnnxText(encodeFragment(model, fragment).toString());
 }
 
 }  // namespace graft

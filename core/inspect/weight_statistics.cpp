@@ -96,6 +96,14 @@ WeightStatistics statisticsOf(const Tensor& tensor, const std::stop_token& stop)
   return result;
 }
 
+TensorPtr widened(const TensorPtr& tensor) {
+  if (tensor->element() != DataType::BFloat16 && !isNarrow(tensor->element())) return tensor;
+  std::string bytes(tensor->count() * sizeof(float), '\0');
+  size_t next = 0;
+  forEachNumber(*tensor, {}, [&](double number) { storeNumber(DataType::Float, bytes.data(), next++, number); });
+  return Tensor::ofBytes(DataType::Float, tensor->sizes(), std::move(bytes));
+}
+
 std::string elementText(const Tensor& tensor, int64_t index) {
   const DataType type = tensor.element();
   if (type == DataType::String) return printable(tensor.strings().at(index));

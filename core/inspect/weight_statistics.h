@@ -21,6 +21,9 @@ bool hasNumbers(const Tensor& tensor);
 /// Streams the data twice, in bounded memory. Needs hasNumbers().
 WeightStatistics statisticsOf(const Tensor& tensor, const std::stop_token& stop = {});
 
+/// The same numbers in float, where NumPy lacks their type: bfloat16, and the narrow ones. Else `tensor` itself.
+TensorPtr widened(const TensorPtr& tensor);
+
 /// One element, by its position in row-major order, as printable text.
 std::string elementText(const Tensor& tensor, int64_t index);
 

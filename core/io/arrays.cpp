@@ -3,9 +3,10 @@
 #define MINIZ_NO_ZLIB_COMPATIBLE_NAMES
 #include <miniz/miniz.h>
 
+#include <array>
+
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
-#include "core/io/destination.h"
 #include "core/io/npy.h"
 #include "core/io/tensor_reader.h"
 
@@ -69,7 +70,11 @@ std::vector<StoredArray> loadNamedArrays(const Path& folder) {
 
 std::string fileStemFor(const std::string& name) {
   constexpr size_t longest = 200;
-  std::string stem = printable(name).substr(0, longest);
+  std::string stem = printable(name);
+  // It is cut between two characters.
+  size_t end = std::min(stem.size(), longest);
+  while ((static_cast<uint8_t>(stem[end]) & 0xC0U) == 0x80) --end;
+  stem.resize(end);
   std::ranges::replace(stem, '/', '_');
   return stem;
 }
@@ -93,15 +98,26 @@ std::vector<StoredArray> loadArrays(const Path& path) {
   }
 }
 
-void saveArrays(const std::vector<StoredArray>& arrays, const Path& folder) {
+std::vector<std::string> saveArrays(const std::vector<StoredArray>& arrays, const Path& folder,
+                                    const FilesInUse& inUse) {
   if (std::error_code error; !std::filesystem::create_directories(folder, error) && error)
     throw FileError(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
   std::vector<std::string> names;
+  std::vector<Destination> destinations;
   for (const StoredArray& array : arrays) {
-    std::string name = fileStemFor(array.name);
-    while (contains(names, name)) name += '_';
-    Destination(folder / (names.emplace_back(name) + ".npy"), FileKind::InputData, {}).write(encodeNpy(*array.tensor));
+    std::string stem = fileStemFor(array.name);
+    while (contains(names, stem + ".npy")) stem += '_';
+    const Path file = folder / names.emplace_back(stem + ".npy");
+    for (const UsedFile& used : inUse) {
+      // A folder of inputs is read whole, so it must not gain a file either.
+      if (used.kind == FileKind::InputData &&
+          contains(std::array{resolved(file), resolved(folder)}, resolved(used.path)))
+        fail("writing {} would change the input data {}; choose another folder", file.string(), used.path.string());
+    }
+    destinations.emplace_back(file, FileKind::InputData, inUse);
   }
+  for (size_t i = 0; i < arrays.size(); ++i) destinations[i].write(encodeNpy(*arrays[i].tensor));
+  return names;
 }
 
 }  // namespace graft

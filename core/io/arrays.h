@@ -3,6 +3,7 @@
 
 #include "core/base/file.h"
 #include "core/graph/tensor.h"
+#include "core/io/destination.h"
 
 namespace graft {
 
@@ -20,7 +21,9 @@ std::vector<StoredArray> loadArrays(const Path& path);
 /// An array's name as that of a file, in which a `/` is a `_`.
 std::string fileStemFor(const std::string& name);
 
-/// Writes each as `NAME.npy` into a folder, which it makes.
-void saveArrays(const std::vector<StoredArray>& arrays, const Path& folder);
+/// Writes each as `NAME.npy` into a folder, which it makes, and returns the names of the files. It writes none if one
+/// of them is in use.
+std::vector<std::string> saveArrays(const std::vector<StoredArray>& arrays, const Path& folder,
+                                    const FilesInUse& inUse = {});
 
 }  // namespace graft

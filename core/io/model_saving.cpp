@@ -10,6 +10,7 @@
 #include "core/io/model_file.h"
 #include "core/io/onnx_text.h"
 #include "core/io/save_lock.h"
+#include "core/io/weight_file.h"
 
 namespace graft {
 namespace {
@@ -17,35 +18,6 @@ namespace {
 constexpr uint64_t largestProtobuf = INT32_MAX;
 
 bool isTextPath(const Path& path) { return oneOf(extensionOf(path), {".onnxtxt", ".onnxtext"}); }
-
-/// The file beside a model that takes its large tensors.
-class DataFile {
- public:
-  explicit DataFile(const Path& path) : file_(path) {}
-
-  EncodeOptions options(const std::string& name) {
-    return {.placeData = [this, name](const TensorPtr& tensor) -> std::optional<ExternalPlace> {
-      constexpr uint64_t smallestExternal = 1024;
-      if (tensor->byteSize() < smallestExternal) return std::nullopt;
-      return ExternalPlace{name, offsetOf(tensor)};
-    }};
-  }
-  OutputFile& file() { return file_; }
-
- private:
-  uint64_t offsetOf(const TensorPtr& tensor) {
-    if (const auto found = offsets_.find(tensor); found != offsets_.end()) return found->second;
-    // Runtimes map large tensors, which needs them to start on a page.
-    const uint64_t alignment = tensor->byteSize() >= (1U << 20U) ? 1U << 16U : 64;
-    file_.write(std::string((alignment - file_.size() % alignment) % alignment, '\0'));
-    const uint64_t offset = offsets_[tensor] = file_.size();
-    wire::streamTensor(*tensor, [&](std::string_view piece) { file_.write(piece); });
-    return offset;
-  }
-
-  OutputFile file_;
-  std::unordered_map<TensorPtr, uint64_t> offsets_;
-};
 
 void emitDurably(const wire::Writer& encoded, OutputFile& file) {
   if (encoded.size() > largestProtobuf) fail("the model passes 2 GB even without its weights");
@@ -98,7 +70,7 @@ uint64_t saveAlone(const Model& model, const Destination& destination, const wir
 
 uint64_t saveWithData(const Model& model, const Destination& destination) {
   const Path& path = destination.path();
-  DataFile data(path);
+  WeightFile data(path);
   const auto encodeNaming = [&](const Path& file) {
     return encodeModel(model, data.options(file.filename().string()));
   };

@@ -40,11 +40,16 @@ class ModelWriter {
     out.string(field::graph::name, "fragment");
     sortUnique(read);
     for (const ValueId id : read) {
-      if (model_[id].constant) addInitializer(out, id, model_[id].constant);
+      if (model_[id].constant && !(fragment.isExcerpt && contains(fragment.inputs, id)))
+        addInitializer(out, id, model_[id].constant);
+      if (model_[id].sparse && !contains(fragment.inputs, id))
+        out.string(field::graph::sparseInitializer, *model_[id].sparse);
     }
-    for (const ValueId id : fragment.inputs) out.message(field::graph::input, inferredDeclaration(id, false));
+    for (const ValueId id : fragment.inputs)
+      out.message(field::graph::input, inferredDeclaration(id, fragment.isExcerpt));
     weightInputs(out);
-    for (const ValueId id : fragment.outputs) out.message(field::graph::output, declaration({id}));
+    for (const ValueId id : fragment.outputs)
+      out.message(field::graph::output, fragment.isExcerpt ? inferredDeclaration(id, true) : declaration({id}));
     constexpr int64_t firstIrWithFreeInitializers = 4;
     return around(out, std::max(model_.irVersion, firstIrWithFreeInitializers), model_.rootOf(fragment.graph));
   }

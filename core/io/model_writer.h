@@ -64,6 +64,8 @@ struct Fragment {
   std::map<ValueId, DataType> elementTypes;
   /// If set, it stands in for the graph's own.
   int opset = 0;
+  /// It is for people: its inputs and outputs carry their shapes. A constant among the inputs is only declared.
+  bool isExcerpt = false;
 };
 
 /// The fragment as a ModelProto, with the constants that it reads and the model's functions.

@@ -63,14 +63,27 @@ std::string fromFortranOrder(const std::string& data, const Sizes& sizes, size_t
   return result;
 }
 
+/// NumPy's name of the element type, and the elements.
+std::pair<std::string, Bytes> elementsOf(const Tensor& tensor) {
+  if (tensor.element() == DataType::String) {
+    size_t width = 1;
+    for (const std::string& item : tensor.strings()) width = std::max(width, item.size());
+    std::string data;
+    for (const std::string& item : tensor.strings()) data.append(item).append(width - item.size(), '\0');
+    return {fmt::format("|S{}", width), std::make_shared<const std::string>(std::move(data))};
+  }
+  const auto* code = std::ranges::find(codes, tensor.element(), &std::pair<std::string_view, DataType>::second);
+  if (code == codes.end()) fail("NumPy has no {} elements", nameOf(tensor.element()));
+  return {fmt::format("<{}", code->first), tensor.bytes()};
+}
+
 }  // namespace
 
 std::string encodeNpy(const Tensor& tensor) {
-  const auto* code = std::ranges::find(codes, tensor.element(), &std::pair<std::string_view, DataType>::second);
-  if (code == codes.end()) fail("NumPy has no {} elements", nameOf(tensor.element()));
+  const auto [code, data] = elementsOf(tensor);
   std::string shape;
   for (const int64_t size : tensor.sizes()) shape += fmt::format("{}, ", size);
-  std::string header = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}), }}", code->first, shape);
+  std::string header = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}), }}", code, shape);
   // The data starts at a multiple of 64 bytes, of which 10 come before the header.
   header.append(63 - (10 + header.size()) % 64, ' ').push_back('\n');
   const std::string lead{'\x93',
@@ -83,7 +96,7 @@ std::string encodeNpy(const Tensor& tensor) {
                          '\0',
                          static_cast<char>(header.size() % 256),
                          static_cast<char>(header.size() / 256)};
-  return lead + header + *tensor.bytes();
+  return lead + header + *data;
 }
 
 TensorPtr decodeNpy(std::string_view bytes) {

@@ -6,7 +6,7 @@ namespace graft {
 
 /// Reads a NumPy `.npy` file of numbers or bools, in either byte order and either axis order.
 TensorPtr decodeNpy(std::string_view bytes);
-/// Throws for an element type that NumPy lacks.
+/// Strings become bytes of one length. Throws for an element type that NumPy lacks.
 std::string encodeNpy(const Tensor& tensor);
 
 }  // namespace graft

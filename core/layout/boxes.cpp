@@ -41,7 +41,7 @@ class BoxBuilder {
          subject_.isWholeGraph ? std::span(graph.outputs) : std::span<const Declaration>()) {
       if (flow_.producers[output.value] != noIndex) continue;
       Source& source = inputs_[output.value];
-      if (source.box == noIndex || picture_.boxes[source.box].face->isRest)
+      if (source.box == noIndex || picture_.boxes[source.box].face->isSlim)
         source.box = addValues(Box::Kind::Input, {&output.value, 1}, noIndex);
       picture_.links.push_back({source.box, addValues(Box::Kind::Output, {&output.value, 1}, noIndex), output.value});
     }
@@ -131,7 +131,7 @@ class BoxBuilder {
   void setBeside(uint32_t box, uint32_t unit) {
     if (units_.all[unit].kind != Box::Kind::Group || picture_.boxes[box].face->isFaulty) return;
     Box& flank = picture_.boxes[box];
-    flank.face = measured({.title = flank.face->title, .names = flank.face->names, .isRest = true}, flank.kind);
+    flank.face = measured({.title = flank.face->title, .names = flank.face->names, .isSlim = true}, flank.kind);
     flank.importance = 0;
   }
 

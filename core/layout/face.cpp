@@ -208,7 +208,7 @@ FacePtr measured(Face face, Box::Kind kind) {
   face.detail = join(lines, "\n");
   face.shapeWidth = std::min(widthOf(face.shape, detailFont), widestShape);
   const float tally = kind == Box::Kind::Group ? tallyWidth : 0;
-  if (kind == Box::Kind::Stub || face.isMinor || face.isRest) {
+  if (kind == Box::Kind::Stub || face.isMinor || face.isSlim) {
     width = 2 * endInset + widthOf(face.title, detailFont) + widthAfterGap(face.detail, detailFont) + tally;
     face.height = lowHeight;
   } else {

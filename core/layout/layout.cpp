@@ -20,7 +20,7 @@ constexpr float footRoom = 8;
 constexpr float flankGap = 22;
 
 /// An input that stands to the left of its group, or an output to the right. It has only that one link.
-bool isFlank(const Box& box) { return box.face->isRest && box.kind != Box::Kind::Group; }
+bool isFlank(const Box& box) { return box.face->isSlim && box.kind != Box::Kind::Group; }
 
 Level::Vertex vertexOf(const Box& box) {
   const Face& face = *box.face;

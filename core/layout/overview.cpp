@@ -47,7 +47,7 @@ void openOverview(PictureBuilder& pictures, const Model& model, Framing& framing
        --tries) {
     const std::vector<Box>& boxes = drawing.picture.boxes;
     const auto interestOf = [&](const Box& box) {
-      if (box.kind != Box::Kind::Group || box.face->isRest || tried.contains(box.module)) return 0.0F;
+      if (box.kind != Box::Kind::Group || box.face->isSlim || tried.contains(box.module)) return 0.0F;
       const bool isTelling =
           hasDesign(modules, box.module) && (box.frame != noIndex || box.importance > leastShare * whole);
       if (!isTelling && !isSmall && boxes.size() >= fewBoxes) return 0.0F;

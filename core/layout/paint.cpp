@@ -243,7 +243,7 @@ class Painter {
 
     surface_.rectangle(rect, radius, style, std::string_view(face.names).substr(0, face.names.find('\n')));
     if (box.kind == Box::Kind::Group) surface_.rectangle(rect, radius, {inkOf(face.family), Ink::None, 0, 0.12F}, {});
-    if (isLow || face.isRest) {
+    if (isLow || face.isSlim) {
       lowWords(index, rect.grown(-metrics::endInset, 0));
     } else {
       words(index, rect);
@@ -271,7 +271,7 @@ class Painter {
 
   void lowWords(uint32_t index, Rect room) {
     const Box& box = picture_.boxes[index];
-    if (!hasDetail() && !box.face->isRest) return;
+    if (!hasDetail() && !box.face->isSlim) return;
     if (hasDetail()) tally(index, room);
 
     room.left += write(surface_, room, box.face->title, enlarged(detailFont, room.height()),

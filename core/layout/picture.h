@@ -39,8 +39,10 @@ struct Face {
   /// For a stack: how many modules it has.
   uint32_t repeats = 0;
   bool madeByRule = false;
-  /// Shape arithmetic, and the closed rest of an open stack. Both take one low line.
-  bool isMinor = false, isRest = false;
+  /// Shape arithmetic. It takes one low line.
+  bool isMinor = false;
+  /// The closed rest of an open stack, or an input or output beside a group. It takes one low line too.
+  bool isSlim = false;
   /// The chip's nodes are drawn.
   bool isUnfolded = false;
   /// Something is wrong here that keeps the model from running. The detail says what.

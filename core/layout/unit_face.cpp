@@ -145,7 +145,7 @@ FacePtr faceOfUnit(const Picture& picture, const Subject& subject, const Units& 
   face.names = pathOf(picture.modules, {key});
   face.family = module.family;
   if (const auto [last, count] = units.rests[key]; count > 0) {
-    face.isRest = true;
+    face.isSlim = true;
     face.repeats = count;
     face.shape.clear();
     face.title = fmt::format("{} more", count);

@@ -13,6 +13,8 @@
 #include "core/project/version_pair.h"
 #include "core/report/json.h"
 #include "core/rewrite/lowering.h"
+#include "core/run/tuning.h"
+#include "core/run/values.h"
 #include "core/sites/forecast.h"
 #include "core/sites/unsupported.h"
 #include "core/verify/check_options.h"
@@ -135,7 +137,7 @@ class Project {
   bool chooseTarget(TargetPtr target);
   bool lower(LoweringScope scope, const std::stop_token& stop = {});
   /// Converts, applies rules(), lowers what they have left, and applies them to that.
-  bool fitToTarget(const std::stop_token& stop = {});
+  bool fitToTarget(const Rules& rules, const std::stop_token& stop = {});
   std::vector<Unsupported> unsupported(const std::stop_token& stop = {});
 
   // Checking and saving.
@@ -165,6 +167,14 @@ class Project {
   /// What save() would find, but nothing is written.
   SaveOutcome checkForSaving(SaveCheck check, const std::stop_token& stop = {});
   bool hasUnsavedSteps() const { return workspace_.state() != savedState_; }
+
+  // Running, on the sizes and data of the checks. These throw where the model cannot be run. VersionPair times two.
+
+  /// See runModel().
+  ModelRun run(const std::vector<std::string>& values, const std::stop_token& stop = {}) const;
+  Profiles profile(const std::stop_token& stop = {}) const;
+  /// Which of the rules to apply(). It makes no step.
+  Tuning tune(const std::stop_token& stop = {}) const;
 
   // Records.
 

@@ -43,12 +43,12 @@ bool Project::lower(LoweringScope scope, const std::stop_token& stop) {
 }
 
 // The rules come before most of the lowering, which would take apart the patterns that they can fuse for the target.
-bool Project::fitToTarget(const std::stop_token& stop) {
+bool Project::fitToTarget(const Rules& rules, const std::stop_token& stop) {
   const size_t start = workspace_.position();
   try {
     lower({LoweringScope::Kind::Opset}, stop);
-    apply(rules(), stop);
-    if (lower({}, stop)) apply(rules(), stop);
+    apply(rules, stop);
+    if (lower({}, stop)) apply(rules, stop);
   } catch (...) {
     goTo(start);
     throw;

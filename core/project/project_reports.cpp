@@ -29,6 +29,7 @@ ReportRequest Project::reportRequest(const ReportOptions& options, const std::st
   return {.destination = options.destination,
           .nameBefore = name(),
           .command = options.command.value_or(""),
+          .measured = options.measured,
           .listsAll = options.listsAll,
 
           .stop = stop};

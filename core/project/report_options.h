@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "core/io/destination.h"
+#include "core/report/measurements.h"
 
 namespace graft {
 
@@ -13,6 +14,7 @@ struct ReportOptions {
   std::optional<std::string> command;
   /// Otherwise long lists are cut short.
   bool listsAll = false;
+  Measurements measured;
 };
 
 }  // namespace graft

@@ -4,6 +4,7 @@
 #include "core/history/rule_groups.h"
 #include "core/io/model_file.h"
 #include "core/project/project.h"
+#include "core/run/first_difference.h"
 #include "core/verify/check_model.h"
 
 namespace graft {
@@ -44,7 +45,11 @@ std::optional<Verification> VersionPair::check(const std::stop_token& stop) {
   const auto [first, last] = std::minmax(before.position, after.position);
   if ((first == last && before.file == after.file) || last > project_.history().steps().size()) return std::nullopt;
   if (!before.model && !after.model) return project_.workspace_.verifyBetween(first, last, project_.checker(stop));
-  return checkModels(at(DiffSide::Before), at(DiffSide::After), project_.checker(stop));
+  const Checker checker = project_.checker(stop);
+  Verification verdict = checkModels(at(DiffSide::Before), at(DiffSide::After), checker);
+  if (verdict.result == Verification::Result::Different)
+    verdict.firstDifference = findFirstDifference(at(DiffSide::Before), at(DiffSide::After), verdict, checker);
+  return verdict;
 }
 
 std::vector<std::string> VersionPair::faults() const {

@@ -3,6 +3,7 @@
 #include "core/project/report_options.h"
 #include "core/project/side_by_side.h"
 #include "core/report/report.h"
+#include "core/run/profile.h"
 
 namespace graft {
 
@@ -29,6 +30,9 @@ class VersionPair {
   SideBySide sideBySide(const std::stop_token& stop = {});
   /// Runs both. Nothing where they are one and the same, or a step is gone.
   std::optional<Verification> check(const std::stop_token& stop = {});
+  // These two time them in turns, and throw where one cannot be run.
+  Latency latency(const std::stop_token& stop = {});
+  Profiles profile(const std::stop_token& stop = {});
 
   /// Of both, as faultsOf() words them.
   std::vector<std::string> faults() const;

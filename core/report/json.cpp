@@ -190,13 +190,11 @@ std::string explanationsJson(const std::string& node, const std::string& scope,
 }
 
 std::string applyJson(const Workspace& workspace, const Verification& verification,
-                      const std::vector<std::string>& warnings, const FileSizes& bytes, bool saved,
+                      const std::vector<std::string>& warnings, const Measurements& measured, bool saved,
                       const ReplayOutcome* replay) {
   Json json = document();
   json.update({{"nodes_before", workspace.originalNodeCount()},
                {"nodes_after", workspace.model().nodeCount()},
-               {"bytes_before", bytes.before},
-               {"bytes_after", bytes.after},
                {"applied", workspace.applied()},
                {"opset", workspace.model().opset()},
                {"verification", json::of(verification)},
@@ -207,6 +205,7 @@ std::string applyJson(const Workspace& workspace, const Verification& verificati
     if (const auto& effect = step.edits[0].effect)
       json["edits"].push_back({{"title", step.title}, {"changes", effect->changes}});
   }
+  json.update(json::of(measured));
   if (replay) {
     json["same_model"] = replay->sameModel;
     json["gone"] = mapped(replay->gone, [](const GoneSite& gone) {

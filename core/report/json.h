@@ -4,6 +4,7 @@
 #include "core/diff/diff.h"
 #include "core/history/replay.h"
 #include "core/match/trace.h"
+#include "core/report/measurements.h"
 #include "core/report/summary.h"
 #include "core/rules/library.h"
 #include "core/sites/forecast.h"
@@ -20,17 +21,12 @@ struct Explanation {
   std::vector<TraceStep> trace;
 };
 
-/// Of a model with its external data.
-struct FileSizes {
-  uint64_t before = 0, after = 0;
-};
-
 std::string findingsJson(const std::vector<Findings>& all, const std::vector<std::string>& faults = {},
                          const Forecast* forecast = nullptr);
 std::string explanationsJson(const std::string& node, const std::string& scope,
                              const std::vector<Explanation>& explanations, const Prospects* prospects = nullptr);
 std::string applyJson(const Workspace& workspace, const Verification& verification,
-                      const std::vector<std::string>& warnings, const FileSizes& bytes, bool saved,
+                      const std::vector<std::string>& warnings, const Measurements& measured, bool saved,
                       const ReplayOutcome* replay = nullptr);
 std::string diffJson(const ModelDiff& diff, const std::optional<Verification>& verification,
                      const std::vector<std::string>& faults = {});

@@ -92,6 +92,12 @@ Json of(const Verification& verification) {
   if (verification.result != NotChecked) json["max_error"] = verification.maxError;
   if (!verification.reason.empty()) json["reason"] = verification.reason;
   if (!verification.rule.empty()) json.update({{"rule", verification.rule}, {"node", verification.node}});
+  if (const std::optional<FirstDifference>& first = verification.firstDifference) {
+    json["first_difference"] = {{"value", first->value}, {"value_after", first->valueAfter},
+                                {"op", first->op},       {"op_after", first->opAfter},
+                                {"error", first->error}, {"message", first->summary()},
+                                {"pairs", first->pairs}, {"pairs_differing", first->pairsDiffering}};
+  }
   json["rewrites_unchecked"] = verification.rewritesUnchecked;
   if (!verification.baseline.empty()) json["baseline"] = verification.baseline;
   json["rewrites_assumed"] = verification.rewritesAssumed;

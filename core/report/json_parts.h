@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/diff/diff.h"
+#include "core/report/measurements.h"
 #include "core/report/summary.h"
 #include "core/sites/forecast.h"
 #include "core/verify/verification.h"
@@ -21,6 +22,10 @@ Json document();
 
 Json of(const Verification& verification);
 Json of(const ModelSummary& summary);
+Json of(const TimingSetup& setup);
+Json of(const Latency& latency);
+/// The fields of what there is.
+Json of(const Measurements& measured);
 /// Without the near misses that stay.
 Json of(const Forecast& forecast);
 Json of(const std::vector<EditAdvice>& edits);

@@ -77,6 +77,7 @@ std::string jsonOf(const Content& content) {
   json["before"] = modelJson(request.nameBefore, content.before);
   if (content.after) json["after"] = modelJson(request.nameAfter, *content.after);
   if (request.verification) json["verification"] = json::of(*request.verification);
+  json.update(json::of(request.measured));
   json::addList(json, "warnings", request.warnings, content.most, std::identity());
   if (content.kind == Content::Kind::Rewrite) {
     json["steps"] = mapped(content.steps, stepJson);

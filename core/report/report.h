@@ -5,6 +5,7 @@
 #include "core/history/workspace.h"
 #include "core/io/destination.h"
 #include "core/report/figure.h"
+#include "core/report/measurements.h"
 #include "core/sites/forecast.h"
 
 namespace graft {
@@ -20,6 +21,7 @@ struct ReportRequest {
   /// is in no file.
   std::string command, recipe;
   std::optional<Verification> verification;
+  Measurements measured;
   std::vector<std::string> warnings;
   /// Otherwise long lists are cut short.
   bool listsAll = false;

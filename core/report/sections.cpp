@@ -102,6 +102,7 @@ class SectionWriter {
   void summary() {
     page_.facts(facts());
     if (request_.verification) verdict(*request_.verification);
+    if (request_.measured.latency) latency(*request_.measured.latency);
     if (content_.forecast) forecast(*content_.forecast);
     if (content_.diff) page_.paragraph(sentence(content_.diff->summary()));
     if (!request_.warnings.empty()) {
@@ -134,6 +135,9 @@ class SectionWriter {
         {"Nodes", std::to_string(a.nodes), std::to_string(b.nodes), shareText(a.nodes, b.nodes)},
         {"Weights", byteSize(a.weightBytes), byteSize(b.weightBytes), shareText(a.weightBytes, b.weightBytes)},
         {"Opset", opsetText(a), opsetText(b), opsetText(a) == opsetText(b) ? "unchanged" : ""}};
+    if (const std::optional<FileSizes>& bytes = request_.measured.bytes)
+      facts.emplace_back("Size", byteSize(bytes->before), byteSize(bytes->after),
+                         shareText(bytes->before, bytes->after));
     if (content_.kind == Content::Kind::Rewrite)
       facts.emplace_back("Rewrites", total(content_.applied, sites), "",
                          "by " + counted(content_.applied.size(), "rule"));
@@ -142,6 +146,7 @@ class SectionWriter {
 
   void verdict(const Verification& verification) {
     std::vector<Text> lines{sentence(verification.summary())};
+    if (verification.firstDifference) lines.push_back(sentence(verification.firstDifference->summary()));
     std::vector<std::string> feeds;
     for (const std::string& run : verification.runs) addOnce(feeds, run);
     for (const std::string& feed : some(feeds))
@@ -149,6 +154,21 @@ class SectionWriter {
           {{counted(std::ranges::count(verification.runs, feed), "run") + " on ", Style::Faint}, {feed, Style::Code}});
     const auto [tint, headline] = headlineOf(verification);
     page_.verdict(tint, headline, lines);
+  }
+
+  void latency(const Latency& latency) {
+    std::vector<Text> lines{plain(latency.summary() + ".")};
+    if (!latency.setup.inputs.empty()) {
+      lines.push_back({{latency.setup.guessedSizes ? "On guessed sizes: " : "On ", Style::Faint},
+                       {latency.setup.inputs, Style::Code}});
+    }
+    for (const SlowRule& rule : request_.measured.leftOut.value_or(std::vector<SlowRule>()))
+      lines.push_back(sentence(rule.summary()));
+    switch (latency.result()) {
+      case Latency::Result::NoDifference: return page_.verdict(Tint::Good, "= As fast as before", lines);
+      case Latency::Result::Faster: return page_.verdict(Tint::Good, "✓ Faster", lines);
+      case Latency::Result::Slower: return page_.verdict(Tint::Near, "△ Slower", lines);
+    }
   }
 
   void forecast(const Forecast& forecast) {

@@ -11,11 +11,11 @@
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/graph/queries.h"
+#include "core/graph/transaction.h"
 #include "core/io/ir_version.h"
 #include "core/match/roots.h"
 #include "core/rewrite/pass.h"
 #include "core/rewrite/static_values.h"
-#include "core/graph/transaction.h"
 
 namespace graft {
 namespace {

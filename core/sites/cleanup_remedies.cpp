@@ -4,6 +4,7 @@
 #include "core/base/cancel.h"
 #include "core/graph/queries.h"
 #include "core/match/matcher.h"
+#include "core/ops/opset_cost.h"
 #include "core/rewrite/convert_opset.h"
 #include "core/sites/lineage.h"
 
@@ -68,6 +69,9 @@ void addSetRemedies(Model& model, const RuleSet& set, std::span<const Edit> edit
     }
   }
   for (const auto& [opset, waiting] : byOpset) {
+    if (std::ranges::any_of(model.nodes(),
+                            [&model, target = opset](NodeId id) { return slowsDownAt(model, id, target); }))
+      break;
     if (failureOf([&model, target = opset] { convertOpset(model, target); })) continue;
     for (const Place& place : waiting) {
       if (matches(place))

@@ -9,6 +9,7 @@
 #include "core/graph/read_set.h"
 #include "core/match/closeness.h"
 #include "core/match/matcher.h"
+#include "core/ops/opset_cost.h"
 #include "core/rewrite/convert_opset.h"
 #include "core/rewrite/driver.h"
 
@@ -69,6 +70,13 @@ std::vector<NodeId> withMargin(const Model& model, std::vector<NodeId> nodes) {
   }
   model.sortNodes(nodes);
   return nodes;
+}
+
+/// Those of `nodes` that cannot be converted, or that it would slow down.
+std::vector<NodeId> obstaclesToAdvice(Model& model, int opset, const std::vector<NodeId>& nodes) {
+  std::vector<NodeId> found = obstaclesToOpset(model, opset, nodes);
+  std::ranges::copy_if(nodes, std::back_inserter(found), [&](NodeId id) { return slowsDownAt(model, id, opset); });
+  return found;
 }
 
 /// The trials for one near miss.
@@ -168,7 +176,7 @@ bool Obstacles::allows(int opset, const ContextClasses* classes) {
   std::ranges::copy_if(nodes, std::back_inserter(samples),
                        [&](NodeId id) { return alike.insert(likeness(id)).second; });
   alike.clear();
-  for (const NodeId id : obstaclesToOpset(model_, opset, samples)) alike.insert(likeness(id));
+  for (const NodeId id : obstaclesToAdvice(model_, opset, samples)) alike.insert(likeness(id));
   std::set<NodeId>& found = byOpset_[opset];
   std::ranges::copy_if(nodes, std::inserter(found, found.end()),
                        [&](NodeId id) { return alike.contains(likeness(id)); });
@@ -183,7 +191,7 @@ bool Obstacles::follow(const Impact& impact) {
   for (auto& [opset, found] : byOpset_) {
     const bool allowed = found.empty();
     for (const NodeId id : touched) found.erase(id);
-    for (const NodeId id : obstaclesToOpset(model_, opset, alive)) found.insert(id);
+    for (const NodeId id : obstaclesToAdvice(model_, opset, alive)) found.insert(id);
     changed |= found.empty() != allowed;
   }
   return changed;

@@ -2,10 +2,14 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <ranges>
+
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
+#include "core/base/error.h"
 #include "core/eval/runnable.h"
 #include "core/graph/queries.h"
+#include "core/verify/inputs.h"
 
 namespace graft {
 namespace {
@@ -14,13 +18,16 @@ struct Piece {
   Fragment fragment{Model::mainGraph};
   /// With those in bodies.
   size_t nodeCount = 0;
+  uint64_t wantedBytes = 0;
   /// The values that no later piece reads.
   std::vector<ValueId> spent;
 };
 
-std::vector<Piece> cut(const Model& model, const std::vector<bool>& wanted, const Gaps& gaps) {
+/// With `sizes`, a piece also ends where its wanted values fill a budget.
+std::vector<Piece> cut(const Model& model, std::vector<NodeId> nodes, const std::vector<bool>& wanted, const Gaps& gaps,
+                       const SizeEstimate* sizes = nullptr) {
   constexpr size_t usualSize = 500;
-  std::vector<NodeId> nodes = model.nodesOf(Model::mainGraph);
+  constexpr uint64_t usualBytes = 32U << 20U;
   std::erase_if(nodes,
                 [&](NodeId id) { return model[id].isConstant() || (!gaps.areMadeUp && gaps.nodes.contains(id)); });
   const auto reads = mapped(nodes, [&](NodeId id) { return readBy(model, id); });
@@ -38,30 +45,45 @@ std::vector<Piece> cut(const Model& model, const std::vector<bool>& wanted, cons
     piece.nodeCount += 1 + nodesInside(model, nodes[i]).size();
     for (const ValueId value : reads[i]) {
       const NodeId producer = model[value].producer;
-      if (!model[value].constant &&
-          (!producer || gaps.nodes.contains(producer) || model.before(producer, nodes[start])))
+      const bool isWritten = model[value].constant || (model[value].sparse && !model[value].isInput);
+      if (!isWritten && (!producer || gaps.nodes.contains(producer) || model.before(producer, nodes[start])))
         piece.fragment.inputs.push_back(value);
     }
     for (const ValueId output : model[nodes[i]].outputs) {
       if (output && model[output].facts.type.element == DataType::Unknown)
         firstCut = std::max(firstCut, lastRead[output.index]);
+      if (sizes && output && wanted[output.index]) piece.wantedBytes += sizes->bytesOf(model[output]);
     }
     // A gap is a piece of its own.
     const bool mustEnd = i + 1 == nodes.size() || gaps.nodes.contains(nodes[i]) || gaps.nodes.contains(nodes[i + 1]);
-    if (!mustEnd && (piece.nodeCount < usualSize || i < firstCut)) continue;
+    const bool isFull = piece.nodeCount >= usualSize || piece.wantedBytes >= usualBytes;
+    if (!mustEnd && (!isFull || i < firstCut)) continue;
 
     sortUnique(piece.fragment.inputs);
-    std::ranges::copy_if(piece.fragment.inputs, std::back_inserter(piece.spent),
-                         [&](ValueId value) { return lastRead[value.index] <= i; });
     for (const NodeId id : piece.fragment.nodes) {
       std::ranges::copy_if(model[id].outputs, std::back_inserter(piece.fragment.outputs),
                            [&](ValueId value) { return value && (wanted[value.index] || lastRead[value.index] > i); });
     }
+    for (const auto* values : {&piece.fragment.inputs, &piece.fragment.outputs})
+      std::ranges::copy_if(*values, std::back_inserter(piece.spent),
+                           [&](ValueId value) { return lastRead[value.index] <= i; });
     start = i + 1;
     pieces.emplace_back();
   }
   std::erase_if(pieces, [](const Piece& piece) { return piece.fragment.outputs.empty(); });
   return pieces;
+}
+
+constexpr const char* tooLarge = "it is too large to load, and cannot be cut into pieces";
+
+bool mayBeLoaded(const std::vector<Piece>& pieces) {
+  return std::ranges::all_of(pieces, [](const Piece& piece) { return piece.nodeCount <= largestModelRun; });
+}
+
+std::vector<bool> flagsFor(const Model& model, const std::vector<ValueId>& values) {
+  std::vector<bool> flags(model.valueCapacity());
+  for (const ValueId value : values) flags[value.index] = true;
+  return flags;
 }
 
 /// One feed on its way through the pieces.
@@ -112,13 +134,13 @@ std::vector<RunResult> runInPieces(const Model& model, const EncodeOptions& opti
                                    const std::string& activity, const Gaps& gaps) {
   std::vector<ValueId> outputs = mapped(model[Model::mainGraph].outputs, &Declaration::value);
   append(outputs, options.extraOutputs);
-  std::vector<bool> wanted(model.valueCapacity());
-  for (const ValueId output : outputs) wanted[output.index] = true;
-  const std::vector<Piece> pieces = cut(model, wanted, gaps);
-  if (std::ranges::any_of(pieces, [](const Piece& piece) { return piece.nodeCount > largestModelRun; }))
-    return std::vector(feeds.size(),
-                       RunResult{.error = "it is too large to load, and cannot be cut into pieces",
-                                 .lack = gaps.nodes.empty() ? RunResult::Lack::None : RunResult::Lack::Memory});
+  const std::vector<bool> wanted = flagsFor(model, outputs);
+  const std::vector<Piece> pieces = cut(model, model.nodesOf(Model::mainGraph), wanted, gaps);
+  if (!mayBeLoaded(pieces)) {
+    return std::vector(
+        feeds.size(),
+        RunResult{.error = tooLarge, .lack = gaps.nodes.empty() ? RunResult::Lack::None : RunResult::Lack::Memory});
+  }
 
   std::vector<Run> runs = mapped(feeds, [&](const NamedTensors& feed) { return Run(model, feed); });
   for (Run& run : runs) {
@@ -150,6 +172,94 @@ std::vector<RunResult> runInPieces(const Model& model, const EncodeOptions& opti
         [&](size_t i, RunResult found) { open[i]->advance(piece, std::move(found), wanted); }, checker.stop);
   }
   return mapped(runs, &Run::result);
+}
+
+std::vector<NodeId> nodesNeededFor(const Model& model, const std::vector<ValueId>& values) {
+  std::vector<bool> needed = flagsFor(model, values);
+  std::vector<NodeId> nodes;
+  const std::vector<NodeId> all = model.nodesOf(Model::mainGraph);
+  for (const NodeId id : all | std::views::reverse) {
+    const auto isNeeded = [&](ValueId output) { return output && needed[output.index]; };
+    if (model[id].isConstant() || std::ranges::none_of(model[id].outputs, isNeeded)) continue;
+    nodes.push_back(id);
+    for (const ValueId value : readBy(model, id)) needed[value.index] = true;
+  }
+  std::ranges::reverse(nodes);
+  return nodes;
+}
+
+struct PiecewiseRun::State {
+  RunResult runOf(const Fragment& fragment, const NamedTensors& feed) const {
+    return checker.runtime.run(runnableOf(model, fragment), {&feed, 1}, checker.stop).at(0);
+  }
+
+  /// Bisects a piece that fails for the first node that does.
+  [[noreturn]] void blame(const Piece& piece, const NamedTensors& feed, std::string error) const {
+    const std::vector<NodeId>& nodes = piece.fragment.nodes;
+    size_t good = 0;
+    size_t bad = nodes.size();
+    while (bad - good > 1) {
+      const size_t middle = (good + bad) / 2;
+      Fragment start = piece.fragment;
+      start.nodes.resize(middle);
+      start.outputs = {firstOutput(model[start.nodes.back()])};
+      RunResult result = runOf(start, feed);
+      (result.error.empty() ? good : bad) = middle;
+      if (!result.error.empty()) error = std::move(result.error);
+    }
+    fail("the {} `{}` fails: {}", model[nodes[good]].op.name(), labelOf(model, nodes[good]), error);
+  }
+
+  void advance() {
+    const Piece& piece = pieces[next++];
+    checker.tell(pieces.size() == 1 ? activity : fmt::format("{}, piece {} of {}", activity, next, pieces.size()));
+    const NamedTensors feed = run.feedFor(piece);
+    RunResult result = runOf(piece.fragment, feed);
+    if (result.lack == RunResult::Lack::Memory) throw Error(result.error);
+    if (!result.error.empty()) blame(piece, feed, result.error);
+    run.advance(piece, std::move(result), wanted);
+    absl::flat_hash_map<std::string_view, ValueId> ids;
+    for (const ValueId output : piece.fragment.outputs) ids[model[output].name] = output;
+    for (const NamedTensor& output : std::exchange(run.result.outputs, {})) {
+      std::string_view name = output.name;
+      while (!ids.contains(name) && name.rfind('[') != std::string_view::npos) name = name.substr(0, name.rfind('['));
+      if (const ValueId id = ids.at(name); wanted[id.index]) ready[id].push_back(output);
+    }
+  }
+
+  const Model& model;
+  const Checker& checker;
+  std::string activity;
+  std::vector<bool> wanted;
+  Run run;
+  std::vector<Piece> pieces;
+  size_t next = 0;
+  absl::flat_hash_map<ValueId, NamedTensors> ready;
+};
+
+PiecewiseRun::PiecewiseRun(const Model& model, const std::vector<ValueId>& wanted, const NamedTensors& feed,
+                           const Checker& checker, std::string activity)
+    : state_(std::make_unique<State>(model, checker, std::move(activity), flagsFor(model, wanted), Run(model, feed))) {
+  CheckSettings given;
+  for (const auto& [name, tensor] : feed) given.inputs[name] = tensor;
+  const SizeEstimate sizes(model, given);
+  state_->pieces = cut(model, nodesNeededFor(model, wanted), state_->wanted, {}, &sizes);
+  if (!mayBeLoaded(state_->pieces)) throw Error(tooLarge);
+  for (const ValueId id : wanted) {
+    if (TensorPtr tensor = state_->run.valueOf(id)) state_->ready[id] = {{model[id].name, std::move(tensor)}};
+  }
+}
+
+PiecewiseRun::~PiecewiseRun() = default;
+
+NamedTensors PiecewiseRun::take(ValueId value) {
+  State& state = *state_;
+  const NodeId producer = state.model[value].constant ? NodeId() : state.model[value].producer;
+  while (producer && state.next < state.pieces.size() &&
+         !state.model.before(producer, state.pieces[state.next].fragment.nodes[0]))
+    state.advance();
+  auto entry = state.ready.extract(value);
+  return entry ? std::move(entry.mapped()) : NamedTensors();
 }
 
 }  // namespace graft

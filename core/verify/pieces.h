@@ -20,4 +20,27 @@ std::vector<RunResult> runInPieces(const Model& model, const EncodeOptions& opti
                                    std::span<const NamedTensors> feeds, const Checker& checker,
                                    const std::string& activity = {}, const Gaps& gaps = {});
 
+/// The nodes of the main graph that these values are computed with, producers first and without Constant.
+std::vector<NodeId> nodesNeededFor(const Model& model, const std::vector<ValueId>& values);
+
+/// One run that hands over more values than would fit in memory together. It computes only what they need, a few tens
+/// of megabytes at a time, so they should be taken in about the model's order.
+class PiecewiseRun {
+ public:
+  /// `wanted` are values of the main graph. The model and the checker must outlive it.
+  PiecewiseRun(const Model& model, const std::vector<ValueId>& wanted, const NamedTensors& feed, const Checker& checker,
+               std::string activity);
+  PiecewiseRun(const PiecewiseRun&) = delete;
+  PiecewiseRun& operator=(const PiecewiseRun&) = delete;
+  ~PiecewiseRun();
+
+  /// Each can be taken once. It is one tensor, or the parts of a sequence. Throws an Error that names the node where
+  /// the model fails.
+  NamedTensors take(ValueId value);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
 }  // namespace graft

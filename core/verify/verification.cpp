@@ -26,6 +26,14 @@ std::string_view nameOf(Verification::Result result) {
   return names[static_cast<size_t>(result)];
 }
 
+std::string FirstDifference::summary() const {
+  const std::string other = value == valueAfter && op == opAfter
+                                ? ""
+                                : fmt::format(", which is the {} `{}` in the second", opAfter, valueAfter);
+  return fmt::format("the models first part at the {} `{}`{}: {}; {} of {} of values differ{}", op, value, other,
+                     message, pairsDiffering, counted(pairs, "pair"), pairsDiffering == 1 ? "s" : "");
+}
+
 std::string Verification::summary() const {
   if (!baseline.empty() || !acrossEdits.empty()) return summaryAcrossEdits(*this);
   std::vector<std::string> clauses;

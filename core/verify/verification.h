@@ -15,6 +15,8 @@ struct CheckSettings {
   /// Two numbers agree within `absolute` times the tensor's largest magnitude, plus `relative` times their own.
   /// Both follow the element type unless they are set.
   std::optional<double> absolute, relative;
+  /// How many a model is timed on. The checks use one.
+  int threads = 1;
 };
 
 /// What every check needs.
@@ -41,6 +43,21 @@ struct Mismatch {
   NamedTensors inputs;
 };
 
+/// The earliest pair of values of two models that parts, and does not come together again before the outputs.
+struct FirstDifference {
+  std::string value, valueAfter;
+  /// Of the nodes that make them.
+  std::string op, opAfter;
+  std::string message;
+  /// The largest difference, over the largest magnitude.
+  double error = 0;
+  /// How many pairs were compared, and how many of them differ.
+  size_t pairs = 0, pairsDiffering = 0;
+
+  /// One sentence for people.
+  std::string summary() const;
+};
+
 struct Verification {
   enum class Result : uint8_t { Same, Different, Drift, Inconclusive, NotChecked };
   Result result = Result::NotChecked;
@@ -57,6 +74,8 @@ struct Verification {
   NamedTensors inputs;
   /// For Different, where both sides ran: their results, at the guilty site if it shows the difference on its own.
   std::optional<Mismatch> mismatch;
+  /// For Different, where two files are compared.
+  std::optional<FirstDifference> firstDifference;
   /// The result does not run only because the runtime has no kernel for one of its nodes.
   bool lacksKernel = false;
 

@@ -34,6 +34,45 @@ std::string answerRun(Job job, Packet in) {
   return Packet()(results).take();
 }
 
+template <class Work>
+std::string answerOf(const Work& work) {
+  decltype(work()) answer{};
+  std::string error;
+  try {
+    answer = work();
+  } catch (const Error& failure) {
+    error = failure.what();
+  }
+  return Packet()(error, answer).take();
+}
+
+std::string answerTiming(Job job, Packet in) {
+  struct Slot {
+    std::optional<LoadedModel> model;
+    NamedTensors feed;
+  };
+  static auto& slots = *new std::map<int, Slot>;
+  int number = 0;
+  in(number);
+  Slot& slot = slots[number];
+  const auto model = [&]() -> LoadedModel& {
+    if (!slot.model) fail("ONNX Runtime's process has ended");
+    return *slot.model;
+  };
+  if (job == Job::Deploy) {
+    Deployment deployment;
+    in(deployment);
+    return answerOf([&] {
+      slot.model.emplace(deployment).requireLoaded();
+      return true;
+    });
+  }
+  if (job == Job::EndProfile) return answerOf([&] { return model().endProfile(); });
+  int runs = 1;
+  job == Job::Feed ? in(slot.feed) : in(runs);
+  return answerOf([&] { return model().time(slot.feed, runs); });
+}
+
 }  // namespace
 
 std::string answerRequest(std::string request) {
@@ -45,7 +84,8 @@ std::string answerRequest(std::string request) {
     in(question);
     return answerInference(question);
   }
-  return answerRun(job, std::move(in));
+  if (job == Job::Version) return answerOf(localRuntimeVersion);
+  return job == Job::Load || job == Job::Run ? answerRun(job, std::move(in)) : answerTiming(job, std::move(in));
 }
 
 }  // namespace graft

@@ -82,7 +82,9 @@ void Child::start() {
   // A crash is reported in Graft's words, and what the foreign code prints as it dies would only confuse.
   ::posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
   std::string name = program_.string();
-  const std::array<char*, 2> arguments{name.data(), nullptr};
+  std::vector<char*> arguments{name.data()};
+  for (std::string& argument : arguments_) arguments.push_back(argument.data());
+  arguments.push_back(nullptr);
   const int error = ::posix_spawn(&process_, name.c_str(), &actions, nullptr, arguments.data(), environ);
   ::posix_spawn_file_actions_destroy(&actions);
   if (error == 0) return;

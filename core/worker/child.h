@@ -3,6 +3,7 @@
 #include <chrono>
 #include <functional>
 #include <stop_token>
+#include <vector>
 
 #include "core/base/file.h"
 
@@ -11,7 +12,8 @@ namespace graft {
 /// A program that answers requests on its standard input, started when first needed and again after a failure.
 class Child {
  public:
-  explicit Child(Path program) : program_(std::move(program)) {}
+  Child(Path program, std::vector<std::string> arguments)
+      : program_(std::move(program)), arguments_(std::move(arguments)) {}
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child() { kill(); }
@@ -29,6 +31,7 @@ class Child {
   [[noreturn]] void reportCrash(std::string_view what);
 
   Path program_;
+  std::vector<std::string> arguments_;
   Descriptor socket_;
   int process_ = -1;
   uint64_t requestCount_ = 0;

@@ -12,25 +12,25 @@ namespace {
 
 std::mutex mutex;
 
-std::vector<Path>& inUse() {
-  static auto& paths = *new std::vector<Path>;
+std::vector<std::string>& inUse() {
+  static auto& paths = *new std::vector<std::string>;
   return paths;
 }
 
 }  // namespace
 
 void useOperatorLibraries(const std::vector<Path>& files, const std::stop_token& stop) {
-  std::vector<Path> paths;
+  std::vector<std::string> paths;
   for (const Path& file : files) {
     if (&defaultRuntime() != &WorkerPool::shared()) fail("only graft-worker loads libraries of operators");
     const InputFile readable(file);
     // The loader would search the system's folders for a bare name.
-    const Path path = std::filesystem::absolute(resolved(file));
+    const std::string path = std::filesystem::absolute(resolved(file)).string();
     if (contains(paths, path)) continue;
     paths.push_back(path);
     RunnableModel trial =
         modelOfOneNode({Op("Constant"), {}, {"y"}, {Attribute::of("value_float", 1.0F)}}, runtimeOpset);
-    trial.libraries = mapped(paths, [](const Path& item) { return item.string(); });
+    trial.libraries = paths;
     // A worker of its own takes what a bad one has done along when it ends.
     const RunResult result = Worker().run(trial, std::vector<NamedTensors>(1), stop)[0];
     if (!result.error.empty())
@@ -40,14 +40,14 @@ void useOperatorLibraries(const std::vector<Path>& files, const std::stop_token&
   inUse() = std::move(paths);
 }
 
-std::vector<Path> operatorLibraries() {
+std::vector<std::string> operatorLibraries() {
   const std::scoped_lock lock(mutex);
   return inUse();
 }
 
 std::string fingerprintOfLibraries() {
   std::string text;
-  for (const Path& path : operatorLibraries()) text += path.string() + '\0';
+  for (const std::string& path : operatorLibraries()) text += path + '\0';
   return text;
 }
 

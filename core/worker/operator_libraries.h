@@ -14,7 +14,7 @@ namespace graft {
 void useOperatorLibraries(const std::vector<Path>& files, const std::stop_token& stop = {});
 
 /// Their absolute paths.
-std::vector<Path> operatorLibraries();
+std::vector<std::string> operatorLibraries();
 /// For the key of a verdict that is remembered.
 std::string fingerprintOfLibraries();
 

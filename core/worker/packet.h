@@ -10,7 +10,8 @@ namespace graft {
 
 /// Load brings a model and runs it, and Run runs the last one again. Each brings some feeds, and says whether they are
 /// the last. It is answered with the results of the first few, and the others have to be sent again.
-enum class Job : uint8_t { Load, Run, Infer };
+/// From Version on, each is a method of Worker, and its answer starts with an error's message, or an empty one.
+enum class Job : uint8_t { Load, Run, Infer, Version, Deploy, Feed, Time, EndProfile };
 
 /// Both ends are the same build on the same machine, so values travel as they lie in memory. One function for each
 /// type serves both directions.
@@ -60,6 +61,9 @@ class Packet {
 
   void pass(RunResult& result) { (*this)(result.outputs, result.error, result.lack); }
   void pass(RunnableModel& model) { (*this)(model.encoded, model.weights, model.libraries); }
+  void pass(Deployment& how) {
+    (*this)(how.file, how.threads, how.packsWeights, how.graph, how.graphWeights, how.libraries);
+  }
   void pass(NamedTensor& item) {
     pass(item.name);
     if (reading_) {

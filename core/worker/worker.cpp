@@ -24,6 +24,17 @@ Path currentProgram() {
   return program();
 }
 
+/// Those that a new worker starts with.
+std::vector<std::string>& arguments() {
+  static auto& all = *new std::vector<std::string>;
+  return all;
+}
+
+std::vector<std::string> currentArguments() {
+  const std::scoped_lock lock(programMutex);
+  return arguments();
+}
+
 uint64_t bytesOf(const NamedTensors& tensors) {
   uint64_t bytes = 0;
   for (const NamedTensor& item : tensors) bytes += item.tensor->byteSize();
@@ -46,6 +57,8 @@ std::vector<NamedTensors> firstFeeds(std::span<const NamedTensors> feeds) {
 }  // namespace
 
 Worker::Worker() : Worker(currentProgram(), {}) {}
+
+Worker::Worker(Path program, Limits limits) : child_(std::move(program), currentArguments()), limits_(limits) {}
 
 void Worker::runEach(const RunnableModel& model, std::span<const NamedTensors> feeds, const Receiver& receive,
                      const std::stop_token& stop) {
@@ -75,8 +88,7 @@ void Worker::runWithin(std::chrono::seconds limit, const RunnableModel& model, s
     request(job);
     if (job == Job::Load) {
       RunnableModel copy = model;
-      if (copy.libraries.empty())
-        copy.libraries = mapped(operatorLibraries(), [](const Path& path) { return path.string(); });
+      if (copy.libraries.empty()) copy.libraries = operatorLibraries();
       request(copy);
     }
     request(some, areLast);
@@ -104,6 +116,34 @@ std::string Worker::infer(const std::string& question) {
   std::string copy = question;
   return child_.ask(Packet()(job, copy).take(), "ONNX's shape inference", limits_.inference, {});
 }
+
+template <class Answer, class... Items>
+Answer Worker::ask(const std::stop_token& stop, Items... request) {
+  Packet reply(child_.ask(Packet()(request...).take(), "ONNX Runtime", limits_.model, stop));
+  std::string error;
+  reply(error);
+  if (!error.empty()) throw Error(error);
+  Answer answer{};
+  reply(answer);
+  return answer;
+}
+
+std::string Worker::runtimeVersion() { return ask<std::string>({}, Job::Version); }
+
+void Worker::deploy(int slot, Deployment deployment, const std::stop_token& stop) {
+  deployment.libraries = operatorLibraries();
+  ask<bool>(stop, Job::Deploy, slot, std::move(deployment));
+}
+
+double Worker::feed(int slot, NamedTensors inputs, const std::stop_token& stop) {
+  return ask<double>(stop, Job::Feed, slot, std::move(inputs));
+}
+
+double Worker::time(int slot, int runs, const std::stop_token& stop) {
+  return ask<double>(stop, Job::Time, slot, runs);
+}
+
+Path Worker::endProfile(int slot, const std::stop_token& stop) { return ask<std::string>(stop, Job::EndProfile, slot); }
 
 WorkerPool& WorkerPool::shared() {
   // Never destroyed, as other threads may still be at work at exit. A worker ends with its parent.
@@ -134,6 +174,22 @@ std::string WorkerPool::infer(const std::string& question) {
   std::string answer;
   withWorker([&](Worker& worker) { answer = worker.infer(question); });
   return answer;
+}
+
+std::string WorkerPool::runtimeVersion() {
+  std::string version;
+  withWorker([&](Worker& worker) { version = worker.runtimeVersion(); });
+  return version;
+}
+
+void useRuntimeLibrary(const Path& library) {
+  {
+    const std::scoped_lock lock(programMutex);
+    // The loader would search for a bare name.
+    arguments() = {std::filesystem::absolute(library).string()};
+  }
+  // Otherwise a check would go on without the runtime, and only warn.
+  WorkerPool::shared().runtimeVersion();
 }
 
 void useWorker(const Path& path) {

@@ -19,17 +19,28 @@ class Worker : public Runtime {
 
   /// Starts the program that useWorker() was given.
   Worker();
-  Worker(Path program, Limits limits) : child_(std::move(program)), limits_(limits) {}
+  Worker(Path program, Limits limits);
 
   /// A crash is the error of its feed alone. A hang is that of all later ones too.
   void runEach(const RunnableModel& model, std::span<const NamedTensors> feeds, const Receiver& receive,
                const std::stop_token& stop) override;
   RunResult runEncoded(const std::string& model, const NamedTensors& feed);
   std::string infer(const std::string& question);
+  std::string runtimeVersion();
+
+  // Timing. The child holds a model in each slot, until another takes the slot. All throw where the model fails.
+  void deploy(int slot, Deployment deployment, const std::stop_token& stop);
+  /// Sets the inputs of its runs, makes one, and returns the seconds that it took.
+  double feed(int slot, NamedTensors inputs, const std::stop_token& stop);
+  /// See LoadedModel.
+  double time(int slot, int runs, const std::stop_token& stop);
+  Path endProfile(int slot, const std::stop_token& stop);
 
  private:
   void runWithin(std::chrono::seconds limit, const RunnableModel& model, std::span<const NamedTensors> feeds,
                  const Receiver& receive, const std::stop_token& stop);
+  template <class Answer, class... Items>
+  Answer ask(const std::stop_token& stop, Items... request);
 
   Child child_;
   Limits limits_;
@@ -45,6 +56,7 @@ class WorkerPool : public Runtime {
                const std::stop_token& stop) override;
   RunResult runEncoded(const std::string& model, const NamedTensors& feed);
   std::string infer(const std::string& question);
+  std::string runtimeVersion();
 
  private:
   void withWorker(const std::function<void(Worker&)>& work);
@@ -55,6 +67,8 @@ class WorkerPool : public Runtime {
 
 /// Names graft-worker, for the whole process. From then on, all foreign code that may crash runs there.
 void useWorker(const Path& path);
+/// Makes workers load this library as ONNX Runtime. It has to come before any work. Throws where they cannot.
+void useRuntimeLibrary(const Path& library);
 /// The shared pool, or without a worker, this process.
 Runtime& defaultRuntime();
 

@@ -80,6 +80,17 @@ size_t floatProducts(const Model& model) {
   return countOf(model, "Conv") + countOf(model, "Gemm") + countOf(model, "MatMul");
 }
 
+/// Mixed types saturate on AVX2, and int8 is slow there.
+bool multipliesOnlyUnsigned(const Model& model) {
+  return std::ranges::all_of(model.nodes(), [&](NodeId id) {
+    const Node& node = model[id];
+    const bool isLinear = node.op.isOneOf({"QLinearConv", "QLinearMatMul"});
+    if (!isLinear && !node.op.isOneOf({"ConvInteger", "MatMulInteger"})) return true;
+    const auto isUnsigned = [&](size_t slot) { return model[node.inputs[slot]].facts.type.element == DataType::UInt8; };
+    return isUnsigned(0) && isUnsigned(isLinear ? 3 : 1);
+  });
+}
+
 Verification afterShifting(const std::string& bound, const std::string& steps) {
   const RuleText text("lossy rule shift { match { y = QuantizeLinear(Relu(x), s) }\n" + bound +
                       "\nrewrite { y = QuantizeLinear(Add(Max(x, 0), Mul(s, " + steps + ")), s) } }");
@@ -104,6 +115,7 @@ class QuantizedTest : public QObject {
           fmt::format("seed {}: {}\n{}\n{}", seed, verdict.summary(), operatorsOf(workspace.model()), text);
       QVERIFY2(verdict.result == Result::Same || verdict.result == Result::Drift, context.c_str());
       QVERIFY2(floatProducts(workspace.model()) == 0, context.c_str());
+      QVERIFY2(multipliesOnlyUnsigned(workspace.model()), context.c_str());
       applied.merge(workspace.applied());
       QVERIFY2(!workspace.applyRules(rules), context.c_str());
     }
@@ -112,7 +124,7 @@ class QuantizedTest : public QObject {
       QVERIFY2(applied.contains(rule), rule);
   }
 
-  void weightsTakeTheTypeOfTheActivations() {
+  void weightsBecomeUnsigned() {
     Workspace workspace(exampleModel(R"((a: uint8[2, 8], w: const int8[8, 3]) {
       y = MatMul(DequantizeLinear(a, 0.1), DequantizeLinear(w, 0.1)) })"));
     workspace.applyRules(builtIn({"quantized"}));

@@ -76,7 +76,7 @@ class TargetTest : public QObject {
 
   void fusingComesBeforeTakingApart() {
     const auto project = open(spelledHardSwish, targetWith(14, {"HardSwish", "Mul", "Add", "Clip"}), 13);
-    QVERIFY(project->fitToTarget());
+    QVERIFY(project->fitToTarget(project->rules()));
     QCOMPARE(operatorsOf(project->model()), "HardSwish");
   }
 
@@ -84,10 +84,10 @@ class TargetTest : public QObject {
     const std::string graph = "g (float[2, 4] x) => (float[] y) { y = HardSwish(x) }";
     const auto project = open(graph, targetWith(11, {"Mul", "Add", "Min", "Max"}));
     QCOMPARE(project->unsupported().at(0).rule, "lower_hardswish");
-    QVERIFY(project->fitToTarget());
+    QVERIFY(project->fitToTarget(project->rules()));
     QCOMPARE(operatorsOf(project->model()), "Mul Add Max Min Mul");
     QVERIFY(project->unsupported().empty() && project->verify().result == Verification::Result::Same);
-    QVERIFY(!project->fitToTarget());
+    QVERIFY(!project->fitToTarget(project->rules()));
 
     Project again(project->path());
     again.replay(parseRecipe(recipeText(project->recipe(), "r.json"), "r.json"));
@@ -98,7 +98,7 @@ class TargetTest : public QObject {
   void aNodeThatCannotBeHelpedStaysWhole() {
     const auto project =
         open("g (float[2, 4] x) => (float[] y) { y = Gelu(x) }", targetWith(20, {"Mul", "Add", "Div"}), 20);
-    project->fitToTarget();
+    project->fitToTarget(project->rules());
     QCOMPARE(join(describeUnsupported(project->unsupported())),
              "1 × Gelu at `y`: the target lacks Gelu; `lower_gelu` would need Erf");
   }
@@ -107,7 +107,7 @@ class TargetTest : public QObject {
     const std::string graph = R"(g (float[4] x) => (float[] y) { y = local.f(x) }
       <domain: "local", opset_import: ["" : 18]> f (v) => (r) { a = Neg(v)  r = Erf(a) })";
     const auto project = open(graph, targetWith(18, {"Mul"}));
-    project->fitToTarget();
+    project->fitToTarget(project->rules());
     QCOMPARE(operatorsOf(project->model()), "Mul Erf");
     QVERIFY(open(graph, std::make_shared<Target>("", 18, std::vector{Op("f", "local")}))->unsupported().empty());
   }
@@ -126,7 +126,7 @@ class TargetTest : public QObject {
       Project project(path);
       project.setRules({library_, library_->choose({})});
       project.chooseTarget(targetWith(13, {"Add", "Mul"}));
-      project.fitToTarget();
+      project.fitToTarget(project.rules());
       QVERIFY(!project.unsupported().empty());
       QVERIFY2(project.verify().result == Verification::Result::Same, path.c_str());
     }

@@ -27,7 +27,8 @@ void useLibraries(Shell& shell, const std::vector<Path>& files) {
   Document* document = &shell.document();
   document->command("Loading operators", [&shell, document, files](Session& session, auto& stop) {
     session.project().useOperatorLibraries(files, stop);
-    const auto names = mapped(operatorLibraries(), [](const Path& path) { return path.filename().string(); });
+    const auto names =
+        mapped(operatorLibraries(), [](const std::string& file) { return Path(file).filename().string(); });
     remark(document, "the checks use " + (names.empty() ? "no library of operators" : joinWords(names, "and")));
     document->onWindowThread([&shell] { shell.refresh(); });
   });
@@ -38,7 +39,7 @@ void chooseLibrary(Shell& shell) {
       pathOf(QFileDialog::getOpenFileName(&shell.window(), "Operators for ONNX Runtime: the file's code will be run",
                                           {}, "Shared libraries (*.so *.so.*);;All files (*)"));
   if (file.empty()) return;
-  std::vector<Path> files = operatorLibraries();
+  auto files = mapped(operatorLibraries(), [](const std::string& file) { return Path(file); });
   files.push_back(file);
   useLibraries(shell, files);
 }

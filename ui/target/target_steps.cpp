@@ -34,7 +34,7 @@ void lowerOperator(Document& document, Op op) {
 
 void fitToTarget(Document& document) {
   step(document, "Fitting the model to the target", "No rule takes the model any closer to the target.",
-       [](Project& project, auto& stop) { return project.fitToTarget(stop); });
+       [](Project& project, auto& stop) { return project.fitToTarget(project.rules(), stop); });
 }
 
 }  // namespace graft::ui

@@ -11,6 +11,7 @@ class AddFunctionsAction : public Action {
   void write(StepWriter& step) const override;
   const RuleList& rules() const override { return noRules_; }
   bool mayStopEarly() const override { return false; }
+  int formatVersion() const override { return 2; }
 
  private:
   RuleList noRules_;

@@ -17,6 +17,7 @@ class ChooseTargetAction : public Action {
   void write(StepWriter& step) const override;
   const RuleList& rules() const override { return noRules_; }
   bool mayStopEarly() const override { return false; }
+  int formatVersion() const override { return 2; }
 
  private:
   TargetPtr target_;

@@ -48,6 +48,7 @@ class LowerAction : public LoweringAction {
 
   ActionResult perform(Model& model, ActionContext& context) const override;
   void write(StepWriter& step) const override;
+  int formatVersion() const override { return 2; }
 
  private:
   LoweringScope scope_;

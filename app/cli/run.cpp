@@ -1,0 +1,57 @@
+#include "app/cli/opening.h"
+#include "app/cli/progress.h"
+#include "app/cli/terminal.h"
+#include "core/base/text.h"
+#include "core/report/json_running.h"
+
+namespace graft::cli {
+namespace {
+
+/// All elements of a small value, or else its range.
+std::string contentsOf(const ComputedValue& value) {
+  constexpr int64_t mostListed = 8;
+  const Tensor& tensor = *value.tensor;
+  if (tensor.count() <= mostListed) {
+    std::vector<std::string> elements;
+    for (int64_t i = 0; i < tensor.count(); ++i) elements.push_back(elementText(tensor, i));
+    if (isFloat(tensor.element())) std::ranges::replace(elements, std::string("-nan"), std::string("nan"));
+    return tensor.sizes().empty() ? elements[0] : "[" + join(elements) + "]";
+  }
+  if (!value.statistics || value.statistics->histogram.empty()) return {};
+  return fmt::format("from {:.6g} to {:.6g}, mean {:.4g}", value.statistics->lowest, value.statistics->highest,
+                     value.statistics->mean);
+}
+
+void print(const ComputedValue& value, const Path& folder) {
+  std::vector<std::string> parts{paint(Tone::Strong, value.name), paint(Tone::Faint, typeText(value.tensor->type()))};
+  if (const std::string contents = contentsOf(value); !contents.empty()) parts.push_back(plain(contents));
+  if (value.statistics && value.statistics->notFinite > 0)
+    parts.push_back(paint(Tone::Near, fmt::format("{} not finite", value.statistics->notFinite)));
+  if (!value.file.empty()) parts.push_back(paint(Tone::Faint, "→ " + (folder / value.file).string()));
+  printLine(join(parts, "  "));
+}
+
+}  // namespace
+
+Exit runRun(const Options& options) {
+  if (options.model.empty()) fail("the model's path is empty");
+  Project& project = openProject(options.model, options, Purpose::Looking);
+  setUpChecks(project, options);
+  ModelRun run = project.run(options.values);
+  showProgress("Saving");
+  if (!options.output.empty()) saveValues(run, options.output, project.filesInUse());
+  if (options.json) {
+    printLine(runJson(run));
+    return Exit::Done;
+  }
+  for (const ComputedValue& value : run.values) print(value, options.output);
+  if (run.firstNotFinite)
+    printLine(paint(Tone::Near, "△ the first that is not finite: " + run.firstNotFinite->summary()));
+  if (run.firstNan && run.firstNotFinite->nans == 0)
+    printLine(paint(Tone::Near, "△ the first NaN: " + run.firstNan->summary()));
+  printLine(paint(Tone::Faint, "ONNX Runtime " + run.runtime));
+  printInputs(run.inputs, run.guessedSizes);
+  return Exit::Done;
+}
+
+}  // namespace graft::cli

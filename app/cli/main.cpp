@@ -70,7 +70,7 @@ class CommandLine {
     view->add_option("--screenshot", options_.screenshot, "Write the first complete frame, and exit.")
         ->type_name("FILE.png");
     ruleOptions(view);
-    libraryOption(view);
+    runtimeOptions(view);
     opsetOption(view);
 
     CLI::App* match =

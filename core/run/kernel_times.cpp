@@ -45,6 +45,7 @@ class EventReader {
 
   std::vector<KernelTime> finish() && {
     if (runs_ == 0) fail("ONNX Runtime's profile holds no whole run; the model makes too many calls of kernels");
+    if (runs_ > 1) gaps_.erase(gaps_.begin(), gaps_.begin() + gapsOfFirstRun_);
     std::ranges::sort(gaps_);
     const double gap = gaps_.empty() ? 0 : gaps_[(gaps_.size() - 1) / 2];
     for (size_t i = 0; i < kernels_.size(); ++i) {
@@ -67,7 +68,7 @@ class EventReader {
   };
 
   void endRun() {
-    ++runs_;
+    if (++runs_ == 1) gapsOfFirstRun_ = std::ssize(gaps_);
     ended_.clear();
   }
 
@@ -79,6 +80,7 @@ class EventReader {
   std::vector<Event> ended_;
   /// Between two kernels the profiler writes its event, and in a body that is no time of the node around it.
   std::vector<double> gaps_;
+  ptrdiff_t gapsOfFirstRun_ = 0;
   /// By kernel: the calls in its bodies.
   std::vector<double> innerCalls_;
   size_t runs_ = 0;

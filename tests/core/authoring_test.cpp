@@ -185,8 +185,9 @@ class AuthoringTest : public QObject {
           const Model built = buildExample(tested.rules()[0]->examples.back(), model.opset(), computeConstants);
           return !scan(built, *rule).matches.empty();
         };
-        QVERIFY2(matches(true) || matches(false),
-                 fmt::format("{} in {}:\n{}", rule->name, path.filename().string(), lines).c_str());
+        bool found = false;
+        const std::string failure = errorOf([&] { found = matches(true) || matches(false); });
+        QVERIFY2(found, fmt::format("{} in {}: {}\n{}", rule->name, path.filename().string(), failure, lines).c_str());
         ++tried[rule];
       }
     }

@@ -68,8 +68,8 @@ class ScaleTest : public QObject {
 
   void aHugeModelThatCannotRunHasItsKindsOfRewritesChecked() {
     Workspace workspace(
-        modelOf(fmt::format("g (float[8] x) => (float[] y) <float k = {{0.25}}> {{ a = Neg(x)  b = Neg(a)  v0 = "
-                            "local.Unknown(b)\n{}y = Sin(v{}) }}",
+        modelOf(fmt::format("g (float[8] x) => (float[] y) <float k = {{0.25}}, int64[1] past = {{9}}> {{ "
+                            "a = Neg(x)  b = Neg(a)  v0 = Gather(b, past)\n{}y = Sin(v{}) }}",
                             chainOf(0, largestModelRun), largestModelRun)));
     workspace.applyRules(builtIn({"noop_twice"}));
     const Verification verdict = verified(workspace, false);

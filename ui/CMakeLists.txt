@@ -7,7 +7,7 @@ add_layer(document USES ui/style)
 add_layer(widgets USES ui/document)
 add_layer(shell USES ui/widgets)
 # No feature knows another: MainWindow hands each what it needs.
-set(features canvas debugger diff editor edits files history inspector operators outline rules search target)
+set(features canvas debugger diff editor edits files history inspector operators outline rules running search target)
 foreach(feature ${features})
   add_layer(${feature} USES ui/shell)
 endforeach()

@@ -26,6 +26,7 @@
 #include "ui/shell/status_bar.h"
 #include "ui/style/theme.h"
 #include "ui/target/target_feature.h"
+#include "ui/running/running_feature.h"
 
 namespace graft::ui {
 
@@ -132,6 +133,7 @@ void MainWindow::addFeatures() {
   addOperators(shell_);
   addSearch(shell_);
   addTarget(shell_);
+  addRunning(shell_, requests_);
   connect(&requests_, &Requests::counterexampleWanted, this, [this](const Counterexample& found) {
     delete counterexample_;
     counterexample_ = new CounterexampleWindow(shell_, requests_, found);

@@ -40,19 +40,18 @@ void print(const Workspace& workspace, const Verification& verification, const F
 }
 
 /// The model is saved by now, so what goes wrong here is only a warning.
-std::optional<Latency> measure(Project& project, const Options& options, std::vector<std::string>& warnings) {
-  std::optional<Latency> latency;
+void measure(Project& project, const Options& options, Measurements& measured, std::vector<std::string>& warnings) {
   try {
-    latency = project.compare({Version(), Version{project.history().position()}}).latency();
+    Measurements found = project.measure();
+    measured.latency = std::move(found.latency);
+    measured.slowSteps = std::move(found.slowSteps);
   } catch (const Error& error) {
     warn(warnings.emplace_back(fmt::format("the time was not measured: {}", error.what())));
   }
-  if (latency && latency->result() == Latency::Result::Slower) {
-    warn(
-        warnings.emplace_back(fmt::format("the result is {}{}", latency->change(),
+  if (measured.latency && measured.latency->result() == Latency::Result::Slower) {
+    warn(warnings.emplace_back(fmt::format("the result is {}{}", measured.latency->change(),
                                           options.tune ? "" : "; `apply --tune` leaves out the rules that cost time")));
   }
-  return latency;
 }
 
 Exit checkAndSave(Project& project, const Options& options, const Outputs& outputs, Measurements measured,
@@ -74,7 +73,7 @@ Exit checkAndSave(Project& project, const Options& options, const Outputs& outpu
     warn(warnings.emplace_back(verification.summary()));
 
   measured.bytes = bytes;
-  if (saved && (options.measure || options.tune)) measured.latency = measure(project, options, warnings);
+  if (saved && (options.measure || options.tune)) measure(project, options, measured, warnings);
 
   showProgress("Writing the report");
   if (std::optional<ReportOptions> report = outputs.report) {
@@ -89,6 +88,7 @@ Exit checkAndSave(Project& project, const Options& options, const Outputs& outpu
     fit.print();
     for (const SlowRule& rule : measured.leftOut.value_or(std::vector<SlowRule>())) printLine(plain(rule.summary()));
     if (measured.latency) printLatency(*measured.latency);
+    for (const std::string& step : measured.slowSteps) printLine(paint(Tone::Near, "△ " + step));
     if (saved) printLine("Saved " + plain(options.output));
   }
   if (saved) return Exit::Done;

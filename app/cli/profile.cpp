@@ -1,22 +1,12 @@
-#include <cmath>
-
 #include "app/cli/opening.h"
 #include "app/cli/terminal.h"
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/report/json_running.h"
+#include "core/run/costs.h"
 
 namespace graft::cli {
 namespace {
-
-/// "1.2 G".
-std::string flopsText(const std::optional<double>& flops) {
-  if (!flops) return "?";
-  constexpr std::string_view prefixes = " kMGTP";
-  const int step = *flops < 1e3 ? 0 : std::min(static_cast<int>(std::log10(*flops) / 3), 5);
-  return step == 0 ? fmt::format("{:.0f}", *flops)
-                   : fmt::format("{:.1f} {}", *flops / std::pow(1e3, step), prefixes[step]);
-}
 
 /// "with Add, Relu; as FusedConv", where a node did not run as it stands.
 std::string noteOn(const NodeProfile& node, const Profile& profile) {
@@ -50,7 +40,7 @@ void print(const Profile& profile, const std::string& title, const TimingSetup& 
                   fmt::format("{:>7} {:>9} {:>8} {:>9} {:>9}  node", "share", "time", "FLOPs", "output", "weights")));
   for (const NodeProfile& node : std::span(profile.nodes).first(std::min(mostNodes, profile.nodes.size()))) {
     const std::string note = noteOn(node, profile);
-    printLine(fmt::format("{} {:>8} {:>9} {:>9}  {} {}{}", timeOf(node.share), flopsText(node.flops),
+    printLine(fmt::format("{} {:>8} {:>9} {:>9}  {} {}{}", timeOf(node.share), node.flops ? flopsText(*node.flops) : "?",
                           node.outputBytes ? byteSize(*node.outputBytes) : "?",
                           node.weightBytes > 0 ? byteSize(node.weightBytes) : "", paint(Tone::Strong, node.op.type()),
                           plain(node.scope.empty() ? node.name : node.name + " in " + node.scope),

@@ -7,24 +7,9 @@
 namespace graft::cli {
 namespace {
 
-/// All elements of a small value, or else its range.
-std::string contentsOf(const ComputedValue& value) {
-  constexpr int64_t mostListed = 8;
-  const Tensor& tensor = *value.tensor;
-  if (tensor.count() <= mostListed) {
-    std::vector<std::string> elements;
-    for (int64_t i = 0; i < tensor.count(); ++i) elements.push_back(elementText(tensor, i));
-    if (isFloat(tensor.element())) std::ranges::replace(elements, std::string("-nan"), std::string("nan"));
-    return tensor.sizes().empty() ? elements[0] : "[" + join(elements) + "]";
-  }
-  if (!value.statistics || value.statistics->histogram.empty()) return {};
-  return fmt::format("from {:.6g} to {:.6g}, mean {:.4g}", value.statistics->lowest, value.statistics->highest,
-                     value.statistics->mean);
-}
-
 void print(const ComputedValue& value, const Path& folder) {
   std::vector<std::string> parts{paint(Tone::Strong, value.name), paint(Tone::Faint, typeText(value.tensor->type()))};
-  if (const std::string contents = contentsOf(value); !contents.empty()) parts.push_back(plain(contents));
+  if (const std::string contents = value.contents(); !contents.empty()) parts.push_back(plain(contents));
   if (value.statistics && value.statistics->notFinite > 0)
     parts.push_back(paint(Tone::Near, fmt::format("{} not finite", value.statistics->notFinite)));
   if (!value.file.empty()) parts.push_back(paint(Tone::Faint, "→ " + (folder / value.file).string()));

@@ -183,6 +183,8 @@ void paintTags(Surface& surface, const DrawingIndex& index, const Overlay& overl
     if (!index.drawing().rects[box].intersects(viewport.area)) continue;
     const auto mark = overlay.marked.find(box);
     if (mark != overlay.marked.end() && !mark->second.label.empty()) painter.badge(box, mark->second);
+    const auto shade = overlay.shades.find(box);
+    if (shade != overlay.shades.end() && !shade->second.badge.label.empty()) painter.badge(box, shade->second.badge);
     const auto named = overlay.marks.values.find(index.box(box).value);
     if (named != overlay.marks.values.end() && !named->second.label.empty() && index.box(box).kind != Box::Kind::Output)
       painter.name(box, named->second.label);

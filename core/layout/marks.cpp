@@ -10,6 +10,7 @@ void Marks::add(const Marks& other) {
   lines.insert(lines.begin(), other.lines.begin(), other.lines.end());
   append(frames, other.frames);
   append(tallies, other.tallies);
+  if (other.gauge) gauge = other.gauge;
 }
 
 Tint Marks::tintOf(const Picture& picture, const Link& link) const {

@@ -1,6 +1,8 @@
 // What is drawn over a picture, by the window and in SVG alike.
 #pragma once
 
+#include <functional>
+
 #include "core/layout/layout.h"
 
 namespace graft {
@@ -21,6 +23,16 @@ struct Tally {
     matches += other.matches;
     nearMisses += other.nearMisses;
   }
+};
+
+/// A number for each node, which shades its box.
+struct Gauge {
+  /// A box of several nodes has the sum of their costs, and the largest of their errors.
+  enum class Kind : uint8_t { Cost, Error };
+  Kind kind = Kind::Cost;
+  std::unordered_map<NodeId, double> amounts;
+  /// A few characters for a badge.
+  std::function<std::string(double)> text;
 };
 
 struct Marks {
@@ -44,6 +56,8 @@ struct Marks {
 
   /// By the sites' roots. They show on the groups and chips that hide those.
   std::vector<std::pair<NodeId, Tally>> tallies;
+
+  std::shared_ptr<const Gauge> gauge;
 
   /// Those of `other` win.
   void add(const Marks& other);

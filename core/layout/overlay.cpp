@@ -1,6 +1,7 @@
 #include "core/layout/overlay.h"
 
 #include "core/base/algorithm.h"
+#include <cmath>
 
 namespace graft {
 namespace {
@@ -10,6 +11,31 @@ Rect paddedRectOf(const Drawing& drawing, uint32_t box) {
   Rect rect = drawing.rects[box].grown(0, 4).united(drawing.shapeOf(box)).grown(7, 0);
   rect.bottom += drawing.picture.boxes[box].face->shape.empty() ? 0.0F : 1.0F;
   return rect;
+}
+
+/// Costs are shaded against the dearest box, and errors by their logarithm, from rounding up to the whole range.
+std::unordered_map<uint32_t, Shade> shadesOf(const DrawingIndex& index, const Gauge& gauge) {
+  constexpr double leastNamedShare = 0.01;
+  constexpr double decades = 6;
+  const bool isCost = gauge.kind == Gauge::Kind::Cost;
+  std::unordered_map<uint32_t, double> amounts;
+  double total = 0;
+  double most = 0;
+  for (const auto& [node, amount] : gauge.amounts) {
+    const auto box = index.boxOf(node);
+    if (!box || amount <= 0) continue;
+    double& sum = amounts[*box];
+    sum = isCost ? sum + amount : std::max(sum, amount);
+    total += amount;
+    most = std::max(most, sum);
+  }
+  std::unordered_map<uint32_t, Shade> shades;
+  for (const auto& [box, amount] : amounts) {
+    const double strength = isCost ? amount / most : std::clamp(1 + std::log10(amount) / decades, 0.0, 1.0);
+    const bool isNamed = isCost ? amount >= leastNamedShare * total : strength > 0;
+    shades[box] = {static_cast<float>(strength), {isCost ? Tint::Near : Tint::Bad, isNamed ? gauge.text(amount) : ""}};
+  }
+  return shades;
 }
 
 }  // namespace
@@ -66,6 +92,7 @@ void Overlay::setMarks(const DrawingIndex& index, Marks given) {
     if (!isNew && std::tie(mark.tint, mark.label) > std::tie(known->second.tint, known->second.label))
       known->second = mark;
   }
+  shades = marks.gauge ? shadesOf(index, *marks.gauge) : decltype(shades)();
   frames.clear();
   for (const Marks::Frame& frame : marks.frames) {
     Region region = regionAround(index, frame.nodes);

@@ -31,6 +31,14 @@ Region regionAround(const DrawingIndex& index, const std::vector<NodeId>& nodes)
 /// One rectangle around a region's boxes; several, where one would enclose a stranger.
 std::vector<Rect> piecesOf(const DrawingIndex& index, const Region& region);
 
+/// What a gauge makes of one box.
+struct Shade {
+  /// From 0 to 1.
+  float strength = 0;
+  /// It has no label where the amount is too small to matter.
+  Mark badge;
+};
+
 struct Overlay {
   Overlay() = default;
   Overlay(const DrawingIndex& index, Marks given) { setMarks(index, std::move(given)); }
@@ -42,6 +50,7 @@ struct Overlay {
   Marks marks;
   /// By box, the gravest mark of its nodes.
   std::unordered_map<uint32_t, Mark> marked;
+  std::unordered_map<uint32_t, Shade> shades;
   /// The marks' frames, which are drawn over the many sites.
   std::vector<Region> frames, sites;
   /// By box.

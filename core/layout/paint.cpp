@@ -177,7 +177,8 @@ class Painter {
     for (size_t i = 0; i < boxes.size(); i += boxes.size() / mostDrawn + 1) {
       const Rect& rect = drawing_.rects[boxes[i]];
       const Size size{std::max(rect.width(), 1 / zoom_), std::max(rect.height(), 1 / zoom_)};
-      surface_.rectangle(Rect::at({rect.left, rect.top}, size), 0, {inkOf(picture_.boxes[boxes[i]].face->family)}, {});
+      surface_.rectangle(Rect::at({rect.left, rect.top}, size), 0, {inkFromAfar(boxes[i])}, {});
+      shade(boxes[i], Rect::at({rect.left, rect.top}, size), 0, 1);
     }
   }
 
@@ -236,13 +237,17 @@ class Painter {
     const bool isLow = box.kind == Box::Kind::Stub || face.isMinor;
     if (zoom_ < titleZoom) {
       const bool standsOut = style.strokeWidth > 2 || box.kind == Box::Kind::Match;
-      surface_.rectangle(rect, 0, {standsOut ? style.stroke : isLow ? Ink::Border : inkOf(face.family)}, {});
+      surface_.rectangle(rect, 0, {standsOut ? style.stroke : isLow ? Ink::Border : inkFromAfar(index)}, {});
+      shade(index, rect, 0, 1);
       return;
     }
     const float radius = box.standsForNodes() ? 5 : std::min(rect.height() / 2, 16.0F);
 
     surface_.rectangle(rect, radius, style, std::string_view(face.names).substr(0, face.names.find('\n')));
-    if (box.kind == Box::Kind::Group) surface_.rectangle(rect, radius, {inkOf(face.family), Ink::None, 0, 0.12F}, {});
+    if (box.kind == Box::Kind::Group && !overlay_.marks.gauge)
+      surface_.rectangle(rect, radius, {inkOf(face.family), Ink::None, 0, 0.12F}, {});
+    // The words on it have to stay legible.
+    shade(index, rect, radius, 0.42F);
     if (isLow || face.isSlim) {
       lowWords(index, rect.grown(-metrics::endInset, 0));
     } else {
@@ -251,6 +256,17 @@ class Painter {
     if (!hasDetail()) return;
     if (!face.chip.empty()) chip(index, drawing_.chipOf(index).moved(shift));
     write(surface_, drawing_.shapeOf(index).moved(shift), face.shape, detailFont, Ink::Faint);
+  }
+
+  /// Under a gauge, the families' colours would drown its shades.
+  Ink inkFromAfar(uint32_t box) const {
+    return overlay_.marks.gauge ? Ink::Border : inkOf(picture_.boxes[box].face->family);
+  }
+
+  void shade(uint32_t box, const Rect& rect, float radius, float strongest) {
+    const auto found = overlay_.shades.find(box);
+    if (found == overlay_.shades.end()) return;
+    surface_.rectangle(rect, radius, {inkOf(found->second.badge.tint), Ink::None, 0, strongest * found->second.strength}, {});
   }
 
   Tally tallyOf(uint32_t box) const {

@@ -8,6 +8,7 @@
 #include "core/graph/queries.h"
 #include "core/io/model_file.h"
 #include "core/project/lower_on_opening.h"
+#include "core/verify/inputs.h"
 
 namespace graft {
 namespace {
@@ -168,12 +169,28 @@ ApplyRun::Pause Project::resume(const ApplyRun& run, const ApplyRun::Pause& from
 void Project::setCheckSettings(CheckSettings settings) {
   settings_ = std::move(settings);
   difference_.reset();
+  costs_.clear();
   workspace_.forgetVerdicts();
 }
 
 void Project::useData(const DataOption& data) {
   addCheckSettings([&](CheckSettings& settings, const Model& named) { addData(settings, named, data); });
   noteInUse(data.file, FileKind::InputData);
+  std::erase_if(inputChoice_.data, [&](const DataOption& old) { return !data.input.empty() && old.input == data.input; });
+  inputChoice_.data.push_back(data);
+}
+
+void Project::chooseInputs(InputChoice choice) {
+  CheckSettings settings{.absolute = settings_.absolute, .relative = settings_.relative, .threads = choice.threads};
+  for (const std::string& text : choice.dims) {
+    if (!addDimension(settings, model(), text)) fail("no input has the dimension of `{}`", text);
+  }
+  for (const std::string& text : choice.shapes) addShapes(settings, model(), text);
+  for (const DataOption& data : choice.data) addData(settings, model(), data);
+  checkSettings(model(), settings);
+  for (const DataOption& data : choice.data) noteInUse(data.file, FileKind::InputData);
+  inputChoice_ = std::move(choice);
+  setCheckSettings(std::move(settings));
 }
 
 Verification Project::verify(const std::stop_token& stop, bool eachRewrite) {

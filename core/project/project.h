@@ -13,8 +13,8 @@
 #include "core/project/version_pair.h"
 #include "core/report/json.h"
 #include "core/rewrite/lowering.h"
+#include "core/run/site_values.h"
 #include "core/run/tuning.h"
-#include "core/run/values.h"
 #include "core/sites/forecast.h"
 #include "core/sites/unsupported.h"
 #include "core/verify/check_options.h"
@@ -136,15 +136,18 @@ class Project {
   /// Null takes it away.
   bool chooseTarget(TargetPtr target);
   bool lower(LoweringScope scope, const std::stop_token& stop = {});
-  /// Converts, applies rules(), lowers what they have left, and applies them to that.
+  /// Converts, applies the rules, lowers what they have left, and applies them to that.
   bool fitToTarget(const Rules& rules, const std::stop_token& stop = {});
   std::vector<Unsupported> unsupported(const std::stop_token& stop = {});
 
   // Checking and saving.
 
-  /// These two discard the verdicts so far.
+  /// These three discard the verdicts and the times so far. The last keeps only the tolerances.
   void setCheckSettings(CheckSettings settings);
   void useData(const DataOption& data);
+  void chooseInputs(InputChoice choice);
+  /// What those two were given.
+  const InputChoice& inputChoice() const { return inputChoice_; }
   /// The same for the shapes and data that `add` puts into empty settings. Where it throws on the model as it is, it is
   /// tried on the original, so that inputs may be named as they were before an edit.
   void addCheckSettings(const std::function<void(CheckSettings&, const Model&)>& add);
@@ -173,6 +176,13 @@ class Project {
   /// See runModel().
   ModelRun run(const std::vector<std::string>& values, const std::stop_token& stop = {}) const;
   Profiles profile(const std::stop_token& stop = {}) const;
+  SiteValues valuesAt(const Rule& rule, const Site& site, const std::stop_token& stop = {});
+  /// Holds each step in effect against the one before, unless that has been done. It throws only on a cancel.
+  void measureSteps(const std::stop_token& stop = {});
+  /// Null for a step, by its index, that has not been measured.
+  const StepCost* costOf(size_t step) const;
+  /// The model against the original. If it is slower, the steps are measured too.
+  Measurements measure(const std::stop_token& stop = {});
   /// Which of the rules to apply(). It makes no step.
   Tuning tune(const std::stop_token& stop = {}) const;
 
@@ -221,6 +231,9 @@ class Project {
   Workspace workspace_;
   RuleSelection rules_;
   CheckSettings settings_;
+  InputChoice inputChoice_;
+  /// By a step's serial and length, which a split changes.
+  std::map<std::pair<uint64_t, size_t>, StepCost> costs_;
   std::function<void(const std::string&)> progress_;
   /// The last one that verify() found, while the rules and the settings are the same.
   std::optional<Verification> difference_;

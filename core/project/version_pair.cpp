@@ -48,7 +48,7 @@ std::optional<Verification> VersionPair::check(const std::stop_token& stop) {
   const Checker checker = project_.checker(stop);
   Verification verdict = checkModels(at(DiffSide::Before), at(DiffSide::After), checker);
   if (verdict.result == Verification::Result::Different)
-    verdict.firstDifference = findFirstDifference(at(DiffSide::Before), at(DiffSide::After), verdict, checker);
+    verdict.firstDifference = graft::compareValues(at(DiffSide::Before), at(DiffSide::After), verdict, checker).first;
   return verdict;
 }
 

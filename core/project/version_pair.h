@@ -4,6 +4,7 @@
 #include "core/project/side_by_side.h"
 #include "core/report/report.h"
 #include "core/run/profile.h"
+#include "core/run/first_difference.h"
 
 namespace graft {
 
@@ -30,6 +31,8 @@ class VersionPair {
   SideBySide sideBySide(const std::stop_token& stop = {});
   /// Runs both. Nothing where they are one and the same, or a step is gone.
   std::optional<Verification> check(const std::stop_token& stop = {});
+  /// `verdict` is that of check(), if there is one.
+  ValueComparison compareValues(const Verification& verdict, const std::stop_token& stop = {});
   // These two time them in turns, and throw where one cannot be run.
   Latency latency(const std::stop_token& stop = {});
   Profiles profile(const std::stop_token& stop = {});

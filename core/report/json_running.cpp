@@ -79,6 +79,7 @@ Json json::of(const Measurements& measured) {
   Json json = Json::object();
   if (measured.bytes) json.update({{"bytes_before", measured.bytes->before}, {"bytes_after", measured.bytes->after}});
   if (measured.latency) json["latency"] = of(*measured.latency);
+  if (!measured.slowSteps.empty()) json["latency"]["slow_steps"] = measured.slowSteps;
   if (measured.leftOut) {
     json["left_out"] = mapped(*measured.leftOut,
                               [](const SlowRule& rule) { return Json{{"rule", rule.name}, {"ratio", rule.ratio}}; });

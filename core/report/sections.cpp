@@ -162,6 +162,7 @@ class SectionWriter {
       lines.push_back({{latency.setup.guessedSizes ? "On guessed sizes: " : "On ", Style::Faint},
                        {latency.setup.inputs, Style::Code}});
     }
+    for (const std::string& step : request_.measured.slowSteps) lines.push_back(sentence(step));
     for (const SlowRule& rule : request_.measured.leftOut.value_or(std::vector<SlowRule>()))
       lines.push_back(sentence(rule.summary()));
     switch (latency.result()) {

@@ -65,10 +65,34 @@ class PairComparer {
     }
   }
 
-  std::optional<FirstDifference> first() const {
+  ValueComparison result() const {
+    ValueComparison all;
+    const ValueId first = firstToPart();
+    size_t differing = 0;
+    for (const Pair& pair : pairs_) {
+      const auto found = found_.find(pair.first);
+      if (found == found_.end()) continue;
+      const FirstDifference& outcome = found->second;
+      const bool differs = !outcome.message.empty();
+      differing += differs ? 1 : 0;
+      all.pairs.push_back({{before_[pair.first].producer, after_[pair.second].producer},
+                           differs && outcome.error == 0 ? 1 : outcome.error});
+      if (pair.first != first) continue;
+      all.first = outcome;
+      all.firstPair = all.pairs.back();
+    }
+    if (all.first) {
+      all.first->pairs = all.pairs.size();
+      all.first->pairsDiffering = differing;
+    }
+    return all;
+  }
+
+ private:
+  ValueId firstToPart() const {
     std::vector<ValueId> differing = mapped(pairs_, &Pair::first);
     std::erase_if(differing, [&](ValueId id) { return !found_.contains(id) || found_.at(id).message.empty(); });
-    if (differing.empty()) return std::nullopt;
+    if (differing.empty()) return {};
     std::vector<ValueId> open;
     std::ranges::copy_if(differing, std::back_inserter(open), [&](ValueId id) { return before_[id].isOutput(); });
     if (open.empty()) open = {differing.back()};
@@ -79,14 +103,9 @@ class PairComparer {
         if (before_[input].producer && !agrees && reached.insert(input).second) open.push_back(input);
       }
     }
-    FirstDifference result =
-        found_.at(*std::ranges::find_if(differing, [&](ValueId id) { return reached.contains(id); }));
-    result.pairs = found_.size();
-    result.pairsDiffering = differing.size();
-    return result;
+    return *std::ranges::find_if(differing, [&](ValueId id) { return reached.contains(id); });
   }
 
- private:
   void compare(const Pair& pair, const NamedTensors& wanted, const NamedTensors& given) {
     const Value& ours = before_[pair.first];
     const Value& theirs = after_[pair.second];
@@ -125,14 +144,14 @@ class PairComparer {
 
 }  // namespace
 
-std::optional<FirstDifference> findFirstDifference(const Model& before, const Model& after, const Verification& verdict,
+ValueComparison compareValues(const Model& before, const Model& after, const Verification& verdict,
                                                    const Checker& checker) {
   PairComparer comparer(before, after, checker, toleranceFor(verdict, checker.settings));
   const auto compareOn = [&](const NamedTensors& feed) { comparer.compareOn(feed); };
   // The verdict's inputs may be those that the second model refuses. It stands without a first difference.
   if (verdict.inputs.empty() || failureOf([&] { compareOn(verdict.inputs); }))
     failureOf([&] { tryFeeds(before, withSizesOf(after, before, checker.settings), compareOn); });
-  return comparer.first();
+  return comparer.result();
 }
 
 }  // namespace graft

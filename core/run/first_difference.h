@@ -5,9 +5,23 @@
 
 namespace graft {
 
-/// Runs two models side by side, on the inputs that gave `verdict` if it has any. Nothing where no pair of values
-/// parts, or none can be computed.
-std::optional<FirstDifference> findFirstDifference(const Model& before, const Model& after, const Verification& verdict,
-                                                   const Checker& checker);
+/// Two models, value by value.
+struct ValueComparison {
+  struct Pair {
+    /// What makes the two values, by DiffSide.
+    std::array<NodeId, 2> nodes;
+    /// The largest difference, over the largest magnitude. It is 1 for another type or shape.
+    double error = 0;
+  };
+  /// Those that could be computed and compared.
+  std::vector<Pair> pairs;
+  /// Nothing where none parts.
+  std::optional<FirstDifference> first;
+  Pair firstPair;
+};
+
+/// Runs two models side by side, on the inputs that gave `verdict` if it has any.
+ValueComparison compareValues(const Model& before, const Model& after, const Verification& verdict,
+                              const Checker& checker);
 
 }  // namespace graft

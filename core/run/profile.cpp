@@ -15,13 +15,19 @@
 namespace graft {
 namespace {
 
+/// For each node that inlining has made, the model's own call.
+using Callers = std::unordered_map<NodeId, NodeId>;
+
 /// The runtime inlines them too, and only then has each node its own sizes and its own time.
-Model withoutCalls(const Model& model, const std::stop_token& stop) {
+Model withoutCalls(const Model& model, Callers& callers, const std::stop_token& stop) {
   requireWhole(model);
   Model copy = model.copy();
   if (std::ranges::any_of(model.graphs(), [&](GraphId id) { return model[id].isFunction; })) {
     Library library;
-    applyRules(copy, library.choose({.rules = {"inline_functions"}}), stop);
+    for (const Edit& edit : applyRules(copy, library.choose({.rules = {"inline_functions"}}), stop).edits) {
+      const NodeId call = callers.contains(edit.root) ? callers.at(edit.root) : edit.root;
+      for (const NodeId added : edit.added) callers[added] = call;
+    }
   }
   return copy;
 }
@@ -47,7 +53,8 @@ std::vector<NodeId> nodesOf(const std::vector<KernelTime>& kernels, const Model&
 
 class ProfileBuilder {
  public:
-  ProfileBuilder(const Model& model, const NamedTensors& feed) : model_(model), sizes_(model, feed) {}
+  ProfileBuilder(const Model& model, const Callers& callers, const NamedTensors& feed)
+      : model_(model), callers_(callers), sizes_(model, feed) {}
 
   Profile build(const Benchmark::Trace& trace, double seconds) && {
     wire::Reader reader(std::make_shared<const InputFile>(trace.graph));
@@ -105,6 +112,8 @@ class ProfileBuilder {
     row.name = labelOf(model_, id);
     row.scope = scopeOf(model_, node.graph);
     row.op = node.op;
+    for (NodeId owner = callers_.contains(id) ? callers_.at(id) : id; owner; owner = model_[model_[owner].graph].owner)
+      row.owners.push_back(owner);
     const double turns = turns_.contains(node.graph) ? turns_.at(node.graph) : 0;
     if (const std::optional<double> once = flopsOf(model_, id, sizes_); once || turns == 0)
       row.flops = once.value_or(0) * turns;
@@ -133,6 +142,7 @@ class ProfileBuilder {
   }
 
   const Model& model_;
+  const Callers& callers_;
   RunSizes sizes_;
   KernelOrigins origins_;
   std::unordered_map<NodeId, NodeProfile> rows_;
@@ -146,8 +156,9 @@ class ProfileBuilder {
 Profiles profileModels(const std::vector<const Model*>& models, const Checker& checker) {
   // A deque keeps their addresses.
   std::deque<Model> copies;
+  std::vector<Callers> callers;
   const auto subjects = mapped(models, [&](const Model* model) {
-    const Model& inlined = copies.emplace_back(withoutCalls(*model, checker.stop));
+    const Model& inlined = copies.emplace_back(withoutCalls(*model, callers.emplace_back(), checker.stop));
     return Benchmark::Subject{&inlined, &copies.emplace_back(withTraceableNames(inlined))};
   });
   Benchmark benchmark(subjects, checker);
@@ -156,7 +167,7 @@ Profiles profileModels(const std::vector<const Model*>& models, const Checker& c
   if (models.size() == 2) result.latency = Latency::of(samples[0], samples[1], benchmark.setup());
   for (size_t i = 0; i < models.size(); ++i) {
     result.models.push_back(
-        ProfileBuilder(*subjects[i].model, benchmark.feed(i)).build(benchmark.trace(i), medianOf(samples[i])));
+        ProfileBuilder(*subjects[i].model, callers[i], benchmark.feed(i)).build(benchmark.trace(i), medianOf(samples[i])));
   }
   return result;
 }

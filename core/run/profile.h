@@ -11,6 +11,8 @@ struct NodeProfile {
   /// A function's nodes count once for each call, under the names that `inline_functions` gives them.
   std::string name, scope;
   Op op;
+  /// In the model as it was given: the node, or the call that it stems from; and then the nodes around that.
+  std::vector<NodeId> owners;
   /// Of the time of all kernels. A fused kernel's counts for its main node, and a body's for the nodes in it.
   double share = 0;
   /// See flopsOf(). In a body, it is that of all its turns.

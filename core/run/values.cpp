@@ -55,6 +55,7 @@ void noteNotFinite(ModelRun& run, const Model& model, const NamedTensor& value, 
   if (found.nans == 0 && (found.infinities == 0 || run.firstNotFinite)) return;
   if (maker) {
     found.node = labelOf(model, maker);
+    found.maker = maker;
     found.op = model[maker].op;
     for (const ValueId input : readBy(model, maker)) {
       const TensorPtr& data = model[input].constant ? model[input].constant : model[input].initializer;
@@ -99,6 +100,19 @@ ModelRun runOn(const Model& model, const std::vector<ValueId>& shown, const Name
 }
 
 }  // namespace
+
+std::string ComputedValue::contents() const {
+  constexpr int64_t mostListed = 8;
+  if (tensor->count() <= mostListed) {
+    std::vector<std::string> elements;
+    for (int64_t i = 0; i < tensor->count(); ++i) elements.push_back(elementText(*tensor, i));
+    if (isFloat(tensor->element())) std::ranges::replace(elements, std::string("-nan"), std::string("nan"));
+    return tensor->sizes().empty() ? elements[0] : "[" + join(elements) + "]";
+  }
+  if (!statistics || statistics->histogram.empty()) return {};
+  return fmt::format("from {:.6g} to {:.6g}, mean {:.4g}", statistics->lowest, statistics->highest,
+                     statistics->mean);
+}
 
 std::string NotFinite::summary() const {
   std::vector<std::string> kinds;

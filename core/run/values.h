@@ -16,6 +16,9 @@ struct ComputedValue {
   std::optional<WeightStatistics> statistics;
   /// Its name in the folder, once it has been saved.
   std::string file;
+
+  /// All elements of a small one, or else its range and mean. May be empty.
+  std::string contents() const;
 };
 
 /// A value with elements that are NaN or infinite.
@@ -23,6 +26,7 @@ struct NotFinite {
   std::string value;
   /// The node that makes it. It is empty for an input.
   std::string node;
+  NodeId maker;
   Op op;
   uint64_t nans = 0, infinities = 0, elements = 0;
   /// A constant of that node that is not finite either, as a mask's is.

@@ -100,6 +100,8 @@ SaveOutcome Session::save(const Path& path, SaveCheck check, const std::stop_tok
 void Session::writeReport(const Path& path, const std::stop_token& stop) {
   ReportOptions options{reportDestination(path, project_->filesInUse())};
   if (project_->history().position() > 0) {
+    // Timing takes seconds, so a report has it only once the user has asked for it.
+    if (project_->costOf(0)) failureOf([&] { options.measured = project_->measure(stop); });
     project_->writeRewriteReport(project_->checkForSaving(SaveCheck::Model, stop).verification, {}, options, stop);
     return;
   }
@@ -204,22 +206,26 @@ Status Session::status() const {
   for (const Declaration& input : model[Model::mainGraph].inputs) {
     if (model[input.value].isInput) inputs.push_back(model[input.value].name);
   }
+  std::vector<StepSummary> steps;
+  for (const Step& step : project_->history().steps()) {
+    const StepCost* cost = project_->costOf(steps.size());
+    steps.push_back({step.title, step.nodesBefore, step.nodesAfter, step.verification,
+                     cost ? std::optional(*cost) : std::nullopt});
+  }
   return {project_->path(),
           opening_,
           model.nodeCount(),
           project_->history().originalNodeCount(),
           model.opset(),
           weightBytes(model),
-          mapped(project_->history().steps(),
-                 [](const Step& step) {
-                   return StepSummary{step.title, step.nodesBefore, step.nodesAfter, step.verification};
-                 }),
+          std::move(steps),
           project_->history().position(),
           project_->hasUnsavedSteps(),
           std::move(inputs),
           files_,
           project_->filesInUse(),
-          model.faults};
+          model.faults,
+          project_->history().state()};
 }
 
 ViewState& Session::viewState() {

@@ -7,6 +7,7 @@
 #include "core/rules/library.h"
 #include "core/sites/forecast.h"
 #include "core/verify/verification.h"
+#include "core/report/measurements.h"
 
 namespace graft {
 
@@ -14,6 +15,7 @@ struct StepSummary {
   std::string title;
   size_t nodesBefore = 0, nodesAfter = 0;
   std::optional<Verification> verification;
+  std::optional<StepCost> cost;
 };
 
 /// The model and its history at one moment.
@@ -33,6 +35,8 @@ struct Status {
   FileWatch files;
   FilesInUse filesInUse;
   std::vector<ModelFault> faults;
+  /// See Workspace::state().
+  uint64_t state = 0;
 
   /// The check of the model as it is now.
   const Verification* verification() const {

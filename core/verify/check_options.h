@@ -22,6 +22,13 @@ DataOption parseDataOption(const Model& model, const std::string& text);
 /// Numbers take the input's type: floats are rounded to it, and whole numbers must fit it.
 void addData(CheckSettings& settings, const Model& model, const DataOption& data);
 
+/// All of these together.
+struct InputChoice {
+  std::vector<std::string> dims, shapes;
+  std::vector<DataOption> data;
+  int threads = 1;
+};
+
 /// Writes a `.npy` file for each, in a folder that addData() reads back.
 void saveInputs(const NamedTensors& inputs, const Path& folder);
 

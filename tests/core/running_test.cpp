@@ -27,7 +27,7 @@ Checker checkerWith(const std::vector<double>& x = {}) {
 
 /// "value value_after", or "none".
 std::string partingOf(const Model& before, const Model& after) {
-  const auto found = findFirstDifference(before, after, checkModels(before, after, checkerWith()), checkerWith());
+  const auto found = compareValues(before, after, checkModels(before, after, checkerWith()), checkerWith()).first;
   return found ? found->value + " " + found->valueAfter : "none";
 }
 

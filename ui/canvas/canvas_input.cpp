@@ -105,7 +105,7 @@ void Canvas::click(QPointF point, Qt::KeyboardModifiers modifiers) {
     return;
   }
   if (const auto link = scene().linkAt(point, linkReach / zoom())) {
-    followLink(*link, point);
+    selection_.pickValue(scene().picture().links[*link].value);
     return;
   }
   if (const auto frame = scene().titleAt(point)) {
@@ -129,7 +129,7 @@ QString Canvas::tipAt(QPointF point) const {
     if (!link) return region ? qt(tagOf(*region->rule, *region->site)) : QString();
     const Link& ends = scene().picture().links[*link];
     return qt(scene().box(ends.from).face->title + " → " + scene().box(ends.to).face->title) +
-           "\nClick to go to its far end";
+           "\nClick for its values, and double-click to go to its far end";
   }
   const Box& box = scene().box(*index);
   if (isOnChip(scene(), *index, point))
@@ -162,8 +162,15 @@ void Canvas::mousePressEvent(QMouseEvent* event) {
 }
 
 void Canvas::mouseDoubleClickEvent(QMouseEvent* event) {
-  const auto frame = event->button() == Qt::LeftButton ? scene().titleAt(toScene(event->position())) : std::nullopt;
-  frame ? setOpen(scene().picture().frames[*frame].module, false) : GraphView::mouseDoubleClickEvent(event);
+  const QPointF point = toScene(event->position());
+  const bool isBesideBoxes = event->button() == Qt::LeftButton && !scene().boxAt(point);
+  if (const auto link = isBesideBoxes ? scene().linkAt(point, linkReach / zoom()) : std::nullopt) {
+    followLink(*link, point);
+  } else if (const auto frame = isBesideBoxes ? scene().titleAt(point) : std::nullopt) {
+    setOpen(scene().picture().frames[*frame].module, false);
+  } else {
+    GraphView::mouseDoubleClickEvent(event);
+  }
 }
 
 void Canvas::mouseMoveEvent(QMouseEvent* event) {

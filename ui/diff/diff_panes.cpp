@@ -75,6 +75,7 @@ GraphView& DiffPanes::view(DiffSide side) const { return *panes_[static_cast<siz
 void DiffPanes::show(std::shared_ptr<const IndexedDiff> diff, const QString& hint) {
   const QScopedValueRollback placing(placing_, true);
   diff_ = std::move(diff);
+  gauges_ = {};
   for (size_t side = 0; side < panes_.size(); ++side) {
     panes_[side]->setHint(hint);
     panes_[side]->setMarks({});
@@ -93,14 +94,29 @@ void DiffPanes::showGraph(size_t side, GraphId graph) {
   if (!scene->isEmpty()) panes_[side]->showStart();
 }
 
-void DiffPanes::showChange(size_t index) {
+void DiffPanes::showChange(size_t index) { showSpots(diff_->changes[index].spots, Tint::Accent); }
+
+void DiffPanes::showErrors(const ValueComparison* values) {
+  std::array<SideBySide::Spot, 2> spots;
+  gauges_ = {};
+  for (size_t side = 0; values && side < panes_.size(); ++side) {
+    Gauge gauge{.kind = Gauge::Kind::Error, .text = [](double error) { return fmt::format("{:.0e}", error); }};
+    for (const ValueComparison::Pair& pair : values->pairs)
+      gauge.amounts[pair.nodes[side]] = std::max(gauge.amounts[pair.nodes[side]], pair.error);
+    gauges_[side] = std::make_shared<const Gauge>(std::move(gauge));
+    if (values->first) spots[side].nodes = {values->firstPair.nodes[side]};
+  }
+  showSpots(spots, Tint::Bad);
+}
+
+void DiffPanes::showSpots(const std::array<SideBySide::Spot, 2>& spots, Tint tint) {
   const QScopedValueRollback placing(placing_, true);
-  const SideBySide::Change& change = diff_->changes[index];
   for (size_t side = 0; side < panes_.size(); ++side) {
-    const SideBySide::Spot& spot = change.spots[side];
+    const SideBySide::Spot& spot = spots[side];
     showGraph(side, spot.graph);
-    Marks marks = diff_->halves[side].marks;
-    if (!spot.nodes.empty()) marks.frames.emplace_back(spot.nodes, Tint::Accent);
+    // Errors and removed nodes have one colour.
+    Marks marks = gauges_[side] ? Marks{.gauge = gauges_[side]} : diff_->halves[side].marks;
+    if (!spot.nodes.empty()) marks.frames.emplace_back(spot.nodes, tint);
     panes_[side]->setMarks(std::move(marks));
     panes_[side]->showNodes(spot.nodes);
   }

@@ -4,6 +4,7 @@
 
 #include "core/project/side_by_side.h"
 #include "ui/widgets/graph_view.h"
+#include "core/run/first_difference.h"
 
 namespace graft::ui {
 
@@ -24,6 +25,8 @@ class DiffPanes : public QWidget {
   /// Null shows the hint.
   void show(std::shared_ptr<const IndexedDiff> diff, const QString& hint = {});
   void showChange(size_t index);
+  /// Shades both by their errors, and goes to the first pair that parts. Null takes the shades away.
+  void showErrors(const ValueComparison* values);
   GraphView& view(DiffSide side) const;
 
  Q_SIGNALS:
@@ -33,9 +36,11 @@ class DiffPanes : public QWidget {
   class Pane;
 
   void showGraph(size_t side, GraphId graph);
+  void showSpots(const std::array<SideBySide::Spot, 2>& spots, Tint tint);
   void lead(size_t side);
 
   std::shared_ptr<const IndexedDiff> diff_;
+  std::array<std::shared_ptr<const Gauge>, 2> gauges_;
   std::array<Pane*, 2> panes_{};
   std::array<QLabel*, 2> scopes_{};
   /// While set, a pane's moves are not the user's.

@@ -94,6 +94,10 @@ QWidget* DiffView::makeBar() {
   row->addWidget(summary_, 1);
   verdict_->setObjectName("diffVerdict");
   row->addWidget(verdict_);
+  row->addWidget(errors_ = new QPushButton("Where they part"));
+  errors_->setCheckable(true);
+  errors_->setToolTip("Runs both, shades each node by how far its values differ, and goes to the first that does.");
+  connect(errors_, &QPushButton::clicked, this, &DiffView::showErrors);
   row->addSpacing(12);
   row->addWidget(counter_);
   setTone(counter_, Tone::Faint);
@@ -237,6 +241,9 @@ void DiffView::showDiff(const std::shared_ptr<const IndexedDiff>& diff) {
   verdict_->clear();
   verdict_->setToolTip({});
   setTone(verdict_, Tone::Faint);
+  found_ = {};
+  errors_->setChecked(false);
+  errors_->setEnabled(diff != nullptr);
   lacksVerdict_ = diff != nullptr;
   askForVerdict();
 }
@@ -250,9 +257,31 @@ void DiffView::askForVerdict() {
       [this, request = request_](const std::optional<Verification>& verdict) {
         if (request != request_) return;
         lacksVerdict_ = false;
+        found_ = verdict.value_or(Verification());
         verdict_->setText(verdict ? briefOf(*verdict) : "");
         verdict_->setToolTip(verdict ? tooltip(sentenceOf(*verdict)) : "");
         setTone(verdict_, verdict ? toneOf(*verdict) : Tone::Faint);
+      });
+}
+
+void DiffView::showErrors(bool shows) {
+  if (!shows) {
+    panes_->showErrors(nullptr);
+    if (current_) showChange(*current_);
+    return;
+  }
+  details_->setPlainText("Running both…");
+  document_.query(
+      this, Document::Kind::Question, "Comparing their values",
+      [versions = versions_, verdict = found_](Session& session, auto& stop) {
+        return session.project().compare(versions).compareValues(verdict, stop);
+      },
+      [this, request = request_](const ValueComparison& values) {
+        if (request != request_ || !errors_->isChecked()) return;
+        panes_->showErrors(&values);
+        details_->setPlainText(values.first           ? sentence(values.first->summary()) + "."
+                               : values.pairs.empty() ? "No pair of their values could be computed."
+                                                      : qt("All " + counted(values.pairs.size(), "pair") + " of values agree."));
       });
 }
 

@@ -33,6 +33,7 @@ class DiffView : public QWidget {
   void followHistory();
   void showDiff(const std::shared_ptr<const IndexedDiff>& diff);
   void askForVerdict();
+  void showErrors(bool shows);
   void showChange(size_t index);
   void step(bool forwards);
   void writeReport();
@@ -56,6 +57,8 @@ class DiffView : public QWidget {
   DiffPanes* panes_;
   QLabel *summary_, *verdict_, *counter_;
   bool lacksVerdict_ = false;
+  Verification found_;
+  QPushButton* errors_ = nullptr;
   QTreeView* list_;
   QPlainTextEdit* details_;
   std::array<QAction*, 2> steppers_{};

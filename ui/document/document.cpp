@@ -69,6 +69,9 @@ void Document::post(Kind kind, const QString& activity, Work work, const std::st
     onWindowThread([this, activity] { setActivity(activity); });
     try {
       if (!session_) session_ = std::make_unique<Session>();
+      session_->project().setCheckProgress([this, activity](const std::string& part) {
+        onWindowThread([this, text = qt(part), activity] { setActivity(text.startsWith(activity) ? text : activity + ": " + text); });
+      });
       work(*session_, stop);
     } catch (const Cancelled&) {
       throw;
@@ -118,6 +121,7 @@ void Document::postRefresh() {
     postDraw();
     postForecast();
     postCheck(false);
+    postTiming();
   });
 }
 
@@ -158,6 +162,24 @@ void Document::postCheck(bool again) {
     session.project().verifyUnchecked(stop);
     publishStatus();
   });
+}
+
+void Document::postTiming() {
+  constexpr auto timing = "Timing the steps";
+  if (timedOpening_ != publishedOpening_) return;
+  const auto work = [this](Session& session, const std::stop_token& stop) {
+    if (timedOpening_ != publishedOpening_) return;
+    session.project().measureSteps(stop);
+    publishStatus();
+  };
+  post(Kind::Check, timing, work, timing);
+}
+
+void Document::followInputs() {
+  publishStatus();
+  onWindowThread([this] { Q_EMIT inputsChanged(); });
+  postCheck(true);
+  postTiming();
 }
 
 void Document::followChange() {
@@ -340,8 +362,27 @@ void Document::verify() {
 void Document::useData(const DataOption& data) {
   task("Reading data", [this, data](Session& session, auto&) {
     session.project().useData(data);
-    publishStatus();
-    postCheck(true);
+    followInputs();
+  });
+}
+
+void Document::chooseInputs(const InputChoice& choice, std::function<void(const QString&)> answer) {
+  task("Reading data", [this, choice, answer = std::move(answer)](Session& session, auto&) {
+    QString refusal;
+    try {
+      session.project().chooseInputs(choice);
+      followInputs();
+    } catch (const Error& error) {
+      refusal = sentence(error.what());
+    }
+    onWindowThread([answer, refusal] { answer(refusal); });
+  });
+}
+
+void Document::timeSteps() {
+  task("Timing the steps", [this](Session&, auto&) {
+    timedOpening_ = publishedOpening_;
+    postTiming();
   });
 }
 

@@ -68,6 +68,10 @@ class Document : public QObject {
   void goToEdit(size_t index);
   void verify();
   void useData(const DataOption& data);
+  /// If that fails, `answer` gets the reason, and else an empty text.
+  void chooseInputs(const InputChoice& choice, std::function<void(const QString&)> answer);
+  /// From now on, each step of this model is timed against the one before.
+  void timeSteps();
   void cancel();
 
   void show(GraphId graph);
@@ -108,6 +112,8 @@ class Document : public QObject {
   void viewChanged();
   void statusChanged();
   void activityChanged();
+  /// The sizes or the data for checks and runs are others.
+  void inputsChanged();
   /// A save has begun to wait for its check, or has stopped waiting.
   void saveWaits(bool waits);
   void objected(const graft::Verification& verdict);
@@ -129,6 +135,8 @@ class Document : public QObject {
   void publish(std::shared_ptr<const Snapshot> snapshot);
   void publishStatus();
   void followChange();
+  void followInputs();
+  void postTiming();
 
   void ask(QObject* asker, Kind kind, const QString& activity, Question question);
   void rewrite(const QString& activity, const std::function<bool(Session&, const std::stop_token&)>& work);
@@ -156,6 +164,8 @@ class Document : public QObject {
   std::unique_ptr<Session> session_;
   bool stale_ = false;
   uint64_t publishedOpening_ = 0;
+  /// That of the model whose steps are timed.
+  uint64_t timedOpening_ = 0;
   std::shared_ptr<const Snapshot> published_;
   std::unique_ptr<LayoutThread> layout_;
   std::unique_ptr<EngineThread> forecasts_, engine_;

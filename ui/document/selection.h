@@ -35,6 +35,8 @@ class Selection : public QObject {
   void pickNode(NodeId node);
   void pickNodes(std::vector<NodeId> nodes);
   void pickModule(ModuleId module);
+  /// What flows along a line. It leaves the nodes as they are.
+  void pickValue(ValueId value) { Q_EMIT valuePicked(value); }
   void reveal(const std::vector<NodeId>& nodes) { Q_EMIT revealWanted(nodes); }
 
   /// Lights up parts of the canvas, until `layer` is given other marks or another model is opened. Layers that sort
@@ -50,6 +52,7 @@ class Selection : public QObject {
   /// The user has picked something to look at, as opposed to its being found anew.
   void sitePicked();
   void nodePicked();
+  void valuePicked(graft::ValueId value);
   void marksChanged();
   void revealWanted(const std::vector<graft::NodeId>& nodes);
   void moduleRevealWanted(graft::ModuleId module);

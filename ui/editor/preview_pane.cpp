@@ -33,18 +33,22 @@ Drawn draw(Session& session, const std::string& rule, const Site& site, const st
 
 }  // namespace
 
-PreviewPane::PreviewPane(Document& document, Selection& selection) : document_(document), selection_(selection) {
+PreviewPane::PreviewPane(Document& document, Selection& selection, Requests* requests) : document_(document), selection_(selection) {
   setObjectName("preview");
   before_.view->setObjectName("before");
   after_.view->setObjectName("after");
   verdict_->setObjectName("previewVerdict");
   place_->setFont(textFont(13, true));
   apply_ = button("Apply this one", [this] { document_.applySite(selection_.findings()->rule->name, *shownSite()); });
+  values_ = button("Values", [this, requests] { Q_EMIT requests->valuesWanted(selection_.findings()->rule->name, *shownSite()); });
+  values_->setToolTip("Runs the model, and shows this site's values before and after.");
 
   auto* head = new QHBoxLayout;
   head->setContentsMargins(10, 4, 10, 0);
   head->addWidget(place_, 1);
+  head->addWidget(values_);
   head->addWidget(apply_);
+  if (!requests) values_->hide();
   sides_->setSpacing(4);
   for (const auto& [side, column] : {std::pair(&before_, 0), std::pair(&after_, 1)}) {
     side->heading->setAlignment(Qt::AlignCenter);
@@ -96,6 +100,7 @@ void PreviewPane::refresh() {
   const Site* site = shownSite();
   const auto* findings = selection_.findings();
   apply_->setEnabled(site && document_.isWhole());
+  values_->setEnabled(apply_->isEnabled());
   ++asked_;
   if (!isInFront(*parentWidget())) return;
   place_->setText(site ? qt(findings->rule->name + " at " + site->name) : "Preview");

@@ -3,13 +3,15 @@
 #include "ui/document/selection.h"
 #include "ui/style/controls.h"
 #include "ui/widgets/graph_view.h"
+#include "ui/shell/requests.h"
 
 namespace graft::ui {
 
 /// The picked match, or else the picked rule's first, before and after its rewrite. It works only while it is shown.
 class PreviewPane : public QWidget {
  public:
-  PreviewPane(Document& document, Selection& selection);
+  /// With `requests`, it leads to the site's values in a run of the model.
+  PreviewPane(Document& document, Selection& selection, Requests* requests = nullptr);
   void refresh();
 
  private:
@@ -28,7 +30,7 @@ class PreviewPane : public QWidget {
   Side before_, after_;
   ElidedLabel* place_ = new ElidedLabel;
   QLabel* verdict_ = paragraph({});
-  QPushButton* apply_;
+  QPushButton *apply_, *values_;
   QGridLayout* sides_ = new QGridLayout;
   QWidget* numbers_ = nullptr;
   /// Tells an answer from that to an earlier question.

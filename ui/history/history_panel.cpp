@@ -14,9 +14,28 @@
 namespace graft::ui {
 namespace {
 
+constexpr int lineHeight = 17;
+
+/// "5.1 ms → 3.2 ms · 4.5 MB → 4.4 MB", with the rules that slow it.
+QString briefOf(const StepCost& cost) {
+  const std::string before = byteSize(cost.bytes.before);
+  const std::string after = byteSize(cost.bytes.after);
+  const std::string size = " · " + (before == after ? after : before + " → " + after);
+  if (!cost.latency) return qt("not timed" + size);
+  if (cost.latency->result() == Latency::Result::NoDifference)
+    return qt(durationText(cost.latency->secondsAfter) + ", as before" + size);
+  const std::string time = durationText(cost.latency->secondsBefore) + " → " + durationText(cost.latency->secondsAfter);
+  if (!cost.isSlower()) return qt(time + size);
+  return qt("△ " + time + (cost.slowRules.empty() ? "" : " by " + join(cost.slowRules)) + size);
+}
+
+bool hasCosts(const Status& status) {
+  return std::ranges::any_of(status.steps, [](const StepSummary& step) { return step.cost.has_value(); });
+}
+
 class StepCard : public QAbstractButton {
  public:
-  StepCard(const StepSummary& step, size_t position, size_t now)
+  StepCard(const StepSummary& step, size_t position, size_t now, bool isTall)
       : current_(position == now),
         undone_(position > now),
         number_(position == 0 ? QString() : QString::number(position)) {
@@ -26,17 +45,25 @@ class StepCard : public QAbstractButton {
     setText(qt(step.title));
     QString tip = text();
     if (step.verification) {
-      verdict_ = briefOf(*step.verification);
+      verdict_ = ui::briefOf(*step.verification);
       tone_ = toneOf(*step.verification);
       tip += "\n" + sentenceOf(*step.verification);
+    }
+    if (step.cost) {
+      const std::optional<Latency>& latency = step.cost->latency;
+      cost_ = briefOf(*step.cost);
+      costTone_ = step.cost->isSlower() ? Tone::Near : latency && latency->result() == Latency::Result::Faster ? Tone::Good : Tone::Faint;
+      tip += "\n" + sentence(latency ? latency->summary() : "it was not timed: " + step.cost->failure) + ".";
+      setAccessibleDescription(cost_);
     }
     if (!current_) tip += "\nClick to go here; Shift-click to compare it with the current step.";
     if (current_ && position > 0) tip += "\nClick to see its rewrites.";
     setToolTip(tooltip(tip));
     setContextMenuPolicy(Qt::CustomContextMenu);
-    const int words = std::max(QFontMetrics(textFont(13, true)).horizontalAdvance(text() + "  " + number_),
-                               QFontMetrics(textFont(12)).horizontalAdvance(nodes_ + "   " + verdict_));
-    setFixedSize(std::clamp(words + 28, 120, 300), 42);
+    const QFontMetrics small(textFont(12));
+    const int words = std::max({QFontMetrics(textFont(13, true)).horizontalAdvance(text() + "  " + number_),
+                                small.horizontalAdvance(nodes_ + "   " + verdict_), small.horizontalAdvance(cost_)});
+    setFixedSize(std::clamp(words + 28, 120, isTall ? 380 : 300), 42 + (isTall ? lineHeight : 0));
     setCursor(Qt::PointingHandCursor);
   }
 
@@ -56,20 +83,21 @@ class StepCard : public QAbstractButton {
       painter.setFont(textFont(bold ? 13 : 12, bold));
       painter.setPen(colourOf(tone));
       painter.drawText(
-          left, 18 + 17 * number,
+          left, 18 + lineHeight * number,
           painter.fontMetrics().elidedText(words, Qt::ElideMiddle, width() - left - (number == 0 ? 24 : 8)));
       return left + painter.fontMetrics().horizontalAdvance(words + "   ");
     };
     line(0, 12, text(), true, Tone::Plain);
     line(1, line(1, 12, nodes_, false, Tone::Faint), verdict_, false, tone_);
+    line(2, 12, cost_, false, costTone_);
     painter.setPen(t.faint);
     painter.drawText(rect().adjusted(0, 5, -8, 0), Qt::AlignRight | Qt::AlignTop, number_);
   }
 
  private:
   bool current_, undone_;
-  QString number_, nodes_, verdict_;
-  Tone tone_ = Tone::Faint;
+  QString number_, nodes_, verdict_, cost_;
+  Tone tone_ = Tone::Faint, costTone_ = Tone::Faint;
 };
 
 }  // namespace
@@ -126,7 +154,7 @@ void HistoryPanel::fitHeight() {
   for (QWidget* part : findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
     if (part == cards_ || qobject_cast<QToolButton*>(part)) part->setVisible(!isEmpty);
   }
-  Q_EMIT heightWanted(isEmpty ? 0 : notice_ ? 96 : 58);
+  Q_EMIT heightWanted(isEmpty ? 0 : (notice_ ? 96 : 58) + (hasCosts(document_.status()) ? lineHeight : 0));
 }
 
 void HistoryPanel::showSteps() {
@@ -139,7 +167,7 @@ void HistoryPanel::showSteps() {
   for (size_t position = 0; position <= status.steps.size(); ++position) {
     const StepSummary step =
         position == 0 ? StepSummary{"Opened", status.originalNodes, status.originalNodes} : status.steps[position - 1];
-    auto* card = new StepCard(step, position, status.position);
+    auto* card = new StepCard(step, position, status.position, hasCosts(status));
     connect(card, &QAbstractButton::clicked, this, [this, position] {
       const size_t now = document_.status().position;
       if (position != now &&

@@ -4,7 +4,7 @@
 
 #include "core/session/session.h"
 #include "ui/document/scene.h"
-#include "ui/inspector/weight_card.h"
+#include "ui/shell/tensor_card.h"
 #include "ui/style/theme.h"
 
 namespace graft::ui {
@@ -75,7 +75,7 @@ void NodePanel::addRow(QGridLayout& grid, const Details::Row& row) {
       delete *card;
       return;
     }
-    grid.addWidget(*card = new WeightCard(document_, weight, name), line + 2, 0, 1, 2);
+    grid.addWidget(*card = new TensorCard(document_, weight, name), line + 2, 0, 1, 2);
   });
 }
 

@@ -281,7 +281,7 @@ QWidget* WhyPanel::previewCard(const LiveFindings& findings, const Site& site) {
   const QPointer<QLabel> verdict = paragraph("Checking this rewrite…", Tone::Faint);
   verdict->setObjectName("verdict");
   column->addWidget(verdict);
-  document_.askPreview(name, site, [verdict, column, requests = &requests_](const Preview& preview) {
+  document_.askPreview(name, site, [verdict, column, name, site, requests = &requests_](const Preview& preview) {
     if (!verdict) return;
     const Verification& check = preview.verification;
     verdict->setText(rewriteVerdictOf(check));
@@ -296,7 +296,8 @@ QWidget* WhyPanel::previewCard(const LiveFindings& findings, const Site& site) {
     addCode(lines, preview.removed, "− ", Tone::Faint);
     addCode(lines, preview.added, "+ ", Tone::Plain);
     if (!preview.omitted.empty()) lines->addWidget(paragraph(qt(preview.omitted), Tone::Faint));
-    addRow(column, {link("Before and after, side by side", [requests] { Q_EMIT requests->previewWanted(); })});
+    addRow(column, {link("Before and after", [requests] { Q_EMIT requests->previewWanted(); }),
+                    link("Its values", [=] { Q_EMIT requests->valuesWanted(name, site); })});
   });
   return column->parentWidget();
 }

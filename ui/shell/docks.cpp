@@ -80,7 +80,7 @@ void Docks::reset() {
     window_.addDockWidget(areaOf(side), dock);
     if (leader) window_.tabifyDockWidget(leader, dock);
     if (!leader) leader = dock;
-    dock->show();
+    dock->setVisible(!dock->widget()->property("startsClosed").toBool());
   }
   updateTitleBars();
   for (QDockWidget* leader : first) leader->raise();

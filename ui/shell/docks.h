@@ -13,7 +13,7 @@ class Docks : public QObject {
  public:
   explicit Docks(QMainWindow& window);
 
-  /// Its first title also names it in the settings.
+  /// Its first title also names it in the settings. A panel with the property `startsClosed` waits to be raised.
   QDockWidget* add(QWidget* panel, const QString& title, Side side);
   static QDockWidget* dockOf(const QWidget* panel);
 

@@ -23,6 +23,7 @@ class Requests : public QObject {
   void previewWanted();
   void exampleWanted(bool shouldMatch);
 
+  void valuesWanted(const std::string& rule, const graft::Site& site);
   void counterexampleWanted(const graft::ui::Counterexample& counterexample);
 };
 

@@ -19,7 +19,7 @@ Shell::Shell(QMainWindow& window, Document& document, Selection& selection, Sett
       centre_(new QStackedWidget),
       problems_(new ProblemsPanel(document, selection)) {
   docks_.setHeight(problems_, 110);
-  constexpr std::array titles{"&File", "&Edit", "&View", "&Go", "&Rules", "&Debug", "&Help"};
+  constexpr std::array titles{"&File", "&Edit", "&View", "&Go", "&Rules", "R&un", "&Debug", "&Help"};
   for (size_t i = 0; i < titles.size(); ++i) menus_[i] = window.menuBar()->addMenu(titles[i]);
   toolBar_->setObjectName("tools");
   toolBar_->setMovable(false);

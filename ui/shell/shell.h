@@ -16,7 +16,7 @@ namespace graft::ui {
 
 class ProblemsPanel;
 
-enum class Menu : uint8_t { File, Edit, View, Go, Rules, Debug, Help };
+enum class Menu : uint8_t { File, Edit, View, Go, Rules, Run, Debug, Help };
 
 /// Something that the user can do, from a menu, by its keys, and from the command palette.
 struct Command {
@@ -100,7 +100,7 @@ class Shell : public QObject {
   Selection& selection_;
   Settings& settings_;
   Docks docks_;
-  std::array<QMenu*, 7> menus_{};
+  std::array<QMenu*, 8> menus_{};
   QToolBar* toolBar_;
   QStackedWidget* centre_;
   ProblemsPanel* problems_;

@@ -1,20 +1,21 @@
-#include "ui/inspector/weight_card.h"
+#include "ui/shell/tensor_card.h"
 
 #include <QClipboard>
 #include <QFileDialog>
 #include <QHeaderView>
 #include <QKeyEvent>
+#include <QSlider>
 #include <QTableView>
 #include <cmath>
 
 #include "core/base/error.h"
-#include "core/inspect/weight_statistics.h"
 #include "core/io/arrays.h"
 #include "core/io/npy.h"
 #include "ui/shell/output_dialogs.h"
 #include "ui/shell/paths.h"
 #include "ui/style/controls.h"
 #include "ui/style/theme.h"
+#include "core/inspect/tensor_image.h"
 
 namespace graft::ui {
 namespace {
@@ -52,6 +53,58 @@ class Histogram : public QWidget {
  private:
   WeightStatistics statistics_;
 };
+
+class Image : public QWidget {
+ public:
+  explicit Image(TensorPtr tensor) : tensor_(std::move(tensor)) {
+    setObjectName("image");
+    choose(0);
+    setFixedHeight(std::clamp(260 * image_.height() / std::max(image_.width(), 1), 24, 200));
+  }
+
+  void choose(int64_t index) {
+    try {
+      const TensorImage found = imageOf(*tensor_, index);
+      image_ = QImage(found.pixels.data(), found.width, found.height, 3 * found.width, QImage::Format_RGB888).copy();
+    } catch (const Error& error) {
+      setToolTip(tooltip(sentence(error.what())));
+    }
+    update();
+  }
+
+ protected:
+  void paintEvent(QPaintEvent* /*event*/) override {
+    QRect place({}, image_.size().scaled(size(), Qt::KeepAspectRatio).expandedTo({1, 1}));
+    place.moveCenter(rect().center());
+    QPainter(this).drawImage(place, image_);
+  }
+
+ private:
+  TensorPtr tensor_;
+  QImage image_;
+};
+
+void addImages(QVBoxLayout& column, const TensorPtr& tensor) {
+  auto* image = new Image(tensor);
+  column.addWidget(image);
+  const auto count = static_cast<int>(std::min<int64_t>(imageCount(*tensor), INT_MAX));
+  if (count == 1) return;
+  auto* slider = new QSlider(Qt::Horizontal);
+  slider->setAccessibleName("Picture");
+  slider->setMaximum(count - 1);
+  auto* place = new QLabel;
+  setTone(place, Tone::Faint);
+  const auto name = [=](int index) { place->setText(QString("%1 of %2").arg(index + 1).arg(count)); };
+  name(0);
+  QObject::connect(slider, &QSlider::valueChanged, image, [=](int index) {
+    image->choose(index);
+    name(index);
+  });
+  auto* row = new QHBoxLayout;
+  row->addWidget(slider, 1);
+  row->addWidget(place);
+  column.addLayout(row);
+}
 
 /// The last axis that is longer than 1 runs across, and all before it down. Only cells in view are read.
 class ValueModel : public QAbstractTableModel {
@@ -124,16 +177,16 @@ class ValueTable : public QTableView {
 
 void save(QWidget& parent, Document& document, const TensorPtr& tensor, const QString& name) {
   const Path proposal = document.status().path.parent_path() / (fileStemFor(name.toStdString()) + ".npy");
-  QFileDialog dialog(parent.window(), "Save the weight", dialogPathOf(proposal), "NumPy arrays (*.npy)");
+  QFileDialog dialog(parent.window(), "Save the values", dialogPathOf(proposal), "NumPy arrays (*.npy)");
   dialog.setAcceptMode(QFileDialog::AcceptSave);
   dialog.setDefaultSuffix("npy");
   if (dialog.exec() != QDialog::Accepted) return;
   const auto write = [&document, tensor, path = pathOf(dialog.selectedFiles().value(0)),
                       inUse = document.status().filesInUse](Session&, auto&) {
-    Destination(path, FileKind::InputData, inUse).write(encodeNpy(*tensor));
+    Destination(path, FileKind::InputData, inUse).write(encodeNpy(*widened(tensor)));
     remarkWritten(document, path);
   };
-  document.task("Saving the weight", write);
+  document.task("Saving the values", write);
 }
 
 QString wordsFor(const WeightStatistics& statistics, int64_t count) {
@@ -148,21 +201,30 @@ QString wordsFor(const WeightStatistics& statistics, int64_t count) {
 
 }  // namespace
 
-WeightCard::WeightCard(Document& document, const TensorPtr& tensor, const QString& name) {
+TensorCard::TensorCard(Document& document, const TensorPtr& tensor, const QString& name, const std::optional<WeightStatistics>& known) {
   setObjectName("card");
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(10, 10, 10, 6);
+  if (tensor->count() == 0) {
+    column->addWidget(paragraph("It has no elements.", Tone::Faint));
+    return;
+  }
   if (hasNumbers(*tensor)) {
     QLabel* words = paragraph("Reading…", Tone::Faint);
     column->addWidget(words);
-    document.query(
-        this, Document::Kind::Question, "Reading a weight",
-        [tensor](Session&, auto& stop) { return statisticsOf(*tensor, stop); },
-        [=](const WeightStatistics& statistics) {
-          words->setText(wordsFor(statistics, tensor->count()));
-          if (!statistics.histogram.empty()) column->insertWidget(0, new Histogram(statistics));
-        });
+    const auto show = [=](const WeightStatistics& statistics) {
+      words->setText(wordsFor(statistics, tensor->count()));
+      if (!statistics.histogram.empty()) column->insertWidget(0, new Histogram(statistics));
+    };
+    if (known) {
+      show(*known);
+    } else {
+      document.query(
+          this, Document::Kind::Question, "Reading a weight",
+          [tensor](Session&, auto& stop) { return statisticsOf(*tensor, stop); }, show);
+    }
   }
+  if (imageCount(*tensor) > 0) addImages(*column, tensor);
   auto* table = new ValueTable;
   auto* values = new ValueModel(tensor, table);
   table->setObjectName("values");

@@ -7,7 +7,7 @@ endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(graft ${cli_sources})
-use_layers(graft app/cli core/project)
+use_layers(graft app/cli core/service)
 target_link_libraries(graft PRIVATE graft_allocator CLI11::CLI11)
 
 add_executable(graft-worker worker/main.cpp)

@@ -5,6 +5,7 @@ set(share ${CMAKE_INSTALL_DATADIR})
 
 install(TARGETS graft graft-gui graft-worker)
 install(DIRECTORY ${resources}/rules ${resources}/samples DESTINATION ${share}/graft)
+install(DIRECTORY python DESTINATION ${share}/graft PATTERN __pycache__ EXCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/NOTICE
         ${PROJECT_SOURCE_DIR}/CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN take-pictures EXCLUDE)

@@ -31,6 +31,14 @@ target_link_libraries(ui_tests PRIVATE graft_ui)
 target_link_libraries(thread_tests PRIVATE graft_ui)
 add_dependencies(cli_tests programs graft_library)
 
+# ./dev test sets GRAFT_PYTHON to an interpreter that has pytest and onnxscript.
+foreach(name package onnxscript_rules same_sites)
+  add_test(NAME python/${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+           COMMAND sh -c "exec \"\${GRAFT_PYTHON:-python3}\" -B -m pytest -q -p no:cacheprovider tests/python/test_${name}.py")
+  set_tests_properties(python/${name} PROPERTIES TIMEOUT 1800 ENVIRONMENT
+                       "GRAFT=$<TARGET_FILE:graft>;PYTHONPATH=${PROJECT_SOURCE_DIR}/app/python;QT_QPA_PLATFORM=offscreen")
+endforeach()
+
 get_property(layers GLOBAL PROPERTY layers)
 list(JOIN layers "\n" layers)
 file(CONFIGURE OUTPUT layers.txt CONTENT "${layers}\n")

@@ -40,6 +40,7 @@ requirements:
     - miniz =3.1
     - simdutf =8
   run:
+    - graft-onnx ==${{ version }}
     - __glibc >=2.34
     - libgcc >=15
     - libstdcxx >=15
@@ -57,6 +58,7 @@ tests:
       - graft --version
       - graft apply $PREFIX/share/graft/samples/tour.onnxtxt --opset 14 -o out.onnx
       - graft verify $PREFIX/share/graft/samples/tour.onnxtxt out.onnx
+      - python -c "import graft; graft.load('out.onnx').apply()"
       - graft view out.onnx --screenshot window.png
 
 about:

@@ -53,6 +53,7 @@ Exit runRender(const Options& options);
 Exit runReplay(const Options& options);
 Exit runRules(const Options& options);
 Exit runRun(const Options& options);
+Exit runServe(const Options& options);
 Exit runTest(const Options& options);
 Exit runVerify(const Options& options);
 Exit runView(const Options& options);

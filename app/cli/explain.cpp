@@ -73,15 +73,8 @@ Exit runExplain(const Options& options) {
   Project& project = openWithRules(options, Purpose::Looking);
   const Model& model = project.model();
   const NodeId node = findNode(model, options.at, options.scope);
-  std::vector<Explanation> explanations;
   Prospects prospects = project.lookAhead(node);
-  for (Closest& closest : prospects.attempts) {
-    const bool traced = options.trace && !closest.rule->isPass;
-    std::vector<TraceStep> trace = traced ? traceMatch(model, *closest.rule, closest.site.root,
-                                                       traceOptionsFor(model, *closest.rule, closest.site))
-                                          : std::vector<TraceStep>();
-    explanations.push_back({closest.rule, std::move(closest.site), std::move(trace)});
-  }
+  const std::vector<Explanation> explanations = explanationsOf(model, prospects, options.trace);
   if (options.json) {
     printLine(explanationsJson(labelOf(model, node), scopeOf(model, model[node].graph), explanations, &prospects));
     return Exit::Done;

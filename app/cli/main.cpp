@@ -7,6 +7,7 @@
 #include "app/cli/progress.h"
 #include "app/cli/terminal.h"
 #include "core/base/text.h"
+#include "core/python/origin.h"
 #include "core/report/json.h"
 #include "core/rewrite/driver.h"
 #include "core/worker/operator_libraries.h"
@@ -99,6 +100,7 @@ class CommandLine {
     replay->add_option("RECIPE", options_.recipe, "From the window, or from `graft apply --recipe`.")->required();
     replay->add_option("--model", options_.model, "Another model than the recipe's own.")->type_name("MODEL");
     replay->add_flag("--strict", options_.strict, "Fail if a site is gone, or a step turns out otherwise.");
+    repeatable(replay, "-r,--rules", options_.choice.rules, "FILE.py", "Python rules that the recipe may run.");
     resultOptions(replay);
 
     CLI::App* diff = command("diff", "List what differs between two models, whatever their names.", runDiff,
@@ -155,6 +157,9 @@ class CommandLine {
 
     modelCommand("info", "Summarise a model.", runInfo, "graft info model.onnx")
         ->add_flag("--values", options_.listValues, "Also list each value of the main graph, with its type and shape.");
+
+    // It is for the Python package of the same version, so the help does not list it.
+    app_.add_subcommand("serve")->group("")->callback([this] { chosen_ = runServe; });
   }
 
   Exit run(int count, char** arguments) {
@@ -176,8 +181,9 @@ class CommandLine {
     }
     printsJson = options_.json;
     options_.choice.rules.insert(options_.choice.rules.begin(), named_.begin(), named_.end());
+    std::ranges::for_each(options_.choice.rules, python::trust);
     try {
-      if (chosen_ != runView) showProgress("Reading");
+      if (chosen_ != runView && chosen_ != runServe) showProgress("Reading");
       if (!options_.runtime.empty()) useRuntimeLibrary(options_.runtime);
       if (chosen_ != runView)
         useOperatorLibraries({options_.operatorLibraries.begin(), options_.operatorLibraries.end()});
@@ -247,8 +253,8 @@ class CommandLine {
 
   void ruleOptions(CLI::App* target) {
     repeatable(target, "-r,--rules", options_.choice.rules, "X",
-               target->get_name() == "rules" ? "A .graft file, or a built-in rule or set."
-                                             : "A .graft file, or a built-in rule or set. Default: `default`.");
+               target->get_name() == "rules" ? "A .graft or .py file, or a built-in rule or set."
+                                             : "A .graft or .py file, or a built-in rule or set. Default: `default`.");
     repeatable(target, "--skip", options_.choice.skip, "X", "Leave out a rule or set.");
     repeatable(target, "-e", options_.choice.queries, "PATTERN", "Search for a pattern.");
   }

@@ -3,13 +3,16 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/report/json.h"
+#include "core/rules/python_rule.h"
 
 namespace graft::cli {
 namespace {
 
 void printText(const Rule& rule) {
   printLine(paint(Tone::Faint, "# " + positionOf(rule.span)));
-  for (std::string_view rest = rule.span.text(); !rest.empty();) {
+  const std::string text =
+      rule.python ? rule.python->module->draft(rule.python->index, rule.name) : std::string(rule.span.text());
+  for (std::string_view rest = text; !rest.empty();) {
     const size_t end = std::min(rest.find('\n'), rest.size());
     std::string line(rest.substr(0, end));
     std::ranges::replace(line, '\t', ' ');

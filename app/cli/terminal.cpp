@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <ranges>
 
 #include "app/cli/progress.h"
 #include "core/base/text.h"
@@ -83,6 +84,8 @@ void printDifferences(const Site& site, std::string_view indent) {
         fmt::format("{}  {}", indent,
                     paint(Tone::Faint, fmt::format("at {}; {}", difference.nodeName, positionOf(difference.span)))));
     printParts(difference, std::string(indent) + "    ");
+    for (const auto line : std::views::split(difference.traceback, '\n'))
+      printLine(fmt::format("{}    {}", indent, paint(Tone::Faint, std::string(line.begin(), line.end()))));
   }
 }
 

@@ -76,7 +76,7 @@ Exit runTest(const Options& options) {
   std::map<TestStatus, size_t> counts;
   const auto report = [&](const TestedRule& test) {
     const Rule& rule = *test.rule;
-    if (test.examples.empty() && rule.hasRewrite) warn(fmt::format("`{}` has no example", rule.name));
+    if (test.examples.empty() && rule.hasRewrite && !rule.python) warn(fmt::format("`{}` has no example", rule.name));
     for (const ExampleResult& result : test.examples) {
       ++counts[statusOf(rule, result)];
       if (!options.json) print(rule, result);

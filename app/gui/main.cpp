@@ -8,6 +8,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
+#include "core/python/origin.h"
 #include "core/worker/operator_libraries.h"
 #include "core/worker/worker.h"
 #include "ui/canvas/picture_export.h"
@@ -79,7 +80,7 @@ int main(int argc, char** argv) {
   parser.setApplicationDescription("Shows where rewrite rules match in an ONNX model, and where they nearly do.");
   parser.addOptions({{{"h", "help"}, "Show this help."},
                      {"version", "Show the version."},
-                     {{"r", "rules"}, "A .graft file, or a built-in rule or set.", "X"},
+                     {{"r", "rules"}, "A .graft or .py file, or a built-in rule or set.", "X"},
                      {"skip", "Leave out a rule or set.", "X"},
                      {{"e", "query"}, "Search for a pattern.", "PATTERN"},
                      {"opset", "Convert the model to this opset first.", "N"},
@@ -124,6 +125,7 @@ int main(int argc, char** argv) {
   graft::EditOptions edits{.freeze = parser.isSet("freeze")};
   for (const graft::EditFlag& flag : graft::editFlags) edits.*flag.texts = valuesOf(flag.name);
   if (!isModel && !edits.empty()) return complain("an edit on the command line needs a model, and this file is none");
+  std::ranges::for_each(valuesOf("rules"), graft::python::trust);
   window.document().start(isModel ? file : graft::Path(), {valuesOf("rules"), valuesOf("skip"), valuesOf("query")},
                           opset, edits);
   if (!isModel) window.shell().open(file);

@@ -8,6 +8,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/project/project.h"
+#include "core/python/origin.h"
 #include "core/verify/inputs.h"
 
 namespace graft::api {
@@ -88,7 +89,10 @@ struct Rules::State {
 Rules::Rules(std::in_place_t, std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
 Rules::Rules(const std::vector<std::string>& names, const std::vector<std::string>& skipped)
-    : state_(State::of([&](Library& library) { return library.choose({names, skipped}); })) {}
+    : state_(State::of([&](Library& library) {
+        std::ranges::for_each(names, python::trust);
+        return library.choose({names, skipped});
+      })) {}
 
 Rules Rules::fromText(const std::string& text, const std::string& name) {
   return {std::in_place, State::of([&](Library& library) { return library.addText(name, decodeText(text)); })};

@@ -4,6 +4,7 @@
 #include "core/base/algorithm.h"
 #include "core/rules/lexer.h"
 #include "core/rules/parser.h"
+#include "core/rules/python_rule.h"
 
 namespace graft {
 namespace {
@@ -75,12 +76,13 @@ Insertion insertionIntoRule(const std::string& fileText, const std::string& rule
 Draft copyOfRule(const Rule& rule, const Definitions& definitions, const std::string& fileText,
                  const std::vector<std::string>& takenNames) {
   if (rule.isPass) fail("`{}` is a built-in pass: it has no text to copy", rule.name);
+  const std::string name =
+      authoring::unusedName(rule.name.starts_with("my_") ? rule.name : "my_" + rule.name, takenNames);
+  if (rule.python) return {name, rule.python->module->draft(rule.python->index, name)};
   const Source source{"", fileText};
   Diagnostics ignored;
   Needs needs(definitions, parseFile(source, ignored));
   needs.addUsedBy(rule.span);
-  const std::string name =
-      authoring::unusedName(rule.name.starts_with("my_") ? rule.name : "my_" + rule.name, takenNames);
   std::string text(rule.span.text());
   text.replace(rule.nameSpan.begin - rule.span.begin, rule.name.size(), name);
   return {name, needs.text() + (needs.text().empty() ? "" : "\n") + text + "\n"};

@@ -71,7 +71,8 @@ Fixer::Fixer(Model& model, const Library& library, const Rule& rule, Checker che
     : model_(model), library_(library), rule_(rule), checker_(std::move(checker)) {}
 
 std::optional<Fix> Fixer::fixFor(const Site& site) {
-  if (rule_.span.source->builtIn || std::ranges::none_of(site.differences, authoring::isMendable, &Difference::kind))
+  if (rule_.span.source->builtIn || rule_.python ||
+      std::ranges::none_of(site.differences, authoring::isMendable, &Difference::kind))
     return std::nullopt;
   const std::optional<Attempt> first = attemptAt(site);
   if (!first) return std::nullopt;

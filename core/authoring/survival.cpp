@@ -3,6 +3,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/match/matcher.h"
+#include "core/rules/python_rule.h"
 #include "core/sites/scan.h"
 
 namespace graft {
@@ -37,6 +38,7 @@ class Funnel {
       : model_(model), rule_(rule), search_(rule), stop_(std::move(stop)) {
     search_.conditions.clear();
     search_.hasRewrite = false;
+    search_.python.reset();
     search_.landmarks.clear();
   }
 
@@ -47,7 +49,7 @@ class Funnel {
     for (auto step = rule_.steps.begin(); step != rule_.steps.end(); ++step)
       count(step->isLoop ? rule_.loops[step->index].span : rule_.equations[step->index].span,
             {rule_.steps.begin(), step + 1});
-    if (!rule_.conditions.empty() || rule_.hasRewrite) countConditions();
+    if (!rule_.conditions.empty() || rule_.hasRewrite || rule_.python) countConditions();
     std::ranges::stable_sort(lines_, {}, [](const Survivors& line) { return line.span.begin; });
     return std::move(lines_);
   }
@@ -77,7 +79,7 @@ class Funnel {
   }
 
   void countConditions() {
-    std::vector<Sites> passed(rule_.conditions.size());
+    std::vector<Sites> passed(rule_.python && rule_.python->check ? 1 : rule_.conditions.size());
     Sites accepted;
     std::vector<NodeId> laid;
     size_t next = 0;
@@ -103,10 +105,12 @@ class Funnel {
         accepted.push_back(nodesOf(match.nodes));
     }
     for (size_t i = 0; i < passed.size(); ++i) {
-      if (rule_.conditions[i].isRequire)
-        lines_.push_back({rule_.conditions[i].span, countUnhidden(std::move(passed[i]))});
+      if (!rule_.python && !rule_.conditions[i].isRequire) continue;
+      lines_.push_back({rule_.python ? *rule_.python->check : rule_.conditions[i].span,
+                        countUnhidden(std::move(passed[i])), Survivors::After::Condition});
     }
-    if (rule_.hasRewrite) lines_.push_back({rule_.rewriteSpan, countUnhidden(std::move(accepted))});
+    if (rule_.hasRewrite)
+      lines_.push_back({rule_.rewriteSpan, countUnhidden(std::move(accepted)), Survivors::After::Rewrite});
   }
 
   const Model& model_;

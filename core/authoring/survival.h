@@ -9,9 +9,11 @@
 namespace graft {
 
 struct Survivors {
-  /// An equation, a loop, a `require`, or the word `rewrite`.
+  enum class After : uint8_t { Pattern, Condition, Rewrite };
+  /// An equation or a loop; a `require`, or a check in Python; the word `rewrite`.
   Span span;
   size_t sites = 0;
+  After after = After::Pattern;
 };
 
 /// An equation counts the places where it matches together with the equations that it reads. A `require` counts the

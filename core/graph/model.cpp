@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <mutex>
 #include <ranges>
 
 #include "core/base/algorithm.h"
@@ -137,6 +138,14 @@ GraphId Model::create(Graph graph) {
   weightBytes_.push_back(0);
   graphs_.push_back(std::make_unique<Graph>(std::move(graph)));
   return {static_cast<uint32_t>(graphs_.size() - 1)};
+}
+
+std::shared_ptr<const ChangeJournal> Model::journal() const {
+  // Several threads may be reading the model.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  if (!journal_) journal_ = std::make_shared<ChangeJournal>();
+  return journal_;
 }
 
 void Model::exchange(Change& change) {

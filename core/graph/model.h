@@ -20,6 +20,13 @@ struct ModelFault {
   std::string missingFile;
 };
 
+/// The entities of a model that may have changed, oldest first and with repeats.
+struct ChangeJournal {
+  std::vector<NodeId> nodes;
+  std::vector<ValueId> values;
+  std::vector<GraphId> graphs;
+};
+
 /// All graphs, nodes and values of an ONNX model. Removed ones stay in the tables, not alive, so ids and references
 /// stay valid. Any number of threads may read a model that nobody changes.
 ///
@@ -48,6 +55,10 @@ class Model {
   const Graph& operator[](GraphId id) const { return *graphs_[id.index]; }
   size_t nodeCapacity() const { return nodes_.size(); }
   size_t valueCapacity() const { return values_.size(); }
+  size_t graphCapacity() const { return graphs_.size(); }
+  /// For a copy in another process. It grows from the first call on, with trials and undoing too, and ends with the
+  /// model.
+  std::shared_ptr<const ChangeJournal> journal() const;
 
   /// The live graphs, the main one first.
   std::vector<GraphId> graphs() const;
@@ -92,9 +103,9 @@ class Model {
   GraphId create(Graph graph);
   /// Makes room for so many more names.
   void reserveNames(size_t count) { names_.reserve(names_.size() + count); }
-  Node& mutate(NodeId id) { return *nodes_[id.index]; }
-  Value& mutate(ValueId id) { return *values_[id.index]; }
-  Graph& mutate(GraphId id) { return *graphs_[id.index]; }
+  Node& mutate(NodeId id) { return *nodes_[noted(&ChangeJournal::nodes, id).index]; }
+  Value& mutate(ValueId id) { return *values_[noted(&ChangeJournal::values, id).index]; }
+  Graph& mutate(GraphId id) { return *graphs_[noted(&ChangeJournal::graphs, id).index]; }
   /// Swaps the state that `change` holds with the model's.
   void exchange(Change& change);
   void set(Change change) { exchange(change); }
@@ -104,6 +115,12 @@ class Model {
   }
 
  private:
+  template <class Key>
+  Key noted(std::vector<Key> ChangeJournal::* list, Key id) {
+    if (journal_) [[unlikely]]
+      (*journal_.*list).push_back(id);
+    return id;
+  }
   void setAlive(NodeId id, bool alive);
   void setAlive(GraphId id, bool alive);
   void swapDeclared(change::Declared& change);
@@ -123,6 +140,7 @@ class Model {
   size_t nodeCount_ = 0;
   /// By graph.
   std::vector<uint64_t> weightBytes_;
+  mutable std::shared_ptr<ChangeJournal> journal_;
 };
 
 }  // namespace graft

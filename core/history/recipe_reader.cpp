@@ -9,6 +9,7 @@
 #include "core/history/actions/edit_by_hand.h"
 #include "core/history/recipe.h"
 #include "core/history/recipe_json.h"
+#include "core/python/origin.h"
 
 namespace graft {
 namespace {
@@ -62,11 +63,18 @@ class Reader {
  private:
   void readFile(const Field& json, const Path& folder) {
     const std::string id = json["id"].text();
-    StoredFile file{pathFrom(folder, json.find("name") ? json["name"].text() : id).string(),
-                    join(mapped(json["text"].items(), &Field::text), "\n")};
+    const std::string name = json.find("name") ? json["name"].text() : id;
+    const std::optional<Field> hash = json.find("python_hash");
+    StoredFile file{.name = hash && !python::isFile(name) ? name : pathFrom(folder, name).string(),
+                    .text = hash ? hash->text() : join(mapped(json["text"].items(), &Field::text), "\n"),
+                    .isPython = hash.has_value()};
     if (const std::optional<Field> imports = json.find("imports")) {
-      for (const std::string& written : imports->keys())
-        file.imports.emplace_back(written, fileOf(files_, (*imports)[written].text(), (*imports)[written]));
+      for (const std::string& written : imports->keys()) {
+        const Field imported = (*imports)[written];
+        imported.require(
+            !file.imports.emplace_back(written, fileOf(files_, imported.text(), imported)).second->isPython,
+            "a rule file");
+      }
     }
     json["id"].require(files_.emplace(id, std::make_shared<StoredFile>(std::move(file))).second, "unique");
   }

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/history/recipe.h"
 #include "core/history/recipe_json.h"
+#include "core/python/origin.h"
 
 namespace graft {
 namespace {
@@ -40,16 +41,21 @@ class Writer {
     }
     Json imports;
     for (const auto& [written, other] : file->imports) imports[written] = keyOf(other);
-    const std::string name = isBuiltIn ? file->name : relativeTo(path_, file->name).generic_string();
+    const bool isModule = file->isPython && !python::isFile(file->name);
+    const std::string name = isBuiltIn || isModule ? file->name : relativeTo(path_, file->name).generic_string();
     std::string key = name;
     for (int number = 2; keys_.contains(key); ++number) key = fmt::format("{}#{}", name, number);
     keys_[key] = file;
     Json json{{"id", key}};
     if (key != name) json["name"] = name;
     if (!imports.is_null()) json["imports"] = std::move(imports);
-    json["text"] = Json::array();
-    for (const auto line : std::views::split(file->text, '\n'))
-      json["text"].push_back(std::string(line.begin(), line.end()));
+    if (file->isPython) {
+      json["python_hash"] = file->text;
+    } else {
+      json["text"] = Json::array();
+      for (const auto line : std::views::split(file->text, '\n'))
+        json["text"].push_back(std::string(line.begin(), line.end()));
+    }
     files_.push_back(std::move(json));
     return key;
   }
@@ -69,7 +75,7 @@ void StepWriter::addRules(const RuleList& rules) {
 }
 
 std::string recipeText(const Recipe& recipe, const Path& path) {
-  int version = 1;
+  int version = std::ranges::any_of(recipe.ruleFiles(), &StoredFile::isPython) ? 2 : 1;
   for (const RecipeStep& step : recipe.steps) version = std::max(version, step.action->formatVersion());
   Json json{{"format", "graft-recipe"}, {"format_version", version}, {"graft_version", recipe.version}};
   if (!recipe.origin.path.empty()) json["model"]["path"] = relativeTo(path, recipe.origin.path).generic_string();

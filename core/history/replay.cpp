@@ -4,6 +4,7 @@
 #include "core/base/cancel.h"
 #include "core/base/text.h"
 #include "core/history/rule_cache.h"
+#include "core/python/python_module.h"
 
 namespace graft {
 namespace {
@@ -86,6 +87,11 @@ ReplayOutcome replay(Workspace& workspace, const Recipe& recipe, const ModelOrig
   const bool sameModel = origin.hash == recipe.origin.hash;
   ReplayOutcome result = Player(workspace, stop, 1).declareOperatorsOf(recipe.steps).play(recipe.steps, sameModel);
   result.sameModel = sameModel;
+  for (const StoredFilePtr& file : recipe.ruleFiles()) {
+    if (!file->isPython || python::Module::recorded(file->name, file->text)->contents().hash == file->text) continue;
+    result.strayed = true;
+    result.warnings.push_back(file->name + " has changed since the recipe was made");
+  }
   if (!sameModel && !recipe.origin.hash.empty() && origin.path == recipe.origin.path)
     result.warnings.insert(result.warnings.begin(),
                            origin.path.filename().string() + " has changed since the recipe was made");

@@ -2,6 +2,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
+#include "core/python/python_module.h"
 
 namespace graft {
 
@@ -9,6 +10,9 @@ RuleCache::Compiled RuleCache::compile(Variant& cache, const StoredFilePtr& file
   for (const Compiled& known : cache.files) {
     if (known.file == file || *known.file == *file) return known;
   }
+  if (file->isPython)
+    return cache.files.emplace_back(file, nullptr,
+                                    cache.library->addPython(python::Module::recorded(file->name, file->text)));
   Source source{file->name, file->text};
   for (const auto& [written, other] : file->imports) source.imports.emplace_back(written, compile(cache, other).source);
   auto [compiled, rules] = cache.library->addStored(std::move(source));

@@ -4,6 +4,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/resources.h"
+#include "core/rules/python_rule.h"
 
 namespace graft {
 namespace {
@@ -30,8 +31,17 @@ class FileCollector {
     return files_[&source] = nullptr;
   }
 
+  StoredFilePtr record(const python::Module& code) {
+    StoredFilePtr& file = modules_[&code];
+    if (!file)
+      file = std::make_shared<StoredFile>(
+          StoredFile{.name = code.origin(), .text = code.contents().hash, .isPython = true});
+    return file;
+  }
+
  private:
   RuleList& list_;
+  std::map<const python::Module*, StoredFilePtr> modules_;
   std::map<const Source*, StoredFilePtr> files_;
 };
 
@@ -43,7 +53,8 @@ bool areEqual(const StoredFile& a, const StoredFile& b, FilePairs& seen) {
   const auto same = [&](const auto& x, const auto& y) {
     return x.first == y.first && areEqual(*x.second, *y.second, seen);
   };
-  return a.name == b.name && a.text == b.text && std::ranges::equal(a.imports, b.imports, same);
+  return a.name == b.name && a.text == b.text && a.isPython == b.isPython &&
+         std::ranges::equal(a.imports, b.imports, same);
 }
 
 }  // namespace
@@ -66,7 +77,9 @@ RuleList RuleList::of(const Rules& rules) {
   RuleList list;
   FileCollector collector(list);
   for (const Rule* rule : rules) {
-    if (rule->changesModel()) list.entries.emplace_back(rule->name, collector.record(*rule->span.source));
+    if (!rule->changesModel()) continue;
+    list.entries.emplace_back(
+        rule->name, rule->python ? collector.record(*rule->python->module) : collector.record(*rule->span.source));
   }
   return list;
 }

@@ -15,6 +15,8 @@ struct StoredFile {
   std::string name, text;
   /// The user's files that it imports, each with the name that it writes.
   std::vector<std::pair<std::string, StoredFilePtr>> imports;
+  /// Python is never stored. `name` is then its file or module, and `text` its hash.
+  bool isPython = false;
 
   bool operator==(const StoredFile& other) const;
 };

@@ -133,7 +133,10 @@ FileKind kindByExtension(const Path& path) {
   if (oneOf(extension, {".onnx", ".onnxtxt", ".onnxtext", ".textproto", ".pbtxt", ".ort"})) return Model;
   if (oneOf(extension, {".data", ".onnx_data"})) return ModelData;
   if (oneOf(extension, {".npy", ".npz"})) return InputData;
-  return extension == ".graft" ? Rules : extension == ".png" ? Png : extension == ".svg" ? Svg : Unknown;
+  return extension == ".graft" || extension == ".py" ? Rules
+         : extension == ".png"                       ? Png
+         : extension == ".svg"                       ? Svg
+                                                     : Unknown;
 }
 
 FileType typeOf(const std::shared_ptr<const InputFile>& file) {

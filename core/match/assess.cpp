@@ -5,6 +5,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/graph/queries.h"
+#include "core/match/python_match.h"
 #include "core/replacement/within_target.h"
 #include "core/rules/evaluator.h"
 
@@ -26,10 +27,24 @@ class Assessor {
     maskUnmatchedNames();
     if (!conditions()) return false;
     if (!rule_.hasRewrite) return true;
+    noteNodes();
+    if (options_.firstFaultOnly && !options_.observer && opsetLacksTheResult()) return false;
+    return judgeResults(rewrite());
+  }
+
+  bool runOnResults() {
+    noteNodes();
+    for (const Result& result : attempt_.results) resultOf_.emplace(result.replaced, resultOf_.size());
+    return judgeResults(true);
+  }
+
+ private:
+  void noteNodes() {
     ids_ = mapped(attempt_.nodes, &MatchedNode::node);
     sortUnique(ids_);
-    if (options_.firstFaultOnly && !options_.observer && opsetLacksTheResult()) return false;
-    const bool complete = rewrite();
+  }
+
+  bool judgeResults(bool complete) {
     if (complete) std::erase_if(attempt_.results, [&](const Result& result) { return changesNothing(plan(), result); });
     if (attempt_.results.empty() && attempt_.faults.empty()) return false;
     if (stopped()) return false;
@@ -39,7 +54,6 @@ class Assessor {
     return !stopped();
   }
 
- private:
   Plan& plan() { return *attempt_.plan; }
   bool stopped() const { return options_.firstFaultOnly && !attempt_.faults.empty(); }
   bool isMatched(NodeId node) const { return std::ranges::binary_search(ids_, node); }
@@ -341,7 +355,9 @@ class Assessor {
   void objections() {
     for (const Result& result : attempt_.results) {
       std::optional<Objection> objection = checkResult(plan(), result, attempt_.removed);
-      if (!objection) objection = checkEmptyTensors(plan(), result, ids_);
+      // onnxscript's rules are refused only for what is certain. What may be wrong is left to the numeric check.
+      if (rule_.python && objection && objection->kind == Objection::Kind::Unproven) objection.reset();
+      if (!objection && !rule_.python) objection = checkEmptyTensors(plan(), result, ids_);
       if (!objection) objection = checkRecursion(plan(), result);
       if (!objection) objection = checkTarget(plan(), result, attempt_.removed);
       if (!objection) continue;
@@ -382,7 +398,12 @@ class Assessor {
 }  // namespace
 
 bool assess(const Model& model, Attempt& attempt, const AssessOptions& options) {
-  return Assessor(model, attempt, options).run();
+  return attempt.rule->python ? assessInPython(model, attempt, options) : Assessor(model, attempt, options).run();
+}
+
+bool assessResults(const Model& model, Attempt& attempt) {
+  const AssessOptions options{.firstFaultOnly = false};
+  return Assessor(model, attempt, options).runOnResults();
 }
 
 }  // namespace graft

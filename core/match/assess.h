@@ -17,4 +17,7 @@ struct AssessOptions {
 /// and `firstFaultOnly` is set.
 bool assess(const Model& model, Attempt& attempt, const AssessOptions& options);
 
+/// The same for an attempt without faults whose plan and results are given. It finds every fault.
+bool assessResults(const Model& model, Attempt& attempt);
+
 }  // namespace graft

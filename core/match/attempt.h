@@ -60,6 +60,8 @@ struct Fault {
   int meantSlot = -1;
   /// For Order.
   Swap swap;
+  /// Of an exception in a Python rule.
+  std::string traceback;
 };
 
 struct MatchedNode {

@@ -42,6 +42,8 @@ struct SearchReport {
   bool gaveUp = false;
   /// To the last attempt that was returned.
   Route route;
+  /// Why a Python rule could not say whether it matches, if so.
+  std::string failure;
 };
 
 /// Searches for one rule. It serves one thread, and stays valid when the model changes.

@@ -5,6 +5,7 @@
 #include "core/graph/read_set.h"
 #include "core/match/assess.h"
 #include "core/match/prefilter.h"
+#include "core/match/python_match.h"
 
 namespace graft {
 
@@ -49,6 +50,8 @@ std::vector<Attempt> Search::run(NodeId root, Wanted wanted, const SearchOptions
   last_.gaveUp = false;
   const ValueId start = firstOutput(model_[root]);
   if (!start) return {};
+  std::vector<Attempt> theirs;
+  if (rule_.python && !followPython(root, wanted, options, theirs)) return theirs;
   // A trace shows why a root fails, so it takes no shortcut.
   if (options.budget == 0 && !options.observer && !route && !mayMatchAt(model_, rule_, root)) return {};
   root_ = root;
@@ -94,6 +97,7 @@ std::vector<Attempt> Search::run(NodeId root, Wanted wanted, const SearchOptions
   }
   last_.mostNodes = std::max(last_.mostNodes, static_cast<int>(nodes_.size()));
   last_.steps = options.stepLimit - stepsLeft_;
+  if (found_.empty()) found_ = std::move(theirs);
   if (isObserved()) {
     const Attempt* match = !found_.empty() && found_[0].faults.empty() ? found_.data() : nullptr;
     level_ = 0;
@@ -104,6 +108,17 @@ std::vector<Attempt> Search::run(NodeId root, Wanted wanted, const SearchOptions
           .match = match});
   }
   return std::exchange(found_, {});
+}
+
+bool Search::followPython(NodeId root, Wanted wanted, const SearchOptions& options, std::vector<Attempt>& theirs) {
+  PythonOutcome outcome = askPython(model_, rule_, root);
+  last_.failure = std::move(outcome.failure);
+  last_.route.clear();
+  const std::optional<Attempt>& attempt = outcome.attempt;
+  if (attempt && (wanted == Wanted::Nearest || attempt->faults.empty()) &&
+      (!options.through || contains(attempt->nodeIds(model_), options.through)))
+    theirs.push_back(std::move(*outcome.attempt));
+  return options.observer || (!outcome.lies && wanted == Wanted::Nearest);
 }
 
 void Search::push(Goal goal) {

@@ -74,6 +74,8 @@ class Search {
   };
 
   // search.cpp: the machine, equations and lists. A step returns false to backtrack.
+  /// Puts what onnxscript finds into `theirs`. Returns whether there is still a miss to explain, or steps to show.
+  bool followPython(NodeId root, Wanted wanted, const SearchOptions& options, std::vector<Attempt>& theirs);
   void push(Goal goal);
   /// Leaves a choice to try `goal` in another way.
   void orElse(Goal goal, int way);

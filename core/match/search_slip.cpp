@@ -138,6 +138,7 @@ bool Search::otherOrder(const Goal& goal, NodeId node, Swap swap) {
 
 void Search::describeSlips(std::span<Fault> faults) const {
   for (Fault& fault : faults) {
+    if (!fault.message.empty()) continue;
     if (fault.kind == DifferenceKind::Order) {
       const std::string first = briefOf(fault.pattern->items[fault.swap.first]);
       const std::string second = briefOf(fault.pattern->items[fault.swap.second]);

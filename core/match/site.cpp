@@ -33,6 +33,7 @@ class Describer {
       say(fault_.message, fault_.kind == DifferenceKind::Opset || fault_.pattern ? "" : causeOfRefusal());
       out_.expected = fault_.expectedText;
       out_.found = fault_.foundText;
+      out_.traceback = fault_.traceback;
       return std::move(out_);
     }
     out_.found = valueText(fault_.found);

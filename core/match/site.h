@@ -47,6 +47,8 @@ struct Difference {
   std::vector<ConditionPart> parts;
   /// For NotConstant: it is a weight, but also a graph input.
   bool isOverridable = false;
+  /// Of an exception in a Python rule.
+  std::string traceback;
 };
 
 struct Binding {

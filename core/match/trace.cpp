@@ -56,6 +56,9 @@ class Tracer {
       conclude(event);
     } else if (steps_.size() >= mostSteps || items_ >= mostItems) {
       ++leftOut_;
+    } else if (rule_.python && (event.kind == Kind::Condition || event.kind == Kind::Rewrite)) {
+      add({.kind = event.kind, .span = event.span, .message = std::string(event.text), .parent = branch_},
+          *event.slots);
     } else if (event.kind == Kind::Condition || event.kind == Kind::Assign) {
       statement(event);
     } else if (event.kind == Kind::Backtrack) {

@@ -176,8 +176,16 @@ void Project::setCheckSettings(CheckSettings settings) {
 void Project::useData(const DataOption& data) {
   addCheckSettings([&](CheckSettings& settings, const Model& named) { addData(settings, named, data); });
   noteInUse(data.file, FileKind::InputData);
-  std::erase_if(inputChoice_.data, [&](const DataOption& old) { return !data.input.empty() && old.input == data.input; });
+  std::erase_if(inputChoice_.data,
+                [&](const DataOption& old) { return !data.input.empty() && old.input == data.input; });
   inputChoice_.data.push_back(data);
+}
+
+void Project::setTolerances(std::optional<double> absolute, std::optional<double> relative) {
+  CheckSettings settings = settings_;
+  settings.absolute = absolute;
+  settings.relative = relative;
+  setCheckSettings(std::move(settings));
 }
 
 void Project::chooseInputs(InputChoice choice) {

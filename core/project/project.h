@@ -146,8 +146,9 @@ class Project {
   void setCheckSettings(CheckSettings settings);
   void useData(const DataOption& data);
   void chooseInputs(InputChoice choice);
-  /// What those two were given.
+  /// What the last two were given.
   const InputChoice& inputChoice() const { return inputChoice_; }
+  void setTolerances(std::optional<double> absolute, std::optional<double> relative);
   /// The same for the shapes and data that `add` puts into empty settings. Where it throws on the model as it is, it is
   /// tried on the original, so that inputs may be named as they were before an edit.
   void addCheckSettings(const std::function<void(CheckSettings&, const Model&)>& add);

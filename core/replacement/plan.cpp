@@ -239,6 +239,35 @@ Datum Plan::plan(OperatorCall call) {
   return givesList ? makeList(std::move(outputs)) : outputs[0];
 }
 
+std::vector<int> Plan::addAsWritten(Op op, const std::vector<int>& inputs, std::vector<Attribute> attributes,
+                                    size_t outputCount, Span span) {
+  if (TensorPtr literal =
+          op.is("Constant") && attributes.size() == 1 && outputCount == 1 ? graft::constantOf(attributes[0]) : nullptr)
+    return {addLiteral(std::move(literal))};
+  const auto inputAt = [&](int index) {
+    return index < 0 ? Input() : Input{&values_[index].facts, values_[index].constant, static_cast<uint32_t>(index)};
+  };
+  const int opset = std::max(context_.model.opset(context_.graph, op.domain()), 1);
+  PlannedNode node{{op, opset, mapped(inputs, inputAt), std::move(attributes), outputCount}};
+  Inferred inferred = infer(node.call);
+  inferred.outputs.resize(outputCount);
+  if (!node.call.form && newestForm(op) && op.domain().empty()) {
+    int needed = opset;
+    while (needed <= newestOpset() && !formOf(op, needed)) ++needed;
+    node.refusal =
+        needed > newestOpset()
+            ? Refusal{Refusal::Kind::Opset, span, fmt::format("no opset from {} on has {}", opset, op.name())}
+            : Refusal{Refusal::Kind::Opset, span,
+                      fmt::format("{} needs opset {}; the model has {}", op.name(), needed, opset), needed};
+  } else if (!inferred.error.empty()) {
+    node.refusal = {Refusal::Kind::Shape, span,
+                    fmt::format("the new {} would not be valid: {}", op.name(), inferred.error)};
+  }
+  for (Facts& facts : inferred.outputs)
+    node.outputs.push_back(add({.facts = std::move(facts), .node = static_cast<int>(nodes_.size())}));
+  return nodes_.emplace_back(std::move(node)).outputs;
+}
+
 std::optional<Refusal> Plan::spell(PlannedNode& node, std::span<const Facts> outputs, Span span) {
   const Op op = node.call.op;
   const int imported = context_.model.opset(context_.graph, op.domain());

@@ -71,6 +71,11 @@ class Plan : public Planner {
   /// Gives a node a literal in place of an input that means the same.
   void setInput(int node, size_t slot, TensorPtr literal);
 
+  /// A node that is spelled for the model's opset already, and stays one even on constants. Inputs and outputs are
+  /// indices of values, and an omitted input is -1.
+  std::vector<int> addAsWritten(Op op, const std::vector<int>& inputs, std::vector<Attribute> attributes,
+                                size_t outputCount, Span span);
+
   Datum plan(OperatorCall call) override;
   const Facts& factsOf(Planned planned) const override { return values_[planned.index].facts; }
   bool isConstant(Planned planned) const override { return values_[planned.index].isConstant; }

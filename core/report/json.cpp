@@ -65,6 +65,7 @@ Json toJson(const Site& site, Positions& positions) {
     item["expected"] = difference.expected;
     item["found"] = difference.found;
     item["message"] = difference.message;
+    if (!difference.traceback.empty()) item["traceback"] = difference.traceback;
     for (const ConditionPart& part : difference.parts)
       item["parts"].push_back({{"text", part.text}, {"value", part.value}});
     json["differences"].push_back(std::move(item));
@@ -152,6 +153,16 @@ std::string renderingJson(size_t boxes, size_t sites) {
   Json json = document();
   json.update({{"boxes", boxes}, {"sites", sites}});
   return text(json);
+}
+
+std::vector<Explanation> explanationsOf(const Model& model, Prospects& prospects, bool withTraces) {
+  std::vector<Explanation> explanations;
+  for (auto& [rule, site] : prospects.attempts) {
+    Trace trace = withTraces && !rule->isPass ? traceMatch(model, *rule, site.root, traceOptionsFor(model, *rule, site))
+                                              : Trace();
+    explanations.push_back({rule, std::move(site), std::move(trace)});
+  }
+  return explanations;
 }
 
 std::string explanationsJson(const std::string& node, const std::string& scope,

@@ -21,6 +21,9 @@ struct Explanation {
   std::vector<TraceStep> trace;
 };
 
+/// Takes the sites of the attempts.
+std::vector<Explanation> explanationsOf(const Model& model, Prospects& prospects, bool withTraces);
+
 std::string findingsJson(const std::vector<Findings>& all, const std::vector<std::string>& faults = {},
                          const Forecast* forecast = nullptr);
 std::string explanationsJson(const std::string& node, const std::string& scope,

@@ -9,6 +9,7 @@
 #include "core/edits/make_edit.h"
 #include "core/history/provenance.h"
 #include "core/history/rule_cache.h"
+#include "core/io/file_type.h"
 #include "core/report/content.h"
 
 namespace graft {
@@ -247,9 +248,10 @@ void writeMatchReport(const Model& model, const Outlook& outlook, const ReportRe
 std::string relativeRuleChoice(const Path& holder, const std::string& item) {
   const size_t colon = stampOf(item) ? std::string::npos : item.rfind(':');
   const Path file = item.substr(0, colon);
-  if (extensionOf(file) != ".graft" && !file.has_parent_path()) return item;
+  const auto isRuleFile = [](const Path& path) { return kindByExtension(path) == FileKind::Rules; };
+  if (!isRuleFile(file) && !file.has_parent_path()) return item;
   const Path relative = relativeTo(holder, file);
-  const bool readsAsName = extensionOf(relative) != ".graft" && !relative.has_parent_path();
+  const bool readsAsName = !isRuleFile(relative) && !relative.has_parent_path();
   return (readsAsName ? "./" : "") + relative.string() + item.substr(file.string().size());
 }
 

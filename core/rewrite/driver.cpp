@@ -86,6 +86,7 @@ class Driver {
                         runner.metSearchLimit ? searchStepLimit : stepLimit_));
       }
       warnOfPostponed(runner);
+      if (!runner.failure.empty()) result_.warnings.push_back(runner.failure);
       if (!runner.pass || hasEnough()) continue;
       Transaction transaction(model_, runner.rule->name);
       runner.pass->sweep(transaction);
@@ -113,6 +114,8 @@ class Driver {
     std::set<NodeId> postponed;
     int64_t steps = 0;
     bool metSearchLimit = false;
+    /// The first SearchReport::failure, with its place.
+    std::string failure;
   };
 
   /// A turn that was tried ahead of its time.
@@ -222,6 +225,7 @@ class Driver {
   template <class Test>
   bool isIdle(Runner& runner, IdleTurn& turn, Test matters) const {
     if (runner.steps > stepLimit_) return true;
+    if (runner.rule->python) return false;
     ReadSet reads;
     return matters() && std::ranges::none_of(runner.worklist->roots() | std::views::reverse, [&](NodeId root) {
              throwIfStopped(stop_);
@@ -251,6 +255,9 @@ class Driver {
       if (reads) runner.worklist->dependents().add(root, *reads);
       runner.steps += runner.matcher.last().steps;
       runner.metSearchLimit |= runner.matcher.last().gaveUp;
+      if (const std::string& failure = runner.matcher.last().failure; runner.failure.empty() && !failure.empty())
+        runner.failure =
+            fmt::format("`{}` could not be tried at {}: {}", runner.rule->name, labelOf(model_, root), failure);
       if (site || match) rewrite(runner, root, site, match);
     }
     if (log_) log_->add(std::span(result_.edits).subspan(before));

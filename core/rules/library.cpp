@@ -1,5 +1,6 @@
 #include "core/rules/library.h"
 
+#include <numeric>
 #include <ranges>
 #include <unordered_map>
 
@@ -7,8 +8,10 @@
 #include "core/base/resources.h"
 #include "core/base/text.h"
 #include "core/ops/definition.h"
+#include "core/python/origin.h"
 #include "core/rules/compile.h"
 #include "core/rules/parser.h"
+#include "core/rules/python_rule.h"
 
 namespace graft {
 namespace {
@@ -70,6 +73,10 @@ struct Library::Module {
   /// With the imported ones.
   Rules rules;
   std::vector<const RuleSet*> sets;
+
+  /// For the first file of a Python module: that, and the files that hold its rules.
+  std::shared_ptr<python::Module> code;
+  std::vector<const Source*> sources;
 };
 
 Library::Library(std::map<std::string, std::string> overrides) : overrides_(std::move(overrides)) {
@@ -93,7 +100,7 @@ Library::Module* Library::load(const Path& path) {
   std::error_code ignored;
   const Path identity = std::filesystem::weakly_canonical(path, ignored);
   for (const auto& module : modules_) {
-    if (!identity.empty() && module->identity == identity) return module.get();
+    if (!identity.empty() && module->identity == identity && !python::isFile(module->source.name)) return module.get();
   }
   if (overrides_.contains(path.string()) || overrides_.contains(identity.string()))
     return &compile({path.string(), {}}, parseFile);
@@ -274,7 +281,43 @@ std::pair<const Source*, Rules> Library::addStored(Source source) {
   return {&module.source, module.rules};
 }
 
+Rules Library::addPython(const std::shared_ptr<python::Module>& code, const std::string& name) {
+  const python::Module::Contents& contents = code->contents();
+  const auto known = std::ranges::find(modules_, code, &Module::code);
+  Module* first = known == modules_.end() ? nullptr : known->get();
+  for (const python::Module::File& file : first ? std::span<const python::Module::File>() : contents.files) {
+    Module& module =
+        *modules_.emplace_back(std::make_unique<Module>(Source{file.name, file.text}, resolved(file.name), true));
+    if (!first) first = &module;
+    first->sources.push_back(&module.source);
+  }
+  first->code = code;
+
+  std::vector<size_t> wanted(contents.rules.size());
+  std::iota(wanted.begin(), wanted.end(), 0);
+  if (!name.empty()) {
+    const auto found = contents.selections.find(name);
+    if (found == contents.selections.end()) {
+      fail("{} has no onnxscript rule, list or set `{}`{}", code->origin(), name,
+           suggestion(name, mapped(contents.selections, [](const auto& entry) { return entry.first; })));
+    }
+    wanted = found->second;
+  }
+  if (wanted.empty()) diagnostics_.warning({&first->source}, "this file has no onnxscript rule at its top level");
+  Rules rules;
+  for (const size_t index : wanted) {
+    const Rule* rule = findNamed(first->ownRules, contents.rules.at(index).name);
+    if (std::optional<Rule> fresh =
+            rule ? std::nullopt : compilePythonRule({code, index, first->sources}, diagnostics_))
+      first->rules.push_back(rule = &first->ownRules.emplace_back(std::move(*fresh)));
+    if (rule) rules.push_back(rule);
+  }
+  return rules;
+}
+
 Rules Library::resolve(const std::string& item) {
+  if (const auto choice = python::Choice::of(item))
+    return addPython(python::Module::load(choice->origin), choice->name);
   if (extensionOf(item) == ".graft") return addFile(item);
   if (auto rules = find(item, nullptr)) return std::move(*rules);
   const size_t colon = item.rfind(':');
@@ -314,6 +357,7 @@ std::vector<Path> Library::files() const {
   for (const auto& module : modules_) {
     if (std::error_code ignored; std::filesystem::is_regular_file(module->identity, ignored))
       paths.push_back(module->identity);
+    if (module->code) append(paths, module->code->contents().imported);
   }
   return paths;
 }

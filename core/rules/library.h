@@ -8,6 +8,10 @@
 
 namespace graft {
 
+namespace python {
+class Module;
+}
+
 struct RuleSet {
   std::string name, doc;
   Rules rules;
@@ -44,6 +48,9 @@ class Library {
   /// The same for a stored file, which reads nothing from disk: it imports what `source.imports` names, which earlier
   /// calls returned, or else built-in files.
   std::pair<const Source*, Rules> addStored(Source source);
+
+  /// All rules of a Python module, or those that a name of it stands for.
+  Rules addPython(const std::shared_ptr<python::Module>& code, const std::string& name = {});
 
   const Diagnostics& diagnostics() const { return diagnostics_; }
   /// The files that it has read.

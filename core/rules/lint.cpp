@@ -138,7 +138,7 @@ class Cover {
 
   bool holds() {
     const auto isSimple = [](const Rule& rule) {
-      return !rule.isPass && rule.steps.size() == 1 && !rule.root().namesSeveralOutputs();
+      return !rule.isPass && !rule.python && rule.steps.size() == 1 && !rule.root().namesSeveralOutputs();
     };
     return isSimple(wide_) && isSimple(narrow_) && wide_.hasRewrite && narrow_.hasRewrite &&
            std::ranges::none_of(wide_.conditions, &Statement::isRequire) &&

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 
 #include "core/rules/syntax.h"
 
@@ -58,6 +59,8 @@ struct Slot {
   int reads = 0;
 };
 
+struct PythonRule;
+
 struct Rule {
   std::string name, doc;
   /// The stem of its file.
@@ -69,6 +72,8 @@ struct Rule {
   /// A built-in pass, which has a name and a place in sets but no pattern.
   bool isPass = false;
   bool hasRewrite = false;
+  /// Set for a rule of onnxscript's. It has a pattern to explain misses with, and no conditions or rewrite of its own.
+  std::shared_ptr<const PythonRule> python;
 
   /// Those of the match come first.
   std::vector<Slot> slots;

@@ -5,6 +5,7 @@
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"
 #include "core/history/provenance.h"
+#include "core/python/origin.h"
 #include "core/session/set_choice.h"
 #include "core/view/site_marks.h"
 
@@ -60,6 +61,8 @@ void Session::chooseRuleFiles(const Recipe& recipe, std::vector<std::string>& wa
   for (const auto& [path, file] : newest) {
     std::error_code ignored;
     const std::vector<Path> known = library_->files();
+    // A module is chosen by one of its names, which the recipe does not have.
+    if (file->isPython && !(python::isFile(path) && stampOf(path))) continue;
     if (contains(known, std::filesystem::weakly_canonical(path, ignored)) || texts_.contains(path)) continue;
     RuleChoice choice = choice_;
     choice.prefer(path);
@@ -209,8 +212,8 @@ Status Session::status() const {
   std::vector<StepSummary> steps;
   for (const Step& step : project_->history().steps()) {
     const StepCost* cost = project_->costOf(steps.size());
-    steps.push_back({step.title, step.nodesBefore, step.nodesAfter, step.verification,
-                     cost ? std::optional(*cost) : std::nullopt});
+    steps.push_back(
+        {step.title, step.nodesBefore, step.nodesAfter, step.verification, cost ? std::optional(*cost) : std::nullopt});
   }
   return {project_->path(),
           opening_,

@@ -50,7 +50,7 @@ std::optional<TwinRules> TwinRules::of(const Rule& old, const Rule& now) {
   const auto traits = [](const Rule& rule) {
     return std::tuple(rule.name, rule.lossy, rule.quiet, rule.isPass, rule.hasRewrite, rule.span.source->builtIn);
   };
-  if (traits(old) != traits(now)) return std::nullopt;
+  if (traits(old) != traits(now) || old.python || now.python) return std::nullopt;
   TwinRules twins(old, now);
   const Outline& a = twins.old_;
   const Outline& b = twins.now_;

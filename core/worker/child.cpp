@@ -80,12 +80,12 @@ void Child::start() {
   ::posix_spawn_file_actions_init(&actions);
   ::posix_spawn_file_actions_adddup2(&actions, theirs.get(), STDIN_FILENO);
   // A crash is reported in Graft's words, and what the foreign code prints as it dies would only confuse.
-  ::posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+  if (errors_ == Errors::Hidden) ::posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
   std::string name = program_.string();
   std::vector<char*> arguments{name.data()};
   for (std::string& argument : arguments_) arguments.push_back(argument.data());
   arguments.push_back(nullptr);
-  const int error = ::posix_spawn(&process_, name.c_str(), &actions, nullptr, arguments.data(), environ);
+  const int error = ::posix_spawnp(&process_, name.c_str(), &actions, nullptr, arguments.data(), environ);
   ::posix_spawn_file_actions_destroy(&actions);
   if (error == 0) return;
   process_ = -1;
@@ -97,6 +97,11 @@ void Child::kill() {
   ::kill(process_, SIGKILL);
   ::waitpid(std::exchange(process_, -1), nullptr, 0);
   socket_ = Descriptor();
+}
+
+bool Child::isRunning() {
+  if (pollfd ended{socket_.get(), POLLRDHUP, 0}; process_ >= 0 && ::poll(&ended, 1, 0) > 0) kill();
+  return process_ >= 0;
 }
 
 void Child::reportCrash(std::string_view what) {
@@ -115,8 +120,7 @@ std::string Child::ask(const std::string& request, std::string_view what, std::c
                        const std::stop_token& stop) {
   throwIfStopped(stop);
   // One that has died since its last job is not this job's failure.
-  if (pollfd ended{socket_.get(), POLLRDHUP, 0}; process_ >= 0 && ::poll(&ended, 1, 0) > 0) kill();
-  if (process_ < 0) start();
+  if (!isRunning()) start();
   ++requestCount_;
   const auto deadline = std::chrono::steady_clock::now() + limit;
   Channel channel(socket_.get(), [&] {

@@ -7,6 +7,7 @@
 #include "core/base/algorithm.h"
 #include "core/session/session.h"
 #include "ui/editor/editor_panel.h"
+#include "ui/editor/python_rules.h"
 #include "ui/editor/text_keeper.h"
 
 namespace graft::ui {
@@ -55,11 +56,12 @@ class Author : public QObject {
     addRule(tab, copyOfRule(rule, definitions, tab.edit().text(), takenNames()));
   }
 
-  void copyRuleAtCursor(RuleTab& builtIn) {
+  void copyRuleAtCursor(RuleTab& tab) {
     editor_.attempt([&] {
-      const LiveRules& live = editor_.liveRulesOf(builtIn);
-      if (!live.ruleAtCursor()) fail("put the cursor in the rule that is to be copied");
-      copyToMyRules(*live.ruleAtCursor(), live.compiled()->definitions());
+      const LiveRules& live = editor_.liveRulesOf(tab);
+      const Rule* rule = tab.isPython() ? tab.findChild<PythonRules*>()->ruleAtCursor() : live.ruleAtCursor();
+      if (!rule) fail("put the cursor in the rule that is to be copied");
+      copyToMyRules(*rule, tab.isPython() ? Definitions() : live.compiled()->definitions());
     });
   }
 
@@ -101,13 +103,14 @@ class Author : public QObject {
     insert(tab, {old.size(), text}, text.find("rule " + draft.name));
   }
 
-  /// The test of a built-in rule goes into a copy of it.
+  /// The test of a built-in rule, or of one in Python, goes into a copy of it.
   void addExample(const Rule& rule, const std::string& lines) {
     const Source& source = *rule.span.source;
-    RuleTab& tab = source.builtIn ? editor_.openMyRules() : editor_.open(source);
+    const bool needsCopy = source.builtIn || rule.python;
+    RuleTab& tab = needsCopy ? editor_.openMyRules() : editor_.open(source);
     std::string name = rule.name;
-    if (source.builtIn) {
-      const RuleFile home(source);
+    if (needsCopy) {
+      const RuleFile home(rule.python ? Source() : source);
       const Draft copy = copyOfRule(rule, home.definitions(), tab.edit().text(), takenNames());
       addRule(tab, copy);
       name = copy.name;
@@ -122,13 +125,13 @@ class Author : public QObject {
 };
 
 void addFileCommands(Shell& shell, EditorPanel* editor) {
-  const auto canSave = [=] { return editor->currentTab() && !editor->currentTab()->isBuiltIn(); };
+  const auto canSave = [=] { return editor->currentTab() && editor->currentTab()->isWritable(); };
   shell.addSeparator(Menu::File);
   shell.add(Menu::File, {"&New rule file", {QKeySequence("Ctrl+N")}, [=] { editor->openNew(); }});
   shell.add(Menu::File, {"Open &my rules", {}, [=] { editor->attempt([=] { editor->openMyRules(); }); }});
   shell.add(Menu::File, {"Save the r&ules", {}, [=] { editor->save(*editor->currentTab(), false); }, canSave});
   shell.add(Menu::File, {"Save the rules as…", {}, [=] { editor->save(*editor->currentTab(), true); }, canSave});
-  shell.setOpener(FileKind::Rules, [=](const Path& path) { editor->attempt([&] { editor->open(path); }); });
+  shell.setOpener(FileKind::Rules, [=](const Path& path) { editor->openChosen(path); });
   shell.addCloseGuard([=] { return editor->mayClose(); });
 }
 
@@ -146,7 +149,7 @@ void writeExample(Shell& shell, QObject* asker, bool shouldMatch,
 }
 
 void addEditor(Shell& shell, Requests& requests, BreakpointStore& breakpoints, const QWidget& why) {
-  auto* editor = new EditorPanel(shell, breakpoints);
+  auto* editor = new EditorPanel(shell, breakpoints, requests);
   new TextKeeper(shell, *editor);
   auto* author = new Author(shell, *editor, why);
   Selection* selection = &shell.selection();

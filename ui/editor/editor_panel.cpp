@@ -7,6 +7,7 @@
 
 #include "core/rules/parser.h"
 #include "ui/editor/preview_pane.h"
+#include "ui/editor/python_rules.h"
 #include "ui/shell/tall_panel.h"
 
 namespace graft::ui {
@@ -18,7 +19,8 @@ std::string emptyFile() { return fmt::format("graft {}\n\n", languageVersion); }
 
 }  // namespace
 
-EditorPanel::EditorPanel(Shell& shell, BreakpointStore& breakpoints) : shell_(shell), breakpoints_(breakpoints) {
+EditorPanel::EditorPanel(Shell& shell, BreakpointStore& breakpoints, Requests& requests)
+    : shell_(shell), breakpoints_(breakpoints) {
   setObjectName("editor");
   tabs_->setObjectName("ruleTabs");
   tabs_->setMovable(true);
@@ -40,7 +42,7 @@ EditorPanel::EditorPanel(Shell& shell, BreakpointStore& breakpoints) : shell_(sh
   auto* splitter = new QSplitter;
   splitter->setHandleWidth(1);
   splitter->addWidget(pages_);
-  auto* preview = new PreviewPane(shell.document(), shell.selection());
+  auto* preview = new PreviewPane(shell.document(), shell.selection(), &requests);
   splitter->addWidget(preview);
   splitter->setSizes({5800, 4200});
   auto* column = new QVBoxLayout(this);
@@ -114,6 +116,7 @@ std::map<std::string, std::string> EditorPanel::unsavedTexts() const {
 RuleTab& EditorPanel::add(const Source& source, bool isUntitled) {
   auto* tab = new RuleTab(source, isUntitled);
   LiveRules* live = live_[tab] = new LiveRules(shell_, compiler_, *tab, [this] { return unsavedTexts(); });
+  if (tab->isPython()) new PythonRules(shell_, *tab);
   fixBars_[tab] = new FixBar(shell_, *tab, *live);
   breakpoints_.mirror(tab->edit(), [tab] { return tab->name(); });
   connect(tab, &RuleTab::renamed, this, [this, tab](const std::string& oldName) {
@@ -183,7 +186,7 @@ RuleTab& EditorPanel::openMyRules() {
 }
 
 RuleTab& EditorPanel::openWritable() {
-  return currentTab() && !currentTab()->isBuiltIn() ? show(*currentTab()) : openMyRules();
+  return currentTab() && currentTab()->isWritable() ? show(*currentTab()) : openMyRules();
 }
 
 void EditorPanel::openWithText(const Path& path, bool isUntitled, const std::string& text) {
@@ -197,13 +200,25 @@ void EditorPanel::openWithText(const Path& path, bool isUntitled, const std::str
   tab->edit().document()->setModified(true);
 }
 
+void EditorPanel::openChosen(const Path& path) {
+  attempt([&] {
+    if (!open(path).isPython()) return;
+    python::trustOrigin(path.string());
+    shell_.document().changeRules([file = path.string()](RuleChoice& choice) {
+      const auto isIt = [&](const std::string& item) { return identityOf({item}) == identityOf({file}); };
+      if (std::ranges::none_of(choice.rules, isIt)) choice.prefer(file);
+    });
+  });
+}
+
 void EditorPanel::chooseFile() {
-  for (const QString& name : QFileDialog::getOpenFileNames(this, "Open rules", {}, fileFilter))
-    attempt([&] { open(pathOf(name)); });
+  for (const QString& name :
+       QFileDialog::getOpenFileNames(this, "Open rules", {}, "Rules (*.graft *.py);;All files (*)"))
+    openChosen(pathOf(name));
 }
 
 bool EditorPanel::save(RuleTab& tab, bool asksForName) {
-  if (tab.isBuiltIn()) return false;
+  if (!tab.isWritable()) return false;
   Path path = tab.name();
   if (asksForName || tab.isUntitled()) {
     QFileDialog dialog(this, "Save rules", dialogPathOf(path), fileFilter);
@@ -216,6 +231,7 @@ bool EditorPanel::save(RuleTab& tab, bool asksForName) {
   attempt([&] {
     if (const RuleTab* other = tabOf(identityOf({path.string()})); other && other != &tab)
       fail("{} is open in another tab; close that first", path.string());
+    if (python::isFile(path.string())) fail("{} would be taken for Python; end its name in .graft", path.string());
     tab.saveAs(path, shell_.document().status().filesInUse);
     saved = true;
   });

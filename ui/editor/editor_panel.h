@@ -5,6 +5,7 @@
 
 #include "ui/editor/fix_bar.h"
 #include "ui/shell/breakpoint_store.h"
+#include "ui/shell/requests.h"
 
 namespace graft::ui {
 
@@ -12,7 +13,7 @@ namespace graft::ui {
 class EditorPanel : public QWidget {
  public:
   /// It adds itself to the shell.
-  EditorPanel(Shell& shell, BreakpointStore& breakpoints);
+  EditorPanel(Shell& shell, BreakpointStore& breakpoints, Requests& requests);
   ~EditorPanel() override;
 
   /// Null where none is open.
@@ -33,6 +34,8 @@ class EditorPanel : public QWidget {
   void openWithText(const Path& path, bool isUntitled, const std::string& text);
   void bringUp();
 
+  /// For a file that the user has picked. If it is Python, that is their word for running it.
+  void openChosen(const Path& path);
   void chooseFile();
   /// Each returns false where the user has called it off, or it has failed.
   bool save(RuleTab& tab, bool asksForName);
@@ -40,7 +43,7 @@ class EditorPanel : public QWidget {
 
   /// Shows the error that `action` throws, if it does.
   void attempt(const std::function<void()>& action);
-  /// What a built-in tab's button does.
+  /// What the button of a tab that cannot be changed does.
   std::function<void(RuleTab&)> onCopy;
   void openCounterexamplesWith(std::function<void(const Counterexample&)> open) {
     compiler_.openCounterexample = std::move(open);

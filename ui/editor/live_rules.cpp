@@ -8,6 +8,7 @@
 #include "core/session/session.h"
 #include "core/verify/examples.h"
 #include "core/worker/operator_libraries.h"
+#include "ui/editor/survivor_notes.h"
 #include "ui/shell/problems_panel.h"
 #include "ui/shell/tall_panel.h"
 
@@ -33,22 +34,6 @@ ExampleVerdict verdictOn(const Rule& rule, const Example& example, const Checker
   } catch (const std::exception& error) {
     return {error.what()};
   }
-}
-
-CodeView::Note noteFor(const Survivors& line) {
-  const std::string_view text = line.span.text();
-  const bool isRewrite = text == "rewrite";
-  const std::string tip =
-      isRewrite ? counted(line.sites, "site") +
-                      " can be rewritten: no removed node has another user, and types, shapes and the opset allow it."
-      : text.starts_with("require ") || text.starts_with("quiet ")
-          ? counted(line.sites, "site of the pattern passes", "sites of the pattern pass") +
-                " this condition and those before it."
-          : "This line, with those that it reads, matches at " + counted(line.sites, "place") + ".";
-  return {line.span.begin, shortCount(line.sites), qt(tip),
-          line.sites == 0 ? Tone::Bad
-          : isRewrite     ? Tone::Good
-                          : Tone::Accent};
 }
 
 /// The choice with this file in it, unless its rules are there in some way already.
@@ -96,11 +81,13 @@ const Rule* LiveRules::ruleAtCursor() const {
 }
 
 void LiveRules::compileNow() {
+  if (tab_.isPython()) return;
   pause_.stop();
   take(std::make_shared<const RuleFile>(tab_.source(), unsavedTexts_()));
 }
 
 void LiveRules::compile() {
+  if (tab_.isPython()) return;
   const auto job = [document = &shell_.document(), self = QPointer(this), source = tab_.source(),
                     texts = unsavedTexts_()](auto&) {
     document->onWindowThread([self, file = std::make_shared<const RuleFile>(source, texts)] {

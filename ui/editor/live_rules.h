@@ -23,7 +23,7 @@ struct CompileService {
 };
 
 /// Makes the window follow one tab's text: errors, then matches, then the gutter. While the text has errors, all else
-/// stays as the last good text left it.
+/// stays as the last good text left it. For Python it does nothing: see PythonRules.
 class LiveRules : public QObject {
   Q_OBJECT
 

@@ -21,8 +21,8 @@ std::optional<std::string> tryReading(const Path& path) {
 RuleTab::RuleTab(const Source& source, bool isUntitled)
     : name_(source.name), isBuiltIn_(source.builtIn), isUntitled_(isUntitled) {
   edit_->setText(source.text);
-  edit_->setReadOnly(isBuiltIn_);
-  if (isBuiltIn_) edit_->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
+  edit_->setReadOnly(!isWritable());
+  if (!isWritable()) edit_->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
   edit_->installEventFilter(this);
   findBar_ = new FindBar(*edit_);
   status_->setObjectName("ruleStatus");
@@ -40,6 +40,10 @@ RuleTab::RuleTab(const Source& source, bool isUntitled)
                {button("Copy to my rules", [this] { Q_EMIT copyWanted(); }, true)});
     return;
   }
+  if (isPython()) {
+    showBanner("Graft follows this file as you save it in your own editor.",
+               {button("Copy as a Graft rule", [this] { Q_EMIT copyWanted(); })});
+  }
   if (isUntitled_) return;
   watcher_.watch({name_});
   onDisk_ = tryReading(name_);
@@ -51,7 +55,10 @@ void RuleTab::followDisk() {
   std::optional<std::string> now = tryReading(name_);
   if (now == onDisk_) return;
   const bool wasMissing = !std::exchange(onDisk_, std::move(now));
-  if (!onDisk_) {
+  if (isPython()) {
+    if (onDisk_) edit_->replaceText(*onDisk_);
+    edit_->document()->setModified(false);
+  } else if (!onDisk_) {
     edit_->document()->setModified(true);
     showBanner("The file is gone from the disk, or cannot be read. Save to keep this text.", {});
   } else if (!isModified() || *onDisk_ == edit_->text()) {
@@ -108,7 +115,7 @@ void RuleTab::showBanner(const QString& text, const std::vector<QPushButton*>& b
   banner_->setObjectName("heading");
   auto* row = new QHBoxLayout(banner_);
   row->setContentsMargins(10, 4, 10, 4);
-  row->addWidget(new ElidedLabel(text, isBuiltIn_ ? Tone::Faint : Tone::Near), 1);
+  row->addWidget(new ElidedLabel(text, isWritable() ? Tone::Near : Tone::Faint), 1);
   for (QPushButton* choice : buttons) row->addWidget(choice);
   static_cast<QVBoxLayout*>(layout())->insertWidget(0, banner_);
 }

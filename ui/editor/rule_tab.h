@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/io/destination.h"
+#include "core/python/origin.h"
 #include "ui/document/file_watcher.h"
 #include "ui/editor/rule_edit.h"
 
@@ -20,6 +21,8 @@ class RuleTab : public QWidget {
   RuleEdit& edit() const { return *edit_; }
   const std::string& name() const { return name_; }
   bool isBuiltIn() const { return isBuiltIn_; }
+  bool isPython() const { return python::isFile(name_); }
+  bool isWritable() const { return !isBuiltIn_ && !isPython(); }
   bool isUntitled() const { return isUntitled_; }
   bool isModified() const { return edit_->document()->isModified(); }
   Source source() const { return {name_, edit_->text(), isBuiltIn_}; }

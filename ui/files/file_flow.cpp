@@ -75,7 +75,8 @@ void FileFlow::chooseModel() {
 }
 
 void FileFlow::chooseRules() {
-  for (const QString& path : QFileDialog::getOpenFileNames(&window_, "Add rules", folder(), "Rule files (*.graft)"))
+  for (const QString& path :
+       QFileDialog::getOpenFileNames(&window_, "Add rules", folder(), "Rule files (*.graft *.py)"))
     shell_.open(pathOf(path));
 }
 

@@ -2,10 +2,12 @@
 
 #include <QDateTime>
 #include <QFileDialog>
+#include <QMessageBox>
 #include <QTimer>
 
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
+#include "core/python/origin.h"
 #include "core/session/session.h"
 #include "ui/shell/output_dialogs.h"
 #include "ui/shell/problems_panel.h"
@@ -15,6 +17,24 @@ namespace graft::ui {
 namespace {
 
 constexpr const char* recipeFilter = "Recipes (*.json)";
+
+/// Asks whether the Python that a recipe names may run, unless the user has named it too.
+bool mayRunPython(QWidget& window, const Recipe& recipe) {
+  std::vector<std::string> origins;
+  for (const StoredFilePtr& file : recipe.ruleFiles()) {
+    if (file->isPython && python::trustedNamesake(file->name).empty()) addOnce(origins, file->name);
+  }
+  if (origins.empty()) return true;
+  QMessageBox box(QMessageBox::Warning, "Graft",
+                  qt("These steps use rules in Python, which is code that can do anything that you can:\n\n" +
+                     join(mapped(origins, printable), "\n") + "\n\nRun it?"),
+                  QMessageBox::Yes | QMessageBox::No, &window);
+  box.setTextFormat(Qt::PlainText);
+  box.setDefaultButton(QMessageBox::No);
+  if (box.exec() != QMessageBox::Yes) return false;
+  std::ranges::for_each(origins, python::trustOrigin);
+  return true;
+}
 
 }  // namespace
 
@@ -87,6 +107,7 @@ void RecordFlow::open(const Recipe& recipe, Path model, const Path& journal) {
         dialogPathOf(model.parent_path()), QString("ONNX models (%1)").arg(modelPatterns)));
     if (model.empty()) return;
   }
+  if (!mayRunPython(shell_.window(), recipe)) return;
   const auto go = [this, work = replaying([recipe](Session&, auto&) { return recipe; }, model, journal)] {
     document_.command("Replaying the steps", work);
   };

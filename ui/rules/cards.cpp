@@ -51,6 +51,13 @@ QPushButton* link(const QString& text, std::function<void()> action) {
 }
 
 void addParts(QBoxLayout* column, const Difference& difference) {
+  if (!difference.traceback.empty()) {
+    QLabel* traceback = paragraph(qt(difference.traceback), Tone::Faint);
+    traceback->setObjectName("code");
+    traceback->setFont(codeFont(11));
+    traceback->setMargin(6);
+    column->addWidget(traceback);
+  }
   if (difference.parts.empty()) return;
   auto* frame = new QFrame;
   frame->setObjectName("code");

@@ -1,0 +1,2 @@
+# That of the program, which has to be the same.
+VERSION = "0.1.0"

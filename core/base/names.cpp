@@ -6,6 +6,7 @@ namespace graft {
 namespace {
 
 constexpr std::string_view separators = "/._:;";
+constexpr std::string_view firstOutput = "_output_0";
 constexpr size_t npos = std::string_view::npos;
 
 std::string_view lastBytes(std::string_view text, size_t count) {
@@ -34,6 +35,7 @@ std::string_view SharedEnds::start() const {
 
 std::string SharedEnds::shortened(std::string_view name) const {
   constexpr size_t longestWhole = 28;
+  constexpr size_t longestPart = 38;
   constexpr size_t leastSaved = 4;
   if (name.size() <= longestWhole) return std::string(name);
   if (prefix_ == first_.size() && prefix_ == name.size()) return briefName(name, longestWhole + leastSaved);
@@ -43,11 +45,15 @@ std::string SharedEnds::shortened(std::string_view name) const {
   if (begin == npos || begin < leastSaved) begin = 0;
   size_t end = name.find_first_of(marks, name.size() - std::min(suffix_, shortest_ - prefix_));
   if (end == npos || end <= begin || name.size() - end <= leastSaved) end = name.size() - 1;
+  if (end + 1 == name.size() && name.ends_with(firstOutput) && suffix_ >= firstOutput.size() &&
+      end > begin + firstOutput.size())
+    end -= firstOutput.size();
+  // One name unlike the others leaves them nothing in common.
+  if (end > begin + longestPart) return briefName(name, longestPart - leastSaved);
   return (begin > 0 ? "…" : "") + std::string(name.substr(begin, end + 1 - begin)) + (end + 1 < name.size() ? "…" : "");
 }
 
 std::string briefName(std::string_view name, size_t most) {
-  constexpr std::string_view firstOutput = "_output_0";
   if (name.size() <= most) return std::string(name);
   if (name.ends_with(firstOutput)) name.remove_suffix(firstOutput.size());
   if (name.size() <= most) return std::string(name);

@@ -1,10 +1,12 @@
 // The first frame of a model, the room that it has, and what can be taken away from it.
 #include <QClipboard>
 #include <QDockWidget>
+#include <QScrollArea>
 #include <QStatusBar>
 
 #include "tests/support/drawing_flaws.h"
 #include "tests/ui/user.h"
+#include "ui/style/theme.h"
 
 namespace graft::test {
 namespace {
@@ -55,12 +57,35 @@ class OverviewTest : public QObject {
     QTRY_VERIFY(history->height() < 70);
 
     resize(user, {1366, 728});
+    user.run("Reset the layout");
     user.run("Undo");
     user.clickRow("rules", "hardswish");
+    const auto* why = user.find<QScrollArea>("why");
+    QCOMPARE(why->widget()->width(), why->viewport()->width());
     user.run("Step through here");
+    const auto* rules = user.find<QTreeView>("rules");
+    QVERIFY(rules->viewport()->height() >= 2 * rules->sizeHintForRow(0));
     QCOMPARE(user.window.size(), QSize(1366, 728));
     QVERIFY(user.window.rect().contains(user.window.statusBar()->geometry()));
     QVERIFY(user.find<QWidget>("tracedText")->width() > 450);
+  }
+
+  void countsAndNamesAreNotCut() {
+    std::string body;
+    for (int i = 0; i < 1001; ++i) {
+      body += fmt::format("\"/model/encoder/layer.{}/attention/self/Identity_output_0\" = Identity({})\n", i,
+                          i == 0 ? "x" : fmt::format("v{}", i - 1));
+      body += fmt::format("v{0} = Sin(\"/model/encoder/layer.{0}/attention/self/Identity_output_0\")\n", i);
+    }
+    const Path path = folder_.path() / "long.onnxtxt";
+    writeFile(path, modelText(fmt::format("g (float[4] x) => (float[] v1000) {{ {} }}", body)));
+    User user(path, {{"identity"}});
+    const auto* rules = user.find<QTreeView>("rules");
+    QCOMPARE(user.counts("identity"), "1001//");
+    QVERIFY(rules->columnWidth(1) > QFontMetrics(ui::textFont(13, true)).horizontalAdvance("1001") + 8);
+    user.run("Apply all");
+    user.press("Compare");
+    QVERIFY(user.row("changes", "…/layer.7/attention/self/Identity").isValid());
   }
 
   void aChipOpensAndASelectionIsCopied() {

@@ -1,5 +1,7 @@
 #include "ui/diff/change_model.h"
 
+#include "core/base/names.h"
+
 namespace graft::ui {
 
 void ChangeModel::show(std::shared_ptr<const SideBySide> diff) {
@@ -28,14 +30,19 @@ int ChangeModel::rowsIn(int group) const {
 GroupedModel::Cell ChangeModel::cell(Place place, int column) const {
   if (column == 1) return {place.row < 0 ? QString::number(rowsIn(place.group)) : QString(), Tone::Plain, true};
   const ModelDiff& diff = diff_->diff;
-  std::string text;
-  if (!isOfNodes(place.group)) {
-    text = place.row < 0 ? "Interface and versions" : diff.interface[place.row].text();
-  } else {
-    const ModelDiff::Group& group = diff.groups[place.group];
-    text = place.row < 0 ? group.title : group.hunks[place.row].place().text();
+  if (place.row < 0) {
+    const QString title = isOfNodes(place.group) ? qt(diff.groups[place.group].title) : "Interface and versions";
+    return {title, Tone::Plain, false, title};
   }
-  return {qt(text), place.row < 0 ? Tone::Plain : Tone::Faint, false, qt(text)};
+  if (!isOfNodes(place.group)) {
+    const QString text = qt(diff.interface[place.row].text());
+    return {text, Tone::Faint, false, text};
+  }
+  constexpr size_t longestName = 36;
+  const ModelDiff::NodeRef& site = diff.groups[place.group].hunks[place.row].place();
+  ModelDiff::NodeRef brief = site;
+  brief.name = briefName(site.name, longestName);
+  return {qt(brief.text()), Tone::Faint, false, qt(site.text())};
 }
 
 }  // namespace graft::ui

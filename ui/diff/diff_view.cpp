@@ -37,8 +37,7 @@ QString wordsFor(const ModelDiff& diff, const ModelDiff::Hunk& hunk) {
     omitted += count - std::min(count, most);
   if (omitted > 0) lines << qt("and " + counted(omitted, "more node"));
   if (lines.isEmpty())
-    lines << "It changed only constants, or nodes that neither side has. Other rewrites made those, and went on with "
-             "them.";
+    lines << "It changed only constants, or nodes that an earlier rewrite made and a later one replaced.";
   return lines.join('\n');
 }
 

@@ -72,7 +72,6 @@ QVariant ModuleModel::data(const QModelIndex& index, int role) const {
   if (!index.isValid()) return {};
   const ModuleId id = moduleAt(index);
   const Module& module = modules()[id.index];
-
   switch (role) {
     case Qt::DisplayRole: return textOf(id, index.column());
     case Qt::TextAlignmentRole:

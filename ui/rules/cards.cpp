@@ -3,6 +3,60 @@
 #include "ui/style/theme.h"
 
 namespace graft::ui {
+namespace {
+
+/// From left to right, and on in the next line. It asks for no width, since a page cannot scroll sideways.
+class WrappingRow : public QLayout {
+ public:
+  WrappingRow() { setContentsMargins({}); }
+
+  void addItem(QLayoutItem* item) override { items_.emplace_back(item); }
+  int count() const override { return static_cast<int>(items_.size()); }
+  QLayoutItem* itemAt(int index) const override {
+    return index >= 0 && index < count() ? items_[index].get() : nullptr;
+  }
+  QLayoutItem* takeAt(int index) override {
+    if (!itemAt(index)) return nullptr;
+    QLayoutItem* item = items_[index].release();
+    items_.erase(items_.begin() + index);
+    return item;
+  }
+
+  Qt::Orientations expandingDirections() const override { return Qt::Horizontal; }
+  QSize sizeHint() const override { return minimumSize(); }
+  QSize minimumSize() const override { return {1, heightForWidth(QWIDGETSIZE_MAX)}; }
+  bool hasHeightForWidth() const override { return true; }
+  int heightForWidth(int width) const override {
+    QRect whole;
+    for (const QRect& place : placesIn(width)) whole |= place;
+    return whole.height();
+  }
+  void setGeometry(const QRect& rect) override {
+    QLayout::setGeometry(rect);
+    const std::vector<QRect> places = placesIn(rect.width());
+    for (size_t i = 0; i < places.size(); ++i) items_[i]->setGeometry(places[i].translated(rect.topLeft()));
+  }
+
+ private:
+  std::vector<QRect> placesIn(int width) const {
+    constexpr int gap = 6;
+    std::vector<QRect> places;
+    QPoint at;
+    int nextLine = 0;
+    for (const auto& item : items_) {
+      const QSize size = item->sizeHint().boundedTo({width, QWIDGETSIZE_MAX});
+      if (at.x() + size.width() > width) at = {0, nextLine};
+      places.emplace_back(at, size);
+      nextLine = std::max(nextLine, at.y() + size.height() + gap);
+      at.rx() += size.width() + gap;
+    }
+    return places;
+  }
+
+  std::vector<std::unique_ptr<QLayoutItem>> items_;
+};
+
+}  // namespace
 
 QLabel* title(const QString& text) {
   QLabel* label = paragraph(text);
@@ -20,9 +74,8 @@ QVBoxLayout* card() {
 }
 
 void addRow(QBoxLayout* column, const std::vector<QWidget*>& widgets) {
-  auto* row = new QHBoxLayout;
+  auto* row = new WrappingRow;
   for (QWidget* widget : widgets) row->addWidget(widget);
-  row->addStretch();
   column->addLayout(row);
 }
 

@@ -23,6 +23,14 @@ std::string descriptionOf(const Library& library, const std::string& item) {
   return Path(item).filename().string() + ": Your own rules.";
 }
 
+/// One line. A sentence that is cut in the middle says nothing.
+QLabel* firstWordsOf(const QString& sentence) {
+  constexpr int room = 260;
+  auto* label = new ElidedLabel(sentence, Tone::Faint);
+  label->setBrief(QFontMetrics(textFont(13)).elidedText(sentence, Qt::ElideRight, room));
+  return label;
+}
+
 class RuleChooser : public QDialog {
  public:
   RuleChooser(QWidget& window, Document& document)
@@ -113,7 +121,7 @@ class RuleChooser : public QDialog {
 
 ChosenSets::ChosenSets(Document& document) : document_(document) {
   setObjectName("chosen");
-  (new QVBoxLayout(this))->setContentsMargins(14, 10, 10, 10);
+  (new QVBoxLayout(this))->setContentsMargins(14, 10, 10, 4);
   connect(&document, &Document::snapshotChanged, this, &ChosenSets::refresh);
 }
 
@@ -154,9 +162,8 @@ void ChosenSets::refresh() {
     // Several paragraphs, or one on a low screen, would leave the list of rules no room.
     constexpr int lowWindow = 900;
     const QString description = qt(descriptionOf(library, item));
-    QLabel* label = chosen.size() > 2 || window()->height() < lowWindow ? new ElidedLabel(description, Tone::Faint)
-                                                                        : paragraph(description, Tone::Faint);
-    row->addWidget(label, 1);
+    const bool isBrief = chosen.size() > 2 || window()->height() < lowWindow;
+    row->addWidget(isBrief ? firstWordsOf(description) : paragraph(description, Tone::Faint), 1);
     if (contains(withButton, item)) continue;
     auto* remove = new QAction(iconOf(Icon::Close), qt("Leave out " + Path(item).filename().string()), content_);
     remove->setToolTip(tooltip(remove->text()));

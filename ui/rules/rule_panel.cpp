@@ -30,6 +30,19 @@ QWidget* headed(QWidget* title, QWidget* extra, std::initializer_list<QWidget*> 
   return whole;
 }
 
+int widthOfCounts(const QAbstractItemModel& model, int column, const QModelIndex& parent = {}) {
+  constexpr int padding = 10;
+  int widest = 0;
+  for (int row = 0; row < model.rowCount(parent); ++row) {
+    widest = std::max(
+        {widest,
+         QFontMetrics(textFont(13, true)).horizontalAdvance(model.index(row, column, parent).data().toString()) +
+             padding,
+         widthOfCounts(model, column, model.index(row, 0, parent))});
+  }
+  return widest;
+}
+
 }  // namespace
 
 RulePanel::RulePanel(Document& document, Selection& selection)
@@ -39,6 +52,7 @@ RulePanel::RulePanel(Document& document, Selection& selection)
       rules_([&document](const std::string& rule, bool on) { document.switchRule(rule, on); }),
       ruleView_(listOf(rules_, "rules")),
       siteView_(listOf(sites_, "sites")),
+      sets_(new ChosenSets(document)),
       withIdle_(new QCheckBox("Show all")),
       heading_(new ElidedLabel("Sites")),
       forecast_(new ElidedLabel),
@@ -49,17 +63,15 @@ RulePanel::RulePanel(Document& document, Selection& selection)
   ruleView_->setItemsExpandable(false);
   ruleView_->setStyleSheet("QTreeView { padding-left: 8px; }");
   ruleView_->setTextElideMode(Qt::ElideMiddle);
-  for (int column = 1; column < rules_.columnCount(); ++column)
-    ruleView_->header()->resizeSection(column, column == 1 ? 42 : 35);
   siteView_->setHeaderHidden(true);
   hint_->setContentsMargins(14, 12, 14, 0);
   forecast_->setObjectName("forecast");
-  forecast_->setContentsMargins(14, 0, 10, 10);
+  forecast_->setContentsMargins(14, 4, 10, 8);
   forecast_->setToolTip("Shows what Apply all would leave.");
   forecast_->onClick([this] { Q_EMIT selection_.overviewWanted(); });
   QWidget* rules = headed(new ElidedLabel("With sites"), withIdle_, {ruleView_});
   QWidget* upper = headed(new ElidedLabel("Sets"), link("More…", [this] { chooseRules(*window(), document_); }),
-                          {new ChosenSets(document), forecast_, rules});
+                          {sets_, forecast_, rules});
   qobject_cast<QBoxLayout*>(upper->layout())->setStretchFactor(rules, 1);
   addWidget(upper);
   addWidget(headed(heading_, nullptr, {hint_, siteView_}));
@@ -89,6 +101,13 @@ RulePanel::RulePanel(Document& document, Selection& selection)
       });
 }
 
+void RulePanel::resizeEvent(QResizeEvent* event) {
+  // Above the debugger on a small screen, the sets would leave no row for a rule. "More…" still leads to them.
+  constexpr int lowest = 340;
+  sets_->setVisible(height() >= lowest);
+  QSplitter::resizeEvent(event);
+}
+
 void RulePanel::showRules() {
   if (!document_.snapshot()) return;
   const QScopedValueRollback guard(following_, true);
@@ -98,6 +117,8 @@ void RulePanel::showRules() {
   rules_.show(document_.snapshot(), withIdle_->isChecked());
   ruleView_->expandAll();
   ruleView_->setColumnHidden(3, document_.snapshot()->applied.empty());
+  for (int column = 1; column < rules_.columnCount(); ++column)
+    ruleView_->header()->resizeSection(column, std::max(column == 1 ? 42 : 35, widthOfCounts(rules_, column)));
   ruleView_->verticalScrollBar()->setValue(scrolled);
   ruleView_->setCurrentIndex(rules_.indexOf(rules_.find(selection_.findings())));
 }

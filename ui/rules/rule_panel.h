@@ -14,6 +14,9 @@ class RulePanel : public QSplitter {
  public:
   RulePanel(Document& document, Selection& selection);
 
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
  private:
   void showRules();
   void followSelection();
@@ -24,6 +27,7 @@ class RulePanel : public QSplitter {
   SiteModel sites_;
   QTreeView* ruleView_;
   QTreeView* siteView_;
+  QWidget* sets_;
   QCheckBox* withIdle_;
   ElidedLabel* heading_;
   ElidedLabel* forecast_;

@@ -21,6 +21,7 @@ void addBindings(QVBoxLayout* column, const Site& site) {
   column->addWidget(paragraph("Bindings", Tone::Plain, true));
   auto* grid = new QGridLayout;
   grid->setHorizontalSpacing(12);
+  grid->setVerticalSpacing(2);
   grid->setColumnStretch(1, 1);
   SharedEnds ends;
   for (const Binding& binding : site.bindings) {
@@ -35,13 +36,8 @@ void addBindings(QVBoxLayout* column, const Site& site) {
     grid->addWidget(name, row, 0);
     auto* text = new ElidedLabel(qt(binding.text));
     if (binding.text.starts_with('/')) text->setBrief(qt(ends.shortened(binding.text)));
-    text->setMinimumWidth(std::min(text->sizeHint().width(), 120));
-    grid->addWidget(text, row, 1, 1, binding.detail.empty() ? 2 : 1);
-    if (binding.detail.empty()) continue;
-    auto* detail = new ElidedLabel(qt(binding.detail), Tone::Faint);
-    detail->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    detail->setMinimumWidth(std::min(detail->sizeHint().width(), 80));
-    grid->addWidget(detail, row, 2);
+    grid->addWidget(text, row, 1);
+    if (!binding.detail.empty()) grid->addWidget(new ElidedLabel(qt(binding.detail), Tone::Faint), row + 1, 1);
   }
   column->addLayout(grid);
 }
@@ -265,8 +261,7 @@ QWidget* WhyPanel::differenceCard(const LiveFindings& findings, const Site& site
   const NodeId blamed = difference.other ? difference.other : difference.node;
   buttons.push_back(button("Show", [this, blamed] { selection_.reveal({blamed}); }));
   buttons.back()->setToolTip("Go to the node in the graph.");
-  for (size_t i = 0; i + 2 < buttons.size(); ++i) addRow(body, {buttons[i]});
-  addRow(body, {buttons.end() - std::min<ptrdiff_t>(2, std::ssize(buttons)), buttons.end()});
+  addRow(body, buttons);
   return column->parentWidget();
 }
 

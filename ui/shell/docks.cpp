@@ -87,6 +87,7 @@ void Docks::reset() {
   const int width = window_.width();
   window_.resizeDocks({first[0], first[1]}, {324, std::clamp(width * 21 / 100, 312, 440)}, Qt::Horizontal);
   front_ = first[2];
+  tall_ = 0;
   fitted_ = nullptr;
   fitBottom();
 }

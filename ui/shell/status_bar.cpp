@@ -73,7 +73,6 @@ void StatusBar::refresh() {
     verdict_->setText(qt("✗ The model is broken: " + status.faults[0].message));
     setTone(verdict_, Tone::Bad);
   }
-
   progress_->setVisible(busyForLong_);
   cancel_->setVisible(busyForLong_);
   toGuilty_->setVisible(check && check->edit);

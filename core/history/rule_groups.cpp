@@ -60,6 +60,7 @@ class Regrouper {
       std::erase_if(group.hunks, isEmpty);
     }
     std::erase_if(diff.groups, [](const ModelDiff::Group& group) { return group.hunks.empty(); });
+    for (const auto& [before, after] : diff.pairs) pairs_[before] = pairs_[after] = {before, after};
     std::map<std::string_view, size_t> groupOf;
     for (size_t i = 0; i < edits_.size(); ++i) {
       if (edits_[i]->kind != Edit::Kind::Rewrite) continue;
@@ -122,7 +123,22 @@ class Regrouper {
         if (isEmpty(hunk)) std::tie(hunk.rank, hunk.site.scope) = place->second;
       }
     }
+    if (isEmpty(hunk) && !nearest[0] && !nearest[1]) nearest = placeAtRoot(hunk, edits_[edit]->root);
     if ((nearest[0] && nearest[1]) || hunk.context.empty()) hunk.context = {{nearest[0], nearest[1]}};
+  }
+
+  /// A rewrite of constants alone is shown at the node that reads them. Where that is no change, it comes last.
+  std::array<NodeId, 2> placeAtRoot(Hunk& hunk, NodeId root) const {
+    const auto pair = pairs_.find(root);
+    std::array<NodeId, 2> nodes = pair == pairs_.end() ? std::array<NodeId, 2>() : pair->second;
+    hunk.rank = SIZE_MAX;
+    for (size_t side = 0; side < 2; ++side) {
+      const auto place = places_[side].find(root);
+      if (place == places_[side].end()) continue;
+      nodes[side] = root;
+      std::tie(hunk.rank, hunk.site.scope) = place->second;
+    }
+    return nodes;
   }
 
   std::vector<const Edit*> edits_;
@@ -133,6 +149,8 @@ class Regrouper {
   std::vector<Hunk> hunks_;
   /// For each side, the rank and the scope of each node that the diff has.
   std::array<std::unordered_map<NodeId, std::pair<size_t, std::string>>, 2> places_;
+  /// By either of them, the nodes that the diff pairs.
+  std::unordered_map<NodeId, std::array<NodeId, 2>> pairs_;
 };
 
 }  // namespace

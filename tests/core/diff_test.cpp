@@ -128,6 +128,16 @@ class DiffTest : public QObject {
     }
   }
 
+  void aRewriteOfConstantsIsShownAtTheirReader() {
+    const TemporaryFolder folder;
+    writeFile(folder.path() / "m.onnxtxt", modelText(R"(g (float[2] x) => (float[] y)
+      <float[2] a = {3, 4}, float[2] b = {3, 4}> { p = Pow(x, a)  y = Pow(p, b) })"));
+    Project project(folder.path() / "m.onnxtxt");
+    QVERIFY(project.apply(builtIn({"equal_constants"})));
+    const SideBySide sides = project.compare({Version{0}, Version{1}}).sideBySide({});
+    for (const SideBySide::Spot& spot : sides.changes.at(0).spots) QCOMPARE(spot.nodes.size(), 1U);
+  }
+
   void tellsEachKindOfChange_data() {
     QTest::addColumn<std::string>("before");
     QTest::addColumn<std::string>("after");

@@ -54,7 +54,8 @@ Details::Row rowFor(const Model& model, std::string label, ValueId id) {
   } else if (value.sparse) {
     row.note += " · sparse, " + byteSize(value.sparse->size());
   } else if (value.facts.elements) {
-    row.note += " = [" + join(mapped(*value.facts.elements, &Dim::shownText)) + "]";
+    const std::string elements = join(mapped(*value.facts.elements, &Dim::shownText));
+    row.note += value.facts.type.rank() == 0 ? " = " + elements : " = [" + elements + "]";
   }
   return row;
 }

@@ -27,10 +27,7 @@ class BoxBuilder {
     picture_.boxes.reserve(sources_.size() * 3 / 2);
     picture_.links.reserve(sources_.size() * 2);
     const Graph& graph = model_[picture_.graph];
-    for (const Declaration& input : subject_.isWholeGraph ? std::span(graph.inputs) : std::span<const Declaration>()) {
-      if (model_[input.value].isInput && !isWeight(model_[input.value]) && !inputs_.contains(input.value))
-        inputs_[input.value].box = addValues(Box::Kind::Input, {&input.value, 1}, noIndex);
-    }
+    if (subject_.isWholeGraph) addUnreadInputs(graph);
     for (uint32_t unit = 0; unit < sources_.size(); ++unit) addUnit(unit);
     for (uint32_t item = 0; item < items_.size(); ++item) {
       const uint32_t unit = unitHolding(item);
@@ -142,6 +139,21 @@ class BoxBuilder {
     SharedEnds ends;
     for (const ValueId value : values) ends.add(model_[value].name);
     return values.size() > 2 || (values.size() == 2 && ends.start().size() > 2);
+  }
+
+  void addUnreadInputs(const Graph& graph) {
+    constexpr size_t mostSingle = 4;
+    std::vector<ValueId> unread;
+    for (const Declaration& input : graph.inputs) {
+      const Value& value = model_[input.value];
+      if (value.isInput && !isWeight(value) && inputs_.try_emplace(input.value).second) unread.push_back(input.value);
+    }
+    const size_t step = unread.size() > mostSingle ? unread.size() : 1;
+    for (size_t first = 0; first < unread.size(); first += step) {
+      const std::span<const ValueId> values = std::span(unread).subspan(first, step);
+      const uint32_t box = addValues(Box::Kind::Input, values, noIndex);
+      for (const ValueId value : values) inputs_[value].box = box;
+    }
   }
 
   /// An input appears just before its first reader. One that the model starts with stands outside all frames.

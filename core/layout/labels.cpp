@@ -38,7 +38,11 @@ class TagPainter {
                             Rect::at({drawing_.shapeOf(box).right + metrics::shapeInset, rect.bottom + 1}, size),
                             Rect::at({rect.left - 10 - size.width, rect.centre().y - size.height / 2}, size),
                             Rect::at({rect.right + 10, rect.centre().y - size.height / 2}, size)};
-    if (const std::optional<Rect> place = take(places)) write(surface_, *place, name, font, Ink::Accent);
+    const std::optional<Rect> place = take(places);
+    if (!place) return;
+    // The edge of a site's frame may run through here.
+    surface_.rectangle(place->grown(2, 0), 3, {Ink::Panel}, {});
+    write(surface_, *place, name, font, Ink::Accent);
   }
 
   /// It keeps off the other regions, whose tag it would seem to be.

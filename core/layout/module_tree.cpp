@@ -32,7 +32,7 @@ class Finder {
   Blocks run() {
     constexpr size_t fewestWithoutNames = 32;
     const bool hasNames = std::ranges::any_of(principal_, [&](uint32_t item) { return scopeOf_[item] != 0; });
-    if (!hasNames && principal_.size() < fewestWithoutNames) return {};
+    if (!hasNames && principal_.size() < fewestWithoutNames && !isBroad()) return {};
     Blocks blocks = partsOf(0, principal_);
     if (blocks.size() <= 3) return withStacks(subject_, std::move(blocks), Repeats::Exact, false);
     blocks = withFeeders(subject_, std::move(blocks), [this](Blocks parts) { return organised(std::move(parts)); });
@@ -40,6 +40,17 @@ class Finder {
   }
 
  private:
+  /// Whether more nodes stand side by side than a small window has room for.
+  bool isBroad() {
+    constexpr ptrdiff_t broadest = 6;
+    const Dag dag = subject_.quotients.of(principal_);
+    std::vector<uint32_t> depths(dag.size());
+    for (uint32_t v = 0; v < dag.size(); ++v) {
+      for (const uint32_t source : dag[v]) depths[v] = std::max(depths[v], depths[source] + 1);
+    }
+    return std::ranges::any_of(depths, [&](uint32_t depth) { return std::ranges::count(depths, depth) > broadest; });
+  }
+
   void readScopes() {
     const Flow& flow = subject_.flow;
     scopeOf_.resize(subject_.items.size());

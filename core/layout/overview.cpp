@@ -1,5 +1,7 @@
 // Chooses the first picture of a graph by trying: it opens one module after another, the most telling first, and keeps
 // each that leaves the drawing legible in the room that there is.
+#include "core/layout/overview.h"
+
 #include "core/layout/font.h"
 #include "core/layout/layout.h"
 #include "core/layout/picture_builder.h"
@@ -26,6 +28,19 @@ bool hasDesign(const std::vector<Module>& modules, ModuleId module) {
 }
 
 }  // namespace
+
+GraphId graphToStartWith(const Model& model) {
+  constexpr size_t fewest = 32;
+  constexpr size_t factor = 8;
+  const std::vector<NodeId> nodes = model.graphs().size() > 1 ? model.nodesOf(Model::mainGraph) : std::vector<NodeId>();
+  std::pair<size_t, GraphId> largest{std::max(fewest, factor * nodes.size()), Model::mainGraph};
+  for (const NodeId node : nodes) {
+    for (const GraphId body : model[node].bodies()) {
+      if (const size_t size = model.nodesOf(body).size(); size > largest.first) largest = {size, body};
+    }
+  }
+  return largest.second;
+}
 
 void openOverview(PictureBuilder& pictures, const Model& model, Framing& framing, Size room) {
   constexpr size_t fewBoxes = 7;

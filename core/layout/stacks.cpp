@@ -20,6 +20,10 @@ class Likeness {
         const bool counts = item.family == Family::Layer || item.family == Family::Attention || item.op.is("Softmax") ||
                             item.op.isOneOf({"Resize", "GlobalAveragePool"});
         if (counts || !hasLayer) operators.push_back(2 * item.op.index() + (subject.isDepthwise(index) ? 1 : 0));
+        // Branches and loops are alike only if their bodies are.
+        for (const GraphId body :
+             item.family == Family::Control ? subject.model[item.node].bodies() : std::vector<GraphId>())
+          operators.push_back(~static_cast<uint32_t>(subject.model.nodesOf(body).size()));
         if (counts && repeats == Repeats::Exact) bytes += static_cast<double>(subject.flow.bytes[index]);
       }
       std::ranges::sort(operators);

@@ -1,7 +1,10 @@
 #include "core/report/figure.h"
 
 #include "core/base/algorithm.h"
+#include "core/graph/queries.h"
 #include "core/history/provenance.h"
+#include "core/layout/drawing_index.h"
+#include "core/layout/overview.h"
 #include "core/layout/picture_builder.h"
 
 namespace graft {
@@ -37,14 +40,23 @@ std::vector<Figure> figuresOf(const Model& model, const Edit& edit, Timeline& ti
 Figure overviewOf(std::string caption, const Model& model, const std::vector<Findings>& findings) {
   constexpr size_t mostBoxes = 100;
   PictureBuilder pictures;
-  Framing framing;
+  Framing framing{graphToStartWith(model)};
+  if (framing.graph != Model::mainGraph) caption += " This is " + scopeOf(model, framing.graph) + ".";
   openOverview(pictures, model, framing, pageRoom);
   Figure figure{std::move(caption), layOut(pictures.pictureOf(model, framing))};
   if (figure.drawing.rects.size() > mostBoxes) return {};
+  const DrawingIndex index(figure.drawing);
+  const auto count = [&](NodeId root, Tally tally, const Mark& mark) {
+    if (!index.shows(root)) {
+      figure.marks.tallies.emplace_back(root, tally);
+    } else if (Mark& known = figure.marks.nodes[root]; mark.tint > known.tint) {
+      known = mark;
+    }
+  };
   for (const Findings& found : findings) {
-    for (const Site& site : found.matches) figure.marks.tallies.emplace_back(site.root, Tally{1, 0});
+    for (const Site& site : found.matches) count(site.root, {1, 0}, {Tint::Good, "✓"});
     for (const Site& site : found.nearMisses) {
-      if (!site.isSettled()) figure.marks.tallies.emplace_back(site.root, Tally{0, 1});
+      if (!site.isSettled()) count(site.root, {0, 1}, {Tint::Near, "△"});
     }
   }
   return figure;

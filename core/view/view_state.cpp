@@ -3,6 +3,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/self_check.h"
 #include "core/graph/queries.h"
+#include "core/layout/overview.h"
 
 namespace graft {
 namespace {
@@ -28,20 +29,6 @@ void checkSamePicture(const Picture& patched, const Picture& fresh) {
   if (!std::ranges::equal(patched.boxes, fresh.boxes, {}, boxOf, boxOf) ||
       !std::ranges::equal(patched.links, fresh.links, {}, endsOf, endsOf))
     selfCheckFailed("the patched picture differs from a fresh one");
-}
-
-/// A main graph that only chooses between two bodies, or loops over one, says nothing of the model.
-GraphId graphToStartWith(const Model& model) {
-  constexpr size_t fewest = 32;
-  constexpr size_t factor = 8;
-  const std::vector<NodeId> nodes = model.graphs().size() > 1 ? model.nodesOf(Model::mainGraph) : std::vector<NodeId>();
-  std::pair<size_t, GraphId> largest{std::max(fewest, factor * nodes.size()), Model::mainGraph};
-  for (const NodeId node : nodes) {
-    for (const GraphId body : model[node].bodies()) {
-      if (const size_t size = model.nodesOf(body).size(); size > largest.first) largest = {size, body};
-    }
-  }
-  return largest.second;
 }
 
 }  // namespace

@@ -120,6 +120,23 @@ class LayoutTest : public QObject {
     QVERIFY(overview.rects.size() <= 32 && overview.bounds.width() * legibleZoom < pageRoom.width);
   }
 
+  void aSmallGraphOfManyInputsFitsASmallWindow() {
+    for (const bool areRead : {true, false}) {
+      std::vector<std::string> inputs;
+      std::vector<std::string> columns{"x"};
+      std::string body;
+      for (int i = 0; i < 20; ++i) {
+        inputs.push_back(fmt::format("float[4] feature_{}", i));
+        if (areRead) body += fmt::format("{} = Neg(feature_{})\n", columns.emplace_back(fmt::format("v{}", i)), i);
+      }
+      const Model model = modelOf(fmt::format("g (float[4] x, {}) => (float[] y) {{ {} y = Concat <axis = 0> ({}) }}",
+                                              join(inputs), body, join(columns)));
+      const Drawing overview = overviewOf(model, {700, 550});
+      QCOMPARE(flawIn(overview), "");
+      QVERIFY(overview.bounds.width() * legibleZoom < 700);
+    }
+  }
+
   void anyTangleIsDrawnWithoutAFlaw() {
     Random random(7);
     for (int round = 0; round < 150; ++round) {

@@ -9,6 +9,7 @@
 #include "core/io/model_file.h"
 #include "core/io/onnx_text.h"
 #include "core/layout/svg.h"
+#include "core/report/figure.h"
 #include "core/session/session.h"
 #include "core/verify/inputs.h"
 #include "core/view/render.h"
@@ -103,6 +104,33 @@ class PictureTest : public QObject {
     QCOMPARE(titlesOf(pictures.pictureOf(workspace.model(), {})), titlesOf(picture));
   }
 
+  void branchesAreAStackOnlyIfTheirBodiesAreAlike() {
+    const auto repeatsWith = [](const std::string& second) {
+      const Model model = modelOf(fmt::format(R"(g (float[4] x, bool c) => (float[] y) {{
+        "m/a" = Neg(x)  "m/b" = Abs("m/a")
+        p = If(c) <then_branch = t () => (float[] p1) {{ p1 = Sin("m/b") }}, else_branch = e () => (float[] p2) {{ p2 = Cos("m/b") }}>
+        y = If(c) <then_branch = t () => (float[] y1) {{ {} }}, else_branch = e () => (float[] y2) {{ y2 = Cos(p) }}> }})",
+                                              second));
+      return std::ranges::count(PictureBuilder().pictureOf(model, {}).modules, Module::Kind::Stack, &Module::kind);
+    };
+    QCOMPARE(repeatsWith("y1 = Sin(p)"), 1);
+    QCOMPARE(repeatsWith("q = Exp(p)  y1 = Sin(q)"), 0);
+  }
+
+  void aReportsOverviewIsTheWindows() {
+    std::string chain = "v0 = Neg(x)\n";
+    for (int i = 0; i < 40; ++i) chain += fmt::format("v{} = Sin(v{})\n", i + 1, i);
+    const Model chooses = modelOf(fmt::format(R"(g (float[4] x, bool c) => (float[] y) {{
+      y = If(c) <then_branch = t () => (float[] v40) {{ {} }}, else_branch = e () => (float[] n) {{ n = Cos(x) }}> }})",
+                                              chain));
+    QCOMPARE(overviewOf("", chooses, {}).drawing.picture.graph, chooses[findNode(chooses, "v40")].graph);
+
+    Model small = modelOf("g (float[4] x) => (float[] y) { a = Relu(x)  y = Relu(a) }");
+    const RuleText rule = RuleText::probe("match { y = Relu(Relu(x)) }");
+    const Figure figure = overviewOf("", small, {rule.findIn(small)});
+    VERIFY_HAS(wordsIn(svgOf(figure.drawing, figure.marks)).toStdString(), "✓");
+  }
+
   void aBoxSaysWhatMatters() {
     const Model model =
         modelOf(R"(g (float[1, 1, 8, 8] x) => (float[] y) <float[2, 1, 1, 1] w = {1, 2}, float[2] b = {1, 2}> {
@@ -125,6 +153,10 @@ class PictureTest : public QObject {
     QCOMPARE(shortened({"/model/layers.1/attn/q_proj/MatMul_output_0", "/model/layers.11/attn/q_proj/MatMul_output_0"}),
              "…/layers.1/…, …/layers.11/…");
     QCOMPARE(shortened({"short", "/model/layers.0/attn/q_proj/MatMul"}), "short, /model/layers.0/attn/q_proj/MatMul");
+    QCOMPARE(shortened({"/model/layer.0/mlp/act_fn/Mul_1_output_0", "/model/layer.0/mlp/dense/Add_output_0"}),
+             "…/act_fn/Mul_1…, …/dense/Add…");
+    QCOMPARE(shortened({"x", "/model/encoder/layer.7/attention/self/Reshape_1_output_0"}),
+             "x, …/layer.7/attention/self/Reshape_1");
     QCOMPARE(briefName("/model/model/layers.12/self_attn/q_proj/MatMul_output_0", 28), "layers.12/…/q_proj/MatMul");
   }
 
@@ -134,6 +166,47 @@ class PictureTest : public QObject {
     QVERIFY2(text.size() < 600 && !encodeOnnxText(text).empty(), text.c_str());
     VERIFY_HAS(text, "= Neg (w)");
     VERIFY_HAS(text, "float[2000] w");
+
+    const TemporaryFolder folder;
+    writeFile(folder.path() / "m.textproto", R"(ir_version: 8 opset_import { version: 18 } graph {
+      initializer { name: "w" data_type: 1 dims: 1 float_data: 1e-40 } output { name: "y" }
+      node { op_type: "Neg" input: "w" output: "y" } })");
+    const Model subnormal = loadModel(folder.path() / "m.textproto");
+    VERIFY_HAS(excerptText(subnormal, subnormal.nodes()), "(float[1] w)");
+
+    const std::string numbers = join(std::vector<std::string>(2000, "1"));
+    const Model branches = modelOf(fmt::format(R"(g (bool c) => (float[] y) <float[2000] outer = {{{0}}}> {{
+      y = If(c) <then_branch = t () => (float[] a) <float[2000] inner = {{{0}}}> {{ a = Neg(inner) }},
+                 else_branch = e () => (float[] b) {{ b = Neg(outer) }}> }})",
+                                               numbers));
+    const std::string withBodies = excerptText(branches, {findNode(branches, "y")});
+    writeFile(folder.path() / "copy.onnxtxt", withBodies);
+    const Model copy = loadModel(folder.path() / "copy.onnxtxt");
+    QVERIFY2(withBodies.size() < 800 && copy.faults.empty(), withBodies.substr(0, 800).c_str());
+    QCOMPARE(copy[Model::mainGraph].inputs.size(), 3U);
+  }
+
+  void anySelectionOfExportsIsCopiedAsAWholeModel() {
+    const TemporaryFolder folder;
+    Random random(3);
+    for (const Path& path : exports()) {
+      const Model model = loadModel(path);
+      for (const GraphId graph : model.graphs()) {
+        std::vector<NodeId> nodes = model.nodesOf(graph);
+        std::erase_if(nodes, [&](NodeId) { return random.between(0, 3) == 0; });
+        if (nodes.empty()) continue;
+        writeFile(folder.path() / "copy.onnxtxt", excerptText(model, nodes));
+        const Model copy = loadModel(folder.path() / "copy.onnxtxt");
+        QCOMPARE(path.string() + (copy.faults.empty() ? "" : copy.faults[0].message), path.string());
+      }
+    }
+  }
+
+  void aKnownScalarDoesNotLookLikeAVector() {
+    const Model model = modelOf("g (float[n] x) => (int64 y) <int64 i = {0}> { s = Shape(x)  y = Gather(s, i) }");
+    const Details details = detailsOf(model, findNode(model, "y"));
+    VERIFY_HAS(details.sections[0].rows.at(0).note, "= [n]");
+    QCOMPARE(details.sections.back().rows.at(0).note.find('['), std::string::npos);
   }
 
   void operatorHelpKeepsItsAsterisks() {

@@ -62,6 +62,9 @@ Verification combined(const std::vector<Part>& parts) {
     total.rewritesUndecided += verdict.rewritesUndecided;
     if (total.rewritesUnchecked == 0) total.firstUnchecked = verdict.firstUnchecked;
     total.rewritesUnchecked += verdict.rewritesUnchecked;
+    if (total.rewritesAssumed == 0) total.firstAssumed = verdict.firstAssumed;
+    total.rewritesAssumed += verdict.rewritesAssumed;
+    for (const std::string& op : verdict.operatorsNotRun) addOnce(total.operatorsNotRun, op);
     const bool wasSame = total.result == Result::Same;
     if (verdict.result == Result::Same) {
       if (!title.empty()) agreeing.push_back("`" + title + "`");

@@ -118,7 +118,12 @@ Datum Context::elements(const Datum& value) const {
   if (tensor->element() == DataType::String) return makeList(mapped(tensor->strings(), makeText));
   if (!isPlain(tensor->element()))
     return unproven(fmt::format("Graft does not read {} elements", nameOf(tensor->element())));
-  if (!isFloat(tensor->element())) return makeList(tensor->integers());
+  if (!isFloat(tensor->element())) {
+    const Sizes integers = tensor->integers();
+    // From 2^63 on, only a real number can stand for it.
+    if (tensor->element() != DataType::UInt64 || std::ranges::all_of(integers, [](int64_t x) { return x >= 0; }))
+      return makeList(integers);
+  }
   return makeList(mapped(tensor->numbers(), [](double number) { return Datum(number); }));
 }
 

@@ -183,7 +183,10 @@ Datum extreme(const Context& c, Arguments a) {
   Datum best;
   const Datum gap =
       forEachElement(c, a.size() == 1 ? a[0] : makeList(Items(a.begin(), a.end())), [&](const Datum& item) {
-        if (!best.isBound()) best = c.item(item);
+        // No comparison holds for a NaN, so a bound on the others would pass it by.
+        const bool isNan = std::isnan(asReal(c.item(item)).value_or(0));
+        if (!best.isBound() || isNan) best = c.item(item);
+        if (isNan) return false;
         const Datum better = largest ? c.less(best, item) : c.less(item, best);
         if (!isFalse(better)) best = isTrue(better) ? c.item(item) : better;
         return better.is<bool>();

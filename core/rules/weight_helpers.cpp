@@ -79,7 +79,8 @@ Datum forEachElement(const Context& context, const Datum& value, const std::func
     const int64_t length = std::min(pieceLength, tensor->count() - start);
     tensor->read(start * width, piece.data(), length * width);
     for (int64_t i = 0; i < length; ++i) {
-      if (!visit(isReal ? Datum(loadNumber(type, piece.data(), i)) : Datum(loadInteger(type, piece.data(), i))))
+      const bool isWhole = !isReal && (type != DataType::UInt64 || loadInteger(type, piece.data(), i) >= 0);
+      if (!visit(isWhole ? Datum(loadInteger(type, piece.data(), i)) : Datum(loadNumber(type, piece.data(), i))))
         return {};
     }
   }

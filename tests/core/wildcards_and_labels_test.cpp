@@ -135,6 +135,22 @@ class WildcardsAndLabelsTest : public QObject {
         "y");
   }
 
+  void aBoundHoldsForEveryElementOrNotAtAll() {
+    for (const int64_t count : {100, 1'100'000}) {
+      for (const DataType type : {DataType::Float, DataType::UInt64}) {
+        std::string bytes = *Tensor::ofNumbers(type, {count}, std::vector<double>(count, 1))->bytes();
+        type == DataType::Float ? storeNumber(type, bytes.data(), 5, NAN)
+                                : storeInteger(type, bytes.data(), 5, INT64_MIN);
+        Model model = modelOf(
+            fmt::format("g ({0}[{1}] x) => ({0}[{1}] y) <{0}[1] w = {{1}}> {{ y = Mul(x, w) }}", nameOf(type), count));
+        const ValueId weight = model[model.nodes()[0]].inputs[1];
+        model.set(change::Initializer{weight, Tensor::ofBytes(type, {count}, std::move(bytes))});
+        model.mutate(weight).facts = model[weight].constant->facts();
+        QCOMPARE(sitesOf("match { y = Mul(x, w: const) }\nrequire not max(w) < 2", std::move(model)), "y");
+      }
+    }
+  }
+
   void olderFilesKeepTheirMeaning() {
     QCOMPARE(
         sitesOf("match { operator = Abs(name) }\nlet round = rank(name)\nlet metadata = round\nrequire metadata == 2\n"

@@ -238,6 +238,20 @@ class DeclaredOperatorsTest : public QObject {
     QCOMPARE(verified(workspace).rule, "r");
   }
 
+  void aFunctionThatABodyCallsStays() {
+    Workspace workspace(
+        modelOf("g (float[8] x) => (float[8] y) { a = local.f(x)  y = Abs(a) }\n"
+                "<domain: \"local\", opset_import: [\"\" : 18]> f (a) => (b) { b = Sin(a) }"));
+    QVERIFY(workspace.applyRules(RuleText("operator acme.A(x) { y = Abs(local.f(x)) }\n"
+                                          "rule r { match { y = Abs(local.f(x)) }\n rewrite { y = acme.A(x) } }")
+                                     .rules()));
+    Library library;
+    workspace.applyRules(library.choose({.rules = {"dead_code"}}));
+    QCOMPARE(functionsIn(workspace.model()), 1U);
+    const Verification verdict = verified(workspace);
+    QVERIFY2(verdict.result == Same && !verdict.isPartial(), verdict.summary().c_str());
+  }
+
   void badDeclarationsAreNamed_data() {
     QTest::addColumn<QString>("text");
     QTest::addColumn<QString>("message");

@@ -3,6 +3,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"
+#include "core/ops/definition.h"
 #include "core/rewrite/pass.h"
 
 namespace graft {
@@ -30,8 +31,12 @@ class DeadCode : public Pass {
       for (const NodeId id : model()[graph].everyNode) {
         if (!model()[id].alive) continue;
         append(pending, model()[id].bodies());
-        if (const GraphId callee = model().calleeOf(model()[id]); callee && called.insert(callee).second)
-          pending.push_back(callee);
+        const auto call = [&](GraphId callee) {
+          if (callee && called.insert(callee).second) pending.push_back(callee);
+        };
+        call(model().calleeOf(model()[id]));
+        if (!hasDeclaredBody(model(), model()[id])) continue;
+        for (const Op op : operatorsWithin(model()[id].op)) call(model().calleeOf({.op = op}));
       }
     }
     for (const GraphId graph : model().graphs()) {

@@ -26,8 +26,9 @@ RunnableModel runnableOf(const Model& model, EncodeOptions options) {
   return encoded(std::move(options), [&](const EncodeOptions& all) { return encodeModel(model, all); });
 }
 
-RunnableModel runnableOf(const Model& model, const Fragment& fragment, Instrument instrument) {
-  return encoded({.instrument = std::move(instrument)},
+RunnableModel runnableOf(const Model& model, const Fragment& fragment, Instrument instrument,
+                         std::function<GraphAppendix(GraphId)> appendix) {
+  return encoded({.instrument = std::move(instrument), .appendix = std::move(appendix)},
                  [&](const EncodeOptions& all) { return encodeFragment(model, fragment, all); });
 }
 

@@ -7,7 +7,8 @@ namespace graft {
 
 // Both throw where more than 2 GB are left without the weights.
 RunnableModel runnableOf(const Model& model, EncodeOptions options = {});
-RunnableModel runnableOf(const Model& model, const Fragment& fragment, Instrument instrument = {});
+RunnableModel runnableOf(const Model& model, const Fragment& fragment, Instrument instrument = {},
+                         std::function<GraphAppendix(GraphId)> appendix = {});
 
 /// For asking the runtime what it knows. The node has no inputs; `version` is that of its domain.
 RunnableModel modelOfOneNode(const AddedNode& node, int version);

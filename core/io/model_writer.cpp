@@ -14,6 +14,7 @@ namespace graft {
 namespace {
 
 using wire::Writer;
+using Names = std::vector<std::string>;
 
 class ModelWriter {
  public:
@@ -50,6 +51,9 @@ class ModelWriter {
     weightInputs(out);
     for (const ValueId id : fragment.outputs)
       out.message(field::graph::output, fragment.isExcerpt ? inferredDeclaration(id, true) : declaration({id}));
+    for (const std::string& name : options_.appendix ? options_.appendix(fragment.graph).outputs : Names()) {
+      if (instrumented_.contains(name)) out.message(field::graph::output, declaration(name, {}));
+    }
     constexpr int64_t firstIrWithFreeInitializers = 4;
     return around(out, std::max(model_.irVersion, firstIrWithFreeInitializers), model_.rootOf(fragment.graph));
   }
@@ -238,6 +242,9 @@ class ModelWriter {
     for (const AddedNode& added : written.before) graph.message(field::graph::node, node(added));
     if (!written.isReplaced) addNodeOrBody(graph, field::graph::node, id, &written);
     for (const AddedNode& added : written.after) graph.message(field::graph::node, node(added));
+    if (!fragment_ || !options_.appendix) return;
+    instrumented_.insert(written.outputs.begin(), written.outputs.end());
+    for (const AddedNode& added : written.after) instrumented_.insert(added.outputs.begin(), added.outputs.end());
   }
 
   Instrumented namesOf(NodeId id) {
@@ -346,6 +353,8 @@ class ModelWriter {
   std::map<ValueId, std::string> fed_;
   const Fragment* fragment_ = nullptr;
   std::set<std::string> bodyDomains_;
+  /// What a fragment's nodes make. Of the outputs in the appendix of its graph, it gets only these.
+  std::unordered_set<std::string> instrumented_;
 };
 
 }  // namespace

@@ -110,7 +110,12 @@ Verification checkWhole(Model& model, std::span<Edit* const> edits, const Checke
     });
   }
   timeline.goTo(edits.size());
-  Verification verdict = reference.judge({.model = model, .inner = inner, .gaps = gaps.after(edits.size())});
+  const Gaps last = gaps.after(edits.size());
+  // A branch that ran in the original may lie in a node that the result is run around.
+  std::erase_if(choice.branchesRun, [&](GraphId id) {
+    return model[id].owner && last.nodes.contains(model.ancestorIn(Model::mainGraph, model[id].owner));
+  });
+  Verification verdict = reference.judge({.model = model, .inner = inner, .gaps = last});
   verdict.operatorsNotRun = gaps.operators();
   verdict.branchesNotRun = missed;
   if (verdict.result != Result::Different) return verdict;
@@ -186,8 +191,13 @@ Verification checkEdits(Model& model, std::span<Edit* const> edits, const Checke
   if (sites.result == Result::Different) return sites;
   sites.operatorsNotRun = whole.operatorsNotRun;
   if (whole.result == Result::NotChecked && sites.result != Result::NotChecked &&
-      (model.nodeCount() > largestQuickRun || !whole.operatorsNotRun.empty()))
+      (model.nodeCount() > largestQuickRun || !whole.operatorsNotRun.empty())) {
+    for (const Edit* edit : edits) {
+      if (edit->kind == Edit::Kind::Conversion && !edit->added.empty() && sites.rewritesUnchecked++ == 0)
+        sites.firstUnchecked = fmt::format("`{}`: only the whole model can show that it is right", edit->rule);
+    }
     return sites;
+  }
   whole.rewritesAssumed = sites.rewritesAssumed;
   whole.firstAssumed = sites.firstAssumed;
   whole.rewritesSame = sites.rewritesSame;
@@ -220,10 +230,8 @@ Verification checkModels(const Model& original, const Model& other, const Checke
     return std::ranges::any_of(model.nodes(), [&](NodeId id) { return isApproximated(model[id].op); });
   };
   const GapsOfFiles gaps(original, other, checker);
-  if (!gaps.unshared.empty() && (!byGraft || !gaps.canBeFed)) {
-    return {.reason = gaps.unshared + " cannot be run, and the models do not share it",
-            .operatorsNotRun = gaps.operators};
-  }
+  if (!gaps.unshared.empty() && (!byGraft || !gaps.canBeFed))
+    return {.reason = gaps.unshared, .operatorsNotRun = gaps.operators};
   Reference reference(original, {.witnesses = ours, .around = gaps.original}, checker,
                       {.isStrict = true,
                        .hasApproximations = approximates(original) || approximates(other),
@@ -238,10 +246,14 @@ Verification checkModels(const Model& original, const Model& other, const Checke
                        .coverage = &coverage,
                        .gaps = gaps.other});
   verdict.operatorsNotRun = gaps.operators;
-  if (verdict.result == Result::Same && !gaps.unshared.empty()) {
+  const auto unseen =
+      std::ranges::find_if(gaps.inputs, [&](const std::string& name) { return !reference.canCompare(name); });
+  if (verdict.result == Result::Same && (!gaps.unshared.empty() || unseen != gaps.inputs.end())) {
     verdict.result = Result::Inconclusive;
     verdict.reason =
-        fmt::format("the values around it agree, but {} cannot be run, and the models do not share it", gaps.unshared);
+        !gaps.unshared.empty()
+            ? "the values around it agree, but " + gaps.unshared
+            : fmt::format("`{}` goes into an operator that cannot be run, and is random or no plain tensor", *unseen);
   }
   // Graft takes an If away only where it has proven its condition.
   noteBranches(verdict, original, reference.coverage(), [&](GraphId branch) {

@@ -56,18 +56,29 @@ bool ignoresData(const Model& model, const SiteFragment& side) {
 /// On the values of a real run, what counts is what the kernels give. On made-up ones, it is what the operators mean.
 enum class Judged : uint8_t { AsRun, AsDefined };
 
-/// It keeps the model before the edit while it lives.
+/// How a site is run, where that is not the usual way.
+struct Variation {
+  /// Declared operators that run as their kernels, and not as their bodies.
+  std::vector<Op> byKernel;
+  /// For the inputs whose rank is lost at an operator that cannot be run, in place of the guess.
+  std::optional<size_t> rank;
+};
+
+/// It keeps the model before the edit while it lives. Results that rest on an operator without body and kernel, which
+/// the edit makes or removes, are left out.
 class SiteCheck {
  public:
-  /// Declared operators run as their bodies, but for those of `byKernel`.
-  SiteCheck(Model& model, Edit& edit, const Checker& checker, UnknownOperators& unknown, std::vector<Op> byKernel = {})
+  SiteCheck(Model& model, Edit& edit, const Checker& checker, UnknownOperators& unknown, Variation variation = {})
       : model_(model),
         edit_(edit),
         edits_{&edit},
         timeline_(model, edits_),
         checker_(checker),
         unknown_(unknown),
-        byKernel_(std::move(byKernel)) {}
+        variation_(std::move(variation)) {}
+
+  /// After run(): the first input whose rank was a guess, with that guess.
+  const Value* guessed() const { return guessed_; }
 
   Verification run(const RealValues& real) {
     if (!cutOutBoth(real)) return {.reason = "nothing reads its results"};
@@ -79,7 +90,7 @@ class SiteCheck {
     const Hardness hardness = !edit_.byBuiltInRule && (!edit_.lossy || edit_.tolerance) ? Hardness::Full
                               : edit_.lossy                                             ? Hardness::Usual
                                                                                         : Hardness::Moderate;
-    for (size_t i = 0; i < inputs_.size(); ++i)
+    for (size_t i = 0; i < inputs_.size() && !variation_.rank; ++i)
       inputs_[i].real = real.contains(inputIds_[i]) ? real.at(inputIds_[i]) : nullptr;
     const bool hasRealRun =
         !inputs_.empty() && std::ranges::all_of(inputs_, [](auto& input) { return input.real != nullptr; });
@@ -112,7 +123,7 @@ class SiteCheck {
     if (fragment.outputs.empty()) return {};
     const Instrument inner = nested(std::move(more), judged == Judged::AsDefined ? centring(model_) : Instrument());
     const Instrument kernels = [this](NodeId id, Instrumented& written) {
-      written.usesKernel = contains(byKernel_, model_[id].op);
+      written.usesKernel = contains(variation_.byKernel, model_[id].op);
     };
     const Instrument innermost = nested(kernels, keepingAll(model_));
     return runnableOf(model_, fragment, nested(isInFloat_ ? inFloat(model_) : Instrument(), nested(inner, innermost)));
@@ -131,27 +142,46 @@ class SiteCheck {
   const Value& withSomeType(ValueId id, const RealValues& real) {
     const Type& known = model_[id].facts.type;
     const bool isKnown = known.composite || (known.element != DataType::Unknown && known.shape);
-    if (isKnown || !(isBehindUnknown(id) || (real.contains(id) && known.element == DataType::Unknown)))
-      return model_[id];
+    const NodeId source = isKnown ? NodeId() : unknownSourceOf(id);
+    if (isKnown || !(source || (real.contains(id) && known.element == DataType::Unknown))) return model_[id];
     Value& value = typedInputs_.emplace_back(model_[id]);
     Type& type = value.facts.type;
     if (real.contains(id)) type = real.at(id)->type();
     if (type.element == DataType::Unknown) type.element = DataType::Float;
-    if (!type.shape) type.shape = Shape{Dim::fresh(), Dim::fresh(), Dim::fresh(), Dim::fresh()};
+    const bool isGuess = source && !known.shape && (!real.contains(id) || unknown_.isObstructed(model_, source));
+    if (!type.shape || (isGuess && variation_.rank)) {
+      type.shape = Shape(variation_.rank.value_or(4));
+      std::ranges::generate(*type.shape, [] { return Dim::fresh(); });
+    }
+    if (isGuess && !guessed_) guessed_ = &value;
     return value;
   }
 
-  /// Whether what inference lacks of it is lost at an operator without a schema.
-  bool isBehindUnknown(ValueId id) const {
+  /// The node without a schema or a kernel at which what inference lacks of the value is lost, if there is one.
+  NodeId unknownSourceOf(ValueId id) const {
     const auto lacksType = [&](ValueId other) {
       return other && (model_[other].facts.type.element == DataType::Unknown || !model_[other].facts.type.shape);
     };
     while (const NodeId maker = model_[id].producer) {
       const Node& node = model_[maker];
-      if (!newestForm(node.op) && !model_.calleeOf(node)) return true;
+      if ((!newestForm(node.op) && !model_.calleeOf(node)) || unknown_.isObstructed(model_, maker)) return maker;
       const auto earlier = std::ranges::find_if(node.inputs, lacksType);
       if (earlier == node.inputs.end()) break;
       id = *earlier;
+    }
+    return {};
+  }
+
+  /// Whether one of `nodes` that lacks its operator goes into the value, by way of others of them.
+  bool restsOnUnknown(ValueId value, const std::vector<NodeId>& nodes) const {
+    std::vector<NodeId> reached;
+    const auto reach = [&](ValueId id) {
+      if (contains(nodes, model_[id].producer)) addOnce(reached, model_[id].producer);
+    };
+    reach(value);
+    for (size_t i = 0; i < reached.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows.
+      if (unknown_.lackedBy(model_, reached[i])) return true;
+      std::ranges::for_each(readBy(model_, reached[i]), reach);
     }
     return false;
   }
@@ -169,9 +199,14 @@ class SiteCheck {
   bool cutOutBoth(const RealValues& real) {
     std::vector<Replaced> pairs = edit_.replaced;
     timeline_.goTo(0);
-    std::erase_if(pairs, [&](const Replaced& pair) { return !model_[pair.before].isDefined(); });
+    const auto cannotBeRun = [&](ValueId id, const std::vector<NodeId>& nodes) {
+      return !model_[id].isDefined() || (!edit_.byBuiltInRule && restsOnUnknown(id, nodes));
+    };
+    std::vector<NodeId> gone = edit_.matched;
+    std::erase_if(gone, [&](NodeId id) { return !contains(edit_.removed, id); });
+    std::erase_if(pairs, [&](const Replaced& pair) { return cannotBeRun(pair.before, gone); });
     timeline_.goTo(1);
-    std::erase_if(pairs, [&](const Replaced& pair) { return !model_[pair.after].isDefined(); });
+    std::erase_if(pairs, [&](const Replaced& pair) { return cannotBeRun(pair.after, edit_.added); });
     if (pairs.empty()) return false;
     std::unordered_set<NodeId> region;
     for (const auto* nodes : {&edit_.matched, &edit_.removed, &edit_.added})
@@ -222,7 +257,7 @@ class SiteCheck {
   void choosePrecision(const std::vector<Replaced>& pairs, const std::unordered_set<NodeId>& region) {
     tolerance_ = {.allowance = edit_.tolerance.value_or(0), .isStrict = !edit_.byBuiltInRule && !edit_.lossy};
     const DataType type = model_[pairs[0].after].facts.type.element;
-    isInFloat_ = tolerance_.isStrict && isHalf(type) && byKernel_.empty() &&
+    isInFloat_ = tolerance_.isStrict && isHalf(type) && variation_.byKernel.empty() &&
                  std::ranges::all_of(region, [&](NodeId id) { return runsInFloat(model_, id); });
     // One unit in the last place of the type.
     if (isInFloat_) tolerance_.slack = type == DataType::Float16 ? 10 : 80;
@@ -381,9 +416,10 @@ class SiteCheck {
   const Checker& checker_;
 
   UnknownOperators& unknown_;
-  std::vector<Op> byKernel_;
+  Variation variation_;
   RandomNodes::Pairing randomness_;
   std::deque<Value> typedInputs_;
+  const Value* guessed_ = nullptr;
   SiteFragment before_, after_;
   std::map<Judged, RunnableModel> replacement_;
   RunnableModel approximatedReplacement_;
@@ -408,21 +444,69 @@ std::string wordsFor(const NamedTensors& feed) {
   return words;
 }
 
+/// Where the rank of an input is a guess, a user's rule has to be right for other ranks too.
+Verification checkAtEachRank(Model& model, Edit& edit, const Checker& checker, UnknownOperators& unknown,
+                             const RealValues& real) {
+  Verification verdict;
+  Value guessed;
+  {
+    SiteCheck check(model, edit, checker, unknown);
+    verdict = check.run(real);
+    if (verdict.result != Result::Same || edit.byBuiltInRule || !check.guessed()) return verdict;
+    guessed = *check.guessed();
+  }
+  for (const size_t rank : {2, 3, 4}) {
+    if (rank == guessed.facts.type.shape->size()) continue;
+    Verification other;
+    failureOf([&] { other = SiteCheck(model, edit, checker, unknown, {.rank = rank}).run(real); });
+    if (other.result != Result::Different) continue;
+    return {
+        .result = Result::Inconclusive,
+        .reason = fmt::format("it is right if `{}` has rank {}, but not with rank {}; declare the operator before it",
+                              guessed.name, guessed.facts.type.shape->size(), rank)};
+  }
+  return verdict;
+}
+
 /// A declared operator that has a kernel too is held to both.
 Verification checkBodiesAndKernels(Model& model, Edit& edit, const Checker& checker, UnknownOperators& unknown,
                                    const RealValues& real) {
-  Verification verdict = SiteCheck(model, edit, checker, unknown).run(real);
+  Verification verdict = checkAtEachRank(model, edit, checker, unknown, real);
   std::vector<Op> byKernel;
   for (const auto* nodes : {&edit.matched, &edit.added}) {
     for (const NodeId id : *nodes) {
-      if (hasDeclaredBody(model, model[id]) && unknown.hasKernel(model, id, model[id].op))
+      if (!hasDeclaredBody(model, model[id])) continue;
+      if (unknown.hasKernel(model, id, model[id].op)) {
         addOnce(byKernel, model[id].op);
+      } else if (verdict.result == Result::NotChecked && model[id].alive) {
+        // The runtime can only say that it lacks the operator.
+        verdict.reason =
+            failureOf([&] { expandBody(model, id, model.opset(model[id].graph)); }).value_or(verdict.reason);
+      }
     }
   }
   if (byKernel.empty() || verdict.result == Result::Different) return verdict;
-  Verification second = SiteCheck(model, edit, checker, unknown, byKernel).run(real);
+  Verification second = SiteCheck(model, edit, checker, unknown, {byKernel}).run(real);
   second.reason = fmt::format("with the kernel of {}, {}", byKernel[0].name(), second.reason);
-  return second.result == Result::Different ? second : verdict;
+  // A kernel that does not run has not been held to anything.
+  return second.result == Result::Different || (verdict.result == Result::Same && second.result != Result::Same)
+             ? second
+             : verdict;
+}
+
+/// The verdict on a user's rewrite that makes or removes an operator with no body and no kernel.
+std::optional<Verification> verdictOnTrust(const Model& model, const Edit& edit, UnknownOperators& unknown) {
+  if (edit.byBuiltInRule) return std::nullopt;
+  for (const NodeId id : edit.added) {
+    if (const std::optional<Op> op = unknown.lackedBy(model, id))
+      return Verification{.reason = op->name() + " has no body and no kernel, so this is taken on trust",
+                          .rewritesAssumed = 1};
+  }
+  for (const NodeId id : edit.removed) {
+    if (const std::optional<Op> op = contains(edit.matched, id) ? unknown.lackedBy(model, id) : std::nullopt)
+      return Verification{.reason = fmt::format("it removes {}, which has no body and no kernel", op->name())};
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -433,21 +517,10 @@ Verification checkRewrite(Model& model, Edit& edit, const Checker& checker, cons
     return {.result = Result::Same, .method = "rewrites", .rewritesSame = 1};  // It only removed what nothing reads.
   if (edit.reliesOnContext) return {.reason = "only the whole model can show that this is right", .method = "rewrites"};
   UnknownOperators unknown(checker);
-  for (const NodeId id : edit.byBuiltInRule ? std::span<const NodeId>() : edit.added) {
-    if (const std::optional<Op> op = unknown.lackedBy(model, id)) {
-      return {.reason = op->name() + " has no body and no kernel, so this is taken on trust",
-              .method = "rewrites",
-              .rewritesAssumed = 1};
-    }
-  }
-  for (const NodeId id : edit.byBuiltInRule ? std::span<const NodeId>() : edit.removed) {
-    if (const std::optional<Op> op = contains(edit.matched, id) ? unknown.lackedBy(model, id) : std::nullopt)
-      return {.reason = fmt::format("it removes {}, which has no body and no kernel", op->name()),
-              .method = "rewrites"};
-  }
   Verification verdict;
   if (auto failure = failureOf([&] { verdict = checkBodiesAndKernels(model, edit, checker, unknown, real); }))
     verdict.reason = *failure;
+  if (verdict.result != Result::Different) verdict = verdictOnTrust(model, edit, unknown).value_or(verdict);
   verdict.method = "rewrites";
   if (verdict.result == Result::Same) verdict.rewritesSame = 1;
   if (verdict.result == Result::Different) {

@@ -49,13 +49,14 @@ bool areTwins(const Model& first, const Node& a, const Model& second, const Node
     if (!x || !y) return !x && !y;
     const TensorPtr& ours = first[x].constant ? first[x].constant : first[x].initializer;
     const TensorPtr& theirs = second[y].constant ? second[y].constant : second[y].initializer;
-    return !ours || (theirs && ours->sameAs(*theirs));
+    if (ours) return theirs && ours->sameAs(*theirs);
+    return !theirs || (second[y].constant && theirs->count() <= Borders::largestConstant);
   };
   const auto sameOutput = [&](ValueId x, ValueId y) { return x && y ? first[x].name == second[y].name : !x && !y; };
   const auto isShared = [&](const Attribute& item) {
     return b.attribute(item.name) && b.attribute(item.name)->sameValueAs(item);
   };
-  return a.op == b.op && a.bodies().empty() && !first.calleeOf(a) && !second.calleeOf(b) &&
+  return a.op == b.op && a.overload == b.overload && a.bodies().empty() && !first.calleeOf(a) && !second.calleeOf(b) &&
          first.opset(a.graph, a.op.domain()) == second.opset(b.graph, b.op.domain()) &&
          a.attributes.size() == b.attributes.size() && std::ranges::all_of(a.attributes, isShared) &&
          std::ranges::equal(a.inputs, b.inputs, sameInput) && std::ranges::equal(a.outputs, b.outputs, sameOutput);
@@ -144,7 +145,11 @@ GapsOfFiles::GapsOfFiles(const Model& first, const Model& second, const Checker&
   other.nodes = obstructedNodes(second, unknown, operators);
   const ValuesByName theirs = valuesOfARun(second);
   const auto noteUnshared = [&](const Model& model, NodeId id) {
-    if (unshared.empty()) unshared = fmt::format("the {} `{}`", model[id].op.name(), labelOf(model, id));
+    const auto isUsed = [&](ValueId output) { return output && model[output].isUsed(); };
+    if (!unshared.empty() || (firstOutput(model[id]) && std::ranges::none_of(model[id].outputs, isUsed))) return;
+    unshared = fmt::format("the {} `{}` {}", model[id].op.name(), labelOf(model, id),
+                           nodesRunBy(model, id).size() > 1 ? "holds an operator that cannot be run"
+                                                            : "cannot be run, and the models do not share it");
   };
   std::unordered_set<NodeId> twins;
   for (const NodeId id : first.nodesOf(Model::mainGraph)) {
@@ -163,8 +168,12 @@ GapsOfFiles::GapsOfFiles(const Model& first, const Model& second, const Checker&
     }
     twins.insert(twin);
     for (size_t slot = 0; slot < first[id].inputs.size(); ++slot) {
-      if (const ValueId input = first[id].inputs[slot])
-        other.formerNames.emplace(second[twin].inputs[slot], first[input].name);
+      if (!first[id].inputs[slot]) continue;
+      const Value& ours = first[first[id].inputs[slot]];
+      const ValueId counterpart = second[twin].inputs[slot];
+      other.formerNames.emplace(counterpart, ours.name);
+      const bool isGiven = (ours.isInput || original.gaps.makes(ours)) && second[counterpart].name == ours.name;
+      if (!isGiven && !ours.constant && !ours.initializer) inputs.push_back(ours.name);
     }
   }
   for (const NodeId id : second.nodesOf(Model::mainGraph)) {

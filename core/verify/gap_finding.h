@@ -51,8 +51,10 @@ struct GapsOfFiles {
   OriginalGaps original;
   Gaps other;
   std::vector<std::string> operators;
-  /// The first gap that is not the same node in both, in words.
+  /// A clause about the first gap that is not the same node in both.
   std::string unshared;
+  /// The first model's values that go into the shared ones, and that only a run can hold against the second's.
+  std::vector<std::string> inputs;
   /// Whether the second model has each value that is made up in the first.
   bool canBeFed = true;
 };

@@ -62,7 +62,6 @@ Borders::Borders(const Model& model, Gaps given, const std::function<bool(const 
     }
   }
 
-  constexpr int64_t largestConstant = 1 << 20;
   std::unordered_set<ValueId> seen;
   while (!read.empty()) {
     const ValueId id = read.back();

@@ -23,6 +23,9 @@ struct Gaps {
 
 /// Where a model that is run around gaps meets the original.
 struct Borders {
+  /// A constant with more elements is not compared.
+  static constexpr int64_t largestConstant = 1 << 20;
+
   /// With the nodes that read a result which the original does not have.
   Gaps gaps;
   /// The original's values that stand for the gaps' results.

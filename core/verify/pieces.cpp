@@ -167,7 +167,7 @@ std::vector<RunResult> runInPieces(const Model& model, const EncodeOptions& opti
     }
     checker.tell(fmt::format("{}, piece {} of {}", activity, &piece - pieces.data() + 1, pieces.size()));
     checker.runtime.runEach(
-        runnableOf(model, fragment, options.instrument),
+        runnableOf(model, fragment, options.instrument, options.appendix),
         mapped(open, [&](const Run* run) { return run->feedFor(piece); }),
         [&](size_t i, RunResult found) { open[i]->advance(piece, std::move(found), wanted); }, checker.stop);
   }

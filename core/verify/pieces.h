@@ -13,9 +13,9 @@ constexpr size_t largestQuickRun = 3'000;
 /// The most nodes that are run as one graph.
 constexpr size_t largestModelRun = 20'000;
 
-/// Gives what running the whole model would, with the `extraOutputs` and `instrument` of `options`. A model can be cut
-/// only where all live values are tensors of a known type; where that leaves too large a piece, the runs fail.
-/// The nodes of `gaps` are not run.
+/// Gives what running the whole model would, with the `extraOutputs`, `instrument` and `appendix` of `options`. A model
+/// can be cut only where all live values are tensors of a known type; where that leaves too large a piece, the runs
+/// fail. The nodes of `gaps` are not run.
 std::vector<RunResult> runInPieces(const Model& model, const EncodeOptions& options,
                                    std::span<const NamedTensors> feeds, const Checker& checker,
                                    const std::string& activity = {}, const Gaps& gaps = {});

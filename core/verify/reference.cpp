@@ -73,10 +73,7 @@ Reference::Reference(const Model& model, Wanted wanted, const Checker& checker, 
 void Reference::run(const Model& model, const Gaps& gaps, EncodeOptions options, std::span<const NamedTensors> feeds,
                     const Runtime::Receiver& receive, const std::string& activity) {
   if (model.nodeCount() > largestQuickRun || !gaps.nodes.empty()) {
-    // A piece has no outputs but its own.
-    const EncodeOptions plain{.extraOutputs = options.extraOutputs};
-    std::vector<RunResult> results =
-        runInPieces(model, options.appendix ? plain : options, feeds, checker_, activity, gaps);
+    std::vector<RunResult> results = runInPieces(model, options, feeds, checker_, activity, gaps);
     const bool ran = std::ranges::any_of(results, [](const RunResult& run) { return run.error.empty(); });
     ranInPieces_ |= ran && model.nodeCount() > largestQuickRun;
     if (ran || model.nodeCount() > largestModelRun || !gaps.nodes.empty()) {
@@ -167,6 +164,10 @@ void Reference::dropRandomValues(const Model& model) {
     }
   };
   run(model, gaps_, {.extraOutputs = keptIds_}, again, receive, "Finding what is random");
+}
+
+bool Reference::canCompare(const std::string& border) const {
+  return !results_.empty() && findNamed(results_[0].outputs, border) && !random_.contains(border);
 }
 
 std::vector<NamedTensors> Reference::feedsWith(const std::vector<std::string>& names) const {

@@ -29,6 +29,8 @@ class Reference {
   /// What the sites' inputs held in the first run.
   const RealValues& realValues() const { return real_; }
   const BranchCoverage& coverage() const { return coverage_; }
+  /// Whether its runs gave this border as a plain tensor that is not random.
+  bool canCompare(const std::string& border) const;
 
   struct Candidate {
     const Model& model;

@@ -61,8 +61,8 @@ std::string Verification::summary() const {
       if (method == "rewrite_kinds")
         return fmt::format("the model cannot be run, but {} (largest error {:.2g})", each, maxError);
       if (!operatorsNotRun.empty()) {
-        return fmt::format("{} did not run, but the values around agree in {} (largest error {:.2g}){}",
-                           joinWords(operatorsNotRun, "and"), counted(runs.size(), "run"), maxError,
+        return fmt::format("{} did not run, but the values around agree in {} (largest error {:.2g}){}{}",
+                           joinWords(operatorsNotRun, "and"), counted(runs.size(), "run"), maxError, branches,
                            each.empty() ? "" : "; " + each);
       }
       return fmt::format("outputs{} agree in {}{} (largest error {:.2g}){}{}",

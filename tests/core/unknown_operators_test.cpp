@@ -2,6 +2,8 @@
 #include <QFile>
 
 #include "core/base/algorithm.h"
+#include "core/edits/make_edit.h"
+#include "core/rewrite/driver.h"
 #include "core/verify/check_model.h"
 #include "core/verify/examples.h"
 #include "core/worker/operator_libraries.h"
@@ -87,6 +89,17 @@ class UnknownOperatorsTest : public QObject {
         "two)  o = Not(e)  c = Cast<to = 9>(o)  y = Where(c, x, t) }",
         rule("right", "y = Cast(x: bool, to = bool)", "y = x"), "same 0/0");
 
+    const std::string onlyFlat = rule("flat", "y = Softmax(x, axis = -1)", "y = Softmax(x, axis = 1)");
+    row("right only for the rank that is guessed",
+        "g (float[n, 8] x) => (float y) { t = local.Foo(x)  s = Softmax<axis = -1>(t)  y = ReduceMax<keepdims = 0>(s) "
+        "}",
+        onlyFlat, "inconclusive 0/1");
+    row("a wrong second result", "g (float[8] x) => (float[8] y, float[8] z) { y = Sin(x)  z = Cos(x) }",
+        rule("wrong", "s = Sin(x); c = Cos(x)", "s = acme.Sin(x); c = Abs(x)"), "different by wrong");
+    row("a wrong result beside one that is lowered",
+        "g (float[8] x) => (float[8] y, float[8] z) { y = local.Foo(x)  z = Cos(x) }",
+        rule("wrong", "s = local.Foo(x); c = Cos(x)", "s = Sin(x); c = Abs(x)"), "different by wrong");
+
     const std::string noisy =
         "g (float[4, 8] x) => (float[4, 8] y) { r = RandomUniformLike(x)  a = Abs(r)  y = Add(x, a) }";
     const std::string drops =
@@ -141,6 +154,73 @@ class UnknownOperatorsTest : public QObject {
     QCOMPARE(verdict("a = Abs(x)  t = local.Foo<k = 1>(x)  y = Neg(t)"), "different");
     QCOMPARE(verdict("a = Abs(x)  t = local.Foo<k = 1>(a)  y = Abs(t)"), "different");
     QCOMPARE(verdict("a = Abs(x)  t = local.Foo<k = 2>(a)  y = Neg(t)"), "not_checked");
+  }
+
+  void twoFilesThatDifferWhereNothingRunsAreNotSame_data() {
+    QTest::addColumn<QString>("nodes");
+    QTest::addColumn<QString>("alike");
+    // The second file has Mul for the Add.
+    QTest::newRow("in a branch that no input takes")
+        << "u = local.Foo(x)  s = ReduceSum<keepdims = 0>(u)  c = Greater(s, k)  y = If(c) <then_branch = t () => "
+           "(float[8] a) { a = Add(u, x) }, else_branch = e () => (float[8] b) { b = Abs(u) }>"
+        << "same";
+    QTest::newRow("in a random input") << "r = RandomUniformLike(x)  s = Add(x, r)  t = local.Foo(s)  y = Sub(t, x)"
+                                       << "inconclusive";
+    QTest::newRow("in a sequence") << "a = Add(x, x)  s = SequenceConstruct(a)  t = local.Foo(x, s)  y = Neg(t)"
+                                   << "inconclusive";
+    QTest::newRow("beside one that nothing reads") << "dead = local.Foo(x)  y = Add(x, x)" << "same";
+  }
+
+  void twoFilesThatDifferWhereNothingRunsAreNotSame() {
+    QFETCH(QString, nodes);
+    const QFETCH(QString, alike);
+    const auto with = [](const QString& text) {
+      return modelOf("g (float[8] x) => (float[8] y) <float k = {1e9}> { " + text.toStdString() + " }");
+    };
+    const Model first = with(nodes);
+    QCOMPARE(nameOf(checkModels(first, with(nodes), {defaultRuntime()}).result), alike.toStdString());
+    const Verification verdict = checkModels(first, with(nodes.replace("Add", "Mul")), {defaultRuntime()});
+    QVERIFY2(verdict.result != Verification::Result::Same, verdict.summary().c_str());
+  }
+
+  void aLargeWeightInPlaceOfAComputedInputIsNotTakenOnTrust() {
+    const auto with = [](const std::string& nodes) {
+      return modelOf("g (float[8] x) => (float[8] y) <float[1] w = {1}> { " + nodes + "  y = Neg(t) }");
+    };
+    Model second = with("t = local.Foo(x, w)");
+    const ValueId weight = second[second.nodes()[0]].inputs[1];
+    constexpr int64_t count = 1'100'000;
+    second.set(change::Initializer{weight, Tensor::ofNumbers(DataType::Float, {count}, std::vector<double>(count))});
+    second.mutate(weight).facts = second[weight].constant->facts();
+    QCOMPARE(nameOf(checkModels(with("n = Neg(w)  t = local.Foo(x, n)"), second, {defaultRuntime()}).result),
+             "not_checked");
+  }
+
+  void aConversionIsUncheckedWhereOnlySitesRun() {
+    Workspace workspace(
+        modelOf("g (float[n, 8] x) => (float[n, 2] y) <float[3, 2] w = {1, 2, 3, 4, 5, 6}> { a = Abs(x)  "
+                "u = Clip<min = 0.0, max = 1.0>(a)  t = local.Foo(u)  y = MatMul(t, w) }",
+                10));
+    QVERIFY(workspace.convertOpset(13));
+    QVERIFY(workspace.applyRules(RuleText(rule("right", "y = Abs(x)", "y = Max(x, Neg(x))")).rules()));
+    QCOMPARE(briefOf(workspace.verify({defaultRuntime()})), "same 0/1");
+  }
+
+  void trustIsStillCountedAfterAnEdit() {
+    Model model = modelOf(gated);
+    std::vector<Edit> edits = applyRules(model, RuleText(fuseInto("acme.Silu")).rules()).edits;
+    edits.push_back(makeEdit(model, BypassNode{{"x"}}).value());
+    edits.push_back(
+        std::move(applyRules(model, RuleText(rule("right", "y = Abs(x)", "y = Max(x, Neg(x))")).rules()).edits.at(0)));
+    QCOMPARE(briefOf(checkEdits(model, addressesOf(edits), {defaultRuntime()})), "same 1/0");
+  }
+
+  void aBodyThatCannotBeWrittenSaysWhy() {
+    VERIFY_HAS(verdictOf("g (float[n, 2, 4] x) => (float[n, 8] y) { f = Flatten(x)  y = Neg(f) }",
+                         "operator acme.F(x) { y = Reshape(x, [dim(x, 0), -1]) }\n" +
+                             rule("r", "y = Flatten(x)", "y = acme.F(x)"))
+                   .reason,
+               "in the body of acme.F, the size n is not a known number");
   }
 
   void aLibraryGivesKernels() {

@@ -8,7 +8,9 @@
 #include "core/base/text.h"
 #include "core/edits/make_edit.h"
 #include "core/io/model_writer.h"
+#include "core/ops/definition.h"
 #include "core/report/json.h"
+#include "core/rules/declared_operator.h"
 
 namespace graft::cli {
 namespace {
@@ -52,6 +54,19 @@ void measure(Project& project, const Options& options, Measurements& measured, s
     warn(warnings.emplace_back(fmt::format("the result is {}{}", measured.latency->change(),
                                           options.tune ? "" : "; `apply --tune` leaves out the rules that cost time")));
   }
+}
+
+/// A recipe holds only the files of its rules. This gives a warning for each other that declares a node's operator.
+std::vector<std::string> declarationsNotKept(const Project& project) {
+  std::vector<std::string> warnings;
+  const std::vector<Op> kept = operatorsDeclaredFor(project.rules());
+  for (const NodeId id : project.model().nodes()) {
+    const Op op = project.model()[id].op;
+    if (op.definition() && !contains(kept, op))
+      addOnce(warnings,
+              fmt::format("the recipe lacks the declarations of {0}; replay it with `-r {0}`", op.definition()->file));
+  }
+  return warnings;
 }
 
 Exit checkAndSave(Project& project, const Options& options, const Outputs& outputs, Measurements measured,
@@ -113,6 +128,7 @@ Exit runApply(const Options& options) {
     project.noteInUse(options.recipe, FileKind::Recipe);
   }
   const Outputs outputs(project, options);
+  const std::vector<std::string> notKept = declarationsNotKept(project);
 
   showProgress("Rewriting");
   if (target) {
@@ -126,6 +142,7 @@ Exit runApply(const Options& options) {
   if (options.functions) project.addFunctions();
   if (recipeFile) {
     saveRecipe(project.recipe(), *recipeFile);
+    std::ranges::for_each(notKept, warn);
     if (std::error_code ignored; std::filesystem::equivalent(options.model, options.output, ignored))
       warn("the result replaces the recipe's own model; replay it on another with --model");
   }
@@ -140,6 +157,7 @@ Exit runReplay(const Options& options) {
   if (std::error_code ignored; options.model.empty() && !path.empty() && !std::filesystem::exists(path, ignored))
     fail("the recipe's model {} is not there; name one with --model", path.string());
   Project& project = openProject(path, options, Purpose::Running);
+  useDeclarations(project, options);
   showProgress("Replaying");
   // The data for the checks may be for inputs that only an edit makes.
   std::optional<ReplayOutcome> outcome;

@@ -100,7 +100,7 @@ class CommandLine {
     replay->add_option("RECIPE", options_.recipe, "From the window, or from `graft apply --recipe`.")->required();
     replay->add_option("--model", options_.model, "Another model than the recipe's own.")->type_name("MODEL");
     replay->add_flag("--strict", options_.strict, "Fail if a site is gone, or a step turns out otherwise.");
-    repeatable(replay, "-r,--rules", options_.choice.rules, "FILE.py", "Python rules that the recipe may run.");
+    declarationsOption(replay);
     resultOptions(replay);
 
     CLI::App* diff = command("diff", "List what differs between two models, whatever their names.", runDiff,
@@ -110,6 +110,7 @@ class CommandLine {
     diff->add_option("--verify", options_.verify, "No numeric check (default); run both models too.")
         ->check(CLI::IsMember({"none", "model"}));
     checkOptions(diff);
+    declarationsOption(diff);
     reportOptions(diff);
 
     CLI::App* verify = command("verify", "Run two models on the same inputs and compare them.", runVerify,
@@ -118,14 +119,14 @@ class CommandLine {
     verify->add_option("B", options_.other, "The model to hold against it.")->required();
     checkOptions(verify);
     keepInputsOption(verify);
-    repeatable(verify, "-r,--rules", options_.choice.rules, "FILE.graft",
-               "A file that declares the models' operators.");
+    declarationsOption(verify);
 
     CLI::App* values = modelCommand("run", "Run a model, show its values, and find the first NaN.", runRun,
                                     "graft run model.onnx --input x=photo.npy --value block4/Relu -o values");
     repeatable(values, "--value", options_.values, "NAME", "A value of the main graph. Default: the outputs.");
     values->add_option("-o,--output", options_.output, "Write each there, as a .npy file.")->type_name("FOLDER");
     inputOptions(values);
+    declarationsOption(values);
 
     CLI::App* profile = modelCommand("profile", "Show where a model's time goes, or time two in turns.", runProfile,
                                      "graft profile model.onnx fused.onnx --shape x=1,3,640,640");
@@ -257,6 +258,11 @@ class CommandLine {
                                              : "A .graft or .py file, or a built-in rule or set. Default: `default`.");
     repeatable(target, "--skip", options_.choice.skip, "X", "Leave out a rule or set.");
     repeatable(target, "-e", options_.choice.queries, "PATTERN", "Search for a pattern.");
+  }
+
+  void declarationsOption(CLI::App* target) {
+    repeatable(target, "-r,--rules", options_.choice.rules, "FILE.graft",
+               "A file that declares operators. Its rules are not applied.");
   }
 
   void toleranceOptions(CLI::App* target) {

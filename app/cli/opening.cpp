@@ -54,16 +54,20 @@ Project& openWithRules(const Options& options, Purpose purpose) {
   return project;
 }
 
+std::vector<Op> useDeclarations(Project& project, const Options& options) {
+  if (options.choice.rules.empty()) return {};
+  const auto library = std::make_shared<Library>();
+  project.setRules({library, chooseRules(*library, options.choice)});
+  return library->operators();
+}
+
 std::pair<Project&, Version> openBoth(const Options& options, Purpose purpose) {
   if (options.other.empty()) fail("the second model's path is empty");
   std::future<Project&> opening = startOpening(options, purpose);
   Model second = purpose == Purpose::Looking ? inspectModel(options.other) : loadModel(options.other);
   Project& project = opening.get();
-  if (!options.choice.rules.empty()) {
-    const auto library = std::make_shared<Library>();
-    project.setRules({library, chooseRules(*library, options.choice)});
-    declareOperators(second, second.nodes(), library->operators());
-  }
+  const std::vector<Op> declared = useDeclarations(project, options);
+  declareOperators(second, second.nodes(), declared);
   const auto& other = *untilExit<std::shared_ptr<const Model>>(std::make_shared<const Model>(std::move(second)));
   warnOfFaults(project.model());
   warnOfFaults(*other);

@@ -18,6 +18,8 @@ Project& openWithRules(const Options& options, Purpose purpose);
 /// `model`, and `other` as a version to compare it with. They load side by side.
 std::pair<Project&, Version> openBoth(const Options& options, Purpose purpose);
 
+/// For a command that applies no rules of its own: gives the model the operators that `-r` declares, and returns them.
+std::vector<Op> useDeclarations(Project& project, const Options& options);
 /// Gives the project the sizes, data and tolerances of the options.
 void setUpChecks(Project& project, const Options& options);
 

@@ -21,6 +21,7 @@ void print(const ComputedValue& value, const Path& folder) {
 Exit runRun(const Options& options) {
   if (options.model.empty()) fail("the model's path is empty");
   Project& project = openProject(options.model, options, Purpose::Looking);
+  useDeclarations(project, options);
   setUpChecks(project, options);
   ModelRun run = project.run(options.values);
   showProgress("Saving");

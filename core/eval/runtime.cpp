@@ -10,6 +10,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/base/error.h"
+#include "core/graph/op.h"
 
 namespace graft {
 namespace {
@@ -139,6 +140,19 @@ std::string brief(const std::exception& error) {
   return message.substr(0, std::min(message.find('\n'), longest));
 }
 
+/// For "Fatal error: acme:Silu(-1) is not a registered function/op". Other messages stay as they are.
+std::string lackOfOperator(const std::string& message) {
+  constexpr std::string_view lead = "Fatal error: ";
+  const size_t start = message.find(lead);
+  const size_t end = message.find("(-1) is not a registered");
+  const size_t colon = start == std::string::npos ? start : message.find(':', start + lead.size());
+  if (end == std::string::npos || colon >= end) return message;
+  const Op op(message.substr(colon + 1, end - colon - 1),
+              message.substr(start + lead.size(), colon - start - lead.size()));
+  return fmt::format("the runtime lacks {}, which needs a library with its kernel, or its body as a function",
+                     op.name());
+}
+
 /// The result of `work`, or of its failure.
 template <class Work>
 RunResult resultOf(const Work& work) {
@@ -151,7 +165,7 @@ RunResult resultOf(const Work& work) {
     };
     if (says("bad_alloc") || says("Failed to allocate memory")) return RunResult::outOfMemory();
     if (says("is not a registered function/op") || says("No Op registered for"))
-      return {.error = brief(error), .lack = RunResult::Lack::Operator};
+      return {.error = lackOfOperator(brief(error)), .lack = RunResult::Lack::Operator};
     const bool lacksKernel = says("Could not find an implementation") || says("Failed to find kernel");
     return {.error = brief(error), .lack = lacksKernel ? RunResult::Lack::Kernel : RunResult::Lack::None};
   } catch (const std::bad_alloc&) {

@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/history/rule_cache.h"
 #include "core/python/python_module.h"
+#include "core/rules/declared_operator.h"
 
 namespace graft {
 namespace {
@@ -15,13 +16,16 @@ class Player {
   Player(Workspace& workspace, std::stop_token stop, size_t firstNumber)
       : workspace_(workspace), stop_(std::move(stop)), firstNumber_(firstNumber) {}
 
-  /// For the nodes that the model comes with.
+  /// For the nodes that the model comes with. Those that the steps do not declare keep what they have.
   Player&& declareOperatorsOf(std::span<const RecipeStep> steps) && {
-    std::vector<Op> operators;
+    Rules rules;
     for (const RecipeStep& step : steps) {
-      for (const Rule* rule : step.action->rules().entries.empty() ? Rules() : cache_.compile(step.action->rules())) {
-        for (const Op op : rule->declared) addOnce(operators, op);
-      }
+      if (!step.action->rules().entries.empty()) append(rules, cache_.compile(step.action->rules()));
+    }
+    std::vector<Op> operators = operatorsDeclaredFor(rules);
+    const Model& model = workspace_.model();
+    for (const NodeId id : model.nodes()) {
+      if (model[id].op.definition()) addOnce(operators, model[id].op);
     }
     workspace_.declareOperators(operators);
     return std::move(*this);

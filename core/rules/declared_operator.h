@@ -5,7 +5,7 @@
 #include <list>
 
 #include "core/ops/definition.h"
-#include "core/rules/syntax.h"
+#include "core/rules/rule.h"
 
 namespace graft {
 
@@ -23,6 +23,9 @@ struct DeclaredOperator : OperatorDefinition {
 
   static const DeclaredOperator& of(Op op) { return static_cast<const DeclaredOperator&>(*op.definition()); }
 };
+
+/// Those that the rules' files declare or import. Of two with one name, that of the earlier rule.
+std::vector<Op> operatorsDeclaredFor(const Rules& rules);
 
 /// The slots that a compiled body assigns and does not read, in order.
 std::vector<int> outputSlotsOf(const OperatorSyntax& syntax, Diagnostics& diagnostics);

@@ -230,6 +230,14 @@ class Definer {
 
 }  // namespace
 
+std::vector<Op> operatorsDeclaredFor(const Rules& rules) {
+  std::vector<Op> operators;
+  for (const Rule* rule : rules) {
+    for (const Op op : rule->declared) addOnce(operators, op);
+  }
+  return operators;
+}
+
 void defineOperators(FileSyntax& file, Definitions& definitions, Diagnostics& diagnostics) {
   if (!file.operators.empty()) Definer(file, definitions, diagnostics).run();
 }

@@ -47,6 +47,29 @@ class OwnOperatorsTest : public QObject {
     QCOMPARE(graft("verify m.onnxtxt b.onnx").status, 0);
   }
 
+  void theOtherCommandsTakeDeclarations() {
+    QCOMPARE(graft("apply m.onnxtxt -r declared.graft -o fused.onnx").status, 0);
+    for (const char* line : {"run fused.onnx", "profile fused.onnx"})
+      VERIFY_HAS(graft(line).error, "the runtime lacks acme.Silu, which needs a library");
+    QCOMPARE(graft("run fused.onnx -r ops.graft --json").json()["values"],
+             graft("run m.onnxtxt --json").json()["values"]);
+    VERIFY_HAS(graft("diff m.onnxtxt fused.onnx --verify model -r ops.graft").out, "✓");
+
+    VERIFY_HAS(graft("apply fused.onnx -r ops.graft --functions --recipe f.json -o c.onnx").error,
+               "replay it with `-r ");
+    QCOMPARE(graft("replay f.json -r ops.graft --strict --require-same -o d.onnx").status, 0);
+    QCOMPARE(readFile(folder_.path() / "d.onnx"), readFile(folder_.path() / "c.onnx"));
+  }
+
+  void aModelIsLoweredOnOpeningWithItsDeclarations() {
+    writeFile(folder_.path() / "own.onnxtxt", modelText("g (float[8] x) => (float[8] y) { y = local.Leaky(x) }"));
+    writeFile(folder_.path() / "t.json", R"({"format_version": 1, "opset": 18, "operators": ["LeakyRelu"]})");
+    writeFile(folder_.path() / "low.graft",
+              "operator local.Leaky(x, slope = 0.1) { y = LeakyRelu(x, alpha = slope) }\n"
+              "rule low { match { y = local.Leaky(x, slope = s) }\n rewrite { y = LeakyRelu(x, alpha = s) } }");
+    VERIFY_HAS(graft("match own.onnxtxt -r low.graft --target t.json").out, "has every node");
+  }
+
   void aLibraryIsLoadedOnlyOnRequest() {
     QCOMPARE(
         graft("apply m.onnxtxt -r bare.graft --ops-library acme.so --require-same --recipe l.json -o out.onnx").status,

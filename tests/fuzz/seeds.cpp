@@ -28,8 +28,34 @@ Seeds models() {
   return seeds;
 }
 
+/// No built-in file has these.
+Seeds ownOperators() {
+  return {R"(operator acme.Leaky(x, slope = 0.01) "Leaks." { y = Max(x, Mul(x, slope)) }
+rule leaky {
+  match { y = LeakyRelu(x, alpha = a) }
+  rewrite { y = acme.Leaky(x, slope = a) }
+  example (x: float[n, 3]) { y = LeakyRelu(x, alpha = 0.2) }
+})",
+          R"(def gate(v) = acme.Both(v)
+operator acme.Both(x) { s = Sin(x); c = Cos(x) }
+operator acme.Total(x, bias?, *more, pads = [0, 0], mode = "edge", to = float) {
+  y = Cast(Pad(Sum(gate(x) if bias is none else Add(x, bias), *more), pads, mode = mode), to = to)
+}
+rule open {
+  match { y = acme.Total(x, _?, *more, **rest) }
+  rewrite { s, _ = acme.Both(x); y = Sum(s, *more) }
+  example (x: float[4]) { y = acme.Total(x, none, x) }
+})",
+          R"(rule labelled {
+  match { y = (op: _)(Mul(x, w: const), **rest) }
+  require matches(name(y), "head/*") and metadata(y, "device", "") != "npu" and round(max_abs(w), 1) < 9
+  rewrite { y = op(acme.Scale(x, w), **rest); name(y) = replace(name(y), "/", "."); metadata(y, "device") = "npu" }
+  example (x: float[4], w: const float[4]) { y = Relu(Mul(x, w)); name(y) = "head/relu" }
+})"};
+}
+
 Seeds rules(bool wholeFiles) {
-  Seeds seeds;
+  Seeds seeds = ownOperators();
   for (const Resource& file : resources()) {
     if (wholeFiles && file.name.starts_with("rules/")) seeds.emplace_back(file.content);
   }

@@ -84,7 +84,11 @@ class Lexer {
     } else if (!contains(std::string_view("()[]{},:=|?~*/%+-<>."), c)) {
       skipWhile([](char k) { return static_cast<uint8_t>(k) >= 0x80; });
       const bool curly = oneOf(span().text(), {"“", "”", "‘", "’"});
-      diagnostics_.error(span(), "unexpected character `{}`{}", span().text(), curly ? "; use plain quotes" : "");
+      const bool blank = span().text().starts_with("\u00a0");
+      diagnostics_.error(span(), "unexpected character `{}`{}", span().text(),
+                         curly   ? "; use plain quotes"
+                         : blank ? "; it is a no-break space, so type a plain one"
+                                 : "");
       return;
     }
     if (c == '(' || c == '[') ++depth_;

@@ -266,6 +266,7 @@ class DeclaredOperatorsTest : public QObject {
     row("operator Silu(x) { y = Abs(x) }", "needs a domain");
     row("operator acme.A(x) { y = Abs(x) }\noperator acme.A(x) { y = Neg(x) }", "declared twice");
     row("operator acme.A(x)", "with a body");
+    row("operator\u00a0acme.A(x) { y = Abs(x) }", "no-break space");
     row("operator acme.A(x) { }", "has no output");
     row("operator acme.A(x) { *ys = Split(x, _outputs = 2) }", "fixed number of outputs");
     row("operator acme.A(k = 1, x) { y = Abs(x) }", "inputs come first");

@@ -75,6 +75,20 @@ void spellDefaults(Op op, std::vector<Attribute>& attributes) {
   }
 }
 
+/// An attribute can hold no node, so operators on constants are computed there even where all others become nodes.
+Datum withoutNodes(Plan& plan, const Datum& value) {
+  const auto* planned = value.get<Planned>();
+  if (!planned || plan.isConstant(*planned)) return value;
+  const std::vector wanted{static_cast<int>(planned->index)};
+  const auto isConstant = [&](ValueId leaf) { return plan.context().model[leaf].constant != nullptr; };
+  const auto isComputable = [&](int node) { return mayBeComputed(plan.node(node).call); };
+  Datum result = value;
+  if (std::ranges::all_of(plan.leavesOf(wanted), isConstant) &&
+      std::ranges::all_of(plan.nodesFor(wanted), isComputable))
+    failureOf([&] { result = plan.computed(wanted[0]); });
+  return result;
+}
+
 // It stands here since every program that evaluates rules links this file.
 [[maybe_unused]] const bool evaluatesBodies = (evaluateBodiesWith({inferByPlan, expandByPlan}), true);
 
@@ -189,7 +203,8 @@ Datum Plan::plan(OperatorCall call) {
   std::vector<Attribute> attributes;
   for (const Keywords::Entry& entry : call.keywords) {
     const Operand* operand = form ? form->find(entry.name) : nullptr;
-    Datum attribute = attributeLiteral(context_, entry.name, entry.value, operand ? operand->spec : nullptr);
+    Datum attribute =
+        attributeLiteral(context_, entry.name, withoutNodes(*this, entry.value), operand ? operand->spec : nullptr);
     if (!attribute.is<AttributePtr>()) return attribute;
     attributes.push_back(**attribute.get<AttributePtr>());
   }

@@ -10,10 +10,12 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
+#include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/graph/transaction.h"
 #include "core/io/ir_version.h"
 #include "core/match/roots.h"
+#include "core/ops/definition.h"
 #include "core/rewrite/pass.h"
 #include "core/rewrite/static_values.h"
 
@@ -39,7 +41,9 @@ class Lowerer {
     if (scope.kind == Nodes) {
       settle(target, [&] {
         std::vector<Obstacle> found = lacked();
-        std::erase_if(found, [&](const Obstacle& item) { return scope.op && model_[item.node].op != scope.op; });
+        // By name, as in Target::lists().
+        std::erase_if(
+            found, [&](const Obstacle& item) { return scope.op && model_[item.node].op.name() != scope.op->name(); });
         return found;
       });
     } else {
@@ -58,16 +62,29 @@ class Lowerer {
   /// One rule that has been applied on the way to a node.
   struct Link {
     const Rule* rule;
+    /// The node that it took.
+    NodeId node;
     const Link* before;
   };
 
   void convert(const Target& target) {
     if (model_.opset() == target.opset) return;
+    settle(target, [&] { return withNewerBodies(target); });
     const Target opsetAlone{.opset = target.opset};
     const auto obstacles = [&] { return lackedBy(model_, opsetAlone, model_.nodes()); };
     bool isClear = settle(target, obstacles);
     if (!isClear && target.operators) isClear = settle(opsetAlone, obstacles);
     if (isClear) edits_.push_back(convertOpset(model_, target.opset));
+  }
+
+  /// The unlisted nodes of declared operators whose bodies could not be written any more after the conversion.
+  std::vector<Obstacle> withNewerBodies(const Target& target) const {
+    std::vector<Obstacle> found;
+    for (const NodeId id : model_.nodes()) {
+      if (!hasDeclaredBody(model_, model_[id]) || !isUnlisted(model_, target, id)) continue;
+      if (const auto why = failureOf([&] { expandBody(model_, id, target.opset); })) found.push_back({id, *why});
+    }
+    return found;
   }
 
   /// As a part of the conversion, if that came last.
@@ -116,7 +133,8 @@ class Lowerer {
       if (opensBody(*rule) || !mayFollow(*rule, chain)) continue;
       for (const NodeId root : rootsFor(*rule, id)) {
         const size_t mark = edits_.size();
-        if (trialsLeft_ > 0 && apply(*rule, root) && !model_[id].alive && lowerMade(target, {rule, chain})) return true;
+        if (trialsLeft_ > 0 && apply(*rule, root) && !model_[id].alive && lowerMade(target, {rule, id, chain}))
+          return true;
         undoTo(mark);
       }
     }
@@ -137,11 +155,19 @@ class Lowerer {
     return holds;
   }
 
+  /// Names each operator on the way to `id`, since any of them would have ended it. Empty if that was a circle.
   std::string describeDeadEnd(const Target& target, NodeId id, const Link& chain) const {
+    const auto missingOf = [&](NodeId node) {
+      const std::string missing = missingIn(target, Call(model_, node));
+      return missing.empty() ? model_[node].op.name() : missing;
+    };
+    std::vector way{id};
     const Link* first = &chain;
-    while (first->before) first = first->before;
-    const std::string missing = missingIn(target, Call(model_, id));
-    return fmt::format("`{}` would need {}", first->rule->name, missing.empty() ? model_[id].op.name() : missing);
+    for (; first->before; first = first->before) way.push_back(first->node);
+    std::vector<std::string> needs;
+    for (const NodeId node : way | std::views::reverse) addOnce(needs, missingOf(node));
+    std::erase(needs, missingOf(first->node));
+    return needs.empty() ? "" : fmt::format("`{}` would need {}", first->rule->name, joinWords(needs, "or"));
   }
 
   /// A rule that comes up again has gone in a circle, unless it works by taking one part at a time.

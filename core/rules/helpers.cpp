@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/graph/read_set.h"
+#include "core/ops/traits.h"
 #include "core/rules/weight_helpers.h"
 #include "core/rules/whole_values.h"
 
@@ -130,6 +131,40 @@ Datum users(const Context& c, Arguments a) {
   Items items = mapped(usersOf(c.model, *id), [&](NodeId user) { return Datum(c.model[user].op); });
   if (c.model[*id].isOutput()) items.push_back(makeText("output"));
   return List{std::make_shared<Items>(std::move(items)), true};
+}
+
+/// Whether the least change of that input may change the result by a whole step.
+bool rounds(const Model& model, const Use& use) {
+  const Node& node = model[use.node];
+  if (node.op.isOneOf({"Cast", "CastLike"}))
+    return use.slot == 0 && firstOutput(node) && !isFloat(model[firstOutput(node)].facts.type.element);
+  if (node.op.isOneOf({"Resize", "Upsample"})) return use.slot > 0;
+  return node.op.isOneOf(
+      {"Floor", "Ceil", "Round", "Mod", "Range", "Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual"});
+}
+
+/// It follows the value through the operators that keep an exact number exact.
+Datum isRounded(const Context& c, Arguments a) {
+  constexpr size_t mostValues = 64;
+  const auto* id = a[0].get<ValueId>();
+  if (!id) return unproven(c.describe(a[0]) + " is not a value of the model");
+  std::vector values{*id};
+  for (size_t i = 0; i < std::min(values.size(), mostValues); ++i) {
+    ReadSet::noteUsers(values[i]);
+    for (const Use& use : c.model[values[i]].uses) {
+      ReadSet::noteNode(use.node);
+      if (rounds(c.model, use)) return true;
+      const Node& user = c.model[use.node];
+      const bool passesOn =
+          isBroadcasting(user.op) ||
+          user.op.isOneOf({"Abs", "Neg", "Relu", "Clip", "Cast", "CastLike", "Identity", "Reshape", "Flatten",
+                           "Squeeze", "Unsqueeze", "Transpose", "Expand", "Concat", "Split", "Slice", "Gather"});
+      for (const ValueId output : user.outputs) {
+        if (passesOn && output) addOnce(values, output);
+      }
+    }
+  }
+  return false;
 }
 
 Datum producer(const Context& c, Arguments a) {
@@ -298,6 +333,7 @@ std::vector<Helper> generalHelpers() {
        1,
        "The operators that read it, and \"output\" for a graph output. Compares as its length.",
        users},
+      {"is_rounded", {"x"}, 1, "Whether it is soon rounded to a whole number, or compared.", isRounded},
       {"producer", {"x"}, 1, "The operator that makes it, or none for an input or a constant.", producer},
       {"varies_only_along",
        {"s", "t", "axis"},

@@ -7,6 +7,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/edits/make_edit.h"
+#include "core/io/ir_version.h"
 #include "core/io/model_writer.h"
 #include "core/ops/definition.h"
 #include "core/report/json.h"
@@ -131,14 +132,18 @@ Exit runApply(const Options& options) {
   const std::vector<std::string> notKept = declarationsNotKept(project);
 
   showProgress("Rewriting");
+  const bool lowersVersions = !target && options.opset && *options.opset <= project.model().opset();
   if (target) {
     project.chooseTarget(target);
-    project.lower({LoweringScope::Kind::Opset});
+    if (options.tune) project.lower({LoweringScope::Kind::Opset});
   } else if (options.opset) {
     project.convertOpset(*options.opset);
   }
   const Tuning tuning = options.tune ? project.tune() : Tuning{project.rules()};
   target ? project.fitToTarget(tuning.kept) : project.apply(tuning.kept);
+  // The rules may have removed what held it up, such as functions.
+  if (lowersVersions && leastIrVersion(project.model()) < project.model().irVersion)
+    project.convertOpset(*options.opset);
   if (options.functions) project.addFunctions();
   if (recipeFile) {
     saveRecipe(project.recipe(), *recipeFile);

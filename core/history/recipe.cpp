@@ -94,6 +94,12 @@ void requireNothingIsLost(const Destination& recipe, const RuleList& rules, cons
     const size_t kind = dynamic_cast<const EditAction&>(*old.steps[0].action).edit().index();
     if (std::ranges::find(run.edits, kind, &ModelEdit::index) == run.edits.end()) refuse("an edit");
   }
+  // The same conversion again, after the rules, only lowers the IR version.
+  const auto opsetOf = [](const RecipeStep& step) {
+    return is<ConvertAction>(step) && !step.undone ? dynamic_cast<const ConvertAction&>(*step.action).opset() : 0;
+  };
+  if (old.steps.size() > 2 && opsetOf(old.steps[0]) > 0 && opsetOf(old.steps[0]) == opsetOf(old.steps.back()))
+    old.steps.pop_back();
   for (size_t i = 0; i < old.steps.size(); ++i) {
     const RecipeStep& step = old.steps[i];
     if (is<ApplyAtSitesAction>(step)) refuse("chosen sites");

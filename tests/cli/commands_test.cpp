@@ -72,6 +72,16 @@ class CommandsTest : public QObject {
     QCOMPARE(graft("match tour.onnxtxt --target small.json --opset 13").status, 2);
   }
 
+  void theIrVersionFollowsWhatTheRulesLeave() {
+    writeFile(file("call.onnxtxt"), modelText(R"(g (float[4] x) => (float[] y) { y = local.f(x) }
+      <domain: "local", opset_import: ["" : 18]> f (v) => (r) { r = Neg(v) })"));
+    for (int run = 0; run < 2; ++run)
+      QCOMPARE(
+          graft("apply call.onnxtxt --opset 13 -r inline_functions -r cleanup -o flat.onnx --recipe flat.json").status,
+          0);
+    VERIFY_HAS(graft("info flat.onnx").out, "IR 7");
+  }
+
   void matchOffersFixesAndClosestAttempts() {
     writeFile(file("slip.graft"),
               "rule slip {\n match {\n  sum = Add(x, 3)\n  gate = Clip(sum, 0, 6)\n  y = Div(Mul(x, sum), 6)\n }\n}\n"

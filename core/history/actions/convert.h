@@ -35,6 +35,7 @@ class ConvertAction : public LoweringAction {
 
   ActionResult perform(Model& model, ActionContext& context) const override;
   void write(StepWriter& step) const override;
+  int opset() const { return opset_; }
 
  private:
   int opset_;

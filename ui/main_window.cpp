@@ -132,7 +132,7 @@ void MainWindow::addFeatures() {
   addEditor(shell_, requests_, breakpoints_, why);
   addOperators(shell_);
   addSearch(shell_);
-  addTarget(shell_);
+  addTarget(shell_, [this](const ModelEdit& edit) { askToComplete(shell_, edit); });
   addRunning(shell_, requests_);
   connect(&requests_, &Requests::counterexampleWanted, this, [this](const Counterexample& found) {
     delete counterexample_;

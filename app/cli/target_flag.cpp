@@ -29,7 +29,12 @@ std::string TargetFit::addTo(const std::string& json) const { return target_ ? w
 void TargetFit::print() const {
   if (!target_) return;
   if (objection_.empty()) printLine(paint(Tone::Good, fmt::format("✓ the target {} has every node", target_->name)));
-  for (const std::string& line : describeUnsupported(nodes_)) printLine(paint(Tone::Bad, "✗ ") + plain(line));
+  const std::vector<std::vector<size_t>> groups = groupUnsupported(nodes_);
+  const std::vector<std::string> lines = describeUnsupported(nodes_);
+  for (size_t i = 0; i < lines.size(); ++i) {
+    const bool isStuck = nodes_[groups[i][0]].step == Unsupported::Step::None;
+    printLine((isStuck ? paint(Tone::Bad, "✗ ") : paint(Tone::Near, "↓ ")) + plain(lines[i]));
+  }
 }
 
 }  // namespace graft::cli

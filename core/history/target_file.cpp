@@ -22,22 +22,26 @@ Json parseWithoutRepeats(const std::string& text) {
   });
 }
 
+Op readOperator(const Field& name) {
+  const std::string text = name.text();
+  const size_t dot = text.rfind('.');
+  name.require(!text.empty() && dot != 0 && !text.ends_with('.') && text.find_first_of(" \t\n,;:") == std::string::npos,
+               fmt::format(R"(one operator, such as "Conv" or "acme.Silu", and not "{}")", printable(text)));
+  if (dot != std::string::npos || newestForm(Op(text))) return operatorStoredAs(text);
+  const std::string hint = suggestion(text, operatorNames());
+  fail("ONNX has no operator `{}`{}", text,
+       hint.empty() ? fmt::format("; write its domain before it, or `{}` if it has none", standardPrefix) : hint);
+}
+
 }  // namespace
 
 std::string storedNameOf(Op op) {
   return op.domain().empty() && !newestForm(op) ? std::string(standardPrefix) + op.type() : op.name();
 }
 
-Op readOperator(const Field& name) {
-  const std::string text = name.text();
-  const size_t dot = text.rfind('.');
-  name.require(!text.empty() && dot != 0 && !text.ends_with('.') && text.find_first_of(" \t\n,;:") == std::string::npos,
-               fmt::format(R"(one operator, such as "Conv" or "acme.Silu", and not "{}")", printable(text)));
-  if (dot != std::string::npos) return Op(text.substr(dot + 1), text.substr(0, dot));
-  if (newestForm(Op(text))) return Op(text);
-  const std::string hint = suggestion(text, operatorNames());
-  fail("ONNX has no operator `{}`{}", text,
-       hint.empty() ? fmt::format("; write its domain before it, or `{}` if it has none", standardPrefix) : hint);
+Op operatorStoredAs(std::string_view name) {
+  const size_t dot = name.rfind('.');
+  return dot == std::string_view::npos ? Op(name) : Op(name.substr(dot + 1), name.substr(0, dot));
 }
 
 Target readTarget(const Field& json) {
@@ -46,9 +50,9 @@ Target readTarget(const Field& json) {
     fail("it has version {} of the format, and Graft {} reads version {}", version, GRAFT_VERSION, targetFormatVersion);
   const std::vector<std::string> known{"format_version", "name", "description", "opset", "operators"};
   for (const std::string& key : json.keys()) {
-    if (!contains(known, key)) fail("`{}` is not a field of a target{}", key, suggestion(key, known));
+    if (!contains(known, key)) fail("`{}` is not a field of a target{}", printable(key), suggestion(key, known));
   }
-  Target target{json.textAt("name"), json["opset"].count()};
+  Target target{printable(json.textAt("name")), json["opset"].count()};
   json["opset"].require(target.opset >= oldestOpset && target.opset <= newestOpset(),
                         fmt::format("from {} to {}", oldestOpset, newestOpset()));
   if (const std::optional<Field> operators = json.find("operators"))

@@ -19,6 +19,7 @@ TargetPtr parseTarget(std::string_view text, const Path& path);
 Target readTarget(const Field& json);
 /// An operator as such an object names it.
 std::string storedNameOf(Op op);
-Op readOperator(const Field& name);
+/// Its inverse, up to where the domain ends.
+Op operatorStoredAs(std::string_view name);
 
 }  // namespace graft

@@ -1,6 +1,5 @@
 #include "core/ops/target.h"
 
-#include "core/base/algorithm.h"
 #include "core/base/error.h"
 #include "core/ops/spelling.h"
 
@@ -10,7 +9,8 @@ bool Target::lists(Op op) const {
   if (!operators || op.is("Constant")) return true;
   if (op.isOneOf({"Resize", "Upsample"})) op = Op(opset < 10 ? "Upsample" : "Resize");
   if (op.is("Scatter") && opset >= 11) op = Op("ScatterElements");
-  return contains(*operators, op);
+  // A type may have a dot too, as in an exporter's "Linear.1", so a file cannot say where the domain ends.
+  return std::ranges::find(*operators, op.name(), &Op::name) != operators->end();
 }
 
 std::string missingIn(const Target& target, const Call& call) {

@@ -21,7 +21,8 @@ void lowerOnOpening(Model& model, const OpenOptions& options) {
   CompilingContext own;
   if (options.target) {
     ChooseTargetAction(options.target).perform(model, own.context);
-    LowerAction({}, loweringRules(options.rules)).perform(model, own.context);
+    // No further, so that the rules find what they would in fitToTarget().
+    LowerAction({LoweringScope::Kind::Opset}, loweringRules(options.rules)).perform(model, own.context);
   } else if (options.opset) {
     ConvertAction(*options.opset, loweringRules(options.rules)).perform(model, own.context);
   }

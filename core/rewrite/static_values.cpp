@@ -18,8 +18,8 @@ std::optional<std::span<const ValueId>> operandsOf(const Model& model, NodeId id
   return model[id].op.is("CastLike") && !inputs.empty() ? inputs.first(1) : inputs;
 }
 
-/// Adds the inputs whose sizes these follow from. False if they follow from anything else.
-bool addSources(const Model& model, const std::optional<Shape>& sizes, std::vector<ValueId>& inputs) {
+/// Adds the inputs' axes that these sizes follow from. False, and adds none, if they follow from anything else.
+bool addSources(const Model& model, const std::optional<Shape>& sizes, std::vector<Dependence::Axis>& sources) {
   if (!sizes) return false;
   std::vector<std::string> symbols;
   for (const Dim size : *sizes) {
@@ -30,14 +30,17 @@ bool addSources(const Model& model, const std::optional<Shape>& sizes, std::vect
     });
   }
   absl::flat_hash_set<std::string> open(symbols.begin(), symbols.end());
+  std::vector<Dependence::Axis> found = sources;
   for (const Declaration& input : model[Model::mainGraph].inputs) {
-    for (const Dim size : model[input.value].facts.type.shape.value_or(Shape())) {
-      size.evaluate([&](const std::string& symbol) {
-        if (open.erase(symbol) > 0) addOnce(inputs, input.value);
+    const Shape shape = model[input.value].facts.type.shape.value_or(Shape());
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+      shape[axis].evaluate([&](const std::string& symbol) {
+        if (open.erase(symbol) > 0) addOnce(found, Dependence::Axis{input.value, axis});
         return 1;
       });
     }
   }
+  if (open.empty()) sources = std::move(found);
   return open.empty();
 }
 
@@ -76,11 +79,12 @@ Dependence dependenceOf(const Model& model, std::vector<ValueId> values) {
       result.weights.push_back(id);
     } else if (isInput && shape && productOf(shape->begin(), shape->end()) == 1) {
       result.options.push_back(id);
+    } else if (value.facts.elements && addSources(model, *value.facts.elements, result.sizes)) {
+      continue;
     } else if (const auto operands = operandsOf(model, value.producer); !operands || seen.size() > mostValues) {
       result.onData = true;
     } else if (model[value.producer].op.isOneOf({"Shape", "Size"})) {
-      const std::optional<Shape> sizes = Call(model, value.producer).type(0).shape;
-      result.onData = !addSources(model, value.facts.elements ? *value.facts.elements : sizes, result.shapes);
+      result.onData = !addSources(model, Call(model, value.producer).type(0).shape, result.sizes);
     } else {
       append(values, *operands);
     }

@@ -10,9 +10,16 @@ std::vector<NodeId> nodesToFold(const Model& model, ValueId value);
 
 /// What keeps a value from being a constant.
 struct Dependence {
-  /// The model's inputs that it needs: those with a default, those of one element, and those of which it needs only
-  /// sizes.
-  std::vector<ValueId> weights, options, shapes;
+  struct Axis {
+    ValueId input;
+    size_t axis = 0;
+    bool operator==(const Axis&) const = default;
+  };
+
+  /// The model's inputs that it needs: those with a default, and those of one element.
+  std::vector<ValueId> weights, options;
+  /// The dynamic sizes that it needs of other inputs.
+  std::vector<Axis> sizes;
   /// It needs more than those, or too much to tell.
   bool onData = false;
 };

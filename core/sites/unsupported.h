@@ -3,8 +3,8 @@
 
 #include <stop_token>
 
-#include "core/rewrite/edit_hints.h"
 #include "core/rules/rule.h"
+#include "core/sites/edit_hints.h"
 
 namespace graft {
 
@@ -19,7 +19,7 @@ struct Unsupported {
   /// The step that removes it, and the rule that does so.
   Step step = Step::None;
   std::string rule;
-  /// "lowering rewrites it with `lower_gelu`", or why a rule that fits does not help. May be empty.
+  /// "lowering removes it with `lower_gelu`", or why a rule that fits does not help. May be empty.
   std::string remedy;
   /// Only where no step removes it.
   std::optional<EditHint> edit;

@@ -1,8 +1,10 @@
 // Target files, what rules may make with a target, and fitting a model to one.
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
+#include "core/eval/runtime.h"
 #include "core/history/target_file.h"
 #include "core/project/project.h"
+#include "tests/fuzz/targets.h"
 #include "tests/support/fixtures.h"
 
 namespace graft::test {
@@ -39,6 +41,19 @@ class TargetTest : public QObject {
     QVERIFY(*target == (Target{"npu", 13, {{Op("Conv"), Op("Odd"), Op("Silu", "a.b")}}}));
     QVERIFY(target->lists(Op("Constant")) && !target->lists(Op("Relu")));
     QVERIFY(parseTarget(R"({"format_version": 1, "opset": 13})", "t.json")->lists(Op("Relu")));
+  }
+
+  void oddNamesSurviveARecipe() {
+    const std::string text = R"({"format_version": 1, "name": "a\u001b", "opset": 7, "operators": ["nn.Linear.1"]})";
+    QCOMPARE(parseTarget(text, "t.json")->name, "a\\x1b");
+    QVERIFY(parseTarget(text, "t.json")->lists(Op("Linear.1", "nn")));
+    QCOMPARE(fuzz::targets().at("target")(text), "");
+
+    const auto project = open(R"(g (float[4] x) => (float[] y) { y = local.f(x) }
+      <domain: "local", opset_import: ["" : 18]> f (v) => (r) { r = Neg(v) })",
+                              targetWith(18, {"Neg"}));
+    project->lower({LoweringScope::Kind::Nodes, Op("a b:c", "local")});
+    VERIFY_HAS(recipeText(parseRecipe(recipeText(project->recipe(), "r.json"), "r.json"), "r.json"), "local.a b:c");
   }
 
   void aBadFileNamesTheCause() {
@@ -103,6 +118,60 @@ class TargetTest : public QObject {
              "1 × Gelu at `y`: the target lacks Gelu; `lower_gelu` would need Erf");
   }
 
+  void aDeadEndNamesWhatWouldHelp() {
+    const auto project = open("g (float[1, 2, h, w] x) => (float[] y) { a = GlobalAveragePool(x)  y = HardSwish(a) }",
+                              targetWith(18, {"Mul", "Add"}));
+    QCOMPARE(join(mapped(project->unsupported(), &Unsupported::remedy), "; "),
+             "`lower_global_pool` would need ReduceMean; `lower_hardswish` would need HardSigmoid, Clip or Min");
+  }
+
+  void aWholeQuotientStaysWhole() {
+    const auto fitted = [&](int divisor) {
+      const auto project = open(fmt::format("g (float[1] x) => (float[] y) <float c = {{{}}}> "
+                                            "{{ d = Div(x, c)  e = Add(d, d)  y = Floor(e) }}",
+                                            divisor),
+                                targetWith(18, {"Mul", "Add", "Floor"}));
+      project->fitToTarget(project->rules());
+      const TensorPtr x = Tensor::ofNumbers(DataType::Float, {1}, std::vector<double>(1, divisor));
+      const RunResult result = LocalRuntime::runEncoded(bytesOf(project->model()), {{"x", x}});
+      return fmt::format("{}: {}", operatorsOf(project->model()), result.outputs.at(0).tensor->number(0));
+    };
+    QCOMPARE(fitted(41), "Div Add Floor: 2");
+    QCOMPARE(fitted(4), "Mul Add Floor: 2");
+  }
+
+  void aDeclaredOperatorThatItLacksBecomesItsBody() {
+    const Path file = folder_.path() / "own.graft";
+    writeFile(file, R"(operator local.Gate(x, slope = 0.5) { y = Mish(Mul(x, slope)) }
+      rule gate { match { y = Mish(Mul(x, 2)) }  rewrite { y = local.Gate(x, slope = 2.0) } })");
+    const auto project = open("g (float[4] x) => (float[] y) { y = local.Gate <slope = 2.0> (x) }", nullptr);
+    const auto library = std::make_shared<Library>();
+    project->setRules({library, library->choose({{file.string()}})});
+    project->chooseTarget(targetWith(13, {"Mul", "Softplus", "Tanh"}));
+    QCOMPARE(project->unsupported().at(0).rule, "inline_definition");
+    project->fitToTarget(project->rules());
+    QCOMPARE(operatorsOf(project->model()), "Mul Softplus Tanh Mul");
+    QVERIFY(project->verify().result == Verification::Result::Same);
+  }
+
+  void aCappedAttentionWithAMaskStays() {
+    const auto ruleFor = [&](const std::string& attributes) {
+      const std::string graph =
+          "g (float[1, 2, 3, 4] x) => (float[] y) { y = Attention <" + attributes + "> (x, x, x) }";
+      return open(graph, std::make_shared<Target>("", 18), 23)->unsupported().at(0).rule;
+    };
+    QCOMPARE(ruleFor("softcap = 2.0"), "inline_definition");
+    QCOMPARE(ruleFor("is_causal = 1"), "inline_definition");
+    QCOMPARE(ruleFor("softcap = 2.0, is_causal = 1"), "");
+  }
+
+  void aLookIsAtTheModelThatTheRulesGet() {
+    const Path path = open("g (float[4] x) => (float[] y) { a = Mish(x)  y = Neg(a) }", nullptr)->path();
+    Project project(path, {.target = targetWith(13, {"Softplus", "Tanh", "Mul"})});
+    QCOMPARE(operatorsOf(project.model()), "Softplus Tanh Mul Neg");
+    QCOMPARE(project.unsupported().at(0).rule, "lower_neg");
+  }
+
   void anUnlistedCallIsInlined() {
     const std::string graph = R"(g (float[4] x) => (float[] y) { y = local.f(x) }
       <domain: "local", opset_import: ["" : 18]> f (v) => (r) { a = Neg(v)  r = Erf(a) })";
@@ -119,6 +188,31 @@ class TargetTest : public QObject {
                               targetWith(18, {"Add", "Cast"}));
     const auto optionsOf = [](const Unsupported& node) { return node.edit ? join(node.edit->options, " ") : "none"; };
     QCOMPARE(join(mapped(project->unsupported(), optionsOf)), "--from first, --freeze, --fix batch=N, none, --to e");
+
+    for (const Unsupported& node : project->unsupported()) {
+      if (!node.edit) continue;
+      const size_t start = project->history().position();
+      QVERIFY(node.edit->offers.at(0).isComplete && project->edit(node.edit->offers[0].edit));
+      project->fitToTarget(project->rules());
+      QVERIFY(!contains(mapped(project->unsupported(), &Unsupported::name), node.name));
+      project->goTo(start);
+    }
+  }
+
+  void anEditAsksForNoMoreThanItNeeds() {
+    const auto hintIn = [&](const std::string& graph, const std::vector<std::string>& operators) {
+      const std::optional<EditHint> hint = open(graph, targetWith(18, operators))->unsupported().at(0).edit;
+      return hint ? fmt::format("{}: {}", join(hint->options, " "), hint->offers.at(0).isComplete) : "none";
+    };
+    const std::string width =
+        " x) => (float[] y) <int64 i = {1}> "
+        "{ s = Shape(x)  w = Gather(s, i)  f = Cast <to = 1> (w)  y = Mul(x, f) }";
+    QCOMPARE(hintIn("g (float[n, m]" + width, {"Shape", "Gather", "Mul"}), "--fix m=N: false");
+    QCOMPARE(hintIn("g (float[n, ?]" + width, {"Shape", "Gather", "Mul"}), "--fix x:1=N: false");
+    QCOMPARE(hintIn(R"(g (float[2] x) => (float[] y) <int8[2] q = {1, 2}, float s = {0.5}> {
+      w = DequantizeLinear(q, s)  a = Mul(x, w)  y = Mul(a, a) })",
+                    {"Mul"}),
+             "none");
   }
 
   void exportsSurviveATargetWithAlmostNothing() {

@@ -80,6 +80,8 @@ Seeds arrays() {
 Seeds seedsFor(std::string_view target) {
   if (target == "npy") return arrays();
   if (target == "recipe") return {readFile(GRAFT_SOURCE "/tests/data/recipe-1.json")};
+  if (target == "target")
+    return {readFile(GRAFT_SOURCE "/docs/example/npu.json"), R"({"format_version": 1, "name": "old", "opset": 7})"};
   return target == "rules" || target == "examples" ? rules(target == "rules") : models();
 }
 

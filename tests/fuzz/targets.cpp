@@ -2,7 +2,11 @@
 
 #include "core/base/text.h"
 #include "core/graph/queries.h"
+#include "core/history/actions/choose_target.h"
+#include "core/history/actions/convert.h"
 #include "core/history/replay.h"
+#include "core/history/rule_cache.h"
+#include "core/history/target_file.h"
 #include "core/io/model_file.h"
 #include "core/io/model_reader.h"
 #include "core/io/npy.h"
@@ -118,6 +122,25 @@ std::string tryRecipe(std::string_view bytes) {
   });
 }
 
+std::string tryTarget(std::string_view bytes) {
+  static RuleCache cache;
+  return refusalOf([&] {
+    const TargetPtr target = parseTarget(bytes, "/nonexistent/device.json");
+    const Path path = "/nonexistent/steps.json";
+    const std::string text = recipeText({.steps = {{std::make_shared<ChooseTargetAction>(target)}}}, path);
+    std::string again;
+    refusalOf([&] { again = recipeText(parseRecipe(text, path), path); });
+    expect(again == text, "a target does not read back from a recipe as it was");
+
+    Model model = loadModelOrSample({});
+    const std::string before = encoded(model);
+    Lowering lowering = lower(model, *target, {}, [] { return cache.compile(loweringRules({})); });
+    expect(refusalOf([&] { requireWhole(decoded(encoded(model))); }).empty(), "a lowered model does not open");
+    undoAll(model, lowering.rewrites.edits);
+    expect(encoded(model) == before, "undo left a trace");
+  });
+}
+
 std::string tryNpy(std::string_view bytes) {
   return refusalOf([&] {
     const TensorPtr tensor = decodeNpy(bytes);
@@ -130,8 +153,9 @@ std::string tryNpy(std::string_view bytes) {
 }  // namespace
 
 const std::map<std::string, Target>& targets() {
-  static const std::map<std::string, Target> all{{"model", tryModel},       {"engine", tryEngine}, {"rules", tryRules},
-                                                 {"examples", tryExamples}, {"recipe", tryRecipe}, {"npy", tryNpy}};
+  static const std::map<std::string, Target> all{
+      {"model", tryModel},   {"engine", tryEngine}, {"rules", tryRules}, {"examples", tryExamples},
+      {"recipe", tryRecipe}, {"target", tryTarget}, {"npy", tryNpy}};
   return all;
 }
 

@@ -35,6 +35,26 @@ class TargetWindowTest : public QObject {
     QCOMPARE(marked(), 0);
     user.run("Undo");
     QCOMPARE(marked(), 1);
+
+    user.press("Cut off the end");
+    QCOMPARE(marked(), 0);
+    VERIFY_HAS(user.reads("target"), "The target has every node.");
+  }
+
+  void anEditThatNeedsANumberAsksForIt() {
+    const Path model = folder_.path() / "m.onnxtxt";
+    const Path file = folder_.path() / "mul.json";
+    writeFile(model, modelText("g (float[2] x, float gain) => (float[] y) { e = Exp(gain)  y = Mul(x, e) }", 18));
+    writeFile(file, R"({"format_version": 1, "opset": 18, "operators": ["Mul"]})");
+    User user(model);
+    user.willChoose(file);
+    user.run("Choose a target");
+    user.press("Bind an input…");
+    QVERIFY(user.find<QLineEdit>("Value"));
+    QTest::keyClicks(user.find<QLineEdit>("Value"), "2");
+    user.wait();
+    user.press("Bind");
+    VERIFY_HAS(user.reads("target"), "Apply all removes it with `fold_constants`.");
   }
 };
 

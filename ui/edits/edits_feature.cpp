@@ -85,4 +85,16 @@ void addEdits(Shell& shell) {
   addNodeCommands(shell, shell.menu(Menu::Edit));
 }
 
+void askToComplete(Shell& shell, const ModelEdit& edit) {
+  const auto portsInQuestion = [edit](const Model& model, const Nodes&) {
+    Ports ports = portsOf(model);
+    if (const auto* bind = std::get_if<BindInputs>(&edit)) {
+      const std::vector<std::string> names = mapped(bind->bindings, &BindInputs::Binding::input);
+      std::erase_if(ports.inputs, [&](const Ports::Port& port) { return !contains(names, port.name); });
+    }
+    return ports;
+  };
+  asking(shell, portsInQuestion, std::holds_alternative<BindInputs>(edit) ? askToBind : askToFix)();
+}
+
 }  // namespace graft::ui

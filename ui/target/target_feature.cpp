@@ -17,8 +17,8 @@ void askForTarget(Shell& shell) {
 
 }  // namespace
 
-void addTarget(Shell& shell) {
-  auto* panel = new TargetPanel(shell, [&shell] { askForTarget(shell); });
+void addTarget(Shell& shell, std::function<void(const ModelEdit&)> askToComplete) {
+  auto* panel = new TargetPanel(shell, [&shell] { askForTarget(shell); }, std::move(askToComplete));
   shell.addPanel(panel, "Target", Side::Right);
   Document* document = &shell.document();
   shell.addSeparator(Menu::Rules);

@@ -30,8 +30,9 @@ QString statement(std::string_view text) { return sentence(text) + "."; }
 
 }  // namespace
 
-TargetPanel::TargetPanel(Shell& shell, std::function<void()> askForTarget)
-    : shell_(shell), askForTarget_(std::move(askForTarget)) {
+TargetPanel::TargetPanel(Shell& shell, std::function<void()> askForTarget,
+                         std::function<void(const ModelEdit&)> askToComplete)
+    : shell_(shell), askForTarget_(std::move(askForTarget)), askToComplete_(std::move(askToComplete)) {
   setObjectName("target");
   connect(&shell.document(), &Document::snapshotChanged, this, &TargetPanel::ask);
   connect(&shell, &Shell::themeChanged, this, &TargetPanel::refresh);
@@ -117,7 +118,11 @@ void TargetPanel::addSummary(QVBoxLayout* column) {
     column->addWidget(paragraph(qt(fmt::format("It lacks {}. {}.", counted(all, "node"), rest)),
                                 stuck > 0 ? Tone::Bad : Tone::Near, true));
   }
-  if (converts) column->addWidget(paragraph(QString("The model has opset %1.").arg(review_.opset), Tone::Near));
+  if (converts) {
+    const char* outlook =
+        review_.opset < target.opset && stuck > 0 ? " Once it is converted, rules may remove more." : "";
+    column->addWidget(paragraph(qt(fmt::format("The model has opset {}.{}", review_.opset, outlook)), Tone::Near));
+  }
   QList<QPushButton*> buttons{button("Another target…", askForTarget_)};
   if (stuck < all || converts)
     buttons.prepend(button("Fit to the target", [this] { fitToTarget(shell_.document()); }, true));
@@ -144,8 +149,13 @@ void TargetPanel::addGroup(QVBoxLayout* column, std::vector<size_t> group) {
   if (const auto found = std::ranges::find(group, shownPick_);
       found != group.end() && std::cmp_greater_equal(found - group.begin(), mostListed))
     std::iter_swap(group.begin() + mostListed - 1, found);
-  for (const size_t i : std::span(group).first(std::min(group.size(), mostListed))) {
+  group.resize(std::min(group.size(), mostListed));
+  // A hint stands once, below the nodes that it is for.
+  const EditHint* hint = nullptr;
+  for (const size_t i : group) {
     const Unsupported& item = review_.nodes[i];
+    if (hint && (!item.edit || item.edit->text != hint->text)) addHint(card, *hint);
+    hint = item.edit ? &*item.edit : nullptr;
     auto* name = new ElidedLabel(qt(item.name + (item.scope.empty() ? "" : " in " + item.scope)), Tone::Accent);
     name->setFont(codeFont(12, i == shownPick_));
     name->onClick([&selection = shell_.selection(), node = item.node] {
@@ -153,21 +163,31 @@ void TargetPanel::addGroup(QVBoxLayout* column, std::vector<size_t> group) {
       selection.reveal({node});
     });
     card->addWidget(name);
-    if (item.edit) card->addWidget(paragraph(statement(item.edit->text), Tone::Faint));
   }
+  if (hint) addHint(card, *hint);
 
   QList<QPushButton*> buttons;
   Document* document = &shell_.document();
   if (first.step == Way::ApplyAll) buttons << button("Apply all rules", [document] { document->applyAll(); });
   if (first.step == Way::Lower)
     buttons << button("Lower " + qt(first.op.name()), [document, op = first.op] { lowerOperator(*document, op); });
-  if (group.size() > mostListed) {
-    buttons << button(QString("Select all %1").arg(group.size()), [&selection = shell_.selection(), ids] {
+  if (ids.size() > mostListed) {
+    buttons << button(QString("Select all %1").arg(ids.size()), [&selection = shell_.selection(), ids] {
       selection.pickNodes(ids);
       selection.reveal({ids.back()});
     });
   }
   if (!buttons.isEmpty()) addButtons(card, buttons);
+}
+
+void TargetPanel::addHint(QVBoxLayout* card, const EditHint& hint) {
+  card->addWidget(paragraph(statement(hint.text), Tone::Faint));
+  for (const EditOffer& offer : hint.offers) {
+    const auto take = [this, offer] {
+      offer.isComplete ? shell_.document().edit(offer.edit) : askToComplete_(offer.edit);
+    };
+    addButtons(card, {button(qt(offer.title) + (offer.isComplete ? "" : "…"), take)});
+  }
 }
 
 }  // namespace graft::ui

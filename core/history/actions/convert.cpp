@@ -7,7 +7,7 @@
 #include "core/graph/queries.h"
 #include "core/history/recipe_json.h"
 #include "core/history/target_file.h"
-#include "core/rewrite/edit_hints.h"
+#include "core/sites/edit_hints.h"
 
 namespace graft {
 namespace {
@@ -109,7 +109,7 @@ ActionPtr LowerAction::read(StepReader& step) {
   using enum LoweringScope::Kind;
   LoweringScope scope;
   if (const std::optional<Field> only = step.find("only"))
-    scope = only->text() == "opset" ? LoweringScope{Opset} : LoweringScope{Nodes, readOperator(*only)};
+    scope = only->text() == "opset" ? LoweringScope{Opset} : LoweringScope{Nodes, operatorStoredAs(only->text())};
   return std::make_shared<LowerAction>(scope, readRules(step));
 }
 

@@ -1,4 +1,4 @@
-#include "core/rewrite/edit_hints.h"
+#include "core/sites/edit_hints.h"
 
 #include <absl/container/flat_hash_set.h>
 
@@ -10,26 +10,43 @@
 namespace graft {
 namespace {
 
-std::vector<std::string> optionsToFix(const Value& input) {
-  std::vector<std::string> options;
-  for (const Dim size : *input.facts.type.shape) {
-    if (size.isAnonymous()) return {fmt::format("--fix {}=SHAPE", input.name)};
-    if (!size.isKnown()) addOnce(options, fmt::format("--fix {}=N", size.text()));
+void addFix(EditHint& hint, const Model& model, const std::vector<Dependence::Axis>& axes) {
+  FixSizes fix;
+  for (const auto& [input, axis] : axes) {
+    const std::string& name = model[input].name;
+    const Shape& shape = *model[input].facts.type.shape;
+    if (shape[axis].isAnonymous()) {
+      fix.shapes.push_back({name, Sizes(shape.size(), FixSizes::open)});
+      fix.shapes.back().sizes[axis] = 1;
+      hint.options.push_back(fmt::format("--fix {}:{}=N", name, axis));
+    } else {
+      fix.sizes.push_back({shape[axis].text(), 1});
+      hint.options.push_back(fmt::format("--fix {}=N", shape[axis].text()));
+    }
   }
-  return options;
+  // 1 is a fair guess for a batch, and for nothing else.
+  const bool isBatch = axes.size() == 1 && axes[0].axis == 0 && model[axes[0].input].facts.type.rank() > 1;
+  const std::string size = fix.sizes.empty() ? "the first axis" : fix.sizes[0].name;
+  hint.offers.push_back({std::move(fix), isBatch ? fmt::format("Fix {} to 1", size) : "Fix sizes", isBatch});
 }
 
 /// The hint that makes constants of these values, if they need nothing but an edit. `effect` follows the options.
 std::optional<EditHint> hintToFold(const Model& model, std::vector<ValueId> values, std::string_view effect) {
   const Dependence dependence = dependenceOf(model, std::move(values));
+  if (dependence.onData) return std::nullopt;
   EditHint hint;
-  if (!dependence.weights.empty()) hint.options.emplace_back("--freeze");
-  for (const ValueId input : dependence.options)
-    hint.options.push_back(fmt::format("--bind {}=VALUE", model[input].name));
-  for (const ValueId input : dependence.shapes) {
-    for (const std::string& option : optionsToFix(model[input])) addOnce(hint.options, option);
+  if (!dependence.weights.empty()) {
+    hint.offers.push_back({FreezeWeights{}, "Freeze the weights"});
+    hint.options.emplace_back("--freeze");
   }
-  if (dependence.onData || hint.options.empty()) return std::nullopt;
+  BindInputs bind;
+  for (const ValueId input : dependence.options) {
+    bind.bindings.push_back({model[input].name});
+    hint.options.push_back(fmt::format("--bind {}=VALUE", model[input].name));
+  }
+  if (!bind.bindings.empty()) hint.offers.push_back({std::move(bind), "Bind an input", false});
+  if (!dependence.sizes.empty()) addFix(hint, model, dependence.sizes);
+  if (hint.offers.empty()) return std::nullopt;
   hint.text = fmt::format("with `{}` {}", join(hint.options, " "), effect);
   return hint;
 }
@@ -68,10 +85,21 @@ std::vector<ValueId> computedInputsOf(const Model& model, NodeId node) {
   return values;
 }
 
-std::optional<Cut> cutAtStart(const Model& model, NodeId node) {
-  std::optional<Cut> cut = spreadFrom(model, node, [&](NodeId id) {
+std::optional<Cut> partAbove(const Model& model, NodeId node) {
+  return spreadFrom(model, node, [&](NodeId id) {
     return mapped(computedInputsOf(model, id), [&](ValueId value) { return model[value].producer; });
   });
+}
+
+bool comesOfWeightsAlone(const Model& model, NodeId node) {
+  const auto isData = [&](ValueId value) { return model[value].isInput && !model[value].initializer; };
+  const auto readsData = [&](NodeId id) { return std::ranges::any_of(readBy(model, id), isData); };
+  const std::optional<Cut> above = partAbove(model, node);
+  return above && std::ranges::none_of(above->nodes, readsData);
+}
+
+std::optional<Cut> cutAtStart(const Model& model, NodeId node) {
+  std::optional<Cut> cut = partAbove(model, node);
   if (!cut) return cut;
   // What the nodes above it make for others can still be computed.
   for (const ValueId output : model[node].outputs) {
@@ -98,15 +126,27 @@ std::optional<Cut> cutAtEnd(const Model& model, NodeId node) {
 
 std::optional<EditHint> hintToCut(const Model& model, NodeId node) {
   constexpr size_t mostValues = 6;
+  // The caller does not have those.
+  if (comesOfWeightsAlone(model, node)) return std::nullopt;
   std::optional<Cut> start = cutAtStart(model, node);
   std::optional<Cut> end = cutAtEnd(model, node);
+  const auto mayBePort = [&](ValueId value) {
+    const Type& type = model[value].facts.type;
+    return type.composite || type.element != DataType::Unknown;
+  };
   for (std::optional<Cut>* cut : {&start, &end}) {
-    if (*cut && ((*cut)->values.empty() || (*cut)->values.size() > mostValues)) cut->reset();
+    if (!*cut) continue;
+    const std::vector<ValueId>& values = (*cut)->values;
+    if (values.empty() || values.size() > mostValues || !std::ranges::all_of(values, mayBePort)) cut->reset();
   }
   if (!start && !end) return std::nullopt;
   const bool atStart = start && (!end || start->nodes.size() <= end->nodes.size());
   const Cut& cut = atStart ? *start : *end;
-  EditHint hint{mapped(cut.values, [&](ValueId value) { return (atStart ? "--from " : "--to ") + model[value].name; })};
+  const std::vector<std::string> names = mapped(cut.values, [&](ValueId value) { return model[value].name; });
+  EditHint hint;
+  hint.offers.push_back(atStart ? EditOffer{CutModel{.from = names}, "Cut off the start"}
+                                : EditOffer{CutModel{.to = names}, "Cut off the end"});
+  hint.options = mapped(names, [&](const std::string& name) { return (atStart ? "--from " : "--to ") + name; });
   const size_t others = cut.nodes.size() - 1;
   hint.text = fmt::format("it lies at the model's {}: `{}` leaves it{} to the caller", atStart ? "start" : "end",
                           join(hint.options, " "), others == 0 ? "" : " and " + counted(others, "other node"));

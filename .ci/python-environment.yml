@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.12
+  - python=3.11
   - onnx=1.21
   - onnxruntime=1.24.2=*cpu*
   - onnxscript=0.5.6

@@ -100,7 +100,8 @@ class CommandLine {
     replay->add_option("RECIPE", options_.recipe, "From the window, or from `graft apply --recipe`.")->required();
     replay->add_option("--model", options_.model, "Another model than the recipe's own.")->type_name("MODEL");
     replay->add_flag("--strict", options_.strict, "Fail if a site is gone, or a step turns out otherwise.");
-    declarationsOption(replay);
+    repeatable(replay, "-r,--rules", options_.choice.rules, "FILE",
+               "Python rules that the recipe names, or a .graft file that declares operators.");
     resultOptions(replay);
 
     CLI::App* diff = command("diff", "List what differs between two models, whatever their names.", runDiff,
@@ -184,10 +185,11 @@ class CommandLine {
     options_.choice.rules.insert(options_.choice.rules.begin(), named_.begin(), named_.end());
     std::ranges::for_each(options_.choice.rules, python::trust);
     try {
-      if (chosen_ != runView && chosen_ != runServe) showProgress("Reading");
-      if (!options_.runtime.empty()) useRuntimeLibrary(options_.runtime);
-      if (chosen_ != runView)
+      if (chosen_ != runView) {
+        if (chosen_ != runServe) showProgress("Reading");
+        if (!options_.runtime.empty()) useRuntimeLibrary(options_.runtime);
         useOperatorLibraries({options_.operatorLibraries.begin(), options_.operatorLibraries.end()});
+      }
       const Exit exit = chosen_(options_);
       endProgress();
       if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) fail("cannot write to standard output");

@@ -8,16 +8,24 @@
 namespace graft::cli {
 namespace {
 
+/// By the scope and name of a kernel's main node: the operators of its other nodes.
+using FusedOperators = std::map<std::pair<std::string, std::string>, std::vector<std::string>>;
+
+FusedOperators fusedOperatorsOf(const Profile& profile) {
+  FusedOperators fused;
+  for (const NodeProfile& node : profile.nodes) {
+    if (!node.fusedInto.empty()) addOnce(fused[{node.scope, node.fusedInto}], node.op.type());
+  }
+  return fused;
+}
+
 /// "with Add, Relu; as FusedConv", where a node did not run as it stands.
-std::string noteOn(const NodeProfile& node, const Profile& profile) {
+std::string noteOn(const NodeProfile& node, const FusedOperators& fused) {
   if (!node.fusedInto.empty()) return "part of " + node.fusedInto;
   if (node.kernels.empty()) return "no kernel";
-  std::vector<std::string> fused;
-  for (const NodeProfile& other : profile.nodes) {
-    if (other.fusedInto == node.name && other.scope == node.scope) addOnce(fused, other.op.type());
-  }
   std::vector<std::string> clauses;
-  if (!fused.empty()) clauses.push_back("with " + join(fused));
+  if (const auto found = fused.find({node.scope, node.name}); found != fused.end())
+    clauses.push_back("with " + join(found->second));
   if (node.kernels != std::vector{node.op.name()}) {
     const auto withoutDomain = [](const std::string& op) {
       constexpr std::string_view own = "com.microsoft.";
@@ -38,8 +46,9 @@ void print(const Profile& profile, const std::string& title, const TimingSetup& 
             plain(" (" + setup.text() + ")"));
   printLine(paint(Tone::Faint,
                   fmt::format("{:>7} {:>9} {:>8} {:>9} {:>9}  node", "share", "time", "FLOPs", "output", "weights")));
+  const FusedOperators fused = fusedOperatorsOf(profile);
   for (const NodeProfile& node : std::span(profile.nodes).first(std::min(mostNodes, profile.nodes.size()))) {
-    const std::string note = noteOn(node, profile);
+    const std::string note = noteOn(node, fused);
     printLine(fmt::format("{} {:>8} {:>9} {:>9}  {} {}{}", timeOf(node.share), node.flops ? flopsText(*node.flops) : "?",
                           node.outputBytes ? byteSize(*node.outputBytes) : "?",
                           node.weightBytes > 0 ? byteSize(node.weightBytes) : "", paint(Tone::Strong, node.op.type()),

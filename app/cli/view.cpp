@@ -38,6 +38,7 @@ Exit runView(const Options& options) {
   pass("--query", options.choice.queries);
   for (const EditFlag& flag : editFlags) pass(fmt::format("--{}", flag.name), options.edits.*flag.texts);
   if (options.edits.freeze) arguments.emplace_back("--freeze");
+  if (!options.runtime.empty()) pass("--runtime", {options.runtime});
   pass("--ops-library", options.operatorLibraries);
   if (options.opset) pass("--opset", {std::to_string(*options.opset)});
   if (targetOf(options)) pass("--target", {*options.target});

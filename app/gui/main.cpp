@@ -84,6 +84,7 @@ int main(int argc, char** argv) {
                      {"skip", "Leave out a rule or set.", "X"},
                      {{"e", "query"}, "Search for a pattern.", "PATTERN"},
                      {"opset", "Convert the model to this opset first.", "N"},
+                     {"runtime", "Your own ONNX Runtime library, to run models with.", "FILE.so"},
                      {"ops-library", "Custom operators for ONNX Runtime. Its code is run.", "FILE.so"},
                      {"target", "Mark the nodes that this device lacks.", "FILE.json"},
                      {"screenshot", "Write the first complete frame, and exit.", "FILE.png"}});
@@ -108,6 +109,7 @@ int main(int argc, char** argv) {
 
   const std::vector<std::string> libraries = graft::mapped(parser.values("ops-library"), bytesOf);
   try {
+    if (parser.isSet("runtime")) graft::useRuntimeLibrary(bytesOf(parser.value("runtime")));
     graft::useOperatorLibraries({libraries.begin(), libraries.end()});
   } catch (const graft::Error& error) {
     return complain(graft::ui::qt(error.what()));

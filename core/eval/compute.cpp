@@ -5,6 +5,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/eval/bare_model.h"
 #include "core/eval/kernels.h"
 #include "core/eval/runtime.h"
 #include "core/graph/lazy_constants.h"
@@ -18,10 +19,8 @@ namespace {
 
 /// Runs a model of one node. Its inputs are fed, not embedded, which saves copying them.
 RunResult runAlone(const Call& call) {
-  Model model;
-  model.irVersion = irVersionFor(runtimeOpset) - 1;
-  const GraphId graph = model.create(Graph{.opsets = {{call.op.domain(), call.opset}}});
-  if (!call.op.domain().empty()) model.mutate(graph).opsets.push_back({"", runtimeOpset});
+  Model model = bareModelFor(call.op.domain(), call.opset);
+  const GraphId graph = Model::mainGraph;
   Node node{.op = call.op, .graph = graph, .attributes = {call.attributes.begin(), call.attributes.end()}};
   Fragment fragment{graph};
   NamedTensors feed;

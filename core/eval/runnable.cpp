@@ -2,7 +2,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
-#include "core/ops/schema.h"
+#include "core/eval/bare_model.h"
 
 namespace graft {
 namespace {
@@ -33,10 +33,7 @@ RunnableModel runnableOf(const Model& model, const Fragment& fragment, Instrumen
 }
 
 RunnableModel modelOfOneNode(const AddedNode& node, int version) {
-  Model model;
-  model.irVersion = irVersionFor(runtimeOpset) - 1;
-  const GraphId graph = model.create(Graph{.name = "question", .opsets = {{node.op.domain(), version}}});
-  if (!node.op.domain().empty()) model.mutate(graph).opsets.push_back({"", runtimeOpset});
+  const Model model = bareModelFor(node.op.domain(), version);
   return runnableOf(model, {.appendix = [&](GraphId) { return GraphAppendix{{node}, node.outputs}; }});
 }
 

@@ -64,8 +64,14 @@ Ort::SessionOptions sessionOptions() {
 }
 
 Ort::SessionOptions sessionOptions(const Deployment& deployment) {
-  environment();
+  // Models take turns, so one arena serves all, and two need no more memory for their values than the larger does.
+  static std::once_flag shared;
+  std::call_once(shared, [] {
+    Ort::Env& env = environment();
+    env.CreateAndRegisterAllocator(Ort::MemoryInfo::CreateCpu(OrtArenaAllocator, OrtMemTypeDefault), nullptr);
+  });
   Ort::SessionOptions options;
+  options.AddConfigEntry("session.use_env_allocators", "1");
   options.SetIntraOpNumThreads(deployment.threads);
   options.SetLogSeverityLevel(ORT_LOGGING_LEVEL_FATAL);
   // The threads of one model must not spin while another has its turn.

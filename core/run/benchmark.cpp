@@ -26,6 +26,23 @@ const char* titleOf(size_t subject, size_t count) {
   return count == 1 ? "the model" : subject == 0 ? "the first model" : "the second model";
 }
 
+/// Adds the shapes that the second model's feed has from the first's.
+CheckSettings withSharedShapes(const Model& first, const Model& second, const std::vector<NamedTensors>& feeds,
+                               CheckSettings settings) {
+  for (const auto& [ours, theirs] : pairInputs(first, second)) {
+    const NamedTensor* source = findNamed(feeds.front(), first[ours].name);
+    const NamedTensor* data = findNamed(feeds.back(), second[theirs].name);
+    if (source && data && source->tensor->sizes() == data->tensor->sizes())
+      settings.shapes[data->name] = data->tensor->sizes();
+  }
+  return settings;
+}
+
+bool hasLoops(const Model& model) {
+  return std::ranges::any_of(model.nodes(),
+                             [&](NodeId id) { return !model[id].bodies().empty() && !model[id].op.is("If"); });
+}
+
 }  // namespace
 
 Benchmark::Benchmark(std::vector<Subject> subjects, Checker checker)
@@ -45,15 +62,17 @@ Benchmark::Benchmark(std::vector<Subject> subjects, Checker checker)
   const CheckSettings settings = withSizesOf(last, first, checker_.settings);
   setup_.runtime = worker_.runtimeVersion();
   setup_.threads = settings.threads;
-  setup_.guessedSizes = guessesSizes(first, settings);
   checker_.tell("Loading for timing");
   writeFiles();
-  for (size_t i = 0; i < subjects_.size(); ++i) deploy(i, deploymentOf(i));
+  deployAll();
   tryFeeds(first, settings, [&](const NamedTensors& feed) {
+    if (std::exchange(hasCrashed_, false)) deployAll();
     feeds_ = {feed};
     if (subjects_.size() > 1) feeds_.push_back(feedFor(last, first, feed, settings));
     for (size_t i = 0; i < subjects_.size(); ++i) giveFeed(i);
   });
+  setup_.guessedSizes =
+      guessesSizes(first, settings) || guessesSizes(last, withSharedShapes(first, last, feeds_, settings));
   setup_.inputs = describeFeed(feeds_[0]);
   if (const std::string others = describeFeed(feeds_.back()); others != setup_.inputs)
     setup_.inputs += "; the second model on " + others;
@@ -85,6 +104,10 @@ void Benchmark::deploy(size_t subject, const Deployment& deployment) {
     fail("ONNX Runtime {} does not load {}: {}", setup_.runtime, titleOf(subject, subjects_.size()), *failure);
 }
 
+void Benchmark::deployAll() {
+  for (size_t i = 0; i < subjects_.size(); ++i) deploy(i, deploymentOf(i));
+}
+
 double Benchmark::giveFeed(size_t subject) {
   const auto& [model, written] = subjects_[subject];
   NamedTensors inputs;
@@ -92,10 +115,14 @@ double Benchmark::giveFeed(size_t subject) {
     if (const NamedTensor* data = findNamed(feeds_[subject], (*model)[input.value].name))
       inputs.push_back({(*written)[input.value].name, data->tensor});
   }
-  double seconds = 0;
-  if (const auto failure = failureOf([&] { seconds = worker_.feed(static_cast<int>(subject), inputs, checker_.stop); }))
-    fail("{} fails in ONNX Runtime {}: {}", titleOf(subject, subjects_.size()), setup_.runtime, *failure);
-  return seconds;
+  try {
+    return worker_.feed(static_cast<int>(subject), inputs, checker_.stop);
+  } catch (const FileError&) {
+    throw;
+  } catch (const Error& error) {
+    hasCrashed_ = dynamic_cast<const Crash*>(&error) != nullptr;
+    fail("{} fails in ONNX Runtime {}: {}", titleOf(subject, subjects_.size()), setup_.runtime, error.what());
+  }
 }
 
 void Benchmark::takeTurns(std::vector<Samples>& samples, double seconds) {
@@ -158,9 +185,10 @@ Benchmark::Trace Benchmark::trace(size_t subject) {
   std::filesystem::create_symlink("/dev/null", discarded);
   deploy(subject, deployment);
   std::filesystem::remove(discarded);
-  giveFeed(subject);
+  // The profiler holds a kilobyte for each call of a kernel. A long loop has made enough of them in one run.
+  const bool isEnough = giveFeed(subject) > seconds && hasLoops(*subjects_[subject].model);
   const Stopwatch watch;
-  for (int runs = 0; runs < 2 || (runs < mostRuns && watch.seconds() < seconds); ++runs)
+  for (int runs = 0; !isEnough && (runs < 2 || (runs < mostRuns && watch.seconds() < seconds)); ++runs)
     worker_.time(static_cast<int>(subject), 1, checker_.stop);
   return {worker_.endProfile(static_cast<int>(subject), checker_.stop), deployment.graph};
 }

@@ -41,6 +41,7 @@ class Benchmark {
   void writeFiles() const;
   Deployment deploymentOf(size_t subject) const;
   void deploy(size_t subject, const Deployment& deployment);
+  void deployAll();
   /// Returns the seconds of the first run.
   double giveFeed(size_t subject);
   void takeTurns(std::vector<Samples>& samples, double seconds);
@@ -49,6 +50,8 @@ class Benchmark {
   Checker checker_;
   TimingSetup setup_;
   std::vector<NamedTensors> feeds_;
+  /// The last feed has ended the worker, and the models are gone with it.
+  bool hasCrashed_ = false;
   TemporaryFolder folder_;
   /// It goes before the folder does, and takes all its memory along.
   Worker worker_;

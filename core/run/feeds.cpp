@@ -4,6 +4,8 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
+#include "core/edits/named_inputs.h"
+#include "core/verify/check_by_hand.h"
 #include "core/verify/inputs.h"
 
 namespace graft {
@@ -11,15 +13,9 @@ namespace {
 
 /// The checks' feeds in the order that suits one run: a batch of one comes first. None overrides a weight.
 std::vector<NamedTensors> singleFeeds(const Model& model, const CheckSettings& settings, int round) {
-  std::vector<NamedTensors> all = modelFeeds(model, settings, round);
+  std::vector<NamedTensors> all = modelFeeds(model, settingsFor(model, settings), round);
   if (all.size() < usualVariants) return all;
   return {all[usualVariants - 1], all[0], all[2]};
-}
-
-std::vector<ValueId> inputsOf(const Model& model) {
-  std::vector<ValueId> inputs = mapped(model[Model::mainGraph].inputs, &Declaration::value);
-  std::erase_if(inputs, [&](ValueId id) { return !model[id].isInput; });
-  return inputs;
 }
 
 /// The symbol that an input's size is; empty for a number.
@@ -46,6 +42,10 @@ std::vector<std::pair<ValueId, ValueId>> pairByName(const Model& model, std::vec
   std::erase_if(theirs, [&](ValueId id) { return taken.contains(id) || other[id].initializer; });
   for (size_t i = 0; ours.size() == theirs.size() && i < ours.size(); ++i) pairs.emplace_back(ours[i], theirs[i]);
   return pairs;
+}
+
+bool isGiven(const Value& input, const CheckSettings& settings) {
+  return settings.inputs.contains(input.name) || settings.shapes.contains(input.name);
 }
 
 bool fits(const Tensor& tensor, const Type& type) {
@@ -80,9 +80,9 @@ bool guessesSizes(const Model& model, const CheckSettings& settings) {
   std::set<std::string> given;
   for (const ValueId id : inputsOf(model)) {
     const Value& input = model[id];
-    const bool isGiven = settings.inputs.contains(input.name) || settings.shapes.contains(input.name);
+    std::set<std::string>& symbols = isGiven(input, settings) ? given : open;
     for (const Dim& size : input.initializer ? Shape() : input.facts.type.shape.value_or(Shape())) {
-      if (!size.isKnown() && !settings.dims.contains(symbolOf(size))) (isGiven ? given : open).insert(symbolOf(size));
+      if (!size.isKnown() && !settings.dims.contains(symbolOf(size))) symbols.insert(symbolOf(size));
     }
   }
   return !std::ranges::includes(given, open);
@@ -110,11 +110,13 @@ CheckSettings withSizesOf(const Model& other, const Model& model, CheckSettings 
 }
 
 NamedTensors feedFor(const Model& other, const Model& model, const NamedTensors& feed, const CheckSettings& settings) {
-  CheckSettings own{.dims = settings.dims};
+  CheckSettings own = settings;
   for (const auto& [ours, theirs] : pairInputs(model, other)) {
     const NamedTensor* data = findNamed(feed, model[ours].name);
-    if (!data) continue;
     const Value& input = other[theirs];
+    // Their order is a weaker sign than the user's word.
+    const bool hasItsOwn = input.name != model[ours].name && !inputNamed(model, input.name) && isGiven(input, settings);
+    if (!data || hasItsOwn) continue;
     if (fits(*data->tensor, input.facts.type)) {
       own.inputs[input.name] = converted(data->tensor, input.facts.type.element);
     } else if (input.name == data->name) {

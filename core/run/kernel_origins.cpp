@@ -4,6 +4,7 @@
 #include "core/run/kernel_origins.h"
 
 #include <charconv>
+#include <map>
 #include <ranges>
 #include <unordered_set>
 
@@ -41,6 +42,7 @@ class Tracer {
     for (const NodeId kernel : kernels) {
       for (const NodeId id : isInserted(kernel) ? std::vector<NodeId>() : startsOf(kernel)) reserved_.insert(id);
     }
+    findRepeats();
     for (const NodeId kernel : kernels) trace(kernel);
     for (const NodeId kernel : kernels | std::views::reverse) {
       if (const ValueId output = firstOutput(optimised_[kernel])) followNeighbour(kernel, usersOf(optimised_, output));
@@ -95,6 +97,32 @@ class Tracer {
     }
   }
 
+  /// Of nodes that compute the same, the runtime keeps one. The others are part of no kernel.
+  void findRepeats() {
+    std::unordered_map<ValueId, ValueId> firstEqual;
+    const auto standIn = [&](ValueId id) { return firstEqual.contains(id) ? firstEqual.at(id) : id; };
+    const auto isSame = [](const Attribute& a, const Attribute& b) { return a.name == b.name && a.sameValueAs(b); };
+    // By graph, operator and inputs, the sets of equal nodes.
+    std::map<std::tuple<GraphId, uint32_t, std::vector<ValueId>>, std::vector<std::vector<NodeId>>> alike;
+    for (const NodeId id : model_.nodes()) {
+      const Node& node = model_[id];
+      if (node.inputs.empty() || !node.bodies().empty()) continue;
+      auto& sets = alike[{node.graph, node.op.index(), mapped(node.inputs, standIn)}];
+      auto set = std::ranges::find_if(sets, [&](const std::vector<NodeId>& equals) {
+        return std::ranges::equal(node.attributes, model_[equals[0]].attributes, isSame);
+      });
+      if (set == sets.end()) set = sets.emplace(set);
+      set->push_back(id);
+      if (const ValueId output = firstOutput(node)) firstEqual[output] = firstOutput(model_[set->front()]);
+    }
+    for (const auto& sets : alike | std::views::values) {
+      for (const std::vector<NodeId>& equals : sets) {
+        if (std::ranges::any_of(equals, [&](NodeId id) { return reserved_.contains(id); }))
+          reserved_.insert(equals.begin(), equals.end());
+      }
+    }
+  }
+
   bool isFree(NodeId id) const {
     return id && !reserved_.contains(id) && !result_.mainNode.contains(id) && !precomputed_.contains(id);
   }
@@ -135,8 +163,11 @@ class Tracer {
       }
     }
     const std::string& type = optimised_[kernel].op.type();
-    const NodeId main = std::ranges::max(
-        members, {}, [&](NodeId id) { return std::pair(type.ends_with(model_[id].op.type()), work_(id)); });
+    const NodeId main = std::ranges::max(members, {}, [&](NodeId id) {
+      const Op op = model_[id].op;
+      const bool isNamesake = type.ends_with(op.type()) && !(op.is("Mul") && type.ends_with("MatMul"));
+      return std::tuple(isNamesake, !op.isOneOf({"QuantizeLinear", "DequantizeLinear"}), work_(id));
+    });
     result_.ofKernel[kernel] = main;
     for (const NodeId id : members) result_.mainNode[id] = main;
   }

@@ -17,7 +17,7 @@ struct KernelOrigins {
 };
 
 /// `optimised` is what the runtime made of withTraceableNames(model). Of the nodes in one kernel, the main one has its
-/// operator, or else the most `work`.
+/// operator, or else the most `work` and is no quantiser.
 KernelOrigins traceKernels(const Model& model, const Model& optimised, const std::function<double(NodeId)>& work);
 
 }  // namespace graft

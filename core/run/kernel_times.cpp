@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/base/algorithm.h"
+#include "core/base/cancel.h"
 #include "core/base/error.h"
 
 namespace graft {
@@ -88,14 +89,16 @@ class EventReader {
 
 }  // namespace
 
-std::vector<KernelTime> readKernelTimes(const Path& profile) {
+std::vector<KernelTime> readKernelTimes(const Path& profile, const std::stop_token& stop) {
   using Json = nlohmann::json;
   EventReader reader;
   // Each event is dropped once it is read: a Loop makes very many.
   const auto take = [&](int depth, Json::parse_event_t kind, const Json& item) {
     const bool isEvent = depth == 1 && kind == Json::parse_event_t::object_end;
-    if (isEvent) reader.add(item);
-    return !isEvent;
+    if (!isEvent) return true;
+    throwIfStopped(stop);
+    reader.add(item);
+    return false;
   };
   try {
     std::ignore = Json::parse(std::ifstream(profile), take);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stop_token>
 #include <vector>
 
 #include "core/base/file.h"
@@ -18,9 +19,9 @@ struct KernelTime {
   double calls = 0;
 };
 
-/// Reads one of ONNX Runtime's profiles. The kernels are in the order in which they first ended. The first run does not
-/// count, and nor do each kernel's slowest and fastest others.
-std::vector<KernelTime> readKernelTimes(const Path& profile);
+/// Reads one of ONNX Runtime's profiles. The kernels are in the order in which they first ended. The first run counts
+/// only if it is alone, and each kernel's slowest and fastest others do not.
+std::vector<KernelTime> readKernelTimes(const Path& profile, const std::stop_token& stop = {});
 
 /// Takes from each call what the profiler has added to it, given the `seconds` of a run without the profiler.
 void discountProfiler(std::vector<KernelTime>& kernels, double seconds);

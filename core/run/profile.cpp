@@ -56,11 +56,11 @@ class ProfileBuilder {
   ProfileBuilder(const Model& model, const Callers& callers, const NamedTensors& feed)
       : model_(model), callers_(callers), sizes_(model, feed) {}
 
-  Profile build(const Benchmark::Trace& trace, double seconds) && {
+  Profile build(const Benchmark::Trace& trace, double seconds, const std::stop_token& stop) && {
     wire::Reader reader(std::make_shared<const InputFile>(trace.graph));
     const Model optimised = decodeModel(reader, trace.graph.parent_path());
     origins_ = traceKernels(model_, optimised, [&](NodeId id) { return flopsOf(model_, id, sizes_).value_or(0); });
-    std::vector<KernelTime> kernels = readKernelTimes(trace.profile);
+    std::vector<KernelTime> kernels = readKernelTimes(trace.profile, stop);
     discountProfiler(kernels, seconds);
     result_.seconds = seconds;
     charge(kernels, optimised);
@@ -166,8 +166,8 @@ Profiles profileModels(const std::vector<const Model*>& models, const Checker& c
   Profiles result{benchmark.setup()};
   if (models.size() == 2) result.latency = Latency::of(samples[0], samples[1], benchmark.setup());
   for (size_t i = 0; i < models.size(); ++i) {
-    result.models.push_back(
-        ProfileBuilder(*subjects[i].model, callers[i], benchmark.feed(i)).build(benchmark.trace(i), medianOf(samples[i])));
+    result.models.push_back(ProfileBuilder(*subjects[i].model, callers[i], benchmark.feed(i))
+                                .build(benchmark.trace(i), medianOf(samples[i]), checker.stop));
   }
   return result;
 }

@@ -14,8 +14,9 @@ using Result = Verification::Result;
 
 bool isByHand(const Edit* edit) { return edit->kind == Edit::Kind::ByHand; }
 
-/// A user may name an input as it is called before a renaming, or after.
-void addAliases(CheckSettings& settings, const Model& model, std::span<Edit* const> edits) {
+}  // namespace
+
+void addAliases(CheckSettings& settings, const Model& model, std::span<const Edit* const> edits) {
   std::vector<std::pair<std::string, std::string>> aliases;
   for (const Edit* edit : edits) {
     if (!isByHand(edit) || edit->effect->changesResults) continue;
@@ -33,6 +34,8 @@ void addAliases(CheckSettings& settings, const Model& model, std::span<Edit* con
     std::ranges::reverse(aliases);
   }
 }
+
+namespace {
 
 /// The verdict on one edit by hand, or on the rewrites between two.
 struct Part {

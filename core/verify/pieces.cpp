@@ -64,6 +64,9 @@ std::vector<Piece> cut(const Model& model, std::vector<NodeId> nodes, const std:
       std::ranges::copy_if(model[id].outputs, std::back_inserter(piece.fragment.outputs),
                            [&](ValueId value) { return value && (wanted[value.index] || lastRead[value.index] > i); });
     }
+    // For the sake of ownersOf().
+    std::ranges::stable_partition(piece.fragment.outputs,
+                                  [&](ValueId value) { return model[value].facts.type.element != DataType::Unknown; });
     for (const auto* values : {&piece.fragment.inputs, &piece.fragment.outputs})
       std::ranges::copy_if(*values, std::back_inserter(piece.spent),
                            [&](ValueId value) { return lastRead[value.index] <= i; });
@@ -84,6 +87,19 @@ std::vector<bool> flagsFor(const Model& model, const std::vector<ValueId>& value
   std::vector<bool> flags(model.valueCapacity());
   for (const ValueId value : values) flags[value.index] = true;
   return flags;
+}
+
+/// The output of `piece` that each result is, or is a part of. A tensor may have the name of a sequence's part, `s[0]`,
+/// and then comes before that.
+std::vector<ValueId> ownersOf(const Model& model, const Piece& piece, const NamedTensors& results) {
+  absl::flat_hash_map<std::string_view, ValueId> open;
+  for (const ValueId output : piece.fragment.outputs) open[model[output].name] = output;
+  return mapped(results, [&](const NamedTensor& result) {
+    std::string_view name = result.name;
+    if (const auto whole = open.extract(name)) return whole.mapped();
+    while (!open.contains(name) && contains(name, '[')) name = name.substr(0, name.rfind('['));
+    return open.contains(name) ? open.at(name) : ValueId();
+  });
 }
 
 /// One feed on its way through the pieces.
@@ -109,13 +125,13 @@ class Run {
 
   void advance(const Piece& piece, RunResult found, const std::vector<bool>& wanted) {
     if (!found.error.empty()) result = {.error = std::move(found.error), .lack = found.lack};
-    absl::flat_hash_map<std::string_view, ValueId> ids;
-    for (const ValueId output : piece.fragment.outputs) ids[(*model_)[output].name] = output;
-    for (NamedTensor& output : found.outputs) {
-      // The parts of a sequence have names of their own, and are never fed.
-      const auto id = ids.find(output.name);
-      if (id != ids.end() && !(*model_)[id->second].uses.empty()) live_[output.name] = output.tensor;
-      if (id == ids.end() || wanted[id->second.index]) result.outputs.push_back(std::move(output));
+    const std::vector<ValueId> owners = ownersOf(*model_, piece, found.outputs);
+    for (size_t i = 0; i < owners.size(); ++i) {
+      NamedTensor& output = found.outputs[i];
+      // The parts of a sequence are never fed.
+      const bool isWhole = owners[i] && (*model_)[owners[i]].name == output.name;
+      if (isWhole && !(*model_)[owners[i]].uses.empty()) live_[output.name] = output.tensor;
+      if (!isWhole || wanted[owners[i].index]) result.outputs.push_back(std::move(output));
     }
     for (const ValueId value : piece.spent) live_.erase((*model_)[value].name);
   }
@@ -217,14 +233,12 @@ struct PiecewiseRun::State {
     RunResult result = runOf(piece.fragment, feed);
     if (result.lack == RunResult::Lack::Memory) throw Error(result.error);
     if (!result.error.empty()) blame(piece, feed, result.error);
-    run.advance(piece, std::move(result), wanted);
-    absl::flat_hash_map<std::string_view, ValueId> ids;
-    for (const ValueId output : piece.fragment.outputs) ids[model[output].name] = output;
-    for (const NamedTensor& output : std::exchange(run.result.outputs, {})) {
-      std::string_view name = output.name;
-      while (!ids.contains(name) && name.rfind('[') != std::string_view::npos) name = name.substr(0, name.rfind('['));
-      if (const ValueId id = ids.at(name); wanted[id.index]) ready[id].push_back(output);
+    const std::vector<ValueId> owners = ownersOf(model, piece, result.outputs);
+    for (size_t i = 0; i < owners.size(); ++i) {
+      if (owners[i] && wanted[owners[i].index]) ready[owners[i]].push_back(result.outputs[i]);
     }
+    run.advance(piece, std::move(result), wanted);
+    run.result.outputs.clear();
   }
 
   const Model& model;

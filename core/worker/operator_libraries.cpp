@@ -28,8 +28,8 @@ void useOperatorLibraries(const std::vector<Path>& files, const std::stop_token&
     const std::string path = std::filesystem::absolute(resolved(file)).string();
     if (contains(paths, path)) continue;
     paths.push_back(path);
-    RunnableModel trial =
-        modelOfOneNode({Op("Constant"), {}, {"y"}, {Attribute::of("value_float", 1.0F)}}, runtimeOpset);
+    constexpr int anyOpset = 13;
+    RunnableModel trial = modelOfOneNode({Op("Constant"), {}, {"y"}, {Attribute::of("value_float", 1.0F)}}, anyOpset);
     trial.libraries = paths;
     // A worker of its own takes what a bad one has done along when it ends.
     const RunResult result = Worker().run(trial, std::vector<NamedTensors>(1), stop)[0];

@@ -85,6 +85,14 @@ class RunningTest : public QObject {
     VERIFY_HAS(errorOf([&] { runModel(model, {"nothing"}, checkerWith()); }), "the model has no value `nothing`");
   }
 
+  void aTensorMayBeNamedLikeThePartOfASequence() {
+    const Model model = modelOf(R"(g (float[2] x) => (float[2] y) {
+      s = SequenceConstruct(x, x) "s[0]" = Neg(x) y = Abs("s[0]") })");
+    const auto textOf = [](const ComputedValue& value) { return value.name + "=" + value.tensor->text(); };
+    QCOMPARE(join(mapped(runModel(model, {"s", "y", "s[0]"}, checkerWith({1, 2})).values, textOf), " "),
+             "s[0]=[1, 2] s[1]=[1, 2] y=[1, 2] s[0]=[-1, -2]");
+  }
+
   void aLargeRunInPiecesGivesTheSameValues() {
     const Model model = modelOf(R"(g (float[4000000] x) => (float[4000000] y) {
       a = Abs(x) b = Neg(a) c = Add(a, b) d = Exp(c) e = Add(d, a) y = Sub(e, a) })");
@@ -160,6 +168,28 @@ class RunningTest : public QObject {
     double sum = 0;
     for (const NodeProfile& node : profile.nodes) sum += node.share;
     QCOMPARE(sum, 1.0);
+  }
+
+  void anIntegerProductIsTheMainNodeOfItsKernel() {
+    const Model model = exampleModel(R"((x: float[4, 16], w: const uint8[16, 16]) {
+      whole, step, zero = DynamicQuantizeLinear(x)
+      product = MatMulInteger(whole, w, zero, Cast(128, to = uint8))
+      y = Mul(Cast(product, to = float), Mul(step, 0.01)) })");
+    QCOMPARE(rowOf(profileModels({&model}, checkerWith()).models.at(0), "y").fusedInto, "product");
+  }
+
+  void aRepeatedNodeIsPartOfNoKernel() {
+    const Model model = modelOf(R"(g (float[8, 8] x) => (float[8, 8] y, float[8, 8] z) {
+      a = MatMul(x, x) s = Sigmoid(a) y = Mul(a, s) b = MatMul(x, x) t = Sigmoid(b) z = Mul(b, t) })");
+    const Profile profile = profileModels({&model}, checkerWith()).models.at(0);
+    QCOMPARE(rowOf(profile, "a").fusedInto + rowOf(profile, "b").fusedInto, "");
+    QCOMPARE(rowOf(profile, "a").kernels.size() + rowOf(profile, "b").kernels.size(), 1U);
+  }
+
+  void timingGoesOnAfterAFeedThatCrashes() {
+    const Model model = modelOf(R"(g (int32[8] x) => (int32[8] y) <int32 four = {4}> {
+      most = ReduceMax(x) small = Less(most, four) divisor = Cast<to = 6>(small) y = Div(x, divisor) })");
+    QVERIFY(!rowOf(profileModels({&model}, checkerWith()).models.at(0), "y").kernels.empty());
   }
 
   void aBodyCountsForEachTurn() {

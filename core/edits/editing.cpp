@@ -9,6 +9,7 @@
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/io/codec.h"
+#include "core/ops/composite.h"
 #include "core/ops/infer_model.h"
 
 namespace graft {
@@ -22,6 +23,12 @@ bool areSame(const Facts& a, const Facts& b) {
 
 /// As it is read back from a file: a formula is only a name there.
 Dim asDeclared(Dim size) { return size.isKnown() ? size : size.isAnonymous() ? Dim() : Dim::named(size.text()); }
+
+/// Whether `type` can be declared, and says something else than `declared`.
+bool isNews(const Type& type, const Type& declared) {
+  if (type.composite) return *type.composite != *declared.composite;
+  return type.element != DataType::Unknown && typeText(type) != typeText(declared);
+}
 
 /// By value: whether it is one of `pending`, or is computed from one.
 std::vector<bool> valuesBelow(const Model& model, std::vector<ValueId> pending) {
@@ -140,13 +147,14 @@ void Editing::infer(const std::function<void(NodeId)>& prepare) {
     Type& type = found[i].type;
     // A rewrite knew the type of what it replaced, even with an operator that inference does not know.
     if (type.element == DataType::Unknown && !type.composite) type.element = old.type.element;
-    if (areSame(old, found[i])) continue;
-    changed_.push_back({i});
+    if (!areSame(old, found[i])) changed_.push_back({i});
     const auto readsAlike = [](Dim a, Dim b) { return a == b || (a.isAnonymous() && b.isAnonymous()); };
     if (type.element != old.type.element || type.rank() != old.type.rank() ||
         (type.shape && !std::ranges::equal(*type.shape, *old.type.shape, readsAlike)))
       retyped_.push_back({i});
-    transaction_.setFacts({i}, std::move(found[i]));
+    // Also where nothing has changed: an operator that is declared later gives the model before the edit new facts,
+    // which must not outlast it.
+    if (model_[ValueId{i}].isDefined()) transaction_.setFacts({i}, std::move(found[i]));
   }
 }
 
@@ -155,9 +163,9 @@ void Editing::redeclare(const Retype& retype) {
   for (uint32_t i = 0; i < isRetyped.size(); ++i) {
     const Value& value = model_[ValueId{i}];
     const bool isModelInput = value.isInput && value.graph == Model::mainGraph;
-    if (!value.declared || value.declared->composite || !value.isDefined() || value.isOpaque || isModelInput) continue;
+    if (!value.declared || !value.isDefined() || value.isOpaque || isModelInput) continue;
     const std::optional<Type> type = retype({i});
-    if (!type || type->element == DataType::Unknown || typeText(*type) == typeText(*value.declared)) continue;
+    if (!type || !isNews(*type, *value.declared)) continue;
     transaction_.declare({i}, value.isInput, std::make_shared<Type>(*type));
     isRetyped[i] = true;
   }
@@ -175,20 +183,16 @@ void Editing::redeclare(const Retype& retype) {
   }
 }
 
-void Editing::narrowDeclarations(const NamedSizes& sizes) {
+// A declared name is no proof that two sizes are equal, and a runtime would fold a false number into the model.
+void Editing::narrowDeclarations() {
   redeclare([&](ValueId id) -> std::optional<Type> {
     const Value& value = model_[id];
-    if (value.graph != Model::mainGraph) return std::nullopt;
+    if (value.graph != Model::mainGraph || value.declared->composite) return std::nullopt;
     Type type = *value.declared;
     const Type& found = value.facts.type;
     if (found.shape && found.rank() != type.rank()) type.shape = mapped(*found.shape, asDeclared);
-    for (int64_t axis = 0; axis < type.rank(); ++axis) {
-      Dim& size = (*type.shape)[axis];
-      if (found.shape && (*found.shape)[axis].isKnown()) {
-        size = (*found.shape)[axis];
-      } else if (size.isSymbolic() && sizes.contains(size.text())) {
-        size = sizes.at(size.text());
-      }
+    for (int64_t axis = 0; axis < found.rank(); ++axis) {
+      if (const Dim size = (*found.shape)[axis]; size.isKnown()) (*type.shape)[axis] = size;
     }
     return type;
   });
@@ -200,6 +204,7 @@ void Editing::renewDeclarations() {
     if (!isBelow[id.index]) return std::nullopt;
     const Value& value = model_[id];
     Type type = *value.declared;
+    if (type.composite) return Type{.composite = withoutShapes(type.composite)};
     const Type& found = value.facts.type;
     if (found.element != DataType::Unknown) type.element = found.element;
     if (found.shape && (type.shape || value.graph == Model::mainGraph)) {

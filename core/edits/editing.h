@@ -32,7 +32,7 @@ class Editing {
   /// Infers all facts anew, since what was known may no longer hold. See inferModel() for `prepare`.
   void infer(const std::function<void(NodeId)>& prepare = {});
   /// After infer(), where the old declarations still hold: gives them the sizes that are now known.
-  void narrowDeclarations(const NamedSizes& sizes);
+  void narrowDeclarations();
   /// After infer(), where they may not: below each value whose type changed, declares only what is inferred.
   void renewDeclarations();
   /// The nodes that are new, or whose inputs have changed.

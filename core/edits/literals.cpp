@@ -1,7 +1,6 @@
 #include "core/edits/literals.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_split.h>
 
 #include <cmath>
 
@@ -12,27 +11,66 @@
 namespace graft {
 namespace {
 
-std::string unquoted(std::string_view word) {
-  word = absl::StripAsciiWhitespace(word);
-  const bool isQuoted = word.size() > 1 && word.front() == '"' && word.back() == '"';
-  return std::string(isQuoted ? word.substr(1, word.size() - 2) : word);
+struct Words {
+  std::vector<std::string_view> items;
+  Sizes sizes;
+};
+
+/// That of the first word. A text may hold spaces, and in quotes any sign.
+size_t lengthOfWord(std::string_view text, bool isText) {
+  const size_t start = isText && text.starts_with('"') ? text.find('"', 1) : 0;
+  return std::min(text.find_first_of(isText ? ",]" : "[](), \t\n", start), text.size());
 }
 
-TensorPtr parseStrings(std::string_view text) {
-  std::vector<std::string_view> words{text};
-  if (text.starts_with('[') && text.ends_with(']'))
-    words = absl::StrSplit(text.substr(1, text.size() - 2), ',', absl::SkipWhitespace());
-  return Tensor::ofStrings({std::ssize(words)}, mapped(words, unquoted));
+Words wordsOf(std::string_view text, bool areTexts) {
+  constexpr int64_t unseen = -1;
+  const auto require = [&](bool holds) {
+    if (!holds) fail("the brackets in `{}` give no shape", text);
+  };
+  Words words{.sizes = {unseen}};
+  // How many items each open list has so far. The whole text is one.
+  Sizes open{0};
+  size_t wordDepth = 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    size_t length = 1;
+    if (rest[0] == '[' || (rest[0] == '(' && !areTexts)) {
+      ++open.back();
+      open.push_back(0);
+      if (open.size() > words.sizes.size()) words.sizes.push_back(unseen);
+    } else if (rest[0] == ']' || (rest[0] == ')' && !areTexts)) {
+      const int64_t known = std::exchange(words.sizes[open.size() - 1], open.back());
+      require(open.size() > 1 && (known == unseen || known == open.back()));
+      open.pop_back();
+    } else if (rest[0] != ',' && !absl::ascii_isspace(static_cast<unsigned char>(rest[0]))) {
+      length = lengthOfWord(rest, areTexts);
+      require(words.items.empty() || wordDepth == open.size());
+      wordDepth = open.size();
+      words.items.push_back(rest.substr(0, length));
+      ++open.back();
+    }
+    rest.remove_prefix(length);
+  }
+  require(open.size() == 1 && (words.items.empty() || wordDepth == words.sizes.size()));
+  if (open[0] == 0) fail("a value is missing");
+  words.sizes[0] = open[0];
+  if (words.sizes.size() > 1 && open[0] == 1) words.sizes.erase(words.sizes.begin());
+  return words;
 }
 
 }  // namespace
 
+std::string parseText(std::string_view text) {
+  text = absl::StripAsciiWhitespace(text);
+  const bool isQuoted = text.size() > 1 && text.front() == '"' && text.back() == '"';
+  return std::string(isQuoted ? text.substr(1, text.size() - 2) : text);
+}
+
 TensorPtr parseElements(std::string_view text, DataType type) {
-  if (type == DataType::String) return parseStrings(text);
-  if (!isPlain(type)) fail("Graft cannot read numbers of the type {} from text", nameOf(type));
-  const std::vector<std::string_view> words = absl::StrSplit(text, absl::ByAnyChar("[](), \t\n"), absl::SkipEmpty());
-  if (words.empty() && !contains(text, '[')) fail("a value is missing");
-  const Sizes sizes{std::ssize(words)};
+  const bool areTexts = type == DataType::String;
+  if (areTexts && !(text.starts_with('[') && text.ends_with(']'))) return Tensor::ofStrings({1}, {parseText(text)});
+  if (!areTexts && !isPlain(type)) fail("Graft cannot read numbers of the type {} from text", nameOf(type));
+  const auto [words, sizes] = wordsOf(text, areTexts);
+  if (areTexts) return Tensor::ofStrings(sizes, mapped(words, parseText));
   const auto require = [&](bool holds, std::string_view word) {
     if (!holds) fail("`{}` is not a value of the type {}", word, nameOf(type));
   };

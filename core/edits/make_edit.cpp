@@ -20,15 +20,21 @@ struct Port {
   std::string type;
 };
 
+std::vector<Port> portsOf(const Model& model, const std::vector<ValueId>& values) {
+  return mapped(values, [&](ValueId id) {
+    return Port{id, typeText(model[id].declared ? *model[id].declared : model[id].facts.type)};
+  });
+}
+
 /// Weights that are also inputs are left out: there may be hundreds.
-std::vector<Port> portsOf(const Model& model, const std::vector<Declaration>& list) {
-  std::vector<Port> ports;
-  for (const Declaration& item : list) {
-    const Value& value = model[item.value];
-    if (!value.isOutput() && (value.initializer || !value.isInput)) continue;
-    ports.push_back({item.value, typeText(value.declared ? *value.declared : value.facts.type)});
-  }
-  return ports;
+std::vector<Port> inputPortsOf(const Model& model) {
+  std::vector<ValueId> inputs = inputsOf(model);
+  std::erase_if(inputs, [&](ValueId id) { return model[id].initializer != nullptr; });
+  return portsOf(model, inputs);
+}
+
+std::vector<Port> outputPortsOf(const Model& model) {
+  return portsOf(model, mapped(model[Model::mainGraph].outputs, &Declaration::value));
 }
 
 void addChanges(std::vector<std::string>& changes, const Model& model, std::string_view kind,
@@ -55,14 +61,13 @@ struct Made {
 
 Made make(Model& model, const ModelEdit& request) {
   requireWhole(model);
-  const Graph& graph = model[Model::mainGraph];
-  const std::vector<Port> inputs = portsOf(model, graph.inputs);
-  const std::vector<Port> outputs = portsOf(model, graph.outputs);
+  const std::vector<Port> inputs = inputPortsOf(model);
+  const std::vector<Port> outputs = outputPortsOf(model);
   Editing editing(model);
   std::visit([&](const auto& edit) { perform(editing, edit); }, request);
   if (!std::holds_alternative<RenamePorts>(request)) {
-    addChanges(editing.effect.changes, model, "input", inputs, portsOf(model, graph.inputs));
-    addChanges(editing.effect.changes, model, "output", outputs, portsOf(model, graph.outputs));
+    addChanges(editing.effect.changes, model, "input", inputs, inputPortsOf(model));
+    addChanges(editing.effect.changes, model, "output", outputs, outputPortsOf(model));
   }
   std::vector<NodeId> touched = editing.touchedNodes();
   return {editing.commit(), std::move(touched)};

@@ -68,7 +68,7 @@ class Narrowing {
     if (editing_.transaction().edit().changes.empty()) return;
     editing_.effect.narrowsInputs = true;
     editing_.infer();
-    editing_.narrowDeclarations(sizes_);
+    editing_.narrowDeclarations();
   }
 
  private:
@@ -78,10 +78,11 @@ class Narrowing {
   std::map<ValueId, Shape> shapes_;
 };
 
-/// One number fills the input. Several give the size of its one dynamic axis, if it has one.
+/// One number fills the input. Several give the size of its one dynamic axis, if it has one. Nested lists keep theirs.
 TensorPtr shapedFor(const Value& input, const TensorPtr& list) {
   constexpr int64_t mostFilled = int64_t{1} << 28U;
   const std::optional<Shape>& shape = input.facts.type.shape;
+  if (list->sizes().size() > 1) return list;
   if (!shape) return list->count() == 1 ? list->reshaped({}) : list;
   Sizes sizes = mapped(*shape, [](Dim size) { return size.isKnown() ? size.value() : 1; });
   const int64_t count = elementCount(sizes).value_or(INT64_MAX);
@@ -107,6 +108,7 @@ TensorPtr constantFor(const Value& input, const BindInputs::Binding& binding) {
   if (type.composite || input.isOpaque) fail("the input `{}` is not a plain tensor", input.name);
   if (input.isPinned && input.initializer) fail("the model's annotations or its training refer to `{}`", input.name);
   if (!binding.data) {
+    if (type.element == DataType::String && type.rank() == 0) return Tensor::ofStrings({}, {parseText(binding.text)});
     TensorPtr list;
     if (const auto failure = failureOf([&] { list = parseElements(binding.text, type.element); }))
       fail("cannot bind `{}`: {}", input.name, *failure);

@@ -1,8 +1,6 @@
 // The edits that change a model's results on purpose.
 #include "core/edits/node_edits.h"
 
-#include <fmt/ranges.h>
-
 #include <unordered_set>
 
 #include "core/base/algorithm.h"
@@ -49,15 +47,14 @@ std::string textOf(const Attribute::Content& content) {
 
 Attribute::Content parseContent(const std::string& text, AttributeType type) {
   using enum AttributeType;
-  const bool isText = type == String || type == Strings;
-  const TensorPtr list = parseElements(text, isText                        ? DataType::String
+  if (type == String) return parseText(text);
+  const TensorPtr list = parseElements(text, type == Strings               ? DataType::String
                                              : type == Int || type == Ints ? DataType::Int64
                                                                            : DataType::Float);
   if (type == Strings) return list->strings();
   if (type == Ints) return list->integers();
   if (type == Floats) return mapped(list->numbers(), [](double number) { return static_cast<float>(number); });
   if (list->count() != 1) fail("`{}` is not {}", text, wordsFor(type));
-  if (type == String) return list->strings()[0];
   if (type == Int) return list->integers()[0];
   return static_cast<float>(list->number(0));
 }
@@ -102,6 +99,7 @@ void perform(Editing& editing, const SetAttribute& edit) {
   const std::span<const AttributeSpec> specs = specsOf(Call(model, id));
   const AttributeSpec* spec = findNamed(specs, edit.attribute);
   if (!old && !spec) fail("{} has no attribute `{}`", nodeText(model, id), edit.attribute);
+  if (node.isConstant() && (!old || edit.text.empty())) fail("{} must have exactly one attribute", nodeText(model, id));
   const AttributeType type = old ? old->type : spec->type;
   if (wordsFor(type).empty() || !node.bodies().empty())
     fail("`{}` of {} cannot be edited", edit.attribute, nodeText(model, id));
@@ -126,6 +124,8 @@ void perform(Editing& editing, const SetConstant& edit) {
   if (!isSmallConstant(model, input)) fail("`{}` of {} is not a small constant", operand, nodeText(model, id));
   const TensorPtr old = model[input].constant;
   TensorPtr data = parseElements(edit.text, old->element());
+  if (data->sizes().size() > 1 && data->sizes() != old->sizes())
+    fail("`{}` of {} is {}, not {}", operand, nodeText(model, id), typeText(old->type()), typeText(data->type()));
   if (data->count() == old->count()) {
     data = data->reshaped(old->sizes());
   } else if (old->sizes().size() != 1) {
@@ -192,7 +192,7 @@ std::vector<EditableOperand> editableOperandsOf(const Model& model, NodeId node)
     if (attribute.reference.empty()) add(attribute.name, attribute.type, textOf(attribute.content));
   }
   for (const AttributeSpec& spec : specs) {
-    if (!found.attribute(spec.name)) add(spec.name, spec.type, {});
+    if (!found.attribute(spec.name) && !found.isConstant()) add(spec.name, spec.type, {});
   }
   return operands;
 }

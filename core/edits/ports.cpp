@@ -80,6 +80,29 @@ void removeWhatNoOutputNeeds(Editing& editing) {
   editing.transaction().removeUnused(unused);
 }
 
+/// A new input may have the name of a size only from its declaration. On an input a name is a fact, so it loses one
+/// that another size has too. The facts must still be those from before the cut.
+void partUnprovenNames(Editing& editing, std::vector<std::pair<ValueId, Type>> inputs) {
+  const Model& model = editing.model();
+  std::map<std::string, Dim> meanings;
+  for (const ValueId id : inputsOf(model)) {
+    for (const Dim size : model[id].facts.type.shape.value_or(Shape())) {
+      if (size.isSymbolic() && !size.isAnonymous()) meanings.emplace(size.text(), size);
+    }
+  }
+  for (auto& [id, type] : inputs) {
+    const std::optional<Shape>& found = model[id].facts.type.shape;
+    for (int64_t axis = 0; axis < type.rank(); ++axis) {
+      Dim& size = (*type.shape)[axis];
+      if (!size.isSymbolic()) continue;
+      const Dim meant = found ? (*found)[axis] : Dim();
+      const auto [known, isNew] = meanings.emplace(size.text(), meant);
+      if (!isNew && (meant.isUnknown() || known->second != meant)) size = {};
+    }
+  }
+  editing.declareInputs(inputs);
+}
+
 }  // namespace
 
 void perform(Editing& editing, const CutModel& edit) {
@@ -104,6 +127,7 @@ void perform(Editing& editing, const CutModel& edit) {
   for (const ValueId id : from) {
     if (!model[id].isUsed()) fail("after the cut no output needs `{}`", model[id].name);
   }
+  partUnprovenNames(editing, inputs);
   for (const ValueId id : above) {
     if (!model[id].isInput) continue;
     const std::vector<NodeId> users = usersOf(model, id);

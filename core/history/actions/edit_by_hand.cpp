@@ -17,6 +17,15 @@ constexpr auto verbs = std::to_array<std::string_view>(
     {"fix", "free", "freeze", "bind", "cut", "expose", "rename", "set_attribute", "set_constant", "bypass"});
 static_assert(verbs.size() == std::variant_size_v<ModelEdit>);
 
+/// In a form that decodeNpy() reads, and that binds the same constant.
+std::string npyOf(const BindInputs::Binding& binding) {
+  const Tensor& data = *binding.data;
+  if (!isPlain(data.element()))
+    fail("a recipe cannot hold the {} data from a file that `{}` is bound to", nameOf(data.element()), binding.input);
+  if (data.element() != DataType::BFloat16) return encodeNpy(data);
+  return encodeNpy(*Tensor::ofNumbers(DataType::Float, data.sizes(), data.numbers()));
+}
+
 class EditWriter {
  public:
   explicit EditWriter(StepWriter& step) : step_(step) {}
@@ -43,7 +52,7 @@ class EditWriter {
       if (!binding.data) return Json{{"input", printable(binding.input)}, {"value", binding.text}};
       bytes += binding.data->byteSize();
       if (bytes > mostBytes) fail("a recipe holds at most {} of bound data", byteSize(mostBytes));
-      return Json{{"input", printable(binding.input)}, {"npy", absl::Base64Escape(encodeNpy(*binding.data))}};
+      return Json{{"input", printable(binding.input)}, {"npy", absl::Base64Escape(npyOf(binding))}};
     });
   }
   void operator()(const CutModel& edit) const {

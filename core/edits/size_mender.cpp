@@ -24,6 +24,8 @@ struct Factor {
   size_t axis;
   /// In old sizes: the product of all before it, and its own.
   int64_t start, old;
+  /// Among the freed sizes of the data, from the outermost on. Old sizes of 1 have equal starts.
+  size_t position;
 };
 
 }  // namespace
@@ -79,7 +81,7 @@ class SizeMender::Regrouping {
     for (size_t axis = 0; axis < source_.size(); ++axis) {
       for (const Dim factor : mender_.factorsOf(source_[axis])) {
         const int64_t old = mender_.oldValueOf(factor).value_or(0);
-        if (mender_.follows(factor)) factors_.push_back({factor, axis, total, old});
+        if (mender_.follows(factor)) factors_.push_back({factor, axis, total, old, factors_.size()});
         if (old <= 0 || __builtin_mul_overflow(total, old, &total)) return false;
       }
     }
@@ -94,17 +96,29 @@ class SizeMender::Regrouping {
     return true;
   }
 
+  /// Whether the freed sizes so far keep their order if `axis` takes this one.
+  bool keepsOrder(const Factor& factor, size_t axis) const {
+    for (size_t other = 0; other < held_.size(); ++other) {
+      const auto isCrossed = [&](const Factor& held) { return (held.position < factor.position) != (other < axis); };
+      if (other != axis && std::ranges::any_of(held_[other], isCrossed)) return false;
+    }
+    return true;
+  }
+
   size_t axisFor(const Factor& factor) const {
+    // It leaves room for the next size of its own axis.
+    const bool goesFirst = factor.position + 1 < factors_.size() && factors_[factor.position + 1].axis == factor.axis;
     size_t best = noAxis;
     int bestRank = -1;
     for (size_t axis = 0; axis < old_.size(); ++axis) {
       if (factor.start % starts_[axis] != 0 || starts_[axis + 1] % (factor.start * factor.old) != 0) continue;
+      if (!keepsOrder(factor, axis)) continue;
       const bool isExact = starts_[axis] == factor.start && old_[axis] == factor.old && held_[axis].empty();
       // The last axis mostly meets a weight, so it takes a size only if no other can.
       const bool keepsLast = axis + 1 == old_.size() && source_.back() == old_[axis];
-      const int rank = isExact         ? (axis == factor.axis ? 6
-                                          : axis == open_     ? 5
-                                                              : 4)
+      const int rank = isExact         ? (axis == factor.axis || goesFirst ? 6
+                                          : axis == open_                  ? 5
+                                                                           : 4)
                        : axis == open_ ? 3
                        : keepsLast     ? 0
                                        : (starts_[axis] == factor.start ? 2 : 1);
@@ -120,7 +134,7 @@ class SizeMender::Regrouping {
   void noteFactors(size_t axis) {
     std::vector<Factor>& held = held_[axis];
     if (held.empty() || !sizes_[axis].isSymbolic()) return;
-    std::ranges::stable_sort(held, {}, &Factor::start);
+    std::ranges::sort(held, {}, &Factor::position);
     Shape factors;
     int64_t reached = starts_[axis];
     for (const Factor& factor : held) {

@@ -35,6 +35,8 @@ TensorPtr tensorNamed(const NamedTensors& all, const std::string& name) {
   return found ? found->tensor : nullptr;
 }
 
+int64_t doubled(const FreedSize& size) { return std::max<int64_t>(2 * size.oldSize, 2); }
+
 class FreedCheck {
  public:
   FreedCheck(Verification& verdict, const FreedModel& freed, const Checker& checker)
@@ -64,6 +66,10 @@ class FreedCheck {
     const size_t runs = model_.graphs().size() > 1 ? freed_.feeds.size() : 1;
     bool agrees = isJoinable_ && freed_.size.oldSize > 0;
     for (size_t i = 0; agrees && i < runs; ++i) agrees = agreesWithParts(freed_.feeds[i]);
+    if (agrees && freed_.edit.effect->freed.size() > 1) {
+      compareBesideOthers();
+      agrees = !isSettled_;
+    }
     if (agrees) {
       noteMissedBranches();
       verdict_.acrossEdits.push_back(fmt::format("at {} = {} they are those of {} runs at {}", name_,
@@ -113,6 +119,24 @@ class FreedCheck {
     return parts;
   }
 
+  /// For the edited model. Sizes that were dynamic all along keep values at which it is known to run.
+  NamedTensors feedAt(const CheckSettings& freedSizes) const {
+    Sizer sizer(freedSizes, {});
+    for (const auto& [name, tensor] : freed_.feeds[0])
+      sizer.learn(model_[inputNamed(model_, name)].facts.type.shape.value_or(Shape()), tensor->sizes());
+    return modelFeeds(model_, {.dims = sizer.sizes()}, 0).at(0);
+  }
+
+  /// Two sizes that were 1 may have changed places, which shows only where both are larger. The model before cannot
+  /// run there, so the edited one gives the parts.
+  void compareBesideOthers() {
+    CheckSettings grown;
+    for (const FreedSize& size : freed_.edit.effect->freed) grown.dims[size.name] = doubled(size);
+    grown.dims[name_] = freed_.size.oldSize;
+    isBesideOthers_ = true;
+    agreesWithParts(feedAt(grown));
+  }
+
   bool agreesWithParts(const NamedTensors& feed) {
     const std::vector<NamedTensors> parts = partsLike(feed);
     NamedTensors whole = feed;
@@ -122,18 +146,23 @@ class FreedCheck {
                         axes_.at(name));
       if (!tensor) return false;
     }
-    freed_.timeline.goTo(0);
-    const std::vector<RunResult> wanted = runPlainly(model_, parts, checker_, "Running the model before an edit");
+    freed_.timeline.goTo(isBesideOthers_ ? 1 : 0);
+    const std::vector<RunResult> wanted = runPlainly(model_, parts, checker_, "Running the model on each part");
     freed_.timeline.goTo(1);
     if (std::ranges::any_of(wanted, [](const RunResult& run) { return !run.error.empty(); })) return false;
     EncodeOptions options;
     coverage_.instrument(model_, options);
     RunResult found = runPlainly(model_, {&whole, 1}, checker_, "Running the model at another size", options).at(0);
     coverage_.take(found);
-    const std::string where = fmt::format("at {} = {}", name_, count_ * freed_.size.oldSize);
+    const std::string where = fmt::format("at {} = {}{}", name_, count_ * freed_.size.oldSize,
+                                          isBesideOthers_ ? ", with the other sizes doubled," : "");
     if (!found.error.empty()) {
-      if (isBatch_ && found.lack != RunResult::Lack::Memory)
-        object(fmt::format("{} the model does not run: {}", where, found.error), whole);
+      const std::string failure = fmt::format("{} the model does not run: {}", where, found.error);
+      if (isBatch_ && found.lack != RunResult::Lack::Memory) {
+        object(failure, whole);
+      } else if (isBesideOthers_) {
+        leaveOpen(failure);
+      }
       return false;
     }
     verdict_.runs.push_back(describeFeed(whole));
@@ -145,8 +174,9 @@ class FreedCheck {
     // Another size takes other kernels, whose rounding may move a quantised number by a step.
     constexpr double mostRounding = 0.02;
     const bool isSlight = !comparison.differsInKind() && comparison.maxError() < mostRounding;
-    const std::string difference = fmt::format("{} the outputs are not those of {} runs of the original: {}", where,
-                                               count_, comparison.difference());
+    const std::string difference =
+        fmt::format("{} the outputs are not those of {} runs {}: {}", where, count_,
+                    isBesideOthers_ ? "on its parts" : "of the original", comparison.difference());
     if (!isBatch_ || freed_.isRandom) {
       leaveUncompared(where);
     } else if (isSlight) {
@@ -158,13 +188,16 @@ class FreedCheck {
     return false;
   }
 
-  Comparison compare(const std::vector<RunResult>& wanted, const RunResult& found) const {
+  Comparison compare(const std::vector<RunResult>& wanted, const RunResult& found) {
     Comparison comparison(checker_.settings, {.slack = 10});
     for (const auto& [name, first] : wanted[0].outputs) {
       const auto parts = mapped(wanted, [&own = name](const RunResult& run) { return tensorNamed(run.outputs, own); });
       const TensorPtr whole = tensorNamed(found.outputs, name);
       const Sizes& sizes = first->sizes();
       const size_t axis = whole ? std::ranges::mismatch(sizes, whole->sizes()).in1 - sizes.begin() : sizes.size();
+      // Where an axis holds other freed sizes too, the order of the parts in it is not known.
+      const Sizes& old = oldSizes_.try_emplace(name, sizes).first->second;
+      if (isBesideOthers_ && axis < std::min(sizes.size(), old.size()) && sizes[axis] != old[axis]) continue;
       if (const TensorPtr all = axis < sizes.size() ? joined(parts, axis) : nullptr) {
         comparison.add(name, all, whole);
         continue;
@@ -184,19 +217,12 @@ class FreedCheck {
     CheckSettings together;
     for (const FreedSize& size : freed_.edit.effect->freed) {
       alone.dims[size.name] = size.oldSize;
-      together.dims[size.name] = std::max<int64_t>(2 * size.oldSize, 2);
+      together.dims[size.name] = doubled(size);
     }
     std::vector<CheckSettings> attempts{alone, together};
     attempts[0].dims[name_] = together.dims[name_];
     if (freed_.size.oldSize >= 4) attempts.emplace_back(alone).dims[name_] /= 2;
-    std::vector<NamedTensors> feeds;
-    for (CheckSettings& attempt : attempts) {
-      // Sizes that were dynamic all along keep values at which the model is known to run.
-      Sizer sizer(attempt, {});
-      for (const auto& [name, tensor] : freed_.feeds[0])
-        sizer.learn(model_[inputNamed(model_, name)].facts.type.shape.value_or(Shape()), tensor->sizes());
-      feeds.push_back(modelFeeds(model_, {.dims = sizer.sizes()}, 0).at(0));
-    }
+    const auto feeds = mapped(attempts, [&](const CheckSettings& attempt) { return feedAt(attempt); });
     const std::vector<RunResult> results = runPlainly(model_, feeds, checker_, "Running the model at other sizes");
     const auto ran = std::ranges::find_if(results, [](const RunResult& run) { return run.error.empty(); });
     const size_t index = ran == results.end() ? 0 : ran - results.begin();
@@ -222,7 +248,9 @@ class FreedCheck {
   std::map<std::string, size_t> axes_;
   /// No input has it twice.
   bool isJoinable_ = true;
-  bool isBatch_ = false, isSettled_ = false;
+  bool isBatch_ = false, isSettled_ = false, isBesideOthers_ = false;
+  /// Of the outputs of the model before.
+  std::map<std::string, Sizes> oldSizes_;
   int64_t count_ = 0;
 };
 

@@ -46,11 +46,32 @@ struct Part {
   bool isOnPurpose() const { return !verdict.baseline.empty(); }
 };
 
-Verification combined(const std::vector<Part>& parts) {
-  // The last rewrites speak for all, unless an edit on purpose follows.
+/// The part that speaks for all: the last that drifts, or else the last rewrites, unless an edit on purpose follows.
+size_t mainOf(const std::vector<Part>& parts) {
+  for (size_t i = parts.size(); i-- > 0;) {
+    if (parts[i].verdict.result == Result::Drift) return i;
+  }
   size_t main = parts.size() - 1;
   while (main > 0 && !parts[main].title.empty() && !parts[main].isOnPurpose()) --main;
-  if (!parts[main].title.empty()) main = parts.size() - 1;
+  return parts[main].title.empty() ? main : parts.size() - 1;
+}
+
+void addFigures(Verification& total, const Verification& part) {
+  // Each drift is from the model that its part started from.
+  total.maxError =
+      part.result == Result::Drift ? total.maxError + part.maxError : std::max(total.maxError, part.maxError);
+  total.rewritesSame += part.rewritesSame;
+  total.rewritesUndecided += part.rewritesUndecided;
+  if (total.rewritesUnchecked == 0) total.firstUnchecked = part.firstUnchecked;
+  total.rewritesUnchecked += part.rewritesUnchecked;
+  if (total.rewritesAssumed == 0) total.firstAssumed = part.firstAssumed;
+  total.rewritesAssumed += part.rewritesAssumed;
+  for (const std::string& name : part.operatorsNotRun) addOnce(total.operatorsNotRun, name);
+  for (const std::string& scope : part.branchesNotRun) addOnce(total.branchesNotRun, scope);
+}
+
+Verification combined(const std::vector<Part>& parts) {
+  const size_t main = mainOf(parts);
   Verification total = parts[main].verdict;
   total.acrossEdits.clear();
   std::vector<std::string> agreeing;
@@ -60,31 +81,25 @@ Verification combined(const std::vector<Part>& parts) {
     append(notes, verdict.acrossEdits);
     if (parts[i].isOnPurpose()) total.baseline = verdict.baseline;
     if (i == main || parts[i].isOnPurpose()) continue;
-    total.maxError = std::max(total.maxError, verdict.maxError);
-    total.rewritesSame += verdict.rewritesSame;
-    total.rewritesUndecided += verdict.rewritesUndecided;
-    if (total.rewritesUnchecked == 0) total.firstUnchecked = verdict.firstUnchecked;
-    total.rewritesUnchecked += verdict.rewritesUnchecked;
-    if (total.rewritesAssumed == 0) total.firstAssumed = verdict.firstAssumed;
-    total.rewritesAssumed += verdict.rewritesAssumed;
-    for (const std::string& op : verdict.operatorsNotRun) addOnce(total.operatorsNotRun, op);
-    const bool wasSame = total.result == Result::Same;
-    if (verdict.result == Result::Same) {
-      if (!title.empty()) agreeing.push_back("`" + title + "`");
-    } else if (verdict.result == Result::Drift) {
-      if (wasSame) std::tie(total.result, total.reason) = std::pair(Result::Drift, verdict.reason);
-    } else if (const std::string gap =
-                   fmt::format("for {}, {}", title.empty() ? "earlier rewrites" : "`" + title + "`", verdict.reason);
-               wasSame) {
+    addFigures(total, verdict);
+    if (verdict.result == Result::Same && !title.empty()) agreeing.push_back("`" + title + "`");
+    if (verdict.result == Result::Same || verdict.result == Result::Drift) continue;
+    const std::string gap =
+        fmt::format("for {}, {}", title.empty() ? "other rewrites" : "`" + title + "`", verdict.reason);
+    if (total.result == Result::Same) {
       total.result = Result::Inconclusive;
-      total.reason = gap + "; the other steps agree";
-    } else if (verdict.reason != total.reason && total.result != Result::NotChecked) {
+      total.reason = gap;
+    } else if (!total.reason.starts_with(verdict.reason) && total.result != Result::NotChecked) {
       total.acrossEdits.push_back(gap);
     }
   }
-  if (!agreeing.empty() && total.result == Result::Same)
-    total.acrossEdits.push_back("the outputs also agree across " + joinWords(agreeing, "and"));
-  if (total.result == Result::Same) append(total.acrossEdits, notes);
+  if (parts[main].verdict.result == Result::Same && total.result != Result::Same && total.acrossEdits.empty())
+    total.reason += "; the other steps agree";
+  if (total.result != Result::Same) return total;
+  if (!agreeing.empty())
+    total.acrossEdits.push_back(
+        fmt::format("{} also agree across {}", total.isPartial() ? "they" : "the outputs", joinWords(agreeing, "and")));
+  append(total.acrossEdits, notes);
   return total;
 }
 

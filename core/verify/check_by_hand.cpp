@@ -4,12 +4,15 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/edits/make_edit.h"
 #include "core/edits/named_inputs.h"
 #include "core/eval/compute.h"
+#include "core/graph/queries.h"
 #include "core/ops/traits.h"
 #include "core/verify/check_freed.h"
 #include "core/verify/compare.h"
+#include "core/verify/gap_finding.h"
 #include "core/verify/inputs.h"
 #include "core/verify/plain_run.h"
 #include "core/verify/timeline.h"
@@ -52,6 +55,27 @@ class HandChecker {
     return found == edit_->replaced.end() || effect_.changesResults ? port : found->before;
   }
 
+  /// What a gap of the edited model makes is fed like an input, and what it reads is compared like an output.
+  void findGaps() {
+    timeline_.goTo(0);
+    gapsBefore_ = GapsOfEdits(model_, {}, checker_).original().gaps;
+    timeline_.goTo(1);
+    const GapsOfEdits found(model_, {}, checker_);
+    gaps_.nodes = found.original().gaps.nodes;
+    operatorsNotRun_ = found.operators();
+    for (const NodeId id : model_.nodesOf(Model::mainGraph)) {
+      if (!gaps_.nodes.contains(id)) continue;
+      std::ranges::copy_if(model_[id].outputs, std::back_inserter(inputs_),
+                           [&](ValueId output) { return output && !model_[output].uses.empty(); });
+      for (const ValueId input : readBy(model_, id)) {
+        const Value& value = model_[input];
+        if (value.producer && !value.constant && !gaps_.makes(value) && !value.isOutput()) addOnce(borders_, input);
+      }
+    }
+    append(outputs_, borders_);
+    std::erase_if(outputs_, [&](ValueId id) { return gaps_.makes(model_[id]); });
+  }
+
   /// For the model before, and such that the edited model takes their like.
   std::vector<NamedTensors> feedsBefore(int round, bool isNarrowed) {
     timeline_.goTo(0);
@@ -89,7 +113,7 @@ class HandChecker {
         }
       }
       std::vector<RunResult> results =
-          runPlainly(model_, feeds, checker_, "Running the model before an edit", {.extraOutputs = inner});
+          runPlainly(model_, feeds, checker_, "Running the model before an edit", {.extraOutputs = inner}, gapsBefore_);
       for (size_t i = 0; i < results.size(); ++i) {
         if (results[i].error.empty()) {
           keep(feeds[i], results[i]);
@@ -141,20 +165,31 @@ class HandChecker {
     timeline_.goTo(1);
     const bool isStatic = std::ranges::all_of(
         inputs_, [&](ValueId id) { return model_[id].facts.type.shape && knownSizes(*model_[id].facts.type.shape); });
-    if (!effect_.narrowsInputs || !isStatic || failure.lack != RunResult::Lack::None || runBefore(false))
+    const bool isCertain = isStatic && gapsBefore_.nodes.empty() && failure.lack == RunResult::Lack::None;
+    if (!effect_.narrowsInputs || !isCertain || runBefore(false))
       return {.reason = "the model before the edit does not run " + failure.error};
     feeds_.clear();
     return {.result = Result::Different, .reason = "the model does not run " + failure.error};
   }
 
   Verification judge() {
+    findGaps();
+    const std::string notRun = joinWords(operatorsNotRun_, "and") + " cannot be run";
+    // What the gaps made before the edit is then no longer what they would make.
+    if (effect_.changesResults && !gaps_.nodes.empty()) return {.reason = notRun};
     for (const ValueId port : inputs_) {
       if (!model_[port].initializer && !model_[port].sparse) required_.insert(port);
     }
     if (const std::optional<RunResult> failure = runBefore(effect_.narrowsInputs)) return explain(*failure);
     timeline_.goTo(1);
-    const std::vector<RunResult> found = runPlainly(model_, feeds_, checker_, "Running the edited model");
-    Verification verdict{.result = Result::Different, .runs = mapped(feeds_, describeFeed)};
+    const std::vector<RunResult> found =
+        runPlainly(model_, feeds_, checker_, "Running the edited model", {.extraOutputs = borders_}, gaps_);
+    const auto describeInputs = [&](NamedTensors feed) {
+      std::erase_if(feed, [&](const NamedTensor& item) { return !inputNamed(model_, item.name); });
+      return describeFeed(feed);
+    };
+    Verification verdict{
+        .result = Result::Different, .runs = mapped(feeds_, describeInputs), .operatorsNotRun = operatorsNotRun_};
     Comparison comparison(checker_.settings, {.slack = model_.nodeCount() < 100 ? 1.0 : 10.0});
     for (size_t i = 0; i < found.size(); ++i) {
       if (found[i].lack == RunResult::Lack::Memory) return {.reason = found[i].error};
@@ -168,11 +203,12 @@ class HandChecker {
     }
     verdict.maxError = comparison.maxError();
     if (effect_.changesResults) {
+      if (!gapsBefore_.nodes.empty()) return {.reason = "the model runs"};
       if (comparison.agrees()) return {.reason = "the model still runs, and its outputs agree on the inputs tried"};
-      return {.reason = "the model still runs, and " +
-                        (comparison.differsInKind() ? comparison.difference()
-                                                    : fmt::format("its outputs move by up to {:.3g}% of their range",
-                                                                  verdict.maxError * 100))};
+      if (comparison.differsInKind()) return {.reason = "the model still runs, and " + comparison.difference()};
+      const double percent = verdict.maxError * 100;
+      return {.reason = fmt::format("the model still runs, and its outputs move by up to {}% of their range",
+                                    percent < 100 ? fmt::format("{:.3g}", percent) : fmt::format("{:.0f}", percent))};
     }
     const bool isRandomised = std::ranges::any_of(
         model_.nodes(), [&](NodeId id) { return isRandom(model_[id].op) && !isDeterministic(Call(model_, id)); });
@@ -185,8 +221,14 @@ class HandChecker {
     verdict.inputs.clear();
     verdict.result = comparison.agrees() && comparison.isInformative() ? Result::Same : Result::Inconclusive;
     if (verdict.result == Result::Inconclusive)
-      verdict.reason = comparison.agrees() ? "the outputs are constant or not numbers on all inputs tried"
-                                           : "the outputs are random";
+      verdict.reason = outputs_.empty()      ? notRun + ", and nothing else is left to compare"
+                       : comparison.agrees() ? "the outputs are constant or not numbers on all inputs tried"
+                                             : "the outputs are random";
+    if (!effect_.freed.empty() && !gaps_.nodes.empty()) {
+      verdict.result = Result::Inconclusive;
+      verdict.reason = notRun + ", so no other size was tried";
+      return verdict;
+    }
     for (const FreedSize& freed : effect_.freed) {
       checkFreedSize(verdict, {model_, timeline_, *edit_, freed, feeds_, isRandomised}, checker_);
       if (verdict.result == Result::Different) break;
@@ -198,8 +240,10 @@ class HandChecker {
   Edit* edit_;
   const EditEffect& effect_;
   const Checker& checker_;
-  /// Of the edited model.
-  std::vector<ValueId> inputs_, outputs_;
+  /// What the edited model is fed, and what is compared. `borders_` are those of the latter that are no outputs.
+  std::vector<ValueId> inputs_, outputs_, borders_;
+  Gaps gapsBefore_, gaps_;
+  std::vector<std::string> operatorsNotRun_;
   /// Those of its inputs that must be fed.
   std::set<ValueId> required_;
   Timeline timeline_;

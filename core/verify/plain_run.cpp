@@ -6,7 +6,8 @@
 namespace graft {
 
 std::vector<RunResult> runPlainly(const Model& model, std::span<const NamedTensors> feeds, const Checker& checker,
-                                  const std::string& activity, EncodeOptions options) {
+                                  const std::string& activity, EncodeOptions options, const Gaps& gaps) {
+  if (!gaps.nodes.empty()) return runInPieces(model, options, feeds, checker, activity, gaps);
   if (model.nodeCount() > largestQuickRun) {
     std::vector<RunResult> results =
         runInPieces(model, {.extraOutputs = options.extraOutputs}, feeds, checker, activity);

@@ -30,7 +30,7 @@ void printTrace(const Trace& trace) {
 }
 
 void print(const Prospects& prospects) {
-  if (prospects.takenBy.empty() && prospects.staying.empty()) return;
+  if (prospects.takenBy.empty() && prospects.staying.empty() && prospects.edits.empty()) return;
   printLine(paint(Tone::Strong, prospects.headline()) + ".");
   for (const auto& [rule, site] : prospects.staying) {
     printLine(

@@ -122,8 +122,14 @@ class Forecaster::State {
           prospects.staying.push_back({findings->rule, std::move(left)});
       }
     }
-    prospects.edits = editRemediesFor(
-        mapped(prospects.staying, [](const Closest& left) { return StayingSite{left.rule, &left.site}; }), stop);
+    std::vector<StayingSite> open =
+        mapped(prospects.staying, [](const Closest& left) { return StayingSite{left.rule, &left.site}; });
+    // Each weight that is an input counts as a difference, so these are often too far off for near misses.
+    for (const auto& [rule, site] : prospects.attempts) {
+      if (!site.differences.empty() && std::ranges::all_of(site.differences, &Difference::isOverridable))
+        open.push_back({rule, &site});
+    }
+    prospects.edits = editRemediesFor(std::move(open), stop);
     std::erase_if(prospects.edits, [](const EditAdvice& advice) { return advice.cured.empty(); });
     std::vector<NearMissRef> misses;
     for (auto& [rule, site] : prospects.attempts) {

@@ -36,8 +36,7 @@ std::string Forecast::notice() const {
   if (overridableWeights == 0) return {};
   return fmt::format(
       "{}, so a caller could override {}, and no rule may fold or fuse {}. `--freeze` makes constants of such weights; "
-      "in "
-      "PyTorch, export with `keep_initializers_as_inputs=False`",
+      "in PyTorch, export with `keep_initializers_as_inputs=False`",
       counted(overridableWeights, "weight is also a graph input", "weights are also graph inputs"),
       overridableWeights == 1 ? "it" : "them", overridableWeights == 1 ? "it" : "them");
 }

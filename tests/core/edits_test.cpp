@@ -6,6 +6,7 @@
 #include "core/graph/queries.h"
 #include "core/io/model_file.h"
 #include "core/io/npy.h"
+#include "core/ops/composite.h"
 #include "core/ops/problems.h"
 #include "core/project/project.h"
 #include "tests/support/fixtures.h"
@@ -19,6 +20,10 @@ constexpr auto chain = "g (float[n, 4] x) => (float[n, 4] y) { a = Exp(x)  b = S
 constexpr auto pair =
     "g (float[n, 4] x, float[n, m] z, int64 k) => (float[n, 4] y, float[n, m] w) { a = Exp(x)  f = Cast <to = 1> (k)  "
     "y = Mul(a, f)  w = Sin(z) }";
+
+constexpr auto custom =
+    "<ir_version: 8, opset_import: [\"\" : 18, \"acme\" : 1]> g (float[n, 4] x) => (float[n, 4] y) <float[n, 4] b> { a "
+    "= Exp(x)  b = acme.Foo(a)  i = Identity(b)  y = Neg(i) }";
 
 /// From "fix n=1; freeze; to c".
 EditOptions optionsOf(const std::string& line) {
@@ -77,6 +82,7 @@ class EditsTest : public QObject {
     row("a scalar", pair, "bind k=3", "x n×4, z n×m → y n×4, w n×m");
     row("one number fills", pair, "bind z=0.5; fix n=2,m=3", "x 2×4, k scalar → y 2×4, w 2×3");
     row("a list gives a size", pair, "bind x=[[1,2,3,4],[5,6,7,8]]", "z 2×m, k scalar → y 2×4, w 2×m");
+    row("nested lists give a shape", pair, "bind z=[[1,2,3],[4,5,6]]", "x 2×4, k scalar → y 2×4, w 2×3");
     row("a cut", chain, "from a; to c; expose b; rename a=start", "start n×4 → c n×4, b n×4");
     row("a fix before the cut", chain, "from b; fix x=2,4", "b 2×4 → y 2×4");
     row("a fix after it", chain, "from b; fix b=2,4", "b 2×4 → y 2×4");
@@ -123,6 +129,17 @@ class EditsTest : public QObject {
         "free x:0=batch", "x batch×5×4 → y batch×5×4");
     row("two sizes", reshaped("2, 3, 4", to("a", "x", {6, 4}) + to("y", "a", {2, 3, 2, 2})),
         "free x:0=batch; free x:1=seq", "x batch×seq×4 → y batch×seq×2×2");
+    row("two sizes of 1 keep their order",
+        reshaped("1, 1, 4", to("a", "x", {1, 4}) + "z = Constant <value = int64[1] {0}> ()  b = Unsqueeze(a, z) " +
+                                to("y", "b", {1, 1, 4})),
+        "free x:0=batch; free x:1=seq", "x batch×seq×4 → y batch×seq×4");
+    // The file gives one name to lengths that differ.
+    const std::string kept =
+        "g (float[n] x, float[n] z) => (float[n] y) <float[n] a, float[n] b, float o = {0}> { p = Greater(x, o)  q = "
+        "Greater(z, o)  a = Compress(x, p)  b = Compress(z, q)  y = Concat <axis = 0> (a, b) }";
+    row("a declared name gives no number", kept, "fix n=6", "x 6, z 6 → y n");
+    row("nor makes two new inputs equal", kept, "from a; from b", "a n, b ? → y n");
+    row("nor a new and an old one", kept, "from a", "z n, a ? → y n");
     row("beside a dynamic size",
         reshaped("1, n, 4",
                  "s = Shape <start = 1, end = 2> (x)  one = Constant <value = int64[1] {1}> ()  rest = Constant <value "
@@ -171,6 +188,9 @@ class EditsTest : public QObject {
     row(pair, "fix n=-2", "is not a size");
     row(pair, "bind k=1.5", "`1.5` is not a value of the type int64");
     row(pair, "bind z=1", "fix its sizes, or give a file");
+    row(pair, "bind x=[[1,2],[3,4],[5,6],[7,8]]", "which 4×2 does not fit");
+    row(pair, "bind x=[[1,2,3],[4]]", "give no shape");
+    row(pair, "bind x=[1,2,3,4", "give no shape");
     row(pair, "free x:2=d", "has no axis 2");
     row(pair, "free x=d", "INPUT:AXIS=NAME");
     row(pair, "from a; to w", "no output needs `a`");
@@ -209,6 +229,89 @@ class EditsTest : public QObject {
     const auto project = open(mixing, "free x:0=time");
     QCOMPARE(project->verify().result, Result::Inconclusive);
     VERIFY_HAS(project->verify().summary(), "at time = 6 the model only runs");
+  }
+
+  void freedSizesAreCheckedTogether() {
+    // Flatten hides from the mending that the batch is the inner size.
+    const auto project = open(
+        "g (float[1, 1, 4] x) => (float[] y) <int64[3] s = {1, 1, 4}> { t = Transpose <perm = [1, 0, 2]> (x)  f = "
+        "Flatten <axis = 2> (t)  y = Reshape(f, s) }",
+        "free x:0=batch; free x:1=seq");
+    QCOMPARE(project->verify().result, Result::Different);
+    VERIFY_HAS(project->verify().summary(), "with the other sizes doubled");
+  }
+
+  void aFreedSequenceLosesItsDeclaredShape() {
+    const auto project = open("g (float[1, 4] x) => (seq(float[1, 4]) y) { y = SequenceConstruct(x, x) }");
+    const auto declared = [&] {
+      const Model saved = reloaded(*project);
+      return valueNamed(saved, "y").declared->composite;
+    };
+    const auto before = declared();
+    project->edit(optionsOf("free x:0=batch"));
+    QVERIFY(*declared() != *before && *declared() == *withoutShapes(before));
+  }
+
+  void editsAreCheckedAroundUnknownOperators() {
+    for (const char* edits : {"fix n=1", "rename x=v", "rename y=v", "expose b", "from b"}) {
+      const auto project = open(custom, edits);
+      project->apply(project->rules());
+      const Verification verdict = project->verify();
+      QVERIFY2(verdict.result == Result::Same, verdict.summary().c_str());
+      QCOMPARE(verdict.isPartial(), edits != std::string("from b"));
+    }
+    const Verification cut = open(custom, "to a")->verify();
+    QVERIFY2(cut.result == Result::Same && !cut.isPartial(), cut.summary().c_str());
+    const Verification freed = open(custom, "free x:1=width")->verify();
+    QCOMPARE(freed.result, Result::Inconclusive);
+    VERIFY_HAS(freed.summary(), "acme.Foo cannot be run, so no other size was tried");
+  }
+
+  void whatWasTakenOnTrustOutlastsACut() {
+    writeFile(file("trust.graft"), "rule trust {\n match { y = Exp(x) }\n rewrite { y = acme.Foo(x) }\n}\n");
+    const auto project = open(custom, {}, {file("trust.graft").string()});
+    QVERIFY(project->apply(project->rules()));
+    project->edit(optionsOf("from b"));
+    QVERIFY(project->apply(builtIn({"default"})));
+    QCOMPARE(project->verify().rewritesAssumed, 1U);
+  }
+
+  void anOperatorThatIsDeclaredLaterBringsNoOldSizeBack() {
+    const auto project = open(
+        "<ir_version: 8, opset_import: [\"\" : 18, \"acme\" : 1]> g (float[1, 4] x) => (float[] y) { a = acme.Foo(x)  "
+        "y = Neg(a) }",
+        "free x:0=batch");
+    writeFile(file("foo.graft"), "operator acme.Foo(x) { y = Sin(x) }\n");
+    const auto library = std::make_shared<Library>();
+    project->setRules({library, library->choose({{file("foo.graft").string(), "default"}})});
+    QVERIFY(shapeText(valueNamed(project->model(), "a").facts.type.shape) != "1×4");
+  }
+
+  void aDriftIsNotHiddenByAnotherStep() {
+    writeFile(file("rough.graft"),
+              "lossy rule rough {\n match { y = Sin(x) }\n rewrite { y = Cos(Sub(x, 1.56)) }\n}\n");
+    const auto project = open(chain, {}, {file("rough.graft").string()});
+    QVERIFY(project->apply(project->rules()));
+    QCOMPARE(project->verify().result, Result::Drift);
+    project->edit(BypassNode{{"c"}});
+    QCOMPARE(project->verify().result, Result::Drift);
+  }
+
+  void textsKeepTheirSigns() {
+    const auto project = open("g (string[2] a, string b) => (string[2] a, string b) { }");
+    project->edit(BindInputs{{{"a", "[\"p, q]\", r s]"}, {"b", "[CLS]"}}});
+    QCOMPARE(join(valueNamed(project->model(), "a").constant->strings(), "|"), "p, q]|r s");
+    QCOMPARE(valueNamed(project->model(), "b").constant->strings().at(0), "[CLS]");
+  }
+
+  void aRecipeIsWrittenOnlyIfItCanBeRead() {
+    const auto project = open("g (bfloat16[2] h, string[1] s) => (float[2] y, string[1] s) { y = Cast <to = 1> (h) }");
+    project->edit(BindInputs{{{"h", {}, Tensor::ofNumbers(DataType::BFloat16, {2}, std::vector{1.5, -3.0})}}});
+    Project again(file("in.onnx"));
+    again.replay(parseRecipe(recipeText(project->recipe(), file("r.json")), file("r.json")));
+    QVERIFY(bytesOf(again.model()) == bytesOf(project->model()));
+    project->edit(BindInputs{{{"s", {}, Tensor::ofStrings({1}, {"a"})}}});
+    VERIFY_HAS(errorOf([&] { recipeText(project->recipe(), file("r.json")); }), "cannot hold the string data");
   }
 
   void aWrongRuleAfterAnEditIsBlamed() {
@@ -287,6 +390,8 @@ class EditsTest : public QObject {
     VERIFY_HAS(project->preview(BypassNode{{"u"}}).failure, "would break the MatMul `p`");
     VERIFY_HAS(project->preview(SetAttribute{{"t"}, "perm", "0, 0"}).failure, "perm does not fit");
     VERIFY_HAS(project->preview(SetAttribute{{"t"}, "axis", "0"}).failure, "has no attribute `axis`");
+    const auto scaled = open("g (float[2] x) => (float[2] y) { k = Constant <value_float = 2.0> ()  y = Mul(x, k) }");
+    VERIFY_HAS(scaled->preview(SetAttribute{{"k"}, "value_int", "3"}).failure, "exactly one attribute");
   }
 
   void aSelectionTakesItsWeightsAlong() {
@@ -304,6 +409,10 @@ class EditsTest : public QObject {
     const Forecast forecast = frozen->lookAhead().forecast;
     VERIFY_HAS(forecast.notice(), "`--freeze`");
     QCOMPARE(join(mapped(forecast.edits, &EditAdvice::text)), "Freeze 1 weight: 1 more site matches");
+    const auto normed = open(
+        "g (float[1, 1, 4] x, float[2, 1, 1] w, float[2] s) => (float[] y) <float[2, 1, 1] w = {2, 3}, float[2] s = "
+        "{4, 5}> { c = Conv(x, w)  y = BatchNormalization(c, s, s, s, s) }");
+    QCOMPARE(join(mapped(normed->lookAhead(findNode(normed->model(), "y")).edits, &EditAdvice::option)), "--freeze");
 
     writeFile(file("one.graft"),
               "rule one {\n match { y = Sin(Exp(x)) }\n require proven(dim(x, 0) == 1)\n rewrite { y = Cos(x) }\n}\n");

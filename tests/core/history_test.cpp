@@ -1,4 +1,6 @@
 // Undo, splitting and dropping steps, provenance, and recipes.
+#include <set>
+
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/base/text.h"
@@ -48,7 +50,7 @@ ModelEdit randomEdit(const Model& model, Random& random) {
   const std::string& input = model[pick(inputsOf(model))].name;
   const std::vector<std::string> sizes = sizeNamesOf(model);
   const std::vector<EditableOperand> operands = editableOperandsOf(model, node);
-  switch (random.between(0, 8)) {
+  switch (random.between(0, 10)) {
     case 0: return FixSizes{.sizes = {{sizes.empty() ? "" : pick(sizes), random.between(1, 3)}}};
     case 1: return FreeAxes{{{input, 0, "rows"}}};
     case 2: return BindInputs{{{input, "1"}}};
@@ -57,6 +59,7 @@ ModelEdit randomEdit(const Model& model, Random& random) {
     case 5: return ExposeValues{{labelOf(model, node)}};
     case 6: return RenamePorts{{{input, input + "_new"}}};
     case 7: return BypassNode{nameOfNode(model, node)};
+    case 8: return FreezeWeights{};
     default:
       if (operands.empty()) return FreezeWeights{};
       const EditableOperand operand = pick(operands);
@@ -138,6 +141,33 @@ class HistoryTest : public QObject {
     return loadRecipe(file("steps.json"));
   }
 
+  /// Undone to the start it saves the original; and its recipe gives the same steps, with the same bytes after each.
+  /// `edits` gets the kinds of edit that were among them.
+  void undoAndReplayAtRandom(const Path& path, int seeds, std::set<size_t>& edits) const {
+    const Rules rules = builtIn({"default"});
+    for (int seed = 0; seed < seeds; ++seed) {
+      Workspace workspace(loadModelOrSample(path));
+      const std::string original = bytesOf(workspace.model());
+      Random random(seed);
+      for (int i = 0; i < 14; ++i) actAtRandom(workspace, rules, random);
+      for (const RecipeStep& step : recordSteps(workspace)) {
+        if (const auto* edit = dynamic_cast<const EditAction*>(step.action.get())) edits.insert(edit->edit().index());
+      }
+
+      Workspace again(loadModelOrSample(path));
+      QCOMPARE(join(mapped(replay(again, throughAFile(workspace), {}).gone, &GoneSite::reason)), "");
+      QCOMPARE(titlesOf(again), titlesOf(workspace));
+      for (size_t position = workspace.steps().size() + 1; position-- > 0;) {
+        workspace.goTo(position);
+        again.goTo(position);
+        QVERIFY2(bytesOf(workspace.model()) == bytesOf(again.model()),
+                 fmt::format("seed {}, step {}", seed, position).c_str());
+        if (position > 0) QCOMPARE(workspace.steps()[position - 1].nodesAfter, workspace.model().nodeCount());
+      }
+      QVERIFY2(bytesOf(workspace.model()) == original, fmt::format("seed {}", seed).c_str());
+    }
+  }
+
   std::string errorInRecipe(const std::string& rest) const {
     writeFile(file("bad.json"), R"({"format": "graft-recipe", )" + rest + "}");
     return errorOf([&] {
@@ -168,29 +198,21 @@ class HistoryTest : public QObject {
       QTest::newRow(path.stem().c_str()) << path.string() << 2;
   }
 
-  /// Undone to the start it saves the original; and its recipe gives the same steps, with the same bytes after each.
   void anyHistoryOfExportsUndoesAndReplays() {
     QFETCH(std::string, path);
     QFETCH(int, seeds);
-    const Rules rules = builtIn({"default"});
-    for (int seed = 0; seed < seeds; ++seed) {
-      Workspace workspace(loadModelOrSample(path));
-      const std::string original = bytesOf(workspace.model());
-      Random random(seed);
-      for (int i = 0; i < 14; ++i) actAtRandom(workspace, rules, random);
+    std::set<size_t> edits;
+    undoAndReplayAtRandom(path, seeds, edits);
+  }
 
-      Workspace again(loadModelOrSample(path));
-      QCOMPARE(join(mapped(replay(again, throughAFile(workspace), {}).gone, &GoneSite::reason)), "");
-      QCOMPARE(titlesOf(again), titlesOf(workspace));
-      for (size_t position = workspace.steps().size() + 1; position-- > 0;) {
-        workspace.goTo(position);
-        again.goTo(position);
-        QVERIFY2(bytesOf(workspace.model()) == bytesOf(again.model()),
-                 fmt::format("seed {}, step {}", seed, position).c_str());
-        if (position > 0) QCOMPARE(workspace.steps()[position - 1].nodesAfter, workspace.model().nodeCount());
-      }
-      QVERIFY2(bytesOf(workspace.model()) == original, fmt::format("seed {}", seed).c_str());
-    }
+  void anyHistoryOfEditsUndoesAndReplays() {
+    saveModel(
+        modelOf("g (float[n, 2] x, float[1, 2] z, float k, float[2] w) => (float[] y) <float[2] w = {1, 2}, float c = "
+                "{3}> { a = Mul(x, w)  b = Add(a, z)  d = Mul(b, c)  e = Mul(d, c)  f = Max(e, k)  y = Softmax(f) }"),
+        file("small.onnx"));
+    std::set<size_t> edits;
+    undoAndReplayAtRandom(file("small.onnx"), 60, edits);
+    QCOMPARE(edits.size(), std::variant_size_v<ModelEdit>);
   }
 
   void seekingLeavesAtMostTwoParts() {

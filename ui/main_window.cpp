@@ -21,12 +21,12 @@
 #include "ui/operators/operators_feature.h"
 #include "ui/outline/outline_feature.h"
 #include "ui/rules/rules_feature.h"
+#include "ui/running/running_feature.h"
 #include "ui/search/search_feature.h"
 #include "ui/shell/problems_panel.h"
 #include "ui/shell/status_bar.h"
 #include "ui/style/theme.h"
 #include "ui/target/target_feature.h"
-#include "ui/running/running_feature.h"
 
 namespace graft::ui {
 
@@ -160,7 +160,10 @@ void MainWindow::addAppearance() {
                        {QKeySequence("Ctrl+\\")},
                        [this] { togglePanels(); },
                        [this] { return shell_.showsGraph(); }});
-  shell_.add(*panels, {"&Reset the layout", {}, [this] { shell_.docks().reset(); }});
+  shell_.add(*panels, {"&Reset the layout", {}, [this] {
+                         hiddenDocks_.clear();
+                         shell_.docks().reset();
+                       }});
 
   QMenu* themes = shell_.menu(Menu::View).addMenu("&Theme");
   auto* group = new QActionGroup(this);

@@ -52,7 +52,8 @@ void measure(Project& project, const Options& options, Measurements& measured, s
     warn(warnings.emplace_back(fmt::format("the time was not measured: {}", error.what())));
   }
   if (measured.latency && measured.latency->result() == Latency::Result::Slower) {
-    warn(warnings.emplace_back(fmt::format("the result is {}{}", measured.latency->change(),
+    warn(
+        warnings.emplace_back(fmt::format("the result is {}{}", measured.latency->change(),
                                           options.tune ? "" : "; `apply --tune` leaves out the rules that cost time")));
   }
 }

@@ -17,7 +17,7 @@ void warnOfFaults(const Model& model) {
   warn(fmt::format("{} is broken: {}{}", model.files[0]->path().string(), model.faults[0].message, more));
 }
 
-std::future<Project&> startOpening(const Options& options, Purpose purpose, Rules rules = {}) {
+std::future<Project&> startOpening(const Options& options, Purpose purpose, RuleSelection rules = {}) {
   if (options.model.empty()) fail("the model's path is empty");
   return std::async(std::launch::async, [&options, purpose, rules = std::move(rules)]() -> Project& {
     return openProject(options.model, options, purpose, rules);
@@ -32,21 +32,22 @@ Rules chooseRules(Library& library, const RuleChoice& choice) {
   return rules;
 }
 
-Project& openProject(const Path& path, const Options& options, Purpose purpose, const Rules& rules) {
+Project& openProject(const Path& path, const Options& options, Purpose purpose, const RuleSelection& rules) {
   if (purpose != Purpose::Looking) return *untilExit<Project>(path, OpenOptions());
-  return *untilExit<Project>(path, OpenOptions{true, options.opset, options.edits, targetOf(options), rules});
+  return *untilExit<Project>(path, OpenOptions{true, options.opset, options.edits, targetOf(options), rules.rules,
+                                               rules.library ? rules.library->operators() : std::vector<Op>()});
 }
 
 Project& openWithRules(const Options& options, Purpose purpose) {
-  // Lowering needs the rules.
+  // Lowering needs the rules, and edits the operators that they declare.
   const bool lowers = options.opset || options.target;
   std::future<Project&> opening;
-  if (!lowers || purpose == Purpose::Running) opening = startOpening(options, purpose);
+  if ((!lowers && options.edits.empty()) || purpose == Purpose::Running) opening = startOpening(options, purpose);
   const auto library = std::make_shared<Library>();
   Rules rules = chooseRules(*library, options.choice);
   // It takes the built-in ones to the nodes that need them. Elsewhere they would only undo the fusions.
   if (lowers) std::erase_if(rules, [](const Rule* rule) { return isLoweringRule(*rule); });
-  if (!opening.valid()) opening = startOpening(options, purpose, rules);
+  if (!opening.valid()) opening = startOpening(options, purpose, {library, rules});
   Project& project = opening.get();
   warnOfFaults(project.model());
   project.setRules({library, std::move(rules)});

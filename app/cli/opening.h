@@ -12,7 +12,7 @@ namespace graft::cli {
 enum class Purpose : uint8_t { Looking, Running };
 
 // These live until the program ends, since the system frees a large model much faster than its destructor does.
-Project& openProject(const Path& path, const Options& options, Purpose purpose, const Rules& rules = {});
+Project& openProject(const Path& path, const Options& options, Purpose purpose, const RuleSelection& rules = {});
 /// With the chosen rules, which are compiled while the model loads.
 Project& openWithRules(const Options& options, Purpose purpose);
 /// `model`, and `other` as a version to compare it with. They load side by side.

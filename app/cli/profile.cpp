@@ -49,11 +49,11 @@ void print(const Profile& profile, const std::string& title, const TimingSetup& 
   const FusedOperators fused = fusedOperatorsOf(profile);
   for (const NodeProfile& node : std::span(profile.nodes).first(std::min(mostNodes, profile.nodes.size()))) {
     const std::string note = noteOn(node, fused);
-    printLine(fmt::format("{} {:>8} {:>9} {:>9}  {} {}{}", timeOf(node.share), node.flops ? flopsText(*node.flops) : "?",
-                          node.outputBytes ? byteSize(*node.outputBytes) : "?",
-                          node.weightBytes > 0 ? byteSize(node.weightBytes) : "", paint(Tone::Strong, node.op.type()),
-                          plain(node.scope.empty() ? node.name : node.name + " in " + node.scope),
-                          note.empty() ? "" : paint(Tone::Faint, "  " + note)));
+    printLine(fmt::format(
+        "{} {:>8} {:>9} {:>9}  {} {}{}", timeOf(node.share), node.flops ? flopsText(*node.flops) : "?",
+        node.outputBytes ? byteSize(*node.outputBytes) : "?", node.weightBytes > 0 ? byteSize(node.weightBytes) : "",
+        paint(Tone::Strong, node.op.type()), plain(node.scope.empty() ? node.name : node.name + " in " + node.scope),
+        note.empty() ? "" : paint(Tone::Faint, "  " + note)));
   }
   printMore(profile.nodes.size(), mostNodes, "  ");
   if (profile.untraced > 0) printLine(timeOf(profile.untraced) + "  in kernels that lead to no node");

@@ -192,7 +192,7 @@ Verdict Model::verify(const CheckOptions& options) {
     checkSettings(state_->model(), settings);
     state_->setCheckSettings(std::move(settings));
     const Verification found = state_->verify({}, options.eachRewrite);
-    return Verdict{resultOf(found.result), found.maxError, found.summary(), found.rule, found.node};
+    return Verdict{resultOf(found.result), found.maxError, found.summary(), found.rule, found.node, found.isPartial()};
   });
 }
 

@@ -93,6 +93,8 @@ struct Verdict {
   std::string summary;
   /// For Different: the first guilty rewrite.
   std::string rule, node;
+  /// For Same: some operators could not be run, and only the values around them were compared.
+  bool isPartial = false;
 };
 
 /// Compiled rules, in order of precedence. They never change, so copies are cheap and any thread may use them.

@@ -150,15 +150,19 @@ bool Workspace::splitAt(size_t count) {
   if (count == 0 || position_ == steps_.size()) return false;
   aside_.reset();
   Step& later = steps_[position_];
-  Step first{.edits = std::move(later.edits),
+  const bool countsEdits = later.title == titleOf(later.edits);
+  Step first{.title = later.title,
+             .edits = std::move(later.edits),
              .nodesBefore = std::exchange(later.nodesBefore, model_.nodeCount()),
              .nodesAfter = model_.nodeCount(),
              .serial = ++serials_,
              .action = later.action,
              .cutShort = true};
   later.edits = takeFrom(first.edits, count);
-  first.title = titleOf(first.edits);
-  later.title = titleOf(later.edits);
+  if (countsEdits) {
+    first.title = titleOf(first.edits);
+    later.title = titleOf(later.edits);
+  }
   steps_.insert(steps_.begin() + static_cast<ptrdiff_t>(position_++), std::move(first));
   return true;
 }
@@ -168,10 +172,11 @@ void Workspace::rejoin() {
   if (steps_.end() - first < 2 || first[1].action != first->action) return;
   aside_.reset();
   Step& later = first[1];
+  const bool countsEdits = later.title == titleOf(later.edits);
   std::ranges::move(later.edits, std::back_inserter(first->edits));
   later.edits = std::move(first->edits);
   later.nodesBefore = first->nodesBefore;
-  later.title = titleOf(later.edits);
+  if (countsEdits) later.title = titleOf(later.edits);
   steps_.erase(first);
 }
 

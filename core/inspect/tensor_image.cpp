@@ -37,7 +37,8 @@ TensorImage imageOf(const Tensor& tensor, int64_t index) {
   assert(index >= 0 && index < imageCount(tensor));
   const Arrangement shape = arrangementOf(tensor);
   const int64_t step = (std::max(shape.height, shape.width) + longest - 1) / longest;
-  TensorImage image{static_cast<int>((shape.width + step - 1) / step), static_cast<int>((shape.height + step - 1) / step)};
+  TensorImage image{static_cast<int>((shape.width + step - 1) / step),
+                    static_cast<int>((shape.height + step - 1) / step)};
 
   const int64_t bytes = bitsOf(tensor.element()) / 8;
   std::string row(((shape.width - 1) * shape.columnStride + 1) * bytes, '\0');
@@ -46,7 +47,8 @@ TensorImage imageOf(const Tensor& tensor, int64_t index) {
   double highest = -lowest;
   for (int64_t y = 0; y < image.height; ++y) {
     for (int64_t channel = 0; channel < shape.channels; ++channel) {
-      const int64_t start = index * shape.size() + channel * shape.channelStride + y * step * shape.width * shape.columnStride;
+      const int64_t start =
+          index * shape.size() + channel * shape.channelStride + y * step * shape.width * shape.columnStride;
       tensor.read(start * bytes, row.data(), row.size());
       for (int64_t x = 0; x < image.width; ++x) {
         const double number = loadNumber(tensor.element(), row.data(), x * step * shape.columnStride);
@@ -62,7 +64,8 @@ TensorImage imageOf(const Tensor& tensor, int64_t index) {
     const bool isFinite = std::ranges::all_of(pixel, [](double number) { return std::isfinite(number); });
     for (size_t colour = 0; colour < 3; ++colour) {
       // Halved, the range of doubles cannot overflow.
-      const double share = highest > lowest ? (pixel[colour % pixel.size()] / 2 - lowest / 2) / (highest / 2 - lowest / 2) : 0.5;
+      const double share =
+          highest > lowest ? (pixel[colour % pixel.size()] / 2 - lowest / 2) / (highest / 2 - lowest / 2) : 0.5;
       image.pixels.push_back(isFinite ? static_cast<uint8_t>(std::lround(255 * share)) : colour == 1 ? 0 : 255);
     }
   }

@@ -1,7 +1,8 @@
 #include "core/layout/overlay.h"
 
-#include "core/base/algorithm.h"
 #include <cmath>
+
+#include "core/base/algorithm.h"
 
 namespace graft {
 namespace {

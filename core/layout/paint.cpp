@@ -98,8 +98,10 @@ class Painter {
     const bool isPicked = frame.module == overlay_.pickedModule;
     const Ink ink = inkOf(frame.face->family);
     surface_.setOpacity(old == overlay_.oldFrames.end() ? settled() : 1);
-    surface_.rectangle(clipped(rect), 9, {ink, isPicked ? Ink::Accent : ink, isPicked ? 2.4F : 0.8F, 0.05F},
-                       frame.face->names);
+    surface_.rectangle(
+        clipped(rect), 9,
+        {ink, isPicked ? Ink::Accent : ink, isPicked ? 2.4F : 0.8F, frame.parent == noIndex ? 0.05F : 0.02F},
+        frame.face->names);
   }
 
   /// The title, how often it repeats, and the caption if there is room for most of it.
@@ -266,7 +268,8 @@ class Painter {
   void shade(uint32_t box, const Rect& rect, float radius, float strongest) {
     const auto found = overlay_.shades.find(box);
     if (found == overlay_.shades.end()) return;
-    surface_.rectangle(rect, radius, {inkOf(found->second.badge.tint), Ink::None, 0, strongest * found->second.strength}, {});
+    surface_.rectangle(rect, radius,
+                       {inkOf(found->second.badge.tint), Ink::None, 0, strongest * found->second.strength}, {});
   }
 
   Tally tallyOf(uint32_t box) const {

@@ -7,8 +7,8 @@
 #include "core/edits/make_edit.h"
 #include "core/graph/queries.h"
 #include "core/io/model_file.h"
+#include "core/ops/definition.h"
 #include "core/project/lower_on_opening.h"
-#include "core/rules/declared_operator.h"
 #include "core/verify/inputs.h"
 
 namespace graft {
@@ -16,8 +16,7 @@ namespace {
 
 Model open(const Path& path, const OpenOptions& options) {
   Model model = path.empty() || options.allowsFaults ? loadModelOrSample(path) : loadModel(path);
-  if (const std::vector<Op> declared = operatorsDeclaredFor(options.rules); !declared.empty())
-    declareOperators(model, model.nodes(), declared);
+  if (!options.operators.empty()) declareOperators(model, model.nodes(), options.operators);
   forEachEdit(model, options.edits, [&](const ModelEdit& edit) { makeEdit(model, edit); });
   lowerOnOpening(model, options);
   return model;

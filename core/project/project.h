@@ -40,6 +40,8 @@ struct OpenOptions {
   TargetPtr target;
   /// The user's own rules among these take part in lowering.
   Rules rules;
+  /// The user's own operators, which the edits and the lowering may meet.
+  std::vector<Op> operators;
 };
 
 enum class SaveCheck : uint8_t { None, Model, EachRewrite };

@@ -1,20 +1,19 @@
 // What a project asks of core/run.
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
-#include "core/history/actions/apply_all.h"
-#include "core/history/rule_cache.h"
-#include "core/io/model_writer.h"
 #include "core/edits/make_edit.h"
 #include "core/edits/named_inputs.h"
+#include "core/history/actions/apply_all.h"
 #include "core/history/actions/convert.h"
+#include "core/history/last_cut.h"
 #include "core/history/rule_cache.h"
+#include "core/io/model_writer.h"
 #include "core/project/project.h"
 #include "core/rewrite/add_functions.h"
 #include "core/run/benchmark.h"
 #include "core/run/feeds.h"
 #include "core/verify/across_edits.h"
 #include "core/worker/operator_libraries.h"
-#include "core/history/last_cut.h"
 
 namespace graft {
 namespace {
@@ -32,7 +31,8 @@ std::vector<std::string> slowRulesOf(const Step& step, const Model& before, cons
   if (!dynamic_cast<const ApplyAllAction*>(step.action.get())) return names;
   RuleCache cache;
   failureOf([&] {
-    names = mapped(tune(before, cache.compile(step.action->rules()), timerOf(checker), checker).leftOut, &SlowRule::name);
+    names =
+        mapped(tune(before, cache.compile(step.action->rules()), timerOf(checker), checker).leftOut, &SlowRule::name);
   });
   return names;
 }
@@ -121,7 +121,8 @@ void Project::measureSteps(const std::stop_token& stop) {
     if (costOf(index)) continue;
     const Step& step = workspace_.steps()[index];
     StepCost cost;
-    cost.failure = failureOf([&] { cost.latency = compare({Version{index}, Version{index + 1}}).latency(stop); }).value_or("");
+    cost.failure =
+        failureOf([&] { cost.latency = compare({Version{index}, Version{index + 1}}).latency(stop); }).value_or("");
     Excursion excursion(workspace_);
     cost.bytes.after = encodeModel(excursion.at(index + 1)).size();
     cost.bytes.before = encodeModel(excursion.at(index)).size();

@@ -3,8 +3,8 @@
 #include "core/project/report_options.h"
 #include "core/project/side_by_side.h"
 #include "core/report/report.h"
-#include "core/run/profile.h"
 #include "core/run/first_difference.h"
+#include "core/run/profile.h"
 
 namespace graft {
 

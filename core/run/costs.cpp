@@ -61,7 +61,8 @@ std::vector<CostGroup> costsByOperator(const Profile& profile) {
 std::string flopsText(double flops) {
   constexpr std::string_view prefixes = " kMGTP";
   const int step = flops < 1e3 ? 0 : std::min(static_cast<int>(std::log10(flops) / 3), 5);
-  return step == 0 ? fmt::format("{:.0f}", flops) : fmt::format("{:.1f} {}", flops / std::pow(1e3, step), prefixes[step]);
+  return step == 0 ? fmt::format("{:.0f}", flops)
+                   : fmt::format("{:.1f} {}", flops / std::pow(1e3, step), prefixes[step]);
 }
 
 }  // namespace graft

@@ -145,7 +145,7 @@ class PairComparer {
 }  // namespace
 
 ValueComparison compareValues(const Model& before, const Model& after, const Verification& verdict,
-                                                   const Checker& checker) {
+                              const Checker& checker) {
   PairComparer comparer(before, after, checker, toleranceFor(verdict, checker.settings));
   const auto compareOn = [&](const NamedTensors& feed) { comparer.compareOn(feed); };
   // The verdict's inputs may be those that the second model refuses. It stands without a first difference.

@@ -11,7 +11,8 @@ struct SiteValues {
     /// The rule's name for it, or else the model's.
     std::string label;
     ComputedValue before;
-    /// For a result of the rewrite: what it is once that is made, and the largest difference over the largest magnitude.
+    /// For a result of the rewrite: what it is once that is made, and the largest difference over the largest
+    /// magnitude.
     std::optional<ComputedValue> after;
     double error = 0;
   };

@@ -110,8 +110,7 @@ std::string ComputedValue::contents() const {
     return tensor->sizes().empty() ? elements[0] : "[" + join(elements) + "]";
   }
   if (!statistics || statistics->histogram.empty()) return {};
-  return fmt::format("from {:.6g} to {:.6g}, mean {:.4g}", statistics->lowest, statistics->highest,
-                     statistics->mean);
+  return fmt::format("from {:.6g} to {:.6g}, mean {:.4g}", statistics->lowest, statistics->highest, statistics->mean);
 }
 
 std::string NotFinite::summary() const {

@@ -4,10 +4,10 @@
 #include "core/base/file_watch.h"
 #include "core/io/destination.h"
 #include "core/project/preview.h"
+#include "core/report/measurements.h"
 #include "core/rules/library.h"
 #include "core/sites/forecast.h"
 #include "core/verify/verification.h"
-#include "core/report/measurements.h"
 
 namespace graft {
 

@@ -156,12 +156,13 @@ void addDebugger(Shell& shell, Requests& requests, BreakpointStore& breakpoints,
   addStepping(shell, *panel);
   const Tracing* tracing = &panel->tracing();
   QAction* values = shell.add(
-      Menu::Debug, {"&Values at this site",
-                    {},
-                    [tracing, &requests] { Q_EMIT requests.valuesWanted(tracing->attempt().rule->name, tracing->attempt().site); },
-                    [tracing, &shell] { return tracing->hasSteps() && shell.document().isWhole(); },
-                    {},
-                    "Runs the model, and shows what each name holds, and the results before and after the rewrite."});
+      Menu::Debug,
+      {"&Values at this site",
+       {},
+       [tracing, &requests] { Q_EMIT requests.valuesWanted(tracing->attempt().rule->name, tracing->attempt().site); },
+       [tracing, &shell] { return tracing->hasSteps() && shell.document().isWhole(); },
+       {},
+       "Runs the model, and shows what each name holds, and the results before and after the rewrite."});
   values->setIconText("Values");
   panel->addButtons({values});
   shell.addSeparator(Menu::Debug);

@@ -117,7 +117,7 @@ void DebuggerPanel::resizeEvent(QResizeEvent* /*event*/) {
 void DebuggerPanel::arrangePanes(bool sideBySide) {
   tabs_->clear();
   tabs_->setVisible(!sideBySide);
-  for (const auto& [pane, title] : {std::pair<QWidget*, const char*>(state_, "Bindings"), {drawing_, "Pattern"}}) {
+  for (const auto& [pane, title] : {std::pair<QWidget*, const char*>(state_, "State"), {drawing_, "Pattern"}}) {
     if (sideBySide) {
       panes_->insertWidget(2, pane);
       pane->show();

@@ -3,8 +3,8 @@
 #include <QLabel>
 
 #include "core/project/side_by_side.h"
-#include "ui/widgets/graph_view.h"
 #include "core/run/first_difference.h"
+#include "ui/widgets/graph_view.h"
 
 namespace graft::ui {
 

@@ -278,9 +278,10 @@ void DiffView::showErrors(bool shows) {
       [this, request = request_](const ValueComparison& values) {
         if (request != request_ || !errors_->isChecked()) return;
         panes_->showErrors(&values);
-        details_->setPlainText(values.first           ? sentence(values.first->summary()) + "."
-                               : values.pairs.empty() ? "No pair of their values could be computed."
-                                                      : qt("All " + counted(values.pairs.size(), "pair") + " of values agree."));
+        details_->setPlainText(values.first ? sentence(values.first->summary()) + "."
+                               : values.pairs.empty()
+                                   ? "No pair of their values could be computed."
+                                   : qt("All " + counted(values.pairs.size(), "pair") + " of values agree."));
       });
 }
 

@@ -70,7 +70,9 @@ void Document::post(Kind kind, const QString& activity, Work work, const std::st
     try {
       if (!session_) session_ = std::make_unique<Session>();
       session_->project().setCheckProgress([this, activity](const std::string& part) {
-        onWindowThread([this, text = qt(part), activity] { setActivity(text.startsWith(activity) ? text : activity + ": " + text); });
+        onWindowThread([this, text = qt(part), activity] {
+          setActivity(text.startsWith(activity) ? text : activity + ": " + text);
+        });
       });
       work(*session_, stop);
     } catch (const Cancelled&) {

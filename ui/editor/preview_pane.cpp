@@ -33,14 +33,16 @@ Drawn draw(Session& session, const std::string& rule, const Site& site, const st
 
 }  // namespace
 
-PreviewPane::PreviewPane(Document& document, Selection& selection, Requests* requests) : document_(document), selection_(selection) {
+PreviewPane::PreviewPane(Document& document, Selection& selection, Requests* requests)
+    : document_(document), selection_(selection) {
   setObjectName("preview");
   before_.view->setObjectName("before");
   after_.view->setObjectName("after");
   verdict_->setObjectName("previewVerdict");
   place_->setFont(textFont(13, true));
   apply_ = button("Apply this one", [this] { document_.applySite(selection_.findings()->rule->name, *shownSite()); });
-  values_ = button("Values", [this, requests] { Q_EMIT requests->valuesWanted(selection_.findings()->rule->name, *shownSite()); });
+  values_ = button(
+      "Values", [this, requests] { Q_EMIT requests->valuesWanted(selection_.findings()->rule->name, *shownSite()); });
   values_->setToolTip("Runs the model, and shows this site's values before and after.");
 
   auto* head = new QHBoxLayout;

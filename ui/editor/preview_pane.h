@@ -1,9 +1,9 @@
 #pragma once
 
 #include "ui/document/selection.h"
+#include "ui/shell/requests.h"
 #include "ui/style/controls.h"
 #include "ui/widgets/graph_view.h"
-#include "ui/shell/requests.h"
 
 namespace graft::ui {
 

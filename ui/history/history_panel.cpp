@@ -52,7 +52,9 @@ class StepCard : public QAbstractButton {
     if (step.cost) {
       const std::optional<Latency>& latency = step.cost->latency;
       cost_ = briefOf(*step.cost);
-      costTone_ = step.cost->isSlower() ? Tone::Near : latency && latency->result() == Latency::Result::Faster ? Tone::Good : Tone::Faint;
+      costTone_ = step.cost->isSlower()                                     ? Tone::Near
+                  : latency && latency->result() == Latency::Result::Faster ? Tone::Good
+                                                                            : Tone::Faint;
       tip += "\n" + sentence(latency ? latency->summary() : "it was not timed: " + step.cost->failure) + ".";
       setAccessibleDescription(cost_);
     }

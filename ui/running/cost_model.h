@@ -17,7 +17,9 @@ class CostModel : public QAbstractTableModel {
   void show(std::vector<CostGroup> groups, double totalSeconds);
   const CostGroup& groupAt(int row) const { return groups_[row]; }
 
-  int rowCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : static_cast<int>(groups_.size()); }
+  int rowCount(const QModelIndex& parent) const override {
+    return parent.isValid() ? 0 : static_cast<int>(groups_.size());
+  }
   int columnCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : ColumnCount; }
   QVariant data(const QModelIndex& index, int role) const override;
   QVariant headerData(int section, Qt::Orientation orientation, int role) const override;

@@ -51,7 +51,8 @@ class InputsDialog : public QDialog {
     grid_->setHorizontalSpacing(12);
     grid_->setColumnStretch(0, 1);
     if (!form.dims.empty()) addHeading({"Named sizes"});
-    for (const std::string& name : form.dims) dims_.emplace_back(name, addField(name, givenFor(form.choice.dims, name), "guessed"));
+    for (const std::string& name : form.dims)
+      dims_.emplace_back(name, addField(name, givenFor(form.choice.dims, name), "guessed"));
     addHeading({"Inputs", "Shape", "Data"});
     for (const Form::Input& input : form.inputs) addInput(input, form.choice);
     addHeading({"Timing"});
@@ -73,7 +74,8 @@ class InputsDialog : public QDialog {
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(18, 16, 18, 14);
     column->setSpacing(10);
-    column->addWidget(paragraph("Checks, runs and profiles all use these. What you leave empty is generated.", Tone::Faint));
+    column->addWidget(
+        paragraph("Checks, runs and profiles all use these. What you leave empty is generated.", Tone::Faint));
     column->addWidget(scroll, 1);
     column->addWidget(refusal_);
     column->addWidget(buttons);
@@ -123,7 +125,8 @@ class InputsDialog : public QDialog {
   }
 
   Path chooseFile() {
-    return pathOf(QFileDialog::getOpenFileName(this, "Choose the data", dialogPathOf(document_.status().path.parent_path()),
+    return pathOf(QFileDialog::getOpenFileName(this, "Choose the data",
+                                               dialogPathOf(document_.status().path.parent_path()),
                                                "Arrays (*.npy *.npz *.pb);;All files (*)"));
   }
 
@@ -153,7 +156,8 @@ class InputsDialog : public QDialog {
 
 void askForInputs(Shell& shell) {
   shell.document().task("Reading the inputs", [&shell](Session& session, auto&) {
-    shell.document().onWindowThread([&shell, form = formOf(session.project())] { (new InputsDialog(shell, form))->open(); });
+    shell.document().onWindowThread(
+        [&shell, form = formOf(session.project())] { (new InputsDialog(shell, form))->open(); });
   });
 }
 

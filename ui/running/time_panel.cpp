@@ -33,7 +33,8 @@ TimePanel::TimePanel(Shell& shell) : shell_(shell) {
   table_->header()->setSortIndicator(CostModel::Time, Qt::DescendingOrder);
   table_->setSortingEnabled(true);
   table_->header()->setToolTip("Click a column to sort by it, and to shade the graph by it.");
-  for (const auto& [column, width] : {std::pair(CostModel::Time, 58), {CostModel::Arithmetic, 64}, {CostModel::Memory, 76}})
+  for (const auto& [column, width] :
+       {std::pair(CostModel::Time, 58), {CostModel::Arithmetic, 64}, {CostModel::Memory, 76}})
     table_->header()->resizeSection(column, width);
 
   head_->setContentsMargins(14, 12, 14, 6);
@@ -105,9 +106,10 @@ void TimePanel::ask() {
     }
     return outcome;
   };
-  shell_.document().query(this, Document::Kind::Check, "Profiling", work, [this](const std::shared_ptr<Outcome>& outcome) {
-    outcome->failure.empty() ? take(outcome) : take(nullptr, sentence(outcome->failure) + ".");
-  });
+  shell_.document().query(this, Document::Kind::Check, "Profiling", work,
+                          [this](const std::shared_ptr<Outcome>& outcome) {
+                            outcome->failure.empty() ? take(outcome) : take(nullptr, sentence(outcome->failure) + ".");
+                          });
 }
 
 void TimePanel::take(std::shared_ptr<const Outcome> outcome, const QString& remark) {
@@ -133,7 +135,8 @@ std::vector<CostGroup> TimePanel::groups() const {
       std::vector<NodeId> nodes;
       for (const Site& site : findings->matches) append(nodes, site.nodes);
       if (nodes.empty()) continue;
-      all.push_back(groupOf(fmt::format("{} × {}", findings->rule->name, findings->matches.size()), nodes, outcome_->costs));
+      all.push_back(
+          groupOf(fmt::format("{} × {}", findings->rule->name, findings->matches.size()), nodes, outcome_->costs));
     }
   } else if (const std::shared_ptr<const Scene>& scene = shell_.document().scene()) {
     const std::vector<Module>& modules = scene->picture().modules;

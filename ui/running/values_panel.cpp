@@ -125,7 +125,8 @@ void ValuesPanel::show(const Outcome& outcome) {
     addValue(column, qt(row.label) + ", after", *row.after, false);
     column->addWidget(paragraph(changeOf(row.error), std::isinf(row.error) ? Tone::Bad : Tone::Plain, true));
   }
-  if (rows.size() > mostShown) column->addWidget(paragraph(QString("and %1 more").arg(rows.size() - mostShown), Tone::Faint));
+  if (rows.size() > mostShown)
+    column->addWidget(paragraph(QString("and %1 more").arg(rows.size() - mostShown), Tone::Faint));
   column->addStretch();
 }
 

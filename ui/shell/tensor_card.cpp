@@ -9,13 +9,13 @@
 #include <cmath>
 
 #include "core/base/error.h"
+#include "core/inspect/tensor_image.h"
 #include "core/io/arrays.h"
 #include "core/io/npy.h"
 #include "ui/shell/output_dialogs.h"
 #include "ui/shell/paths.h"
 #include "ui/style/controls.h"
 #include "ui/style/theme.h"
-#include "core/inspect/tensor_image.h"
 
 namespace graft::ui {
 namespace {
@@ -201,7 +201,8 @@ QString wordsFor(const WeightStatistics& statistics, int64_t count) {
 
 }  // namespace
 
-TensorCard::TensorCard(Document& document, const TensorPtr& tensor, const QString& name, const std::optional<WeightStatistics>& known) {
+TensorCard::TensorCard(Document& document, const TensorPtr& tensor, const QString& name,
+                       const std::optional<WeightStatistics>& known) {
   setObjectName("card");
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(10, 10, 10, 6);

@@ -65,6 +65,19 @@ class RunningTest : public QObject {
   TemporaryFolder folder_;
 
  private Q_SLOTS:
+  void aTensorIsTheSamePictureInEitherLayout() {
+    constexpr int side = 8;
+    std::vector<double> planar(3 * side * side);
+    std::vector<double> interleaved(planar.size());
+    for (size_t i = 0; i < planar.size(); ++i)
+      planar[i] = interleaved[i % (side * side) * 3 + i / (side * side)] = i == 1 ? NAN : static_cast<double>(i);
+    const TensorImage image = imageOf(*Tensor::ofNumbers(DataType::Float, {1, 3, side, side}, planar), 0);
+    QCOMPARE(imageOf(*Tensor::ofNumbers(DataType::Float, {1, side, side, 3}, interleaved), 0).pixels, image.pixels);
+    QCOMPARE(std::vector(image.pixels.begin(), image.pixels.begin() + 6), (std::vector<uint8_t>{0, 85, 171, 255, 0, 255}));
+    QCOMPARE(imageCount(*Tensor::ofNumbers(DataType::Float, {3, 1, side, side}, planar)), 3);
+    QCOMPARE(imageCount(*Tensor::ofNumbers(DataType::Float, {side * side, 3}, planar)), 0);
+  }
+
   void theFirstInfinityAndTheFirstNanAreFound() {
     const Model model = modelOf("g (float[3] x) => (int64[1] y) { a = Abs(x) b = Log(a) c = Sin(b) y = ArgMax(c) }");
     const ModelRun run = runModel(model, {}, checkerWith({1, 0, -2}));
@@ -331,3 +344,4 @@ GRAFT_TEST(RunningTest);
 }  // namespace graft::test
 
 #include "running_test.moc"
+#include "core/inspect/tensor_image.h"

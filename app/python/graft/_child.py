@@ -62,7 +62,9 @@ class Child:
             version = self.ask("version")
         if version != VERSION:
             self.end()
-            raise Error(f"{program} is not Graft {VERSION}, as this package is" + (f", but {version}" if version else ""))
+            raise Error(
+                f"{program} is not Graft {VERSION}, as this package is" + (f", but {version}" if version else "")
+            )
 
     def _read(self) -> None:
         assert self._process.stdout
@@ -105,7 +107,9 @@ class Child:
                 raise
             if not line:
                 self._answers.put(b"")
-                raise Error(f"the program `graft` has ended with the status {self._process.wait()}, and its models with it")
+                raise Error(
+                    f"the program `graft` has ended with the status {self._process.wait()}, and its models with it"
+                )
         try:
             answer = json.loads(line)
         except ValueError as error:

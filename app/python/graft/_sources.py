@@ -81,7 +81,9 @@ def rule_items(rules: Rules | None) -> list[str]:
     items = []
     for item in listed(() if rules is None else rules):
         if not isinstance(item, str | os.PathLike):
-            raise Error(f'rules are named, as in "default", "mine.graft" or "rules.py:NAME"; this is a {type(item).__name__}')
+            raise Error(
+                f'rules are named, as in "default", "mine.graft" or "rules.py:NAME"; this is a {type(item).__name__}'
+            )
         is_file = isinstance(item, os.PathLike) or "/" in item or re.search(r"\.(graft|py)(:|$)", item)
         items.append(str(absolute(item)) if is_file else os.fspath(item))
     return items

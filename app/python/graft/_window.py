@@ -45,4 +45,6 @@ def view(
     # One that cannot open says so at once.
     following.join(None if wait else 1)
     if complaints and window.returncode != 0:
-        raise Error(complaints[0].strip().removeprefix("graft: ") or f"the window ended with the status {window.returncode}")
+        raise Error(
+            complaints[0].strip().removeprefix("graft: ") or f"the window ended with the status {window.returncode}"
+        )

@@ -29,7 +29,9 @@ def expression_of(value: Any, translation: Translation) -> str:
     operands = [expression_of(source, translation) for source in node.inputs]
     for name, attribute in node.attributes.items():
         is_constant = isinstance(attribute, parts.AttrConstantPattern)
-        operands.append(f"{name} = {literal(attribute._value) if is_constant else translation.names.known[attribute.name]}")
+        operands.append(
+            f"{name} = {literal(attribute._value) if is_constant else translation.names.known[attribute.name]}"
+        )
     return f"{operator_of(node)}({', '.join(operands)})"
 
 

@@ -92,7 +92,9 @@ class Judge:
             frames = [(frame.filename, frame.lineno or 0) for frame in traceback.extract_tb(error.__traceback__)]
             message = f"the {stage} raises {summary_of(error)}"
             difference = self.difference("unproven", message, frames[::-1])
-            return self.site(laid, [difference | {"traceback": traceback_of(error)}]) | {"passes_check": stage != "check"}
+            return self.site(laid, [difference | {"traceback": traceback_of(error)}]) | {
+                "passes_check": stage != "check"
+            }
 
     @contextlib.contextmanager
     def own_state(self, variant: Any) -> Iterator[None]:
@@ -185,7 +187,9 @@ class Judge:
                 return site | {"differences": [self.difference("condition", message, list(lines.values()))]}
             made = list(replacement.new_nodes)
             if len(replacement.new_outputs) != len(match.outputs):
-                raise ValueError(f"it gives {len(replacement.new_outputs)} values for {len(match.outputs)} of the pattern")
+                raise ValueError(
+                    f"it gives {len(replacement.new_outputs)} values for {len(match.outputs)} of the pattern"
+                )
             return site | Replacement(self.mirror).encode(match.outputs, replacement.new_outputs)
         finally:
             # The new nodes count as users of the model's values until they are taken off.

@@ -1,4 +1,4 @@
-"""Why onnxscript refuses nodes that Graft's own matcher would take: each thing that Graft evens out, and it does not."""
+"""Why onnxscript refuses nodes that Graft's own, more lenient matcher would take."""
 
 import math
 from collections.abc import Iterator
@@ -73,9 +73,15 @@ class Leniencies:
         if is_pair and not all(map(self.fits, part.inputs, inputs)) and all(map(self.fits, part.inputs, inputs[::-1])):
             inputs.reverse()
             if not can_commute(part):
-                yield difference("order", None, f"the inputs of this {node.op_type} are swapped, which onnxscript never tries")
+                yield difference(
+                    "order", None, f"the inputs of this {node.op_type} are swapped, which onnxscript never tries"
+                )
             elif len(self.rule.variants) == 1:
-                yield difference("order", None, f"the inputs of this {node.op_type} are swapped: onnxscript needs `commute=True` here")
+                yield difference(
+                    "order",
+                    None,
+                    f"the inputs of this {node.op_type} are swapped: onnxscript needs `commute=True` here",
+                )
         for kind, operand, message in (*self.of_inputs(part, node, inputs), *self.of_attributes(part, node)):
             yield difference(kind, operand, message)
 
@@ -87,7 +93,11 @@ class Leniencies:
             value = inputs[slot] if slot < len(inputs) else None
             if value is None and wanted and not wanted.can_match_none and not isinstance(wanted, parts.AnyValue):
                 lack = f"{node.op_type} has no input {slot + 1}, and onnxscript takes no default or attribute for it"
-                yield "arity", slot, lack + ("; it needs `can_match_none=True` here" if type(wanted) is parts.Var else "")
+                yield (
+                    "arity",
+                    slot,
+                    lack + ("; it needs `can_match_none=True` here" if type(wanted) is parts.Var else ""),
+                )
             elif value is not None and isinstance(wanted, parts.Constant) and value.const_value is not None:
                 if message := self.of_constant(wanted, value):
                     yield "constant", slot, message
@@ -97,7 +107,8 @@ class Leniencies:
         numbers = wanted.value if isinstance(wanted.value, list) else [wanted.value]
         for number, found in zip(numbers, array.ravel().tolist(), strict=False):
             if not math.isclose(found, number, rel_tol=wanted._rel_tol, abs_tol=wanted._abs_tol):
-                return f"the constant is {found:.8g}, not {number}: onnxscript allows only `rel_tol={wanted._rel_tol:g}` here"
+                tolerance = f"`rel_tol={wanted._rel_tol:g}`"
+                return f"the constant is {found:.8g}, not {number}: onnxscript allows only {tolerance} here"
         # It depends on the version whether a scalar may have axes.
         if self.rule.first._matcher._match_constant(wanted, value):
             return ""
@@ -108,9 +119,17 @@ class Leniencies:
             if (given := node.attributes.get(name)) is None:
                 if not wanted.can_match_none:
                     advice = "it needs `pattern.AttrVar(..., can_match_none=True)` here"
-                    yield "attribute", name, f"{node.op_type} leaves out `{name}`, and onnxscript knows no default: {advice}"
+                    yield (
+                        "attribute",
+                        name,
+                        f"{node.op_type} leaves out `{name}`, and onnxscript knows no default: {advice}",
+                    )
             elif not given.is_ref() and not wanted.matches(given):
-                yield "attribute", name, f"`{name}` is {given.value}, not {wanted}: onnxscript compares it as it is written"
+                yield (
+                    "attribute",
+                    name,
+                    f"`{name}` is {given.value}, not {wanted}: onnxscript compares it as it is written",
+                )
         for name in () if part.allow_other_attributes else node.attributes:
             if name not in part.attributes:
                 yield "attribute", None, f"{node.op_type} has `{name}`, which `_allow_other_attributes=False` refuses"

@@ -89,7 +89,9 @@ def find_rules(module: ModuleType) -> tuple[list[Rule], dict[str, list[int]]]:
     for variable, found in variables.items():
         for variant in found:
             pattern_nodes = sorted(id(origin_of(node)) for node in variant._target_pattern.output_nodes)
-            rule = rules.setdefault((id(getattr(variant, "_replacement_pattern", variant)), *pattern_nodes), Rule("", []))
+            rule = rules.setdefault(
+                (id(getattr(variant, "_replacement_pattern", variant)), *pattern_nodes), Rule("", [])
+            )
             if shape_of(variant) not in map(shape_of, rule.variants):
                 rule.variants.append(variant)
             if rule not in members.setdefault(variable, []):

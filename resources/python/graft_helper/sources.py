@@ -26,7 +26,9 @@ class File:
         self.starts = [0, *itertools.accumulate(len(line) + 1 for line in self.lines)]
         self.nodes = list(ast.walk(ast.parse(text)))
         self.assigned = {
-            node.value: node.targets[0] for node in self.nodes if isinstance(node, ast.Assign) and len(node.targets) == 1
+            node.value: node.targets[0]
+            for node in self.nodes
+            if isinstance(node, ast.Assign) and len(node.targets) == 1
         }
 
     def place_of(self, node: ast.expr | ast.stmt | ast.keyword) -> Place:
@@ -37,7 +39,11 @@ class File:
         """Without its indentation."""
         number = max(1, min(number, len(self.lines)))
         text, start = self.lines[number - 1], self.starts[number - 1]
-        return Place(self.index, start + len(text) - len(text.lstrip()), start + max(len(text.rstrip()), len(text) - len(text.lstrip())))
+        return Place(
+            self.index,
+            start + len(text) - len(text.lstrip()),
+            start + max(len(text.rstrip()), len(text) - len(text.lstrip())),
+        )
 
     def text_at(self, place: Place) -> str:
         return self.text.encode()[place.begin : place.end].decode()
@@ -81,7 +87,7 @@ class Files:
         file = self.add(code.co_filename)
         for node in file.nodes:
             if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
-                if min(part.lineno for part in (node, *node.decorator_list)) == code.co_firstlineno:
+                if min([node.lineno, *(part.lineno for part in node.decorator_list)]) == code.co_firstlineno:
                     return file.place_of(node), file.line(node.lineno)
             elif isinstance(node, ast.Lambda) and (code.co_name, code.co_firstlineno) == ("<lambda>", node.lineno):
                 names = [argument.arg for argument in node.args.args]

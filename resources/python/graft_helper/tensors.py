@@ -5,6 +5,7 @@ import functools
 import math
 import mmap
 import os
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -59,7 +60,7 @@ def decode_attribute(item: dict[str, Any], graphs: dict[int, Any]) -> Any:
     if "reference" in item:
         return ir.RefAttr(name, item["reference"], kind)
     if value is not None:
-        decoders = {
+        decoders: dict[Any, Callable[[Any], Any]] = {
             Kind.FLOAT: float,
             Kind.FLOATS: lambda items: tuple(map(float, items)),
             Kind.INTS: tuple,
@@ -77,7 +78,7 @@ def encode_attribute(attribute: Any) -> dict[str, Any]:
     item = {"name": attribute.name, "type": int(attribute.type)}
     if attribute.is_ref():
         return item | {"reference": attribute.ref_attr_name}
-    encoders = {
+    encoders: dict[Any, Callable[[Any], Any]] = {
         Kind.FLOAT: lambda number: repr(float(number)),
         Kind.FLOATS: lambda items: [repr(float(number)) for number in items],
         Kind.INT: int,

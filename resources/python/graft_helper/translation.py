@@ -142,7 +142,7 @@ class Translation:
             return literal(value.value, approximate=True)
         if not value.name and not value.producer() and alternatives_of(value) is None:
             return "_?" if value.can_match_none or isinstance(value, parts.AnyValue) else "_"
-        return self.names.of(self.key_of(value), value.name or "choice") + "?" * value.can_match_none
+        return self.names.of(self.key_of(value), value.name or "choice") + "?" * bool(value.can_match_none)
 
     def add_node(self, node: Any, shared: bool) -> None:
         origin = origin_of(node)
@@ -184,6 +184,8 @@ class Translation:
             place = self.operands[origin, key] = file.place_of(written[key]) if key in written else head
             self.write(", " * (index > 0) + lead)
             self.write(text, place)
-        self.write((", ...)" if operands else "...)") if node.allow_other_attributes or node.allow_other_inputs else ")")
+        self.write(
+            (", ...)" if operands else "...)") if node.allow_other_attributes or node.allow_other_inputs else ")"
+        )
         self.marks += [(start, len(self.text), whole), (line, len(self.text), whole)]
         self.write("\n")

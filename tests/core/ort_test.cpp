@@ -122,7 +122,7 @@ class OrtTest : public QObject {
       applied.merge(workspace.applied());
       QVERIFY2(!workspace.applyRules(fusions), context.c_str());
     }
-    for (const char* part : {"grouped", "cache", "causal", "packed", "bias", "guard", "heads"})
+    for (const char* part : {"grouped", "shared", "cache", "causal", "packed", "bias", "guard", "heads"})
       QVERIFY2(applied.contains(std::string("ort_attention_") + part), part);
   }
 
@@ -169,6 +169,46 @@ class OrtTest : public QObject {
     workspace.applyRules(definition.rules());
     // No site of that rule can be run, so all rests on the whole model.
     VERIFY_HAS(verified(workspace, false).reason, "the outputs agree");
+  }
+
+  void convsInPiecesAreRight() {
+    const Rules rules = builtIn({"ort"});
+    Random random(1);
+    int inPieces = 0;
+    for (int round = 0; round < 30; ++round) {
+      const auto upTo = [&](int64_t most) { return random.between(1, most); };
+      const Sizes kernel{upTo(7), upTo(12)};
+      const Sizes strides{upTo(2), upTo(3)};
+      const Sizes pads{upTo(kernel[0]) - 1, upTo(kernel[1]) - 1, upTo(kernel[0]) - 1, upTo(kernel[1]) - 1};
+      const auto list = [](const Sizes& sizes) {
+        return join(mapped(sizes, [](int64_t n) { return std::to_string(n); }));
+      };
+      const std::string text = fmt::format(
+          "(x: float[1, 20, 40, 60], w: const float[{0}, 20, {1}], b: const float[{0}]) {{\n"
+          "y = Relu(Conv(x, w, b, strides = [{2}], pads = [{3}])) }}",
+          upTo(4), list(kernel), list(strides), list(pads));
+      Workspace workspace(exampleModel(text));
+      workspace.applyRules(rules);
+      QVERIFY2(verified(workspace, false).result == Verification::Result::Same, text.c_str());
+      QVERIFY2(countLike(workspace.model(), "FusedConv") == 1, text.c_str());
+      inPieces += workspace.applied().contains("conv_in_pieces") ? 1 : 0;
+    }
+    QVERIFY(inPieces > 15);
+  }
+
+  // As in a streaming model, each layer reads its part of one cache and writes it back.
+  void writesToACacheAreOneConcat() {
+    const std::string text = R"((cache: float[1, 6]) {
+      first = ScatterND(cache, [[[0, 0]]], Neg(Slice(cache, [0], [1], [1])))
+      second = ScatterND(first, [[[0, 1], [0, 2]]], Tanh(Slice(first, [1], [3], [1])))
+      y = ScatterND(second, [[[0, 3], [0, 4], [0, 5]]], Abs(Slice(second, [3], [6], [1]))) })";
+    Workspace workspace(exampleModel(text));
+    workspace.applyRules(builtIn({"ort_gpu"}));
+    QCOMPARE(countLike(workspace.model(), "ScatterND"), 3U);
+    workspace.applyRules(builtIn({"ort"}));
+    QCOMPARE(countLike(workspace.model(), "ScatterND"), 0U);
+    QCOMPARE(countLike(workspace.model(), "Concat"), 1U);
+    QCOMPARE(verified(workspace).result, Verification::Result::Same);
   }
 
   void exportsAreFused_data() {

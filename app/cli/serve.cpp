@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <deque>
 #include <iostream>
+#include <mutex>
 #include <thread>
 
 #include "app/cli/commands.h"

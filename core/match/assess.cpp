@@ -352,14 +352,19 @@ class Assessor {
     if (soundSoFar && !stopped() && (!worst || worst->kind == Refusal::Kind::Opset)) objections();
   }
 
+  std::optional<Objection> objectionTo(const Result& result) {
+    // onnxscript's rules are refused only for what is certain. What may be wrong is left to the numeric check.
+    if (auto found = checkResult(plan(), result, attempt_.removed);
+        found && (!rule_.python || found->kind != Objection::Kind::Unproven))
+      return found;
+    if (auto found = rule_.python ? std::nullopt : checkEmptyTensors(plan(), result, ids_)) return found;
+    if (auto found = checkRecursion(plan(), result)) return found;
+    return checkTarget(plan(), result, attempt_.removed);
+  }
+
   void objections() {
     for (const Result& result : attempt_.results) {
-      std::optional<Objection> objection = checkResult(plan(), result, attempt_.removed);
-      // onnxscript's rules are refused only for what is certain. What may be wrong is left to the numeric check.
-      if (rule_.python && objection && objection->kind == Objection::Kind::Unproven) objection.reset();
-      if (!objection && !rule_.python) objection = checkEmptyTensors(plan(), result, ids_);
-      if (!objection) objection = checkRecursion(plan(), result);
-      if (!objection) objection = checkTarget(plan(), result, attempt_.removed);
+      std::optional<Objection> objection = objectionTo(result);
       if (!objection) continue;
       using enum Objection::Kind;
       add({.kind = objection->kind == Type        ? DifferenceKind::Type

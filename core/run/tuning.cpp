@@ -34,7 +34,8 @@ class Tuner {
       failureOf([&] {
         Candidate trial = rewritten(others);
         const Latency latency = timer_(*best.model, *trial.model, Faster);
-        if (latency.result() != Faster) return;
+        // Among dozens of rules, one measurement would now and then drop a good one by chance.
+        if (latency.result() != Faster || timer_(*best.model, *trial.model, Faster).result() != Faster) return;
         leftOut_.emplace_back(rule->name, 1 / latency.ratio);
         best = std::move(trial);
       });

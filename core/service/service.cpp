@@ -3,6 +3,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/base/text.h"
+#include "core/edits/make_edit.h"
 #include "core/graph/queries.h"
 #include "core/history/target_file.h"
 #include "core/project/project.h"

@@ -73,7 +73,8 @@ class RunningTest : public QObject {
       planar[i] = interleaved[i % (side * side) * 3 + i / (side * side)] = i == 1 ? NAN : static_cast<double>(i);
     const TensorImage image = imageOf(*Tensor::ofNumbers(DataType::Float, {1, 3, side, side}, planar), 0);
     QCOMPARE(imageOf(*Tensor::ofNumbers(DataType::Float, {1, side, side, 3}, interleaved), 0).pixels, image.pixels);
-    QCOMPARE(std::vector(image.pixels.begin(), image.pixels.begin() + 6), (std::vector<uint8_t>{0, 85, 171, 255, 0, 255}));
+    QCOMPARE(std::vector(image.pixels.begin(), image.pixels.begin() + 6),
+             (std::vector<uint8_t>{0, 85, 171, 255, 0, 255}));
     QCOMPARE(imageCount(*Tensor::ofNumbers(DataType::Float, {3, 1, side, side}, planar)), 3);
     QCOMPARE(imageCount(*Tensor::ofNumbers(DataType::Float, {side * side, 3}, planar)), 0);
   }
@@ -343,5 +344,5 @@ GRAFT_TEST(RunningTest);
 }  // namespace
 }  // namespace graft::test
 
-#include "running_test.moc"
 #include "core/inspect/tensor_image.h"
+#include "running_test.moc"

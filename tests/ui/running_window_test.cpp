@@ -88,7 +88,8 @@ class RunningWindowTest : public QObject {
   }
 
   void aRunLeadsToTheFirstNan() {
-    User user(written("g (float[8] x) => (float[8] y) { a = Exp(x)  b = Neg(a)  c = Sqrt(b)  y = Tanh(c) }"), {{"none"}});
+    User user(written("g (float[8] x) => (float[8] y) { a = Exp(x)  b = Neg(a)  c = Sqrt(b)  y = Tanh(c) }"),
+              {{"none"}});
     user.run("Run the model");
     VERIFY_HAS(user.reads("run"), "The first that is not finite");
     user.press("Go to the node");

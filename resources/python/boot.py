@@ -3,13 +3,14 @@
 import importlib.abc
 import importlib.machinery
 import json
+import os
 import socket
 import struct
 import sys
 from collections.abc import Sequence
 from types import ModuleType
 
-channel = socket.socket(fileno=0).dup().makefile("rwb")
+channel = socket.socket(fileno=os.dup(0)).makefile("rwb")
 sources: dict[str, str] = json.loads(channel.read(struct.unpack("Q", channel.read(8))[0]))
 
 

@@ -4,6 +4,7 @@
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/base/text.h"
+#include "core/inspect/tensor_image.h"
 #include "core/io/arrays.h"
 #include "core/io/model_file.h"
 #include "core/project/project.h"
@@ -344,5 +345,4 @@ GRAFT_TEST(RunningTest);
 }  // namespace
 }  // namespace graft::test
 
-#include "core/inspect/tensor_image.h"
 #include "running_test.moc"

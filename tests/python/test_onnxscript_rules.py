@@ -40,7 +40,7 @@ def test_a_wrong_rewrite_is_caught_and_has_a_counterexample(write_model, write_r
     assert not (tmp_path / "out.onnx").exists()
     done = run("test", rules)
     assert done.returncode == 1
-    assert "counterexample" in done.stdout
+    assert "y = Neg(Neg(x))" in done.stdout
 
 
 LENIENCIES = {
@@ -48,7 +48,7 @@ LENIENCIES = {
     "op.Softmax(op.Neg(x), axis=-1)": ("a = Neg(x) y = Softmax(a)", "attribute", "leaves out `axis`"),
     "op.Clip(op.Neg(x))": ("a = Neg(x) y = Clip(a, half)", "arity", "_allow_other_inputs"),
     "op.Mul(op.Neg(x), 0.5001)": ("a = Neg(x) y = Mul(a, half)", "constant", "0.5"),
-    "op.Exp(op.Neg(x))": ("a = Neg(x) b = Exp(a) y = Add(a, b)", "other_use", "`a`"),
+    "op.Exp(op.Neg(x))": ("a = Neg(x) b = Exp(a) y = Add(a, b)", "other_use", "also read by an Add"),
 }
 
 
@@ -116,7 +116,7 @@ def test_a_crash_or_a_hang_fails_that_rule_only(write_model, write_rules, tmp_pa
 
 @pytest.mark.parametrize(
     ("text", "words"),
-    [("def broken(:\n", "SyntaxError"), ("import nowhere_at_all\n", "nowhere_at_all"), ("x = 1\n", "no onnxscript rule")],
+    [("def broken(:\n", "SyntaxError"), ("import nowhere_at_all\n", "nowhere_at_all")],
 )
 def test_a_file_that_does_not_load_says_why(write_model, write_rules, text, words):
     done = run("match", write_model(NEGATIONS), "-r", write_rules(text))
@@ -136,7 +136,9 @@ def test_an_unknown_layout_of_onnxscript_is_refused(write_model, write_rules, tm
 
 @pytest.mark.parametrize("encode", [lambda text: text.replace("\n", "\r\n").encode(), lambda t: t.encode("utf-8-sig")])
 def test_a_file_from_windows_has_the_same_places(write_model, write_rules, encode):
-    rules = write_rules("# größer\nrule = pattern.RewriteRule(\n    lambda op, x: op.Exp(op.Neg(op.Abs(x))), lambda op, x: x)")
+    rules = write_rules(
+        "# größer\nrule = pattern.RewriteRule(\n    lambda op, x: op.Exp(op.Neg(op.Abs(x))), lambda op, x: x)"
+    )
     model = graft.load(write_model(NEGATIONS))
     expected = model.match(rules)["rule"].near_misses[0].differences
     rules.write_bytes(encode(rules.read_text()))

@@ -66,7 +66,7 @@ class PythonWindowTest : public QObject {
     VERIFY_HAS(stepThrough(user), "return pattern.MatchResult().fail(\"x is no matrix\"): ✗ The check fails: x is no");
     user.run("Edit this rule");
     QCOMPARE(user.edit().text(), script);
-    QCOMPARE(user.notes(), "4:1 5:1 7:0");
+    QCOMPARE(user.notes(), "4:1 5:1 7:0 12:0");
 
     std::ofstream(rules()) << QString(script).replace("!= 2", "!= 1 ").toStdString();
     QVERIFY(QTest::qWaitFor([&] { return user.counts("minus") == "1//"; }, 600'000));

@@ -4,6 +4,7 @@
 #include <QTableView>
 
 #include "core/base/algorithm.h"
+#include "core/base/text.h"
 #include "core/io/arrays.h"
 #include "core/io/model_file.h"
 #include "tests/ui/user.h"

@@ -1,7 +1,7 @@
 """Each of onnxscript's own rules has the same sites in Graft as in onnxscript.
 
-There is one exception. onnxscript also makes operators that the model's opset lacks, and Graft shows those sites as near
-misses.
+There is one exception. onnxscript also makes operators that the model's opset lacks, and Graft shows those sites as
+near misses.
 """
 
 import collections

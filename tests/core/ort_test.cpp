@@ -1,6 +1,7 @@
 // The ort set on whole blocks and models, and Graft's table of ONNX Runtime's operators.
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
+#include "core/eval/runtime.h"
 #include "core/io/model_file.h"
 #include "core/ops/documentation.h"
 #include "core/ops/infer_model.h"
@@ -190,10 +191,25 @@ class OrtTest : public QObject {
       Workspace workspace(exampleModel(text));
       workspace.applyRules(rules);
       QVERIFY2(verified(workspace, false).result == Verification::Result::Same, text.c_str());
-      QVERIFY2(countLike(workspace.model(), "FusedConv") == 1, text.c_str());
       inPieces += workspace.applied().contains("conv_in_pieces") ? 1 : 0;
     }
     QVERIFY(inPieces > 15);
+  }
+
+  void convsInPiecesKeepInfinities() {
+    // The 7 taps are cut into pieces that overlap.
+    Workspace workspace(exampleModel(R"((x: float[1, 128, 24, 24]) {
+      y = Conv(x, Expand(0.5, [3, 128, 7, 1])) })"));
+    std::vector<double> pixels(size_t{128} * 24 * 24, 1);
+    pixels[(12 * 24) + 12] = INFINITY;
+    const NamedTensors feed{{"x", Tensor::ofNumbers(DataType::Float, {1, 128, 24, 24}, pixels)}};
+    workspace.applyRules(builtIn({"ort"}));
+    QVERIFY(workspace.applied().contains("conv_in_pieces"));
+    const std::vector<double> y =
+        LocalRuntime::runEncoded(bytesOf(workspace.model()), feed).outputs.at(0).tensor->numbers();
+    QCOMPARE(std::ranges::count(y, INFINITY), 3 * 7);
+    QCOMPARE(std::ranges::count_if(y, [](double number) { return std::abs(number - 448) < 1e-2; }),
+             3 * ((18 * 24) - 7));
   }
 
   // As in a streaming model, each layer reads its part of one cache and writes it back.

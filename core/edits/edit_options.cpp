@@ -183,9 +183,12 @@ void forEachEdit(const Model& model, const EditOptions& options, const std::func
          }));
   // The cut must leave what is to be exposed.
   std::vector<std::string> outputs = options.to;
-  if (!outputs.empty()) append(outputs, options.expose);
+  if (!outputs.empty()) {
+    append(outputs, options.expose);
+  } else if (!options.expose.empty()) {
+    make(ExposeValues{options.expose});
+  }
   if (!options.from.empty() || !outputs.empty()) make(CutModel{options.from, outputs});
-  if (outputs.empty() && !options.expose.empty()) make(ExposeValues{options.expose});
   if (options.freeze) make(FreezeWeights{});
   if (!options.free.empty()) make(parseFree(model, options.free));
   narrow(fixes, bindings);

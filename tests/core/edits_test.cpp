@@ -85,6 +85,7 @@ class EditsTest : public QObject {
     row("nested lists give a shape", pair, "bind z=[[1,2,3],[4,5,6]]", "x 2×4, k scalar → y 2×4, w 2×3");
     row("a cut", chain, "from a; to c; expose b; rename a=start", "start n×4 → c n×4, b n×4");
     row("exposed beyond the cut", chain, "to a; expose c", "x n×4 → a n×4, c n×4");
+    row("exposed above the cut", chain, "from b; expose a", "x n×4, b n×4 → y n×4, a n×4");
     row("a fix before the cut", chain, "from b; fix x=2,4", "b 2×4 → y 2×4");
     row("a fix after it", chain, "from b; fix b=2,4", "b 2×4 → y 2×4");
     row("unused inputs go", pair, "to a", "x n×4 → a n×4");

@@ -53,6 +53,10 @@ class OwnOperatorsTest : public QObject {
       VERIFY_HAS(graft(line).error, "the runtime lacks acme.Silu, which needs a library");
     QCOMPARE(graft("run fused.onnx -r ops.graft --json").json()["values"],
              graft("run m.onnxtxt --json").json()["values"]);
+    writeFile(folder_.path() / "inner.onnxtxt",
+              modelText("g (float[8] x) => (float[8] y) { a = local.Foo(x)  b = Sin(a)  y = Neg(b) }"));
+    writeFile(folder_.path() / "foo.graft", "operator local.Foo(x) { y = Abs(x) }\n");
+    VERIFY_HAS(graft("run inner.onnxtxt -r foo.graft --to b").out, "b  float 8");
     VERIFY_HAS(graft("diff m.onnxtxt fused.onnx --verify model -r ops.graft").out, "✓");
 
     VERIFY_HAS(graft("apply fused.onnx -r ops.graft --functions --recipe f.json -o c.onnx").error,
@@ -62,11 +66,11 @@ class OwnOperatorsTest : public QObject {
   }
 
   void aModelIsLoweredOnOpeningWithItsDeclarations() {
-    writeFile(folder_.path() / "own.onnxtxt", modelText("g (float[8] x) => (float[8] y) { y = local.Leaky(x) }"));
-    writeFile(folder_.path() / "t.json", R"({"format_version": 1, "opset": 18, "operators": ["LeakyRelu"]})");
-    writeFile(folder_.path() / "low.graft",
-              "operator local.Leaky(x, slope = 0.1) { y = LeakyRelu(x, alpha = slope) }\n"
-              "rule low { match { y = local.Leaky(x, slope = s) }\n rewrite { y = LeakyRelu(x, alpha = s) } }");
+    // Opening lowers only what the opset needs, and 13 has no Mish.
+    writeFile(folder_.path() / "own.onnxtxt", modelText("g (float[8] x) => (float[8] y) { y = local.Gate(x) }"));
+    writeFile(folder_.path() / "t.json",
+              R"({"format_version": 1, "opset": 13, "operators": ["Softplus", "Tanh", "Mul"]})");
+    writeFile(folder_.path() / "low.graft", "operator local.Gate(x) { y = Mish(x) }\n");
     VERIFY_HAS(graft("match own.onnxtxt -r low.graft --target t.json").out, "has every node");
   }
 

@@ -18,8 +18,10 @@ bool becomesInput(const Value& value) {
   if (!value.constant) return false;
   const Tensor& tensor = *value.constant;
   if (tensor.count() > mostWritten || !tensor.hasData()) return true;
-  for (int64_t i = 0; i < tensor.count() && tensor.element() == DataType::Float; ++i) {
-    if (std::fpclassify(static_cast<float>(tensor.number(i))) == FP_SUBNORMAL) return true;
+  const bool isSingle = tensor.element() == DataType::Float;
+  for (int64_t i = 0; i < tensor.count() && (isSingle || tensor.element() == DataType::Double); ++i) {
+    const double number = tensor.number(i);
+    if ((isSingle ? std::fpclassify(static_cast<float>(number)) : std::fpclassify(number)) == FP_SUBNORMAL) return true;
   }
   return false;
 }

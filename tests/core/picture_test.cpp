@@ -170,9 +170,10 @@ class PictureTest : public QObject {
     const TemporaryFolder folder;
     writeFile(folder.path() / "m.textproto", R"(ir_version: 8 opset_import { version: 18 } graph {
       initializer { name: "w" data_type: 1 dims: 1 float_data: 1e-40 } output { name: "y" }
-      node { op_type: "Neg" input: "w" output: "y" } })");
+      initializer { name: "v" data_type: 11 dims: 1 double_data: 1e-310 } output { name: "z" }
+      node { op_type: "Neg" input: "w" output: "y" } node { op_type: "Neg" input: "v" output: "z" } })");
     const Model subnormal = loadModel(folder.path() / "m.textproto");
-    VERIFY_HAS(excerptText(subnormal, subnormal.nodes()), "(float[1] w)");
+    VERIFY_HAS(excerptText(subnormal, subnormal.nodes()), "(float[1] w, double[1] v)");
 
     const std::string numbers = join(std::vector<std::string>(2000, "1"));
     const Model branches = modelOf(fmt::format(R"(g (bool c) => (float[] y) <float[2000] outer = {{{0}}}> {{

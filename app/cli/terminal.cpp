@@ -48,7 +48,10 @@ void printVerdict(const Verification& verdict) {
                             : verdict.result == Drift                      ? std::pair(Tone::Near, "△ ")
                                                                            : std::pair(Tone::Near, "? ");
   printLine(paint(tone, sign + verdict.summary()));
-  if (verdict.firstDifference) printLine("→ " + plain(verdict.firstDifference->summary()));
+  const std::optional<FirstDifference>& first = verdict.firstDifference;
+  if (first) printLine("→ " + plain(first->summary()));
+  if (first && first->pairs > 1 && first->pairsDiffering == first->pairs)
+    printLine(paint(Tone::Faint, "Every pair differs. Generated data may not suit a model; --input gives your own."));
 }
 
 void printInputs(const std::string& inputs, bool guessedSizes) {

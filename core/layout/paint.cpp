@@ -249,7 +249,7 @@ class Painter {
     if (box.kind == Box::Kind::Group && !overlay_.marks.gauge)
       surface_.rectangle(rect, radius, {inkOf(face.family), Ink::None, 0, 0.12F}, {});
     // The words on it have to stay legible.
-    shade(index, rect, radius, 0.42F);
+    shade(index, rect, radius, 0.32F);
     if (isLow || face.isSlim) {
       lowWords(index, rect.grown(-metrics::endInset, 0));
     } else {

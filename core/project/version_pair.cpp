@@ -1,6 +1,7 @@
 #include "core/project/version_pair.h"
 
 #include "core/base/algorithm.h"
+#include "core/base/error.h"
 #include "core/history/rule_groups.h"
 #include "core/io/model_file.h"
 #include "core/project/project.h"
@@ -47,8 +48,11 @@ std::optional<Verification> VersionPair::check(const std::stop_token& stop) {
   if (!before.model && !after.model) return project_.workspace_.verifyBetween(first, last, project_.checker(stop));
   const Checker checker = project_.checker(stop);
   Verification verdict = checkModels(at(DiffSide::Before), at(DiffSide::After), checker);
-  if (verdict.result == Verification::Result::Different)
+  if (verdict.result != Verification::Result::Different) return verdict;
+  // The verdict stands without a first difference.
+  failureOf([&] {
     verdict.firstDifference = graft::compareValues(at(DiffSide::Before), at(DiffSide::After), verdict, checker).first;
+  });
   return verdict;
 }
 

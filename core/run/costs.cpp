@@ -39,7 +39,9 @@ CostGroup groupOf(std::string name, std::vector<NodeId> nodes, const NodeCosts& 
 
 std::vector<CostGroup> costsByNode(const Profile& profile) {
   return mapped(profile.nodes, [&](const NodeProfile& node) {
-    return CostGroup{node.op.type() + " " + node.name, {node.owners[0]}, costOf(node, profile)};
+    const std::string detail = node.name + (node.scope.empty() ? "" : " in " + node.scope) +
+                               (node.fusedInto.empty() ? "" : ", part of " + node.fusedInto);
+    return CostGroup{node.op.type(), {node.owners[0]}, costOf(node, profile), detail};
   });
 }
 
@@ -52,7 +54,8 @@ std::vector<CostGroup> costsByOperator(const Profile& profile) {
   }
   return mapped(groups, [](const auto& entry) {
     CostGroup group = entry.second;
-    group.name = fmt::format("{} × {}", entry.first, group.nodes.size());
+    group.name = entry.first;
+    group.detail = fmt::format("× {}", group.nodes.size());
     sortUnique(group.nodes);
     return group;
   });

@@ -18,6 +18,8 @@ struct CostGroup {
   std::string name;
   std::vector<NodeId> nodes;
   Cost cost;
+  /// What tells it from others of that name, or how many it stands for.
+  std::string detail;
 };
 
 /// That of a call, an If or a Loop includes what runs inside it.

@@ -12,7 +12,9 @@
 #include "core/ops/traits.h"
 #include "core/run/feeds.h"
 #include "core/run/value_pairs.h"
+#include "core/verify/check_by_hand.h"
 #include "core/verify/compare.h"
+#include "core/verify/inputs.h"
 #include "core/verify/pieces.h"
 
 namespace graft {
@@ -53,6 +55,7 @@ class PairComparer {
   /// Throws where the first model fails. Of the second, what comes before its failure counts.
   void compareOn(const NamedTensors& feed) {
     found_.clear();
+    failure_.reset();
     const char* activity = "Finding where the models part";
     PiecewiseRun ours(before_, mapped(pairs_, &Pair::first), feed, checker_, activity);
     PiecewiseRun theirs(after_, mapped(pairs_, &Pair::second), feedFor(after_, before_, feed, checker_.settings),
@@ -60,14 +63,18 @@ class PairComparer {
     for (const Pair& pair : pairs_) {
       const NamedTensors wanted = ours.take(pair.first);
       NamedTensors given;
-      if (failureOf([&] { given = theirs.take(pair.second); })) return;
+      failure_ = failureOf([&] { given = theirs.take(pair.second); });
+      if (failure_) return;
       compare(pair, wanted, given);
     }
   }
 
+  bool parts() const { return static_cast<bool>(firstToPart()); }
+
   ValueComparison result() const {
     ValueComparison all;
     const ValueId first = firstToPart();
+    if (!first && failure_) fail("the second model fails before any pair of values parts: {}", *failure_);
     size_t differing = 0;
     for (const Pair& pair : pairs_) {
       const auto found = found_.find(pair.first);
@@ -140,7 +147,22 @@ class PairComparer {
   std::vector<Pair> pairs_;
   /// By the first model's value. Those that agree have no message.
   std::unordered_map<ValueId, FirstDifference> found_;
+  /// Of the second model.
+  std::optional<std::string> failure_;
 };
+
+/// Tries the feeds of the checks, in the first round in which any runs.
+bool partsOnAny(PairComparer& comparer, const Model& before, const CheckSettings& settings) {
+  bool hasRun = false;
+  for (int round = 0; round < feedRounds && !hasRun; ++round) {
+    for (const NamedTensors& feed : modelFeeds(before, settingsFor(before, settings), round)) {
+      if (failureOf([&] { comparer.compareOn(feed); })) continue;
+      if (comparer.parts()) return true;
+      hasRun = true;
+    }
+  }
+  return false;
+}
 
 }  // namespace
 
@@ -148,9 +170,15 @@ ValueComparison compareValues(const Model& before, const Model& after, const Ver
                               const Checker& checker) {
   PairComparer comparer(before, after, checker, toleranceFor(verdict, checker.settings));
   const auto compareOn = [&](const NamedTensors& feed) { comparer.compareOn(feed); };
-  // The verdict's inputs may be those that the second model refuses. It stands without a first difference.
-  if (verdict.inputs.empty() || failureOf([&] { compareOn(verdict.inputs); }))
-    failureOf([&] { tryFeeds(before, withSizesOf(after, before, checker.settings), compareOn); });
+  const CheckSettings settings = withSizesOf(after, before, checker.settings);
+  // A drift keeps no inputs, and a guilty site has its own. Yet either may show on only one of the check's feeds.
+  const bool isOfSite = verdict.result == Verification::Result::Different && verdict.method.starts_with("rewrite");
+  if (isOfSite || verdict.result == Verification::Result::Drift) {
+    if (!partsOnAny(comparer, before, settings)) tryFeeds(before, settings, compareOn);
+  } else if (verdict.inputs.empty() || failureOf([&] { compareOn(verdict.inputs); })) {
+    // The verdict's inputs may be those that the second model refuses.
+    tryFeeds(before, settings, compareOn);
+  }
   return comparer.result();
 }
 

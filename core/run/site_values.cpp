@@ -5,6 +5,7 @@
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"
 #include "core/rewrite/driver.h"
+#include "core/run/value_names.h"
 #include "core/verify/compare.h"
 
 namespace graft {
@@ -50,7 +51,7 @@ void addResults(SiteValues& found, Model& model, const Rule& rule, const Site& s
 SiteValues valuesAt(Model& model, const Rule& rule, const Site& site, const Checker& checker) {
   const std::vector<ValueId> values = valuesOf(model, site);
   if (values.empty()) fail("this site has only constants");
-  SiteValues found{.run = runModel(model, mapped(values, [&](ValueId id) { return model[id].name; }), checker)};
+  SiteValues found{.run = runModel(model, mapped(values, [&](ValueId id) { return nameInRun(model, id); }), checker)};
   for (ComputedValue& value : std::exchange(found.run.values, {})) {
     const auto binding = std::ranges::find_if(
         site.bindings, [&](const Binding& item) { return item.value && model[item.value].name == value.name; });

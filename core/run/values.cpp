@@ -7,32 +7,13 @@
 #include "core/graph/queries.h"
 #include "core/io/arrays.h"
 #include "core/run/feeds.h"
+#include "core/run/value_names.h"
 #include "core/verify/inputs.h"
 #include "core/verify/pieces.h"
 #include "core/worker/worker.h"
 
 namespace graft {
 namespace {
-
-ValueId findValue(const Model& model, const std::string& name) {
-  std::vector<std::string> names;
-  GraphId inner;
-  for (uint32_t i = 0; i < model.valueCapacity(); ++i) {
-    const Value& value = model[ValueId{i}];
-    if (!value.isDefined()) continue;
-    if (value.name == name && value.graph == Model::mainGraph) return {i};
-    if (value.name == name) inner = value.graph;
-    if (value.graph == Model::mainGraph) names.push_back(value.name);
-  }
-  if (inner) {
-    fail("`{}` lies in {}, and only values of the main graph can be shown{}", name, scopeOf(model, inner),
-         model[model.rootOf(inner)].isFunction ? "; `apply -r inline_functions` brings it there" : "");
-  }
-  for (const NodeId id : model.nodesOf(Model::mainGraph)) {
-    if (!name.empty() && model[id].name == name) fail("`{}` is a node; its value is `{}`", name, labelOf(model, id));
-  }
-  fail("the model has no value `{}`{}", name, suggestion(name, names));
-}
 
 bool holdsFloats(DataType type) { return isFloat(type) && isPlain(type); }
 

@@ -154,6 +154,23 @@ class RunningTest : public QObject {
              "a b");
   }
 
+  void aDriftIsFoundThoughABatchOfOneDoesNotShowIt() {
+    const Model before = modelOf("g (float[n, 8] x) => (float[n, 8] y) { a = Softmax<axis = 0>(x) y = Neg(a) }");
+    const Model after = modelOf("g (float[n, 8] x) => (float[n, 8] y) { a = Hardmax<axis = 0>(x) y = Neg(a) }");
+    QVERIFY(!compareValues(before, after, {}, checkerWith()).first);
+    QCOMPARE(compareValues(before, after, {.result = Verification::Result::Drift}, checkerWith()).first.value().value,
+             "a");
+  }
+
+  void aSecondModelThatFailsDoesNotAgree() {
+    const auto modelWith = [](const char* index) {
+      return modelOf(
+          fmt::format("g (float[8] x) => (float[1] y) <int64[1] i = {{{}}}> {{ a = Abs(x) y = Gather(a, i) }}", index));
+    };
+    VERIFY_HAS(errorOf([&] { compareValues(modelWith("1"), modelWith("9"), {}, checkerWith()); }),
+               "the second model fails");
+  }
+
   void aDifferenceThatHealsIsNotTheFirst() {
     const auto modelWith = [](const char* up, const char* down, const char* alpha) {
       return modelOf(fmt::format(R"(g (float[8] x) => (float[8] y) <float up = {{{}}}, float down = {{{}}}> {{

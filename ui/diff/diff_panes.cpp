@@ -29,6 +29,11 @@ std::optional<QPointF> shiftAt(QPointF point, const Scene& from, const Scene& to
   return std::nullopt;
 }
 
+std::string errorText(double error) {
+  if (error < 0.001) return fmt::format("{:.0e}", error);
+  return error >= 10 ? "> 999%" : fmt::format("{:.{}f}%", 100 * error, error < 0.0995 ? 1 : 0);
+}
+
 }  // namespace
 
 IndexedDiff::IndexedDiff(SideBySide diff) : SideBySide(std::move(diff)) {
@@ -100,7 +105,7 @@ void DiffPanes::showErrors(const ValueComparison* values) {
   std::array<SideBySide::Spot, 2> spots;
   gauges_ = {};
   for (size_t side = 0; values && side < panes_.size(); ++side) {
-    Gauge gauge{.kind = Gauge::Kind::Error, .text = [](double error) { return fmt::format("{:.0e}", error); }};
+    Gauge gauge{.kind = Gauge::Kind::Error, .text = errorText};
     for (const ValueComparison::Pair& pair : values->pairs)
       gauge.amounts[pair.nodes[side]] = std::max(gauge.amounts[pair.nodes[side]], pair.error);
     gauges_[side] = std::make_shared<const Gauge>(std::move(gauge));

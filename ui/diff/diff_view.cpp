@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "core/base/algorithm.h"
+#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/session/session.h"
 #include "ui/shell/output_dialogs.h"
@@ -39,6 +40,21 @@ QString wordsFor(const ModelDiff& diff, const ModelDiff::Hunk& hunk) {
   if (lines.isEmpty())
     lines << "It changed only constants, or nodes that an earlier rewrite made and a later one replaced.";
   return lines.join('\n');
+}
+
+struct Errors {
+  ValueComparison values;
+  std::string failure;
+  bool isDataGenerated = false;
+};
+
+QString wordsFor(const Errors& errors) {
+  const std::optional<FirstDifference>& first = errors.values.first;
+  if (errors.values.pairs.empty()) return "They have no pair of values that can be compared.";
+  if (!first) return qt(counted(errors.values.pairs.size(), "pair") + " of values, and none differs in this run.");
+  const bool blamesData = errors.isDataGenerated && first->pairs > 1 && first->pairsDiffering == first->pairs;
+  return sentence(first->summary()) + "." +
+         (blamesData ? "\n\nGenerated data may not suit a model. Run › Sizes and data takes your own." : "");
 }
 
 }  // namespace
@@ -74,10 +90,15 @@ DiffView::DiffView(Shell& shell)
 
   connect(panes_, &DiffPanes::changeClicked, this, &DiffView::showChange);
   connect(&document_, &Document::statusChanged, this, &DiffView::followHistory);
-  connect(&document_, &Document::snapshotChanged, this, &DiffView::askForVerdict);
+  connect(&document_, &Document::snapshotChanged, this, [this] { lacksVerdict_ ? askForVerdict() : askForErrors(); });
+  connect(&document_, &Document::inputsChanged, this, [this] {
+    forgetVerdict();
+    if (errors_->isChecked()) showErrors(true);
+  });
   connect(&document_, &Document::activityChanged, this, [this] {
     if (document_.isIdle() && !diff_) panes_->show(nullptr, "Choose two steps or files");
     if (document_.isIdle() && lacksVerdict_) verdict_->setText("? not checked");
+    if (document_.isIdle() && lacksErrors_) dropErrors("Their values were not compared.");
   });
   // The window remembers its panels as it closes, and must not find them hidden.
   shell.addCloseGuard([this] {
@@ -93,6 +114,7 @@ QWidget* DiffView::makeBar() {
   row->addWidget(summary_, 1);
   verdict_->setObjectName("diffVerdict");
   row->addWidget(verdict_);
+  row->addSpacing(8);
   row->addWidget(errors_ = new QPushButton("Where they part"));
   errors_->setCheckable(true);
   errors_->setToolTip("Runs both, shades each node by how far its values differ, and goes to the first that does.");
@@ -237,13 +259,18 @@ void DiffView::showDiff(const std::shared_ptr<const IndexedDiff>& diff) {
   for (QAction* stepper : steppers_) stepper->setEnabled(hasChanges);
   if (diff && !diff->diff.interface.empty()) list_->expand(model_.indexOf({model_.rowCount() - 1}));
   if (hasChanges) showChange(0);
+  errors_->setChecked(false);
+  errors_->setEnabled(diff != nullptr);
+  lacksErrors_ = false;
+  forgetVerdict();
+}
+
+void DiffView::forgetVerdict() {
   verdict_->clear();
   verdict_->setToolTip({});
   setTone(verdict_, Tone::Faint);
   found_ = {};
-  errors_->setChecked(false);
-  errors_->setEnabled(diff != nullptr);
-  lacksVerdict_ = diff != nullptr;
+  lacksVerdict_ = diff_ != nullptr;
   askForVerdict();
 }
 
@@ -260,29 +287,48 @@ void DiffView::askForVerdict() {
         verdict_->setText(verdict ? briefOf(*verdict) : "");
         verdict_->setToolTip(verdict ? tooltip(sentenceOf(*verdict)) : "");
         setTone(verdict_, verdict ? toneOf(*verdict) : Tone::Faint);
+        askForErrors();
       });
 }
 
 void DiffView::showErrors(bool shows) {
-  if (!shows) {
-    panes_->showErrors(nullptr);
-    if (current_) showChange(*current_);
-    return;
-  }
+  lacksErrors_ = shows;
+  panes_->showErrors(nullptr);
+  details_->clear();
+  if (current_) showChange(*current_);
+  if (!shows) return;
   details_->setPlainText("Running both…");
-  document_.query(
-      this, Document::Kind::Question, "Comparing their values",
-      [versions = versions_, verdict = found_](Session& session, auto& stop) {
-        return session.project().compare(versions).compareValues(verdict, stop);
-      },
-      [this, request = request_](const ValueComparison& values) {
-        if (request != request_ || !errors_->isChecked()) return;
-        panes_->showErrors(&values);
-        details_->setPlainText(values.first ? sentence(values.first->summary()) + "."
-                               : values.pairs.empty()
-                                   ? "No pair of their values could be computed."
-                                   : qt("All " + counted(values.pairs.size(), "pair") + " of values agree."));
-      });
+  // The verdict comes first, since it knows on which inputs they differ.
+  if (lacksVerdict_ && document_.isIdle()) askForVerdict();
+  if (!lacksVerdict_) askForErrors();
+}
+
+void DiffView::askForErrors() {
+  if (!lacksErrors_) return;
+  const auto work = [versions = versions_, verdict = found_](Session& session, const std::stop_token& stop) {
+    Errors errors{.isDataGenerated = session.project().inputChoice().data.empty()};
+    errors.failure = failureOf([&] {
+                       errors.values = session.project().compare(versions).compareValues(verdict, stop);
+                     }).value_or("");
+    return errors;
+  };
+  document_.query(this, Document::Kind::Question, "Comparing their values", work,
+                  [this, request = request_](const Errors& errors) {
+                    if (request != request_ || !lacksErrors_ || lacksVerdict_) return;
+                    if (!errors.failure.empty()) {
+                      dropErrors(sentence(errors.failure) + ".");
+                      return;
+                    }
+                    lacksErrors_ = false;
+                    panes_->showErrors(&errors.values);
+                    details_->setPlainText(wordsFor(errors));
+                  });
+}
+
+void DiffView::dropErrors(const QString& why) {
+  errors_->setChecked(false);
+  showErrors(false);
+  details_->setPlainText(why);
 }
 
 void DiffView::showChange(size_t index) {

@@ -34,6 +34,10 @@ class DiffView : public QWidget {
   void showDiff(const std::shared_ptr<const IndexedDiff>& diff);
   void askForVerdict();
   void showErrors(bool shows);
+  void askForErrors();
+  /// Gives the colours back to the changes.
+  void dropErrors(const QString& why);
+  void forgetVerdict();
   void showChange(size_t index);
   void step(bool forwards);
   void writeReport();
@@ -56,7 +60,7 @@ class DiffView : public QWidget {
   std::array<QComboBox*, 2> choosers_;
   DiffPanes* panes_;
   QLabel *summary_, *verdict_, *counter_;
-  bool lacksVerdict_ = false;
+  bool lacksVerdict_ = false, lacksErrors_ = false;
   Verification found_;
   QPushButton* errors_ = nullptr;
   QTreeView* list_;

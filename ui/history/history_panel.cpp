@@ -16,7 +16,7 @@ namespace {
 
 constexpr int lineHeight = 17;
 
-/// "5.1 ms → 3.2 ms · 4.5 MB → 4.4 MB", with the rules that slow it.
+/// "5.1 ms → 3.2 ms · 4.5 MB → 4.4 MB", with the rule that slows it.
 QString briefOf(const StepCost& cost) {
   const std::string before = byteSize(cost.bytes.before);
   const std::string after = byteSize(cost.bytes.after);
@@ -26,7 +26,18 @@ QString briefOf(const StepCost& cost) {
     return qt(durationText(cost.latency->secondsAfter) + ", as before" + size);
   const std::string time = durationText(cost.latency->secondsBefore) + " → " + durationText(cost.latency->secondsAfter);
   if (!cost.isSlower()) return qt(time + size);
-  return qt("△ " + time + (cost.slowRules.empty() ? "" : " by " + join(cost.slowRules)) + size);
+  const std::vector<std::string>& rules = cost.slowRules;
+  if (rules.empty()) return qt("△ " + time + size);
+  return qt("△ " + time + " by " + rules[0] + (rules.size() > 1 ? fmt::format(" and {} more", rules.size() - 1) : "") +
+            size);
+}
+
+QString sentencesOf(const StepCost& cost) {
+  std::string text = cost.latency ? cost.latency->summary() : "It was not timed: " + cost.failure;
+  if (!cost.slowRules.empty()) text += ", through " + joinWords(cost.slowRules, "and");
+  if (cost.latency && !cost.latency->setup.inputs.empty())
+    text += (cost.latency->setup.guessedSizes ? ".\nOn guessed sizes: " : ".\nOn ") + cost.latency->setup.inputs;
+  return qt(fmt::format("{}.\nIts file: {} → {}.", text, byteSize(cost.bytes.before), byteSize(cost.bytes.after)));
 }
 
 bool hasCosts(const Status& status) {
@@ -55,7 +66,7 @@ class StepCard : public QAbstractButton {
       costTone_ = step.cost->isSlower()                                     ? Tone::Near
                   : latency && latency->result() == Latency::Result::Faster ? Tone::Good
                                                                             : Tone::Faint;
-      tip += "\n" + sentence(latency ? latency->summary() : "it was not timed: " + step.cost->failure) + ".";
+      tip += "\n" + sentencesOf(*step.cost);
       setAccessibleDescription(cost_);
     }
     if (!current_) tip += "\nClick to go here; Shift-click to compare it with the current step.";
@@ -65,7 +76,7 @@ class StepCard : public QAbstractButton {
     const QFontMetrics small(textFont(12));
     const int words = std::max({QFontMetrics(textFont(13, true)).horizontalAdvance(text() + "  " + number_),
                                 small.horizontalAdvance(nodes_ + "   " + verdict_), small.horizontalAdvance(cost_)});
-    setFixedSize(std::clamp(words + 28, 120, isTall ? 380 : 300), 42 + (isTall ? lineHeight : 0));
+    setFixedSize(std::clamp(words + 28, 120, isTall ? 480 : 300), 42 + (isTall ? lineHeight : 0));
     setCursor(Qt::PointingHandCursor);
   }
 

@@ -1,5 +1,7 @@
 #include "ui/running/cost_model.h"
 
+#include <QSize>
+
 #include "core/base/text.h"
 #include "ui/style/controls.h"
 
@@ -21,26 +23,32 @@ void CostModel::show(std::vector<CostGroup> groups, double totalSeconds) {
   groups_ = std::move(groups);
   totalSeconds_ = totalSeconds;
   const auto before = [this](const CostGroup& a, const CostGroup& b) {
-    return sortedBy_ == Name ? a.name < b.name : amountOf(a.cost, sortedBy_) < amountOf(b.cost, sortedBy_);
+    if (sortedBy_ == Name) return std::tie(a.name, a.detail) < std::tie(b.name, b.detail);
+    return amountOf(a.cost, sortedBy_) < amountOf(b.cost, sortedBy_);
   };
   std::ranges::stable_sort(groups_, [&](const CostGroup& a, const CostGroup& b) {
     return order_ == Qt::AscendingOrder ? before(a, b) : before(b, a);
   });
+  largest_ = 0;
+  for (const CostGroup& group : groups_) largest_ = std::max(largest_, amountOf(group.cost, measure_));
   endResetModel();
 }
 
 void CostModel::sort(int column, Qt::SortOrder order) {
   sortedBy_ = column;
+  if (column != Name) measure_ = column;
   order_ = order;
   show(groups_, totalSeconds_);
 }
 
 QVariant CostModel::data(const QModelIndex& index, int role) const {
   const CostGroup& group = groups_[index.row()];
-  if (role == Qt::TextAlignmentRole) return headerData(index.column(), Qt::Horizontal, role);
-  if (role == Qt::ToolTipRole) return tooltip(qt(group.name + "\n" + durationText(group.cost.seconds)));
+  if (role == Qt::SizeHintRole) return QSize(40, 40);
+  const QString name = qt(group.name + " " + group.detail).trimmed();
+  if (role == Qt::ToolTipRole)
+    return tooltip(name + "\n" + qt(group.cost.seconds > 0 ? durationText(group.cost.seconds) : "No time of its own"));
   if (role != Qt::DisplayRole) return {};
-  if (index.column() == Name) return qt(group.name);
+  if (index.column() == Name) return name;
   const double amount = amountOf(group.cost, index.column());
   return amount > 0 ? qt(textOf(amount, index.column(), totalSeconds_)) : QString();
 }
@@ -48,7 +56,10 @@ QVariant CostModel::data(const QModelIndex& index, int role) const {
 QVariant CostModel::headerData(int section, Qt::Orientation /*orientation*/, int role) const {
   if (role == Qt::TextAlignmentRole)
     return QVariant::fromValue(Qt::AlignVCenter | (section == Name ? Qt::AlignLeft : Qt::AlignRight));
-  return role == Qt::DisplayRole ? std::array{"", "Time", "FLOPs", "Memory"}.at(section) : QVariant();
+  if (role == Qt::InitialSortOrderRole) return section == Name ? Qt::AscendingOrder : Qt::DescendingOrder;
+  if (role != Qt::DisplayRole) return {};
+  const QString title = std::array{"Name", "Time", "FLOPs", "Memory"}.at(section);
+  return section != sortedBy_ ? title : title + (order_ == Qt::AscendingOrder ? " ▴" : " ▾");
 }
 
 }  // namespace graft::ui

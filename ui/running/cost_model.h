@@ -16,6 +16,10 @@ class CostModel : public QAbstractTableModel {
 
   void show(std::vector<CostGroup> groups, double totalSeconds);
   const CostGroup& groupAt(int row) const { return groups_[row]; }
+  /// The column of numbers that it was last sorted by.
+  int measure() const { return measure_; }
+  /// In that column.
+  double shareOfLargest(int row) const { return largest_ > 0 ? amountOf(groups_[row].cost, measure_) / largest_ : 0; }
 
   int rowCount(const QModelIndex& parent) const override {
     return parent.isValid() ? 0 : static_cast<int>(groups_.size());
@@ -27,8 +31,8 @@ class CostModel : public QAbstractTableModel {
 
  private:
   std::vector<CostGroup> groups_;
-  double totalSeconds_ = 0;
-  int sortedBy_ = Time;
+  double totalSeconds_ = 0, largest_ = 0;
+  int sortedBy_ = Time, measure_ = Time;
   Qt::SortOrder order_ = Qt::DescendingOrder;
 };
 

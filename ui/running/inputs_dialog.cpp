@@ -4,9 +4,10 @@
 #include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QLineEdit>
-#include <QSpinBox>
+#include <QRegularExpressionValidator>
 
 #include "core/base/algorithm.h"
+#include "core/base/text.h"
 #include "core/edits/named_inputs.h"
 #include "core/session/session.h"
 #include "ui/style/controls.h"
@@ -30,6 +31,9 @@ Form formOf(Project& project) {
     // Some exports have hundreds of weights among their inputs.
     if (!model[id].initializer) form.inputs.emplace_back(model[id].name, typeText(model[id].facts.type));
   }
+  for (DataOption& data : form.choice.data) {
+    if (data.input.empty() && form.inputs.size() == 1) data.input = form.inputs[0].name;
+  }
   return form;
 }
 
@@ -40,6 +44,8 @@ QString givenFor(const std::vector<std::string>& items, const std::string& name)
 }
 
 class InputsDialog : public QDialog {
+  static constexpr int shortField = 110, mostThreads = 256;
+
  public:
   InputsDialog(Shell& shell, const Form& form) : QDialog(&shell.window()), document_(shell.document()) {
     setObjectName("inputs");
@@ -49,23 +55,23 @@ class InputsDialog : public QDialog {
     grid_ = new QGridLayout(fields);
     grid_->setContentsMargins({});
     grid_->setHorizontalSpacing(12);
-    grid_->setColumnStretch(0, 1);
+    grid_->setColumnStretch(1, 1);
     if (!form.dims.empty()) addHeading({"Named sizes"});
     for (const std::string& name : form.dims)
-      dims_.emplace_back(name, addField(name, givenFor(form.choice.dims, name), "guessed"));
+      dims_.emplace_back(name, addField(name, givenFor(form.choice.dims, name), "guessed"))
+          .second->setFixedWidth(shortField);
     addHeading({"Inputs", "Shape", "Data"});
-    for (const Form::Input& input : form.inputs) addInput(input, form.choice);
+    addInputs(form);
     addHeading({"Timing"});
-    threads_->setRange(1, 256);
-    threads_->setValue(form.choice.threads);
-    threads_->setAccessibleName("Threads");
-    grid_->addWidget(new QLabel("Threads"), grid_->rowCount(), 0);
-    grid_->addWidget(threads_, grid_->rowCount() - 1, 1);
+    threads_ = addField("Threads", QString::number(form.choice.threads), "1");
+    threads_->setValidator(new QRegularExpressionValidator(QRegularExpression("[0-9]{0,3}"), this));
+    threads_->setFixedWidth(shortField);
     grid_->setRowStretch(grid_->rowCount(), 1);
 
     auto* scroll = new QScrollArea;
     scroll->setWidgetResizable(true);
     scroll->setWidget(fields);
+    scroll->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     QPushButton* use = button("Use these", [this] { submit(); }, true);
     buttons->addButton(use, QDialogButtonBox::ActionRole);
@@ -79,7 +85,8 @@ class InputsDialog : public QDialog {
     column->addWidget(scroll, 1);
     column->addWidget(refusal_);
     column->addWidget(buttons);
-    resize(720, std::min(fields->sizeHint().height() + 160, 640));
+    fields->findChild<QLineEdit*>()->setFocus();
+    resize(720, std::min(fields->sizeHint().height() + 140, 640));
   }
 
  private:
@@ -92,24 +99,49 @@ class InputsDialog : public QDialog {
     }
   }
 
+  /// It starts a row.
+  void addName(const QString& name, Tone tone = Tone::Plain) {
+    auto* label = new ElidedLabel(name, tone);
+    label->setMaximumWidth(240);
+    grid_->addWidget(label, grid_->rowCount(), 0);
+  }
+
   QLineEdit* addField(const std::string& name, const QString& text, const QString& hint) {
     auto* field = new QLineEdit(text);
     field->setAccessibleName(qt(name));
     field->setPlaceholderText(hint);
-    field->setMinimumWidth(220);
-    grid_->addWidget(new ElidedLabel(qt(name)), grid_->rowCount(), 0);
+    addName(qt(name));
     grid_->addWidget(field, grid_->rowCount() - 1, 1);
     return field;
   }
 
-  void addInput(const Form::Input& input, const InputChoice& choice) {
-    shapes_.emplace_back(input.name, addField(input.name, givenFor(choice.shapes, input.name), qt(input.type)));
-    const auto old = std::ranges::find(choice.data, input.name, &DataOption::input);
+  void addInputs(const Form& form) {
+    // These come first, so that the file of a single input wins.
+    std::vector<DataOption> others = form.choice.data;
+    std::erase_if(others, [&](const DataOption& data) { return findNamed(form.inputs, data.input) != nullptr; });
+    if (others.empty() && form.inputs.size() > 1) others.emplace_back();
+    for (const DataOption& data : others) {
+      data.input.empty() ? addName("Several, from an .npz", Tone::Faint) : addName(qt(data.input));
+      addFile(data);
+    }
+    for (const Form::Input& input : form.inputs) {
+      QLineEdit* field = addField(input.name, givenFor(form.choice.shapes, input.name), qt(input.type));
+      field->setToolTip(tooltip(qt(input.type) + "\nGive its sizes as in 1×3×224×224, or 1,3,224,224."));
+      shapes_.emplace_back(input.name, field);
+      DataOption newest{input.name};
+      for (const DataOption& data : form.choice.data) {
+        if (data.input == input.name) newest = data;
+      }
+      addFile(newest);
+    }
+  }
+
+  void addFile(const DataOption& data) {
     const size_t index = data_.size();
-    data_.push_back({input.name, old == choice.data.end() ? Path() : old->file});
+    data_.push_back(data);
     auto* file = new QPushButton;
     file->setAutoDefault(false);
-    file->setAccessibleName("Data of " + qt(input.name));
+    file->setAccessibleName(data.input.empty() ? "Data of several inputs" : "Data of " + qt(data.input));
     const auto show = [this, file, index] {
       const Path& path = data_[index].file;
       const QString name = file->fontMetrics().elidedText(qt(path.filename().string()), Qt::ElideMiddle, 150);
@@ -131,7 +163,7 @@ class InputsDialog : public QDialog {
   }
 
   void submit() {
-    InputChoice choice{.data = data_, .threads = threads_->value()};
+    InputChoice choice{.data = data_, .threads = std::clamp(threads_->text().toInt(), 1, mostThreads)};
     std::erase_if(choice.data, [](const DataOption& data) { return data.file.empty(); });
     for (const auto& [fields, items] : {std::pair(&dims_, &choice.dims), {&shapes_, &choice.shapes}}) {
       for (const auto& [name, field] : *fields) {
@@ -148,7 +180,7 @@ class InputsDialog : public QDialog {
   QGridLayout* grid_;
   std::vector<std::pair<std::string, QLineEdit*>> dims_, shapes_;
   std::vector<DataOption> data_;
-  QSpinBox* threads_ = new QSpinBox;
+  QLineEdit* threads_;
   QLabel* refusal_ = paragraph({}, Tone::Bad);
 };
 
@@ -161,16 +193,27 @@ void askForInputs(Shell& shell) {
   });
 }
 
-QWidget* inputsNote(Shell& shell, const std::string& inputs, bool guessedSizes) {
+QWidget* inputsNote(Shell& shell, const std::string& inputs, bool guessedSizes, const InputChoice& choice) {
+  constexpr int aboutTwoLines = 500;
   auto* note = new QWidget;
-  auto* row = new QHBoxLayout(note);
-  row->setContentsMargins({});
-  row->addWidget(new ElidedLabel(inputs.empty() ? "" : qt((guessedSizes ? "On guessed sizes: " : "On ") + inputs),
-                                 guessedSizes ? Tone::Near : Tone::Faint),
-                 1);
-  QPushButton* change = button("Change…", [&shell] { askForInputs(shell); });
-  change->setFlat(true);
-  row->addWidget(change);
+  auto* grid = new QGridLayout(note);
+  grid->setContentsMargins({});
+  grid->setVerticalSpacing(0);
+  grid->setColumnStretch(0, 1);
+  QPushButton* change = button(inputs.empty() ? "Sizes and data…" : "Change…", [&shell] { askForInputs(shell); });
+  change->setFlat(!inputs.empty());
+  grid->addWidget(change, 0, inputs.empty() ? 0 : 1, Qt::AlignTop | Qt::AlignLeft);
+  if (inputs.empty()) return note;
+
+  const auto files = mapped(choice.data, [](const DataOption& data) { return data.file.filename().string(); });
+  const std::string source = files.empty()       ? "Generated data"
+                             : files.size() == 1 ? "Data from " + files[0]
+                                                 : "Data from " + counted(files.size(), "file");
+  grid->addWidget(
+      paragraph(qt(source + (guessedSizes ? ", guessed sizes" : "")), guessedSizes ? Tone::Near : Tone::Faint), 0, 0);
+  QLabel* shapes = paragraph(note->fontMetrics().elidedText(qt(inputs), Qt::ElideRight, aboutTwoLines), Tone::Faint);
+  shapes->setToolTip(tooltip(qt(inputs)));
+  grid->addWidget(shapes, 1, 0, 1, 2);
   return note;
 }
 

@@ -6,6 +6,7 @@
 #include "ui/running/inputs_dialog.h"
 #include "ui/running/time_panel.h"
 #include "ui/running/values_panel.h"
+#include "ui/shell/tall_panel.h"
 
 namespace graft::ui {
 namespace {
@@ -35,6 +36,7 @@ void addRunning(Shell& shell, Requests& requests) {
   shell.addPanel(time, "Time", Side::Right);
   QObject::connect(selection, &Selection::valuePicked, values, &ValuesPanel::showValue);
   QObject::connect(&requests, &Requests::valuesWanted, values, &ValuesPanel::showSite);
+  followFront(*values, [values] { values->followFront(); });
   QObject::connect(Docks::dockOf(time)->toggleViewAction(), &QAction::toggled, time, &TimePanel::setOpen);
 
   const auto isWhole = [=] { return document->isWhole(); };

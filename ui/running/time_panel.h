@@ -2,7 +2,7 @@
 
 #include <QComboBox>
 
-#include "ui/running/cost_model.h"
+#include "ui/running/cost_table.h"
 #include "ui/shell/shell.h"
 #include "ui/style/controls.h"
 
@@ -21,18 +21,27 @@ class TimePanel : public QWidget {
   struct Outcome {
     Profiles profiles;
     NodeCosts costs;
+    InputChoice choice;
     std::string failure;
   };
 
   void followModel();
   void ask();
-  void take(std::shared_ptr<const Outcome> outcome, const QString& remark = {});
+  void take(std::shared_ptr<const Outcome> outcome);
+  /// In place of a profile.
+  void say(const QString& headline, const QString& remark, Tone tone = Tone::Faint);
+  void showInputs(QWidget* note);
+  std::vector<CostGroup> modules() const;
   std::vector<CostGroup> groups() const;
   void showTable();
   void shade();
+  void pick(const QModelIndex& row);
+  void followNode();
 
   Shell& shell_;
   bool isOpen_ = false, isAwaited_ = false;
+  /// While set, one of the table and the selection follows the other.
+  bool isFollowing_ = false;
   /// Null while there is none for the model as it is.
   std::shared_ptr<const Outcome> outcome_;
   /// The model that it is of.
@@ -43,7 +52,7 @@ class TimePanel : public QWidget {
   QVBoxLayout* head_ = new QVBoxLayout;
   QWidget* inputs_ = nullptr;
   QComboBox* grouping_ = new QComboBox;
-  QTreeView* table_ = listOf(model_, "costs");
+  CostTable* table_ = new CostTable(model_);
 };
 
 }  // namespace graft::ui

@@ -4,6 +4,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"
+#include "core/run/value_names.h"
 #include "core/session/session.h"
 #include "ui/running/inputs_dialog.h"
 #include "ui/shell/tall_panel.h"
@@ -27,36 +28,52 @@ ValuesPanel::ValuesPanel(Shell& shell) : shell_(shell) {
   setProperty("keepsFront", true);
   Document& document = shell.document();
   connect(&document, &Document::snapshotChanged, this, &ValuesPanel::followModel);
-  connect(&document, &Document::inputsChanged, this, &ValuesPanel::followModel);
+  connect(&document, &Document::inputsChanged, this, &ValuesPanel::outdate);
   connect(&document, &Document::activityChanged, this, [this] {
     if (waiting_ && shell_.document().isIdle()) waiting_->setText("The run was cancelled.");
   });
   connect(&shell.selection(), &Selection::nodePicked, this, [this] {
     if (isInFront(*this) && shell_.selection().node()) showNode(shell_.selection().node());
   });
+  connect(&shell.selection(), &Selection::sitePicked, this, [this] {
+    const Selection& selection = shell_.selection();
+    if (isInFront(*this) && selection.site()) showSite(selection.findings()->rule->name, *selection.site());
+  });
   ask();
 }
-
-void ValuesPanel::hideEvent(QHideEvent* /*event*/) { shell_.selection().mark("values", {}); }
 
 void ValuesPanel::take(Subject subject) {
   subject_ = std::move(subject);
   opening_ = shell_.document().status().opening;
+  shell_.showInCentre(nullptr);
   Shell::raise(this);
   ask();
+  followFront();
 }
 
-// A site holds only for the model in which it was found, and a run is too dear for a panel that nobody sees.
+// A site holds only for the model and the rules with which it was found.
 void ValuesPanel::followModel() {
-  if (subject_.index() == 0) return;
-  if (opening_ != shell_.document().status().opening || std::holds_alternative<RuleSite>(subject_) || !isInFront(*this))
-    subject_ = {};
-  ask();
+  if (opening_ != shell_.document().status().opening || std::holds_alternative<RuleSite>(subject_)) subject_ = {};
+  outdate();
+}
+
+void ValuesPanel::outdate() {
+  isOutdated_ = true;
+  followFront();
+}
+
+// A run is too dear for a panel that nobody sees.
+void ValuesPanel::followFront() {
+  const bool isSeen = isInFront(*this);
+  Marks marks;
+  if (const auto* value = std::get_if<ValueId>(&subject_); value && isSeen) marks.values[*value] = {Tint::Accent};
+  shell_.selection().mark("values", std::move(marks));
+  if (isSeen && isOutdated_) ask();
 }
 
 ValuesPanel::Outcome ValuesPanel::outcomeOf(Session& session, const Subject& subject, const std::stop_token& stop) {
   const Model& model = session.model();
-  Outcome outcome{"The outputs"};
+  Outcome outcome{.title = "The outputs", .choice = session.project().inputChoice()};
   try {
     if (const auto* at = std::get_if<RuleSite>(&subject)) {
       outcome.title = at->rule + " at " + at->site.name;
@@ -69,14 +86,13 @@ ValuesPanel::Outcome ValuesPanel::outcomeOf(Session& session, const Subject& sub
       if (node->index >= model.nodeCapacity() || !model[*node].alive) fail("it is no longer in the model");
       outcome.title = "After " + model[*node].op.type();
       for (const ValueId output : model[*node].outputs) {
-        if (output) names.push_back(model[output].name);
+        if (output) names.push_back(nameInRun(model, output));
       }
     } else if (const auto* value = std::get_if<ValueId>(&subject)) {
       outcome.title = "The picked line";
-      if (value->index >= model.valueCapacity() || !model[*value].isDefined()) fail("it is no longer in the model");
+      names = {nameInRun(model, *value)};
       const NodeId maker = model[*value].producer;
       outcome.title = maker ? "After " + model[maker].op.type() : "An input";
-      names = {model[*value].name};
     }
     outcome.values.run = session.project().run(names, stop);
     for (const ComputedValue& value : outcome.values.run.values) outcome.values.rows.emplace_back(value.name, value);
@@ -87,9 +103,7 @@ ValuesPanel::Outcome ValuesPanel::outcomeOf(Session& session, const Subject& sub
 }
 
 void ValuesPanel::ask() {
-  Marks marks;
-  if (const auto* value = std::get_if<ValueId>(&subject_)) marks.values[*value] = {Tint::Accent};
-  shell_.selection().mark("values", std::move(marks));
+  isOutdated_ = false;
   const bool isAsked = subject_.index() != 0;
   QVBoxLayout* column = startAnew();
   QLabel* note = paragraph(isAsked ? "Running…" : "Click a line of the graph to see what flows along it.", Tone::Faint);
@@ -107,16 +121,13 @@ void ValuesPanel::show(const Outcome& outcome) {
   constexpr size_t mostShown = 64;
   waiting_ = nullptr;
   QVBoxLayout* column = startAnew();
-  auto* title = new ElidedLabel(qt(outcome.title));
+  QLabel* title = paragraph(qt(outcome.title));
   title->setFont(textFont(14, true));
   column->addWidget(title);
   const ModelRun& run = outcome.values.run;
   if (!outcome.failure.empty()) column->addWidget(paragraph(sentence(outcome.failure) + ".", Tone::Bad));
-  column->addWidget(inputsNote(shell_, run.inputs, run.guessedSizes));
-  if (run.firstNotFinite) addNotFinite(column, *run.firstNotFinite, "The first that is not finite");
-  if (run.firstNan && run.firstNotFinite->nans == 0) addNotFinite(column, *run.firstNan, "The first NaN");
-  if (std::holds_alternative<Outputs>(subject_) && outcome.failure.empty() && !run.firstNotFinite)
-    column->addWidget(paragraph("✓ No node makes a NaN or an infinity.", Tone::Good));
+  column->addWidget(inputsNote(shell_, run.inputs, run.guessedSizes, outcome.choice));
+  if (outcome.failure.empty()) addFiniteness(column, outcome.values);
 
   const std::vector<SiteValues::Row>& rows = outcome.values.rows;
   for (const SiteValues::Row& row : std::span(rows).first(std::min(rows.size(), mostShown))) {
@@ -128,6 +139,22 @@ void ValuesPanel::show(const Outcome& outcome) {
   if (rows.size() > mostShown)
     column->addWidget(paragraph(QString("and %1 more").arg(rows.size() - mostShown), Tone::Faint));
   column->addStretch();
+}
+
+void ValuesPanel::addFiniteness(QVBoxLayout* column, const SiteValues& values) {
+  const ModelRun& run = values.run;
+  const bool isOfOutputs = std::holds_alternative<Outputs>(subject_);
+  const bool showsAny = std::ranges::any_of(values.rows, [](const SiteValues::Row& row) {
+    return row.before.statistics && row.before.statistics->notFinite > 0;
+  });
+  // The infinities of a mask would else be reported at each line below it.
+  if (run.firstNotFinite && (isOfOutputs || showsAny || run.firstNan))
+    addNotFinite(column, *run.firstNotFinite, "The first that is not finite");
+  if (run.firstNan && run.firstNotFinite->nans == 0) addNotFinite(column, *run.firstNan, "The first NaN");
+  if (isOfOutputs && !run.firstNan) {
+    column->addWidget(
+        paragraph(run.firstNotFinite ? "✓ No node makes a NaN." : "✓ No node makes a NaN or an infinity.", Tone::Good));
+  }
 }
 
 void ValuesPanel::addNotFinite(QVBoxLayout* column, const NotFinite& found, const QString& title) {
@@ -143,16 +170,19 @@ void ValuesPanel::addNotFinite(QVBoxLayout* column, const NotFinite& found, cons
 }
 
 void ValuesPanel::addValue(QVBoxLayout* column, const QString& label, const ComputedValue& value, bool isOpen) {
-  auto* name = new ElidedLabel(label, Tone::Accent);
+  auto* name = new ElidedLabel("▸ " + label, Tone::Accent);
   name->setFont(codeFont(12, true));
   name->setToolTip(tooltip(qt(value.name) + "\nShow or hide its histogram and numbers"));
   auto* part = new QVBoxLayout;
   part->setSpacing(2);
   part->addWidget(name);
-  part->addWidget(paragraph(qt(typeText(value.tensor->type()) + "   " + value.contents()), Tone::Faint));
+  part->addWidget(paragraph(qt(typeText(value.tensor->type()))));
+  if (const std::string contents = value.contents(); !contents.empty())
+    part->addWidget(paragraph(qt(contents), Tone::Faint));
   column->addSpacing(4);
   column->addLayout(part);
-  const auto toggle = [this, part, value, card = std::make_shared<QPointer<QWidget>>()] {
+  const auto toggle = [this, part, name, label, value, card = std::make_shared<QPointer<QWidget>>()] {
+    name->setText((*card ? "▸ " : "▾ ") + QString(label).replace('\n', ' '));
     if (*card) {
       delete *card;
     } else {

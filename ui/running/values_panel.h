@@ -8,7 +8,8 @@
 
 namespace graft::ui {
 
-/// What a run gives: at a line, a node, a site or the outputs. While it is in front, it follows the picked node.
+/// What a run gives: at a line, a node, a site or the outputs. While it is in front, it follows the picked node or
+/// site.
 class ValuesPanel : public Page {
  public:
   explicit ValuesPanel(Shell& shell);
@@ -19,8 +20,8 @@ class ValuesPanel : public Page {
   void showNode(NodeId node) { take(node); }
   void showSite(const std::string& rule, const Site& site) { take(RuleSite{rule, site}); }
 
- protected:
-  void hideEvent(QHideEvent* event) override;
+  /// Call it when it has come to the front, or left it.
+  void followFront();
 
  private:
   struct Outputs {};
@@ -32,19 +33,23 @@ class ValuesPanel : public Page {
   struct Outcome {
     std::string title, failure;
     SiteValues values;
+    InputChoice choice;
   };
 
   static Outcome outcomeOf(Session& session, const Subject& subject, const std::stop_token& stop);
   void take(Subject subject);
   void followModel();
+  void outdate();
   void ask();
   void show(const Outcome& outcome);
+  void addFiniteness(QVBoxLayout* column, const SiteValues& values);
   void addNotFinite(QVBoxLayout* column, const NotFinite& found, const QString& title);
   void addValue(QVBoxLayout* column, const QString& label, const ComputedValue& value, bool isOpen);
 
   Shell& shell_;
   Subject subject_;
   uint64_t opening_ = 0;
+  bool isOutdated_ = false;
   /// While a run is awaited.
   QPointer<QLabel> waiting_;
 };

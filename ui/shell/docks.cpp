@@ -85,7 +85,7 @@ void Docks::reset() {
   updateTitleBars();
   for (QDockWidget* leader : first) leader->raise();
   const int width = window_.width();
-  window_.resizeDocks({first[0], first[1]}, {324, std::clamp(width * 21 / 100, 312, 440)}, Qt::Horizontal);
+  window_.resizeDocks({first[0], first[1]}, {324, std::clamp(width * 21 / 100, 332, 440)}, Qt::Horizontal);
   front_ = first[2];
   tall_ = 0;
   fitted_ = nullptr;

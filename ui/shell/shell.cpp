@@ -4,6 +4,7 @@
 #include <QMessageBox>
 
 #include "ui/shell/problems_panel.h"
+#include "ui/shell/tall_panel.h"
 #include "ui/style/controls.h"
 #include "ui/style/theme.h"
 
@@ -85,7 +86,7 @@ void Shell::offer(const QWidget* panel) {
   if (!dock || dock->isHidden()) return;
   const auto* window = qobject_cast<QMainWindow*>(dock->parentWidget());
   const auto keepsFront = [](const QDockWidget* other) {
-    return other->widget()->property("keepsFront").toBool() && !other->visibleRegion().isEmpty();
+    return other->widget()->property("keepsFront").toBool() && isInFront(*other);
   };
   if (!window || std::ranges::none_of(window->tabifiedDockWidgets(dock), keepsFront)) dock->raise();
 }

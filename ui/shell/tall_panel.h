@@ -10,8 +10,12 @@ inline void raiseTall(Shell& shell, QWidget& panel) {
   shell.docks().fitBottom();
 }
 
-/// A panel behind another tab still counts as visible.
-inline bool isInFront(const QWidget& widget) { return !widget.visibleRegion().isEmpty(); }
+/// A panel behind another tab still counts as visible, but lies outside the window. Its visible region would not tell:
+/// that lacks whatever its own children cover.
+inline bool isInFront(const QWidget& widget) {
+  const QWidget* window = widget.window();
+  return widget.isVisible() && window->rect().intersects({widget.mapTo(window, QPoint()), widget.size()});
+}
 
 /// Calls `action` once a panel has come to the front or left it. The panel must be in its dock.
 inline void followFront(QWidget& panel, std::function<void()> action) {

@@ -3,11 +3,14 @@
 #include <QApplication>
 #include <QPainter>
 #include <QPalette>
+#include <QProxyStyle>
+#include <QStyleOption>
 #include <QSvgRenderer>
 
 #include "core/base/algorithm.h"
 #include "core/base/resources.h"
 #include "core/layout/palette.h"
+#include "ui/style/icons.h"
 
 namespace graft::ui {
 namespace {
@@ -22,6 +25,42 @@ Theme& current() {
   static Theme instance = makeTheme(false);
   return instance;
 }
+
+/// Makes a combo box look like a button. A style sheet could do that only with an image file for its arrow.
+class Style : public QProxyStyle {
+ public:
+  Style() : QProxyStyle("Fusion") {}
+
+  void drawComplexControl(ComplexControl control, const QStyleOptionComplex* option, QPainter* painter,
+                          const QWidget* widget) const override {
+    if (control != CC_ComboBox) {
+      QProxyStyle::drawComplexControl(control, option, painter, widget);
+      return;
+    }
+    const Theme& t = current();
+    const bool isEnabled = option->state.testFlag(State_Enabled);
+    painter->save();
+    painter->setRenderHint(QPainter::Antialiasing);
+    painter->setPen(isEnabled && option->state.testAnyFlags(State_MouseOver | State_HasFocus) ? t.accent : t.border);
+    painter->setBrush(isEnabled ? t.panel : t.window);
+    painter->drawRoundedRect(QRectF(option->rect).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5);
+    const QRect arrow(option->rect.right() - 19, option->rect.center().y() - 6, 12, 12);
+    iconOf(Icon::Down).paint(painter, arrow, Qt::AlignCenter, isEnabled ? QIcon::Normal : QIcon::Disabled);
+    painter->restore();
+  }
+
+  QRect subControlRect(ComplexControl control, const QStyleOptionComplex* option, SubControl part,
+                       const QWidget* widget) const override {
+    const QRect rect = QProxyStyle::subControlRect(control, option, part, widget);
+    return control == CC_ComboBox && part == SC_ComboBoxEditField ? rect.adjusted(5, 0, -3, 0) : rect;
+  }
+
+  QSize sizeFromContents(ContentsType type, const QStyleOption* option, const QSize& size,
+                         const QWidget* widget) const override {
+    return QProxyStyle::sizeFromContents(type, option, size, widget) +
+           (type == CT_ComboBox ? QSize(8, 3) : QSize(0, 0));
+  }
+};
 
 constexpr auto styleSheet = R"(
   QMainWindow, QMenuBar, QStatusBar, QToolBar { background: $window; border: none; }
@@ -39,7 +78,7 @@ constexpr auto styleSheet = R"(
   QToolButton#icon:hover { background: $accentSoft; }
   QPushButton#chip { background: $accentSoft; border: none; border-radius: 10px; padding: 3px 10px; color: $accent; }
   QPushButton#set { border-radius: 11px; padding: 3px 9px; }
-  QPushButton#set:checked { background: $accentSoft; border-color: $accent; color: $accent; }
+  QPushButton:checked, QPushButton#set:checked { background: $accentSoft; border-color: $accent; color: $accent; }
   #notice { background: $nearSoft; border: 1px solid $near; border-radius: 7px; }
   #popup { background: $panel; border: 1px solid $line; border-radius: 6px; }
   #palette { border-color: $accent; }
@@ -66,6 +105,7 @@ constexpr auto styleSheet = R"(
   QTreeView { outline: none; selection-background-color: $accentSoft; }
   QHeaderView { background: $panel; }
   QHeaderView::section { background: $panel; color: $faint; border: none; padding: 5px 4px 1px 4px; font-size: 11px; }
+  #costs QHeaderView::section:first { padding-left: 13px; }
   #card { background: $panel; border: 1px solid $border; border-radius: 7px; }
   QScrollArea#card { padding: 3px; }
   #code { background: $window; border: 1px solid $border; border-radius: 7px; }
@@ -77,6 +117,7 @@ constexpr auto styleSheet = R"(
   QLabel[tone="near"] { color: $near; }
   QLabel[tone="bad"] { color: $bad; }
   QLabel#badge { background: $bad; color: $onAccent; border-radius: 10px; font-weight: bold; }
+  QTableView::corner { background: $panel; border: none; }
   QScrollBar { background: transparent; width: 10px; height: 10px; }
   QScrollBar::handle { background: $border; border-radius: 3px; margin: 2px; min-width: 24px; min-height: 24px; }
   QScrollBar::add-line, QScrollBar::sub-line, QScrollBar::add-page, QScrollBar::sub-page { background: none; width: 0; height: 0; }
@@ -88,7 +129,7 @@ const Theme& theme() { return current(); }
 
 void applyTheme(bool dark) {
   const Theme& t = current() = makeTheme(dark);
-  QApplication::setStyle("Fusion");
+  QApplication::setStyle(new Style);
   QApplication::setFont(textFont(13));
   QPalette palette(t.panel, t.window);
   for (const auto role :

@@ -20,7 +20,8 @@ struct ValueComparison {
   Pair firstPair;
 };
 
-/// Runs two models side by side, on the inputs that gave `verdict` if it has any.
+/// Runs two models side by side, on the inputs that gave `verdict` if it has any. Throws where the first fails, or the
+/// second does before any pair has parted.
 ValueComparison compareValues(const Model& before, const Model& after, const Verification& verdict,
                               const Checker& checker);
 

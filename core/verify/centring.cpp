@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <numeric>
+#include <utility>
 
 #include "core/base/algorithm.h"
 #include "core/ops/call.h"
@@ -47,6 +48,9 @@ void centre(const Model& model, NodeId id, const Sizes& axes, Instrumented& writ
     if (addsSkip(node.op) && node.input(slot)) sum = nodes.add("Add", {sum, written.inputs[slot]});
   }
   input = nodes.add("Sub", {input, meanOf(sum)});
+  // A sum that nothing reads may still be a result of the rewrite, and must keep its mean.
+  if (addsSkip(node.op) && written.outputs.size() > 3 && !written.outputs[3].empty())
+    nodes.add("Identity", {sum}, {}, std::exchange(written.outputs[3], fmt::format("graft-centred/{}", id.index)));
 }
 
 }  // namespace

@@ -5,6 +5,8 @@
 #include <future>
 #include <vector>
 
+#include "core/base/ambient_stop.h"
+
 namespace graft {
 
 /// How many cores this thread may run on.
@@ -14,7 +16,8 @@ size_t coreCount();
 template <class Work>
 void forEachInParallel(size_t count, Work work) {
   std::atomic<size_t> next = 0;
-  const auto drain = [&] {
+  const auto drain = [&, stop = AmbientStop::token()] {
+    const AmbientStop ambient(stop);
     for (size_t i = next++; i < count; i = next++) work(i);
   };
   std::vector<std::future<void>> others;

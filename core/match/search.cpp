@@ -415,8 +415,11 @@ bool Search::finish() {
   Attempt attempt{&rule_, root_, nodes_, bindings_.all(), faults_, agreements_};
   level_ = 0;
   if (isObserved()) send({TraceEvent::Kind::Laid, rule_.root().span, root_});
-  if ((nearest || !route_) && !assess(model_, attempt, {!nearest, options_.asIfShared, options_.observer}))
-    return attempt.faults.empty() && deadEnd(rule_.rewriteSpan, root_, "the rewrite would change nothing here");
+  if ((nearest || !route_) && !assess(model_, attempt, {!nearest, options_.asIfShared, options_.observer})) {
+    if (attempt.faults.empty()) deadEnd(rule_.rewriteSpan, root_, "the rewrite would change nothing here");
+    // onnxscript has had its say on this root, and no other way of laying the pattern changes that.
+    return rule_.python && !nearest;
+  }
   if (!nearest) {
     last_.route = decisions_;
     found_.push_back(std::move(attempt));

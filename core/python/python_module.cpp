@@ -2,10 +2,14 @@
 // mirror of each model that it is asked about, which the model's journal keeps up to date.
 #include "core/python/python_module.h"
 
+#include <condition_variable>
 #include <mutex>
 #include <ranges>
+#include <thread>
 
 #include "core/base/algorithm.h"
+#include "core/base/ambient_stop.h"
+#include "core/base/cancel.h"
 #include "core/base/error.h"
 #include "core/base/file_watch.h"
 #include "core/base/resources.h"
@@ -70,6 +74,35 @@ RuleInfo decodeRule(const Json& json) {
           json.at("makes_function")};
 }
 
+/// Follows the stop of this thread's job, but late. A stop ends the process, and most answers come sooner than a new one.
+class LateStop {
+ public:
+  std::stop_token token() const { return late_.get_token(); }
+
+ private:
+  void countDown() {
+    timer_ = std::jthread([this](const std::stop_token& answered) {
+      constexpr std::chrono::seconds grace(1);
+      std::mutex mutex;
+      std::unique_lock lock(mutex);
+      std::condition_variable_any().wait_for(lock, answered, grace, [] { return false; });
+      late_.request_stop();
+    });
+  }
+
+  std::stop_source late_;
+  std::jthread timer_;
+  std::stop_callback<std::function<void()>> callback_{AmbientStop::token(), [this] { countDown(); }};
+};
+
+/// Another thread may be waiting for a rule that hangs.
+std::unique_lock<std::timed_mutex> turnAt(std::timed_mutex& mutex) {
+  constexpr std::chrono::milliseconds pause(100);
+  // ThreadSanitizer does not know the wait that goes by the steady clock.
+  while (!mutex.try_lock_until(std::chrono::system_clock::now() + pause)) throwIfStopped(AmbientStop::token());
+  return {mutex, std::adopt_lock};
+}
+
 struct Loaded {
   std::shared_ptr<Module> module;
   FileWatch files;
@@ -96,9 +129,10 @@ class Module::Helper {
   }
 
   Json start() {
+    throwIfStopped(AmbientStop::token());
     mirrors_.clear();
     try {
-      child_.ask(textOf(helperSources()), "Python", patience, {});
+      child_.ask(textOf(helperSources()), "Python", patience, LateStop().token());
     } catch (const Error& error) {
       fail("{}; rules in Python need Python 3.11 or later, as `python3` or in GRAFT_PYTHON", error.what());
     }
@@ -114,21 +148,25 @@ class Module::Helper {
   }
 
   void rest() {
-    const std::scoped_lock lock(mutex_);
+    const auto turn = turnAt(mutex_);
     child_.kill();
     mirrors_.clear();
   }
 
   std::shared_ptr<const Verdict> verdictOn(size_t rule, const Model& model, Json request) {
-    const std::scoped_lock lock(mutex_);
-    if (!failures_.contains(rule)) {
+    const auto turn = turnAt(mutex_);
+    for (int tries = 0; !failures_.contains(rule); ++tries) {
       Mirror& mirror = mirrorOf(model);
       request.update({{"rule", rule}, {"model", mirror.number}});
       const std::string key = textOf(request);
       if (const auto known = mirror.verdicts.find(key); known != mirror.verdicts.end()) return known->second;
       try {
-        return mirror.verdicts[key] =
-                   std::make_shared<const Verdict>(decodeVerdict(ask(request, limitForOneSite()), model));
+        const Json reply = ask(request, limitForOneSite());
+        if (!reply.contains("outdated"))
+          return mirror.verdicts[key] = std::make_shared<const Verdict>(decodeVerdict(reply, model));
+        if (tries > 0) fail("Python cannot read the model's weights");
+        // A file has been replaced or moved. A new mirror is told where Graft still holds the old one.
+        mirror.journal.reset();
       } catch (const Error& error) {
         failures_[rule] = error.what();
       } catch (const Json::exception& error) {
@@ -139,7 +177,7 @@ class Module::Helper {
   }
 
   std::string draft(size_t rule, const std::string& name) {
-    const std::scoped_lock lock(mutex_);
+    const auto turn = turnAt(mutex_);
     if (!child_.isRunning()) start();
     return ask({{"do", "draft"}, {"rule", rule}, {"name", name}}, limitForOneSite()).at("text");
   }
@@ -155,7 +193,7 @@ class Module::Helper {
   };
 
   Json ask(const Json& request, std::chrono::seconds limit) {
-    Json reply = Json::parse(child_.ask(textOf(request), "Python", limit, {}), nullptr, false);
+    Json reply = Json::parse(child_.ask(textOf(request), "Python", limit, LateStop().token()), nullptr, false);
     if (!reply.is_object()) fail("Python's answer is garbled");
     if (reply.contains("error")) throw Error(reply.at("error").get<std::string>());
     return reply;
@@ -190,7 +228,7 @@ class Module::Helper {
     return mirrors_.emplace_back(std::move(mirror));
   }
 
-  std::mutex mutex_;
+  std::timed_mutex mutex_;
   Child child_ = interpreter();
   Json loading_;
   std::string hash_;

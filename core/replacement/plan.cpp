@@ -274,6 +274,9 @@ std::vector<int> Plan::addAsWritten(Op op, const std::vector<int>& inputs, std::
             ? Refusal{Refusal::Kind::Opset, span, fmt::format("no opset from {} on has {}", opset, op.name())}
             : Refusal{Refusal::Kind::Opset, span,
                       fmt::format("{} needs opset {}; the model has {}", op.name(), needed, opset), needed};
+  } else if (!newestForm(op) && op.domain().empty() && !context_.model.calleeOf({.op = op})) {
+    // No check could run it, so it would be taken on trust.
+    node.refusal = {Refusal::Kind::Opset, span, fmt::format("ONNX has no operator {}", op.name())};
   } else if (!inferred.error.empty()) {
     node.refusal = {Refusal::Kind::Shape, span,
                     fmt::format("the new {} would not be valid: {}", op.name(), inferred.error)};

@@ -1,6 +1,7 @@
 #include "core/service/service.h"
 
 #include "core/base/algorithm.h"
+#include "core/base/ambient_stop.h"
 #include "core/base/cancel.h"
 #include "core/base/text.h"
 #include "core/edits/make_edit.h"
@@ -19,11 +20,14 @@ namespace {
 
 using Projects = std::map<int64_t, std::unique_ptr<Project>>;
 
-/// One request about one model. Each public method is a call of that name.
+/// One request about one model. Each public method that gives JSON is a call of that name.
 class Request {
  public:
   Request(const Json& fields, Projects& projects, std::stop_token stop)
       : fields_(fields), projects_(projects), project_(projectAt("model")), stop_(std::move(stop)) {}
+
+  /// Of the rule files that it has read.
+  const std::vector<std::string>& ruleWarnings() const { return ruleWarnings_; }
 
   Json info() {
     Json json = json::of(summarise(project_.model()));
@@ -181,6 +185,7 @@ class Request {
     std::ranges::for_each(choice.rules, python::trust);
     const auto library = std::make_shared<Library>();
     Rules rules = library->choose(choice);
+    ruleWarnings_ = mapped(library->diagnostics().sorted(), &Diagnostic::render);
     project_.setRules({library, std::move(rules)});
     return choice;
   }
@@ -225,6 +230,7 @@ class Request {
   Projects& projects_;
   Project& project_;
   std::stop_token stop_;
+  std::vector<std::string> ruleWarnings_;
 };
 
 Json (Request::* methodNamed(const std::string& name))() {
@@ -251,10 +257,12 @@ std::string Service::answer(const std::string& request, const std::stop_token& s
     return json::text({{"error", message}, {"kind", kind}});
   };
   try {
+    const AmbientStop ambient(stop);
     const Json fields = Json::parse(request);
     const std::string call = fields.at("call");
     for (const int64_t closed : fields.value("closed", std::vector<int64_t>())) projects_.erase(closed);
     Json result;
+    std::vector<std::string> warnings;
     if (call == "version") {
       result = GRAFT_VERSION;
     } else if (call == "open") {
@@ -268,9 +276,11 @@ std::string Service::answer(const std::string& request, const std::stop_token& s
       const auto files = fields.value("libraries", std::vector<std::string>());
       useOperatorLibraries({files.begin(), files.end()}, stop);
     } else if (call != "close") {
-      result = std::invoke(methodNamed(call), Request(fields, projects_, stop));
+      Request work(fields, projects_, stop);
+      result = std::invoke(methodNamed(call), work);
+      warnings = work.ruleWarnings();
     }
-    return json::text({{"result", std::move(result)}});
+    return json::text({{"result", std::move(result)}, {"warnings", warnings}});
   } catch (const Cancelled&) {
     return refusal("cancelled", "it was cancelled");
   } catch (const NeverSettles& error) {

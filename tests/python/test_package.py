@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -19,7 +20,7 @@ HARDSWISH = """g (float[n, 8] x) => (float[n, 8] y, float[n, 8] z)
   a = Add(x, three)  b = Clip(a, zero, six)  c = Mul(x, b)  y = Div(c, six)
   d = Add(y, three)  e = Clip(d, zero, six)  f = Mul(y, e)  z = Div(f, five)
 }"""
-WRONG = "rule wrong { match { y = Clip(x, ...) } rewrite { y = Relu(x) } }"
+WRONG = "rule wrong { match { y = Clip(x, 0, 6) } rewrite { y = Relu(x) } }"
 
 
 def operators_of(proto):
@@ -129,7 +130,7 @@ def test_pictures_and_reports(path, tmp_path):
     ("call", "words"),
     [
         (lambda model: graft.load("gone.onnx"), "gone.onnx"),
-        (lambda model: graft.load(3), "not a int"),
+        (lambda model: graft.load(3), "no int"),
         (lambda model: model.match("hardswich"), "hardswish"),
         (lambda model: model.explain("nowhere"), "nowhere"),
         (lambda model: model.edit(fix={"n": 2}, cut_to="nowhere"), "nowhere"),
@@ -145,7 +146,7 @@ def test_bad_input_is_named_and_changes_nothing(path, call, words):
 
 
 def test_ctrl_c_cancels_a_call_and_keeps_the_model(path, tmp_path, write_rules):
-    # The rule says through a pipe when it is at work, and goes on once the signal has been sent.
+    # The rule says through a pipe when it is at work, and then hangs.
     os.mkfifo(pipe := tmp_path / "pipe")
     rules = write_rules(f"""
         import os
@@ -166,8 +167,9 @@ def test_ctrl_c_cancels_a_call_and_keeps_the_model(path, tmp_path, write_rules):
     threading.Thread(target=interrupt, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
         model.apply(rules)
-    cancelled.set()
     assert (model.info().nodes, model.info().steps) == (8, [])
+    cancelled.set()
+    assert len(model.match(rules)["rule"].matches) == 2
 
 
 def test_it_loads_no_library_that_could_clash(path):
@@ -175,6 +177,14 @@ def test_it_loads_no_library_that_could_clash(path):
     modules = in_new_process(code).stdout.split()
     assert "graft" in modules
     assert not {"onnx", "onnxruntime", "google.protobuf", "numpy"} & set(modules)
+
+
+def test_it_finds_the_program_that_it_was_installed_with(path, tmp_path):
+    shutil.copytree(os.path.dirname(graft.__file__), tmp_path / "share/graft/python/graft")
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/graft").symlink_to(os.environ["GRAFT"])
+    code = f"import graft; print(graft.load({str(path)!r}).info().nodes)"
+    assert in_new_process(code, GRAFT="", PATH="", PYTHONPATH=str(tmp_path / "share/graft/python")).stdout == "8\n"
 
 
 def test_without_the_program_it_says_how_to_get_it(path):

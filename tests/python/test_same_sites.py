@@ -14,6 +14,8 @@ import pytest
 
 import graft
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*as_function=True")
+
 CORPUS = sorted((Path(__file__).parents[3] / "shared" / "corpus").glob("*.onnx"))
 SMALL = """g (float[2, 4, 4] x) => (float[2, 4, 4] y)
     <float one = {1}, float three = {3}, float zero = {0}, float six = {6}> {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/ambient_stop.h"
 #include "core/base/cancel.h"
 
 namespace graft::ui {
@@ -64,6 +65,7 @@ void EngineThread::loop() {
     bool interrupted = false;
     lock.unlock();
     try {
+      const AmbientStop ambient(stop);
       entry.job(stop);
     } catch (const Cancelled&) {
       interrupted = true;

@@ -11,7 +11,7 @@ import sys
 import threading
 from typing import Any
 
-from graft._errors import CheckFailed, Error
+from graft._errors import CheckFailed, Error, warn
 from graft._version import VERSION
 
 
@@ -20,9 +20,11 @@ def find_program() -> str:
         if found := shutil.which(named):
             return found
         raise Error(f"the variable GRAFT is {named!r}, which is no program")
-    # An environment need not be activated for its Python to run.
-    if found := shutil.which("graft") or shutil.which("graft", path=os.path.dirname(sys.executable)):
-        return found
+    # An environment need not be activated for its Python to run, nor a prefix be on the PATH.
+    prefix, is_installed, _ = os.path.abspath(__file__).rpartition("/share/graft/python/")
+    for path in (None, os.path.dirname(sys.executable), f"{prefix}/bin" if is_installed else ""):
+        if found := shutil.which("graft", path=path):
+            return found
     raise Error(
         "this package needs the program `graft`, which is not on the PATH. In a clone of Graft, "
         "`./dev install ~/.local` installs it. Then put it on the PATH, or name it in the variable GRAFT"
@@ -116,6 +118,8 @@ class Child:
             raise Error(f"the program `graft` gave no JSON, but {line[:80]!r}") from error
         if "error" in answer:
             raise (CheckFailed if answer["kind"] == "check" else Error)(answer["error"])
+        for warning in answer.get("warnings", ()):
+            warn(warning.rstrip())
         return answer["result"]
 
     def end(self) -> None:

@@ -1,3 +1,6 @@
+import inspect
+import warnings
+
 from graft._results import Verification
 
 
@@ -12,3 +15,11 @@ class CheckFailed(Error):
         super().__init__(message)
         self.verification = verification
         """None where the fault is no numeric one: rules that never settle, or nodes that a target lacks."""
+
+
+def warn(message: str) -> None:
+    """At the line that has called into this package."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, stacklevel=level)

@@ -1,7 +1,6 @@
 import contextlib
 import shutil
 import tempfile
-import warnings
 import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from graft import _results as results
 from graft._child import Child, shared_child
-from graft._errors import CheckFailed, Error
+from graft._errors import CheckFailed, Error, warn
 from graft._sources import Rules, Source, StrPath, absolute, array_file, assignments, file_of, listed, rule_items
 
 if TYPE_CHECKING:
@@ -253,14 +252,16 @@ class Model:
         """Checks it, unless that has been done, and writes it.
 
         Raises CheckFailed, and writes nothing, if its results differ or its target lacks a node; with `require_same`,
-        also unless every rewrite was shown to keep them. A check that decides nothing gives a warning.
+        also unless every rewrite was shown to keep them. A check that leaves that open gives a warning.
         """
         found = self._ask("save", path=str(absolute(path)), check=check, require_same=require_same)
         verification = results.verification_of(found["verification"])
         if found["objection"]:
             raise CheckFailed(found["objection"], verification)
         if check and verification.result in ("inconclusive", "not_checked"):
-            warnings.warn(f"the check has not shown the same results: {verification.reason}", stacklevel=2)
+            warn(f"the check has not shown the same results: {verification.reason}")
+        if check and verification.rewrites_assumed:
+            warn(f"the check cannot run {', '.join(verification.operators_not_run)}, and takes its rewrites on trust")
         return verification
 
     def to_proto(self, *, check: bool = True, require_same: bool = False) -> "onnx.ModelProto":
@@ -303,7 +304,7 @@ def optimize(
         if opset is not None:
             model.convert(opset, rules=rules, verify=False)
         for warning in model.apply(rules, skip=skip, target=target, tune=tune, verify=False).warnings:
-            warnings.warn(warning, stacklevel=2)
+            warn(warning)
         return model.to_proto(require_same=require_same)
 
 

@@ -62,7 +62,7 @@ def file_of(source: Source, folder: Path) -> Path:
     elif is_kind(source, "onnx_ir", "Model"):
         write_ir(given, folder / "model.onnx")
     else:
-        raise Error(f"a model is a path, an onnx.ModelProto or an onnx_ir.Model, and not a {type(source).__name__}")
+        raise Error(f"a model is a path, an onnx.ModelProto or an onnx_ir.Model, and no {type(source).__name__}")
     return folder / "model.onnx"
 
 

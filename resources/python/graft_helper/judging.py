@@ -8,12 +8,13 @@ from types import FrameType
 from typing import Any
 
 from graft_helper.failures import is_machinery, summary_of, traceback_of
-from graft_helper.mirror import Json, Mirror, detach
+from graft_helper.mirror import Json, Mirror
 from graft_helper.origins import Origin, origin_of
 from graft_helper.rules import Rule
-from graft_helper.sources import Files, Place
+from graft_helper.sources import Files, Place, code_of
 from graft_helper.tensors import encode_attribute, encode_tensor
 from graft_helper.translation import Translation
+from graft_helper.trial import trial
 
 # What onnxscript says where a check has given no reason.
 NO_REASON = ("Condition function check failed", "Node-level check failed", "Value-level check failed")
@@ -80,7 +81,7 @@ class Judge:
     def try_variant(self, variant: Any, laid: Any) -> Json:
         stage = "check"
         try:
-            with self.own_state(variant):
+            with self.own_state(variant, laid):
                 match = variant.match(*self.where, check_nodes_are_removable=self.rule.removes_nodes)
                 if not match:
                     objections = self.objections(variant, laid)
@@ -90,6 +91,10 @@ class Judge:
                 return site | {"passes_check": True}
         except (Exception, SystemExit) as error:
             frames = [(frame.filename, frame.lineno or 0) for frame in traceback.extract_tb(error.__traceback__)]
+            # What is wrong with a result shows only once the function has returned.
+            function = variant._condition_function if stage == "check" else variant._replacement_pattern._function
+            if code := code_of(function):
+                frames.insert(0, (code.co_filename, code.co_firstlineno))
             message = f"the {stage} raises {summary_of(error)}"
             difference = self.difference("unproven", message, frames[::-1])
             return self.site(laid, [difference | {"traceback": traceback_of(error)}]) | {
@@ -97,13 +102,16 @@ class Judge:
             }
 
     @contextlib.contextmanager
-    def own_state(self, variant: Any) -> Iterator[None]:
+    def own_state(self, variant: Any, laid: Any) -> Iterator[None]:
         """A site may be tried and never made, so a rule must not carry values from one to the next."""
-        if setup := getattr(variant, "graph_pre_visitor", None):
-            setup()
-        yield
-        if cleanup := getattr(variant, "graph_post_visitor", None):
-            cleanup()
+        with trial({self.node.graph, self.mirror.model.graph}, laid.nodes if self.rule.removes_nodes else ()):
+            if setup := getattr(variant, "graph_pre_visitor", None):
+                setup()
+            try:
+                yield
+            finally:
+                if cleanup := getattr(variant, "graph_post_visitor", None):
+                    cleanup()
 
     def difference(self, kind: str, message: str, lines: list[tuple[str, int]]) -> Json:
         """It points at the first of the lines that is in one of the rule's files."""
@@ -178,24 +186,19 @@ class Judge:
 
     def rewritten(self, variant: Any, match: Any) -> Json:
         site = self.site(match, [])
-        made: list[Any] = []
-        try:
-            if (replacement := variant._replacement_pattern.get_replacement(match)) is None:
-                with last_lines() as lines:
-                    variant._replacement_pattern.get_replacement(match)
-                message = "the rewrite declines" + (f": {match.reason}" if match.reason else " here")
-                return site | {"differences": [self.difference("condition", message, list(lines.values()))]}
-            made = list(replacement.new_nodes)
-            if len(replacement.new_outputs) != len(match.outputs):
-                raise ValueError(
-                    f"it gives {len(replacement.new_outputs)} values for {len(match.outputs)} of the pattern"
-                )
-            return site | Replacement(self.mirror).encode(match.outputs, replacement.new_outputs)
-        finally:
-            # The new nodes count as users of the model's values until they are taken off.
-            strays = {user for value in values_of(match) for user, _ in value.uses() if user.graph is None}
-            for node in [*made, *strays]:
-                detach(node)
+        if (replacement := variant._replacement_pattern.get_replacement(match)) is None:
+            with last_lines() as lines:
+                variant._replacement_pattern.get_replacement(match)
+            message = "the rewrite declines" + (f": {match.reason}" if match.reason else " here")
+            return site | {"differences": [self.difference("condition", message, list(lines.values()))]}
+        if len(replacement.new_outputs) != len(match.outputs):
+            raise ValueError(f"it gives {len(replacement.new_outputs)} values for {len(match.outputs)} of the pattern")
+        imports = {**self.mirror.model.opset_imports, **self.node.graph.opset_imports}
+        for domain, version in replacement.used_opsets:
+            if version not in (None, has := imports.get(domain, 1)):
+                reason = "the model has" if domain in imports else "Graft would import it as"
+                raise ValueError(f"it asks for version {version} of {domain or 'ai.onnx'}, and {reason} {has}")
+        return site | Replacement(self.mirror).encode(match.outputs, replacement.new_outputs)
 
 
 class Replacement:

@@ -107,6 +107,8 @@ class Leniencies:
         numbers = wanted.value if isinstance(wanted.value, list) else [wanted.value]
         for number, found in zip(numbers, array.ravel().tolist(), strict=False):
             if not math.isclose(found, number, rel_tol=wanted._rel_tol, abs_tol=wanted._abs_tol):
+                if isinstance(found, int):
+                    return f"the constant is written as {found}, not {number}, and onnxscript compares it as it is"
                 tolerance = f"`rel_tol={wanted._rel_tol:g}`"
                 return f"the constant is {found:.8g}, not {number}: onnxscript allows only {tolerance} here"
         # It depends on the version whether a scalar may have axes.

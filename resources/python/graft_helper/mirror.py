@@ -8,6 +8,7 @@ from typing import Any
 from onnxscript import ir
 
 from graft_helper.tensors import decode_attribute, decode_tensor
+from graft_helper.trial import Node, Value
 
 Json = dict[str, Any]
 
@@ -15,12 +16,7 @@ Json = dict[str, Any]
 def set_type(value: Any, known: list[Any] | None) -> None:
     element, sizes = known or (0, None)
     value.type = ir.TensorType(ir.DataType(element)) if element else None
-    value.shape = None if sizes is None else ir.Shape(sizes)
-
-
-def detach(node: Any) -> None:
-    for slot in range(len(node.inputs)):
-        node.replace_input_with(slot, None)
+    value.shape = None if sizes is None else ir.Shape(sizes, frozen=True)
 
 
 class Mirror:
@@ -80,7 +76,8 @@ class Mirror:
         orders = self.orders[node.graph]
         del orders[bisect.bisect_left(orders, self.keys.pop(number))]
         del self.ids[node]
-        detach(node)
+        for slot in range(len(node.inputs)):
+            node.replace_input_with(slot, None)
         node.graph.remove(node)
         # Graft's rewrites keep a value and give it another producer, for which onnxscript has no call.
         for output in node.outputs:
@@ -88,7 +85,7 @@ class Mirror:
 
     def set_value(self, item: Json) -> None:
         if item["id"] not in self.values:
-            self.values[item["id"]] = ir.Value(name=item["name"])
+            self.values[item["id"]] = Value(name=item["name"])
         value = self.values[item["id"]]
         self.ids[value] = item["id"]
         initializers = self.graphs[item["graph"]].initializers
@@ -103,7 +100,7 @@ class Mirror:
             initializers[value.name] = value
 
     def add_node(self, item: Json) -> None:
-        node = self.nodes[item["id"]] = ir.Node(
+        node = self.nodes[item["id"]] = Node(
             item["domain"],
             item["op"],
             [self.value(number) for number in item["inputs"]],

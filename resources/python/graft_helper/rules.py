@@ -12,6 +12,7 @@ from onnxscript.rewriter import pattern
 
 from graft_helper.failures import Refusal
 from graft_helper.origins import origin_of
+from graft_helper.translation import alternatives_of
 
 
 @dataclasses.dataclass(eq=False)
@@ -49,7 +50,8 @@ def require_known_layout() -> None:
         assert choice._values[1]._op_to_pattern and node.attributes["k"]._value == 1 and node.allow_other_attributes
         assert constant._rel_tol and constant._abs_tol and origin_of(node) and not node.allow_other_inputs
         assert rule._matcher._match_constant and rule._condition_function and rule._replacement_pattern._function
-        assert ir.LazyTensor and ir.Value(name="x")._producer is None
+        assert ir.LazyTensor and ir.Value(name="x")._producer is None and ir.Value._add_usage and ir.Value._remove_usage
+        assert ir.Node("", "Neg", []).attributes.data == {}
     except (AssertionError, AttributeError, ImportError, TypeError, ValueError) as error:
         version = getattr(onnxscript, "__version__", "of an unknown version")
         raise Refusal(
@@ -75,8 +77,12 @@ def shape_of(variant: Any) -> str:
     """Equal for two copies of a pattern whose operands stand in the same order."""
 
     def name(value: Any) -> Any:
-        maker = value and value.producer()
-        return (id(origin_of(maker)), value.output_index) if maker else value and (type(value).__name__, value.name)
+        if value is None:
+            return None
+        if maker := value.producer():
+            return id(origin_of(maker)), value.output_index
+        own = value.value if isinstance(value, pattern.Constant) else [*map(name, alternatives_of(value) or [])]
+        return type(value).__name__, value.name, own
 
     return str([[name(value) for value in node.inputs] for node in variant._target_pattern])
 

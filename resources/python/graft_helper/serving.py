@@ -11,7 +11,7 @@ import threading
 from typing import Any
 
 from graft_helper import origins
-from graft_helper.failures import Refusal, summary_of, traceback_of
+from graft_helper.failures import Outdated, Refusal, account_of
 
 
 def end_with_parent(descriptor: int) -> None:
@@ -55,7 +55,9 @@ def serve(channel: io.BufferedRWPair) -> None:
         try:
             session = session or start()
             reply = getattr(session, request.pop("do"))(**request)
+        except Outdated:
+            reply = {"outdated": True}
         except Refusal as refusal:
             reply = {"error": str(refusal)}
         except (Exception, SystemExit) as error:
-            reply = {"error": f"{summary_of(error)}\n{traceback_of(error)}"}
+            reply = {"error": account_of(error)}

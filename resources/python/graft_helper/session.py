@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib
+import importlib.util
 import inspect
 import linecache
 import os
@@ -10,7 +11,7 @@ import sysconfig
 from types import ModuleType
 
 from graft_helper.draft import draft_of
-from graft_helper.failures import Refusal, is_machinery
+from graft_helper.failures import Refusal, is_machinery, summary_of
 from graft_helper.judging import Judge
 from graft_helper.leniency import Leniencies
 from graft_helper.mirror import Json, Mirror
@@ -33,8 +34,9 @@ def run_file(path: str, text: str) -> ModuleType:
 
 
 def import_module(name: str) -> ModuleType:
-    # Last, so that no file in the working folder stands in for an installed module.
-    sys.path.append(os.getcwd())
+    # What is installed tries optional imports, for which no file in the working folder may stand in.
+    if importlib.util.find_spec(name.partition(".")[0]) is None:
+        sys.path.append(os.getcwd())
     try:
         return importlib.import_module(name)
     except ModuleNotFoundError as error:
@@ -115,7 +117,12 @@ class Session:
 
     def leniencies(self, rule: int, model: int, nodes: list[list[int]], bindings: dict[str, int], root: int) -> Json:
         finder = Leniencies(self.rules[rule], self.translations[rule], self.mirrors[model], nodes, bindings)
-        return {"differences": finder.find(root)}
+        try:
+            return {"differences": finder.find(root)}
+        except Exception as error:
+            # It only explains a miss, so that is no reason to stop the rule.
+            message = f"onnxscript's matcher raises {summary_of(error)}"
+            return {"differences": [{"kind": "unproven", "node": nodes[0][0], "message": message}]}
 
     def draft(self, rule: int, name: str) -> Json:
         return {"text": draft_of(self.rules[rule], self.translations[rule], name)}

@@ -12,6 +12,8 @@ import numpy as np
 import onnx
 from onnxscript import ir
 
+from graft_helper.failures import Outdated
+
 LEAST_MAPPED = 1 << 16
 Kind = ir.AttributeType
 
@@ -22,8 +24,21 @@ def from_bytes(dtype: Any, sizes: list[int], data: Any) -> Any:
     return ir.Tensor(np.frombuffer(data, dtype.numpy(), math.prod(sizes)).reshape(sizes), dtype)
 
 
-def from_file(dtype: Any, sizes: list[int], path: str, offset: int, length: int) -> Any:
+def stamp_of(path: str, descriptor: int | None = None) -> tuple[int, int] | None:
+    """Graft holds its scratch files by descriptor, and adds to their ends."""
+    try:
+        status = os.stat(path if descriptor is None else descriptor)
+    except OSError:
+        return None
+    return status.st_ino, 0 if path.startswith("/proc/") else status.st_mtime_ns
+
+
+def from_file(dtype: Any, sizes: list[int], path: str, stamp: Any, offset: int, length: int) -> Any:
+    if stamp_of(path) is None:
+        raise Outdated
     with open(path, "rb") as file:
+        if stamp_of(path, file.fileno()) != stamp:
+            raise Outdated
         if length < LEAST_MAPPED:
             return from_bytes(dtype, sizes, os.pread(file.fileno(), length, offset))
         slack = offset % mmap.ALLOCATIONGRANULARITY
@@ -38,7 +53,8 @@ def decode_tensor(item: dict[str, Any]) -> Any:
         return ir.StringTensor([base64.b64decode(text) for text in item["strings"]], shape=ir.Shape(sizes))
     if "data" in item:
         return from_bytes(dtype, sizes, base64.b64decode(item["data"]))
-    read = functools.partial(from_file, dtype, sizes, item["file"], item["offset"], item["length"])
+    path = item["file"]
+    read = functools.partial(from_file, dtype, sizes, path, stamp_of(path), item["offset"], item["length"])
     # Each mapping holds a descriptor, so none is kept.
     return ir.LazyTensor(read, dtype, ir.Shape(sizes), cache=item["length"] < LEAST_MAPPED)
 

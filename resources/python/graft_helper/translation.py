@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import onnx
 from onnxscript.rewriter import _pattern_ir as parts
 
 from graft_helper.origins import Origin, origin_of
@@ -75,6 +76,16 @@ def operator_of(node: Any) -> str:
     if not domain and written == name:
         return written
     return f"{domain if domain == 'com.microsoft' else quoted(domain or 'ai.onnx')}.{written}"
+
+
+def may_have_more(node: Any) -> bool:
+    """Whether a node that fits can have operands that the pattern does not name."""
+    if not node.allow_other_attributes and not node.allow_other_inputs:
+        return False
+    if not onnx.defs.has(name := operator_of(node)):
+        return True
+    schema = onnx.defs.get_schema(name)
+    return schema.max_input > len(node.inputs) or not set(schema.attributes) <= set(node.attributes)
 
 
 class Names:
@@ -151,10 +162,12 @@ class Translation:
         whole = call if isinstance(call, Place) else file.place_of(call)
         head = self.heads[origin] = file.place_of(call.func) if isinstance(call, ast.Call) else whole
         written: dict[int | str | None, ast.expr] = {}
+        keywords: dict[int | str | None, Place] = {}
         if isinstance(call, ast.BinOp):
             written = {0: call.left, 1: call.right}
         elif isinstance(call, ast.Call):
             written = {keyword.arg: keyword.value for keyword in call.keywords}
+            keywords = {keyword.arg: file.place_of(keyword) for keyword in call.keywords}
             if not any(isinstance(argument, ast.Starred) for argument in call.args):
                 written.update(enumerate(call.args))
 
@@ -168,7 +181,7 @@ class Translation:
         self.lines.append(origin)
         self.write("    ")
         line = len(self.text)
-        self.write(", ".join(map(self.value, node.outputs)), Place(head.file, head.begin, head.begin + 1))
+        self.write(", ".join(map(self.value, node.outputs)), file.place_of(target) if target else head)
         self.write(" = shared " if shared else " = ")
         start = len(self.text)
         self.write(operator_of(node), head)
@@ -182,10 +195,12 @@ class Translation:
         self.write("(")
         for index, (key, lead, text) in enumerate(operands):
             place = self.operands[origin, key] = file.place_of(written[key]) if key in written else head
-            self.write(", " * (index > 0) + lead)
+            self.write(", " * (index > 0))
+            begin = len(self.text)
+            self.write(lead)
             self.write(text, place)
-        self.write(
-            (", ...)" if operands else "...)") if node.allow_other_attributes or node.allow_other_inputs else ")"
-        )
+            if lead:
+                self.marks.append((begin, len(self.text), keywords.get(key, head)))
+        self.write((", ...)" if operands else "...)") if may_have_more(node) else ")")
         self.marks += [(start, len(self.text), whole), (line, len(self.text), whole)]
         self.write("\n")

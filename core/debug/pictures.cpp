@@ -82,8 +82,9 @@ class PatternPainter {
     const uint32_t box = equations_[index] = boxOf(equation.pattern);
     for (const Pattern& target : equation.targets) assignAll(target, box);
     if (equation.span != equation.targets[0].span)
-      result_.names[box] =
-          join(mapped(equation.targets, [](const Pattern& target) { return std::string(target.span.text()); }));
+      result_.names[box] = join(mapped(equation.targets, [&](const Pattern& target) {
+        return std::string(rule_.python ? target.text : target.span.text());
+      }));
     return box;
   }
 

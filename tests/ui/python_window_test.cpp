@@ -1,7 +1,10 @@
 // Users' onnxscript rules in the editor and the debugger. It needs onnxscript in GRAFT_PYTHON, as ./dev test sets it.
+#include <QListWidget>
 #include <fstream>
 
+#include "core/base/algorithm.h"
 #include "core/io/model_file.h"
+#include "core/project/project.h"
 #include "core/python/origin.h"
 #include "tests/ui/author.h"
 
@@ -63,7 +66,10 @@ class PythonWindowTest : public QObject {
   void theDebuggerStepsToAFailedCheckAndTheEditorFollowsTheFile() {
     write("r = Add(n, q)");
     Author user(model(), {{rules()}});
-    VERIFY_HAS(stepThrough(user), "return pattern.MatchResult().fail(\"x is no matrix\"): ✗ The check fails: x is no");
+    const std::string steps = stepThrough(user);
+    VERIFY_HAS(steps, "return pattern.MatchResult().fail(\"x is no matrix\"): ✗ The check fails: x is no");
+    // onnxscript does not go on to swap the operands.
+    QVERIFY2(steps.find("Go back") == std::string::npos, steps.c_str());
     user.run("Edit this rule");
     QCOMPARE(user.edit().text(), script);
     QCOMPARE(user.notes(), "4:1 5:1 7:0 12:0");
@@ -75,6 +81,55 @@ class PythonWindowTest : public QObject {
     user.run("Apply all");
     QCOMPARE(user.nodes(), 1);
     QCOMPARE(user.window.document().status().verification()->result, Verification::Result::Same);
+  }
+
+  void aBrokenFileIsAProblemUntilItIsMended() {
+    write("r = Add(n, q)");
+    Author user(model(), {{rules()}});
+    const auto* problems = user.find<QListWidget>("problems");
+    std::ofstream(rules()) << script << "def broken(:\n";
+    QTRY_COMPARE_WITH_TIMEOUT(problems->count(), 1, 600'000);
+    VERIFY_HAS(problems->item(0)->text().toStdString(), "SyntaxError");
+    QVERIFY(!user.window.findChild<QMessageBox*>("error"));
+    QCOMPARE(user.counts("minus"), "/1/");
+    std::ofstream(rules()) << QString(script).replace("!= 2", "!= 1").toStdString();
+    QTRY_COMPARE_WITH_TIMEOUT(user.counts("minus"), "1//", 600'000);
+    QCOMPARE(problems->count(), 0);
+  }
+
+  void aRecipeRunsPythonOnlyAfterAYes() {
+    write("r = Add(n, q)");
+    const QString passing = QString(script).replace("!= 2", "!= 1");
+    std::ofstream(rules()) << passing.toStdString();
+    Library library;
+    Project project(model());
+    QVERIFY(project.apply(library.choose({{rules()}})));
+    const Path recipe = folder_.path() / "steps.json";
+    const Path trace = folder_.path() / "ran";
+    QString steps = QString::fromStdString(recipeText(project.recipe({}), recipe));
+    std::ofstream(recipe) << steps.replace("rules.py", "stranger.py").replace("sha256:", "sha256:0").toStdString();
+    std::ofstream(folder_.path() / "stranger.py") << passing.toStdString() << "open(" << trace << ", 'w').close()\n";
+
+    Author user(model());
+    user.willAnswer(QMessageBox::No);
+    user.drop(recipe);
+    QVERIFY(!std::filesystem::exists(trace));
+    user.willAnswer(QMessageBox::Yes);
+    user.drop(recipe);
+    QVERIFY(std::filesystem::exists(trace));
+    QCOMPARE(user.nodes(), 1);
+  }
+
+  void pythonHasItsOwnColours() {
+    ui::CodeView view;
+    view.document()->setMetaInformation(QTextDocument::DocumentUrl, "rules.py");
+    view.setText("\"\"\"It's\nfor Relu(x) # 1\"\"\"\nreturn 'a # b'");
+    const auto lengths = [&](int line) {
+      const auto formats = view.document()->findBlockByNumber(line).layout()->formats();
+      return join(mapped(formats, [](const auto& range) { return std::to_string(range.length); }));
+    };
+    QTRY_COMPARE(lengths(1), "18");
+    QCOMPARE(lengths(2), "6, 7");
   }
 
   void aRuleIsCopiedAsAGraftRule() {

@@ -194,6 +194,7 @@ void DebuggerPanel::showToken(const TraceStep& step) {
   const Source& source = *step.span.source;
   if (file_ != identityOf(source) || code_->text() != source.text) {
     file_ = identityOf(source);
+    code_->document()->setMetaInformation(QTextDocument::DocumentUrl, qt(file_));
     code_->setText(source.text);
     code_->setBreakpoints(breakpoints_.linesIn(file_));
     code_->setToolTip(tooltip(qt(source.name)));

@@ -29,8 +29,8 @@ EditorPanel::EditorPanel(Shell& shell, BreakpointStore& breakpoints, Requests& r
   auto* tools = new QWidget;
   auto* row = new QHBoxLayout(tools);
   row->setContentsMargins(0, 0, 8, 4);
-  for (QPushButton* tool : {button("New", [this] { openNew(); }), button("Open…", [this] { chooseFile(); }),
-                            button("Save rules", [this] { save(*currentTab(), false); }),
+  QPushButton* saver = button("Save rules", [this] { save(*currentTab(), false); });
+  for (QPushButton* tool : {button("New", [this] { openNew(); }), button("Open…", [this] { chooseFile(); }), saver,
                             button("Find", [this] { currentTab()->find(); })}) {
     tool->setFlat(true);
     row->addWidget(tool);
@@ -52,8 +52,9 @@ EditorPanel::EditorPanel(Shell& shell, BreakpointStore& breakpoints, Requests& r
   shell.addPanel(this, "Editor", Side::Bottom);
   followFront(*this, [preview] { preview->refresh(); });
 
-  connect(tabs_, &QTabWidget::currentChanged, this, [this] {
+  connect(tabs_, &QTabWidget::currentChanged, this, [this, saver] {
     pages_->setCurrentIndex(currentTab() ? 1 : 0);
+    saver->setEnabled(currentTab() && currentTab()->isWritable());
     if (currentTab()) liveRulesOf(*currentTab()).compile();
     shell_.refresh();
   });

@@ -52,6 +52,15 @@ const Rule* PythonRules::ruleAtCursor() const {
 
 void PythonRules::showStatus() {
   const Rule* rule = ruleAtCursor();
+  const auto isOutdated = [&](const FindingsPtr& findings) {
+    const Span span = findings->rule->span;
+    return findings->rule->python && !has(span) && identityOf(*span.source) == tab_.name();
+  };
+  if (const auto& snapshot = shell_.document().snapshot();
+      snapshot && std::ranges::any_of(snapshot->findings, isOutdated)) {
+    tab_.setStatus("This text has not been loaded. The sites are those of the one before.", Tone::Near);
+    return;
+  }
   if (!rule) {
     tab_.setStatus(qt(counted(rules().size(), "chosen rule stands", "chosen rules stand") + " in this file"),
                    Tone::Faint);
@@ -65,7 +74,9 @@ void PythonRules::showStatus() {
 
 void PythonRules::count() {
   showStatus();
-  const Rules all = rules();
+  Rules all = rules();
+  // Findings have an owner once they have been searched for. A search that was cancelled may have been one that hangs.
+  std::erase_if(all, [&](const Rule* rule) { return !shell_.document().snapshot()->findingsOf(rule->name)->owner; });
   counted_ = all.empty() ? "" : all[0]->name;
   // The snapshot owns the rules.
   const auto work = [all, owner = shell_.document().snapshot()](Session& session, const std::stop_token& stop) {

@@ -9,6 +9,7 @@
 
 #include "core/authoring/assist.h"
 #include "core/base/algorithm.h"
+#include "core/python/origin.h"
 #include "ui/style/theme.h"
 
 namespace graft::ui {
@@ -80,6 +81,7 @@ void RuleEdit::replaceText(const std::string& wanted) {
 
 QString RuleEdit::helpFor(const QTextCursor& cursor) const {
   if (const QString problem = tipAt(cursor); !problem.isEmpty()) return tooltip(problem);
+  if (python::isFile(document()->metaInformation(QTextDocument::DocumentUrl).toStdString())) return {};
   const std::optional<Help> help = helpAt(text(), offsetOf(cursor), definitions());
   return help ? htmlOf(*help) : QString();
 }

@@ -20,6 +20,7 @@ std::optional<std::string> tryReading(const Path& path) {
 
 RuleTab::RuleTab(const Source& source, bool isUntitled)
     : name_(source.name), isBuiltIn_(source.builtIn), isUntitled_(isUntitled) {
+  edit_->document()->setMetaInformation(QTextDocument::DocumentUrl, qt(name_));
   edit_->setText(source.text);
   edit_->setReadOnly(!isWritable());
   if (!isWritable()) edit_->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);

@@ -7,6 +7,7 @@
 #include <QProgressBar>
 
 #include "core/base/algorithm.h"
+#include "core/session/session.h"
 #include "ui/shell/problems_panel.h"
 #include "ui/style/controls.h"
 
@@ -40,6 +41,7 @@ FileFlow::FileFlow(Shell& shell)
 void FileFlow::watchRuleFiles() {
   const Snapshot& snapshot = *document_.snapshot();
   if (snapshot.isPending) return;
+  if (snapshot.library != outdated_.lock()) shell_.problems().report("rule changes", {});
   std::vector<Path> files = snapshot.library->files();
   append(files, snapshot.goneFiles);
   watcher_.watch(files);
@@ -49,7 +51,19 @@ void FileFlow::watchRuleFiles() {
 }
 
 void FileFlow::followRuleFiles() {
-  document_.changeRules([](RuleChoice&) {});
+  // A file that is being edited is often broken, and that is not worth a dialog.
+  document_.command("Reading rules", [flow = QPointer(this), document = &document_](Session& session, auto&) {
+    try {
+      session.choose(session.choice());
+    } catch (const Error& error) {
+      document->onWindowThread([flow, library = session.library(), text = sentence(error.what())] {
+        if (!flow) return;
+        flow->outdated_ = library;
+        flow->shell_.problems().report("rule changes", {{text, true}});
+        Q_EMIT flow->document_.remarked("A rule file has an error, so the rules stay as they were. See Problems.");
+      });
+    }
+  });
 }
 
 QString FileFlow::folder() const { return dialogPathOf(document_.status().path.parent_path()); }

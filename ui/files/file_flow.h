@@ -40,6 +40,8 @@ class FileFlow : public QObject {
   uint64_t savedOpening_ = 0;
   std::function<void()> afterSaving_;
   QPointer<QDialog> waiting_;
+  /// The rules that stay in force because their files have since got errors.
+  std::weak_ptr<const Library> outdated_;
   FileWatcher watcher_{[this] { followRuleFiles(); }};
 };
 

@@ -24,6 +24,12 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/graft.desktop DESTINATION ${share}/app
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/graft)
 install(TARGETS graft_library EXPORT graft)
+# conda's compiler adds its own environment to each RPATH, and CMake would leave that in.
+foreach(target graft graft-gui graft-worker graft_library)
+  set(folder "$<IF:$<STREQUAL:${target},graft_library>,${CMAKE_INSTALL_LIBDIR},${CMAKE_INSTALL_BINDIR}>")
+  install(CODE "file(RPATH_SET FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${folder}/$<TARGET_FILE_NAME:${target}>\"
+                     NEW_RPATH [[${CMAKE_INSTALL_RPATH}]])")
+endforeach()
 install(FILES ${PROJECT_SOURCE_DIR}/core/api/graft.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/graft)
 install(EXPORT graft NAMESPACE graft:: FILE graftConfig.cmake DESTINATION ${package})
 write_basic_package_version_file(graftConfigVersion.cmake COMPATIBILITY AnyNewerVersion)

@@ -54,6 +54,14 @@ class InstallTest : public QObject {
     VERIFY_SUCCEEDS(run(graft, {"view", "out.onnx", "--screenshot", "window.png"}));
   }
 
+  void nothingLooksForLibrariesInTheBuildsEnvironment() {
+    for (const char* file : {"bin/graft", "bin/graft-gui", "bin/graft-worker", "lib/libgraft.so"}) {
+      const std::string bytes = readFile(prefix_ / file);
+      for (const char end : {':', '\0'})
+        QVERIFY2(bytes.find(std::string(GRAFT_DEPENDENCIES) + end) == std::string::npos, file);
+    }
+  }
+
   void theDesktopEntryNamesWhatIsThere() {
     const std::string entry = readFile(prefix_ / "share/applications/graft.desktop");
     VERIFY_HAS(entry, fmt::format("\nExec=\"{}\" %f\nIcon=graft\n", (prefix_ / "bin/graft-gui").string()));

@@ -7,6 +7,7 @@ endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(graft ${cli_sources})
+compile_in_batches(graft)
 use_layers(graft app/cli core/service)
 target_link_libraries(graft PRIVATE graft_allocator CLI11::CLI11)
 

@@ -8,6 +8,7 @@ add_custom_command(OUTPUT resources.cpp
   DEPENDS embed.cmake ${embedded_paths} VERBATIM)
 set_source_files_properties(resources.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 
+include(batches.cmake)
 include(layers.cmake)
 if(GRAFT_FUZZERS)
   add_compile_options(-fsanitize=fuzzer-no-link)

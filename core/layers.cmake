@@ -6,6 +6,7 @@ function(add_layer name)
   set(target graft_${top}_${name})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp ${name}/*.h)
   add_library(${target} STATIC ${sources})
+  compile_in_batches(${target})
   target_link_libraries(${target} PRIVATE ${layer_NEEDS})
   use_layers(${target} ${top}/${name} ${layer_USES})
   # The first layer of each top folder has the precompiled header.

@@ -18,6 +18,7 @@ target_precompile_headers(graft_ui_style PRIVATE
   <QApplication> <QBoxLayout> <QLabel> <QPainter> <QPushButton> <QTreeView> <QWidget> <filesystem> <fmt/format.h>)
 
 add_library(graft_ui STATIC counterexample_window.cpp main_window.cpp)
+compile_in_batches(graft_ui)
 list(TRANSFORM features PREPEND ui/)
 use_layers(graft_ui ui ${features})
 target_precompile_headers(graft_ui REUSE_FROM graft_ui_style)

@@ -17,7 +17,7 @@ void printLines(const std::vector<std::string>& lines, int first, char sign, Ton
   }
 }
 
-void print(const Fix& fix) {
+void printFix(const Fix& fix) {
   const Source source{fix.file, fix.text};
   const auto begin = static_cast<uint32_t>(fix.edits.at(0).begin);
   printLine(fmt::format("  {} {} {}", paint(Tone::Strong, positionOf({&source, begin, begin}) + ":"),
@@ -34,7 +34,7 @@ void print(const Fix& fix) {
 }  // namespace
 
 void printFixes(const Findings& findings) {
-  if (findings.suggestions) std::ranges::for_each(findings.suggestions->fixes, print);
+  if (findings.suggestions) std::ranges::for_each(findings.suggestions->fixes, printFix);
 }
 
 void printClosestAttempt(const Findings& findings) {

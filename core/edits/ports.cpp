@@ -50,7 +50,7 @@ std::vector<ValueId> requireValues(const Model& model, const std::vector<std::st
   return values;
 }
 
-std::string namesOf(const Model& model, const std::vector<ValueId>& values) {
+std::string quotedNamesOf(const Model& model, const std::vector<ValueId>& values) {
   return listedOrCounted(mapped(values, [&](ValueId id) { return model[id].name; }), "value");
 }
 
@@ -134,8 +134,8 @@ void perform(Editing& editing, const CutModel& edit) {
     editing.effect.warnings.push_back(fmt::format("the input `{}` stays, since {} still needs it", model[id].name,
                                                   users.empty() ? "an output" : nodeText(model, users[0])));
   }
-  editing.title =
-      "Cut" + (from.empty() ? "" : " from " + namesOf(model, from)) + (to.empty() ? "" : " to " + namesOf(model, to));
+  editing.title = "Cut" + (from.empty() ? "" : " from " + quotedNamesOf(model, from)) +
+                  (to.empty() ? "" : " to " + quotedNamesOf(model, to));
   if (!inputs.empty()) editing.infer();
 }
 
@@ -146,7 +146,7 @@ void perform(Editing& editing, const ExposeValues& edit) {
   std::erase_if(added, [&](ValueId id) { return contains(outputs, id); });
   append(outputs, added);
   editing.setOutputs(outputs);
-  editing.title = "Expose " + namesOf(model, added);
+  editing.title = "Expose " + quotedNamesOf(model, added);
 }
 
 void perform(Editing& editing, const RenamePorts& edit) {

@@ -9,14 +9,14 @@
 namespace graft {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 class Writer {
  public:
   explicit Writer(Path path) : path_(std::move(path)) {}
 
-  Json toJson(const RecipeStep& step) {
-    Json json;
+  OrderedJson toJson(const RecipeStep& step) {
+    OrderedJson json;
     StepWriter fields(json, [this](const StoredFilePtr& file, bool isBuiltIn) { return keyOf(file, isBuiltIn); });
     if (step.resumes) {
       json["do"] = "resume";
@@ -31,7 +31,7 @@ class Writer {
   }
 
   /// Each comes after those that it imports.
-  const Json& files() const { return files_; }
+  const OrderedJson& files() const { return files_; }
 
  private:
   /// A file's name, with a number if it had other text in an earlier step.
@@ -39,20 +39,20 @@ class Writer {
     for (const auto& [key, known] : keys_) {
       if (known == file || *known == *file) return key;
     }
-    Json imports;
+    OrderedJson imports;
     for (const auto& [written, other] : file->imports) imports[written] = keyOf(other);
     const bool isModule = file->isPython && !python::isFile(file->name);
     const std::string name = isBuiltIn || isModule ? file->name : relativeTo(path_, file->name).generic_string();
     std::string key = name;
     for (int number = 2; keys_.contains(key); ++number) key = fmt::format("{}#{}", name, number);
     keys_[key] = file;
-    Json json{{"id", key}};
+    OrderedJson json{{"id", key}};
     if (key != name) json["name"] = name;
     if (!imports.is_null()) json["imports"] = std::move(imports);
     if (file->isPython) {
       json["python_hash"] = file->text;
     } else {
-      json["text"] = Json::array();
+      json["text"] = OrderedJson::array();
       for (const auto line : std::views::split(file->text, '\n'))
         json["text"].push_back(std::string(line.begin(), line.end()));
     }
@@ -62,7 +62,7 @@ class Writer {
 
   Path path_;
   std::map<std::string, StoredFilePtr> keys_;
-  Json files_ = Json::array();
+  OrderedJson files_ = OrderedJson::array();
 };
 
 }  // namespace
@@ -77,13 +77,13 @@ void StepWriter::addRules(const RuleList& rules) {
 std::string recipeText(const Recipe& recipe, const Path& path) {
   int version = std::ranges::any_of(recipe.ruleFiles(), &StoredFile::isPython) ? 2 : 1;
   for (const RecipeStep& step : recipe.steps) version = std::max(version, step.action->formatVersion());
-  Json json{{"format", "graft-recipe"}, {"format_version", version}, {"graft_version", recipe.version}};
+  OrderedJson json{{"format", "graft-recipe"}, {"format_version", version}, {"graft_version", recipe.version}};
   if (!recipe.origin.path.empty()) json["model"]["path"] = relativeTo(path, recipe.origin.path).generic_string();
   if (!recipe.origin.hash.empty()) json["model"]["hash"] = recipe.origin.hash;
   Writer writer(path);
   json["steps"] = mapped(recipe.steps, [&](const RecipeStep& step) { return writer.toJson(step); });
   if (!writer.files().empty()) json["rule_files"] = writer.files();
-  return withDirectionMarksEscaped(json.dump(2, ' ', false, Json::error_handler_t::replace)) + "\n";
+  return withDirectionMarksEscaped(json.dump(2, ' ', false, OrderedJson::error_handler_t::replace)) + "\n";
 }
 
 }  // namespace graft

@@ -21,14 +21,14 @@ bool has(std::string_view text, const std::string& word) {
 }
 bool is(std::string_view text, const std::string& word) { return std::ranges::equal(text, word, equalsLower); }
 
-SearchResult::Hit hitAt(const Model& model, std::vector<NodeId> nodes, std::string name, std::string note) {
+SearchHits::Hit hitAt(const Model& model, std::vector<NodeId> nodes, std::string name, std::string note) {
   const Node& node = model[nodes.back()];
   if (node.graph != Model::mainGraph) note += (note.empty() ? "in " : " in ") + scopeOf(model, node.graph);
   return {std::move(nodes), node.op.type(), std::move(name), std::move(note)};
 }
 
-SearchResult searchPattern(const Model& model, const std::string& text, const std::stop_token& stop) {
-  SearchResult result;
+SearchHits searchPattern(const Model& model, const std::string& text, const std::stop_token& stop) {
+  SearchHits result;
   Library library;
   Rules rules;
   try {
@@ -79,8 +79,8 @@ class WordSearch {
     if (found_[best->rank].size() < mostHits) found_[best->rank].push_back(*best);
   }
 
-  SearchResult result() const {
-    SearchResult result{.total = total_};
+  SearchHits result() const {
+    SearchHits result{.total = total_};
     for (const std::vector<Found>& rank : found_) {
       for (const Found& found : std::span(rank).first(std::min(rank.size(), mostHits - result.hits.size())))
         result.hits.push_back(hitAt(model_, {found.node}, *found.name, std::string(found.note)));
@@ -106,7 +106,7 @@ class WordSearch {
 
 }  // namespace
 
-SearchResult searchNodes(const Model& model, const std::string& text, const std::stop_token& stop) {
+SearchHits searchNodes(const Model& model, const std::string& text, const std::stop_token& stop) {
   if (isPattern(text)) return searchPattern(model, text, stop);
   WordSearch search(model, text);
   for (const NodeId id : model.nodes()) {

@@ -7,7 +7,7 @@
 
 namespace graft {
 
-struct SearchResult {
+struct SearchHits {
   struct Hit {
     /// One node, or those of a pattern with its root last.
     std::vector<NodeId> nodes;
@@ -25,6 +25,6 @@ inline bool isPattern(std::string_view text) { return text.find('(') != std::str
 
 /// A pattern's matches. Or else the nodes of all graphs that have each word, in any case, in their operator, their
 /// name, or the name of an output, a weight or a model's input that they read.
-SearchResult searchNodes(const Model& model, const std::string& text, const std::stop_token& stop = {});
+SearchHits searchNodes(const Model& model, const std::string& text, const std::stop_token& stop = {});
 
 }  // namespace graft

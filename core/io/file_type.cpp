@@ -12,7 +12,6 @@
 namespace graft {
 namespace {
 
-using enum FileKind;
 using Encoding = FileType::Encoding;
 using namespace std::string_view_literals;
 
@@ -24,21 +23,25 @@ struct Signature {
 
 /// Besides Graft's own kinds, the files that people most often take for an ONNX model.
 constexpr auto signatures = std::to_array<Signature>({
-    {0, "version https://git-lfs", {Placeholder, "a Git LFS pointer", "fetch the model with `git lfs pull`"}},
+    {0, "version https://git-lfs", {FileKind::Placeholder, "a Git LFS pointer", "fetch the model with `git lfs pull`"}},
     {0,
      "PK\x03\x04",
-     {Foreign, "a zip archive, such as a PyTorch checkpoint", "unpack it, or export it with torch.onnx.export"}},
-    {0, "\x80\x02", {Foreign, "a pickle, such as a PyTorch checkpoint", "export it with torch.onnx.export"}},
-    {0, "\x1f\x8b", {Foreign, "a gzip archive", "unpack it first"}},
-    {0, "GGUF", {Foreign, "a GGUF file, not an ONNX model", "export the original model to ONNX"}},
-    {0, "\x89HDF", {Foreign, "an HDF5 file, such as a Keras model", "convert it to ONNX first"}},
-    {0, "\x93NUMPY", {InputData, "a NumPy array, not an ONNX model", "give it as data with --input"}},
-    {0, "\x89PNG", {Png}},
-    {4, "TFL3", {Foreign, "a TensorFlow Lite model", "convert it to ONNX first"}},
+     {FileKind::Foreign, "a zip archive, such as a PyTorch checkpoint",
+      "unpack it, or export it with torch.onnx.export"}},
+    {0, "\x80\x02", {FileKind::Foreign, "a pickle, such as a PyTorch checkpoint", "export it with torch.onnx.export"}},
+    {0, "\x1f\x8b", {FileKind::Foreign, "a gzip archive", "unpack it first"}},
+    {0, "GGUF", {FileKind::Foreign, "a GGUF file, not an ONNX model", "export the original model to ONNX"}},
+    {0, "\x89HDF", {FileKind::Foreign, "an HDF5 file, such as a Keras model", "convert it to ONNX first"}},
+    {0, "\x93NUMPY", {FileKind::InputData, "a NumPy array, not an ONNX model", "give it as data with --input"}},
+    {0, "\x89PNG", {FileKind::Png}},
+    {4, "TFL3", {FileKind::Foreign, "a TensorFlow Lite model", "convert it to ONNX first"}},
     {4,
      "ORTM",
-     {Foreign, "in the ORT format (.ort), which is ONNX Runtime's own", "open the .onnx file that it was made from"}},
-    {5, "\0\0\0{"sv, {Foreign, "a safetensors file, which holds weights but no graph", "export the model to ONNX"}},
+     {FileKind::Foreign, "in the ORT format (.ort), which is ONNX Runtime's own",
+      "open the .onnx file that it was made from"}},
+    {5,
+     "\0\0\0{"sv,
+     {FileKind::Foreign, "a safetensors file, which holds weights but no graph", "export the model to ONNX"}},
 });
 
 bool isReportTitle(std::string_view text) {
@@ -73,22 +76,23 @@ FileType typeOfText(std::string_view text, const Path& path) {
     return found == std::string_view::npos ? "" : text.substr(found + mark.size());
   };
   if (text.starts_with('{')) {
-    if (!after(R"("graft-recipe")").empty()) return {Recipe};
-    if (!after(R"("report")").empty() && !after(R"("graft_version")").empty()) return {Report};
-    return startsWithFieldOfModel(after("\"")) ? FileType{.kind = Model, .encoding = Encoding::Json} : FileType();
+    if (!after(R"("graft-recipe")").empty()) return {FileKind::Recipe};
+    if (!after(R"("report")").empty() && !after(R"("graft_version")").empty()) return {FileKind::Report};
+    return startsWithFieldOfModel(after("\"")) ? FileType{.kind = FileKind::Model, .encoding = Encoding::Json}
+                                               : FileType();
   }
   const std::string lower = lowerCase(text.substr(0, 16));
   if (lower.starts_with("<!doctype html") || lower.starts_with("<html"))
     return isReportTitle(after("<title>"))
-               ? FileType{Report}
-               : FileType{Foreign, "a web page (HTML), not a model", "download the raw file"};
-  if (text.starts_with('<') && !after("<svg").empty()) return {Svg};
-  if (text.starts_with("## ") && isReportTitle(text.substr(3))) return {Report};
-  if (kindByExtension(path) == Rules) return {Rules};
+               ? FileType{FileKind::Report}
+               : FileType{FileKind::Foreign, "a web page (HTML), not a model", "download the raw file"};
+  if (text.starts_with('<') && !after("<svg").empty()) return {FileKind::Svg};
+  if (text.starts_with("## ") && isReportTitle(text.substr(3))) return {FileKind::Report};
+  if (kindByExtension(path) == FileKind::Rules) return {FileKind::Rules};
   if (startsWithFieldOfModel(text) && !contains(text.substr(0, text.find_first_of(":{")), '('))
-    return {.kind = Model, .encoding = Encoding::TextProto};
+    return {.kind = FileKind::Model, .encoding = Encoding::TextProto};
   if ((text.starts_with('<') && !text.starts_with("<?xml")) || oneOf(extensionOf(path), {".onnxtxt", ".onnxtext"}))
-    return {.kind = Model, .encoding = Encoding::OnnxText};
+    return {.kind = FileKind::Model, .encoding = Encoding::OnnxText};
   return {};
 }
 
@@ -113,45 +117,45 @@ bool holdsGraph(const std::shared_ptr<const InputFile>& file) {
 
 std::string_view nameOf(FileKind kind) {
   switch (kind) {
-    case Placeholder: return "an empty file";
-    case Model: return "a model";
-    case ModelData: return "a model's weights";
-    case Recipe: return "a recipe";
-    case Report: return "a report of Graft's";
-    case Rules: return "a rule file";
-    case Png: return "a PNG picture";
-    case Svg: return "an SVG picture";
-    case InputData: return "data for an input";
-    case Unknown:
-    case Foreign: break;
+    case FileKind::Placeholder: return "an empty file";
+    case FileKind::Model: return "a model";
+    case FileKind::ModelData: return "a model's weights";
+    case FileKind::Recipe: return "a recipe";
+    case FileKind::Report: return "a report of Graft's";
+    case FileKind::Rules: return "a rule file";
+    case FileKind::Png: return "a PNG picture";
+    case FileKind::Svg: return "an SVG picture";
+    case FileKind::InputData: return "data for an input";
+    case FileKind::Unknown:
+    case FileKind::Foreign: break;
   }
   return "a file of another kind";
 }
 
 FileKind kindByExtension(const Path& path) {
   const std::string extension = extensionOf(path);
-  if (oneOf(extension, {".onnx", ".onnxtxt", ".onnxtext", ".textproto", ".pbtxt", ".ort"})) return Model;
-  if (oneOf(extension, {".data", ".onnx_data"})) return ModelData;
-  if (oneOf(extension, {".npy", ".npz"})) return InputData;
-  return extension == ".graft" || extension == ".py" ? Rules
-         : extension == ".png"                       ? Png
-         : extension == ".svg"                       ? Svg
-                                                     : Unknown;
+  if (oneOf(extension, {".onnx", ".onnxtxt", ".onnxtext", ".textproto", ".pbtxt", ".ort"})) return FileKind::Model;
+  if (oneOf(extension, {".data", ".onnx_data"})) return FileKind::ModelData;
+  if (oneOf(extension, {".npy", ".npz"})) return FileKind::InputData;
+  return extension == ".graft" || extension == ".py" ? FileKind::Rules
+         : extension == ".png"                       ? FileKind::Png
+         : extension == ".svg"                       ? FileKind::Svg
+                                                     : FileKind::Unknown;
 }
 
 FileType typeOf(const std::shared_ptr<const InputFile>& file) {
   constexpr uint64_t enough = 64U << 10U;
   std::string start(std::min(file->size(), enough), '\0');
   file->read(0, start.data(), start.size());
-  if (start.empty()) return {Placeholder, "empty", "download or export it again"};
+  if (start.empty()) return {FileKind::Placeholder, "empty", "download or export it again"};
   const bool startsAsModel = start[0] == '\x08';  // Nearly every writer puts ir_version first.
-  if (startsAsModel && holdsGraph(file)) return {Model};
+  if (startsAsModel && holdsGraph(file)) return {FileKind::Model};
   for (const auto& [offset, bytes, type] : signatures) {
     if (start.size() >= offset && start.compare(offset, bytes.size(), bytes) == 0) return type;
   }
-  if (startsAsModel) return {.kind = Model, .isDamaged = true};
+  if (startsAsModel) return {.kind = FileKind::Model, .isDamaged = true};
   const FileType type = typeOfText(startOfText(start), file->path());
-  return type.kind == Unknown && holdsGraph(file) ? FileType{Model} : type;
+  return type.kind == FileKind::Unknown && holdsGraph(file) ? FileType{FileKind::Model} : type;
 }
 
 FileType typeOfFile(const Path& path) {

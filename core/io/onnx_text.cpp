@@ -80,11 +80,11 @@ void unpack(onnx::TensorProto& tensor) {
 }
 
 /// The tensors and attributes of a model, at any depth.
-struct Parts {
+struct TextParts {
   std::vector<onnx::TensorProto*> tensors;
   std::vector<onnx::AttributeProto*> attributes;
 
-  explicit Parts(onnx::ModelProto& model) {
+  explicit TextParts(onnx::ModelProto& model) {
     add(*model.mutable_graph());
     for (onnx::FunctionProto& function : *model.mutable_functions()) add(function);
   }
@@ -221,7 +221,7 @@ std::string encodeOnnxText(const std::string& text) {
   }
   constexpr size_t longestShown = 400;
   if (!problem.empty()) fail("it is not valid ONNX text: {}", problem.substr(0, longestShown));
-  for (const Parts parts(model); onnx::AttributeProto* attribute : parts.attributes) mendWholeFloats(*attribute);
+  for (const TextParts parts(model); onnx::AttributeProto* attribute : parts.attributes) mendWholeFloats(*attribute);
   return model.SerializeAsString();
 }
 
@@ -230,7 +230,7 @@ std::string printOnnxText(const std::string& encoded) {
   if (!model.ParseFromString(encoded))
     fail("the model is too large or too deeply nested for ONNX text; save it as .onnx");
   const PlainLocale locale;
-  const Parts parts(model);
+  const TextParts parts(model);
   for (onnx::TensorProto* tensor : parts.tensors) unpack(*tensor);
   // The name of an attribute's tensor means nothing, and the parser takes a quoted one for the end of a type.
   for (onnx::AttributeProto* attribute : parts.attributes) {

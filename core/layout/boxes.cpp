@@ -12,7 +12,7 @@ namespace {
 
 class BoxBuilder {
  public:
-  BoxBuilder(Picture& picture, const Subject& subject, ValueFaces& faces)
+  BoxBuilder(Picture& picture, const PictureSource& subject, ValueFaces& faces)
       : picture_(picture),
         subject_(subject),
         model_(subject.model),
@@ -263,7 +263,7 @@ class BoxBuilder {
   }
 
   Picture& picture_;
-  const Subject& subject_;
+  const PictureSource& subject_;
   const Model& model_;
   std::span<const Item> items_;
   const Flow& flow_;
@@ -285,7 +285,7 @@ const FacePtr& ValueFaces::of(const Model& model, ValueId value, Box::Kind kind)
   return face;
 }
 
-void addBoxes(Picture& picture, const Subject& subject, ValueFaces& faces) {
+void addBoxes(Picture& picture, const PictureSource& subject, ValueFaces& faces) {
   BoxBuilder(picture, subject, faces).run();
 }
 

@@ -18,6 +18,6 @@ class ValueFaces {
 };
 
 /// Fills a picture that has only its graph and its modules so far.
-void addBoxes(Picture& picture, const Subject& subject, ValueFaces& faces);
+void addBoxes(Picture& picture, const PictureSource& subject, ValueFaces& faces);
 
 }  // namespace graft

@@ -12,7 +12,7 @@
 namespace graft {
 namespace {
 
-const FacePtr& faceOf(const Subject& subject, uint32_t index) {
+const FacePtr& faceOf(const PictureSource& subject, uint32_t index) {
   const Item& item = subject.items[index];
   if (!item.face) item.face = faceOf(subject.model, item.node);
   return item.face;
@@ -46,7 +46,7 @@ int rankOf(Op op) {
   }
 }
 
-std::string operatorsOf(const Subject& subject, std::span<const uint32_t> members) {
+std::string operatorsOf(const PictureSource& subject, std::span<const uint32_t> members) {
   const float room = subject.framing.isTerse ? 100 : 150;
 
   struct Count {
@@ -72,7 +72,7 @@ std::string operatorsOf(const Subject& subject, std::span<const uint32_t> member
   return listed(mapped(counts, nameOf), ", ", room);
 }
 
-uint64_t weightBytesOf(const Subject& subject, std::span<const uint32_t> members) {
+uint64_t weightBytesOf(const PictureSource& subject, std::span<const uint32_t> members) {
   absl::flat_hash_set<ValueId> seen;
   uint64_t bytes = 0;
   for (const uint32_t member : members) {
@@ -102,7 +102,7 @@ bool saysItsRole(const Module& module) {
           name != "head");
 }
 
-FacePtr faceOfNode(const Picture& picture, const Subject& subject, const Units& units, uint32_t index) {
+FacePtr faceOfNode(const Picture& picture, const PictureSource& subject, const Units& units, uint32_t index) {
   const FacePtr& plain = faceOf(subject, index);
   if (subject.flow.isFolded(index)) return plain;
   std::vector<std::string> results;
@@ -127,7 +127,8 @@ FacePtr faceOfNode(const Picture& picture, const Subject& subject, const Units& 
 
 }  // namespace
 
-FacePtr faceOfUnit(const Picture& picture, const Subject& subject, const Units& units, uint32_t unit, size_t nodes) {
+FacePtr faceOfUnit(const Picture& picture, const PictureSource& subject, const Units& units, uint32_t unit,
+                   size_t nodes) {
   const std::span<const uint32_t> members = units.members[unit];
   const auto [kind, key, frame] = units.all[unit];
   if (kind == Box::Kind::Node) return faceOfNode(picture, subject, units, members[0]);

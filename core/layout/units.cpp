@@ -8,7 +8,7 @@ namespace {
 
 class UnitFinder {
  public:
-  UnitFinder(Picture& picture, const Subject& subject)
+  UnitFinder(Picture& picture, const PictureSource& subject)
       : picture_(picture), modules_(picture.modules), subject_(subject), flow_(subject.flow), shown_(modules_.size()) {
     units_.ofItem.assign(subject.items.size(), noIndex);
     units_.isUnfolded.resize(subject.items.size());
@@ -154,7 +154,7 @@ class UnitFinder {
 
   Picture& picture_;
   const std::vector<Module>& modules_;
-  const Subject& subject_;
+  const PictureSource& subject_;
   const Flow& flow_;
   /// By module.
   std::vector<Shown> shown_;
@@ -164,6 +164,6 @@ class UnitFinder {
 
 }  // namespace
 
-Units unitsOf(Picture& picture, const Subject& subject) { return UnitFinder(picture, subject).run(); }
+Units unitsOf(Picture& picture, const PictureSource& subject) { return UnitFinder(picture, subject).run(); }
 
 }  // namespace graft

@@ -6,7 +6,7 @@
 namespace graft {
 
 /// What a picture is made from.
-struct Subject {
+struct PictureSource {
   const Model& model;
   std::span<const Item> items;
   const Flow& flow;
@@ -40,6 +40,6 @@ struct Units {
 };
 
 /// Also adds the frames to the picture, which has its modules.
-Units unitsOf(Picture& picture, const Subject& subject);
+Units unitsOf(Picture& picture, const PictureSource& subject);
 
 }  // namespace graft

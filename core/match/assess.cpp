@@ -34,7 +34,7 @@ class Assessor {
 
   bool runOnResults() {
     noteNodes();
-    for (const Result& result : attempt_.results) resultOf_.emplace(result.replaced, resultOf_.size());
+    for (const Substitution& result : attempt_.results) resultOf_.emplace(result.replaced, resultOf_.size());
     return judgeResults(true);
   }
 
@@ -45,7 +45,8 @@ class Assessor {
   }
 
   bool judgeResults(bool complete) {
-    if (complete) std::erase_if(attempt_.results, [&](const Result& result) { return changesNothing(plan(), result); });
+    if (complete)
+      std::erase_if(attempt_.results, [&](const Substitution& result) { return changesNothing(plan(), result); });
     if (attempt_.results.empty() && attempt_.faults.empty()) return false;
     if (stopped()) return false;
     findRemoved();
@@ -263,7 +264,7 @@ class Assessor {
   }
 
   std::vector<int> resultValues() const {
-    std::vector<int> values = mapped(attempt_.results, &Result::value);
+    std::vector<int> values = mapped(attempt_.results, &Substitution::value);
     std::erase(values, -1);
     return values;
   }
@@ -292,7 +293,7 @@ class Assessor {
       }
     }
     const auto kept = above(std::move(staying));
-    const auto feeding = above(mapped(mapped(attempt_.results, &Result::replaced), producerOf));
+    const auto feeding = above(mapped(mapped(attempt_.results, &Substitution::replaced), producerOf));
     for (const NodeId node : ids_) {
       if (feeding.contains(node) && !kept.contains(node)) attempt_.removed.push_back(node);
     }
@@ -352,7 +353,7 @@ class Assessor {
     if (soundSoFar && !stopped() && (!worst || worst->kind == Refusal::Kind::Opset)) objections();
   }
 
-  std::optional<Objection> objectionTo(const Result& result) {
+  std::optional<Objection> objectionTo(const Substitution& result) {
     // onnxscript's rules are refused only for what is certain. What may be wrong is left to the numeric check.
     if (auto found = checkResult(plan(), result, attempt_.removed);
         found && (!rule_.python || found->kind != Objection::Kind::Unproven))
@@ -363,7 +364,7 @@ class Assessor {
   }
 
   void objections() {
-    for (const Result& result : attempt_.results) {
+    for (const Substitution& result : attempt_.results) {
       std::optional<Objection> objection = objectionTo(result);
       if (!objection) continue;
       using enum Objection::Kind;
@@ -378,7 +379,7 @@ class Assessor {
            .message = std::move(objection->message)});
       return;
     }
-    if (const Result* result = findCycle(plan(), attempt_.results)) {
+    if (const Substitution* result = findCycle(plan(), attempt_.results)) {
       add({.kind = DifferenceKind::Condition,
            .node = model_[result->replaced].producer,
            .span = result->span,

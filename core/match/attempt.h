@@ -83,7 +83,7 @@ struct Attempt {
 
   /// Valid until the model changes.
   std::shared_ptr<Plan> plan;
-  std::vector<Result> results;
+  std::vector<Substitution> results;
   /// The matched nodes that the rewrite removes.
   std::vector<NodeId> removed;
 

@@ -7,20 +7,20 @@
 namespace graft {
 namespace {
 
-using Kind = Expr::Kind;
-
 bool isLiteral(const Expr& expr) {
-  if (expr.kind == Kind::List || expr.kind == Kind::Negate || expr.kind == Kind::Arithmetic)
+  if (expr.kind == Expr::Kind::List || expr.kind == Expr::Kind::Negate || expr.kind == Expr::Kind::Arithmetic)
     return std::ranges::all_of(expr.items, isLiteral);
-  return expr.kind <= Kind::String || expr.kind == Kind::Type || expr.kind == Kind::Operator;
+  return expr.kind <= Expr::Kind::String || expr.kind == Expr::Kind::Type || expr.kind == Expr::Kind::Operator;
 }
 
-bool isLogical(const Expr& expr) { return expr.kind == Kind::Not || expr.kind == Kind::Or || expr.kind == Kind::And; }
+bool isLogical(const Expr& expr) {
+  return expr.kind == Expr::Kind::Not || expr.kind == Expr::Kind::Or || expr.kind == Expr::Kind::And;
+}
 
 std::string quoted(const Expr& expr) { return "`" + oneLine(expr.span.text()) + "`"; }
 
 void collectNames(const Expr& expr, std::vector<std::string>& names) {
-  if (expr.kind == Kind::Slot) addOnce(names, quoted(expr));
+  if (expr.kind == Expr::Kind::Slot) addOnce(names, quoted(expr));
   for (const Expr& item : expr.items) collectNames(item, names);
 }
 
@@ -51,7 +51,7 @@ class Explainer {
   static constexpr size_t longestQuote = 48;
 
   const Expr* failingTermOf(const Expr& condition) {
-    for (const Expr& item : condition.kind == Kind::And ? std::span(condition.items) : std::span<const Expr>()) {
+    for (const Expr& item : condition.kind == Expr::Kind::And ? std::span(condition.items) : std::span<const Expr>()) {
       if (isFalse(context_.truth(evaluator_.evaluate(item)))) return failingTermOf(item);
     }
     return &condition;
@@ -69,7 +69,7 @@ class Explainer {
 
   /// "`rank(a)` is 3; the rule needs 2".
   std::string comparisonInWords(const Expr& term) {
-    if (term.kind != Kind::Compare || term.items.size() != 2 || demandOf(term.text).empty()) return {};
+    if (term.kind != Expr::Kind::Compare || term.items.size() != 2 || demandOf(term.text).empty()) return {};
     const Expr& left = term.items[0];
     const Expr& right = term.items[1];
     if (isLiteral(left) || std::max(quoted(left).size(), quoted(right).size()) > longestQuote) return {};
@@ -89,8 +89,8 @@ class Explainer {
   }
 
   void addPart(const Expr& part, bool isCompared) {
-    if (isLiteral(part) || part.kind == Kind::Keyword || part.kind == Kind::Star) return;
-    if (part.kind == Kind::List) {
+    if (isLiteral(part) || part.kind == Expr::Kind::Keyword || part.kind == Expr::Kind::Star) return;
+    if (part.kind == Expr::Kind::List) {
       for (const Expr& item : part.items) addPart(item, isCompared);
       return;
     }
@@ -102,17 +102,17 @@ class Explainer {
   void collectParts(const Expr& expr) {
     if (isLogical(expr)) {
       for (const Expr& item : expr.items) collectParts(item);
-    } else if (expr.kind == Kind::Compare) {
+    } else if (expr.kind == Expr::Kind::Compare) {
       for (const Expr& item : expr.items) addPart(item, true);
-    } else if (expr.kind != Kind::Call) {
+    } else if (expr.kind != Expr::Kind::Call) {
       addPart(expr, false);
     } else {
       for (const Expr& argument : std::span(expr.items).subspan(1)) {
-        if (argument.kind == Kind::Compare || isLogical(argument)) {
+        if (argument.kind == Expr::Kind::Compare || isLogical(argument)) {
           collectParts(argument);
         } else {
           // For `all(p == 0 for p in pads)` the pads say more than a list of truths.
-          addPart(argument.kind == Kind::Comprehension ? argument.items[1].items[1] : argument, false);
+          addPart(argument.kind == Expr::Kind::Comprehension ? argument.items[1].items[1] : argument, false);
         }
       }
     }

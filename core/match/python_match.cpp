@@ -67,7 +67,8 @@ void planReplacement(const Model& model, Attempt& attempt, const python::Verdict
   const std::vector<NodeId> nodes = mapped(attempt.nodes, &MatchedNode::node);
   for (const auto& [replaced, operand] : verdict.results) {
     // A pattern may hand on one of its inputs, and a rewrite one of the old outputs.
-    const bool isNew = operand.value != replaced && !contains(mapped(attempt.results, &Result::replaced), replaced);
+    const bool isNew =
+        operand.value != replaced && !contains(mapped(attempt.results, &Substitution::replaced), replaced);
     const int value = isNew && contains(nodes, model[replaced].producer) ? valueOf(operand) : -1;
     if (value >= 0) attempt.results.push_back({replaced, value, span});
   }
@@ -98,7 +99,7 @@ void trace(const Attempt& attempt, bool passesCheck, const Observer& observer) {
     send({.kind = TraceEvent::Kind::Condition, .span = *rule.python->check, .value = true, .text = "the check passes"});
   if (attempt.plan) {
     std::vector<std::string> made;
-    for (const int node : attempt.plan->nodesFor(mapped(attempt.results, &Result::value)))
+    for (const int node : attempt.plan->nodesFor(mapped(attempt.results, &Substitution::value)))
       made.push_back(attempt.plan->node(node).call.op.name());
     const std::string words =
         made.empty() ? "the rewrite makes no node" : "the rewrite makes " + joinWords(made, "and");

@@ -10,9 +10,9 @@ namespace {
 /// Helpers that call helpers, and comprehensions that build nodes, can have any number of parts.
 constexpr size_t mostShown = 200;
 
-bool isLiteral(const Expr& expr) {
+bool isWrittenOut(const Expr& expr) {
   using enum Expr::Kind;
-  if (expr.kind == List || expr.kind == Negate) return std::ranges::all_of(expr.items, isLiteral);
+  if (expr.kind == List || expr.kind == Negate) return std::ranges::all_of(expr.items, isWrittenOut);
   return expr.kind == None || expr.kind == Bool || expr.kind == Integer || expr.kind == Real || expr.kind == String ||
          expr.kind == Type || expr.kind == Operator;
 }
@@ -57,7 +57,7 @@ void StatementTracer::notePart(const Expr& part, const Datum& result, int depth,
   const bool isName = part.kind == Expr::Kind::Slot;
   if (calls > 0 && parts_.size() >= mostShown) return;
   // What a name for a tensor stands for is among the bindings.
-  if (depth > 0 && (isLiteral(part) || (isName && result.isTensor()))) return;
+  if (depth > 0 && (isWrittenOut(part) || (isName && result.isTensor()))) return;
   const std::string text = valueInWords(context(), result);
   auto inner = parts_.end();
   while (inner != parts_.begin() && std::prev(inner)->depth > depth) --inner;

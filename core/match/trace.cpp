@@ -11,19 +11,17 @@
 namespace graft {
 namespace {
 
-using Kind = TraceEvent::Kind;
-
-bool isWay(Kind kind) { return kind >= Kind::Alternative && kind <= Kind::Length; }
+bool isWay(TraceEvent::Kind kind) { return kind >= TraceEvent::Kind::Alternative && kind <= TraceEvent::Kind::Length; }
 
 /// A name fits anything, so binding it is no progress.
-int progressOf(Kind kind) {
+int progressOf(TraceEvent::Kind kind) {
   constexpr int wholePattern = 1 << 20;
   switch (kind) {
-    case Kind::Laid: return wholePattern;
-    case Kind::Condition:
-    case Kind::Rewrite: return wholePattern / 256;
-    case Kind::Node: return 2;
-    case Kind::Agree: return 1;
+    case TraceEvent::Kind::Laid: return wholePattern;
+    case TraceEvent::Kind::Condition:
+    case TraceEvent::Kind::Rewrite: return wholePattern / 256;
+    case TraceEvent::Kind::Node: return 2;
+    case TraceEvent::Kind::Agree: return 1;
     default: return 0;
   }
 }
@@ -39,7 +37,8 @@ class Tracer {
     Matcher matcher(model_, rule_);
     matcher.match(root_, {.through = options_.through, .observer = &observer});
     if (steps_.empty()) {
-      steps_.push_back({Kind::Verdict, rule_.nameSpan, root_, "", "a node without an output matches no rule", false});
+      steps_.push_back(
+          {TraceEvent::Kind::Verdict, rule_.nameSpan, root_, "", "a node without an output matches no rule", false});
     } else if (matcher.gaveUp()) {
       steps_.back().message =
           fmt::format("the search stops at its limit of {} steps, without a match", searchStepLimit);
@@ -52,16 +51,16 @@ class Tracer {
   void observe(const TraceEvent& event) {
     constexpr size_t mostSteps = 10'000;
     constexpr size_t mostItems = 1'000'000;
-    if (event.kind == Kind::Verdict) {
+    if (event.kind == TraceEvent::Kind::Verdict) {
       conclude(event);
     } else if (steps_.size() >= mostSteps || items_ >= mostItems) {
       ++leftOut_;
-    } else if (rule_.python && (event.kind == Kind::Condition || event.kind == Kind::Rewrite)) {
+    } else if (rule_.python && (event.kind == TraceEvent::Kind::Condition || event.kind == TraceEvent::Kind::Rewrite)) {
       add({.kind = event.kind, .span = event.span, .message = std::string(event.text), .parent = branch_},
           *event.slots);
-    } else if (event.kind == Kind::Condition || event.kind == Kind::Assign) {
+    } else if (event.kind == TraceEvent::Kind::Condition || event.kind == TraceEvent::Kind::Assign) {
       statement(event);
-    } else if (event.kind == Kind::Backtrack) {
+    } else if (event.kind == TraceEvent::Kind::Backtrack) {
       backtrack(event);
     } else {
       search(event);
@@ -76,7 +75,7 @@ class Tracer {
             .node = event.node,
             .message = failsCondition ? describe(model_, rule_, *event.fault, replay_->slots(), &*replay_).message
                                       : sentenceFor(model_, rule_, event),
-            .holds = event.kind < Kind::RuledOut || event.kind > Kind::DeadEnd,
+            .holds = event.kind < TraceEvent::Kind::RuledOut || event.kind > TraceEvent::Kind::DeadEnd,
             .value = id ? *id : ValueId(),
             .pattern = event.fault ? event.fault->pattern : event.pattern,
             .level = event.level,
@@ -85,11 +84,11 @@ class Tracer {
 
   void search(const TraceEvent& event) {
     if (!replay_) matched_.assign(event.nodes.begin(), event.nodes.end());
-    const bool isRetry = !steps_.empty() && steps_.back().kind == Kind::Backtrack;
+    const bool isRetry = !steps_.empty() && steps_.back().kind == TraceEvent::Kind::Backtrack;
     TraceStep step = stepOf(event);
     if (event.fault && event.fault->statement) step.parts = parts_;
     add(std::move(step), *event.slots);
-    if (event.kind == Kind::Laid) replay_.emplace(model_, model_[root_].graph, rule_, *event.slots);
+    if (event.kind == TraceEvent::Kind::Laid) replay_.emplace(model_, model_[root_].graph, rule_, *event.slots);
     // A way that has no rival is no branch.
     const bool leavesChoice = event.depth > open_.size();
     if (!isWay(event.kind) || (!leavesChoice && !isRetry)) return;
@@ -132,7 +131,7 @@ class Tracer {
 
     const int head = static_cast<int>(steps_.size());
     if (rewrites) {
-      add({.kind = Kind::Rewrite,
+      add({.kind = TraceEvent::Kind::Rewrite,
            .span = line.span,
            .message = "work out the new " + quoted(event.span),
            .parent = branch_},
@@ -227,7 +226,7 @@ std::string_view nameOf(TraceEvent::Kind kind) {
       {"start",     "node",   "bind",      "agree",     "alternative", "order",    "take",      "skip",
        "candidate", "length", "ruled_out", "ruled_out", "differ",      "dead_end", "backtrack", "laid",
        "condition", "assign", "part",      "rewrite",   "build",       "verdict"});
-  static_assert(names.size() == static_cast<size_t>(Kind::Verdict) + 1);
+  static_assert(names.size() == static_cast<size_t>(TraceEvent::Kind::Verdict) + 1);
   return names[static_cast<size_t>(kind)];
 }
 

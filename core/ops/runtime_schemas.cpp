@@ -49,7 +49,7 @@ AttributeSpec real(std::string name, float fallback, std::string doc) {
   return {std::move(name), AttributeType::Float, false, fallback, std::move(doc)};
 }
 
-class Table : TypeSets {
+class SchemaTable : TypeSets {
  public:
   std::vector<Schema> build() && {
     activations();
@@ -483,7 +483,7 @@ class Table : TypeSets {
 }  // namespace
 
 const std::vector<Schema>& runtimeSchemas() {
-  static const auto& schemas = *new std::vector(Table().build());
+  static const auto& schemas = *new std::vector(SchemaTable().build());
   return schemas;
 }
 

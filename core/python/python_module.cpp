@@ -74,7 +74,8 @@ RuleInfo decodeRule(const Json& json) {
           json.at("makes_function")};
 }
 
-/// Follows the stop of this thread's job, but late. A stop ends the process, and most answers come sooner than a new one.
+/// Follows the stop of this thread's job, but late. A stop ends the process, and most answers come sooner than a new
+/// one.
 class LateStop {
  public:
   std::stop_token token() const { return late_.get_token(); }

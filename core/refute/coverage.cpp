@@ -6,8 +6,6 @@
 namespace graft::refute {
 namespace {
 
-using Kind = Pattern::Kind;
-
 /// All uses of a named pattern share their parts.
 std::string keyOf(const RulePart& part) {
   return fmt::format("{}:{}:{}", part.span.source->name, part.span.begin, part.text);
@@ -43,10 +41,10 @@ class Parts {
 
  private:
   void of(const Pattern& pattern) {
-    if (pattern.kind == Kind::Call) ofCall(pattern);
+    if (pattern.kind == Pattern::Kind::Call) ofCall(pattern);
     for (const Pattern& item : pattern.items) {
       const bool isTaken = specimen_ && specimen_->alternatives.contains(&item);
-      if (pattern.kind != Kind::Either || visit_({item.span, "the alternative " + quoted(item.span)}, isTaken))
+      if (pattern.kind != Pattern::Kind::Either || visit_({item.span, "the alternative " + quoted(item.span)}, isTaken))
         of(item);
     }
   }
@@ -66,8 +64,8 @@ class Parts {
     if (call.optionalNode) visit_({call.head, "no " + quoted(call.head)}, specimen_ && !specimen_->nodeOf(call));
     for (size_t i = 0; i < call.items.size(); ++i) {
       const Pattern& item = call.items[i];
-      const bool isKeyword = item.kind == Kind::Keyword;
-      if ((isKeyword ? item.items[0] : item).kind != Kind::Optional) continue;
+      const bool isKeyword = item.kind == Pattern::Kind::Keyword;
+      if ((isKeyword ? item.items[0] : item).kind != Pattern::Kind::Optional) continue;
       const auto isGiven = [&](const Sketch::Node& node) {
         const Form* form = newestForm(node.op);
         const Operand* operand = isKeyword && form ? form->find(item.text) : nullptr;

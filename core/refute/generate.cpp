@@ -8,8 +8,6 @@
 namespace graft::refute {
 namespace {
 
-using Kind = Pattern::Kind;
-
 /// What a place in the pattern asks for.
 struct Request {
   Wish wish;
@@ -19,8 +17,8 @@ struct Request {
 };
 
 bool isConstraint(const Pattern& pattern) {
-  return pattern.kind == Kind::Const || pattern.kind == Kind::Typed ||
-         (pattern.kind == Kind::Both && std::ranges::all_of(pattern.items, isConstraint));
+  return pattern.kind == Pattern::Kind::Const || pattern.kind == Pattern::Kind::Typed ||
+         (pattern.kind == Pattern::Kind::Both && std::ranges::all_of(pattern.items, isConstraint));
 }
 
 class Generator {
@@ -82,7 +80,7 @@ class Generator {
     for (const int index : rule_.slots[slot].definitions) {
       const Equation& equation = rule_.equations[index];
       const auto isList = [&](const Pattern& target) {
-        return target.kind == Kind::Star && target.items[0].slot == slot;
+        return target.kind == Pattern::Kind::Star && target.items[0].slot == slot;
       };
       if (!values_.contains(equation.doneSlot) && std::ranges::any_of(equation.targets, isList))
         define(equation, request);
@@ -97,8 +95,8 @@ class Generator {
       return;
     }
     const Pattern* pattern = &equation.pattern;
-    while (pattern->kind == Kind::Either) pattern = &alternative(*pattern);
-    const bool hasStar = contains(mapped(equation.targets, &Pattern::kind), Kind::Star);
+    while (pattern->kind == Pattern::Kind::Either) pattern = &alternative(*pattern);
+    const bool hasStar = contains(mapped(equation.targets, &Pattern::kind), Pattern::Kind::Star);
     const size_t named = equation.targets.size() - (hasStar ? 1 : 0);
     size_t count = named;
     if (const Sketch::Node* precedent = model_ ? model_->nodeOf(*pattern) : nullptr; precedent && follows()) {
@@ -109,7 +107,7 @@ class Generator {
     const std::vector<int> outputs = call(*pattern, request, count);
     auto next = outputs.begin();
     for (const Pattern& target : equation.targets) {
-      if (target.kind == Kind::Star) {
+      if (target.kind == Pattern::Kind::Star) {
         const auto end = next + static_cast<ptrdiff_t>(count - named);
         lists_[target.items[0].slot] = {std::exchange(next, end), end};
       } else {
@@ -129,24 +127,24 @@ class Generator {
 
   int value(const Pattern& pattern, Request request) {
     switch (pattern.kind) {
-      case Kind::Absent: return absent;
-      case Kind::Name: return name(pattern.slot, request, nullptr);
-      case Kind::Number:
-      case Kind::String:
-      case Kind::List: return literal(literalFor(pattern, request));
-      case Kind::Either: return value(alternative(pattern), request);
-      case Kind::Optional: {
+      case Pattern::Kind::Absent: return absent;
+      case Pattern::Kind::Name: return name(pattern.slot, request, nullptr);
+      case Pattern::Kind::Number:
+      case Pattern::Kind::String:
+      case Pattern::Kind::List: return literal(literalFor(pattern, request));
+      case Pattern::Kind::Either: return value(alternative(pattern), request);
+      case Pattern::Kind::Optional: {
         const bool isGiven = follows() ? request.precedent != absent : dice_.chance(0.5);
         return isGiven ? value(pattern.items[0], request) : absent;
       }
-      case Kind::Call: {
+      case Pattern::Kind::Call: {
         const bool skips = pattern.optionalNode && (followsWay() ? !model_->nodeOf(pattern) : dice_.chance(0.5));
         return skips ? value(pattern.items[0], request) : call(pattern, request, 1)[0];
       }
-      case Kind::Both: {
+      case Pattern::Kind::Both: {
         const Pattern& left = pattern.items[0];
         const Pattern& right = pattern.items[1];
-        if (left.kind == Kind::Name) return name(left.slot, request, &right);
+        if (left.kind == Pattern::Kind::Name) return name(left.slot, request, &right);
         const bool leftConstrains = isConstraint(left);
         constrain(leftConstrains ? left : right, request);
         return value(leftConstrains ? right : left, request);
@@ -177,11 +175,11 @@ class Generator {
 
   void constrain(const Pattern& pattern, Request& request) {
     Wish& wish = request.wish;
-    if (pattern.kind == Kind::Const) request.constant = true;
-    if (pattern.kind == Kind::Both) {
+    if (pattern.kind == Pattern::Kind::Const) request.constant = true;
+    if (pattern.kind == Pattern::Kind::Both) {
       for (const Pattern& item : pattern.items) constrain(item, request);
     }
-    if (pattern.kind != Kind::Typed) return;
+    if (pattern.kind != Pattern::Kind::Typed) return;
     if (pattern.type != DataType::Unknown) wish.type = pattern.type;
     if (!pattern.items.empty()) {
       const std::vector<double> hints(wish.sizes.begin(), wish.sizes.end());
@@ -203,7 +201,7 @@ class Generator {
       numbers.push_back(number->number(0));
     };
     for (const Pattern& item : list.items) {
-      if (item.kind != Kind::Star) {
+      if (item.kind != Pattern::Kind::Star) {
         addItem(item);
         continue;
       }
@@ -222,10 +220,10 @@ class Generator {
   }
 
   TensorPtr literalFor(const Pattern& pattern, const Request& request) {
-    if (pattern.kind == Kind::String) return Tensor::ofStrings({}, {pattern.text});
+    if (pattern.kind == Pattern::Kind::String) return Tensor::ofStrings({}, {pattern.text});
     const Wish& wish = request.wish;
     if (!isPlain(wish.type)) fail("a number cannot stand here");
-    if (pattern.kind == Kind::List) {
+    if (pattern.kind == Pattern::Kind::List) {
       const TensorPtr precedent = request.precedent == absent ? nullptr : sketch_.values[request.precedent].literal;
       const TensorPtr hints = precedent && isPlain(precedent->element()) && follows() ? precedent : wish.literal;
       const std::vector<double> numbers = numbersFor(pattern, hints ? hints->numbers() : std::vector<double>());
@@ -260,8 +258,8 @@ class Generator {
                                                 "Identity", "Softmax", "Transpose", "Flatten", "ReduceMax"};
     static const std::vector<std::string> binary{"Add", "Sub", "Mul", "Div", "Max", "Pow", "MatMul"};
     const auto inputs =
-        std::ranges::count_if(pattern.items, [](const Pattern& item) { return item.kind != Kind::Keyword; });
-    const bool takesMore = pattern.allowsRest || contains(mapped(pattern.items, &Pattern::kind), Kind::Star);
+        std::ranges::count_if(pattern.items, [](const Pattern& item) { return item.kind != Pattern::Kind::Keyword; });
+    const bool takesMore = pattern.allowsRest || contains(mapped(pattern.items, &Pattern::kind), Pattern::Kind::Star);
     if (inputs > 2) return Op(dice_.among<std::string>({"Sum", "Max", "Where"}));
     return Op(dice_.among(inputs == 2 || (takesMore && dice_.chance(0.5)) ? binary : unary));
   }
@@ -315,10 +313,10 @@ class Generator {
       }
     };
     for (const Pattern& item : pattern.items) {
-      if (item.kind == Kind::Star) {
+      if (item.kind == Pattern::Kind::Star) {
         for (const int slot : item.listSlots) defineList(slot, result);
         repeat(item.listSlots, lengthOf(item).value_or(dice_.below(4)), [&](size_t) { add(item.items[0]); });
-      } else if (item.kind != Kind::Keyword) {
+      } else if (item.kind != Pattern::Kind::Keyword) {
         add(item);
       } else if (!form) {
         addAttribute(node, {.name = item.text, .type = AttributeType::Int}, item.items[0], precedent);
@@ -333,9 +331,9 @@ class Generator {
     bool isOpen = pattern.allowsRest;
     for (int i = 0; i < std::ssize(pattern.items); ++i) {
       const Pattern& item = pattern.items[i];
-      if (item.kind == Kind::Keyword) {
+      if (item.kind == Pattern::Kind::Keyword) {
         if (item.text == operand.name) written = &item.items[0];
-      } else if (item.kind == Kind::Star) {
+      } else if (item.kind == Pattern::Kind::Star) {
         isOpen |= operand.position >= i;
       } else if (i == operand.position) {
         written = &item;
@@ -344,8 +342,9 @@ class Generator {
     const bool isRequired = operand.isInput() ? !operand.parameter->optional : operand.spec->required;
     const bool wasGiven = precedent && (operand.isInput() ? precedent->input(operand.position) != absent
                                                           : precedent->attributes.contains(operand.name));
-    const bool mayDefault = !written || written->kind == Kind::Any ||
-                            (written->kind == Kind::Name && !operand.isInput() && !values_.contains(written->slot));
+    const bool mayDefault =
+        !written || written->kind == Pattern::Kind::Any ||
+        (written->kind == Pattern::Kind::Name && !operand.isInput() && !values_.contains(written->slot));
     if (!isRequired && mayDefault) {
       const double odds = written ? 0.8 : isOpen ? 0.35 : 0;
       // The model may spell out a default, or give `pads` as `auto_pad`.
@@ -372,11 +371,12 @@ class Generator {
                     const Sketch::Node* precedent) {
     const TensorPtr former = precedent ? model_->sketch.literalOf(*precedent, spec.name) : nullptr;
     const TensorPtr drawn = former && follows() ? former : drawAttribute(sketch_, node, spec, dice_);
-    const bool isOpen = pattern.kind == Kind::Any || pattern.kind == Kind::Optional ||
-                        (pattern.kind == Kind::Name && !values_.contains(pattern.slot));
+    const bool isOpen = pattern.kind == Pattern::Kind::Any || pattern.kind == Pattern::Kind::Optional ||
+                        (pattern.kind == Pattern::Kind::Name && !values_.contains(pattern.slot));
     if (!drawn && isOpen) return;
     // In `to = float`, the type is the value.
-    const bool isType = pattern.kind == Kind::Typed && pattern.items.empty() && spec.type == AttributeType::Int;
+    const bool isType =
+        pattern.kind == Pattern::Kind::Typed && pattern.items.empty() && spec.type == AttributeType::Int;
     const Request request{drawn ? Wish::of(drawn) : Wish{DataType::Int64}, true,
                           former && drawn ? literal(drawn) : absent};
     const int made = isType

@@ -20,7 +20,7 @@ bool provablyDiffer(const Shape& a, const Shape& b) {
 }
 
 /// The highest rank of a constant or known operand that the plan still broadcasts.
-int64_t rankStillBroadcast(const Plan& plan, const Result& result) {
+int64_t rankStillBroadcast(const Plan& plan, const Substitution& result) {
   int64_t rank = 0;
   for (const int index : plan.nodesFor({result.value})) {
     const Call& call = plan.node(index).call;
@@ -31,7 +31,8 @@ int64_t rankStillBroadcast(const Plan& plan, const Result& result) {
 }
 
 /// An operand of `node` that the node may have stretched, and that the result would leave as it is.
-ValueId droppedBroadcast(const Plan& plan, const Result& result, const Node& node, std::span<const NodeId> removed) {
+ValueId droppedBroadcast(const Plan& plan, const Substitution& result, const Node& node,
+                         std::span<const NodeId> removed) {
   const Model& model = plan.context().model;
   const std::optional<Shape>& before = model[result.replaced].facts.type.shape;
   const std::optional<Shape>& after = plan.value(result.value).facts.type.shape;
@@ -110,7 +111,7 @@ bool reaches(const Model& model, GraphId from, GraphId to) {
 
 }  // namespace
 
-std::optional<Objection> checkEmptyTensors(Plan& plan, const Result& result, std::span<const NodeId> matched) {
+std::optional<Objection> checkEmptyTensors(Plan& plan, const Substitution& result, std::span<const NodeId> matched) {
   const Model& model = plan.context().model;
   for (const int index : plan.nodesFor({result.value})) {
     const PlannedNode& node = plan.node(index);
@@ -137,7 +138,7 @@ std::optional<Objection> checkEmptyTensors(Plan& plan, const Result& result, std
   return std::nullopt;
 }
 
-std::optional<Objection> checkRecursion(const Plan& plan, const Result& result) {
+std::optional<Objection> checkRecursion(const Plan& plan, const Substitution& result) {
   const Model& model = plan.context().model;
   const GraphId function = model.rootOf(plan.context().graph);
   if (!model[function].isFunction) return std::nullopt;
@@ -155,7 +156,7 @@ std::optional<Objection> checkRecursion(const Plan& plan, const Result& result) 
   return std::nullopt;
 }
 
-std::optional<Objection> checkResult(const Plan& plan, const Result& result, std::span<const NodeId> removed) {
+std::optional<Objection> checkResult(const Plan& plan, const Substitution& result, std::span<const NodeId> removed) {
   const Model& model = plan.context().model;
   const Type& before = model[result.replaced].facts.type;
   const Type& after = plan.value(result.value).facts.type;
@@ -188,9 +189,9 @@ std::optional<Objection> checkResult(const Plan& plan, const Result& result, std
   return std::nullopt;
 }
 
-const Result* findCycle(const Plan& plan, const std::vector<Result>& results) {
+const Substitution* findCycle(const Plan& plan, const std::vector<Substitution>& results) {
   const Model& model = plan.context().model;
-  const std::vector<ValueId> replaced = mapped(results, &Result::replaced);
+  const std::vector<ValueId> replaced = mapped(results, &Substitution::replaced);
   // A replaced value that the plan reads keeps its old producer, so what counts is what that reads.
   const auto needs = [&](const std::vector<int>& values, std::span<const ValueId> sources) {
     return std::ranges::any_of(plan.leavesOf(values), [&](ValueId leaf) {
@@ -199,19 +200,19 @@ const Result* findCycle(const Plan& plan, const std::vector<Result>& results) {
       return std::ranges::any_of(read, [&](ValueId value) { return dependsOn(model, value, sources); });
     });
   };
-  if (!needs(mapped(results, &Result::value), replaced)) return nullptr;
+  if (!needs(mapped(results, &Substitution::value), replaced)) return nullptr;
 
   // Take away the results that need none of the others; any that remain lie on a cycle, or after one.
-  std::vector<const Result*> open = mapped(results, [](const Result& result) { return &result; });
+  std::vector<const Substitution*> open = mapped(results, [](const Substitution& result) { return &result; });
   for (size_t count = 0; count != open.size() && !open.empty();) {
     count = open.size();
-    const auto sources = mapped(open, &Result::replaced);
-    std::erase_if(open, [&](const Result* result) { return !needs({result->value}, sources); });
+    const auto sources = mapped(open, &Substitution::replaced);
+    std::erase_if(open, [&](const Substitution* result) { return !needs({result->value}, sources); });
   }
   return open.empty() ? nullptr : open.front();
 }
 
-bool changesNothing(const Plan& plan, const Result& result) {
+bool changesNothing(const Plan& plan, const Substitution& result) {
   const Model& model = plan.context().model;
   const ValueId source = plan.value(result.value).existing;
   const Node& producer = model[model[result.replaced].producer];

@@ -5,7 +5,7 @@
 
 namespace graft {
 
-std::optional<Objection> checkTarget(const Plan& plan, const Result& result, std::span<const NodeId> removed) {
+std::optional<Objection> checkTarget(const Plan& plan, const Substitution& result, std::span<const NodeId> removed) {
   const Model& model = plan.context().model;
   if (!model.target) return std::nullopt;
   std::string missing;

@@ -5,6 +5,6 @@
 namespace graft {
 
 /// Objects where the model has a target, and the result would bring in something that it lacks.
-std::optional<Objection> checkTarget(const Plan& plan, const Result& result, std::span<const NodeId> removed);
+std::optional<Objection> checkTarget(const Plan& plan, const Substitution& result, std::span<const NodeId> removed);
 
 }  // namespace graft

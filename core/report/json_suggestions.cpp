@@ -6,7 +6,7 @@
 namespace graft::json {
 namespace {
 
-Json toJson(const Fix& fix) {
+Json fixToJson(const Fix& fix) {
   const Source source{fix.file, fix.text};
   const auto editJson = [&](const TextEdit& edit) {
     const Span span{&source, static_cast<uint32_t>(edit.begin), static_cast<uint32_t>(edit.end)};
@@ -41,7 +41,7 @@ void addSuggestions(Json& rule, const Findings& findings, const std::function<Js
   if (fixes.empty()) return;
   for (size_t i = 0; i < findings.nearMisses.size(); ++i)
     addRemedies(rule["near_misses"][i], findings.nearMisses[i], fixes);
-  rule["fixes"] = mapped(fixes, toJson);
+  rule["fixes"] = mapped(fixes, fixToJson);
 }
 
 }  // namespace graft::json

@@ -27,7 +27,7 @@ std::string withoutMentions(std::string_view text) {
   return result;
 }
 
-std::string escaped(std::string_view text) {
+std::string escapedForMarkdown(std::string_view text) {
   const std::string shown = withoutMentions(clipped(text));
   std::string result;
   for (size_t i = 0; i < shown.size(); ++i) {
@@ -47,18 +47,18 @@ std::string codeSpan(std::string_view text, bool inTable) {
   const std::string shown = clipped(text);
   if (shown.empty()) return {};
   // A table is cut into cells before its code is read, and no escape there is the same for all readers.
-  if (inTable && contains(shown, '|')) return escaped(text);
+  if (inTable && contains(shown, '|')) return escapedForMarkdown(text);
   const std::string fence = fenceFor(shown, 1);
   const std::string_view space = fence.size() > 1 || shown.front() == ' ' || shown.back() == '\\' ? " " : "";
   return fmt::format("{0}{1}{2}{1}{0}", fence, space, shown);
 }
 
-std::string markupOf(const Text& text, bool inTable = false) {
+std::string markdownText(const Text& text, bool inTable = false) {
   std::string result;
   for (const Run& run : text) {
     // Two spans that touch would read as one longer fence.
     if (run.style == Run::Style::Code && result.ends_with('`')) result += ' ';
-    result += run.style == Run::Style::Code ? codeSpan(run.text, inTable) : escaped(run.text);
+    result += run.style == Run::Style::Code ? codeSpan(run.text, inTable) : escapedForMarkdown(run.text);
   }
   return result;
 }
@@ -67,8 +67,10 @@ class MarkdownPage : public Page {
  public:
   std::string finish() && { return std::move(text_); }
 
-  void title(const std::string& kind, const Text& subject) override { block("## " + kind + ": " + markupOf(subject)); }
-  void section(const std::string& title) override { block("### " + escaped(title)); }
+  void title(const std::string& kind, const Text& subject) override {
+    block("## " + kind + ": " + markdownText(subject));
+  }
+  void section(const std::string& title) override { block("### " + escapedForMarkdown(title)); }
 
   void beginEntry(const Text& title, const std::string& note, const std::string& /*anchor*/) override {
     std::string words;
@@ -81,26 +83,27 @@ class MarkdownPage : public Page {
     inEntry_ = false;
   }
   void beginFold(const std::string& title) override {
-    block(inEntry_ ? "**" + escaped(title) + "**" : "<details><summary>" + escapedInHtml(title) + "</summary>");
+    block(inEntry_ ? "**" + escapedForMarkdown(title) + "**"
+                   : "<details><summary>" + escapedInHtml(title) + "</summary>");
   }
   void endFold() override {
     if (!inEntry_) block("</details>");
   }
 
-  void paragraph(const Text& text) override { block(markupOf(text)); }
+  void paragraph(const Text& text) override { block(markdownText(text)); }
 
   void list(const std::vector<Text>& items) override {
-    for (const Text& item : items) text_ += "- " + markupOf(item) + "\n";
+    for (const Text& item : items) text_ += "- " + markdownText(item) + "\n";
     text_ += '\n';
   }
 
   void table(const Table& table) override {
-    for (const Table::Column& column : table.columns) text_ += "| " + escaped(column.title) + " ";
+    for (const Table::Column& column : table.columns) text_ += "| " + escapedForMarkdown(column.title) + " ";
     text_ += "|\n";
     for (const Table::Column& column : table.columns) text_ += column.isNumeric ? "|--:" : "|---";
     text_ += "|\n";
     for (const std::vector<Text>& row : table.rows) {
-      for (const Text& cell : row) text_ += "| " + markupOf(cell, true) + " ";
+      for (const Text& cell : row) text_ += "| " + markdownText(cell, true) + " ";
       text_ += "|\n";
     }
     text_ += '\n';
@@ -112,8 +115,8 @@ class MarkdownPage : public Page {
   }
 
   void verdict(Tint /*tint*/, const std::string& headline, const std::vector<Text>& lines) override {
-    text_ += "> **" + escaped(headline) + "**\n";
-    for (const Text& line : lines) text_ += ">\n> " + markupOf(line) + "\n";
+    text_ += "> **" + escapedForMarkdown(headline) + "**\n";
+    for (const Text& line : lines) text_ += ">\n> " + markdownText(line) + "\n";
     text_ += '\n';
   }
 

@@ -21,7 +21,7 @@ std::string derivedName(const std::string& base, std::string_view suffix) {
 
 class Builder {
  public:
-  Builder(Transaction& transaction, Plan& plan, const std::vector<Result>& results, const Node& like,
+  Builder(Transaction& transaction, Plan& plan, const std::vector<Substitution>& results, const Node& like,
           const std::unordered_map<ValueId, ValueId>& moved)
       : transaction_(transaction),
         model_(transaction.model()),
@@ -33,17 +33,17 @@ class Builder {
 
   void run() {
     // A result that a new node makes is made under its old id and name, so its users need not change.
-    for (const Result& result : results_) {
+    for (const Substitution& result : results_) {
       if (plan_.value(result.value).existing || made_[result.value]) continue;
       made_[result.value] = result.replaced;
       transaction_.edit().replaced.push_back({result.replaced, result.replaced});
       if (plan_.value(result.value).isConstant) defineConstant(result.value);
     }
-    std::vector<int> nodes = plan_.nodesFor(mapped(results_, &Result::value));
+    std::vector<int> nodes = plan_.nodesFor(mapped(results_, &Substitution::value));
     std::erase_if(nodes, [&](int index) { return plan_.node(index).computed; });
     for (size_t i = 0; i < nodes.size(); ++i) addNode(plan_.node(nodes[i]), static_cast<int64_t>(nodes.size() - 1 - i));
 
-    for (const Result& result : results_) {
+    for (const Substitution& result : results_) {
       if (made_[result.value] != result.replaced)
         transaction_.forward(result.replaced, idOf(result.value), like_.order);
     }
@@ -115,7 +115,7 @@ class Builder {
   Transaction& transaction_;
   const Model& model_;
   Plan& plan_;
-  const std::vector<Result>& results_;
+  const std::vector<Substitution>& results_;
   const Node& like_;
   const std::unordered_map<ValueId, ValueId>& moved_;
   std::vector<ValueId> made_;
@@ -132,9 +132,9 @@ Call withConstants(const Plan& plan, int node) {
 }
 
 /// Throws where a new weight has been rounded to 16 bits, and a new node or a reader of a result shifts by much.
-void checkCancellation(const Plan& plan, const std::vector<Result>& results) {
+void checkCancellation(const Plan& plan, const std::vector<Substitution>& results) {
   const Model& model = plan.context().model;
-  const std::vector<int> nodes = plan.nodesFor(mapped(results, &Result::value));
+  const std::vector<int> nodes = plan.nodesFor(mapped(results, &Substitution::value));
   const auto givesHalf = [&](int index) {
     const int output = plan.node(index).outputs[0];
     return plan.node(index).computed && output >= 0 && bitsOf(plan.value(output).facts.type.element) == 16;
@@ -144,7 +144,7 @@ void checkCancellation(const Plan& plan, const std::vector<Result>& results) {
   for (const int index : nodes) {
     if (!shift && !plan.node(index).computed) shift = largeShiftOf(withConstants(plan, index));
   }
-  for (const Result& result : results) {
+  for (const Substitution& result : results) {
     for (const Use& use : model[result.replaced].uses) {
       if (!shift) shift = largeShiftOf(Call(model, use.node));
     }
@@ -158,9 +158,9 @@ void checkCancellation(const Plan& plan, const std::vector<Result>& results) {
 }
 
 /// A saved model has only the name of an operator, which must therefore mean one thing in it.
-void checkMeanings(const Plan& plan, const std::vector<Result>& results) {
+void checkMeanings(const Plan& plan, const std::vector<Substitution>& results) {
   const Model& model = plan.context().model;
-  for (const int index : plan.nodesFor(mapped(results, &Result::value))) {
+  for (const int index : plan.nodesFor(mapped(results, &Substitution::value))) {
     const Op op = plan.node(index).call.op;
     if (!op.definition()) continue;
     const auto others = std::views::reverse(model.everWith(op));
@@ -173,14 +173,14 @@ void checkMeanings(const Plan& plan, const std::vector<Result>& results) {
 
 }  // namespace
 
-void computeConstants(Plan& plan, const std::vector<Result>& results) {
-  const std::vector<int> values = mapped(results, &Result::value);
+void computeConstants(Plan& plan, const std::vector<Substitution>& results) {
+  const std::vector<int> values = mapped(results, &Substitution::value);
   for (const int index : plan.nodesFor(values)) {
     if (plan.node(index).computed) plan.computed(*std::ranges::max_element(plan.node(index).outputs));
   }
 }
 
-void build(Transaction& transaction, Plan& plan, const std::vector<Result>& results, const Node& like,
+void build(Transaction& transaction, Plan& plan, const std::vector<Substitution>& results, const Node& like,
            const std::unordered_map<ValueId, ValueId>& moved) {
   Builder(transaction, plan, results, like, moved).run();
 }
@@ -202,7 +202,7 @@ Edit commit(Model& model, Attempt& match) {
   const Node& like = model[model[match.results[0].replaced].producer];
   std::unordered_map<ValueId, ValueId> moved;
   std::vector<ValueId> detached;
-  for (const Result& result : match.results) {
+  for (const Substitution& result : match.results) {
     const NodeId producer = model[result.replaced].producer;
     if (!producer) continue;  // It went with an earlier result.
     if (std::ranges::binary_search(match.removed, producer)) {

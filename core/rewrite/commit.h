@@ -9,11 +9,11 @@ namespace graft {
 Edit commit(Model& model, Attempt& match);
 
 /// Computes the constants that `results` need. It has to come before the model changes.
-void computeConstants(Plan& plan, const std::vector<Result>& results);
+void computeConstants(Plan& plan, const std::vector<Substitution>& results);
 
 /// Defines each result's value, which must be undefined, as the plan says. New nodes take their place, name and
 /// metadata from `like`; `moved` says where the old definitions of replaced values now are.
-void build(Transaction& transaction, Plan& plan, const std::vector<Result>& results, const Node& like,
+void build(Transaction& transaction, Plan& plan, const std::vector<Substitution>& results, const Node& like,
            const std::unordered_map<ValueId, ValueId>& moved = {});
 
 }  // namespace graft

@@ -255,14 +255,14 @@ class Converter {
       made = spellOut(plan, old, target_);
     }
     if (const auto* gap = made.get<Unproven>()) fail("{}", *gap->why);
-    std::vector<Result> results;
+    std::vector<Substitution> results;
     for (size_t i = 0; i < node.outputs.size(); ++i) {
       Datum problem;
       if (node.outputs[i])
         results.push_back({node.outputs[i], plan.valueOf(made.is<List>() ? (*made.get<List>()->items)[i] : made,
                                                          DataType::Unknown, problem)});
     }
-    for (const int index : plan.nodesFor(mapped(results, &Result::value))) {
+    for (const int index : plan.nodesFor(mapped(results, &Substitution::value))) {
       if (const auto& refusal = plan.node(index).refusal) fail("{}", refusal->message);
     }
     if (onlyTries_) return;

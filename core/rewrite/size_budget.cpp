@@ -91,7 +91,7 @@ bool SizeBudget::allowsFolding(NodeId node) const {
 
 bool SizeBudget::allows(const Attempt& match) const {
   const Plan& plan = *match.plan;
-  const std::vector<int> results = mapped(match.results, &Result::value);
+  const std::vector<int> results = mapped(match.results, &Substitution::value);
   std::vector<int> stored = results;
   for (const int index : plan.nodesFor(results)) {
     for (const Input& input : plan.node(index).call.inputs) {

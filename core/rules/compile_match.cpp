@@ -9,8 +9,6 @@
 namespace graft {
 namespace {
 
-using Kind = Pattern::Kind;
-
 /// The names of a rule, or of one use of a sub-pattern.
 struct Names {
   const Definitions& definitions;
@@ -27,16 +25,16 @@ struct Repetition {
 };
 
 void markShared(Pattern& pattern) {
-  if (pattern.kind == Kind::Call) {
+  if (pattern.kind == Pattern::Kind::Call) {
     pattern.shared = true;
-  } else if (pattern.kind == Kind::Either || pattern.kind == Kind::Both) {
+  } else if (pattern.kind == Pattern::Kind::Either || pattern.kind == Pattern::Kind::Both) {
     for (Pattern& item : pattern.items) markShared(item);
   }
 }
 
 bool isCallOrChoice(const Pattern& pattern) {
-  return (pattern.kind == Kind::Call && !pattern.optionalNode) ||
-         (pattern.kind == Kind::Either && std::ranges::all_of(pattern.items, isCallOrChoice));
+  return (pattern.kind == Pattern::Kind::Call && !pattern.optionalNode) ||
+         (pattern.kind == Pattern::Kind::Either && std::ranges::all_of(pattern.items, isCallOrChoice));
 }
 
 class MatchCompiler {
@@ -94,7 +92,7 @@ class MatchCompiler {
   }
 
   void findListSlots(Pattern& pattern) const {
-    if (pattern.kind == Kind::Star) pattern.listSlots = listSlotsOf(pattern.listSlots[0]);
+    if (pattern.kind == Pattern::Kind::Star) pattern.listSlots = listSlotsOf(pattern.listSlots[0]);
     for (Pattern& item : pattern.items) findListSlots(item);
   }
 
@@ -119,12 +117,12 @@ class MatchCompiler {
 
   Pattern target(const Pattern& written, Names& names) {
     Pattern result = written;
-    if (written.kind == Kind::Star) {
+    if (written.kind == Pattern::Kind::Star) {
       result.listSlots = {repeated([&] { result.items[0] = target(written.items[0], names); })};
-    } else if (written.kind == Kind::Name && written.text != "_") {
+    } else if (written.kind == Pattern::Kind::Name && written.text != "_") {
       result.slot = slotFor(written.text, names);
     } else {
-      result.kind = Kind::Any;
+      result.kind = Pattern::Kind::Any;
     }
     return result;
   }
@@ -132,7 +130,7 @@ class MatchCompiler {
   int define(std::vector<Pattern> targets, Pattern pattern, Span span) {
     const auto index = static_cast<int>(rule_.equations.size());
     for (const Pattern& item : targets) {
-      const int slot = item.kind == Kind::Star ? item.items[0].slot : item.slot;
+      const int slot = item.kind == Pattern::Kind::Star ? item.items[0].slot : item.slot;
       if (slot >= 0) rule_.slots[slot].definitions.push_back(index);
     }
     rule_.equations.push_back({span, std::move(targets), std::move(pattern), newSlot()});
@@ -172,24 +170,24 @@ class MatchCompiler {
       if (size_ == largestRule + 1)
         diagnostics_.error(rule_.nameSpan, "this rule has over {} parts once its sub-patterns are expanded",
                            largestRule);
-      return {Kind::Any, written.span};
+      return {Pattern::Kind::Any, written.span};
     }
     switch (written.kind) {
-      case Kind::Name: return word(written, names);
-      case Kind::Use: return use(written, names);
-      case Kind::Call: return call(written, names);
-      case Kind::Operators:
+      case Pattern::Kind::Name: return word(written, names);
+      case Pattern::Kind::Use: return use(written, names);
+      case Pattern::Kind::Call: return call(written, names);
+      case Pattern::Kind::Operators:
         diagnostics_.error(written.span,
                            "`{0}` is an operator, so it needs its inputs: `{0}(...)`; names are lower case",
                            written.span.text());
-        return {Kind::Any, written.span};
+        return {Pattern::Kind::Any, written.span};
       default: break;
     }
     Pattern result = written;
     const auto compileItems = [&] {
       result.items = mapped(written.items, [&](const Pattern& item) { return value(item, names); });
     };
-    if (written.kind == Kind::Star) {
+    if (written.kind == Pattern::Kind::Star) {
       result.listSlots = {repeated(compileItems)};
     } else {
       compileItems();
@@ -207,13 +205,14 @@ class MatchCompiler {
           named->second->parameters.empty()) {
         return use(written, names);
       }
-      if (const auto type = dataTypeNamed(text)) return {.kind = Kind::Typed, .span = written.span, .type = *type};
-      if (text == "_" || text == "any") return {Kind::Any, written.span};
-      if (text == "const") return {Kind::Const, written.span};
-      if (text == "none") return {Kind::Absent, written.span};
+      if (const auto type = dataTypeNamed(text))
+        return {.kind = Pattern::Kind::Typed, .span = written.span, .type = *type};
+      if (text == "_" || text == "any") return {Pattern::Kind::Any, written.span};
+      if (text == "const") return {Pattern::Kind::Const, written.span};
+      if (text == "none") return {Pattern::Kind::Absent, written.span};
       if (text == "true" || text == "false") {
         const int truth = text == "true" ? 1 : 0;
-        return {.kind = Kind::Number, .span = written.span, .number = {static_cast<double>(truth), truth}};
+        return {.kind = Pattern::Kind::Number, .span = written.span, .number = {static_cast<double>(truth), truth}};
       }
     }
     result.slot = slotFor(text, names);
@@ -224,16 +223,16 @@ class MatchCompiler {
 
   Pattern call(const Pattern& written, Names& names) {
     Pattern result = written;
-    result.kind = Kind::Call;
+    result.kind = Pattern::Kind::Call;
     result.callee.clear();
-    if (written.kind == Kind::Use) {
-      result.ops = operatorsIn({.kind = Kind::Name, .span = written.head, .text = written.text}, names.definitions,
-                               diagnostics_);
+    if (written.kind == Pattern::Kind::Use) {
+      result.ops = operatorsIn({.kind = Pattern::Kind::Name, .span = written.head, .text = written.text},
+                               names.definitions, diagnostics_);
     } else if (written.callee.empty()) {
       result.ops[0] = resolveOperator(written.ops[0], written.head, names.definitions, diagnostics_);
     } else {
       const Pattern& set = written.callee[0];
-      const bool named = set.kind == Kind::Both && set.items[0].kind == Kind::Name;
+      const bool named = set.kind == Pattern::Kind::Both && set.items[0].kind == Pattern::Kind::Name;
       if (named) result.slot = slotFor(set.items[0].text, names);
       result.ops = operatorsIn(named ? set.items[1] : set, names.definitions, diagnostics_);
     }
@@ -248,17 +247,17 @@ class MatchCompiler {
     std::vector<std::string> given;
     const Form* form = call.ops.size() == 1 ? newestForm(call.ops[0]) : nullptr;
     for (const Pattern& item : call.items) {
-      if (item.kind == Kind::Keyword) {
+      if (item.kind == Pattern::Kind::Keyword) {
         checkKeyword(call.ops, item.text, item.span, diagnostics_);
         if (contains(given, item.text)) diagnostics_.error(item.span, "`{}` is given twice", item.text);
         given.push_back(item.text);
-      } else if (item.kind != Kind::Star) {
+      } else if (item.kind != Pattern::Kind::Star) {
         if (form && positional < form->newest->inputs.size()) given.push_back(form->operands[positional].name);
         checkInputCount(call.ops, ++positional, item.span, diagnostics_);
       }
     }
-    if (call.optionalNode &&
-        (call.items.empty() || call.items[0].kind == Kind::Keyword || call.items[0].kind == Kind::Star)) {
+    if (call.optionalNode && (call.items.empty() || call.items[0].kind == Pattern::Kind::Keyword ||
+                              call.items[0].kind == Pattern::Kind::Star)) {
       diagnostics_.error(call.head, "an optional node needs a first input, which stands for it when it is absent");
     }
   }
@@ -270,11 +269,13 @@ class MatchCompiler {
       std::vector<std::string> known = operatorNames();
       for (const auto& [name, pattern] : names.definitions.patterns) known.push_back(name);
       diagnostics_.error(written.head, "unknown pattern `{}`{}", written.text, suggestion(written.text, known));
-      return {Kind::Any, written.span};
+      return {Pattern::Kind::Any, written.span};
     }
     const NamedPattern& named = *found->second;
     if (named.isOperatorSet) return call(written, names);
-    const auto isPlain = [](const Pattern& item) { return item.kind != Kind::Star && item.kind != Kind::Keyword; };
+    const auto isPlain = [](const Pattern& item) {
+      return item.kind != Pattern::Kind::Star && item.kind != Pattern::Kind::Keyword;
+    };
     constexpr size_t deepestUse = 32;
     if (contains(expanding_, &named) || expanding_.size() > deepestUse) {
       diagnostics_.error(written.span, "the pattern `{}` contains itself, or is nested too deep", named.name);
@@ -288,7 +289,7 @@ class MatchCompiler {
     } else {
       return expand(named, written, names);
     }
-    return {Kind::Any, written.span};
+    return {Pattern::Kind::Any, written.span};
   }
 
   /// An argument is matched once, where its parameter is first bound, however often the parameter is used.
@@ -297,9 +298,9 @@ class MatchCompiler {
     std::vector<Pattern> arguments;
     for (size_t i = 0; i < written.items.size(); ++i) {
       Pattern argument = value(written.items[i], names);
-      if (argument.kind != Kind::Name) {
+      if (argument.kind != Pattern::Kind::Name) {
         const Pattern parameter{
-            .kind = Kind::Name, .span = argument.span, .text = named.parameters[i], .slot = newSlot()};
+            .kind = Pattern::Kind::Name, .span = argument.span, .text = named.parameters[i], .slot = newSlot()};
         define({parameter}, std::exchange(argument, parameter), parameter.span);
       }
       inner.slots[named.parameters[i]] = argument.slot;
@@ -311,7 +312,7 @@ class MatchCompiler {
     expanding_.pop_back();
     if (written.shared) markShared(result);
     if (!written.optionalNode) return result;
-    return {Kind::Either, written.span, {std::move(result), std::move(arguments[0])}};
+    return {Pattern::Kind::Either, written.span, {std::move(result), std::move(arguments[0])}};
   }
 
   Rule& rule_;

@@ -130,7 +130,7 @@ Library::Module& Library::compile(Source source, FileSyntax (*parse)(const Sourc
     diagnostics_.error({&module.source}, "this file has more than {} definitions", mostDefinitions);
     module.syntax = FileSyntax();
   }
-  for (const Reference& path : module.syntax.imports) import(module, path);
+  for (const Mention& path : module.syntax.imports) import(module, path);
   define(module);
   for (const RuleSyntax& syntax : module.syntax.rules) {
     if (findNamed(module.ownRules, syntax.name) || findNamed(module.syntax.sets, syntax.name)) {
@@ -145,7 +145,7 @@ Library::Module& Library::compile(Source source, FileSyntax (*parse)(const Sourc
   return module;
 }
 
-void Library::import(Module& module, const Reference& path) {
+void Library::import(Module& module, const Mention& path) {
   constexpr ptrdiff_t deepestImport = 100;
   if (std::ranges::count_if(modules_, [](const auto& open) { return !open->finished; }) > deepestImport) {
     diagnostics_.error(path.span, "imports are nested more than {} deep", deepestImport);
@@ -217,7 +217,7 @@ void Library::resolveSet(Module& module, const SetSyntax& syntax, std::vector<co
   if (findNamed(module.ownSets, syntax.name)) return;
   open.push_back(&syntax);
   RuleSet set{syntax.name, syntax.doc};
-  for (const Reference& member : syntax.members) {
+  for (const Mention& member : syntax.members) {
     // A set that names itself extends the imported or built-in one of that name.
     const SetSyntax* sibling = member.name == syntax.name ? nullptr : findNamed(module.syntax.sets, member.name);
     if (sibling && contains(open, sibling)) {

@@ -71,7 +71,7 @@ class Library {
   Module& compile(Source source, FileSyntax (*parse)(const Source&, Diagnostics&), bool stored = false);
   Module* load(const Path& path);
   Module* loadBuiltIn(std::string_view name);
-  void import(Module& module, const Reference& path);
+  void import(Module& module, const Mention& path);
   const Module* storedImport(const Source& source, const std::string& name);
   void define(Module& module);
   void resolveSet(Module& module, const SetSyntax& syntax, std::vector<const SetSyntax*>& open);

@@ -10,17 +10,20 @@
 namespace graft {
 namespace {
 
-using Kind = Pattern::Kind;
-
-bool needsConstant(const Pattern& p) { return p.kind == Kind::Const || p.kind == Kind::Number || p.kind == Kind::List; }
-bool needsNode(const Pattern& p) { return p.kind == Kind::Call && !p.optionalNode && !contains(p.ops, Op("Constant")); }
+bool needsConstant(const Pattern& p) {
+  return p.kind == Pattern::Kind::Const || p.kind == Pattern::Kind::Number || p.kind == Pattern::Kind::List;
+}
+bool needsNode(const Pattern& p) {
+  return p.kind == Pattern::Kind::Call && !p.optionalNode && !contains(p.ops, Op("Constant"));
+}
 
 bool contradict(const Pattern& a, const Pattern& b) {
   if (needsNode(a) && needsNode(b)) return !a.shared || !b.shared;
   if ((needsNode(a) && needsConstant(b)) || (needsConstant(a) && needsNode(b))) return true;
   if (a.kind != b.kind) return false;
-  if (a.kind == Kind::Typed) return a.type != b.type && a.type != DataType::Unknown && b.type != DataType::Unknown;
-  return a.kind == Kind::Number && a.number.whole && b.number.whole && a.number.whole != b.number.whole;
+  if (a.kind == Pattern::Kind::Typed)
+    return a.type != b.type && a.type != DataType::Unknown && b.type != DataType::Unknown;
+  return a.kind == Pattern::Kind::Number && a.number.whole && b.number.whole && a.number.whole != b.number.whole;
 }
 
 class Linter {
@@ -58,7 +61,8 @@ class Linter {
   void checkOutputs(const Equation& equation) {
     const Form* form = equation.pattern.ops.size() == 1 ? newestForm(equation.pattern.ops[0]) : nullptr;
     if (!form || form->newest->outputs.back().variadic) return;
-    const auto named = std::ranges::count_if(equation.targets, [](const Pattern& p) { return p.kind != Kind::Star; });
+    const auto named =
+        std::ranges::count_if(equation.targets, [](const Pattern& p) { return p.kind != Pattern::Kind::Star; });
     if (named > std::ssize(form->newest->outputs)) {
       never(equation.span, fmt::format("{} has fewer than {} outputs", equation.pattern.ops[0].name(), named));
     }
@@ -66,11 +70,12 @@ class Linter {
 
   void checkRequired(const Pattern& call) {
     const Form* form = call.ops.size() == 1 ? newestForm(call.ops[0]) : nullptr;
-    if (!form || call.allowsRest || contains(mapped(call.items, &Pattern::kind), Kind::Star)) return;
-    const auto positional = std::ranges::count_if(call.items, [](const Pattern& p) { return p.kind != Kind::Keyword; });
+    if (!form || call.allowsRest || contains(mapped(call.items, &Pattern::kind), Pattern::Kind::Star)) return;
+    const auto positional =
+        std::ranges::count_if(call.items, [](const Pattern& p) { return p.kind != Pattern::Kind::Keyword; });
     for (const Operand& operand : form->operands) {
       const bool required = operand.isInput() ? !operand.parameter->optional : operand.spec->required;
-      const auto names = [&](const Pattern& p) { return p.kind == Kind::Keyword && p.text == operand.name; };
+      const auto names = [&](const Pattern& p) { return p.kind == Pattern::Kind::Keyword && p.text == operand.name; };
       if (required && !(operand.isInput() && operand.position < positional) &&
           std::ranges::none_of(call.items, names)) {
         never(call.head,
@@ -100,11 +105,11 @@ class Linter {
   }
 
   void findRemoved(const Pattern& pattern, bool removed) {
-    if (pattern.kind == Kind::Call && pattern.shared) removed = false;
-    if (pattern.kind == Kind::Both && pattern.items[0].kind == Kind::Name)
+    if (pattern.kind == Pattern::Kind::Call && pattern.shared) removed = false;
+    if (pattern.kind == Pattern::Kind::Both && pattern.items[0].kind == Pattern::Kind::Name)
       removed |= replaced_.contains(pattern.items[0].slot);
-    if (removed && pattern.kind == Kind::Name) followRemoved(pattern.slot);
-    if (removed && pattern.kind == Kind::Call && pattern.allowsRest && pattern.restSlot < 0 &&
+    if (removed && pattern.kind == Pattern::Kind::Name) followRemoved(pattern.slot);
+    if (removed && pattern.kind == Pattern::Kind::Call && pattern.allowsRest && pattern.restSlot < 0 &&
         warned_.insert(&pattern).second) {
       diagnostics_.warning(
           pattern.rest,
@@ -114,13 +119,13 @@ class Linter {
   }
 
   void visit(const Pattern& pattern, bool certain) {
-    if (pattern.kind == Kind::Call && certain && !pattern.optionalNode) checkRequired(pattern);
-    if (certain && pattern.kind == Kind::Both) {
-      if (pattern.items[0].kind == Kind::Name) constrain(pattern.items[0].slot, pattern.items[1]);
+    if (pattern.kind == Pattern::Kind::Call && certain && !pattern.optionalNode) checkRequired(pattern);
+    if (certain && pattern.kind == Pattern::Kind::Both) {
+      if (pattern.items[0].kind == Pattern::Kind::Name) constrain(pattern.items[0].slot, pattern.items[1]);
       if (contradict(pattern.items[0], pattern.items[1])) never(pattern.span, "no value is both");
     }
-    const bool mayBeSkipped = pattern.kind == Kind::Either || pattern.kind == Kind::Optional ||
-                              pattern.kind == Kind::Star || pattern.optionalNode;
+    const bool mayBeSkipped = pattern.kind == Pattern::Kind::Either || pattern.kind == Pattern::Kind::Optional ||
+                              pattern.kind == Pattern::Kind::Star || pattern.optionalNode;
     for (const Pattern& item : pattern.items) visit(item, certain && !mayBeSkipped);
   }
 
@@ -147,37 +152,38 @@ class Cover {
 
  private:
   static const Pattern* definition(const Rule& rule, const Pattern& p) {
-    if (p.kind != Kind::Name || rule.slots[p.slot].definitions.size() != 1) return nullptr;
+    if (p.kind != Pattern::Kind::Name || rule.slots[p.slot].definitions.size() != 1) return nullptr;
     return &rule.equations[rule.slots[p.slot].definitions[0]].pattern;
   }
 
   bool covers(const Pattern& a, const Pattern& b) {
     if (--budget_ < 0) return false;
-    if (a.kind == Kind::Any) return b.kind != Kind::Optional && b.kind != Kind::Absent && b.kind != Kind::Star;
+    if (a.kind == Pattern::Kind::Any)
+      return b.kind != Pattern::Kind::Optional && b.kind != Pattern::Kind::Absent && b.kind != Pattern::Kind::Star;
     const auto coversB = [&](const Pattern& item) { return covers(item, b); };
     const auto underA = [&](const Pattern& item) { return covers(a, item); };
-    if (a.kind == Kind::Name) {
-      const int other = b.kind == Kind::Both ? b.items[0].slot : b.kind == Kind::Name ? b.slot : -1;
+    if (a.kind == Pattern::Kind::Name) {
+      const int other = b.kind == Pattern::Kind::Both ? b.items[0].slot : b.kind == Pattern::Kind::Name ? b.slot : -1;
       const auto [earlier, isFirst] = same_.try_emplace(a.slot, other);
       if (!isFirst) return other >= 0 && earlier->second == other;
       return definition(wide_, a) ? covers(*definition(wide_, a), b) : covers(Pattern{}, b);
     }
-    if (a.kind == Kind::Both) return std::ranges::all_of(a.items, coversB);
-    if (b.kind == Kind::Either) return std::ranges::all_of(b.items, underA);
-    if (a.kind == Kind::Either) return std::ranges::any_of(a.items, coversB);
-    if (b.kind == Kind::Both) return std::ranges::any_of(b.items, underA);
+    if (a.kind == Pattern::Kind::Both) return std::ranges::all_of(a.items, coversB);
+    if (b.kind == Pattern::Kind::Either) return std::ranges::all_of(b.items, underA);
+    if (a.kind == Pattern::Kind::Either) return std::ranges::any_of(a.items, coversB);
+    if (b.kind == Pattern::Kind::Both) return std::ranges::any_of(b.items, underA);
     if (definition(narrow_, b)) return covers(a, *definition(narrow_, b));
-    if (a.kind == Kind::Const) return needsConstant(b);
+    if (a.kind == Pattern::Kind::Const) return needsConstant(b);
     if (a.kind != b.kind || a.items.size() != b.items.size() || a.type != b.type || a.number.real != b.number.real)
       return false;
-    if (a.kind != Kind::Call && (a.text != b.text || (b.approximate && !a.approximate))) return false;
+    if (a.kind != Pattern::Kind::Call && (a.text != b.text || (b.approximate && !a.approximate))) return false;
     if ((b.allowsRest && !a.allowsRest) || (b.shared && !a.shared) || (b.optionalNode && !a.optionalNode)) return false;
     if (!std::ranges::all_of(b.ops, [&](Op op) { return admits(a.ops, op); })) return false;
     const auto pairwise = [&](const Pattern& x, const Pattern& y) { return covers(x, y); };
     const auto saved = same_;
     if (std::ranges::equal(a.items, b.items, pairwise)) return true;
     same_ = saved;
-    return a.kind == Kind::Call && a.items.size() == 2 && std::ranges::all_of(b.ops, isCommutative) &&
+    return a.kind == Pattern::Kind::Call && a.items.size() == 2 && std::ranges::all_of(b.ops, isCommutative) &&
            covers(a.items[0], b.items[1]) && covers(a.items[1], b.items[0]);
   }
 

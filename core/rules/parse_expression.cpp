@@ -59,7 +59,7 @@ class ExpressionParser {
       tokens_.expect(")");
       return inner;
     }
-    const Reference name = tokens_.expectName("a name");
+    const Mention name = tokens_.expectName("a name");
     return {.kind = name.name == "_" ? Kind::Ignore : Kind::Name, .span = name.span, .text = name.name};
   }
 

@@ -6,9 +6,7 @@
 namespace graft {
 namespace {
 
-using Kind = Pattern::Kind;
-
-Pattern wrap(Kind kind, Span span, Pattern inner) {
+Pattern wrap(Pattern::Kind kind, Span span, Pattern inner) {
   Pattern pattern{kind, span};
   pattern.items.push_back(std::move(inner));
   return pattern;
@@ -25,11 +23,11 @@ class PatternParser {
     Pattern left = alternatives();
     if (!tokens_.accept(":")) return left;
     // In `b?: const` the whole of it is optional.
-    const bool optional = left.kind == Kind::Optional;
-    Pattern both = wrap(Kind::Both, start, optional ? std::move(left.items[0]) : std::move(left));
+    const bool optional = left.kind == Pattern::Kind::Optional;
+    Pattern both = wrap(Pattern::Kind::Both, start, optional ? std::move(left.items[0]) : std::move(left));
     both.items.push_back(pattern());
     both.span = tokens_.since(start);
-    if (optional) both = wrap(Kind::Optional, tokens_.since(start), std::move(both));
+    if (optional) both = wrap(Pattern::Kind::Optional, tokens_.since(start), std::move(both));
     return both;
   }
 
@@ -38,7 +36,7 @@ class PatternParser {
     const Span start = tokens_.peek().span;
     Pattern first = marked();
     if (!tokens_.at("|")) return first;
-    Pattern either = wrap(Kind::Either, start, std::move(first));
+    Pattern either = wrap(Pattern::Kind::Either, start, std::move(first));
     while (tokens_.accept("|")) {
       tokens_.skipLineEnds();
       either.items.push_back(marked());
@@ -54,12 +52,13 @@ class PatternParser {
     if (shared) tokens_.take();
     Pattern result = primary();
     if (shared) {
-      if (result.kind != Kind::Call && result.kind != Kind::Use && result.kind != Kind::Either) {
+      if (result.kind != Pattern::Kind::Call && result.kind != Pattern::Kind::Use &&
+          result.kind != Pattern::Kind::Either) {
         tokens_.fail(tokens_.since(start), "`shared` goes before an operator call");
       }
       result.shared = true;
     }
-    if (tokens_.accept("?")) result = wrap(Kind::Optional, tokens_.since(start), std::move(result));
+    if (tokens_.accept("?")) result = wrap(Pattern::Kind::Optional, tokens_.since(start), std::move(result));
     return result;
   }
 
@@ -69,18 +68,18 @@ class PatternParser {
     const Span start = tokens_.peek().span;
     Pattern result;
     if (tokens_.atOperator()) {
-      result = {.kind = Kind::Operators, .ops = {tokens_.takeOperator()}};
-      if (atArguments()) arguments(result, Kind::Call, start);
+      result = {.kind = Pattern::Kind::Operators, .ops = {tokens_.takeOperator()}};
+      if (atArguments()) arguments(result, Pattern::Kind::Call, start);
     } else if (tokens_.accept("(")) {
       Pattern inner = pattern();
       tokens_.expect(")");
       if (!atArguments()) return inner;
       result.callee.push_back(std::move(inner));
-      arguments(result, Kind::Call, start);
+      arguments(result, Pattern::Kind::Call, start);
     } else if (tokens_.at("[")) {
       result = list();
     } else if (tokens_.at(Token::Kind::String)) {
-      result = {.kind = Kind::String, .text = unquoted(tokens_.take().text)};
+      result = {.kind = Pattern::Kind::String, .text = unquoted(tokens_.take().text)};
     } else if (tokens_.at(Token::Kind::Number) || tokens_.at("-") || tokens_.at("~")) {
       result = number();
     } else if (tokens_.at(Token::Kind::Name)) {
@@ -94,17 +93,17 @@ class PatternParser {
 
   Pattern word() {
     const Token& token = tokens_.take();
-    Pattern result{.kind = Kind::Name, .span = token.span, .text = std::string(token.text)};
+    Pattern result{.kind = Pattern::Kind::Name, .span = token.span, .text = std::string(token.text)};
     const auto type = token.text == "any" ? DataType::Unknown : dataTypeNamed(token.text);
     if (atArguments()) {
-      arguments(result, Kind::Use, token.span);
+      arguments(result, Pattern::Kind::Use, token.span);
     } else if (type && tokens_.at("[")) {
-      result = wrap(Kind::Typed, token.span, list());
+      result = wrap(Pattern::Kind::Typed, token.span, list());
       result.type = *type;
     } else if (token.text == "const" && tokens_.at(Token::Kind::Name)) {
       TokenStream::Nesting nesting(tokens_);
       nesting.deepen();
-      result = wrap(Kind::Both, token.span, {Kind::Const, token.span});
+      result = wrap(Pattern::Kind::Both, token.span, {Pattern::Kind::Const, token.span});
       result.items.push_back(primary());
     }
     return result;
@@ -112,7 +111,7 @@ class PatternParser {
 
   Pattern list() {
     const Span start = tokens_.take().span;
-    Pattern result{Kind::List};
+    Pattern result{Pattern::Kind::List};
     tokens_.commaSeparated("]", [&] { result.items.push_back(element()); });
     result.span = tokens_.since(start);
     return result;
@@ -122,11 +121,11 @@ class PatternParser {
     const Span start = tokens_.peek().span;
     if (!tokens_.accept("*")) return pattern();
     Pattern inner = pattern();
-    return wrap(Kind::Star, tokens_.since(start), std::move(inner));
+    return wrap(Pattern::Kind::Star, tokens_.since(start), std::move(inner));
   }
 
   Pattern number() {
-    Pattern result{.kind = Kind::Number, .approximate = tokens_.accept("~")};
+    Pattern result{.kind = Pattern::Kind::Number, .approximate = tokens_.accept("~")};
     const bool negative = tokens_.accept("-");
     Number& value = result.number = tokens_.takeNumber();
     if (tokens_.accept("/")) {
@@ -141,7 +140,7 @@ class PatternParser {
     return result;
   }
 
-  void arguments(Pattern& call, Kind kind, Span start) {
+  void arguments(Pattern& call, Pattern::Kind kind, Span start) {
     call.kind = kind;
     call.head = tokens_.since(start);
     call.optionalNode = tokens_.accept("?");
@@ -157,11 +156,11 @@ class PatternParser {
         const bool optional = tokens_.accept("?");
         tokens_.take();
         Pattern value = pattern();
-        if (optional) value = wrap(Kind::Optional, tokens_.since(first), std::move(value));
-        call.items.push_back(wrap(Kind::Keyword, tokens_.since(first), std::move(value)));
+        if (optional) value = wrap(Pattern::Kind::Optional, tokens_.since(first), std::move(value));
+        call.items.push_back(wrap(Pattern::Kind::Keyword, tokens_.since(first), std::move(value)));
         call.items.back().text = name;
       } else {
-        const bool late = call.allowsRest || (!call.items.empty() && call.items.back().kind == Kind::Keyword);
+        const bool late = call.allowsRest || (!call.items.empty() && call.items.back().kind == Pattern::Kind::Keyword);
         if (late) tokens_.fail(first, "inputs without a keyword come first");
         call.items.push_back(element());
       }

@@ -106,18 +106,18 @@ class Parser {
       if (!tokens_.at(Token::Kind::String)) tokens_.expected("a file name in quotes");
       file_.imports.push_back({optionalText(), path});
     } else if (tokens_.accept("def")) {
-      const Reference name = tokens_.expectName("the helper's name");
+      const Mention name = tokens_.expectName("the helper's name");
       std::vector<std::string> names = parameters();
       tokens_.expect("=");
       file_.functions.push_back({name.name, name.span, std::move(names), parseExpression(tokens_)});
     } else if (tokens_.at("pattern") || tokens_.at("ops")) {
       const bool isSet = tokens_.take().text == "ops";
-      const Reference name = tokens_.expectName("a name");
+      const Mention name = tokens_.expectName("a name");
       std::vector<std::string> names = isSet || !tokens_.at("(") ? std::vector<std::string>() : parameters();
       tokens_.expect("=");
       file_.patterns.push_back({name.name, name.span, isSet, std::move(names), parsePattern(tokens_)});
     } else if (tokens_.accept("set")) {
-      const Reference name = tokens_.expectName("the set's name");
+      const Mention name = tokens_.expectName("the set's name");
       SetSyntax set{name.name, optionalText(), name.span};
       tokens_.expect("=");
       tokens_.expect("[");
@@ -148,7 +148,7 @@ class Parser {
 
   OperatorParameter operatorParameter(const std::vector<OperatorParameter>& earlier) {
     const bool variadic = tokens_.accept("*");
-    const Reference name = tokens_.expectName("a parameter's name");
+    const Mention name = tokens_.expectName("a parameter's name");
     OperatorParameter result{name.name, name.span, !variadic && tokens_.accept("?"), variadic};
     if (!variadic && !result.optional && tokens_.accept("=")) result.fallback = parseExpression(tokens_);
     if (tokens_.at(":")) tokens_.fail(here(), "an operator's parameters have no types: its body says which it takes");
@@ -162,7 +162,7 @@ class Parser {
     std::vector<std::string> names;
     tokens_.expect("(");
     tokens_.commaSeparated(")", [&] {
-      const Reference name = tokens_.expectName("a parameter's name");
+      const Mention name = tokens_.expectName("a parameter's name");
       if (contains(names, name.name)) tokens_.fail(name.span, fmt::format("there are two parameters `{}`", name.name));
       names.push_back(name.name);
     });
@@ -178,7 +178,7 @@ class Parser {
     rule.isPass = source_.builtIn && tokens_.accept("pass");
     if (!rule.isPass && !tokens_.accept("rule"))
       unknownWord({"rule", "pattern", "ops", "def", "set", "import", "operator"});
-    const Reference name = tokens_.expectName("the rule's name");
+    const Mention name = tokens_.expectName("the rule's name");
     rule.name = name.name;
     rule.nameSpan = name.span;
     rule.doc = optionalText();
@@ -218,7 +218,7 @@ class Parser {
     const Span start = here();
     MatchStatement result;
     const auto name = [&] {
-      const Reference reference = tokens_.expectName("a name, as in `y = Relu(x)`");
+      const Mention reference = tokens_.expectName("a name, as in `y = Relu(x)`");
       return Pattern{.kind = Pattern::Kind::Name, .span = reference.span, .text = reference.name};
     };
     if (tokens_.at("for") && tokens_.at("in", 2)) {
@@ -310,10 +310,10 @@ class Parser {
   }
 
   ExampleInput exampleInput() {
-    const Reference name = tokens_.expectName("an input's name");
+    const Mention name = tokens_.expectName("an input's name");
     tokens_.expect(":");
     ExampleInput input{name.name, name.span, tokens_.accept("const")};
-    const Reference type = tokens_.expectName("a type, such as `float[2, 3]`");
+    const Mention type = tokens_.expectName("a type, such as `float[2, 3]`");
     const auto element = dataTypeNamed(type.name);
     if (!element)
       tokens_.fail(type.span, fmt::format("unknown type `{}`{}", type.name, suggestion(type.name, dataTypeNames())));

@@ -8,8 +8,6 @@
 namespace graft {
 namespace {
 
-using Kind = Pattern::Kind;
-
 /// A call that two lines read is one node, and so one landmark.
 struct CallLandmark : Landmark {
   const Pattern* call = nullptr;
@@ -130,13 +128,14 @@ class SearchPlanner {
       for (const Op op : distance == 0 ? part.firstOps : std::vector<Op>()) addOnce(result.firstOps, op);
       if (certain) result.addLandmarks(part, distance);
       constexpr int largestCounted = 1 << 20;
-      result.size = std::min(pattern.kind == Kind::Either ? std::max(result.size, part.size) : result.size + part.size,
-                             largestCounted);
+      result.size =
+          std::min(pattern.kind == Pattern::Kind::Either ? std::max(result.size, part.size) : result.size + part.size,
+                   largestCounted);
     };
-    if (pattern.kind == Kind::Name) {
+    if (pattern.kind == Pattern::Kind::Name) {
       result.names[pattern.slot] = {pattern.slot, 0, true};
       for (const int definition : rule_.slots[pattern.slot].definitions) include(equation(definition), 0, true);
-    } else if (pattern.kind == Kind::Call) {
+    } else if (pattern.kind == Pattern::Kind::Call) {
       result = {.firstOps = pattern.ops, .depth = 1, .size = 1};
       for (const Op op : pattern.ops) addOnce(rule_.ops, op);
       if (!pattern.optionalNode && !contains(pattern.ops, Op::any()))
@@ -147,13 +146,13 @@ class SearchPlanner {
         include(part, 1, standsIn || !pattern.optionalNode);
         for (const Op op : standsIn ? part.firstOps : std::vector<Op>()) addOnce(result.firstOps, op);
       }
-    } else if (pattern.kind == Kind::Either) {
+    } else if (pattern.kind == Pattern::Kind::Either) {
       const std::vector<Summary> options = mapped(pattern.items, [&](const Pattern& item) { return of(item); });
       for (const Summary& option : options) include(option, 0, false);
       result.landmarks = options[0].landmarks;
       for (const Summary& option : options) keepCommon(result.landmarks, option.landmarks);
     } else {
-      const bool certain = pattern.kind == Kind::Both || pattern.kind == Kind::Keyword;
+      const bool certain = pattern.kind == Pattern::Kind::Both || pattern.kind == Pattern::Kind::Keyword;
       for (const Pattern& item : pattern.items) include(of(item), 0, certain);
     }
     return result;
@@ -162,7 +161,7 @@ class SearchPlanner {
   std::vector<int> targetsOf(int index) const {
     std::vector<int> slots;
     for (const Pattern& target : rule_.equations[index].targets) {
-      slots.push_back(target.kind == Kind::Star ? target.items[0].slot : target.slot);
+      slots.push_back(target.kind == Pattern::Kind::Star ? target.items[0].slot : target.slot);
     }
     return slots;
   }

@@ -199,7 +199,7 @@ struct OperatorSyntax {
   std::vector<std::string> slots;
 };
 
-struct Reference {
+struct Mention {
   std::string name;
   Span span;
 };
@@ -207,11 +207,11 @@ struct Reference {
 struct SetSyntax {
   std::string name, doc;
   Span span;
-  std::vector<Reference> members;
+  std::vector<Mention> members;
 };
 
 struct FileSyntax {
-  std::vector<Reference> imports;
+  std::vector<Mention> imports;
   std::vector<RuleSyntax> rules;
   std::vector<Function> functions;
   std::vector<NamedPattern> patterns;

@@ -27,7 +27,7 @@ void TokenStream::expect(std::string_view text) {
   if (!accept(text)) expected(fmt::format("`{}`", text));
 }
 
-Reference TokenStream::expectName(std::string_view what) {
+Mention TokenStream::expectName(std::string_view what) {
   if (!at(Token::Kind::Name)) expected(what);
   if (isCapitalised(peek())) {
     fail(peek().span, fmt::format("capitalised names are operators; write `{}`", lowerCase(peek().text)));

@@ -26,7 +26,7 @@ class TokenStream {
   }
   void expect(std::string_view text);
   /// A name of the rule's own, which is lower case.
-  Reference expectName(std::string_view what);
+  Mention expectName(std::string_view what);
   void skipLineEnds();
   size_t position() const { return next_; }
   /// From `start` to the last token taken.

@@ -7,7 +7,7 @@ namespace {
 
 constexpr size_t largestBlock = 128;
 
-const SiteKey& keyOf(const SitePtr& site) { return site->key; }
+const SiteKey& keyOfListed(const SitePtr& site) { return site->key; }
 
 }  // namespace
 
@@ -25,7 +25,7 @@ size_t SiteList::indexOf(const SiteKey& key) const {
   if (empty()) return 0;
   const size_t index = blockOf(key);
   const Block& block = *blocks_[index];
-  return ends_[index] - (block.end() - std::ranges::lower_bound(block, key, {}, keyOf));
+  return ends_[index] - (block.end() - std::ranges::lower_bound(block, key, {}, keyOfListed));
 }
 
 SiteList::Block& SiteList::ownBlock(size_t index) {
@@ -43,7 +43,7 @@ void SiteList::insert(SitePtr site) {
   }
   const size_t index = isLast ? blocks_.size() - 1 : blockOf(site->key);
   Block& block = ownBlock(index);
-  const auto place = isLast ? block.end() : std::ranges::lower_bound(block, site->key, {}, keyOf);
+  const auto place = isLast ? block.end() : std::ranges::lower_bound(block, site->key, {}, keyOfListed);
   block.insert(place, std::move(site));
   for (size_t& end : std::span(ends_).subspan(index)) ++end;
   if (block.size() <= largestBlock) return;
@@ -58,7 +58,7 @@ void SiteList::insert(SitePtr site) {
 void SiteList::erase(const SiteKey& key) {
   const size_t index = blockOf(key);
   Block& block = ownBlock(index);
-  block.erase(std::ranges::lower_bound(block, key, {}, keyOf));
+  block.erase(std::ranges::lower_bound(block, key, {}, keyOfListed));
   for (size_t& end : std::span(ends_).subspan(index)) --end;
   if (!block.empty()) return;
   ends_.erase(ends_.begin() + static_cast<ptrdiff_t>(index));

@@ -144,22 +144,22 @@ Model buildExample(const Example& example, int opset, bool computeConstants) {
     }
 
     // Each named value keeps its name, and those that nothing reads are the outputs.
-    std::vector<Result> results;
+    std::vector<Substitution> results;
     for (size_t slot = example.inputs.size(); slot < slots.size(); ++slot) {
       for (const Datum& item : slots[slot].is<List>() ? *slots[slot].get<List>()->items : std::vector{slots[slot]}) {
         const auto* planned = item.get<Planned>();
-        if (!planned || contains(mapped(results, &Result::value), static_cast<int>(planned->index))) continue;
+        if (!planned || contains(mapped(results, &Substitution::value), static_cast<int>(planned->index))) continue;
         results.push_back({transaction.addValue(graph, example.slots[slot]), static_cast<int>(planned->index)});
       }
     }
     if (results.empty()) fail("it has no operator");
-    for (const int index : plan.nodesFor(mapped(results, &Result::value))) {
+    for (const int index : plan.nodesFor(mapped(results, &Substitution::value))) {
       if (const auto& refusal = plan.node(index).refusal) fail("{}", refusal->message);
     }
     graft::computeConstants(plan, results);
     build(transaction, plan, results, Node{.graph = graph, .order = Model::orderStep});
     std::vector<Declaration> outputs;
-    for (const Result& result : results) {
+    for (const Substitution& result : results) {
       if (model[result.replaced].isUsed() || !model[result.replaced].producer) continue;
       outputs.push_back({result.replaced, encodeDeclaration({plan.value(result.value).facts.type.element})});
     }

@@ -12,7 +12,7 @@
 namespace graft {
 namespace {
 
-std::vector<ValueId> inputsOf(const Model& model) {
+std::vector<ValueId> inputsAsDeclared(const Model& model) {
   std::vector<ValueId> inputs = mapped(model[Model::mainGraph].inputs, &Declaration::value);
   std::erase_if(inputs, [&](ValueId id) { return !model[id].isInput; });
   return inputs;
@@ -38,7 +38,7 @@ void checkShape(const Value& input, const Sizes& sizes) {
 /// The shapes of the main graph's inputs in one run. They come before the data, since a length has to agree with them.
 struct FeedShapes {
   FeedShapes(const Model& model, const CheckSettings& settings, Sizer::Style style)
-      : inputs(inputsOf(model)),
+      : inputs(inputsAsDeclared(model)),
         sizer(settings, withCache(model, inputs, std::move(style))),
         shapes(settings.shapes),
         hints(inputs.size()) {
@@ -198,7 +198,7 @@ int64_t Random::between(int64_t low, int64_t high) {
 }
 
 void checkSettings(const Model& model, const CheckSettings& settings) {
-  const std::vector<ValueId> inputs = inputsOf(model);
+  const std::vector<ValueId> inputs = inputsAsDeclared(model);
   const std::vector<std::string> names = mapped(inputs, [&](ValueId id) { return model[id].name; });
   const auto inputNamed = [&](const std::string& name) -> const Value& {
     const auto found = std::ranges::find(names, name);
@@ -217,7 +217,7 @@ void checkSettings(const Model& model, const CheckSettings& settings) {
 }
 
 std::vector<NamedTensors> modelFeeds(const Model& model, const CheckSettings& settings, int round) {
-  const std::vector<ValueId> inputs = inputsOf(model);
+  const std::vector<ValueId> inputs = inputsAsDeclared(model);
   const auto isGiven = [&](ValueId id) { return settings.inputs.contains(model[id].name); };
   const bool allGiven = std::ranges::all_of(
       inputs, [&](ValueId id) { return isGiven(id) || (model[id].initializer && !settings.inputs.empty()); });

@@ -20,11 +20,10 @@ Model small() {
 }
 
 std::string hitsOf(const std::string& text) {
-  const SearchResult result = searchNodes(small(), text);
+  const SearchHits result = searchNodes(small(), text);
   return result.problem +
-         join(
-             mapped(result.hits, [](const SearchResult::Hit& hit) { return hit.op + " " + hit.name + " " + hit.note; }),
-             "; ");
+         join(mapped(result.hits, [](const SearchHits::Hit& hit) { return hit.op + " " + hit.name + " " + hit.note; }),
+              "; ");
 }
 
 std::string textOf(const Details& details) {

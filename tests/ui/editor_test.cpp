@@ -126,6 +126,7 @@ class EditorTest : public QObject {
     writeFile(desk.file, withBound("5"));
     QTRY_VERIFY_WITH_TIMEOUT(user.reads("editor").find("and so have you") != std::string::npos, 30'000);
     QCOMPARE(user.edit().text(), withBound("7"));
+    user.wait();
     user.press("Take theirs");
     QCOMPARE(user.edit().text(), withBound("5"));
     user.edit().undo();

@@ -41,12 +41,12 @@ void SearchBox::search() {
   document_.query(
       this, Document::Kind::Details, "Searching",
       [text](Session& session, auto& stop) { return searchNodes(session.model(), text, stop); },
-      [this, text](const SearchResult& result) {
+      [this, text](const SearchHits& result) {
         if (text == wanted()) show(result);
       });
 }
 
-void SearchBox::show(const SearchResult& result) {
+void SearchBox::show(const SearchHits& result) {
   const bool isOpen = suggestions_->isVisible();
   searched_ = wanted();
   if (!result.problem.empty()) {
@@ -61,7 +61,7 @@ void SearchBox::show(const SearchResult& result) {
   if (isPattern(searched_)) footer += " · Enter also lists the near misses";
   suggestions_->offer(
       mapped(result.hits,
-             [](const SearchResult::Hit& hit) { return Suggestions::Row{qt(hit.op), qt(hit.name), qt(hit.note)}; }),
+             [](const SearchHits::Hit& hit) { return Suggestions::Row{qt(hit.op), qt(hit.name), qt(hit.note)}; }),
       qt(footer));
   suggestions_->setVisible(isOpen);
   if (std::exchange(isImpatient_, false)) choose(-1);

@@ -15,7 +15,7 @@ class SearchBox : public QLineEdit {
  private:
   std::string wanted() const { return text().trimmed().toStdString(); }
   void search();
-  void show(const SearchResult& result);
+  void show(const SearchHits& result);
   void visit(int row);
   void choose(int row);
   void setQuery(const std::string& pattern);
@@ -23,7 +23,7 @@ class SearchBox : public QLineEdit {
   Document& document_;
   Selection& selection_;
   Suggestions* suggestions_ = nullptr;
-  SearchResult result_;
+  SearchHits result_;
   /// The text that the result is for; and whether Enter came before the result did.
   std::string searched_;
   bool isImpatient_ = false;

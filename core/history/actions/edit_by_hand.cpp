@@ -10,7 +10,7 @@
 namespace graft {
 namespace {
 
-using Json = StepWriter::Json;
+using OrderedJson = StepWriter::Json;
 
 /// By the index in ModelEdit.
 constexpr auto verbs = std::to_array<std::string_view>(
@@ -40,7 +40,7 @@ class EditWriter {
   }
   void operator()(const FreeAxes& edit) const {
     step_["axes"] = mapped(edit.axes, [](const FreeAxes::Axis& axis) {
-      return Json{{"input", printable(axis.input)}, {"axis", axis.axis}, {"name", axis.name}};
+      return OrderedJson{{"input", printable(axis.input)}, {"axis", axis.axis}, {"name", axis.name}};
     });
   }
   void operator()(const FreezeWeights& /*edit*/) const {}
@@ -49,10 +49,10 @@ class EditWriter {
     constexpr uint64_t mostBytes = 32U << 20U;
     uint64_t bytes = 0;
     step_["inputs"] = mapped(edit.bindings, [&](const BindInputs::Binding& binding) {
-      if (!binding.data) return Json{{"input", printable(binding.input)}, {"value", binding.text}};
+      if (!binding.data) return OrderedJson{{"input", printable(binding.input)}, {"value", binding.text}};
       bytes += binding.data->byteSize();
       if (bytes > mostBytes) fail("a recipe holds at most {} of bound data", byteSize(mostBytes));
-      return Json{{"input", printable(binding.input)}, {"npy", absl::Base64Escape(npyOf(binding))}};
+      return OrderedJson{{"input", printable(binding.input)}, {"npy", absl::Base64Escape(npyOf(binding))}};
     });
   }
   void operator()(const CutModel& edit) const {
@@ -62,7 +62,7 @@ class EditWriter {
   void operator()(const ExposeValues& edit) const { step_["values"] = mapped(edit.values, printable); }
   void operator()(const RenamePorts& edit) const {
     step_["names"] = mapped(edit.names, [](const RenamePorts::Name& name) {
-      return Json{{"old", printable(name.before)}, {"new", name.after}};
+      return OrderedJson{{"old", printable(name.before)}, {"new", name.after}};
     });
   }
   void operator()(const SetAttribute& edit) const {

@@ -53,13 +53,13 @@ class Expansion {
       results.push_back({outputs[i], plan.valueOf(made[i], DataType::Unknown, problem)});
       if (problem.isBound() || checkResult(plan, results.back(), {})) fail("its body gives another result");
     }
-    for (const int index : plan.nodesFor(mapped(results, &Result::value))) {
+    for (const int index : plan.nodesFor(mapped(results, &Substitution::value))) {
       if (const auto& refusal = plan.node(index).refusal) fail("{}", refusal->message);
     }
   }
 
   Plan plan;
-  std::vector<Result> results;
+  std::vector<Substitution> results;
 
  private:
   // These two give a datum for each of the node's outputs.

@@ -74,14 +74,14 @@ class RegionBuilder {
  private:
   /// Defines each of `targets` as the item of `made` at its position.
   void define(const std::vector<ValueId>& targets, Plan& plan, const Datum& made, const Node& like) {
-    std::vector<Result> results;
+    std::vector<Substitution> results;
     for (size_t i = 0; i < targets.size(); ++i) {
       Datum problem;
       const Datum& item = made.is<List>() ? (*made.get<List>()->items)[i] : made;
       if (const auto* gap = item.get<Unproven>()) fail("{}", *gap->why);
       results.push_back({targets[i], plan.valueOf(item, DataType::Unknown, problem)});
     }
-    for (const int index : plan.nodesFor(mapped(results, &Result::value))) {
+    for (const int index : plan.nodesFor(mapped(results, &Substitution::value))) {
       if (const auto& refusal = plan.node(index).refusal) fail("{}", refusal->message);
     }
     computeConstants(plan, results);

@@ -1,0 +1,25 @@
+# A unity build reads the headers once for several files. So no two files of a layer may define one name, even in an
+# unnamed namespace. The files that ./dev has seen edited are compiled alone, which keeps their rebuilds quick.
+set(edited_list ${PROJECT_BINARY_DIR}/edited.txt)
+if(NOT EXISTS ${edited_list})
+  file(TOUCH ${edited_list})
+endif()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${edited_list})
+
+function(compile_in_batches target)
+  file(STRINGS ${PROJECT_BINARY_DIR}/edited.txt edited)
+  list(TRANSFORM edited PREPEND ${PROJECT_SOURCE_DIR}/)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  set(index 0)
+  foreach(source ${sources})
+    math(EXPR batch "${index} / 12")
+    math(EXPR index "${index} + 1")
+    if(NOT source IN_LIST edited)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${batch})
+    endif()
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  # GCC takes each file of a batch for a header.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endfunction()

@@ -7,8 +7,6 @@
 namespace graft {
 namespace {
 
-constexpr int nodePoints = 2;
-
 /// Whether a value looks like the data that flows through the model, rather than like a weight that is computed.
 bool isActivation(const Model& model, ValueId id, const Node& reader) {
   const Value& value = model[id];
@@ -38,15 +36,17 @@ bool isInverse(const Model& model, const Fault& fault) {
 int penaltyOf(const Model& model, const Fault& fault) {
   switch (fault.kind) {
     case DifferenceKind::Op:
-    case DifferenceKind::MissingNode: return 4;
-    case DifferenceKind::ExtraNode: return isSlight(model, model[fault.node]) ? 2 : 5;
+    case DifferenceKind::MissingNode: return changePenalty;
+    case DifferenceKind::ExtraNode: return isSlight(model, model[fault.node]) ? slightPenalty : 5;
     case DifferenceKind::NotConstant:
-      return fault.found.is<ValueId>() && isActivation(model, *fault.found.get<ValueId>(), model[fault.node]) ? 5 : 2;
+      return fault.found.is<ValueId>() && isActivation(model, *fault.found.get<ValueId>(), model[fault.node])
+                 ? 5
+                 : slightPenalty;
     case DifferenceKind::Operand: return fault.meantSlot >= 0 ? 1 : 3;
     case DifferenceKind::Order:
     case DifferenceKind::Constant:
     case DifferenceKind::Binding:
-    case DifferenceKind::Arity: return 2;
+    case DifferenceKind::Arity: return slightPenalty;
     case DifferenceKind::Opset: return 0;
     default: return 1;
   }
@@ -66,7 +66,7 @@ Closeness closenessOf(const Model& model, const Rule& rule, std::span<const Matc
   const auto otherNodes =
       count(DifferenceKind::Op) + count(DifferenceKind::MissingNode) + count(DifferenceKind::ExtraNode);
   for (const Fault& fault : faults) {
-    result.penalty += otherNodes == 1 && isInverse(model, fault) ? 2 : penaltyOf(model, fault);
+    result.penalty += otherNodes == 1 && isInverse(model, fault) ? slightPenalty : penaltyOf(model, fault);
     // The right name would be a name used again. Most rules define a name before they read it, which decides a tie.
     const auto comesLater = [&](int index) { return rule.equations[index].span.begin > fault.span.begin; };
     if (fault.meantSlot >= 0 && std::ranges::none_of(rule.slots[fault.meantSlot].definitions, comesLater))

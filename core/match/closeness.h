@@ -5,6 +5,9 @@
 
 namespace graft {
 
+/// What a node that agrees earns; what another operator or a missing node costs; and a lesser difference of structure.
+constexpr int nodePoints = 2, changePenalty = 4, slightPenalty = 2;
+
 /// Points for what agrees and what differs.
 struct Closeness {
   int differences = 0;

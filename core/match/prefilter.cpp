@@ -4,6 +4,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"
+#include "core/match/call_pattern.h"
 #include "core/ops/traits.h"
 
 namespace graft {
@@ -44,8 +45,8 @@ class Prefilter {
     hubReads_.read(model_, model_[value]);
     const Node& node = model_[model_[value].producer];
     if (!admits(pattern.ops, node.op)) return false;
-    const std::span items(pattern.items.begin(), std::ranges::find(pattern.items, Kind::Keyword, &Pattern::kind));
-    if (std::ranges::find(items, Kind::Star, &Pattern::kind) != items.end()) return true;
+    const std::span<const Pattern> items = positionalOf(pattern);
+    if (starsIn(items) > 0) return true;
     if (isCommutative(node.op)) {
       if (items.size() != 2 || node.inputs.size() != 2) return true;
       return (allows(items[0], node.inputs[0]) && allows(items[1], node.inputs[1])) ||

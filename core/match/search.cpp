@@ -1,6 +1,9 @@
 #include "core/match/search.h"
 
+#include <cassert>
+
 #include "core/base/algorithm.h"
+#include "core/base/self_check.h"
 #include "core/graph/queries.h"
 #include "core/graph/read_set.h"
 #include "core/match/assess.h"
@@ -54,6 +57,8 @@ std::vector<Attempt> Search::run(NodeId root, Wanted wanted, const SearchOptions
   if (rule_.python && !followPython(root, wanted, options, theirs)) return theirs;
   // A trace shows why a root fails, so it takes no shortcut.
   if (options.budget == 0 && !options.observer && !route && !mayMatchAt(model_, rule_, root)) return {};
+  const bool isRuledOut = wanted == Wanted::Nearest && !route && !mayBeNear(root, options);
+  if (isRuledOut && !isSelfChecking()) return theirs;
   root_ = root;
   context_.graph = model_[root].graph;
   options_ = options;
@@ -97,6 +102,7 @@ std::vector<Attempt> Search::run(NodeId root, Wanted wanted, const SearchOptions
   }
   last_.mostNodes = std::max(last_.mostNodes, static_cast<int>(nodes_.size()));
   last_.steps = options.stepLimit - stepsLeft_;
+  assert(!isRuledOut || found_.empty());
   if (found_.empty()) found_ = std::move(theirs);
   if (isObserved()) {
     const Attempt* match = !found_.empty() && found_[0].faults.empty() ? found_.data() : nullptr;
@@ -108,6 +114,14 @@ std::vector<Attempt> Search::run(NodeId root, Wanted wanted, const SearchOptions
           .match = match});
   }
   return std::exchange(found_, {});
+}
+
+bool Search::mayBeNear(NodeId root, const SearchOptions& options) {
+  if (options.budget == 0 || options.anyDistance || options.observer) return true;
+  if (std::exchange(nodesAtBound_, model_.nodeCapacity()) != model_.nodeCapacity()) bound_.emplace(model_, rule_);
+  const auto [allows, reach] = bound_->at(root, options.budget);
+  if (!allows) last_.mostNodes = reach;
+  return allows;
 }
 
 bool Search::followPython(NodeId root, Wanted wanted, const SearchOptions& options, std::vector<Attempt>& theirs) {

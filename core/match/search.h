@@ -6,6 +6,7 @@
 
 #include "core/match/bindings.h"
 #include "core/match/closeness.h"
+#include "core/match/difference_bound.h"
 #include "core/match/hub_reads.h"
 #include "core/match/matcher.h"
 
@@ -76,6 +77,7 @@ class Search {
   // search.cpp: the machine, equations and lists. A step returns false to backtrack.
   /// Puts what onnxscript finds into `theirs`. Returns whether there is still a miss to explain, or steps to show.
   bool followPython(NodeId root, Wanted wanted, const SearchOptions& options, std::vector<Attempt>& theirs);
+  bool mayBeNear(NodeId root, const SearchOptions& options);
   void push(Goal goal);
   /// Leaves a choice to try `goal` in another way.
   void orElse(Goal goal, int way);
@@ -184,6 +186,9 @@ class Search {
   /// Set once the search has gone towards consumers. From then on it notes the nodes that it reads.
   bool followsUsers_ = false;
   mutable HubReads hubReads_;
+  /// Made for a search for a near miss, and again once the model has new nodes.
+  std::optional<DifferenceBound> bound_;
+  size_t nodesAtBound_ = 0;
 
   SearchReport last_;
   std::vector<Attempt> found_;

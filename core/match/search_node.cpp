@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/graph/read_set.h"
+#include "core/match/call_pattern.h"
 #include "core/match/search.h"
 #include "core/ops/traits.h"
 
@@ -26,23 +27,9 @@ enum Way : uint8_t {
   OtherOperator = Swapped + swaps.size(),
   OtherOperatorSwapped,
   Missing,
-  InTheWay = Missing + 4,
-  End = InTheWay + 4
+  InTheWay = Missing + mostBypassedInputs,
+  End = InTheWay + mostBypassedInputs
 };
-
-std::span<const Pattern> positionalOf(const Pattern& call) {
-  return {call.items.begin(), std::ranges::find(call.items, Kind::Keyword, &Pattern::kind)};
-}
-
-size_t starsIn(std::span<const Pattern> patterns) { return std::ranges::count(patterns, Kind::Star, &Pattern::kind); }
-
-/// Whether it stands for a constant or an option, rather than for data that flows through the node.
-bool isParameter(const Pattern& pattern) {
-  if (pattern.kind == Kind::Both) return std::ranges::any_of(pattern.items, isParameter);
-  if (pattern.kind == Kind::Either) return std::ranges::all_of(pattern.items, isParameter);
-  return pattern.kind != Kind::Call && pattern.kind != Kind::Name && pattern.kind != Kind::Any &&
-         pattern.kind != Kind::Typed;
-}
 
 /// Whether every way to match it takes a node that is not matched yet.
 bool needsNodes(const Pattern& pattern, const Rule& rule, const Bindings& bindings) {
@@ -57,12 +44,6 @@ bool needsNodes(const Pattern& pattern, const Rule& rule, const Bindings& bindin
                                  [&](int index) { return needs(rule.equations[index].pattern); });
     default: return false;
   }
-}
-
-std::span<const ValueId> withoutOmitted(const std::vector<ValueId>& values) {
-  std::span<const ValueId> kept = values;
-  while (!kept.empty() && !kept.back()) kept = kept.first(kept.size() - 1);
-  return kept;
 }
 
 Datum subjectOf(ValueId value) { return value ? Datum(value) : Datum(None{}); }

@@ -46,6 +46,7 @@ std::unique_ptr<Pass> makePass(std::string_view name, const Model& model) {
   if (name == "inline_definition") return makeInlineDefinition(model);
   if (name == "unroll_loop") return makeUnrollLoop(model);
   if (name == "sink_transposes") return makeSinkTransposes(model);
+  if (name == "merge_concats") return makeMergeConcats(model);
   fail("there is no pass `{}`", name);
 }
 

@@ -78,6 +78,7 @@ std::unique_ptr<Pass> makeInlineFunctions(const Model& model);
 std::unique_ptr<Pass> makeInlineDefinition(const Model& model);
 std::unique_ptr<Pass> makeUnrollLoop(const Model& model);
 std::unique_ptr<Pass> makeSinkTransposes(const Model& model);
+std::unique_ptr<Pass> makeMergeConcats(const Model& model);
 
 /// Removes a node, and gives each of its outputs that is used the constant or the value at the same position.
 void replaceNode(Transaction& transaction, NodeId id, const std::vector<TensorPtr>& constants);

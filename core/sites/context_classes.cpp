@@ -9,6 +9,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <bit>
+#include <numeric>
 
 #include "core/base/algorithm.h"
 #include "core/base/self_check.h"
@@ -250,6 +251,15 @@ class OwnClasses {
   std::vector<std::array<int64_t, 4>> users_;
 };
 
+/// Then looking a search up costs more than it saves. The classes are numbers below `limit`.
+bool areMostlyAlone(const std::vector<uint32_t>& classes, const std::vector<NodeId>& nodes, uint32_t limit) {
+  // The self-check is to try the classes on small models.
+  constexpr size_t fewNodes = 1000;
+  std::vector<bool> isTaken(limit);
+  for (const NodeId id : nodes) isTaken[classes[id.index]] = true;
+  return nodes.size() > fewNodes && std::ranges::count(isTaken, true) * 4 > std::ssize(nodes) * 3;
+}
+
 }  // namespace
 
 ContextClasses::ContextClasses(const Model& model)
@@ -276,6 +286,10 @@ ContextClasses::ContextClasses(const Model& model)
     }
   }
   for (size_t level = 0, step = 0; level < reaches.size(); ++level) {
+    if (level > sharedLevels_) {
+      std::iota(classes.begin(), classes.end(), 0);
+      step = reaches[level];
+    }
     for (; std::cmp_less(step, reaches[level]); ++step) {
       const std::vector<uint32_t> before = classes;
       Interner<uint64_t> pairs;
@@ -284,6 +298,7 @@ ContextClasses::ContextClasses(const Model& model)
       firstFree += pairs.size();
     }
     classes_[level] = classes;
+    if (level == sharedLevels_ && !areMostlyAlone(classes, nodes, firstFree)) ++sharedLevels_;
   }
 }
 

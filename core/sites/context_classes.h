@@ -17,6 +17,8 @@ class ContextClasses {
 
   explicit ContextClasses(const Model& model);
   uint32_t of(NodeId node, size_t level = widest) const { return classes_[level][node.index]; }
+  /// From this level on, most nodes are alone in their class, and further on all are.
+  size_t sharedLevels() const { return sharedLevels_; }
   /// Appends numbers that say where `node` stands, seen from `root`. They are the same in like layers.
   void addPlace(NodeId node, NodeId root, std::vector<int64_t>& code) const;
 
@@ -34,6 +36,7 @@ class ContextClasses {
   const Model& model_;
   Places places_;
   std::array<std::vector<uint32_t>, reaches.size()> classes_;
+  size_t sharedLevels_ = 0;
 };
 
 /// A model's ContextClasses, worked out when they are first wanted. Any thread may ask.

@@ -7,6 +7,7 @@
 #include "core/graph/queries.h"
 #include "core/match/closeness.h"
 #include "core/match/dependents.h"
+#include "core/match/difference_bound.h"
 #include "core/match/impact.h"
 #include "core/match/roots.h"
 #include "core/sites/root_search.h"
@@ -52,6 +53,7 @@ class PatternSource : public SiteSource {
 
   SiteChanges findAll(const Rule& rule, const LazyContextClasses* classes, const std::stop_token& stop) override {
     const std::vector<NodeId> near = nearRoots(model_, rule);
+    unseenOperators_ = countUnseenOperators(model_, rule);
     triedEveryNearRoot_ =
         mayHaveNearMisses(model_, rule) && (operatorBudget(rule) == 0 || near.size() == model_.nodeCount());
     return search(rule, followsEdits_ ? everyRoot(model_, rule) : possibleRoots(model_, rule), near, classes, stop);
@@ -74,6 +76,12 @@ class PatternSource : public SiteSource {
     if (meetsHub && !concernsHub && seeksNear && !triedEveryNearRoot_) {
       for (const auto& [node, distance] : impact.throughHubsWithin(radius)) {
         if (reachAt(node) == unknownReach && mayBeNear(node)) roots.push_back(node);
+      }
+    }
+    // The bound has ruled out roots for the lack of an operator, without looking where that might come to stand.
+    if (const size_t unseen = countUnseenOperators(model_, rule); std::exchange(unseenOperators_, unseen) != unseen) {
+      for (uint32_t i = 0; i < reaches_.size(); ++i) {
+        if (reaches_[i] != unknownReach) roots.push_back({i});
       }
     }
     dependents_.collect(impact.seeds(), impact.values(), roots);
@@ -201,6 +209,7 @@ class PatternSource : public SiteSource {
   /// What any search has read above a hub. That says nothing of the roots that were never tried.
   absl::flat_hash_set<NodeId> aboveHub_, withUsersAboveHub_;
   bool triedEveryNearRoot_ = false;
+  size_t unseenOperators_ = 0;
   absl::flat_hash_set<NodeId> givenUp_;
 };
 

@@ -21,7 +21,7 @@ const Outcome* RootSearch::recall(const Known<Outcome>& known, NodeId root) cons
 template <class Outcome>
 void RootSearch::remember(Known<Outcome>& known, NodeId root, Outcome outcome) const {
   const size_t level = std::ranges::lower_bound(ContextClasses::reaches, lastReach()) - ContextClasses::reaches.begin();
-  if (classes_ && level < known.size() && reads_.sawOnlyNearby())
+  if (classes_ && level < classes_->sharedLevels() && reads_.sawOnlyNearby())
     known[level][classes_->of(root, level)] = std::move(outcome);
 }
 

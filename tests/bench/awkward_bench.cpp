@@ -53,7 +53,7 @@ Job concat(int inputs) {
   return {fmt::format("{}\ny = Concat<axis = 0>({})", listOf(inputs, "\n", part), valuesNamed('u', inputs))};
 }
 
-/// Every input is a Concat itself, and each merger builds the wide one anew.
+/// Every input is a Concat itself.
 Job nestedConcat(int inputs) {
   const auto part = [](int i) {
     return fmt::format("a{0} = LeakyRelu<alpha = {0}.5>(x)  u{0} = Concat<axis = 0>(a{0}, x)", i);
@@ -118,7 +118,7 @@ void awkward(benchmark::State& state, Job (*make)(int)) {
 BENCHMARK_CAPTURE(awkward, chain, chain)->Arg(200'000)->UseManualTime()->Iterations(3);
 BENCHMARK_CAPTURE(awkward, hubUsers, hubUsers)->Arg(50'000)->UseManualTime()->Iterations(3);
 BENCHMARK_CAPTURE(awkward, concat, concat)->Arg(10'000)->UseManualTime()->Iterations(3);
-BENCHMARK_CAPTURE(awkward, nested_concat, nestedConcat)->Arg(10'000)->UseManualTime()->Iterations(1);
+BENCHMARK_CAPTURE(awkward, nested_concat, nestedConcat)->Arg(10'000)->UseManualTime()->Iterations(3);
 BENCHMARK_CAPTURE(awkward, commutative, commutative)->Arg(20)->Arg(200)->UseManualTime()->Iterations(1);
 
 }  // namespace

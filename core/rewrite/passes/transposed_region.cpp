@@ -109,6 +109,8 @@ class RegionFinder {
   void admit(NodeId id, const Sizes& perm, std::optional<size_t> slot) {
     const Node& node = model_[id];
     if (node.graph != graph_ || items_.contains(id) || nodes_.size() >= mostNodes) return;
+    // Each Transpose above a wide Concat would go through all of its inputs.
+    if (node.inputs.size() > mostNodes) return;
     examined_.push_back(id);
     // Rebuilding would compute it, which is for fold_constants and the size budget to decide.
     const auto isConstant = [&](ValueId input) { return !input || model_[input].constant; };

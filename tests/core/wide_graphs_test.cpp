@@ -1,0 +1,68 @@
+// Graphs on which a careless rule or pass takes quadratic time. The work is counted, not timed.
+#include "core/base/algorithm.h"
+#include "core/match/closeness.h"
+#include "core/match/difference_bound.h"
+#include "core/rewrite/passes/transposed_region.h"
+#include "tests/support/fixtures.h"
+
+namespace graft::test {
+namespace {
+
+/// `line` for 0, 1, ..., with `{0}` as that number and `{1}` as the next.
+std::string repeated(int count, const std::string& line) {
+  std::string text;
+  for (int i = 0; i < count; ++i) text += fmt::format(fmt::runtime(line), i, i + 1);
+  return text;
+}
+
+class WideGraphsTest : public QObject {
+  Q_OBJECT
+
+ private Q_SLOTS:
+  void manyConcatsMergeInOneRewrite() {
+    const std::string chain =
+        repeated(40, "a{0} = LeakyRelu <alpha = {0}.5> (x)  c{1} = Concat <axis = -1> (a{0}, c{0})\n");
+    const std::string wide = repeated(40, "u{0} = Concat <axis = 1> (x, a{0})\n");
+    // The last three stay: for their axis, another user, and an output.
+    Workspace workspace(modelOf(fmt::format(
+        R"(g (float[2, 3] x, float[1, 3] h) => (float[2, n] y, float[2, 6] z, float[2, 6] out) {{
+          c0 = Exp(x) {} {} rows = Concat <axis = 0> (h, h)  twice = Concat <axis = 1> (x, c0)  z = Neg(twice)
+          out = Concat <axis = 1> (c0, x)  y = Concat <axis = 1> (c40, {} rows, twice, out) }})",
+        chain, wide, repeated(40, "u{0}, "))));
+    workspace.applyRules(builtIn({"merge_concats", "concat_concat"}));
+    QCOMPARE(workspace.applied(), (std::map<std::string, size_t>{{"merge_concats", 1}}));
+    QCOMPARE(countOf(workspace.model(), "Concat"), 4U);
+    QCOMPARE(verified(workspace).result, Verification::Result::Same);
+    workspace.goTo(0);
+    QCOMPARE(countOf(workspace.model(), "Concat"), 84U);
+  }
+
+  void aTransposeDoesNotSpreadThroughAWideConcat() {
+    const Model model =
+        modelOf(fmt::format("g (float[2, 2] x) => (float[] y) {{ t = Transpose(x)  r = Relu(t) {} "
+                            "y = Concat <axis = 0> ({} r) }}",
+                            repeated(500, "a{0} = LeakyRelu <alpha = {0}.5> (x) "), repeated(500, "a{0}, ")));
+    QVERIFY(regionAfter(model, valueNamed(model, "t").producer).examined.size() < 10);
+  }
+
+  void theBoundKeepsNearRootsAndRulesOutOthers() {
+    const Model model = modelOf(R"(g (float[4] x) => (float[4] y) <float three = {3}, float six = {6}> {
+      a = Add(x, three)  b = Relu(a)  c = Mul(x, b)  near = Div(c, six)
+      d = Sin(near)  e = Cos(d)  f = Tanh(e)  far = Div(f, six)  y = Exp(far) })");
+    const Rule& rule = *builtIn({"hardswish"})[0];
+    const DifferenceBound bound(model, rule);
+    const auto allows = [&](const char* root) {
+      return bound.at(valueNamed(model, root).producer, differenceBudget(rule)).allows;
+    };
+    QVERIFY(allows("near"));
+    QVERIFY(!allows("far"));
+    QVERIFY(!allows("y"));
+  }
+};
+
+GRAFT_TEST(WideGraphsTest);
+
+}  // namespace
+}  // namespace graft::test
+
+#include "wide_graphs_test.moc"

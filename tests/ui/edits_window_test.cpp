@@ -49,7 +49,7 @@ class EditsWindowTest : public QObject {
     const QString llama = QString::fromStdString(findNamed(generatedModels(), "llama")->text);
     saveModel(parseModel(QString(llama).replace(QRegularExpression(R"(-3\.40\d*e\+38)"), "-inf").toStdString()),
               file("llama.onnx"));
-    User user(file("llama.onnx"), {{"ort"}});
+    User user(file("llama.onnx"), {{"ort_gpu"}});
     VERIFY_HAS(user.reads("why"), "2 × ort_attention_grouped");
     VERIFY_HAS(user.reads("why"), "2 more sites match");
     user.press("Fix batch to 1");

@@ -21,11 +21,13 @@ Completions valuesOf(const CLI::Option& option) {
   const std::string type = option.get_type_name();
   if (const size_t open = type.find('{'); open != std::string::npos)
     return {CLI::detail::split(type.substr(open + 1, type.find('}') - open - 1), ',')};
-  return {.takesFile = option.get_positional() || oneOf(type.substr(0, 3), {"FIL", "OUT", "MOD"})};
+  return {.takesFile = option.get_positional() || oneOf(type.substr(0, 3), {"FIL", "FOL", "OUT", "MOD"}) ||
+                       option.get_name() == "--input"};
 }
 
 Completions candidates(const CLI::App& program, std::span<const std::string> typed) {
-  const std::vector<const CLI::App*> commands = program.get_subcommands({});
+  const std::vector<const CLI::App*> commands =
+      program.get_subcommands([](const CLI::App* command) { return !command->get_group().empty(); });
   const auto named = std::ranges::find(commands, typed.front(), &CLI::App::get_name);
   const CLI::App& command = typed.size() > 1 && named != commands.end() ? **named : program;
   if (typed.size() > 2 && typed[typed.size() - 2].starts_with('-')) {

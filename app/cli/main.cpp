@@ -38,15 +38,15 @@ void reportLackOfMemoryAtTermination() {
 
 // CLI11's own reading of numbers drops commas, and takes 014 for octal.
 
-void addWholeNumber(CLI::App* target, const std::string& name, int least, int most, std::function<void(int)> set,
-                    const std::string& help) {
+CLI::Option* addWholeNumber(CLI::App* target, const std::string& name, int least, int most,
+                            std::function<void(int)> set, const std::string& help) {
   const auto read = [=, set = std::move(set)](const std::string& text) {
     const int64_t number = parseInteger(text).value_or(INT64_MIN);
     if (number < least || number > most)
       throw CLI::ValidationError(name, fmt::format("`{}` is not a whole number from {} to {}", text, least, most));
     set(static_cast<int>(number));
   };
-  target->add_option_function<std::string>(name, read, help)->type_name("N");
+  return target->add_option_function<std::string>(name, read, help)->type_name("N");
 }
 
 void addTolerance(CLI::App* target, const std::string& name, std::optional<double>& tolerance,
@@ -143,10 +143,14 @@ class CommandLine {
     toleranceOptions(test);
     runtimeOptions(test);
     CLI::Option* noSearch = test->add_flag("--no-search", options_.noSearch, "Run only the written tests.");
-    test->add_option("--graphs", options_.graphs, "How many graphs the search checks for each rule. Default: 200.")
-        ->check(CLI::Range(1, 1'000'000))
+    addWholeNumber(
+        test, "--graphs", 1, 1'000'000, [this](int graphs) { options_.graphs = graphs; },
+        "How many graphs the search checks for each rule. Default: 200.")
         ->excludes(noSearch);
-    test->add_option("--seed", options_.seed, "Another seed gives other graphs. Default: 1.")->excludes(noSearch);
+    addWholeNumber(
+        test, "--seed", 0, INT_MAX, [this](int seed) { options_.seed = seed; },
+        "Another seed gives other graphs. Default: 1.")
+        ->excludes(noSearch);
 
     CLI::App* rules = command("rules", "List the built-in rules, or print one.", runRules, "graft rules hardswish");
     rules->add_option("RULES", named_, "Files, rules or sets. Default: all built-in ones.");

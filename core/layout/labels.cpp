@@ -60,8 +60,10 @@ class TagPainter {
       }
     }
     // Then beyond the lines that run beside it.
-    for (size_t i = 0, count = std::min<size_t>(places.size(), 2); i < 4 * count; ++i)
-      places.push_back(places[i % count].moved({(i % 2 == 0 ? -14.0F : 14.0F) * static_cast<float>(1 + i / 2), 0}));
+    for (size_t i = 0, count = std::min<size_t>(places.size(), 2); i < 4 * count; ++i) {
+      const size_t lines = 1 + i / 2;
+      places.push_back(places[i % count].moved({(i % 2 == 0 ? -14.0F : 14.0F) * static_cast<float>(lines), 0}));
+    }
     if (places.empty()) return;
     const Rect first = places[0];
     for (const PlacedRegion& other : region.isPicked ? all.first(0) : all) {

@@ -22,7 +22,7 @@ const FacePtr& faceOf(const PictureSource& subject, uint32_t index) {
 std::string listed(const std::vector<std::string>& words, std::string_view separator, float room) {
   std::string list;
   for (const std::string& word : words) {
-    const std::string longer = list.empty() ? word : list + std::string(separator) + word;
+    const std::string longer = list.empty() ? word : fmt::format("{}{}{}", list, separator, word);
     if (!list.empty() && widthOf(longer, detailFont) > room) break;
     list = longer;
   }

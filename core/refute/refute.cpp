@@ -60,7 +60,8 @@ class Refuter {
     if (result_.ran > 0 && !coverage_.unreached().empty())
       explore(effort_.graphs / 4, [&](const Specimen& specimen) { return coverage_.reachesMore(specimen); });
     std::ranges::sort(result_.opsets);
-    if (result_.ran > 0 && result_.failure.empty()) result_.unreached = coverage_.unreached();
+    // onnxscript's matcher does not say which parts of a pattern it took.
+    if (result_.ran > 0 && result_.failure.empty() && !rule_.python) result_.unreached = coverage_.unreached();
     return std::move(result_);
   }
 

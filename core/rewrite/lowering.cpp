@@ -206,6 +206,7 @@ class Lowerer {
   /// Returns whether there was anything to fold.
   bool foldOperands(NodeId id) {
     const size_t before = edits_.size();
+    // NOLINTNEXTLINE(modernize-loop-convert): folding changes them.
     for (size_t slot = 0; slot < model_[id].inputs.size(); ++slot) {
       for (const NodeId above : nodesToFold(model_, model_[id].inputs[slot])) {
         if (!applyPass("fold_shapes", above)) applyPass("fold_constants", above);

@@ -89,7 +89,7 @@ Datum replace(const Texts& t) {
 
 Datum str(const Context& c, Arguments a) {
   if (a[0].is<Text>()) return a[0];
-  const Datum value = a[0].isTensor() ? c.item(a[0]) : a[0];
+  Datum value = a[0].isTensor() ? c.item(a[0]) : a[0];
   if (value.is<Unproven>() || value.is<Text>()) return value;
   const bool isPlain = value.is<Op>() || (asReal(value) && !value.is<List>());
   return isPlain ? makeText(c.describe(value)) : unproven(c.describe(value) + " is no number, type or operator");

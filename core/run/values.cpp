@@ -85,8 +85,8 @@ ModelRun runOn(const Model& model, const std::vector<ValueId>& shown, const Name
 std::string ComputedValue::contents() const {
   constexpr int64_t mostListed = 8;
   if (tensor->count() <= mostListed) {
-    std::vector<std::string> elements;
-    for (int64_t i = 0; i < tensor->count(); ++i) elements.push_back(elementText(*tensor, i));
+    std::vector<std::string> elements(tensor->count());
+    for (int64_t i = 0; i < tensor->count(); ++i) elements[i] = elementText(*tensor, i);
     if (isFloat(tensor->element())) std::ranges::replace(elements, std::string("-nan"), std::string("nan"));
     return tensor->sizes().empty() ? elements[0] : "[" + join(elements) + "]";
   }

@@ -85,13 +85,12 @@ void Canvas::takeView() {
   if (isOverview) overview_ = framing_;
   glide_.stop();
   setScene(document_.scene());
+  const bool showsWhole = isOverview || staysWhole;
   if (const auto place = std::exchange(awaitedPlace_, std::nullopt); place && sameModel) {
     goTo(*place);
-  } else if (isOverview || staysWhole) {
-    showAsMuchAsReads();
-  } else if (samePart || (sameGraph && !framing_.isolation)) {
+  } else if (!showsWhole && (samePart || (sameGraph && !framing_.isolation))) {
     keepPlace(*old, focus);
-  } else if (sameGraph && !scene().rectAround(selection_.nodes()).isEmpty()) {
+  } else if (!showsWhole && sameGraph && !scene().rectAround(selection_.nodes()).isEmpty()) {
     showArea(scene().bounds(), qt(scene().rectAround(selection_.nodes())).center());
   } else {
     showAsMuchAsReads();

@@ -47,8 +47,7 @@ NodeToEdit nodeToEdit(const Model& model, NodeId node) {
 
 void askToFix(Shell& shell, const Ports& ports) {
   // Each is what goes before the text of its field, as on the command line.
-  std::vector<std::pair<std::string, QString>> places;
-  for (const std::string& name : ports.sizeNames) places.emplace_back(name, qt(name));
+  auto places = mapped(ports.sizeNames, [](const std::string& name) { return std::pair(name, qt(name)); });
   for (const auto& [name, type] : ports.inputs) {
     if (!type.shape && !type.composite) places.emplace_back("'" + name + "'", qt("The shape of " + name));
     for (int64_t axis = 0; axis < type.rank(); ++axis) {

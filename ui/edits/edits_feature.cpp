@@ -11,7 +11,7 @@ using Nodes = std::vector<NodeId>;
 
 /// A command that reads something of the model and the picked nodes, and then passes it to a dialog.
 template <class Read, class Ask>
-std::function<void()> asking(Shell& shell, Read read, Ask ask) {
+std::function<void()> asking(Shell& shell, const Read& read, Ask ask) {
   return [&shell, read, ask] {
     Document* document = &shell.document();
     const auto work = [=, alive = QPointer(&shell), picked = shell.selection().nodes()](Session& session, auto&) {

@@ -44,7 +44,7 @@ void CostModel::sort(int column, Qt::SortOrder order) {
 QVariant CostModel::data(const QModelIndex& index, int role) const {
   const CostGroup& group = groups_[index.row()];
   if (role == Qt::SizeHintRole) return QSize(40, 40);
-  const QString name = qt(group.name + " " + group.detail).trimmed();
+  QString name = qt(group.name + " " + group.detail).trimmed();
   if (role == Qt::ToolTipRole)
     return tooltip(name + "\n" + qt(group.cost.seconds > 0 ? durationText(group.cost.seconds) : "No time of its own"));
   if (role != Qt::DisplayRole) return {};

@@ -6,6 +6,7 @@
 #include "core/match/call_pattern.h"
 #include "core/match/closeness.h"
 #include "core/match/hub_reads.h"
+#include "core/ops/form.h"
 #include "core/ops/traits.h"
 
 namespace graft {
@@ -15,6 +16,13 @@ namespace {
 constexpr int plentyOfPoints = 100;
 
 bool isUnseen(const Model& model, Op op) { return op != Op::any() && model.everWith(op).empty(); }
+
+/// How many inputs a node of this operator has at least, in any opset.
+size_t sureInputsOf(Op op) {
+  if (op.isOneOf({"Add", "Sub", "Mul", "Div", "Pow", "MatMul"})) return 2;
+  const Form* form = op == Op::any() ? nullptr : newestForm(op);
+  return form && !form->newest->inputs.empty() && !form->newest->inputs[0].optional ? 1 : 0;
+}
 
 }  // namespace
 
@@ -70,12 +78,14 @@ class DifferenceBound::Builder {
       return;
     }
     if (part.call && part.call->optionalNode) return;
-    const auto isBinary = [](Op op) { return op.isOneOf({"Add", "Sub", "Mul", "Div", "Pow", "MatMul"}); };
-    // An input that the node leaves out is one difference, whatever the pattern has there.
-    const size_t sureInputs = !part.call ? SIZE_MAX : std::ranges::all_of(part.call->ops, isBinary) ? 2 : 1;
+    size_t sureInputs = SIZE_MAX;
+    for (const Op op : part.call ? std::span<const Op>(part.call->ops) : std::span<const Op>())
+      sureInputs = std::min(sureInputs, sureInputsOf(op));
     for (size_t i = part.items.size(); i-- > 0;) {
       part.items[i].forcedLater = part.forced;
-      part.forced += i < sureInputs ? part.items[i].forced : std::min(part.items[i].forced, 1);
+      part.forced += part.items[i].forced;
+      // A list of inputs that ends here is one difference, whatever the pattern has from here on.
+      if (i >= sureInputs) part.forced = std::min(part.forced, 1);
     }
     if (part.call && std::ranges::all_of(part.call->ops, [&](Op op) { return isUnseen(model_, op); })) ++part.forced;
   }
@@ -114,7 +124,8 @@ class DifferenceBound::Builder {
       if (equation.namesSeveralOutputs()) {
         for (const Pattern& target : equation.targets) definition.mostPoints += partOf(target).mostPoints;
       }
-      pointsOfEquation_[index] = definition.mostPoints;
+      // They count again for each further reader, and so would double with each residual block.
+      pointsOfEquation_[index] = std::min(definition.mostPoints, plentyOfPoints);
       if (isFirst && !equation.namesSeveralOutputs()) {
         all.items.push_back(std::move(definition));
       } else {
@@ -126,8 +137,9 @@ class DifferenceBound::Builder {
     if (all.items.empty()) all.kind = Part::Kind::Anything;
     if (slot.reads <= 1 || !name.head.source || !mayHaveSlips(name.head)) return all;
     join(before);
-    return {
-        .kind = Part::Kind::Misreadable, .items = {all}, .mostPoints = all.mostPoints, .needsNodes = all.needsNodes};
+    Part misreadable{.kind = Part::Kind::Misreadable, .mostPoints = all.mostPoints, .needsNodes = all.needsNodes};
+    misreadable.items.push_back(std::move(all));
+    return misreadable;
   }
 
   Part choiceOf(const Pattern& either) {

@@ -59,6 +59,10 @@ std::vector<Attempt> Search::run(NodeId root, Wanted wanted, const SearchOptions
   if (options.budget == 0 && !options.observer && !route && !mayMatchAt(model_, rule_, root)) return {};
   const bool isRuledOut = wanted == Wanted::Nearest && !route && !mayBeNear(root, options);
   if (isRuledOut && !isSelfChecking()) return theirs;
+  // The self-check's own search must not add to what the root depends on, or it would hide a site that goes stale.
+  const int reachOfBound = last_.mostNodes;
+  std::optional<ReadSet> unnoted;
+  if (isRuledOut) unnoted.emplace();
   root_ = root;
   context_.graph = model_[root].graph;
   options_ = options;
@@ -103,6 +107,7 @@ std::vector<Attempt> Search::run(NodeId root, Wanted wanted, const SearchOptions
   last_.mostNodes = std::max(last_.mostNodes, static_cast<int>(nodes_.size()));
   last_.steps = options.stepLimit - stepsLeft_;
   assert(!isRuledOut || found_.empty());
+  if (isRuledOut) last_.mostNodes = reachOfBound;
   if (found_.empty()) found_ = std::move(theirs);
   if (isObserved()) {
     const Attempt* match = !found_.empty() && found_[0].faults.empty() ? found_.data() : nullptr;

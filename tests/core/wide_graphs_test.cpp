@@ -58,6 +58,27 @@ class WideGraphsTest : public QObject {
     QVERIFY(!allows("far"));
     QVERIFY(!allows("y"));
   }
+
+  void theBoundCountsAShortListOfInputsOnce() {
+    Model model = modelOf(R"(g (float[4] x, float[4] k) => (float[4] y) {
+      c = Concat <axis = 0> (x)  r = RandomUniform <shape = [4]> ()  m = Mul(c, k)  a = Abs(m)  y = Relu(a) })");
+    const RuleText text = RuleText::probe("match { y = Relu(Abs(Mul(Concat(a, Sin(b), Sin(c), axis = 0), 2))) }");
+    const Findings found = text.findIn(model);
+    QCOMPARE(found.nearMisses.size(), 1U);
+    QCOMPARE(blameOf(found.nearMisses[0]), "arity@c not_constant@m");
+    const RuleText any = RuleText::probe("match { y = _(Sin(Sin(Sin(x))), ...) }");
+    QVERIFY(DifferenceBound(model, *any.rules()[0]).at(valueNamed(model, "r").producer, 1).allows);
+  }
+
+  void theBoundKeepsTheRootOfManyResidualBlocks() {
+    const Model model = modelOf(fmt::format("g (float[4] v0) => (float[4] y) {{ {} y = Tanh(v40) }}",
+                                            repeated(40, "r{0} = Relu(v{0})  v{1} = Add(v{0}, r{0})\n")));
+    for (int blocks = 28; blocks <= 40; ++blocks) {
+      const RuleText text = RuleText::probe(
+          fmt::format("match {{ {} y = Exp(v{}) }}", repeated(blocks, "v{1} = Add(v{0}, Relu(v{0}))\n"), blocks));
+      QVERIFY(DifferenceBound(model, *text.rules()[0]).at(valueNamed(model, "y").producer, 3).allows);
+    }
+  }
 };
 
 GRAFT_TEST(WideGraphsTest);

@@ -17,9 +17,14 @@ Suggestions suggestionsGiven(const Forecast* forecast, Model& model, const Libra
 }  // namespace
 
 void Project::suggest(Outlook& outlook, const std::vector<std::string>& named, const std::stop_token& stop) {
+  // Each takes searches of the whole model, and of a large collection most rules are simply for other models.
+  constexpr size_t mostRules = 50;
+  size_t wanting = 0;
   for (Findings& findings : outlook.findings) {
     const Rule& rule = *findings.rule;
     if (rule.span.source->builtIn && !contains(named, rule.name)) continue;
+    const bool wantsAny = findings.matches.empty() || !findings.causes.empty();
+    if (wantsAny && !contains(named, rule.name) && ++wanting > mostRules) continue;
     const auto firstOf = [&](const Cause& cause) -> const Site* { return &findings.nearMisses[cause.sites[0]]; };
     findings.suggestions = std::make_shared<const Suggestions>(
         suggestionsGiven(&outlook.forecast, workspace_.borrowModel(), *rules_.library, rule, !findings.matches.empty(),

@@ -49,10 +49,15 @@ class Bench {
   }
 
   Findings find(std::shared_ptr<const Library> library, Rules rules, const std::vector<std::string>& named = {}) {
+    return findAll(std::move(library), std::move(rules), named).at(0);
+  }
+
+  std::vector<Findings> findAll(std::shared_ptr<const Library> library, Rules rules,
+                                const std::vector<std::string>& named) {
     project_->setRules({std::move(library), std::move(rules)});
     Outlook outlook{project_->match()};
     project_->suggest(outlook, named);
-    return outlook.findings.at(0);
+    return outlook.findings;
   }
 
  private:
@@ -197,6 +202,17 @@ class FixesTest : public QObject {
              "1 more site then fits the pattern, but Gelu needs opset 20; the model has 17");
     VERIFY_HAS(fixWith("Gelu(x)").warning(), "could not be checked");
     QVERIFY(bytesOf(bench.model()) == before);
+  }
+
+  void ofManyRulesTheFirstAndTheNamedHaveSuggestions() {
+    std::string text;
+    for (int i = 0; i < 60; ++i) text += fmt::format("rule r{0} {{ match {{ y = acme.Op{0}(x) }} }}\n", i);
+    const auto library = std::make_shared<Library>();
+    const std::vector<Findings> all =
+        Bench(std::string(norm)).findAll(library, library->addText("m.graft", text), {"r59"});
+    QVERIFY(all.at(49).suggestions->closest);
+    QVERIFY(!all.at(50).suggestions);
+    QVERIFY(all.at(59).suggestions->closest);
   }
 
   void aRuleWithoutASiteHasAClosestAttempt() {

@@ -1,9 +1,10 @@
-// Whole runs of `graft` on deep transformers. What is compared is run in turns, so that a busy machine slows both.
+// Whole runs of `graft` on large models. What is compared is run in turns, so that a busy machine slows both.
 #include <dlfcn.h>
 #include <onnxruntime_c_api.h>
 
 #include "core/base/error.h"
 #include "core/io/model_file.h"
+#include "tests/bench/models.h"
 #include "tests/bench/support.h"
 
 namespace graft::bench {
@@ -47,15 +48,10 @@ class Peer {
   OrtEnv* environment_ = nullptr;
 };
 
-ProcessRun applyUnchecked(const Path& model, const TemporaryFolder& folder) {
-  return runGraft({"apply", model, "-o", folder.path() / "out.onnx", "--verify", "none"});
-}
-
 double nodesIn(const Path& model) { return static_cast<double>(loadModel(model).nodeCount()); }
 
 void applyAgainstRuntime(benchmark::State& state) {
-  const Path model = scaleModel(state, "llama_10k");
-  if (model.empty()) return;
+  const Path model = modelNamed("llama_10k");
   const TemporaryFolder folder;
   const Peer peer;
   std::vector<double> leads;
@@ -71,9 +67,8 @@ void applyAgainstRuntime(benchmark::State& state) {
 BENCHMARK(applyAgainstRuntime)->Name("command/apply/llama_10k")->UseManualTime()->Iterations(7);
 
 void applyAtScale(benchmark::State& state) {
-  const Path small = scaleModel(state, "llama_10k");
-  const Path large = scaleModel(state, "llama_100k");
-  if (small.empty() || large.empty()) return;
+  const Path small = modelNamed("llama_10k");
+  const Path large = modelNamed("llama_100k");
   const TemporaryFolder folder;
   std::vector<double> ratios;
   while (state.KeepRunning()) {
@@ -88,7 +83,7 @@ BENCHMARK(applyAtScale)->Name("command/apply/llama_100k")->UseManualTime()->Iter
 
 /// `arguments` come before the model.
 void againstApply(benchmark::State& state, std::vector<std::string> arguments) {
-  const Path model = scaleModel(state, "llama_100k");
+  const Path model = modelNamed("llama_100k");
   const TemporaryFolder folder;
   arguments.push_back(model);
   if (arguments[0] == "apply") arguments.insert(arguments.end(), {"-o", folder.path() / "checked.onnx"});
@@ -108,6 +103,36 @@ BENCHMARK_CAPTURE(againstApply, match, {"match", "--json"})
     ->UseManualTime()
     ->Iterations(5);
 BENCHMARK_CAPTURE(againstApply, checked, {"apply"})->Name("command/checked/llama_100k")->UseManualTime()->Iterations(1);
+
+/// Its time is that of `apply --verify none`. The user's rules, if there are any, come before the default ones.
+void applyAndMatch(benchmark::State& state, const std::string& name, int ruleCount) {
+  const Path model = modelNamed(name);
+  const TemporaryFolder folder;
+  std::vector<std::string> rules;
+  if (ruleCount > 0) {
+    writeFile(folder.path() / "mine.graft", userRules(ruleCount));
+    rules = {"-r", folder.path() / "mine.graft", "-r", "default"};
+  }
+  std::vector<std::string> match{"match", "--json", model};
+  match.insert(match.end(), rules.begin(), rules.end());
+  std::vector<double> matching;
+  std::vector<double> ratios;
+  while (state.KeepRunning()) {
+    const double applying = applyUnchecked(model, folder, rules).seconds;
+    state.SetIterationTime(applying);
+    ratios.push_back(matching.emplace_back(runGraft(match).seconds) / applying);
+  }
+  state.counters["match_ms"] = medianOf(matching) * 1000;
+  state.counters["match_over_apply"] = medianOf(ratios);
+  state.counters["nodes"] = nodesIn(model);
+  state.counters["nodes_left"] = nodesIn(folder.path() / "out.onnx");
+}
+BENCHMARK_CAPTURE(applyAndMatch, unlike_30k, "unlike_30k", 0)->UseManualTime()->Iterations(3);
+BENCHMARK_CAPTURE(applyAndMatch, experts, "experts", 0)->UseManualTime()->Iterations(3);
+BENCHMARK_CAPTURE(applyAndMatch, lstm, "lstm", 0)->UseManualTime()->Iterations(3);
+BENCHMARK_CAPTURE(applyAndMatch, functions, "functions", 0)->UseManualTime()->Iterations(3);
+BENCHMARK_CAPTURE(applyAndMatch, llama_10k_500_rules, "llama_10k", 500)->UseManualTime()->Iterations(3);
+BENCHMARK_CAPTURE(applyAndMatch, unlike_30k_500_rules, "unlike_30k", 500)->UseManualTime()->Iterations(1);
 
 }  // namespace
 }  // namespace graft::bench

@@ -4,6 +4,7 @@
 #include "core/io/model_file.h"
 #include "core/report/report.h"
 #include "core/rules/library.h"
+#include "tests/bench/models.h"
 #include "tests/bench/support.h"
 
 namespace graft::bench {
@@ -21,8 +22,7 @@ Workspace rewritten(benchmark::State& state, const Path& path, const Rules& rule
 ReportRequest requestFor(const Path& path) { return {.destination = reportDestination(path)}; }
 
 void diffWithRewritten(benchmark::State& state, const std::string& name, bool renamed) {
-  const Path path = scaleModel(state, name);
-  if (path.empty()) return;
+  const Path path = modelNamed(name);
   Library library;
   const TemporaryFolder folder;
   saveModel(rewritten(state, path, library.choose({})).model(), folder.path() / "after.onnx");
@@ -46,8 +46,7 @@ BENCHMARK_CAPTURE(diffWithRewritten, llama_100k, "llama_100k", false)->MeasurePr
 BENCHMARK_CAPTURE(diffWithRewritten, llama_100k_renamed, "llama_100k", true)->MeasureProcessCPUTime();
 
 void rewriteReport(benchmark::State& state, const std::string& name) {
-  const Path path = scaleModel(state, name);
-  if (path.empty()) return;
+  const Path path = modelNamed(name);
   Library library;
   const Rules rules = library.choose({});
   Workspace workspace = rewritten(state, path, rules);

@@ -2,6 +2,7 @@
 #include <QApplication>
 #include <QKeyEvent>
 
+#include "tests/bench/models.h"
 #include "tests/bench/support.h"
 #include "ui/editor/editor_panel.h"
 #include "ui/main_window.h"
@@ -26,8 +27,7 @@ void waitUntil(const std::function<bool()>& isDone) {
 
 /// With the default rules chosen too. Each key changes the exponent, and with it every site.
 void typeInARule(benchmark::State& state, const std::string& name) {
-  const Path model = scaleModel(state, name);
-  if (model.empty()) return;
+  const Path model = modelNamed(name);
   const TemporaryFolder folder;
   writeFile(folder.path() / "norm.graft", normRule);
   ui::MainWindow window;

@@ -3,13 +3,14 @@
 #include "core/rewrite/driver.h"
 #include "core/rules/library.h"
 #include "core/sites/incremental_matcher.h"
+#include "tests/bench/models.h"
 #include "tests/bench/support.h"
 
 namespace graft::bench {
 namespace {
 
 void stages(benchmark::State& state, const std::string& name) {
-  const Path path = scaleModel(state, name);
+  const Path path = modelNamed(name);
   Library library;
   const Rules rules = library.choose({});
   const TemporaryFolder folder;
@@ -36,8 +37,7 @@ BENCHMARK_CAPTURE(stages, llama_100k, "llama_100k")->UseManualTime()->Iterations
 /// Applies one match and finds all sites again, then undoes it and finds them again. It takes each rule in turn, and
 /// five of its sites from the first to the last.
 void oneRewrite(benchmark::State& state, const std::string& name) {
-  const Path path = scaleModel(state, name);
-  if (path.empty()) return;
+  const Path path = modelNamed(name);
   Model model = loadModel(path);
   const auto library = std::make_shared<Library>();
   IncrementalMatcher live(model);
@@ -79,8 +79,7 @@ BENCHMARK_CAPTURE(oneRewrite, llama_100k, "llama_100k")->UseManualTime()->Iterat
 
 /// Compiles all rules again with one of them changed, and finds all sites again, as typing in the editor does.
 void oneRuleChanged(benchmark::State& state, const std::string& name) {
-  const Path path = scaleModel(state, name);
-  if (path.empty()) return;
+  const Path path = modelNamed(name);
   Model model = loadModel(path);
   IncrementalMatcher live(model);
   int exponent = 2;

@@ -12,13 +12,6 @@
 
 namespace graft::bench {
 
-Path scaleModel(benchmark::State& state, const std::string& name) {
-  Path path = Path(GRAFT_SOURCE).parent_path() / "shared" / "scale" / (name + ".onnx");
-  if (std::filesystem::exists(path)) return path;
-  state.SkipWithMessage(path.string() + " is not here");
-  return {};
-}
-
 double medianOf(std::vector<double> numbers) {
   std::ranges::sort(numbers);
   return numbers.empty() ? 0 : numbers[numbers.size() / 2];
@@ -45,6 +38,12 @@ ProcessRun runGraft(const std::vector<std::string>& arguments) {
   const QList<QByteArray> figures = errors.mid(errors.lastIndexOf('\n') + 1).split(' ');
   if (process.exitCode() != 0 || figures.size() != 2) fail("graft {} failed: {}", arguments[0], errors.toStdString());
   return {figures[0].toDouble(), figures[1].toDouble() / 1024, process.readAllStandardOutput().toStdString()};
+}
+
+ProcessRun applyUnchecked(const Path& model, const TemporaryFolder& folder, const std::vector<std::string>& options) {
+  std::vector<std::string> arguments{"apply", model, "-o", folder.path() / "out.onnx", "--verify", "none"};
+  arguments.insert(arguments.end(), options.begin(), options.end());
+  return runGraft(arguments);
 }
 
 }  // namespace graft::bench

@@ -11,10 +11,6 @@
 
 namespace graft::bench {
 
-/// The file of a large model such as "llama_10k", in the folder `shared/scale` beside the checkout. Where it is
-/// missing, marks the benchmark as skipped and returns an empty path.
-Path scaleModel(benchmark::State& state, const std::string& name);
-
 template <class Work>
 double secondsFor(Work work) {
   const auto start = std::chrono::steady_clock::now();
@@ -31,6 +27,9 @@ struct ProcessRun {
 
 /// Runs the program `graft`, and throws if it fails.
 ProcessRun runGraft(const std::vector<std::string>& arguments);
+/// `graft apply --verify none`, which writes out.onnx into the folder.
+ProcessRun applyUnchecked(const Path& model, const TemporaryFolder& folder,
+                          const std::vector<std::string>& options = {});
 
 /// A child's peak memory counts that of its parent too. So runGraft() starts this program afresh with this argument
 /// first, and main() then passes the others to measureChild().

@@ -47,7 +47,7 @@ void weights(benchmark::State& state) {
   state.SetLabel(std::filesystem::exists(Path(model) += ".data") ? "external" : "inline");
   while (state.KeepRunning()) {
     const ProcessRun match = runGraft({"match", model});
-    const ProcessRun apply = runGraft({"apply", model, "-o", folder.path() / "out.onnx", "--verify", "none"});
+    const ProcessRun apply = applyUnchecked(model, folder);
     state.SetIterationTime(apply.seconds);
     state.counters["match_ms"] = match.seconds * 1000;
     state.counters["match_MB"] = match.peakMegabytes;

@@ -4,6 +4,7 @@
 #include <QEventLoop>
 #include <QTimer>
 
+#include "tests/bench/models.h"
 #include "tests/bench/support.h"
 #include "ui/canvas/canvas.h"
 #include "ui/main_window.h"
@@ -71,7 +72,7 @@ class Window {
 };
 
 void firstFrame(benchmark::State& state, const std::string& name) {
-  const Path model = scaleModel(state, name);
+  const Path model = modelNamed(name);
   for ([[maybe_unused]] auto iteration : state) {
     QElapsedTimer clock;
     clock.start();
@@ -82,14 +83,16 @@ void firstFrame(benchmark::State& state, const std::string& name) {
     window.canvas().repaint();
     state.counters["graph_ms"] = millisecondsOf(clock);
     window.waitForFrame(nullptr, nullptr);
-    state.SetIterationTime(millisecondsOf(clock) / 1000);
+    const double seconds = millisecondsOf(clock) / 1000;
+    state.SetIterationTime(seconds);
     window.waitForIdle();
     state.counters["stall_ms"] = stalls.note();
+    state.counters["over_apply"] = seconds / applyUnchecked(model, TemporaryFolder()).seconds;
   }
 }
 
 void applyAll(benchmark::State& state, const std::string& name) {
-  const Path model = scaleModel(state, name);
+  const Path model = modelNamed(name);
   for ([[maybe_unused]] auto iteration : state) {
     Window window;
     window.open(model);
@@ -106,8 +109,7 @@ void applyAll(benchmark::State& state, const std::string& name) {
 
 /// From the command to the painted graph, for sites of each rule in turn, all over the model; and to its new sites.
 void oneRewrite(benchmark::State& state, const std::string& name) {
-  const Path model = scaleModel(state, name);
-  if (model.empty()) return;
+  const Path model = modelNamed(name);
   Window window;
   window.open(model);
   size_t turn = 0;
@@ -144,8 +146,7 @@ void oneRewrite(benchmark::State& state, const std::string& name) {
 
 /// Frames of panning at each zoom, and of zooming between them. The time is the mean frame at the slowest zoom.
 void panAndZoom(benchmark::State& state, const std::string& name) {
-  const Path model = scaleModel(state, name);
-  if (model.empty()) return;
+  const Path model = modelNamed(name);
   Window window;
   window.open(model);
   ui::Canvas& canvas = window.canvas();
@@ -184,6 +185,10 @@ BENCHMARK_CAPTURE(firstFrame, llama_10k, "llama_10k")
     ->Iterations(1);
 BENCHMARK_CAPTURE(firstFrame, llama_100k, "llama_100k")
     ->Name("window/firstFrame/llama_100k")
+    ->UseManualTime()
+    ->Iterations(1);
+BENCHMARK_CAPTURE(firstFrame, unlike_30k, "unlike_30k")
+    ->Name("window/firstFrame/unlike_30k")
     ->UseManualTime()
     ->Iterations(1);
 BENCHMARK_CAPTURE(applyAll, llama_10k, "llama_10k")->Name("window/applyAll/llama_10k")->UseManualTime()->Iterations(1);

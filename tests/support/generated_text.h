@@ -61,7 +61,9 @@ class GraphText {
   /// Gives `value` the output's name, so that no Identity is needed; from here on it is the name returned.
   Name output(const Name& value, const std::string& shape, const std::string& name) {
     Name quoted = fmt::format("\"{}\"", name);
-    for (size_t at = nodes_.find(value); at != std::string::npos; at = nodes_.find(value, at))
+    // A search from the start would be quadratic in a deep model.
+    const size_t made = nodes_.rfind(value + " = ");
+    for (size_t at = made == std::string::npos ? 0 : made; (at = nodes_.find(value, at)) != std::string::npos;)
       nodes_.replace(at, value.size(), quoted);
     outputs_.push_back(fmt::format("{}[{}] {}", realType(), shape, quoted));
     return quoted;
@@ -112,6 +114,7 @@ class GraphText {
 
 std::string bert();
 std::string gpt();
-std::string llama(bool half);
+/// Each layer has 175 nodes, Constant included.
+std::string llama(bool half, int depth = 2);
 
 }  // namespace graft::test::generated

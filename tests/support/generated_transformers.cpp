@@ -172,7 +172,7 @@ std::string gpt() {
   return g.text(17);
 }
 
-std::string llama(bool half) {
+std::string llama(bool half, int depth) {
   GraphText g(half);
   const Name ids = g.input("int64", "batch, sequence", "input_ids");
   const Name mask = g.input("int64", "batch, total", "attention_mask");
@@ -181,7 +181,7 @@ std::string llama(bool half) {
     return fmt::format("batch, {}, {}, {}", keyHeads, length, headSize);
   };
   std::map<std::string, Name> past;
-  for (int i = 0; i < layers; ++i) {
+  for (int i = 0; i < depth; ++i) {
     for (const std::string& entry : {fmt::format("{}.key", i), fmt::format("{}.value", i)})
       past[entry] = g.input(g.realType(), cacheShape("past"), "past_key_values." + entry);
   }
@@ -200,7 +200,7 @@ std::string llama(bool half) {
   const Name cos = narrowed(g, g.op("Cos", {doubled})), sin = narrowed(g, g.op("Sin", {doubled}));
 
   Name x = embedding(g, "embed_tokens", ids, vocabulary);
-  for (int i = 0; i < layers; ++i) {
+  for (int i = 0; i < depth; ++i) {
     const std::string layer = fmt::format("layers.{}", i), self = layer + "/self_attn";
     const auto addBack = [&](const Name& branch) {
       g.enter(layer);

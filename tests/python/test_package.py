@@ -190,3 +190,25 @@ def test_it_finds_the_program_that_it_was_installed_with(path, tmp_path):
 def test_without_the_program_it_says_how_to_get_it(path):
     done = in_new_process(f"import graft; graft.load({str(path)!r})", GRAFT="", PATH="")
     assert "./dev install" in done.stderr
+
+
+def test_the_figures_of_a_folder(path, tmp_path, write_model):
+    (tmp_path / "a|broken.onnx").write_text("no model")
+    write_model("g (float[m] x) => (float[m] y) { a = Neg(x)  y = Sin(a) }", name="wrong.onnx")
+    (rules := tmp_path / "sine.graft").write_text("rule sine { match { y = Sin(Neg(x)) } rewrite { y = Sin(x) } }")
+    script = os.path.join(os.path.dirname(__file__), "../bench/figures.py")
+    options = ["-r", "hardswish", "-r", rules, "--size-of", "model*", "n=4", "--size", "nowhere=1"]
+    done = subprocess.run([sys.executable, "-B", script, tmp_path, *options], capture_output=True, text=True)
+    broken, right, wrong, means = (line[2:-2].split(" | ") for line in done.stdout.splitlines()[2:])
+    assert (broken[0], broken[5]) == (r"a\|broken.onnx", "failed")
+    assert "broken.onnx" in broken[7]
+    assert right[:3] == ["model.onnx", "8", "5"]
+    assert 0 < int(right[4]) < int(right[3]) <= path.stat().st_size
+    assert right[5] == "same"
+    assert "guessed" not in right[7]
+    assert wrong[5:7] == ["different", ""]
+    assert wrong[7].startswith("guessed sizes for m; sine")
+    assert (means[2], means[6]) == (f"{5 / 8:.2f}", right[6])
+    assert float(right[6]) > 0
+    assert "`nowhere`" in done.stderr
+    assert done.returncode == 1

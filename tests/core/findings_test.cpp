@@ -1,6 +1,8 @@
-// What the fuzzers found, each reduced to its cause.
+// What the fuzzers found, each reduced to its cause, and that their targets work.
 #include "core/io/fields.h"
+#include "core/io/model_file.h"
 #include "core/io/wire.h"
+#include "core/python/origin.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/fixtures.h"
 
@@ -57,6 +59,42 @@ class FindingsTest : public QObject {
       attribute.integer(field::attribute::type, static_cast<int64_t>(AttributeType::Int));
     });
     QCOMPARE(refusalOf("model", bytes), "");
+  }
+
+  void theServiceAnswersItsSeeds() {
+    size_t seeds = 0;
+    for (const auto& file : std::filesystem::directory_iterator(sourceFile("tests/data/requests"))) {
+      QCOMPARE(refusalOf("service", readFile(file.path())), "");
+      ++seeds;
+    }
+    QVERIFY(seeds > 0);
+    VERIFY_HAS(refusalOf("service", R"({"call": "edit", "model": 1, "fix": ["batch=1"], "free": ["no:0=n"]})"), "`no`");
+    VERIFY_HAS(refusalOf("service", "{"), "parse error");
+  }
+
+  void fuzzedRequestsStayInTheirFolder() {
+    const TemporaryFolder outside;
+    saveModel(modelOf("g (float[2] x) => (float[2] y) { y = Relu(x) }"), outside.path() / "m.onnx");
+    writeFile(outside.path() / "r.graft", "rule r { match { y = Relu(x) } }");
+    const auto refusal = [&](const std::string& fields) {
+      const std::string line = R"({"model": 1, )" + fields + "}";
+      return refusalOf("service", QString(line.c_str()).replace("@", outside.path().c_str()).toStdString());
+    };
+    for (const char* writing : {R"("call": "save", "path": "@/out.onnx")", R"("call": "run", "folder": "@")",
+                                R"("call": "diff", "report": "@/d.html")"})
+      QCOMPARE(refusal(writing), "");
+    QCOMPARE(filesIn(outside.path()), "m.onnx r.graft");
+    for (const char* reading :
+         {R"("call": "open", "path": "@/m.onnx")", R"("call": "match", "rules": ["@/r.graft"])",
+          R"("call": "match", "skip": ["@/r.graft"])", R"("call": "inputs", "data": ["@/m.onnx"])",
+          R"("call": "apply", "target": "@/t.json")", R"("call": "match", "rules": ["@/r.py"])"}) {
+      const std::string message = refusal(reading);
+      QVERIFY2(!message.empty() && message.find(outside.path().string()) == std::string::npos, reading);
+    }
+    QVERIFY(!python::isTrusted(outside.path() / "r.py"));
+    // These would be refused, since the files are not there.
+    QCOMPARE(refusal(R"("call": "edit", "bind": ["image=@/x.npy"])"), "");
+    QCOMPARE(refusal(R"("call": "runtime", "runtime": "@/a.so", "libraries": ["@/b.so"])"), "");
   }
 };
 

@@ -1,5 +1,5 @@
-add_library(graft_fuzz_targets STATIC targets.cpp)
-target_link_libraries(graft_fuzz_targets PUBLIC graft_core)
+add_library(graft_fuzz_targets STATIC service_target.cpp targets.cpp)
+target_link_libraries(graft_fuzz_targets PUBLIC graft_core PRIVATE graft_core_service nlohmann_json::nlohmann_json)
 
 add_executable(fuzz_seeds EXCLUDE_FROM_ALL seeds.cpp)
 target_compile_definitions(fuzz_seeds PRIVATE GRAFT_SOURCE="${PROJECT_SOURCE_DIR}")

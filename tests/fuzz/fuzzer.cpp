@@ -9,6 +9,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const graft::fuzz::Target target = [] {
     // Graft's programs run ONNX Runtime in a child process, so its crashes are not Graft's.
     graft::runSmallModelsWith([](auto&, auto&) { return graft::RunResult{.error = "there is no runtime"}; });
+    graft::loadRuntimeFrom("/nonexistent/libonnxruntime.so");
     const char* name = std::getenv("GRAFT_FUZZ_TARGET");
     return graft::fuzz::targets().at(name ? name : "");
   }();

@@ -77,7 +77,15 @@ Seeds arrays() {
   return seeds;
 }
 
+Seeds requests() {
+  Seeds seeds;
+  for (const auto& file : std::filesystem::directory_iterator(GRAFT_SOURCE "/tests/data/requests"))
+    seeds.push_back(readFile(file.path()));
+  return seeds;
+}
+
 Seeds seedsFor(std::string_view target) {
+  if (target == "service") return requests();
   if (target == "npy") return arrays();
   if (target == "recipe") return {readFile(GRAFT_SOURCE "/tests/data/recipe-1.json")};
   if (target == "target")

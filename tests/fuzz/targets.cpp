@@ -13,6 +13,7 @@
 #include "core/layout/picture_builder.h"
 #include "core/ops/infer_model.h"
 #include "core/report/json.h"
+#include "tests/fuzz/service_target.h"
 
 namespace graft::fuzz {
 namespace {
@@ -155,7 +156,7 @@ std::string tryNpy(std::string_view bytes) {
 const std::map<std::string, Target>& targets() {
   static const std::map<std::string, Target> all{
       {"model", tryModel},   {"engine", tryEngine}, {"rules", tryRules}, {"examples", tryExamples},
-      {"recipe", tryRecipe}, {"target", tryTarget}, {"npy", tryNpy}};
+      {"recipe", tryRecipe}, {"target", tryTarget}, {"npy", tryNpy},     {"service", tryService}};
   return all;
 }
 

@@ -106,7 +106,11 @@ class DifferenceBound::Builder {
     return part;
   }
 
-  int pointsOfName(int slot) { return slot >= 0 && std::exchange(met_[slot], Met::Surely) != Met::Never ? 1 : 0; }
+  int pointsOfName(int slot) {
+    if (slot < 0) return 0;
+    ++names_;
+    return std::exchange(met_[slot], Met::Surely) == Met::Never ? 0 : 1;
+  }
 
   Part nameOf(const Pattern& name) {
     if (name.slot < 0) return {};
@@ -120,12 +124,14 @@ class DifferenceBound::Builder {
       if (met == Met::Perhaps) all.ownPoints += pointsOfEquation_[index];
       if (met != Met::Never) continue;
       metOfEquation(index) = Met::Surely;
+      const int namesBefore = names_;
       Part definition = partOf(equation.pattern);
       if (equation.namesSeveralOutputs()) {
         for (const Pattern& target : equation.targets) definition.mostPoints += partOf(target).mostPoints;
       }
-      // They count again for each further reader, and so would double with each residual block.
-      pointsOfEquation_[index] = std::min(definition.mostPoints, plentyOfPoints);
+      // They count again for each further reader, and so would double with each residual block. By then each of its
+      // names may be one that is used again.
+      pointsOfEquation_[index] = std::min(definition.mostPoints + names_ - namesBefore, plentyOfPoints);
       if (isFirst && !equation.namesSeveralOutputs()) {
         all.items.push_back(std::move(definition));
       } else {
@@ -186,6 +192,7 @@ class DifferenceBound::Builder {
   /// For each slot, and then for each equation.
   std::vector<Met> met_;
   std::vector<int> pointsOfEquation_;
+  int names_ = 0;
 };
 
 class DifferenceBound::Walk {

@@ -235,7 +235,7 @@ Completions completionsAt(const std::string& text, size_t offset, const Definiti
     return {offset};
 
   Diagnostics ignored;
-  const std::vector<Token> tokens = tokenize(source, ignored);
+  const std::vector<Token> tokens = tokenize(Span::allOf(source), ignored);
   size_t index = tokens.size() - 1;
   if (index > 0 && tokens[index - 1].kind == Token::Kind::Name && tokens[index - 1].span.end == source.text.size())
     --index;
@@ -246,7 +246,7 @@ Completions completionsAt(const std::string& text, size_t offset, const Definiti
 std::optional<Help> helpAt(const std::string& text, size_t offset, const Definitions& definitions) {
   const Source source{"", text};
   Diagnostics ignored;
-  const std::vector<Token> tokens = tokenize(source, ignored);
+  const std::vector<Token> tokens = tokenize(Span::allOf(source), ignored);
   const auto token = std::ranges::find_if(tokens, [&](const Token& item) { return item.span.end > offset; });
   if (token == tokens.end() || token->span.begin > offset || token->kind != Token::Kind::Name) return std::nullopt;
   const auto index = static_cast<size_t>(token - tokens.begin());

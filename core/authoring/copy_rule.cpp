@@ -39,7 +39,7 @@ class Needs {
  private:
   const std::vector<Token>& tokensOf(const Source& source) {
     const auto [entry, isNew] = tokens_.try_emplace(&source);
-    if (Diagnostics ignored; isNew) entry->second = tokenize(source, ignored);
+    if (Diagnostics ignored; isNew) entry->second = tokenize(Span::allOf(source), ignored);
     return entry->second;
   }
 

@@ -159,7 +159,7 @@ class Proposer {
     std::vector<Span> spans;
     int depth = 0;
     bool isOpen = false;
-    for (const Token& token : tokenize(inside, none)) {
+    for (const Token& token : tokenize(Span::allOf(inside), none)) {
       if (token.kind == Token::Kind::End || token.kind == Token::Kind::LineEnd) continue;
       depth += oneOf(token.text, {"(", "["}) ? 1 : oneOf(token.text, {")", "]"}) ? -1 : 0;
       const bool wasOpen = std::exchange(isOpen, token.text != "," || depth > 0);

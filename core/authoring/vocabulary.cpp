@@ -72,7 +72,7 @@ const Keyword* keywordNamed(std::string_view name) { return findNamed(table, nam
 std::vector<Coloured> colourLine(std::string_view line) {
   const Source source{"", std::string(line)};
   Diagnostics ignored;
-  const std::vector<Token> tokens = tokenize(source, ignored);
+  const std::vector<Token> tokens = tokenize(Span::allOf(source), ignored);
   std::vector<Coloured> colours;
   // A line that closes more brackets than it opens continues a call.
   int depth = static_cast<int>(std::max<ptrdiff_t>(

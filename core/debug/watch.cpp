@@ -32,7 +32,7 @@ Watched evaluate(const std::string& expression, Scope scope, const Definitions& 
   Diagnostics diagnostics;
   Function function{.parameters = std::move(scope.names)};
   try {
-    TokenStream tokens(source, diagnostics);
+    TokenStream tokens(Span::allOf(source), diagnostics);
     function.body = parseExpression(tokens);
     tokens.skipLineEnds();
     if (!tokens.at(Token::Kind::End)) tokens.expected("the end of the expression");

@@ -207,7 +207,7 @@ void compileOperator(OperatorSyntax& syntax, const Definitions& definitions, Dia
   syntax.slots = mapped(slots, &Slot::name);
 }
 
-Rule compileRule(const RuleSyntax& syntax, const Definitions& definitions, Diagnostics& diagnostics) {
+Rule compileRule(RuleSyntax syntax, const Definitions& definitions, Diagnostics& diagnostics) {
   Rule rule{.name = syntax.name,
             .doc = syntax.doc,
             .topic = std::filesystem::path(syntax.span.source->name).stem().string(),
@@ -218,9 +218,9 @@ Rule compileRule(const RuleSyntax& syntax, const Definitions& definitions, Diagn
             .quiet = syntax.quiet,
             .isPass = syntax.isPass,
             .hasRewrite = syntax.hasRewrite,
-            .conditions = syntax.conditions,
-            .rewrite = syntax.rewrite,
-            .examples = syntax.examples,
+            .conditions = std::move(syntax.conditions),
+            .rewrite = std::move(syntax.rewrite),
+            .examples = std::move(syntax.examples),
             .declared = definitions.operators};
   if (rule.isPass || syntax.match.empty()) return rule;
   const size_t errorsBefore = diagnostics.errorCount();

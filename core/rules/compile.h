@@ -5,7 +5,7 @@
 
 namespace graft {
 
-Rule compileRule(const RuleSyntax& syntax, const Definitions& definitions, Diagnostics& diagnostics);
+Rule compileRule(RuleSyntax syntax, const Definitions& definitions, Diagnostics& diagnostics);
 
 /// Resolves the names in a helper's body.
 void compileFunction(Function& function, const Definitions& definitions, Diagnostics& diagnostics);

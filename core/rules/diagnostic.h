@@ -24,6 +24,7 @@ struct Span {
   const Source* source = nullptr;
   uint32_t begin = 0, end = 0;
 
+  static Span allOf(const Source& source) { return {&source, 0, static_cast<uint32_t>(source.text.size())}; }
   std::string_view text() const;
   /// Counted from 1. Columns count characters, not bytes.
   int line() const;

@@ -1,24 +1,23 @@
 #include "core/rules/lexer.h"
 
-#include <cctype>
-
 #include "core/base/algorithm.h"
 
 namespace graft {
 namespace {
 
 bool isDigit(char c) { return c >= '0' && c <= '9'; }
-bool isNameCharacter(char c) { return c == '_' || (c > 0 && std::isalnum(c) != 0); }
+bool isNameCharacter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || isDigit(c); }
 
 class Lexer {
  public:
-  Lexer(const Source& source, Diagnostics& diagnostics) : source_(source), diagnostics_(diagnostics) {}
+  Lexer(Span part, Diagnostics& diagnostics)
+      : source_(*part.source), text_(source_.text.data(), part.end), diagnostics_(diagnostics), next_(part.begin) {}
 
   std::vector<Token> run() && {
-    tokens_.reserve(source_.text.size() / 3);
-    while (next_ < source_.text.size()) {
+    tokens_.reserve((text_.size() - next_) / 2);
+    while (next_ < text_.size()) {
       start_ = next_;
-      scan(source_.text[next_++]);
+      scan(text_[next_++]);
     }
     start_ = next_;
     add(Token::Kind::End);
@@ -26,13 +25,13 @@ class Lexer {
   }
 
  private:
-  char peek(size_t ahead = 0) const { return next_ + ahead < source_.text.size() ? source_.text[next_ + ahead] : '\0'; }
+  char peek(size_t ahead = 0) const { return next_ + ahead < text_.size() ? text_[next_ + ahead] : '\0'; }
   Span span() const { return {&source_, start_, next_}; }
-  void add(Token::Kind kind) { tokens_.push_back({kind, span(), span().text()}); }
+  void add(Token::Kind kind) { tokens_.push_back({kind, span(), text_.substr(start_, next_ - start_)}); }
 
   template <class Test>
   void skipWhile(Test test) {
-    while (next_ < source_.text.size() && test(peek())) ++next_;
+    while (next_ < text_.size() && test(peek())) ++next_;
   }
 
   void scan(char c) {
@@ -64,7 +63,7 @@ class Lexer {
   }
 
   void string(char quote) {
-    while (next_ < source_.text.size() && peek() != quote && peek() != '\n') {
+    while (next_ < text_.size() && peek() != quote && peek() != '\n') {
       next_ += peek() == '\\' && peek(1) != '\0' && peek(1) != '\n' ? 2 : 1;
     }
     if (peek() == quote) {
@@ -76,7 +75,7 @@ class Lexer {
   }
 
   void symbol(char c) {
-    const std::string_view rest = std::string_view(source_.text).substr(start_);
+    const std::string_view rest = text_.substr(start_);
     if (rest.starts_with("...")) {
       next_ += 2;
     } else if (peek() == '=' ? contains(std::string_view("=!<>"), c) : peek() == c && (c == '*' || c == '/')) {
@@ -100,15 +99,17 @@ class Lexer {
   }
 
   const Source& source_;
+  /// Up to the end of the part.
+  std::string_view text_;
   Diagnostics& diagnostics_;
   std::vector<Token> tokens_;
-  uint32_t start_ = 0, next_ = 0;
+  uint32_t start_ = 0, next_;
   int depth_ = 0;
 };
 
 }  // namespace
 
-std::vector<Token> tokenize(const Source& source, Diagnostics& diagnostics) { return Lexer(source, diagnostics).run(); }
+std::vector<Token> tokenize(Span part, Diagnostics& diagnostics) { return Lexer(part, diagnostics).run(); }
 
 std::string unquoted(std::string_view token) {
   std::string text;

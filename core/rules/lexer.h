@@ -13,7 +13,7 @@ struct Token {
 };
 
 /// Ends with an End token. A LineEnd stands only where a line break or `;` ends a statement.
-std::vector<Token> tokenize(const Source& source, Diagnostics& diagnostics);
+std::vector<Token> tokenize(Span part, Diagnostics& diagnostics);
 
 /// The text that a String token stands for.
 std::string unquoted(std::string_view token);

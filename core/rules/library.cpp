@@ -19,6 +19,10 @@ namespace {
 /// It imports all other built-in files, and names the sets.
 constexpr std::string_view rootOfBuiltIns = "sets.graft";
 
+void requireSoundBuiltIns(const Diagnostics& diagnostics) {
+  if (diagnostics.errorCount() > 0) fail("the built-in rules have errors:\n{}", diagnostics.render());
+}
+
 /// Reports helpers that call themselves, and chains of calls that are too long to follow by recursion.
 class CallCheck {
  public:
@@ -79,12 +83,32 @@ struct Library::Module {
   std::vector<const Source*> sources;
 };
 
-Library::Library(std::map<std::string, std::string> overrides) : overrides_(std::move(overrides)) {
-  loadBuiltIn(rootOfBuiltIns);
-  if (diagnostics_.errorCount() > 0) fail("the built-in rules have errors:\n{}", diagnostics_.render());
+Library::Library() : parseBuiltIn_(parseOutline) { loadBuiltIns(); }
+
+Library::Library(std::map<std::string, std::string> overrides)
+    : overrides_(std::move(overrides)), parseBuiltIn_(parseFile) {
+  loadBuiltIns();
 }
 
 Library::~Library() = default;
+
+void Library::loadBuiltIns() {
+  loadBuiltIn(rootOfBuiltIns);
+  requireSoundBuiltIns(diagnostics_);
+}
+
+Rules Library::completed(Rules rules) const {
+  const std::scoped_lock lock(outlinesMutex_);
+  Diagnostics diagnostics;
+  for (const Rule* rule : rules) {
+    if (!rule->span.source->builtIn || rule->isPass || !rule->equations.empty()) continue;
+    Module& home = **std::ranges::find(modules_, rule->span.source, [](const auto& module) { return &module->source; });
+    *findNamed(home.ownRules, rule->name) =
+        compileRule(parseRule(rule->span, diagnostics), home.definitions, diagnostics);
+  }
+  requireSoundBuiltIns(diagnostics);
+  return rules;
+}
 
 Library::Module* Library::loadBuiltIn(std::string_view name) {
   for (const auto& module : modules_) {
@@ -92,7 +116,7 @@ Library::Module* Library::loadBuiltIn(std::string_view name) {
   }
   const auto files = resources();
   const Resource* file = findNamed(files, fmt::format("rules/{}", name));
-  return file ? &compile({std::string(name), std::string(file->content), true}, parseFile) : nullptr;
+  return file ? &compile({std::string(name), std::string(file->content), true}, parseBuiltIn_) : nullptr;
 }
 
 Library::Module* Library::load(const Path& path) {
@@ -132,12 +156,13 @@ Library::Module& Library::compile(Source source, FileSyntax (*parse)(const Sourc
   }
   for (const Mention& path : module.syntax.imports) import(module, path);
   define(module);
-  for (const RuleSyntax& syntax : module.syntax.rules) {
+  for (RuleSyntax& syntax : module.syntax.rules) {
     if (findNamed(module.ownRules, syntax.name) || findNamed(module.syntax.sets, syntax.name)) {
       diagnostics_.error(syntax.nameSpan, "this file has another rule or set named `{}`", syntax.name);
     }
     std::erase_if(module.rules, [&](const Rule* imported) { return imported->name == syntax.name; });
-    module.rules.push_back(&module.ownRules.emplace_back(compileRule(syntax, module.definitions, diagnostics_)));
+    module.rules.push_back(
+        &module.ownRules.emplace_back(compileRule(std::move(syntax), module.definitions, diagnostics_)));
   }
   std::vector<const SetSyntax*> open;
   for (const SetSyntax& set : module.syntax.sets) resolveSet(module, set, open);
@@ -269,16 +294,16 @@ Rules Library::addFile(const Path& path) {
   const Module& module = *load(path);
   if (module.rules.empty() && module.definitions.operators.empty() && diagnostics_.errorCount() == 0)
     diagnostics_.warning({&module.source}, "this file has no rule");
-  return module.rules;
+  return completed(module.rules);
 }
 
 Rules Library::addText(const std::string& name, const std::string& text) {
-  return compile({name, text}, parseFile).rules;
+  return completed(compile({name, text}, parseFile).rules);
 }
 
 std::pair<const Source*, Rules> Library::addStored(Source source) {
   const Module& module = compile(std::move(source), parseFile, true);
-  return {&module.source, module.rules};
+  return {&module.source, completed(module.rules)};
 }
 
 Rules Library::addPython(const std::shared_ptr<python::Module>& code, const std::string& name) {
@@ -347,7 +372,7 @@ Rules Library::choose(const RuleChoice& choice) {
     const auto listed = std::ranges::count(diagnostics_.sorted(), Diagnostic::Severity::Error, &Diagnostic::severity);
     fail("{} in the rules:\n{}", counted(listed, "error"), diagnostics_.render());
   }
-  lintOrder(chosen, diagnostics_);
+  lintOrder(completed(chosen), diagnostics_);
   lintImports(chosen, operators(), diagnostics_);
   return chosen;
 }
@@ -377,15 +402,17 @@ std::vector<Op> Library::operators() const {
   return all;
 }
 
-Rules Library::builtInRules() const { return modules_.front()->rules; }
+Rules Library::builtInRules() const { return completed(modules_.front()->rules); }
 
 Rules Library::foldingPasses() const {
-  Rules passes = builtInRules();
+  const std::scoped_lock lock(outlinesMutex_);
+  Rules passes = modules_.front()->rules;
   std::erase_if(passes, [](const Rule* rule) { return !rule->isPass || !rule->name.starts_with("fold_"); });
   return passes;
 }
 
 std::vector<const RuleSet*> Library::builtInSets() const {
+  completed(modules_.front()->rules);
   return mapped(modules_.front()->ownSets, [](const RuleSet& set) { return &set; });
 }
 

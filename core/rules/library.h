@@ -2,6 +2,7 @@
 
 #include <list>
 #include <memory>
+#include <mutex>
 
 #include "core/base/file.h"
 #include "core/rules/rule.h"
@@ -31,8 +32,10 @@ struct RuleChoice {
 /// Owns rule files and what they compile to. The built-in files are always there.
 class Library {
  public:
-  /// `overrides` gives text, by source name, to use instead of a file's own.
-  explicit Library(std::map<std::string, std::string> overrides = {});
+  /// It compiles a built-in rule when it first hands that out, since a command needs few of them.
+  Library();
+  /// It compiles all at once. `overrides` gives text, by source name, to use instead of a file's own.
+  explicit Library(std::map<std::string, std::string> overrides);
   Library(const Library&) = delete;
   Library& operator=(const Library&) = delete;
   ~Library();
@@ -68,6 +71,9 @@ class Library {
  private:
   struct Module;
 
+  void loadBuiltIns();
+  /// Compiles those that are outlines. Every rule passes through here before it leaves the library.
+  Rules completed(Rules rules) const;
   Module& compile(Source source, FileSyntax (*parse)(const Source&, Diagnostics&), bool stored = false);
   Module* load(const Path& path);
   Module* loadBuiltIn(std::string_view name);
@@ -81,7 +87,10 @@ class Library {
   Rules resolve(const std::string& item);
 
   std::map<std::string, std::string> overrides_;
+  FileSyntax (*parseBuiltIn_)(const Source&, Diagnostics&);
   std::vector<std::unique_ptr<Module>> modules_;
+  /// Held while a const method reads or completes a rule that may be an outline.
+  mutable std::mutex outlinesMutex_;
   Diagnostics diagnostics_;
 };
 

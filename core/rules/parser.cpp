@@ -10,8 +10,13 @@ namespace {
 
 class Parser {
  public:
-  Parser(const Source& source, Diagnostics& diagnostics)
-      : source_(source), diagnostics_(diagnostics), tokens_(source, diagnostics) {}
+  Parser(Span part, Diagnostics& diagnostics)
+      : source_(*part.source), diagnostics_(diagnostics), tokens_(part, diagnostics) {}
+
+  FileSyntax outline() && {
+    skipsRuleBodies_ = true;
+    return std::move(*this).file();
+  }
 
   FileSyntax file() && {
     for (tokens_.skipLineEnds(); !tokens_.at(Token::Kind::End) && !newerVersion_; tokens_.skipLineEnds()) {
@@ -23,7 +28,7 @@ class Parser {
 
   FileSyntax query() && {
     const size_t errorsBefore = diagnostics_.errorCount();
-    const Span whole{&source_, 0, static_cast<uint32_t>(source_.text.size())};
+    const Span whole = Span::allOf(source_);
     RuleSyntax rule{.name = "query", .doc = source_.text, .span = whole, .nameSpan = whole};
     do {
       statement([&] {
@@ -79,6 +84,16 @@ class Parser {
         break;
       }
       statement(parse);
+    }
+    afterBlock_ = true;
+  }
+
+  void skipBlock() {
+    tokens_.skipLineEnds();
+    tokens_.expect("{");
+    for (int depth = 1; depth > 0 && !tokens_.at(Token::Kind::End);) {
+      const char first = tokens_.take().text[0];
+      depth += first == '{' ? 1 : first == '}' ? -1 : 0;
     }
     afterBlock_ = true;
   }
@@ -182,10 +197,10 @@ class Parser {
     rule.name = name.name;
     rule.nameSpan = name.span;
     rule.doc = optionalText();
-    if (!rule.isPass) block([&] { rulePart(rule); });
+    if (!rule.isPass) skipsRuleBodies_ ? skipBlock() : block([&] { rulePart(rule); });
     rule.span = tokens_.since(start);
     if (diagnostics_.errorCount() > errorsBefore) return;
-    if (!rule.isPass && rule.match.empty())
+    if (!rule.isPass && !skipsRuleBodies_ && rule.match.empty())
       diagnostics_.error(name.span, "the rule `{}` has nothing to match", name.name);
     file_.rules.push_back(std::move(rule));
   }
@@ -341,13 +356,26 @@ class Parser {
   FileSyntax file_;
   /// A statement that ends with a block needs no line end.
   bool afterBlock_ = false;
-  bool newerVersion_ = false;
+  bool newerVersion_ = false, skipsRuleBodies_ = false;
 };
 
 }  // namespace
 
-FileSyntax parseFile(const Source& source, Diagnostics& diagnostics) { return Parser(source, diagnostics).file(); }
+FileSyntax parseFile(const Source& source, Diagnostics& diagnostics) {
+  return Parser(Span::allOf(source), diagnostics).file();
+}
 
-FileSyntax parseQuery(const Source& source, Diagnostics& diagnostics) { return Parser(source, diagnostics).query(); }
+FileSyntax parseOutline(const Source& source, Diagnostics& diagnostics) {
+  return Parser(Span::allOf(source), diagnostics).outline();
+}
+
+RuleSyntax parseRule(Span span, Diagnostics& diagnostics) {
+  std::vector<RuleSyntax> rules = Parser(span, diagnostics).file().rules;
+  return rules.empty() ? RuleSyntax{.span = span} : std::move(rules[0]);
+}
+
+FileSyntax parseQuery(const Source& source, Diagnostics& diagnostics) {
+  return Parser(Span::allOf(source), diagnostics).query();
+}
 
 }  // namespace graft

@@ -14,8 +14,8 @@ bool isCapitalised(const Token& token) {
 
 }  // namespace
 
-TokenStream::TokenStream(const Source& source, Diagnostics& diagnostics)
-    : diagnostics_(diagnostics), tokens_(tokenize(source, diagnostics)) {}
+TokenStream::TokenStream(Span part, Diagnostics& diagnostics)
+    : diagnostics_(diagnostics), tokens_(tokenize(part, diagnostics)) {}
 
 const Token& TokenStream::take() {
   const Token& token = peek();

@@ -161,6 +161,33 @@ class LibraryTest : public QObject {
     QCOMPARE(failuresOf(library.builtInRules()), "");
   }
 
+  void aRuleIsWholeOnEveryWayOutOfTheLibrary() {
+    const auto outlineOf = [](const Rules& rules) {
+      return mapped(rules, [](const Rule* rule) {
+        return fmt::format("{} {} {} {} {} {}", rule->name, rule->span.text(), rule->lossy, rule->slots.size(),
+                           rule->conditions.size(), rule->examples.size());
+      });
+    };
+    const std::string text = "import \"gemm.graft\"\nset mine = [hardswish, matmul_add]\n";
+    const std::vector<std::function<Rules(Library&)>> ways{
+        [](Library& library) { return library.builtInRules(); },
+        [](Library& library) { return library.builtInSets().back()->rules; },
+        [](Library& library) { return library.choose({.rules = {"ort"}, .skip = {"gemm"}}); },
+        [&](Library& library) { return library.addText("mine.graft", text); },
+        [&](Library& library) { return library.addStored({"mine.graft", text}).second; },
+        [&](Library& library) {
+          library.addText("mine.graft", text);
+          return library.choose({.rules = {"mine"}});
+        }};
+    for (const auto& way : ways) {
+      Library onDemand;
+      Library atOnce(std::map<std::string, std::string>{});
+      const std::vector<std::string> found = outlineOf(way(onDemand));
+      QVERIFY(!found.empty());
+      QCOMPARE(found, outlineOf(way(atOnce)));
+    }
+  }
+
   void everyRuleIsInASet() {
     const Library library;
     std::vector<std::string> outside;

@@ -109,7 +109,8 @@ std::optional<Attempt> Fixer::attemptAt(const Site& site) const {
   const auto differences = static_cast<int>(site.differences.size());
   for (const SearchOptions& options :
        {SearchOptions{.budget = differenceBudget(rule_)},
-        SearchOptions{differences, true, site.nodes.front(), nullptr, nullptr, stepLimit}}) {
+        SearchOptions{
+            .budget = differences, .anyDistance = true, .through = site.nodes.front(), .stepLimit = stepLimit}}) {
     std::optional<Attempt> attempt = matcher.nearest(site.root, options);
     if (attempt && attempt->nodeIds(model_) == site.nodes) return attempt;
   }

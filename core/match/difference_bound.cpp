@@ -1,6 +1,7 @@
 #include "core/match/difference_bound.h"
 
 #include <absl/container/inlined_vector.h>
+#include <absl/hash/hash.h>
 
 #include "core/graph/queries.h"
 #include "core/match/call_pattern.h"
@@ -14,6 +15,7 @@ namespace {
 
 /// For a part whose points have no limit.
 constexpr int plentyOfPoints = 100;
+constexpr size_t knownPlaces = 4096;
 
 bool isUnseen(const Model& model, Op op) { return op != Op::any() && model.everWith(op).empty(); }
 
@@ -219,7 +221,8 @@ class DifferenceBound::Walk {
     Allowance above() const { return {differences, changes, depth + 1}; }
   };
 
-  Walk(const Model& model, NodeId root) : model_(model), graph_(model[root].graph), hubReads_(root) {}
+  Walk(const Model& model, NodeId root, std::span<Known> known)
+      : model_(model), graph_(model[root].graph), hubReads_(root), known_(known) {}
 
   int reach() const { return reach_; }
 
@@ -227,7 +230,7 @@ class DifferenceBound::Walk {
     using enum Part::Kind;
     if (!value || part.kind == Anything || --looksLeft_ < 0) return {0, part.mostPoints};
     if (part.forced > left.differences) return {};
-    if (part.kind == Call) return ofCall(part, value, left);
+    if (part.kind == Call) return ofKnownCall(part, value, left);
     if (part.kind == Constant) {
       if (look(value, left).constant) return {0, part.mostPoints};
       return left.differences > 0 ? Best{1, -slightPenalty} : Best();
@@ -252,6 +255,24 @@ class DifferenceBound::Walk {
     reach_ = std::max(reach_, left.depth);
     hubReads_.read(model_, model_[value]);
     return model_[value];
+  }
+
+  /// The root has ways of its own, and what is read above a hub has to be noted for each search.
+  Best ofKnownCall(const Part& part, ValueId value, Allowance left) {
+    if (known_.empty() || left.depth == 0 || hubReads_.hasMetHub() || model_[value].graph != graph_)
+      return ofCall(part, value, left);
+    Known& known = known_[absl::HashOf(&part, value.index, left.differences, left.changes) % knownPlaces];
+    if (known.part == &part && known.value == value && known.differencesLeft == left.differences &&
+        known.changesLeft == left.changes) {
+      reach_ = std::max(reach_, left.depth + known.reach);
+      return {known.differences, known.points};
+    }
+    const int reachBefore = std::exchange(reach_, 0);
+    const Best best = ofCall(part, value, left);
+    if (!hubReads_.hasMetHub() && looksLeft_ >= 0)
+      known = {&part, value, left.differences, left.changes, best.differences, best.points, reach_ - left.depth};
+    reach_ = std::max(reach_, reachBefore);
+    return best;
   }
 
   Best ofCall(const Part& part, ValueId value, Allowance left) {
@@ -332,6 +353,7 @@ class DifferenceBound::Walk {
   const Model& model_;
   GraphId graph_;
   HubReads hubReads_;
+  std::span<Known> known_;
   int reach_ = 0;
   /// After these it allows all.
   int looksLeft_ = 5000;
@@ -340,8 +362,11 @@ class DifferenceBound::Walk {
 DifferenceBound::DifferenceBound(const Model& model, const Rule& rule)
     : model_(model), root_(Builder(model, rule).root()), mostChanges_(operatorBudget(rule)) {}
 
-DifferenceBound::Verdict DifferenceBound::at(NodeId root, int budget) const {
-  Walk walk(model_, root);
+DifferenceBound::Verdict DifferenceBound::at(NodeId root, int budget, bool modelIsFixed) {
+  // The table pays for its making only where many roots are tried.
+  constexpr size_t fewWalks = 64;
+  if (modelIsFixed && ++walks_ > fewWalks) known_.resize(knownPlaces);
+  Walk walk(model_, root, modelIsFixed ? known_ : std::span<Known>());
   const Walk::Best best = walk.of(root_, firstOutput(model_[root]), {budget, mostChanges_});
   return {best.exists() && best.points >= 0, walk.reach()};
 }

@@ -18,7 +18,9 @@ class DifferenceBound {
     /// How many nodes upstream it looked.
     int reach = 0;
   };
-  Verdict at(NodeId root, int budget) const;
+  /// With `modelIsFixed`, the caller promises that the model is as it was at all earlier such calls. Neighbouring roots
+  /// then share most of their walks.
+  Verdict at(NodeId root, int budget, bool modelIsFixed);
 
  private:
   /// The pattern as a tree. A name stands for its equation where the search is sure to meet it first.
@@ -37,12 +39,24 @@ class DifferenceBound {
     /// For an input of a call: it may be all that is left of that.
     bool mayRemain = false;
   };
+  /// What a walk found for a call at a value.
+  struct Known {
+    const Part* part = nullptr;
+    ValueId value;
+    int differencesLeft = 0, changesLeft = 0;
+    int differences = 0, points = 0;
+    /// How many nodes above the value it looked.
+    int reach = 0;
+  };
   class Builder;
   class Walk;
 
   const Model& model_;
   Part root_;
   int mostChanges_;
+  /// Each entry has one place, which the newest takes.
+  std::vector<Known> known_;
+  size_t walks_ = 0;
 };
 
 /// How many of the rule's operators the model has never had.

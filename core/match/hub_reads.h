@@ -23,10 +23,10 @@ class HubReads {
     if (isAbove(model, node)) ReadSet::noteAboveHub(node, true);
   }
 
+  bool hasMetHub() const { return order_ != INT64_MIN; }
+
  private:
-  bool isAbove(const Model& model, NodeId node) const {
-    return order_ != INT64_MIN && node && model[node].order <= order_;
-  }
+  bool isAbove(const Model& model, NodeId node) const { return hasMetHub() && node && model[node].order <= order_; }
 
   NodeId root_;
   int64_t order_ = INT64_MIN;

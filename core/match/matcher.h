@@ -24,6 +24,8 @@ struct SearchOptions {
   int budget = 0;
   /// Without this, only attempts that are plausible near misses count.
   bool anyDistance = false;
+  /// The model has not changed since this Matcher's first search with this option.
+  bool modelIsFixed = false;
   /// Only attempts that have this node count.
   NodeId through;
   const Pattern* asIfShared = nullptr;

@@ -1,8 +1,7 @@
 #include "core/match/search.h"
 
-#include <cassert>
-
 #include "core/base/algorithm.h"
+#include "core/base/assert.h"
 #include "core/base/self_check.h"
 #include "core/graph/queries.h"
 #include "core/graph/read_set.h"
@@ -106,7 +105,7 @@ std::vector<Attempt> Search::run(NodeId root, Wanted wanted, const SearchOptions
   }
   last_.mostNodes = std::max(last_.mostNodes, static_cast<int>(nodes_.size()));
   last_.steps = options.stepLimit - stepsLeft_;
-  assert(!isRuledOut || found_.empty());
+  GRAFT_ASSERT(!isRuledOut || found_.empty());
   if (isRuledOut) last_.mostNodes = reachOfBound;
   if (found_.empty()) found_ = std::move(theirs);
   if (isObserved()) {
@@ -124,7 +123,7 @@ std::vector<Attempt> Search::run(NodeId root, Wanted wanted, const SearchOptions
 bool Search::mayBeNear(NodeId root, const SearchOptions& options) {
   if (options.budget == 0 || options.anyDistance || options.observer) return true;
   if (std::exchange(nodesAtBound_, model_.nodeCapacity()) != model_.nodeCapacity()) bound_.emplace(model_, rule_);
-  const auto [allows, reach] = bound_->at(root, options.budget);
+  const auto [allows, reach] = bound_->at(root, options.budget, options.modelIsFixed);
   if (!allows) last_.mostNodes = reach;
   return allows;
 }

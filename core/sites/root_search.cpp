@@ -1,8 +1,7 @@
 #include "core/sites/root_search.h"
 
-#include <cassert>
-
 #include "core/base/algorithm.h"
+#include "core/base/assert.h"
 #include "core/match/closeness.h"
 #include "core/match/roots.h"
 
@@ -79,7 +78,8 @@ RootSearch::Result RootSearch::nearMissAt(NodeId root) {
 }
 
 RootSearch::NearOutcome RootSearch::searchNear(NodeId root) {
-  const std::optional<Attempt> attempt = matcher_.nearest(root, {.budget = differenceBudget(rule_)});
+  const std::optional<Attempt> attempt =
+      matcher_.nearest(root, {.budget = differenceBudget(rule_), .modelIsFixed = true});
   steps_ += matcher_.last().steps;
   NearOutcome outcome{.reach = lastReach(), .gaveUp = matcher_.last().gaveUp};
   if (!attempt || attempt->faults.empty()) return outcome;
@@ -122,7 +122,7 @@ RootSearch::Result RootSearch::moved(const NearOutcome& outcome, NodeId root) co
   candidate->nodes[0] = root;
   for (size_t i = 0; i < outcome.hops.size(); ++i) {
     const ValueId input = model_[candidate->nodes[outcome.hops[i].from]].input(outcome.hops[i].slot);
-    assert(input && model_[input].producer);
+    GRAFT_ASSERT(input && model_[input].producer);
     candidate->nodes[i + 1] = model_[input].producer;
   }
   std::ranges::sort(candidate->nodes);

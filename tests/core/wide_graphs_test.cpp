@@ -1,5 +1,8 @@
 // Graphs on which a careless rule or pass takes quadratic time. The work is counted, not timed.
+#include <random>
+
 #include "core/base/algorithm.h"
+#include "core/graph/read_set.h"
 #include "core/match/closeness.h"
 #include "core/match/difference_bound.h"
 #include "core/rewrite/passes/transposed_region.h"
@@ -50,13 +53,44 @@ class WideGraphsTest : public QObject {
       a = Add(x, three)  b = Relu(a)  c = Mul(x, b)  near = Div(c, six)
       d = Sin(near)  e = Cos(d)  f = Tanh(e)  far = Div(f, six)  y = Exp(far) })");
     const Rule& rule = *builtIn({"hardswish"})[0];
-    const DifferenceBound bound(model, rule);
+    DifferenceBound bound(model, rule);
     const auto allows = [&](const char* root) {
-      return bound.at(valueNamed(model, root).producer, differenceBudget(rule)).allows;
+      return bound.at(valueNamed(model, root).producer, differenceBudget(rule), false).allows;
     };
     QVERIFY(allows("near"));
     QVERIFY(!allows("far"));
     QVERIFY(!allows("y"));
+  }
+
+  void theBoundFindsAndReadsTheSameWithWhatItRemembers() {
+    std::mt19937 random(5);
+    std::string nodes;
+    for (unsigned i = 1; i <= 400; ++i) {
+      // v20 becomes a hub.
+      const auto earlier = [&] {
+        return fmt::format("v{}", i > 20 && random() % 8 == 0 ? 20 : i - 1 - random() % std::min(i, 3U));
+      };
+      constexpr std::array unary{"Tanh", "Relu", "Erf"};
+      constexpr std::array binary{"Add", "Mul", "Div"};
+      const std::string first = earlier();
+      const std::string second = random() % 2 == 0 ? "k" : earlier();
+      const size_t kind = random() % 9;
+      nodes += kind < 3 ? fmt::format("v{} = {}({})\n", i, unary[kind], first)
+                        : fmt::format("v{} = {}({}, {})\n", i, binary[kind % 3], first, second);
+    }
+    const Model model = modelOf("g (float[4] v0) => (float[4] v400) <float k = {3}> {" + nodes + "}");
+    for (const Rule* rule : builtIn({"hardswish", "gelu", "gelu_tanh", "rms_norm"})) {
+      DifferenceBound bound(model, *rule);
+      for (const NodeId root : model.nodes()) {
+        const auto outcome = [&](bool remembers) {
+          ReadSet reads;
+          const auto [allows, reach] = bound.at(root, differenceBudget(*rule), remembers);
+          sortUnique(reads.aboveHub);
+          return std::tuple(allows, reach, reads.aboveHub);
+        };
+        QVERIFY2(outcome(true) == outcome(false), rule->name.c_str());
+      }
+    }
   }
 
   void theBoundCountsAShortListOfInputsOnce() {
@@ -67,7 +101,7 @@ class WideGraphsTest : public QObject {
     QCOMPARE(found.nearMisses.size(), 1U);
     QCOMPARE(blameOf(found.nearMisses[0]), "arity@c not_constant@m");
     const RuleText any = RuleText::probe("match { y = _(Sin(Sin(Sin(x))), ...) }");
-    QVERIFY(DifferenceBound(model, *any.rules()[0]).at(valueNamed(model, "r").producer, 1).allows);
+    QVERIFY(DifferenceBound(model, *any.rules()[0]).at(valueNamed(model, "r").producer, 1, false).allows);
   }
 
   void theBoundKeepsTheRootOfManyResidualBlocks() {
@@ -76,7 +110,7 @@ class WideGraphsTest : public QObject {
     for (int blocks = 28; blocks <= 40; ++blocks) {
       const RuleText text = RuleText::probe(
           fmt::format("match {{ {} y = Exp(v{}) }}", repeated(blocks, "v{1} = Add(v{0}, Relu(v{0}))\n"), blocks));
-      QVERIFY(DifferenceBound(model, *text.rules()[0]).at(valueNamed(model, "y").producer, 3).allows);
+      QVERIFY(DifferenceBound(model, *text.rules()[0]).at(valueNamed(model, "y").producer, 3, false).allows);
     }
   }
 };

@@ -60,8 +60,11 @@ bool Model::before(NodeId a, NodeId b) const {
 void Model::sortNodes(std::vector<NodeId>& nodes) const {
   // Sorting copies of the keys touches each node once.
   auto keys = mapped(nodes, [&](NodeId id) { return std::tuple((*this)[id].graph, (*this)[id].order, id); });
-  if (std::ranges::is_sorted(keys)) return;
-  std::ranges::sort(keys);
+  // Most lists are the nodes of the file, which are in order, and then those that rewrites have added.
+  const auto rest = std::ranges::is_sorted_until(keys);
+  if (rest == keys.end()) return;
+  std::stable_sort(rest, keys.end());
+  std::ranges::inplace_merge(keys, rest);
   for (size_t i = 0; i < keys.size(); ++i) nodes[i] = std::get<NodeId>(keys[i]);
 }
 

@@ -23,12 +23,12 @@ class Assessor {
 
   bool run() {
     if (rule_.conditions.empty() && !rule_.hasRewrite) return true;
-    attempt_.plan = std::make_shared<Plan>(model_, model_[attempt_.root].graph);
     maskUnmatchedNames();
+    if (options_.firstFaultOnly && !options_.observer && opsetLacksTheResult()) return false;
+    attempt_.plan = std::make_shared<Plan>(model_, model_[attempt_.root].graph);
     if (!conditions()) return false;
     if (!rule_.hasRewrite) return true;
     noteNodes();
-    if (options_.firstFaultOnly && !options_.observer && opsetLacksTheResult()) return false;
     return judgeResults(rewrite());
   }
 
@@ -58,6 +58,9 @@ class Assessor {
   Plan& plan() { return *attempt_.plan; }
   bool stopped() const { return options_.firstFaultOnly && !attempt_.faults.empty(); }
   bool isMatched(NodeId node) const { return std::ranges::binary_search(ids_, node); }
+  bool isMatchedName(const Expr& expr) const {
+    return expr.kind == Expr::Kind::Slot && std::cmp_less(expr.slot, rule_.matchSlotCount);
+  }
 
   void trace(TraceEvent event) const {
     event.slots = &attempt_.slots;
@@ -88,7 +91,7 @@ class Assessor {
 
   /// The matched node that an expression is about: the one that makes, or else reads, the first value that it names.
   NodeId subjectOf(const Expr& expr) const {
-    if (expr.kind == Expr::Kind::Slot && std::cmp_less(expr.slot, rule_.matchSlotCount)) {
+    if (isMatchedName(expr)) {
       const auto* value = attempt_.slots[expr.slot].get<ValueId>();
       const auto binds = [&](const Pattern& item) {
         const Pattern* leaf = &item;
@@ -214,7 +217,7 @@ class Assessor {
   }
 
   Datum collect(const Expr& target, const std::vector<Datum>& after) {
-    if (target.kind == Expr::Kind::Slot && std::cmp_less(target.slot, rule_.matchSlotCount)) {
+    if (isMatchedName(target)) {
       return pair(attempt_.slots[target.slot], after[target.slot], target.span);
     }
     Datum problem;
@@ -227,19 +230,20 @@ class Assessor {
   /// Whether an operand is sure not to be a constant, so that its operator has to be a node.
   bool isData(const Expr& operand) const {
     if (operand.kind == Expr::Kind::Conditional) return isData(operand.items[0]) && isData(operand.items[2]);
-    if (operand.kind != Expr::Kind::Slot) return false;
+    if (!isMatchedName(operand)) return false;
     const Datum& bound = attempt_.slots[operand.slot];
     return bound.is<ValueId>() ? !model_[*bound.get<ValueId>()].constant : !bound.isBound() || bound.is<None>();
   }
 
-  /// A fusion into an operator that is too new has a site in every layer. Refusing those needs no plan.
+  /// A fusion into an operator that is too new has a site in every layer. Refusing those needs no condition or plan.
   bool opsetLacksTheResult() const {
     if (rule_.rewrite.size() != 1) return false;
     const Statement& only = rule_.rewrite[0];
-    if (only.target.kind != Expr::Kind::Slot || only.value.kind != Expr::Kind::Call) return false;
+    if (!isMatchedName(only.target) || only.value.kind != Expr::Kind::Call) return false;
     const std::vector<Expr>& call = only.value.items;
     const auto* replaced = attempt_.slots[only.target.slot].get<ValueId>();
-    if (!replaced || !isMatched(model_[*replaced].producer) || call.size() < 2 || call[0].kind != Expr::Kind::Operator)
+    if (!replaced || model_[*replaced].producer != attempt_.root || call.size() < 2 ||
+        call[0].kind != Expr::Kind::Operator)
       return false;
     const int opset = model_.opset(model_[attempt_.root].graph, call[0].op.domain());
     return opset > 0 && newestForm(call[0].op) && !formOf(call[0].op, opset) && isData(call[1]);

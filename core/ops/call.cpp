@@ -35,15 +35,8 @@ Call::Call(Op op, int opset, std::vector<Input> inputs, std::vector<Attribute> a
   this->attributes = *owned_;
 }
 
-const Input& Call::input(size_t slot) const {
-  static const Input omitted;
-  return slot < inputs.size() ? inputs[slot] : omitted;
-}
-
-const Type& Call::type(size_t slot) const {
-  static const Type unknown;
-  return input(slot) ? input(slot).facts->type : unknown;
-}
+constinit const Input Call::omitted;
+constinit const Type Call::unknown;
 
 const Attribute* Call::attribute(std::string_view name) const { return findNamed(attributes, name); }
 

@@ -49,8 +49,8 @@ class Call {
   std::span<const Attribute> attributes;
   size_t outputCount = 0;
 
-  const Input& input(size_t slot) const;
-  const Type& type(size_t slot) const;
+  const Input& input(size_t slot) const { return slot < inputs.size() ? inputs[slot] : omitted; }
+  const Type& type(size_t slot) const { return input(slot) ? input(slot).facts->type : unknown; }
   const Attribute* attribute(std::string_view name) const;
   /// Whether an attribute comes from the caller of a function.
   bool hasReference() const;
@@ -77,6 +77,9 @@ class Call {
   std::string changedMeaning() const;
 
  private:
+  static constinit const Input omitted;
+  static constinit const Type unknown;
+
   std::shared_ptr<const std::vector<Attribute>> owned_;
 };
 

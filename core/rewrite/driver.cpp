@@ -2,11 +2,11 @@
 // that the edits feed, so the work is proportional to the changes.
 #include "core/rewrite/driver.h"
 
-#include <cassert>
 #include <ranges>
 #include <set>
 
 #include "core/base/algorithm.h"
+#include "core/base/assert.h"
 #include "core/base/cancel.h"
 #include "core/base/parallel.h"
 #include "core/base/self_check.h"
@@ -196,13 +196,14 @@ class Driver {
     return match ? sizeBudget_->allows(*match) : rule.name != "fold_constants" || sizeBudget_->allowsFolding(root);
   }
 
-  /// Most turns find nothing, so those of the patterns from `first` on are tried on all cores. Returns the first runner
+  /// Most turns find nothing, so those from `first` on are tried on all cores. Returns the first runner
   /// that may have something to do. What was tried past it is dropped, so the number of cores changes no result.
   size_t skipIdleTurns(size_t first) {
     constexpr size_t workForThreads = 20'000;
     size_t end = first;
     size_t work = 0;
-    for (; end < runners_.size() && !runners_[end].pass; ++end) work += runners_[end].worklist->work();
+    const auto mayGoAhead = [](const Runner& runner) { return !runner.pass || !runner.pass->hasMemory(); };
+    for (; end < runners_.size() && mayGoAhead(runners_[end]); ++end) work += runners_[end].worklist->work();
     if (work < workForThreads || end - first < 2 || coreCount() == 1) return first;
     std::atomic<size_t> firstBusy = end;
     std::vector<IdleTurn> turns(end - first);
@@ -221,7 +222,7 @@ class Driver {
     return firstBusy;
   }
 
-  /// Whether a pattern's turn would end with no match and within its limits. It gives up once `matters` says no.
+  /// Whether a turn would end with no match and within its limits. It gives up once `matters` says no.
   template <class Test>
   bool isIdle(Runner& runner, IdleTurn& turn, Test matters) const {
     if (runner.steps > stepLimit_) return true;
@@ -231,7 +232,8 @@ class Driver {
              throwIfStopped(stop_);
              if (runner.givenUp.contains(root)) return false;
              reads.clear();
-             const bool matches = runner.matcher.match(root).has_value();
+             const bool matches =
+                 runner.pass ? runner.pass->find(root).has_value() : runner.matcher.match(root).has_value();
              turn.dependents.add(root, reads);
              turn.steps += runner.matcher.last().steps;
              return matches || runner.matcher.last().gaveUp || runner.steps + turn.steps > stepLimit_ || !matters();
@@ -264,7 +266,7 @@ class Driver {
   }
 
   void rewrite(Runner& runner, NodeId root, const std::optional<PassSite>& site, std::optional<Attempt>& match) {
-    assert(site.has_value() != match.has_value());
+    GRAFT_ASSERT(site.has_value() != match.has_value());
     if (!fitsSizeBudget(*runner.rule, root, match)) {
       runner.postponed.insert(root);
       return;

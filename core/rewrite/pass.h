@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "core/base/assert.h"
 #include "core/graph/transaction.h"
 
 namespace graft {
@@ -52,12 +53,17 @@ class Pass {
   /// Removes what belongs to no node. Called once all rules have settled.
   virtual void sweep(Transaction& /*transaction*/) {}
 
+  /// Without a memory, find() changes nothing, and may be called in any order and ahead of its turn.
+  virtual bool hasMemory() const { return false; }
   /// Instead of its own.
   void useMemory(PassMemory& memory) { memory_ = &memory; }
 
  protected:
   const Model& model() const { return model_; }
-  PassMemory& memory() const { return *memory_; }
+  PassMemory& memory() const {
+    GRAFT_ASSERT(hasMemory());
+    return *memory_;
+  }
 
  private:
   const Model& model_;

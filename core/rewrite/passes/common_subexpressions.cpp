@@ -27,6 +27,8 @@ class CommonSubexpressions : public Pass {
  public:
   using Pass::Pass;
 
+  bool hasMemory() const override { return true; }
+
   std::optional<PassSite> find(NodeId id) override {
     const Node& node = model()[id];
     if (node.inputs.empty() || !firstOutput(node) || !formOf(node.op, model().opset(node.graph, node.op.domain())))

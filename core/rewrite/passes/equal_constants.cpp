@@ -12,6 +12,8 @@ class EqualConstants : public Pass {
  public:
   using Pass::Pass;
 
+  bool hasMemory() const override { return true; }
+
   std::optional<PassSite> find(NodeId id) override {
     const std::vector<ValueId>& inputs = model()[id].inputs;
     std::optional<PassSite> site;

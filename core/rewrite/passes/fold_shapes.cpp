@@ -13,6 +13,8 @@ class FoldShapes : public Pass {
  public:
   using Pass::Pass;
 
+  bool hasMemory() const override { return true; }
+
   std::optional<PassSite> find(NodeId id) override {
     const Node& node = model()[id];
     if (node.outputs.size() != 1 || !node.outputs[0]) return std::nullopt;

@@ -50,8 +50,9 @@ target_include_directories(graft_core_base PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(graft_core_base PUBLIC GRAFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(graft_core_base PUBLIC fmt::fmt Threads::Threads absl::flat_hash_map absl::flat_hash_set absl::strings)
 target_precompile_headers(graft_core_base PRIVATE
-  <algorithm> <filesystem> <functional> <map> <memory> <mutex> <optional> <span> <stop_token> <string>
-  <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>)
+  <algorithm> <cmath> <filesystem> <functional> <future> <map> <memory> <mutex> <numeric> <optional> <ranges> <set> <span>
+  <stop_token> <string> <unordered_map> <unordered_set> <variant> <vector> <absl/container/flat_hash_map.h>
+  <absl/container/flat_hash_set.h> <absl/container/inlined_vector.h> <fmt/format.h>)
 # ONNX Runtime is loaded when it is first needed, so only its headers are needed here.
 find_path(ONNXRUNTIME_HEADERS onnxruntime_cxx_api.h PATH_SUFFIXES onnxruntime/core/session onnxruntime REQUIRED)
 target_include_directories(graft_core_eval SYSTEM PRIVATE ${ONNXRUNTIME_HEADERS})

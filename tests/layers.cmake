@@ -1,4 +1,4 @@
-# Fails where a source includes a layer that its own does not use, or the core includes Qt.
+# Fails where a source includes a layer that its own does not use, or the core includes Qt, or anything <cassert>.
 # Each line of the file LAYERS has a folder, and then the others that it may include.
 cmake_minimum_required(VERSION 3.29)
 file(STRINGS ${LAYERS} lines)
@@ -28,6 +28,8 @@ foreach(source ${sources})
       if(NOT used IN_LIST allowed_in_${own})
         message(SEND_ERROR "${source}: ${own} does not use ${used}: ${include}")
       endif()
+    elseif(include MATCHES "<cassert>")
+      message(SEND_ERROR "${source}: assert() is compiled out; use GRAFT_ASSERT")
     elseif(include MATCHES "<[Qq]" AND NOT include MATCHES "<queue>" AND NOT own MATCHES "^ui")
       message(SEND_ERROR "${source} includes Qt")
     endif()

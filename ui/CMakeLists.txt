@@ -15,7 +15,8 @@ endforeach()
 target_compile_definitions(graft_ui_style PUBLIC QT_NO_KEYWORDS)
 target_link_libraries(graft_ui_style PUBLIC Qt6::Widgets Qt6::Svg)
 target_precompile_headers(graft_ui_style PRIVATE
-  <QApplication> <QBoxLayout> <QLabel> <QPainter> <QPushButton> <QTreeView> <QWidget> <filesystem> <fmt/format.h>)
+  <QApplication> <QBoxLayout> <QFileDialog> <QHeaderView> <QKeyEvent> <QLabel> <QMainWindow> <QPainter> <QPushButton>
+  <QTimer> <QTreeView> <QWidget> <filesystem> <future> <ranges> <absl/container/flat_hash_map.h> <fmt/format.h>)
 
 add_library(graft_ui STATIC counterexample_window.cpp main_window.cpp)
 compile_in_batches(graft_ui)

@@ -1,7 +1,8 @@
 #include "core/graph/lazy_constants.h"
 
-#include <cassert>
 #include <utility>
+
+#include "core/base/assert.h"
 
 namespace graft {
 namespace {
@@ -27,7 +28,7 @@ bool LazyConstants::takes(const Type& type) {
 }
 
 TensorPtr LazyConstants::make(const Type& type, std::function<TensorPtr()> compute) {
-  assert(takes(type));
+  GRAFT_ASSERT(takes(type));
   return std::make_shared<Tensor>(type.element, *knownSizes(*type.shape),
                                   Tensor::Storage{.length = static_cast<uint64_t>(*type.byteSize()),
                                                   .lazy = std::make_shared<LazyData>(std::move(compute))},

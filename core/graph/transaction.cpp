@@ -1,9 +1,9 @@
 #include "core/graph/transaction.h"
 
-#include <cassert>
 #include <queue>
 
 #include "core/base/algorithm.h"
+#include "core/base/assert.h"
 #include "core/graph/queries.h"
 
 namespace graft {
@@ -75,7 +75,7 @@ void Transaction::removeGraph(GraphId id) {
 }
 
 void Transaction::defineConstant(ValueId value, TensorPtr tensor, int64_t order) {
-  assert(!model_[value].isDefined());
+  GRAFT_ASSERT(!model_[value].isDefined());
   const GraphId graph = model_[value].graph;
   setFacts(value, tensor->facts());
   // Before IR 4 an initializer must also be an input, which only the main graph can afford.
@@ -107,7 +107,7 @@ bool needsIdentity(const Model& model, ValueId value, ValueId source) {
 }
 
 void Transaction::forward(ValueId value, ValueId source, int64_t order) {
-  assert(!model_[value].isDefined());
+  GRAFT_ASSERT(!model_[value].isDefined());
   // An earlier call may have handed the source's producer to a graph output.
   for (size_t i = 0; !model_[source].isDefined() && i < edit_.replaced.size(); ++i) {
     if (edit_.replaced[i].before == source) source = edit_.replaced[i].after;
@@ -217,7 +217,7 @@ void Transaction::removeInitializer(ValueId value) { record(change::Initializer{
 ValueId Transaction::rename(ValueId value, const std::string& name) {
   using enum change::Declarations::List;
   const Value& old = model_[value];
-  assert(!old.isOpaque && !old.isPinned);
+  GRAFT_ASSERT(!old.isOpaque && !old.isPinned);
   const ValueId id = model_.create(Value{.name = name, .graph = old.graph, .facts = old.facts});
   record(change::NameTaken{Model::nameHash(name), true});
   declare(id, old.isInput, old.declared);

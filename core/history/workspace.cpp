@@ -1,9 +1,9 @@
 #include "core/history/workspace.h"
 
-#include <cassert>
 #include <set>
 
 #include "core/base/algorithm.h"
+#include "core/base/assert.h"
 #include "core/base/self_check.h"
 #include "core/base/text.h"
 #include "core/graph/invariants.h"
@@ -250,7 +250,7 @@ void Workspace::verifyUnchecked(const Checker& checker) {
 }
 
 Verification Workspace::verifyBetween(size_t first, size_t last, const Checker& checker) {
-  assert(first < last && last <= steps_.size());
+  GRAFT_ASSERT(first < last && last <= steps_.size());
   if (first == 0 && steps_[last - 1].verification) return *steps_[last - 1].verification;
   Excursion excursion(*this);
   excursion.at(last);

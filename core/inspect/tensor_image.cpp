@@ -1,7 +1,8 @@
 #include "core/inspect/tensor_image.h"
 
-#include <cassert>
 #include <cmath>
+
+#include "core/base/assert.h"
 
 namespace graft {
 namespace {
@@ -34,7 +35,7 @@ int64_t imageCount(const Tensor& tensor) {
 
 TensorImage imageOf(const Tensor& tensor, int64_t index) {
   constexpr int64_t longest = 512;
-  assert(index >= 0 && index < imageCount(tensor));
+  GRAFT_ASSERT(index >= 0 && index < imageCount(tensor));
   const Arrangement shape = arrangementOf(tensor);
   const int64_t step = (std::max(shape.height, shape.width) + longest - 1) / longest;
   TensorImage image{static_cast<int>((shape.width + step - 1) / step),

@@ -3,11 +3,11 @@
 // up where they cross no other chain, and all is pressed towards the wall.
 #include <absl/container/flat_hash_map.h>
 
-#include <cassert>
 #include <cmath>
 #include <map>
 
 #include "core/base/algorithm.h"
+#include "core/base/assert.h"
 #include "core/base/disjoint_sets.h"
 #include "core/layout/ranks.h"
 
@@ -304,7 +304,7 @@ class Arranger {
         if (--pending[slot.chain] == 0) ready.push_back(slot.chain);
       }
     }
-    assert(std::ranges::count(pending, 0U) == std::ssize(pending));
+    GRAFT_ASSERT(std::ranges::count(pending, 0U) == std::ssize(pending));
     float farthest = 0;
     columns_.xs = mapped(slots_, [&](const Slot& slot) {
       const float distance = slot.side == 0 ? 0 : distances[slot.chain] + slot.shift;

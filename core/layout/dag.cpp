@@ -2,10 +2,10 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include <cassert>
 #include <numeric>
 
 #include "core/base/algorithm.h"
+#include "core/base/assert.h"
 
 namespace graft {
 namespace {
@@ -60,7 +60,7 @@ class Contraction {
         if (keyOf_[reader] != key && --keys_[keyOf_[reader]].awaited == 0) free_.push_back(keyOf_[reader]);
       }
     }
-    assert(!members_.empty());
+    GRAFT_ASSERT(!members_.empty());
     std::ranges::sort(members_);
     groups_.add(members_);
     groups_.close();

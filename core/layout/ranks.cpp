@@ -1,10 +1,10 @@
 // Finds the main path, and gives each vertex its row.
 #include "core/layout/ranks.h"
 
-#include <cassert>
 #include <ranges>
 
 #include "core/base/algorithm.h"
+#include "core/base/assert.h"
 
 namespace graft::layered {
 namespace {
@@ -24,7 +24,7 @@ std::vector<uint32_t> topologicalOrder(const Level& level, const Ranking& rankin
       if (--pending[level.edges[edge].to] == 0) order.push_back(level.edges[edge].to);
     }
   }
-  assert(order.size() == pending.size());
+  GRAFT_ASSERT(order.size() == pending.size());
   return order;
 }
 

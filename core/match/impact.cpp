@@ -2,9 +2,8 @@
 
 #include <absl/container/flat_hash_set.h>
 
-#include <cassert>
-
 #include "core/base/algorithm.h"
+#include "core/base/assert.h"
 #include "core/graph/queries.h"
 #include "core/graph/read_set.h"
 
@@ -40,7 +39,7 @@ void Hubs::follow(const Model& model, const ChangeSet& changeSet) {
 
 Impact::Impact(const Model& model, const ChangeSet& changeSet, const Hubs& hubs, int radius)
     : model_(model), radius_(radius), changed_(changeSet.nodes), values_(changeSet.values) {
-  assert(!changeSet.everything);
+  GRAFT_ASSERT(!changeSet.everything);
   sortUnique(changed_);
   sortUnique(values_);
   std::vector<ValueId> used = changeSet.used;

@@ -1,10 +1,10 @@
 #include "core/ops/contents.h"
 
 #include <bit>
-#include <cassert>
 #include <cmath>
 
 #include "core/base/algorithm.h"
+#include "core/base/assert.h"
 #include "core/graph/read_set.h"
 
 namespace graft {
@@ -33,7 +33,7 @@ std::optional<Contents> contentsOf(const Input& input) {
 }
 
 void setContents(Facts& facts, Contents contents) {
-  assert(productOf(facts.type.shape->begin(), facts.type.shape->end()) == std::ssize(contents));
+  GRAFT_ASSERT(productOf(facts.type.shape->begin(), facts.type.shape->end()) == std::ssize(contents));
   if (tracksElements(facts.type.element) && facts.type.rank() <= 1) {
     facts.elements = std::make_shared<Contents>(std::move(contents));
   } else if (!std::ranges::all_of(contents, &Dim::isUnknown)) {

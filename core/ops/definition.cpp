@@ -1,7 +1,6 @@
 #include "core/ops/definition.h"
 
-#include <cassert>
-
+#include "core/base/assert.h"
 #include "core/base/error.h"
 #include "core/ops/infer_model.h"
 
@@ -15,12 +14,12 @@ constinit BodyEvaluator bodyEvaluator{};
 void evaluateBodiesWith(const BodyEvaluator& evaluator) noexcept { bodyEvaluator = evaluator; }
 
 std::vector<Facts> inferBody(const Call& call) {
-  assert(call.op.definition() && bodyEvaluator.infer);
+  GRAFT_ASSERT(call.op.definition() && bodyEvaluator.infer);
   return bodyEvaluator.infer(call);
 }
 
 std::vector<AddedNode> expandBody(const Call& call, const BodyPlace& place) {
-  assert(call.op.definition() && bodyEvaluator.expand);
+  GRAFT_ASSERT(call.op.definition() && bodyEvaluator.expand);
   return bodyEvaluator.expand(call, place);
 }
 

@@ -1,9 +1,9 @@
 #include "core/project/project.h"
 
-#include <cassert>
 #include <future>
 
 #include "core/base/algorithm.h"
+#include "core/base/assert.h"
 #include "core/edits/make_edit.h"
 #include "core/graph/queries.h"
 #include "core/io/model_file.h"
@@ -74,7 +74,7 @@ FilesInUse Project::filesInUse() const {
 }
 
 void Project::setRules(RuleSelection rules) {
-  assert(rules.library);
+  GRAFT_ASSERT(rules.library);
   rules_ = std::move(rules);
   workspace_.declareOperators(rules_.library->operators());
   difference_.reset();
@@ -133,7 +133,7 @@ void Project::recallDifference(const Rule& rule, const Site& site, Verification&
 }
 
 ReplayOutcome Project::replay(const Recipe& recipe, const std::stop_token& stop) {
-  assert(workspace_.steps().empty());
+  GRAFT_ASSERT(workspace_.steps().empty());
   ReplayOutcome outcome = graft::replay(workspace_, recipe, opened_.get(stop), stop);
   replayWarnings_ = outcome.warnings;
   // Those of a step come and go with it.

@@ -1,8 +1,7 @@
 // The search's seeded choices of sizes, types and numbers.
 #pragma once
 
-#include <cassert>
-
+#include "core/base/assert.h"
 #include "core/refute/sketch.h"
 #include "core/rules/rule.h"
 #include "core/verify/inputs.h"
@@ -18,7 +17,7 @@ class Dice {
   /// Both ends included.
   int64_t between(int64_t low, int64_t high) { return random_.between(low, std::max(low, high)); }
   size_t below(size_t count) {
-    assert(count > 0);
+    GRAFT_ASSERT(count > 0);
     return static_cast<size_t>(between(0, static_cast<int64_t>(count) - 1));
   }
   template <class T>

@@ -1,6 +1,7 @@
 #include "core/refute/mutate.h"
 
 #include "core/base/algorithm.h"
+#include "core/base/assert.h"
 #include "core/refute/operands.h"
 
 namespace graft::refute {
@@ -195,7 +196,7 @@ ptrdiff_t symbolicRank(const Sketch& sketch) {
 }  // namespace
 
 void mutate(Sketch& sketch, Dice& dice) {
-  assert(!sketch.nodes.empty());
+  GRAFT_ASSERT(!sketch.nodes.empty());
   const ptrdiff_t allowed = std::max<ptrdiff_t>(symbolicRank(sketch), 2);
   using Mutation = void (*)(Sketch&, Dice&);
   dice.among<Mutation>({resizeAll,     resizeAll,      reshapeOne,    reshapeOne,    reshapeOne,    reshapeInputs,

@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "core/base/algorithm.h"
+#include "core/base/assert.h"
 #include "core/base/cancel.h"
 #include "core/io/model_writer.h"
 #include "core/refute/coverage.h"
@@ -210,7 +211,7 @@ class Refuter {
 }  // namespace
 
 SearchResult searchForCounterexample(const Rule& rule, const Checker& checker, const SearchEffort& effort) {
-  assert(rule.hasRewrite && !rule.isPass);
+  GRAFT_ASSERT(rule.hasRewrite && !rule.isPass);
   return Refuter(rule, checker, effort).run();
 }
 

@@ -1,9 +1,9 @@
 #include "core/refute/sketch.h"
 
-#include <cassert>
 #include <cmath>
 
 #include "core/base/algorithm.h"
+#include "core/base/assert.h"
 #include "core/io/codec.h"
 #include "core/ops/infer.h"
 #include "core/ops/spelling.h"
@@ -49,7 +49,7 @@ std::vector<Facts> inferOutputs(const Sketch& sketch, const Sketch::Node& node, 
   if (call.op.is("Split")) call = respell(call, newestOpset()).call.value_or(call);
   Inferred inferred = infer(call);
   if (!inferred.error.empty()) fail("{}", inferred.error);
-  assert(inferred.outputs.size() == count);
+  GRAFT_ASSERT(inferred.outputs.size() == count);
   return std::move(inferred.outputs);
 }
 
@@ -63,7 +63,7 @@ Sketch::Value Sketch::Value::of(TensorPtr literal) {
 }
 
 Sketch::Value Sketch::Value::of(Kind kind, DataType type, const Sizes& sizes) {
-  assert(kind == Kind::Input || kind == Kind::Weight);
+  GRAFT_ASSERT(kind == Kind::Input || kind == Kind::Weight);
   if (elementCount(sizes).value_or(INT64_MAX) > mostElements) fail("the tensor would be too large");
   return {kind, {{type, Shape(sizes.begin(), sizes.end())}}};
 }
@@ -85,7 +85,7 @@ int Sketch::add(Value value) {
 }
 
 const Sketch::Node& Sketch::add(Node node, size_t outputCount) {
-  assert(node.outputs.empty());
+  GRAFT_ASSERT(node.outputs.empty());
   for (Facts& facts : inferOutputs(*this, node, outputCount))
     node.outputs.push_back(add({Kind::Result, std::move(facts)}));
   return nodes.emplace_back(std::move(node));

@@ -1,8 +1,7 @@
 #include "core/run/benchmark.h"
 
-#include <cassert>
-
 #include "core/base/algorithm.h"
+#include "core/base/assert.h"
 #include "core/base/cancel.h"
 #include "core/base/error.h"
 #include "core/graph/queries.h"
@@ -47,7 +46,7 @@ bool hasLoops(const Model& model) {
 
 Benchmark::Benchmark(std::vector<Subject> subjects, Checker checker)
     : subjects_(std::move(subjects)), checker_(std::move(checker)) {
-  assert(subjects_.size() == 1 || subjects_.size() == 2);
+  GRAFT_ASSERT(subjects_.size() == 1 || subjects_.size() == 2);
   // Packed weights are copies, and the others stay in their file.
   constexpr uint64_t mostPacked = 256U << 20U;
   for (const Subject& subject : subjects_) {

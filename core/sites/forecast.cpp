@@ -4,11 +4,11 @@
 
 #include <absl/container/flat_hash_set.h>
 
-#include <cassert>
 #include <deque>
 #include <future>
 
 #include "core/base/algorithm.h"
+#include "core/base/assert.h"
 #include "core/base/cancel.h"
 #include "core/graph/lazy_constants.h"
 #include "core/graph/queries.h"
@@ -197,7 +197,7 @@ class Forecaster::State {
     std::vector<Site*> listed;
     for (const FindingsPtr& left : left_) {
       const size_t i = std::ranges::find(findings, left->rule, &LiveFindings::rule) - findings.begin();
-      assert(i < findings.size());
+      GRAFT_ASSERT(i < findings.size());
       for (const ListedSite& site : left->nearMisses) {
         if (unchanged.contains(&site) || (left->rule->span.source->builtIn && !isClose(site))) continue;
         Site forecast = asForecast(site, lineage);

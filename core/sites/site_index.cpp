@@ -1,8 +1,7 @@
 #include "core/sites/site_index.h"
 
-#include <cassert>
-
 #include "core/base/algorithm.h"
+#include "core/base/assert.h"
 #include "core/base/cancel.h"
 #include "core/base/parallel.h"
 #include "core/sites/twin_rules.h"
@@ -27,7 +26,7 @@ void forEachNode(const Site& site, Action action) {
 template <class List>
 void eraseOne(List& list, SiteIndex::Entry* entry) {
   const auto found = std::ranges::find(list, entry);
-  assert(found != list.end());
+  GRAFT_ASSERT(found != list.end());
   *found = list.back();
   list.pop_back();
 }
@@ -114,7 +113,7 @@ void SiteIndex::update(RuleSites& sites, SiteChanges changes) {
         key.distance[0] == 0 ? matches_[key.root.node.index].holders : missesAt(key.root.node);
     const auto found = std::ranges::find_if(
         near, [&](const Entry* entry) { return entry->sites == &sites && entry->site->key == key; });
-    assert(found != near.end());
+    GRAFT_ASSERT(found != near.end());
     withdraw(**found);
   }
   for (std::shared_ptr<ListedSite>& site : changes.come) {

@@ -263,14 +263,23 @@ class DifferenceBound::Walk {
       return ofCall(part, value, left);
     Known& known = known_[absl::HashOf(&part, value.index, left.differences, left.changes) % knownPlaces];
     if (known.part == &part && known.value == value && known.differencesLeft == left.differences &&
-        known.changesLeft == left.changes) {
+        known.changesLeft == left.changes && known.looks <= looksLeft_) {
+      looksLeft_ -= known.looks;
       reach_ = std::max(reach_, left.depth + known.reach);
       return {known.differences, known.points};
     }
     const int reachBefore = std::exchange(reach_, 0);
+    const int looksBefore = looksLeft_;
     const Best best = ofCall(part, value, left);
     if (!hubReads_.hasMetHub() && looksLeft_ >= 0)
-      known = {&part, value, left.differences, left.changes, best.differences, best.points, reach_ - left.depth};
+      known = {&part,
+               value,
+               left.differences,
+               left.changes,
+               best.differences,
+               best.points,
+               reach_ - left.depth,
+               looksBefore - looksLeft_};
     reach_ = std::max(reach_, reachBefore);
     return best;
   }

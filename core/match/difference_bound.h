@@ -45,8 +45,8 @@ class DifferenceBound {
     ValueId value;
     int differencesLeft = 0, changesLeft = 0;
     int differences = 0, points = 0;
-    /// How many nodes above the value it looked.
-    int reach = 0;
+    /// How many nodes above the value it looked, and how often. With these, no verdict depends on what is known.
+    int reach = 0, looks = 0;
   };
   class Builder;
   class Walk;

@@ -224,7 +224,7 @@ class Driver {
 
   /// Whether a turn would end with no match and within its limits. It gives up once `matters` says no.
   template <class Test>
-  bool isIdle(Runner& runner, IdleTurn& turn, Test matters) const {
+  bool isIdle(Runner& runner, IdleTurn& turn, Test matters) const try {
     if (runner.steps > stepLimit_) return true;
     if (runner.rule->python) return false;
     ReadSet reads;
@@ -238,6 +238,8 @@ class Driver {
              turn.steps += runner.matcher.last().steps;
              return matches || runner.matcher.last().gaveUp || runner.steps + turn.steps > stepLimit_ || !matters();
            });
+  } catch (const Error&) {
+    return false;  // It may not fail once the earlier rules have had their turns.
   }
 
   void run(Runner& runner, std::vector<NodeId> roots) {

@@ -38,8 +38,8 @@ class PassMemory {
   virtual void remember(size_t key, Occurrence occurrence) = 0;
 };
 
-/// A pass sees each node at least once, producers first, and again whenever the node, one of its values or
-/// something in its ReadSet changes. What it has seen goes into its memory, but the model changes under it.
+/// A pass sees each node at least once, and again whenever the node, one of its values or something in its ReadSet
+/// changes. One with a memory sees producers first. What it has seen goes in there, but the model changes under it.
 class Pass {
  public:
   explicit Pass(const Model& model);

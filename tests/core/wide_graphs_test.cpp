@@ -1,11 +1,10 @@
 // Graphs on which a careless rule or pass takes quadratic time. The work is counted, not timed.
-#include <random>
-
 #include "core/base/algorithm.h"
 #include "core/graph/read_set.h"
 #include "core/match/closeness.h"
 #include "core/match/difference_bound.h"
 #include "core/rewrite/passes/transposed_region.h"
+#include "core/verify/inputs.h"
 #include "tests/support/fixtures.h"
 
 namespace graft::test {
@@ -63,18 +62,19 @@ class WideGraphsTest : public QObject {
   }
 
   void theBoundFindsAndReadsTheSameWithWhatItRemembers() {
-    std::mt19937 random(5);
+    Random random(5);
     std::string nodes;
-    for (unsigned i = 1; i <= 400; ++i) {
+    for (int64_t i = 1; i <= 400; ++i) {
       // v20 becomes a hub.
       const auto earlier = [&] {
-        return fmt::format("v{}", i > 20 && random() % 8 == 0 ? 20 : i - 1 - random() % std::min(i, 3U));
+        return fmt::format("v{}",
+                           i > 20 && random.uniform() < 0.12 ? 20 : random.between(std::max<int64_t>(i - 3, 0), i - 1));
       };
       constexpr std::array unary{"Tanh", "Relu", "Erf"};
       constexpr std::array binary{"Add", "Mul", "Div"};
       const std::string first = earlier();
-      const std::string second = random() % 2 == 0 ? "k" : earlier();
-      const size_t kind = random() % 9;
+      const std::string second = random.uniform() < 0.5 ? "k" : earlier();
+      const size_t kind = random.between(0, 8);
       nodes += kind < 3 ? fmt::format("v{} = {}({})\n", i, unary[kind], first)
                         : fmt::format("v{} = {}({}, {})\n", i, binary[kind % 3], first, second);
     }

@@ -1,4 +1,5 @@
-// The chosen items are those on the source's side. The flow is found by Edmonds and Karp's method.
+// The chosen items are those on the source's side. The flow is found as by Edmonds and Karp, but each search serves
+// all the paths to the sink that its tree has.
 #include "core/base/min_cut.h"
 
 #include <algorithm>
@@ -42,12 +43,12 @@ void MinCut::chargeIfAnyLeft(std::span<const size_t> group, int64_t cost) {
 std::vector<size_t> MinCut::search() const {
   std::vector<size_t> via(leaving_.size(), never);
   std::vector<size_t> queue{source_};
-  for (size_t next = 0; next < queue.size() && via[sink_] == never; ++next) {
+  for (size_t next = 0; next < queue.size(); ++next) {
     for (const size_t index : leaving_[queue[next]]) {
       const Edge& edge = edges_[index];
       if (edge.room == 0 || edge.to == source_ || via[edge.to] != never) continue;
       via[edge.to] = index;
-      queue.push_back(edge.to);
+      if (edge.to != sink_) queue.push_back(edge.to);
     }
   }
   return via;
@@ -56,11 +57,15 @@ std::vector<size_t> MinCut::search() const {
 std::vector<bool> MinCut::solve() && {
   std::vector<size_t> via = search();
   for (; via[sink_] != never; via = search()) {
-    int64_t flow = unlimited;
-    for (size_t at = sink_; at != source_; at = edges_[via[at] ^ 1U].to) flow = std::min(flow, edges_[via[at]].room);
-    for (size_t at = sink_; at != source_; at = edges_[via[at] ^ 1U].to) {
-      edges_[via[at]].room -= flow;
-      edges_[via[at] ^ 1U].room += flow;
+    for (const size_t back : leaving_[sink_]) {
+      if (via[edges_[back].to] == never) continue;
+      via[sink_] = back ^ 1U;
+      int64_t flow = unlimited;
+      for (size_t at = sink_; at != source_; at = edges_[via[at] ^ 1U].to) flow = std::min(flow, edges_[via[at]].room);
+      for (size_t at = sink_; at != source_ && flow > 0; at = edges_[via[at] ^ 1U].to) {
+        edges_[via[at]].room -= flow;
+        edges_[via[at] ^ 1U].room += flow;
+      }
     }
   }
   std::vector<bool> chosen(source_);

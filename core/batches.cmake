@@ -1,5 +1,6 @@
-# A unity build reads the headers once for several files. So no two files of a layer may define one name, even in an
-# unnamed namespace. The files that ./dev has seen edited are compiled alone, which keeps their rebuilds quick.
+# A unity build reads the headers once for all files of a layer. So no two files of a layer may define one name, even in an
+# unnamed namespace. The files that ./dev has seen edited are compiled alone, and the rest of their layers in small
+# batches, which keeps rebuilds quick.
 set(edited_list ${PROJECT_BINARY_DIR}/edited.txt)
 if(NOT EXISTS ${edited_list})
   file(TOUCH ${edited_list})
@@ -11,9 +12,15 @@ function(compile_in_batches target)
   list(TRANSFORM edited PREPEND ${PROJECT_SOURCE_DIR}/)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  set(unedited ${sources})
+  list(REMOVE_ITEM unedited ${edited})
+  set(size 1000)
+  if(NOT unedited STREQUAL sources)
+    set(size 8)
+  endif()
   set(index 0)
-  foreach(source ${sources})
-    math(EXPR batch "${index} / 12")
+  foreach(source ${sources} ${CMAKE_CURRENT_BINARY_DIR}/${target}_autogen/mocs_compilation.cpp)
+    math(EXPR batch "${index} / ${size}")
     math(EXPR index "${index} + 1")
     if(NOT source IN_LIST edited)
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${batch})

@@ -1,21 +1,30 @@
 # A layer is a folder with a static library of its own. It may include the layers that it USES, and what those may.
-# tests/layers.cmake holds the sources to that.
+# tests/layers.cmake holds the sources to that. A COLD one leaves its heavy work to others; see compile_cold().
 function(add_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;NEEDS")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "COLD" "" "USES;NEEDS")
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME top)
   set(target graft_${top}_${name})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp ${name}/*.h)
   add_library(${target} STATIC ${sources})
   compile_in_batches(${target})
+  if(layer_COLD)
+    compile_cold(${target})
+  endif()
   target_link_libraries(${target} PRIVATE ${layer_NEEDS})
   use_layers(${target} ${top}/${name} ${layer_USES})
-  # The first layer of each top folder has the precompiled header.
-  get_property(first DIRECTORY PROPERTY first_layer)
+  # A precompiled header serves one level of optimisation. The first layer of each has it, of the folder's `common_headers`.
+  get_property(first DIRECTORY PROPERTY first_layer_${layer_COLD})
   if(first)
     target_precompile_headers(${target} REUSE_FROM ${first})
   else()
-    set_property(DIRECTORY PROPERTY first_layer ${target})
+    target_precompile_headers(${target} PRIVATE ${common_headers})
+    set_property(DIRECTORY PROPERTY first_layer_${layer_COLD} ${target})
   endif()
+endfunction()
+
+# GCC spends most of its time on inlined copies of the standard library, and makes far fewer for small code.
+function(compile_cold target)
+  target_compile_options(${target} PRIVATE $<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-Os>)
 endfunction()
 
 # Links layers, such as core/graph, to the target whose sources lie in `folder`.

@@ -332,11 +332,11 @@ ValueId SizeMender::addNode(NodeId user, std::string_view op, std::vector<ValueI
   const ValueId value = transaction.addValue(graph, labelOf(model_, user) + "_" + lowerCase(op));
   const NodeId node = transaction.addNode({.op = Op(op),
                                            .graph = graph,
+                                           .order = model_[user].order - 1,
                                            .inputs = std::move(inputs),
                                            .outputs = {value},
                                            .attributes = std::move(attributes),
-                                           .madeBy = transaction.edit().rule,
-                                           .order = model_[user].order - 1});
+                                           .madeBy = transaction.edit().rule});
   transaction.setFacts(value, infer(Call(model_, node)).outputs.at(0));
   return value;
 }

@@ -29,11 +29,11 @@ RunResult runAlone(const Call& call) {
     if (!input) continue;
     feed.push_back({fmt::format("in{}", feed.size()), input.constant});
     node.inputs.back() =
-        model.create(Value{.name = feed.back().name, .graph = graph, .facts = input.constant->facts()});
+        model.create(Value{.graph = graph, .name = feed.back().name, .facts = input.constant->facts()});
     fragment.inputs.push_back(node.inputs.back());
   }
   for (size_t i = 0; i < call.outputCount; ++i) {
-    node.outputs.push_back(model.create(Value{.name = fmt::format("out{}", i), .graph = graph}));
+    node.outputs.push_back(model.create(Value{.graph = graph, .name = fmt::format("out{}", i)}));
   }
   fragment.outputs = node.outputs;
   fragment.nodes = {model.create(std::move(node))};

@@ -19,9 +19,21 @@ struct Use {
 /// What is wrong with a value of a broken model. A value that closes a cycle is read through an undefined copy.
 enum class Defect : uint8_t { None, Undefined, DefinedTwice, InCycle };
 
+// In Value and Node, what a walk through the graph reads comes first, so that it touches fewer cache lines.
+
 struct Value {
-  std::string name;
+  // The model keeps this first group of members up to date.
+  NodeId producer;
+  uint32_t slot = 0;
+  /// Set for the output of a Constant node, and for an initializer that neither a caller nor training can change.
+  TensorPtr constant;
+  /// In no particular order.
+  std::vector<Use> uses;
+  /// How often graphs list it as an output.
+  uint32_t outputCount = 0;
+
   GraphId graph;
+  std::string name;
   Facts facts;
   /// The type that the file declares, if any.
   std::shared_ptr<const Type> declared;
@@ -34,17 +46,8 @@ struct Value {
   Defect defect = Defect::None;
   /// For a sparse initializer: the encoded SparseTensorProto.
   Bytes sparse;
-
-  // The model keeps the members below up to date.
-  NodeId producer;
-  uint32_t slot = 0;
+  /// Kept up to date by the model.
   TensorPtr initializer;
-  /// Set for the output of a Constant node, and for an initializer that neither a caller nor training can change.
-  TensorPtr constant;
-  /// In no particular order.
-  std::vector<Use> uses;
-  /// How often graphs list it as an output.
-  uint32_t outputCount = 0;
 
   bool isOutput() const { return outputCount > (isPinned ? 1U : 0U); }
   /// Whether the file holds its data, constant or not.
@@ -55,21 +58,20 @@ struct Value {
 
 struct Node {
   Op op;
-  std::string name;
   GraphId graph;
+  /// Kept up to date by the model.
+  bool alive = false;
+  /// Greater than the order of every node of the same graph that this one, or a body of it, reads from.
+  int64_t order = 0;
   /// An omitted input or output is an empty id.
   std::vector<ValueId> inputs, outputs;
+  std::string name;
   std::vector<Attribute> attributes;
   std::string overload;
   /// The rule that made the node.
   std::string madeBy;
   std::string extra;
-  /// Greater than the order of every node of the same graph that this one, or a body of it, reads from.
-  int64_t order = 0;
-
-  // The model keeps the members below up to date.
-  bool alive = false;
-  /// For each input, where this node stands in the value's `uses`.
+  /// For each input, where this node stands in the value's `uses`. Kept up to date by the model.
   std::vector<uint32_t> usePositions;
 
   ValueId input(size_t slot) const { return slot < inputs.size() ? inputs[slot] : ValueId(); }

@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstdint>
 #include <functional>
+#include <vector>
 
 namespace graft {
 
@@ -24,6 +25,10 @@ struct Id {
 using NodeId = Id<struct NodeTag>;
 using ValueId = Id<struct ValueTag>;
 using GraphId = Id<struct GraphTag>;
+
+/// As for any other list, but a long one takes linear time.
+void sortUnique(std::vector<NodeId>& ids);
+void sortUnique(std::vector<ValueId>& ids);
 
 }  // namespace graft
 

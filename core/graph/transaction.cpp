@@ -29,14 +29,14 @@ void Transaction::record(Change change) {
 }
 
 ValueId Transaction::addValue(GraphId graph, const std::string& wanted, Facts facts) {
-  const ValueId id = model_.create(Value{.name = model_.unusedName(wanted), .graph = graph, .facts = std::move(facts)});
+  const ValueId id = model_.create(Value{.graph = graph, .name = model_.unusedName(wanted), .facts = std::move(facts)});
   record(change::NameTaken{Model::nameHash(model_[id].name), true});
   return id;
 }
 
 ValueId Transaction::addSuccessor(GraphId graph, const Value& old) {
   if (model_.isNameRepeated(old.name)) return addValue(graph, old.name, old.facts);
-  return model_.create(Value{.name = old.name, .graph = graph, .facts = old.facts});
+  return model_.create(Value{.graph = graph, .name = old.name, .facts = old.facts});
 }
 
 std::string Transaction::takeNodeName(const std::string& wanted) {
@@ -87,9 +87,9 @@ void Transaction::defineConstant(ValueId value, TensorPtr tensor, int64_t order)
     static const Op constant("Constant");
     addNode({.op = constant,
              .graph = graph,
+             .order = order,
              .outputs = {value},
-             .attributes = {Attribute::of("value", std::move(tensor))},
-             .order = order});
+             .attributes = {Attribute::of("value", std::move(tensor))}});
     return;
   }
   record(change::Initializer{value, std::move(tensor)});
@@ -116,10 +116,10 @@ void Transaction::forward(ValueId value, ValueId source, int64_t order) {
     static const Op identity("Identity");
     addNode({.op = identity,
              .graph = model_[value].graph,
+             .order = order,
              .inputs = {source},
              .outputs = {value},
-             .madeBy = edit_.rule,
-             .order = order});
+             .madeBy = edit_.rule});
     edit_.replaced.push_back({value, value});
   } else if (model_[value].outputCount > 0) {
     const NodeId producer = model_[source].producer;
@@ -218,7 +218,7 @@ ValueId Transaction::rename(ValueId value, const std::string& name) {
   using enum change::Declarations::List;
   const Value& old = model_[value];
   GRAFT_ASSERT(!old.isOpaque && !old.isPinned);
-  const ValueId id = model_.create(Value{.name = name, .graph = old.graph, .facts = old.facts});
+  const ValueId id = model_.create(Value{.graph = old.graph, .name = name, .facts = old.facts});
   record(change::NameTaken{Model::nameHash(name), true});
   declare(id, old.isInput, old.declared);
   if (old.producer) record(change::Output{old.producer, old.slot, id});

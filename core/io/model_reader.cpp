@@ -199,7 +199,7 @@ class ModelReader {
     for (const Range range : parts.valueInfo) {
       NamedDeclaration info = declaration(range, false);
       ValueId value = scope.find(info.name);
-      if (!value) value = model_.create(Value{.name = info.name, .graph = scope.graph, .isOpaque = true});
+      if (!value) value = model_.create(Value{.graph = scope.graph, .name = info.name, .isOpaque = true});
       target.valueInfo.push_back(attach(value, std::move(info)));
     }
     for (const std::string& name : parts.annotated) pin(scope.find(name));
@@ -273,7 +273,7 @@ class ModelReader {
   }
 
   ValueId define(Scope& scope, std::string name) {
-    const ValueId id = model_.create(Value{.name = std::move(name), .graph = scope.graph});
+    const ValueId id = model_.create(Value{.graph = scope.graph, .name = std::move(name)});
     const std::string& stored = model_[id].name;
     if (const auto [first, isNew] = scope.values.emplace(stored, id); !isNew) {
       model_.mutate(id).defect = Defect::DefinedTwice;

@@ -8,8 +8,8 @@ namespace {
 
 /// Makes `reader`, and its bodies, read a copy of `value`.
 void cutEdge(Model& model, NodeId reader, ValueId value) {
-  const ValueId copy = model.create(Value{.name = model[value].name,
-                                          .graph = model[value].graph,
+  const ValueId copy = model.create(Value{.graph = model[value].graph,
+                                          .name = model[value].name,
                                           .declared = model[value].declared,
                                           .isOpaque = true,
                                           .defect = Defect::InCycle});

@@ -47,10 +47,10 @@ Model inputsOf(const Call& call, int opset, bool inFloat) {
   const GraphId graph = model.create(Graph{.opsets = {{"", opset}}});
   for (size_t slot = 0; slot < call.inputs.size() && !parameters.empty(); ++slot) {
     const Input& input = call.inputs[slot];
-    Value value{.name = parameters[std::min(slot, parameters.size() - 1)].name,
+    Value value{.constant = input.constant,
                 .graph = graph,
-                .facts = input ? *input.facts : Facts(),
-                .constant = input.constant};
+                .name = parameters[std::min(slot, parameters.size() - 1)].name,
+                .facts = input ? *input.facts : Facts()};
     if (DataType& type = value.facts.type.element;
         inFloat && (type == DataType::Float16 || type == DataType::BFloat16)) {
       type = DataType::Float;

@@ -76,10 +76,10 @@ void addFunction(Transaction& transaction, const Body& body) {
     if (!domain.empty()) transaction.setOpset(graph, domain, std::max(model.opset(Model::mainGraph, domain), 1));
     transaction.addNode({.op = node.op,
                          .graph = graph,
+                         .order = order += Model::orderStep,
                          .inputs = mapped(node.inputs, [&](const std::string& name) { return values.at(name); }),
                          .outputs = mapped(node.outputs, defineOutput),
-                         .attributes = node.attributes,
-                         .order = order += Model::orderStep});
+                         .attributes = node.attributes});
   }
   transaction.finishGraph(
       graph, mapped(body.place.outputs, [&](const std::string& name) { return Declaration{values.at(name)}; }));

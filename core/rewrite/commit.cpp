@@ -87,10 +87,10 @@ class Builder {
     const Call& call = planned.call;
     Node node{.op = call.op,
               .graph = like_.graph,
+              .order = like_.order - nodesAfter,
               .attributes = {call.attributes.begin(), call.attributes.end()},
               .madeBy = transaction_.edit().rule,
-              .extra = like_.extra,
-              .order = like_.order - nodesAfter};
+              .extra = like_.extra};
     if (call.op == like_.op) node.overload = like_.overload;
     const bool takesName = nodesAfter == 0 && !like_.alive && !contains(givenNames_, like_.name);
     node.name = planned.name                      ? givenName(*planned.name)

@@ -1,4 +1,6 @@
 // Graphs on which a careless rule or pass takes quadratic time. The work is counted, not timed.
+#include <set>
+
 #include "core/base/algorithm.h"
 #include "core/graph/read_set.h"
 #include "core/match/closeness.h"
@@ -21,6 +23,19 @@ class WideGraphsTest : public QObject {
   Q_OBJECT
 
  private Q_SLOTS:
+  void listsOfIdsAreSortedWhateverTheirLengthAndSpread() {
+    Random random(1);
+    for (int round = 0; round < 200; ++round) {
+      const int64_t largest = int64_t{1} << random.between(0, 20);
+      std::vector<NodeId> ids(random.between(0, 300));
+      for (NodeId& id : ids) id.index = static_cast<uint32_t>(random.between(0, largest));
+      if (round % 10 == 0) ids.emplace_back();
+      const std::set<NodeId> expected(ids.begin(), ids.end());
+      sortUnique(ids);
+      QVERIFY(std::ranges::equal(ids, expected));
+    }
+  }
+
   void manyConcatsMergeInOneRewrite() {
     const std::string chain =
         repeated(40, "a{0} = LeakyRelu <alpha = {0}.5> (x)  c{1} = Concat <axis = -1> (a{0}, c{0})\n");

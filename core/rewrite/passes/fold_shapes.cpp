@@ -108,14 +108,14 @@ class FoldShapes : public Pass {
     }
     transaction.removeNode(id);
     transaction.addNode({.op = Op("Concat"),
-                         .name = node.name,
                          .graph = node.graph,
+                         .order = node.order,
                          .inputs = std::move(parts),
                          .outputs = node.outputs,
+                         .name = node.name,
                          .attributes = {Attribute::of("axis", int64_t{0})},
                          .madeBy = transaction.edit().rule,
-                         .extra = node.extra,
-                         .order = node.order});
+                         .extra = node.extra});
     transaction.edit().replaced.push_back({node.outputs[0], node.outputs[0]});
   }
 };

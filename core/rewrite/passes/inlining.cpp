@@ -99,15 +99,16 @@ class Inliner {
       if (original.isConstant() && copies_.contains(firstOutput(original))) continue;
       checkMeaningStays(original);
       const std::string name = !runsOnce() && !original.name.empty() ? node_.name + "/" + original.name : original.name;
+      std::string takenName = transaction_.takeNodeName(name);
       Node copy{.op = original.op,
-                .name = transaction_.takeNodeName(name),
                 .graph = targets_.at(source),
+                .order = source == bodyId_ ? node_.order - static_cast<int64_t>(nodes.size() - i) : original.order,
                 .inputs = mapped(original.inputs, [&](ValueId input) { return copyOf(input); }),
                 .outputs = mapped(original.outputs, [&](ValueId output) { return output ? define(output) : output; }),
+                .name = std::move(takenName),
                 .overload = original.overload,
                 .madeBy = original.madeBy,
-                .extra = original.extra,
-                .order = source == bodyId_ ? node_.order - static_cast<int64_t>(nodes.size() - i) : original.order};
+                .extra = original.extra};
       transaction_.addNode(std::move(copy), [&](Node& added, NodeId id) { copyAttributes(original, added, id); });
     }
   }

@@ -38,14 +38,14 @@ class MergeConcats : public Pass {
     for (const NodeId id : site.nodes) transaction.removeNode(id);
     transaction.edit().replaced.push_back({old.outputs[0], old.outputs[0]});
     transaction.addNode({.op = old.op,
-                         .name = old.name,
                          .graph = old.graph,
+                         .order = old.order,
                          .inputs = site.values,
                          .outputs = old.outputs,
+                         .name = old.name,
                          .attributes = old.attributes,
                          .madeBy = transaction.edit().rule,
-                         .extra = old.extra,
-                         .order = old.order});
+                         .extra = old.extra});
   }
 
  private:

@@ -21,8 +21,8 @@ void print(const ComputedValue& value, const Path& folder) {
 Exit runRun(const Options& options) {
   if (options.model.empty()) fail("the model's path is empty");
   // The edits and the lowering may meet the declared operators.
-  const auto library = std::make_shared<Library>();
-  if (!options.choice.rules.empty()) chooseRules(*library, options.choice);
+  const auto library = options.choice.rules.empty() ? nullptr : std::make_shared<Library>();
+  if (library) chooseRules(*library, options.choice);
   Project& project = openProject(options.model, options, Purpose::Looking, {library, {}});
   setUpChecks(project, options);
   ModelRun run = project.run(options.values);

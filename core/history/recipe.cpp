@@ -60,9 +60,13 @@ ModelOrigin ModelOrigin::of(const InputFile& file, const std::stop_token& stop) 
   return {file.path(), fmt::format("xxh128:{:016x}{:016x}", hash.high64, hash.low64)};
 }
 
-Model loadModelOrSample(const Path& path) {
+std::string_view sampleText() {
   const auto files = resources();
-  return path.empty() ? parseModel(std::string(findNamed(files, "samples/tour.onnxtxt")->content)) : inspectModel(path);
+  return findNamed(files, "samples/tour.onnxtxt")->content;
+}
+
+Model loadModelOrSample(const Path& path) {
+  return path.empty() ? parseModel(std::string(sampleText())) : inspectModel(path);
 }
 
 std::vector<StoredFilePtr> Recipe::ruleFiles() const {

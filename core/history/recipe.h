@@ -47,6 +47,7 @@ std::vector<RecipeStep> recordSteps(const Workspace& workspace, size_t first = 0
 /// All steps, and between them the actions that changed nothing here, since they may on the next export.
 std::vector<RecipeStep> recordRequests(const Workspace& workspace);
 
+std::string_view sampleText();
 /// An empty path gives the sample. The model may have faults.
 Model loadModelOrSample(const Path& path);
 

@@ -168,8 +168,7 @@ class DifferenceBound::Builder {
               .call = &call,
               .ownPoints = nodePoints + pointsOfName(call.slot) + pointsOfName(call.restSlot),
               .hasStar = starsIn(inputs) > 0,
-              // Only Resize has moved an input from one opset to the next.
-              .movesInputs = admits(call.ops, Op("Resize")),
+              .movesInputs = mayHaveMovedInputs(call.ops),
               .isCommutative = isCommutative(call.ops[0]),
               .mayHaveSlips = mayHaveSlips(call.span)};
     for (const Pattern& item : call.items) {

@@ -5,6 +5,7 @@
 #include "core/base/algorithm.h"
 #include "core/graph/queries.h"
 #include "core/match/call_pattern.h"
+#include "core/ops/form.h"
 #include "core/ops/traits.h"
 
 namespace graft {
@@ -52,8 +53,7 @@ class Prefilter {
       return (allows(items[0], node.inputs[0]) && allows(items[1], node.inputs[1])) ||
              (allows(items[0], node.inputs[1]) && allows(items[1], node.inputs[0]));
     }
-    // Only Resize has moved an input from one opset to the next.
-    const size_t count = std::min(items.size(), node.op.is("Resize") ? 1 : node.inputs.size());
+    const size_t count = std::min(items.size(), mayHaveMovedInputs({&node.op, 1}) ? 1 : node.inputs.size());
     for (size_t slot = 0; slot < count; ++slot) {
       if (!allows(items[slot], node.input(slot))) return false;
     }

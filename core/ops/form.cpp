@@ -97,4 +97,9 @@ const Form* formOf(Op op, int opset) {
 
 const Form* newestForm(Op op) { return formOf(op, INT32_MAX); }
 
+bool mayHaveMovedInputs(std::span<const Op> ops) {
+  static const Op resize("Resize");
+  return admits(ops, resize);
+}
+
 }  // namespace graft

@@ -39,5 +39,7 @@ struct Form {
 /// Null where the operator is unknown, or does not exist in that opset.
 const Form* formOf(Op op, int opset);
 const Form* newestForm(Op op);
+/// Whether one of `ops` admits an operator whose later inputs stand in other slots in some older opset.
+bool mayHaveMovedInputs(std::span<const Op> ops);
 
 }  // namespace graft

@@ -223,6 +223,7 @@ SaveOutcome Project::checkForSaving(SaveCheck check, const std::stop_token& stop
     outcome.verification = verify(stop, check == SaveCheck::EachRewrite);
   }
   outcome.objection = objectionTo(outcome.verification, demands_);
+  if (path_.empty()) outcome.bytes.before = sampleText().size();
   for (const auto& file : model().files) outcome.bytes.before += file->size();
   return outcome;
 }

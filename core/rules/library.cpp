@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "core/base/algorithm.h"
+#include "core/base/assert.h"
 #include "core/base/resources.h"
 #include "core/base/text.h"
 #include "core/ops/definition.h"
@@ -414,6 +415,13 @@ Rules Library::foldingPasses() const {
 std::vector<const RuleSet*> Library::builtInSets() const {
   completed(modules_.front()->rules);
   return mapped(modules_.front()->ownSets, [](const RuleSet& set) { return &set; });
+}
+
+const RuleSet& Library::builtInSet(std::string_view name) const {
+  const RuleSet* set = findNamed(modules_.front()->ownSets, name);
+  GRAFT_ASSERT(set);
+  completed(set->rules);
+  return *set;
 }
 
 }  // namespace graft

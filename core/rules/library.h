@@ -67,6 +67,8 @@ class Library {
   /// The passes that fold, which are tried as remedies whatever rules were chosen.
   Rules foldingPasses() const;
   std::vector<const RuleSet*> builtInSets() const;
+  /// There must be one of that name. Only its rules are compiled.
+  const RuleSet& builtInSet(std::string_view name) const;
 
  private:
   struct Module;

@@ -272,8 +272,7 @@ class Forecaster::State {
   void addCleanupRemedies(std::vector<NearMissRef> misses, const std::stop_token& stop) {
     std::erase_if(misses, [](const NearMissRef& miss) { return !mayNeedSet(*miss.site); });
     if (misses.empty()) return;
-    const std::vector<const RuleSet*> sets = library_.builtInSets();
-    const RuleSet& cleanup = **std::ranges::find(sets, "cleanup", &RuleSet::name);
+    const RuleSet& cleanup = library_.builtInSet("cleanup");
     const std::vector<std::string> names = mapped(cleanup.rules, &Rule::name);
     // Where the set comes first, the run has passed through the state that it alone leads to.
     const bool comesFirst = rules_.size() >= names.size() &&

@@ -1,10 +1,10 @@
 #include "tests/bench/models.h"
 
 #include <functional>
-#include <random>
 #include <set>
 
 #include "core/io/model_file.h"
+#include "core/verify/inputs.h"
 #include "tests/support/generated_text.h"
 
 namespace graft::bench {
@@ -18,17 +18,16 @@ constexpr int64_t width = 8;
 constexpr std::array unaryOps{"Relu", "Tanh", "Sigmoid", "Neg", "Abs", "Erf", "Sin", "Cos", "Softsign", "Softplus"};
 constexpr std::array binaryOps{"Add", "Add", "Mul", "Mul", "Sub", "Div", "Max", "Min", "MatMul"};
 
-/// The standard fixes the numbers of its engines, but not those of its distributions.
 class Dice {
  public:
-  size_t below(size_t limit) { return engine_() % limit; }
+  size_t below(size_t limit) { return random_.between(0, static_cast<int64_t>(limit) - 1); }
   template <class Items>
   auto oneOf(const Items& items) {
     return items[below(items.size())];
   }
 
  private:
-  std::mt19937 engine_{1};  // NOLINT(bugprone-random-generator-seed): each run needs the same models.
+  Random random_{1};
 };
 
 Name product(GraphText& g, const Name& x, const std::string& role, int64_t rows = width, int64_t columns = width) {

@@ -47,6 +47,11 @@ class ProjectTest : public QObject {
     QCOMPARE(project.history().applied()["lone"], 1U);
   }
 
+  void theSampleHasTheSizeOfItsFile() {
+    QCOMPARE(Project(Path()).checkForSaving(SaveCheck::None).bytes.before,
+             std::filesystem::file_size(sourceFile("resources/samples/tour.onnxtxt")));
+  }
+
   void explainingGivesTheRemediesOfMatching() {
     Project& project =
         open(std::string(twoOutputs) + "{ a = Neg(x)  y = Neg(a)  z = Sub(a, a) }",

@@ -65,6 +65,10 @@ Impact::Impact(const Model& model, const ChangeSet& changeSet, const Hubs& hubs,
     } else if (model[*first].producer) {
       seeds_.push_back(model[*first].producer);
     }
+    // So a pass that stops at a hub need not note its users.
+    const std::vector<Use>& uses = model[*first].uses;
+    if (uses.size() <= ReadSet::hubUsers && uses.size() + (last - first) > ReadSet::hubUsers)
+      append(seeds_, mapped(uses, &Use::node));
   }
   sortUnique(values_);
 
@@ -75,8 +79,8 @@ Impact::Impact(const Model& model, const ChangeSet& changeSet, const Hubs& hubs,
 
 int Impact::spread(std::vector<Reached>& reached, int radius, const Hubs* hubs) const {
   if (radius == 0) return INT32_MAX;
-  absl::flat_hash_set<NodeId> seen;
-  for (const Reached& seed : reached) seen.insert(seed.node);
+  std::vector<bool> seen(model_.nodeCapacity());
+  for (const Reached& seed : reached) seen[seed.node.index] = true;
   int nearestHub = INT32_MAX;
   for (size_t i = 0; i < reached.size() && reached[i].distance < radius; ++i) {
     const auto [node, distance] = reached[i];
@@ -87,7 +91,8 @@ int Impact::spread(std::vector<Reached>& reached, int radius, const Hubs* hubs) 
         continue;
       }
       for (const Use& use : model_[output].uses) {
-        if (seen.insert(use.node).second) reached.push_back({use.node, distance + 1});
+        if (!seen[use.node.index]) reached.push_back({use.node, distance + 1});
+        seen[use.node.index] = true;
       }
     }
   }

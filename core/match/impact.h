@@ -36,7 +36,8 @@ class Impact {
   /// Looks up to `radius` nodes downstream of the changes.
   Impact(const Model& model, const ChangeSet& changeSet, const Hubs& hubs, int radius);
 
-  /// The nodes that changed, or that make a value whose users did. Some may be gone.
+  /// The nodes that changed, that make a value whose users did, or that read one which may have ceased to be a hub.
+  /// Some may be gone.
   const std::vector<NodeId>& seeds() const { return seeds_; }
   /// The seeds and the nodes below them, nearest first. It stops at hubs.
   std::span<const Reached> within(int distance) const;

@@ -421,13 +421,7 @@ bool Search::finish() {
 
   for (const MatchedNode& matched : nodes_.size() < ReadSet::hubUsers ? std::span<MatchedNode>() : nodes_)
     std::ranges::for_each(model_[matched.node].outputs, ReadSet::noteUsers);
-  for (const MatchedNode& matched : nodes_) {
-    hubReads_.readUsers(model_, matched.node);
-    // A condition may ask for the users of an input.
-    for (const ValueId input : model_[matched.node].inputs) {
-      if (input && !model_[input].constant) hubReads_.readUsers(model_, model_[input].producer);
-    }
-  }
+  for (const MatchedNode& matched : nodes_) hubReads_.readUsers(model_, matched.node);
   constexpr int64_t stepsPerAssessment = 50;
   stepsLeft_ -= stepsPerAssessment + std::ssize(nodes_);
   Attempt attempt{&rule_, root_, nodes_, bindings_.all(), faults_, agreements_};

@@ -1,9 +1,6 @@
 // Each value and node is written as a list of numbers, and equal lists get one number. Then each node's number is
 // combined with those of its producers, once for each step of the reach. Lists are compared whole, so no class rests on
 // a hash.
-//
-// A search can tell one value that is read twice from two that look alike. Every edge therefore says which value it
-// leads to: by its length in the model's order, which repeats from layer to layer, or else as Places has it.
 #include "core/sites/context_classes.h"
 
 #include <absl/container/flat_hash_map.h>
@@ -20,10 +17,7 @@ namespace graft {
 namespace {
 
 using Code = std::vector<int64_t>;
-using Places = ContextClasses::Places;
 
-/// What lies further back than this is most likely not part of the same layer.
-constexpr int64_t farAway = 1000;
 constexpr int64_t nothing = INT64_MIN;
 
 /// Gives equal keys one number, counting from 0.
@@ -37,78 +31,11 @@ class Interner {
   absl::flat_hash_map<Key, uint32_t> numbers_;
 };
 
-bool isSmall(const Tensor& tensor) {
-  return !isWeight(tensor) && tensor.element() != DataType::String && tensor.hasData();
-}
-
-/// Equal small constants count as one value, wherever they are.
-bool hasIdentity(const Value& value) { return !value.constant || !isSmall(*value.constant); }
-
-NodeId computedBy(const Value& value) { return value.constant ? NodeId() : value.producer; }
-
-/// By value: the rank of its producer, or else of its first user.
-std::vector<int64_t> anchorsOf(const Model& model, const std::vector<int64_t>& ranks) {
-  std::vector<int64_t> anchors(model.valueCapacity(), INT32_MAX);
-  for (uint32_t i = 0; i < anchors.size(); ++i) {
-    const Value& value = model[ValueId{i}];
-    if (const NodeId producer = computedBy(value)) {
-      anchors[i] = ranks[producer.index];
-    } else {
-      for (const Use& use : value.uses) anchors[i] = std::min(anchors[i], ranks[use.node.index]);
-    }
-  }
-  return anchors;
-}
-
-/// Marks `level` and all that a search can reach above it.
-void markShared(const Model& model, std::vector<ValueId> level, std::vector<bool>& isShared) {
-  std::vector<bool> seen(model.nodeCapacity());
-  for (int steps = 0; steps <= ContextClasses::reaches.back() + 1 && !level.empty(); ++steps) {
-    for (const ValueId id : std::exchange(level, {})) {
-      if (!id) continue;
-      isShared[id.index] = true;
-      const NodeId producer = computedBy(model[id]);
-      if (!producer || seen[producer.index]) continue;
-      seen[producer.index] = true;
-      append(level, model[producer].inputs);
-      for (const ValueId output : model[producer].outputs) {
-        if (output) isShared[output.index] = true;
-      }
-    }
-  }
-}
-
-/// Sorts the values that are read from far off, and what lies above them, into detached and shared.
-void placeFarValues(const Model& model, const std::vector<NodeId>& nodes, const std::vector<int64_t>& anchors,
-                    Places& places) {
-  std::vector<ValueId> far;
-  for (const NodeId id : nodes) {
-    std::ranges::copy_if(model[id].inputs, std::back_inserter(far), [&](ValueId input) {
-      return input && std::abs(places.ranks[id.index] - anchors[input.index]) >= farAway;
-    });
-  }
-  std::vector<ValueId> shared;
-  while (!far.empty()) {
-    const ValueId id = far.back();
-    far.pop_back();
-    if (!id || !hasIdentity(model[id])) continue;
-    const NodeId producer = computedBy(model[id]);
-    if (model[id].uses.size() > 1 || (producer && model[producer].outputs.size() > 1)) {
-      shared.push_back(id);
-    } else if (producer && !places.isDetached[producer.index]) {
-      places.isDetached[producer.index] = true;
-      append(far, model[producer].inputs);
-    }
-  }
-  markShared(model, std::move(shared), places.isShared);
-}
-
 /// Numbers nodes by themselves and their values, without their producers.
 class OwnClasses {
  public:
-  OwnClasses(const Model& model, const std::vector<NodeId>& nodes, const Places& places,
-             const std::vector<int64_t>& anchors)
-      : model_(model), places_(places), anchors_(anchors), values_(model.valueCapacity(), unnumbered) {
+  OwnClasses(const Model& model, const std::vector<NodeId>& nodes, const Places& places)
+      : model_(model), places_(places), anchors_(places.anchors), values_(model.valueCapacity(), unnumbered) {
     for (const NodeId id : nodes) {
       for (const ValueId input : model[id].inputs) {
         if (input && !model[input].producer) noteSymbols(input);
@@ -127,12 +54,20 @@ class OwnClasses {
     for (const ValueId output : node.outputs) nodeCode_.push_back(of(output));
     for (const ValueId input : node.inputs) {
       nodeCode_.push_back(of(input));
-      // A shared value has its id, however near it happens to be.
-      const bool needsLength = input && hasIdentity(model_[input]) && !places_.isShared[input.index];
+      // What is read from afar has its id, however near it happens to be, and so has all that can be seen above it.
+      const bool needsLength = input && hasIdentity(model_[input]) && !places_.isReadFromAfar(input);
       nodeCode_.push_back(needsLength ? lengthOf(input, id) : nothing);
     }
     for (const Attribute& attribute : node.attributes) add(attribute, nodeCode_);
     return nodes_(nodeCode_);
+  }
+
+  ClassBaseline baseline() && {
+    absl::flat_hash_set<int64_t> localSymbols;
+    for (const auto& [symbol, birth] : births_) {
+      if (birth.isLocal) localSymbols.insert(symbol);
+    }
+    return {model_, places_, std::move(values_), std::move(localSymbols)};
   }
 
  private:
@@ -163,8 +98,7 @@ class OwnClasses {
   void noteSymbols(ValueId id) {
     const Value& value = model_[id];
     if (value.constant) return;
-    valueCode_.clear();
-    addSizes(value.facts, valueCode_, [this, id](int64_t symbol) {
+    forEachFreshSymbol(value.facts, [this, id](int64_t symbol) {
       const int64_t rank = anchors_[id.index];
       const NodeId producer = model_[id].producer;
       const auto [entry, isNew] = births_.try_emplace(symbol, rank, 0);
@@ -228,7 +162,7 @@ class OwnClasses {
     std::visit(Overloaded{
                    [&](const TensorPtr& tensor) {
                      code.push_back(static_cast<int64_t>(tensor->element()));
-                     code.push_back(isSmall(*tensor) ? numberOf(*tensor->bytes()) : nothing);
+                     code.push_back(isSmallConstant(*tensor) ? numberOf(*tensor->bytes()) : nothing);
                      addList(tensor->sizes());
                      addList(tensor->strings());
                    },
@@ -262,17 +196,9 @@ bool areMostlyAlone(const std::vector<uint32_t>& classes, const std::vector<Node
 
 }  // namespace
 
-ContextClasses::ContextClasses(const Model& model)
-    : model_(model),
-      places_{std::vector<int64_t>(model.nodeCapacity()), std::vector<bool>(model.nodeCapacity()),
-              std::vector<bool>(model.valueCapacity())} {
-  const std::vector<NodeId> nodes = model.nodes();
-  int64_t rank = 0;
-  for (const NodeId id : nodes) places_.ranks[id.index] = model[id].isConstant() ? rank : ++rank;
-  const std::vector<int64_t> anchors = anchorsOf(model, places_.ranks);
-  placeFarValues(model, nodes, anchors, places_);
-
-  OwnClasses own(model, nodes, places_, anchors);
+ContextClasses::ContextClasses(const Model& model, const std::vector<NodeId>& nodes)
+    : model_(model), places_(model, nodes), distances_(model.nodeCapacity(), ClassBaseline::outOfReach) {
+  OwnClasses own(model, nodes, places_);
   std::vector<uint32_t> classes(model.nodeCapacity());
   std::vector<std::pair<uint32_t, uint32_t>> edges;
   // Numbers from here on are new, so that a combination never equals a class that stays as it is.
@@ -285,6 +211,7 @@ ContextClasses::ContextClasses(const Model& model)
         edges.emplace_back(id.index, producer.index);
     }
   }
+  baseline_.emplace(std::move(own).baseline());
   for (size_t level = 0, step = 0; level < reaches.size(); ++level) {
     if (level > sharedLevels_) {
       std::iota(classes.begin(), classes.end(), 0);
@@ -303,14 +230,21 @@ ContextClasses::ContextClasses(const Model& model)
 }
 
 void ContextClasses::addPlace(NodeId node, NodeId root, std::vector<int64_t>& code) const {
-  while (places_.isDetached[node.index]) {
+  while (keepsClass(node, 0) && places_.isDetached[node.index]) {
     const Use use = model_[model_[node].outputs[0]].uses[0];
     code.insert(code.end(), {nothing, use.slot});
     node = use.node;
   }
-  const int64_t distance = places_.ranks[root.index] - places_.ranks[node.index];
+  const bool areRanked = keepsClass(node, 0) && keepsClass(root, 0);
+  const int64_t distance = areRanked ? places_.ranks[root.index] - places_.ranks[node.index] : farAway;
   // What lies far off is the same node for every layer, or else they are not alike.
   code.push_back(std::abs(distance) < farAway ? distance : farAway + node.index);
+}
+
+bool ContextClasses::follow(const ChangeSet& changes) {
+  std::optional<std::vector<uint8_t>> distances = baseline_->distancesAfter(changes);
+  if (distances) distances_ = std::move(*distances);
+  return distances.has_value();
 }
 
 const ContextClasses* LazyContextClasses::forSearches(size_t count) const {
@@ -320,8 +254,27 @@ const ContextClasses* LazyContextClasses::forSearches(size_t count) const {
   const std::scoped_lock lock(mutex_);
   if (count > fewSearches) searches_ += count;
   // The self-check is to try them on small models too.
-  if (!known_ && (searches_ * nodesPerSearch > model_.nodeCount() || isSelfChecking())) known_.emplace(model_);
-  return known_ ? &*known_ : nullptr;
+  if (known_ && !isCurrent_ && (searches_ > 0 || isSelfChecking())) {
+    sortUnique(changes_.nodes);
+    sortUnique(changes_.values);
+    sortUnique(changes_.used);
+    isCurrent_ = known_->follow(changes_);
+    if (!isCurrent_) known_.reset();
+  }
+  if (!known_ && (searches_ * nodesPerSearch > model_.nodeCount() || isSelfChecking())) {
+    known_.emplace(model_);
+    changes_ = {};
+    isCurrent_ = true;
+  }
+  return known_ && isCurrent_ ? &*known_ : nullptr;
+}
+
+void LazyContextClasses::note(const ChangeSet& changes) {
+  if (changes.empty()) return;
+  searches_ = 0;
+  isCurrent_ = false;
+  if (known_) changes_.add(changes);
+  if (changes_.everything || changes_.nodes.size() > model_.nodeCapacity()) known_.reset();
 }
 
 }  // namespace graft

@@ -3,7 +3,7 @@
 #include <array>
 #include <mutex>
 
-#include "core/graph/model.h"
+#include "core/sites/class_baseline.h"
 
 namespace graft {
 
@@ -12,31 +12,36 @@ namespace graft {
 class ContextClasses {
  public:
   /// How many nodes upstream the classes of each level look.
-  static constexpr std::array reaches{0, 2, 4, 7, 12, 20};
+  static constexpr std::array reaches{0, 2, 4, 7, 12, widestReach};
   static constexpr size_t widest = reaches.size() - 1;
 
-  explicit ContextClasses(const Model& model);
-  uint32_t of(NodeId node, size_t level = widest) const { return classes_[level][node.index]; }
+  explicit ContextClasses(const Model& model) : ContextClasses(model, model.nodes()) {}
+
+  uint32_t of(NodeId node, size_t level = widest) const {
+    return keepsClass(node, level) ? classes_[level][node.index] : UINT32_MAX - node.index;
+  }
   /// From this level on, most nodes are alone in their class, and further on all are.
   size_t sharedLevels() const { return sharedLevels_; }
   /// Appends numbers that say where `node` stands, seen from `root`. They are the same in like layers.
   void addPlace(NodeId node, NodeId root, std::vector<int64_t>& code) const;
 
-  /// How nodes and values are told apart.
-  struct Places {
-    /// By node: how many nodes other than Constant come before it.
-    std::vector<int64_t> ranks;
-    /// By node: it stands far from its one reader, or feeds only such a node. The path to it then says which it is.
-    std::vector<bool> isDetached;
-    /// By value: it is read from far off, or lies within reach above such a value. Its id then says which it is.
-    std::vector<bool> isShared;
-  };
+  /// Takes in all edits since the sorting: each node that they set apart is then alone in its class. After false, the
+  /// classes must not be used.
+  bool follow(const ChangeSet& changes);
 
  private:
+  ContextClasses(const Model& model, const std::vector<NodeId>& nodes);
+  bool keepsClass(NodeId node, size_t level) const {
+    return node.index < distances_.size() && distances_[node.index] > reaches[level];
+  }
+
   const Model& model_;
   Places places_;
   std::array<std::vector<uint32_t>, reaches.size()> classes_;
   size_t sharedLevels_ = 0;
+  std::optional<ClassBaseline> baseline_;
+  /// See ClassBaseline::distancesAfter().
+  std::vector<uint8_t> distances_;
 };
 
 /// A model's ContextClasses, worked out when they are first wanted. Any thread may ask.
@@ -45,12 +50,18 @@ class LazyContextClasses {
   explicit LazyContextClasses(const Model& model) : model_(model) {}
   /// Null while all who asked have had so few searches that making each costs less than sorting the nodes would.
   const ContextClasses* forSearches(size_t count) const;
+  /// Must be told of each change of the model, while nobody uses the classes.
+  void note(const ChangeSet& changes);
 
  private:
   const Model& model_;
   mutable std::mutex mutex_;
+  /// Since the last change.
   mutable size_t searches_ = 0;
   mutable std::optional<ContextClasses> known_;
+  /// What has changed since `known_` was made, and whether that has followed all of it.
+  mutable ChangeSet changes_;
+  mutable bool isCurrent_ = false;
 };
 
 }  // namespace graft

@@ -61,7 +61,7 @@ Findings LiveFindings::copy() const {
 
 class IncrementalMatcher::State {
  public:
-  State(Model& model, Caches caches) : model_(model), caches_(caches), index_(model) {}
+  State(Model& model, Caches caches) : model_(model), caches_(caches), index_(model), classes_(model) {}
 
   void setRules(const Rules& rules, const Rules& helpers, const std::shared_ptr<const void>& owner) {
     std::vector<std::unique_ptr<Tracked>> earlier = std::exchange(tracked_, {});
@@ -113,11 +113,11 @@ class IncrementalMatcher::State {
 
  private:
   bool followsEdits() const { return caches_ == Caches::ClassesAndReads; }
-  const LazyContextClasses* classes() const { return caches_ == Caches::None ? nullptr : &*classes_; }
+  const LazyContextClasses* classes() const { return caches_ == Caches::None ? nullptr : &classes_; }
 
   /// Brings each rule's own sites up to date.
   void search(const std::stop_token& stop) {
-    if (!classes_ || !pending_.empty()) classes_.emplace(model_);
+    classes_.note(pending_);
     // Past this share of the model, following an edit takes longer than searching afresh.
     constexpr size_t largeShare = 16;
     constexpr size_t fewNodes = 500;
@@ -173,7 +173,7 @@ class IncrementalMatcher::State {
     std::vector<SiteChanges> changes(tracked_.size());
     try {
       forEachInParallel(tracked_.size(), [&](size_t i) {
-        if (tracked_[i]->source) changes[i] = tracked_[i]->source->follow(*tracked_[i]->sites.rule, impact, *classes_);
+        if (tracked_[i]->source) changes[i] = tracked_[i]->source->follow(*tracked_[i]->sites.rule, impact, classes_);
       });
     } catch (...) {
       pending_ = {.everything = true};  // A weight could not be read, and some source is half way.
@@ -232,8 +232,7 @@ class IncrementalMatcher::State {
   ChangeSet pending_;
   /// Nothing until the first search.
   std::optional<Hubs> hubs_;
-  /// Of the model as it was at the last update.
-  std::optional<LazyContextClasses> classes_;
+  LazyContextClasses classes_;
   bool isIncremental_ = false;
 };
 

@@ -154,6 +154,8 @@ class PatternSource : public SiteSource {
     if (followsEdits_) {
       aboveHub_.insert(reads.aboveHub.begin(), reads.aboveHub.end());
       withUsersAboveHub_.insert(reads.withUsersAboveHub.begin(), reads.withUsersAboveHub.end());
+      // A condition has asked for these, which may lie above a hub too.
+      for (const ValueId value : reads.nearbyUsers) withUsersAboveHub_.insert(model_[value].producer);
     }
     if (gaveUp) givenUp_.insert(root);
     if (followsEdits_ && !reads.sawOnlyNearby()) dependents_.add(root, reads);

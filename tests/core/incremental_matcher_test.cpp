@@ -8,6 +8,8 @@
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/base/text.h"
+#include "core/graph/queries.h"
+#include "core/graph/read_set.h"
 #include "core/io/model_file.h"
 #include "core/rewrite/convert_opset.h"
 #include "core/rewrite/driver.h"
@@ -116,14 +118,15 @@ class Bench {
     }
   }
 
-  /// Returns false if there is none.
-  bool applyAnyMatch() {
+  /// One of the first so many of a rule. Returns false if there is none.
+  bool applyAnyMatch(size_t among = SIZE_MAX) {
     std::vector<FindingsPtr> open = last_.findings;
     std::erase_if(open,
                   [](const FindingsPtr& found) { return found->matches.empty() || !found->rule->changesModel(); });
     if (open.empty()) return false;
     const LiveFindings& found = *open[random_.between(0, std::ssize(open) - 1)];
-    const Site& site = found.matches[random_.between(0, static_cast<int64_t>(found.matches.size()) - 1)];
+    const Site& site =
+        found.matches[random_.between(0, static_cast<int64_t>(std::min(among, found.matches.size())) - 1)];
     lastAction_ = found.rule->name + " at " + site.name;
     errorOf([&] { push(applySite(model_, *found.rule, site)); });
     return true;
@@ -187,11 +190,11 @@ rule search { match { y = Add(Relu(a), Neg?(b)) } }
 )";
 
 /// Layers that are mostly alike, one hub, and at times a body or an unknown rank.
-Model toyModel(uint64_t seed) {
+Model toyModel(uint64_t seed, int64_t moreLayers = 0) {
   Random random(seed);
   std::vector<std::string> values{"x", "z"};
   std::string nodes = "p = Identity(x)  q = Relu(p)  r = Neg(q)  s = Neg(r)  t = Identity(s)  hub = Neg(t)\n";
-  for (int64_t layer = random.between(4, 10); layer > 0; --layer) {
+  for (int64_t layer = random.between(4, 10) + moreLayers; layer > 0; --layer) {
     Random same(random.uniform() < 0.7 ? seed : seed + layer);
     for (int i = 0; i < 16; ++i) {
       const auto operand = [&]() -> std::string {
@@ -256,6 +259,35 @@ void wander(Bench& bench, int steps, const std::string& what) {
   }
 }
 
+/// 1,500 layers of two nodes that all read `hub`, and the context classes that they had at first.
+class ClassedChain {
+ public:
+  explicit ClassedChain(std::string nodes) : model_(withLayers(std::move(nodes))) {}
+
+  /// Applies a rule at a node, and returns whether the classes could follow.
+  bool apply(const std::string& rule, const std::string& name) {
+    const std::vector<Edit> edits = applyAt(model_, *builtIn({rule})[0], {findNode(model_, name)}).edits;
+    if (edits.empty()) fail("`{}` changed nothing", rule);
+    for (const Edit& edit : edits) changes_.add(model_, edit);
+    return classes_.follow(changes_);
+  }
+
+  bool areAlike(const std::string& a, const std::string& b, size_t level = ContextClasses::widest) const {
+    return classes_.of(findNode(model_, a), level) == classes_.of(findNode(model_, b), level);
+  }
+
+ private:
+  static Model withLayers(std::string nodes) {
+    nodes += "\nv0 = Abs(x)\n";
+    for (int i = 1; i <= 1500; ++i) nodes += fmt::format("i{0} = Identity(v{1})  v{0} = Mul(i{0}, hub)\n", i, i - 1);
+    return modelOf(fmt::format("g (float[4] x) => (float[4] v1500) {{\n{}}}", nodes));
+  }
+
+  Model model_;
+  ContextClasses classes_{model_};
+  ChangeSet changes_;
+};
+
 class IncrementalMatcherTest : public QObject {
   Q_OBJECT
 
@@ -277,6 +309,72 @@ class IncrementalMatcherTest : public QObject {
       bench.choose(randomRules(seed), {"cleanup"});
       wander(bench, 15, fmt::format("seed {}", seed));
     }
+  }
+
+  void followsEditsAboveWhatDistantLayersShare() const {
+    for (int seed = 1; seed <= 3 * rounds_; ++seed) {
+      Bench bench(toyModel(seed, 90), seed);
+      bench.choose(toyRules, {"identity", "fold_constants", "common_subexpressions", "equal_constants"});
+      for (int step = 0; step < 10; ++step) {
+        const std::string difference = bench.differenceFromFresh();
+        QVERIFY2(difference.empty(), fmt::format("seed {}, step {}: {}", seed, step, difference).c_str());
+        if (step % 4 == 3 || !bench.applyAnyMatch(2)) bench.act();
+      }
+    }
+  }
+
+  void layersStayAlikeUntilAnEditSetsOneApart() {
+    ClassedChain chain("p = Relu(x)  hub = Identity(p)");
+    QVERIFY(chain.apply("identity", "hub"));
+    QVERIFY(chain.areAlike("v1000", "v1400"));
+    QVERIFY(chain.apply("identity", "i1000"));
+    QVERIFY(!chain.areAlike("v1000", "v1400", 0));
+    QVERIFY(chain.areAlike("v1005", "v1400", 0));
+    QVERIFY(!chain.areAlike("v1010", "v1400"));
+    QVERIFY(chain.areAlike("i1011", "i1400"));
+  }
+
+  void classesAreSortedAgainOnceMostNodesAreApart() {
+    ClassedChain chain("hub = Relu(x)");
+    int layer = 1;
+    while (layer < 1500 && chain.apply("identity", fmt::format("i{}", layer))) layer += 10;
+    QVERIFY(layer > 500 && layer < 1500);
+  }
+
+  void classesAreSortedAgainOnceALayersOwnSizeIsShared() {
+    // One node less brings `n` within their reach.
+    std::string far = "n = NonZero(x)  c0 = ReduceSum <keepdims = 0> (n)\n";
+    for (int i = 1; i <= widestReach; ++i) far += fmt::format("c{} = Identity(c{})\n", i, i - 1);
+    QVERIFY(!ClassedChain(far + fmt::format("hub = Cast <to = 1> (c{})", widestReach)).apply("identity", "c5"));
+  }
+
+  void nodesAtTheEdgeOfWhatIsSharedKeepTheirEdges() {
+    std::string nodes = "t2 = Abs(x)  t = Abs(x)  s2 = Relu(t2)  c0 = Relu(t)  b = Add(c0, t2)  a = Add(c0, t)\n";
+    for (int i = 1; i <= widestReach; ++i) nodes += fmt::format("c{} = Neg(c{})\n", i, i - 1);
+    QVERIFY(!ClassedChain(nodes + fmt::format("hub = Neg(c{})", widestReach)).areAlike("a", "b"));
+  }
+
+  void aConditionSeesTheUsersOfAValueAboveAHub() {
+    std::string nodes = "r = Relu(x)  unused = Abs(r)  hub = Neg(r)  v0 = Abs(x)\n";
+    for (int i = 1; i <= 30; ++i) nodes += fmt::format("v{} = Mul(v{}, hub)\n", i, i - 1);
+    Bench bench(modelOf(fmt::format("g (float[4] x) => (float[4] v30) {{\n{}}}", nodes)), 1);
+    bench.choose("graft 1\nrule lone {\n match { y = Mul(_, Neg(x)) }\n require users(x) == 1\n}\n", {"dead_code"});
+    QCOMPARE(bench.update().findings[0]->matches.size(), size_t{0});
+    QVERIFY(bench.applyAnyMatch());
+    QCOMPARE(bench.update().findings[0]->matches.size(), size_t{30});
+  }
+
+  void aRegionOfTransposesSeesAHubThinOut() {
+    std::string nodes = "s = Transpose(z)  h = Relu(s)  t = Transpose(x)  y = Add(t, h)\n";
+    for (size_t i = 0; i < ReadSet::hubUsers; ++i) nodes += fmt::format("unused{} = Neg(h)\n", i);
+    Model model = modelOf(fmt::format("g (float[3, 3] x, float[3, 3] z) => (float[3, 3] y) {{\n{}}}", nodes));
+    Bench bench(model.copy(), 1);
+    bench.choose("graft 1\n", {"dead_code", "sink_transposes"});
+    QCOMPARE(bench.update().findings[1]->matches.size(), size_t{0});
+    QVERIFY(bench.applyAnyMatch());
+    QCOMPARE(bench.update().findings[1]->matches.size(), size_t{2});
+    applyRules(model, builtIn({"sink_transposes", "dead_code"}));
+    QCOMPARE(model.nodeCount(), size_t{3});
   }
 
   void theDriverLeavesNoMatchOfRandomRules() const {

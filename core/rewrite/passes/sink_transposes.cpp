@@ -201,8 +201,11 @@ class SinkTransposes : public Pass {
     std::ranges::for_each(model()[id].outputs, ReadSet::noteUsers);
     for (const ValueId input : model()[id].inputs) {
       if (!input) continue;
-      ReadSet::noteNode(model()[input].producer);
-      ReadSet::noteUsers(input);
+      // A hub ends the region. Its readers count as changed when it gets other facts or another producer, or thins out.
+      const Value& value = model()[input];
+      const bool isHub = value.uses.size() > ReadSet::hubUsers;
+      if (value.producer && (!isHub || model()[value.producer].op.is("Transpose"))) ReadSet::noteNode(value.producer);
+      if (!isHub) ReadSet::noteUsers(input);
     }
   }
 };

@@ -287,16 +287,13 @@ std::shared_ptr<const Snapshot> Session::snapshot(const std::stop_token& stop) {
   return newest_ = result;
 }
 
-Session::Forecasting Session::startForecast() const {
-  // The sites' spans are those of their own rules, which may be twins of the chosen ones.
-  const Rules rules = mapped(newest_->findings, [](const FindingsPtr& findings) { return findings->rule; });
-  return [searched = newest_,
-          forecaster = std::make_shared<Forecaster>(model(), rules, *newest_->library)](const std::stop_token& stop) {
-    auto result = std::make_shared<Snapshot>(*searched);
-    forecaster->run(stop);
-    result->forecast = forecaster->settle(result->findings, stop);
-    return result;
-  };
+std::shared_ptr<Forecasting> Session::forecastAhead() const {
+  return std::make_shared<Forecasting>(model(), project_->rules(), library_);
+}
+
+std::shared_ptr<Forecasting> Session::forecastOfNewest(std::shared_ptr<Forecasting> ahead) const {
+  if (ahead && ahead->suits(*newest_)) return ahead;
+  return std::make_shared<Forecasting>(model(), rulesOf(*newest_), newest_->library);
 }
 
 Details Session::detailsOf(NodeId node) {

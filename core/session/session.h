@@ -4,7 +4,7 @@
 #include "core/history/change_tracker.h"
 #include "core/inspect/details.h"
 #include "core/project/project.h"
-#include "core/session/snapshot.h"
+#include "core/session/forecasting.h"
 #include "core/view/view_state.h"
 
 namespace graft {
@@ -55,10 +55,10 @@ class Session {
   std::shared_ptr<const Snapshot> pendingSnapshot() const;
   /// The same, for good, when the user has stopped the search.
   std::shared_ptr<const Snapshot> cancelledSnapshot();
-  /// Gives the newest snapshot again, with its forecast. Any thread may run it, once. That snapshot must be of the
-  /// model as it is.
-  using Forecasting = std::function<std::shared_ptr<const Snapshot>(const std::stop_token&)>;
-  Forecasting startForecast() const;
+  /// One that can start before snapshot() has found the sites.
+  std::shared_ptr<Forecasting> forecastAhead() const;
+  /// The newest snapshot, and `ahead` if there is one, must be of the model as it is.
+  std::shared_ptr<Forecasting> forecastOfNewest(std::shared_ptr<Forecasting> ahead) const;
   /// Whether it is the newest snapshot.
   bool isCurrent(const Snapshot& snapshot) const { return newest_.get() == &snapshot; }
 

@@ -1,3 +1,4 @@
+#include <QSignalSpy>
 #include <QTreeWidget>
 
 #include "core/base/text.h"
@@ -110,6 +111,21 @@ class RulesWindowTest : public QObject {
     toggle(user, "chooser", "conv");
     toggle(user, "chooser", "inline_functions");
     QCOMPARE(chosenIn(user), "inline_functions, conv");
+  }
+
+  void theFirstForecastFollowsRulesThatChangeWhileItRuns() {
+    User user({}, {.skip = {"conv"}});
+    ui::Document& document = user.window.document();
+    const size_t without = document.snapshot()->forecast->nodesAfter;
+    for (const bool cancels : {false, true}) {
+      QSignalSpy drawn(&document, &ui::Document::viewChanged);
+      document.open({});
+      QVERIFY(drawn.wait());
+      if (cancels) document.cancel();
+      document.switchRule("conv_scale", !cancels);
+      user.wait();
+      QCOMPARE(document.snapshot()->forecast->nodesAfter, cancels ? without : without - 1);
+    }
   }
 
   void eachRuleHasASwitch() {

@@ -107,6 +107,8 @@ void Document::publishStatus() {
 
 void Document::postDraw() {
   post(Kind::Draw, "Drawing", [this](Session& session, auto&) {
+    // Later searches follow edits, and take less time than a copy of the model does.
+    if (std::exchange(drawnOpening_, publishedOpening_) != publishedOpening_) startForecastAhead();
     session.viewState().setRoom(room_);
     // A session whose first model failed to open holds the sample, which nobody has asked for.
     std::optional<View> draft = publishedOpening_ == 0 ? std::nullopt : session.draft();
@@ -127,26 +129,44 @@ void Document::postRefresh() {
   });
 }
 
+void Document::startForecastAhead() {
+  ahead_ = session_->forecastAhead();
+  // As a command, it does not give way to the job that settles it.
+  postToForecasts(Kind::Command, ahead_,
+                  [](Forecasting& forecast, const std::stop_token& stop) { forecast.run(stop); });
+}
+
+void Document::dropForecasts() {
+  forecasts_->cancel();
+  if (ahead_) layout_->dispose(std::exchange(ahead_, nullptr));
+}
+
+void Document::postToForecasts(Kind kind, std::shared_ptr<Forecasting> forecast,
+                               std::function<void(Forecasting&, const std::stop_token&)> work) {
+  forecasts_->post(kind, [this, forecast = std::move(forecast), work = std::move(work)](auto& stop) mutable {
+    try {
+      // The copy is freed here, and not under the thread's lock.
+      if (const std::shared_ptr<Forecasting> own = std::move(forecast)) work(*own, stop);
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const std::exception& error) {
+      onWindowThread([this, message = "There is no forecast: " + qt(error.what())] { Q_EMIT remarked(message); });
+    }
+  });
+}
+
 // The engine thread only copies the model, so that no command waits for this forecast, or makes it start again.
 void Document::postForecast() {
   const auto start = [this](Session& session, auto&) {
     if (stale_) return;
-    forecasts_->post(Kind::Refresh, [this, searched = published_,
-                                     work = session.startForecast()](const std::stop_token& stop) mutable {
-      try {
-        // The copy is freed here, and not under the thread's lock.
-        const Session::Forecasting own = std::exchange(work, {});
-        onWindowThread([this, searched, settled = own(stop)] {
-          if (searched != searched_) return;
-          snapshot_ = settled;
-          Q_EMIT forecastChanged();
-        });
-      } catch (const Cancelled&) {
-        throw;
-      } catch (const std::exception& error) {
-        onWindowThread([this, message = "There is no forecast: " + qt(error.what())] { Q_EMIT remarked(message); });
-      }
-    });
+    const auto settle = [this, searched = published_](Forecasting& forecast, const std::stop_token& stop) {
+      onWindowThread([this, searched, settled = forecast.settle(*searched, stop)] {
+        if (!settled || searched != searched_) return;
+        snapshot_ = settled;
+        Q_EMIT forecastChanged();
+      });
+    };
+    postToForecasts(Kind::Refresh, session.forecastOfNewest(std::exchange(ahead_, nullptr)), settle);
   };
   post(Kind::Check, forecasting, start, forecasting);
 }
@@ -186,7 +206,7 @@ void Document::followInputs() {
 
 void Document::followChange() {
   stale_ = true;
-  forecasts_->cancel();
+  dropForecasts();
   publishStatus();
   postDraw();
   postRefresh();
@@ -394,6 +414,7 @@ void Document::cancel() {
 
   // What the window shows has to catch up with a command that did finish, unless that is what was stopped.
   post(Kind::Command, "Cancelling", [this, wasMatching = activity_ == matching](Session& session, auto&) {
+    dropForecasts();
     postDraw();
     if (!stale_) return;
     if (wasMatching) {

@@ -5,7 +5,7 @@
 #include <atomic>
 
 #include "core/edits/edit_options.h"
-#include "core/session/snapshot.h"
+#include "core/session/forecasting.h"
 #include "core/verify/check_options.h"
 #include "core/view/view_state.h"
 #include "ui/document/engine_thread.h"
@@ -132,6 +132,10 @@ class Document : public QObject {
   void postForecast();
   void postCheck(bool again);
   /// On the engine thread.
+  void startForecastAhead();
+  void dropForecasts();
+  void postToForecasts(Kind kind, std::shared_ptr<Forecasting> forecast,
+                       std::function<void(Forecasting&, const std::stop_token&)> work);
   void publish(std::shared_ptr<const Snapshot> snapshot);
   void publishStatus();
   void followChange();
@@ -166,6 +170,10 @@ class Document : public QObject {
   uint64_t publishedOpening_ = 0;
   /// That of the model whose steps are timed.
   uint64_t timedOpening_ = 0;
+  /// That of the last model that has been drawn.
+  uint64_t drawnOpening_ = 0;
+  /// The forecast that runs beside the first search of a model.
+  std::shared_ptr<Forecasting> ahead_;
   std::shared_ptr<const Snapshot> published_;
   std::unique_ptr<LayoutThread> layout_;
   std::unique_ptr<EngineThread> forecasts_, engine_;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <mutex>
+#include <utility>
 
 #include "core/sites/class_baseline.h"
 
@@ -32,7 +33,7 @@ class ContextClasses {
  private:
   ContextClasses(const Model& model, const std::vector<NodeId>& nodes);
   bool keepsClass(NodeId node, size_t level) const {
-    return node.index < distances_.size() && distances_[node.index] > reaches[level];
+    return node.index < distances_.size() && std::cmp_greater(distances_[node.index], reaches[level]);
   }
 
   const Model& model_;

@@ -48,7 +48,12 @@ add_layer(project COLD USES core/debug core/report core/view core/inspect core/w
 add_layer(service COLD USES core/project NEEDS ${json})
 add_layer(session COLD USES core/project NEEDS ${json})
 add_library(graft_core ALIAS graft_core_session)
+# Of each inline function mold keeps the copy that is named first, which should not be a cold layer's small one.
+foreach(layer match graph rewrite replacement rules ops io sites)
+  target_link_options(graft_core_project INTERFACE $<TARGET_FILE:graft_core_${layer}>)
+endforeach()
 
+include(onnx_schemas.cmake)
 target_sources(graft_core_base PRIVATE resources.cpp)
 target_include_directories(graft_core_base PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(graft_core_base PUBLIC GRAFT_VERSION="${PROJECT_VERSION}")

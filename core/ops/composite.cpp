@@ -3,6 +3,7 @@
 #include <onnx/defs/schema.h>
 
 #include "core/base/algorithm.h"
+#include "core/ops/onnx_schemas.h"
 
 namespace graft {
 namespace {
@@ -35,7 +36,7 @@ std::shared_ptr<const std::string> withoutShapes(const std::shared_ptr<const std
 }
 
 std::string refusedComposite(const Schema& schema, const Parameter& parameter, const std::string& composite) {
-  const onnx::OpSchema* source = onnx::OpSchemaRegistry::Schema(schema.op.type(), schema.since, schema.op.domain());
+  const onnx::OpSchema* source = onnxSchema(schema.op.type(), schema.since, schema.op.domain());
   onnx::TypeProto proto;
   if (!source || !proto.ParseFromString(composite)) return {};
   const std::string name = nameOf(proto);

@@ -5,13 +5,14 @@
 
 #include <utility>
 
+#include "core/ops/onnx_schemas.h"
 #include "core/ops/protos.h"
 
 namespace graft {
 namespace {
 
 const onnx::OpSchema* newestSchema(Op op) {
-  return op.domain().empty() ? onnx::OpSchemaRegistry::Schema(op.type(), newestOpset(), "") : nullptr;
+  return op.domain().empty() ? onnxSchema(op.type(), newestOpset(), "") : nullptr;
 }
 
 onnx::NodeProto nodeOf(const Call& call, const std::vector<bool>& wanted) {

@@ -9,6 +9,7 @@
 #include "core/ops/contents.h"
 #include "core/ops/infer.h"
 #include "core/ops/isolated_inference.h"
+#include "core/ops/onnx_schemas.h"
 #include "core/ops/protos.h"
 
 namespace graft {
@@ -204,8 +205,7 @@ Call withKnownInputs(Call call) {
 void inferFromKnownInputs(const Call& call, std::vector<Facts>& outputs) {
   checkOperands(call);
   if (call.op.is("Einsum") && hasUnevenEllipses(call)) return;
-  const onnx::OpSchema* schema =
-      onnx::OpSchemaRegistry::Schema(call.op.type(), call.form->own->since, call.op.domain());
+  const onnx::OpSchema* schema = onnxSchema(call.op.type(), call.form->own->since, call.op.domain());
   if (!schema || !schema->has_type_and_shape_inference_function()) return;
   Context context(call);
   std::optional<std::string> objection;

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/base/error.h"
+#include "core/ops/onnx_schemas.h"
 
 namespace graft {
 namespace {
@@ -81,7 +82,7 @@ std::string answerInference(const std::string& question) {
 
   onnx::GraphProto answer;
   try {
-    onnx::OpSchemaRegistry::Schema(node.op_type(), std::stoi(node.doc_string()), node.domain())
+    onnxSchema(node.op_type(), std::stoi(node.doc_string()), node.domain())
         ->GetTypeAndShapeInferenceFunction()(context);
     for (int i = 0; i < node.output_size(); ++i) *answer.add_output()->mutable_type() = *context.getOutputType(i);
   } catch (const std::exception& error) {

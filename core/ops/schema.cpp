@@ -7,6 +7,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/ops/definition.h"
+#include "core/ops/onnx_schemas.h"
 #include "core/ops/runtime_schemas.h"
 
 namespace graft {
@@ -80,7 +81,7 @@ const Schema* schemaAt(Op op, int opset) {
   static std::mutex mutex;
   static auto& converted = *new std::unordered_map<const onnx::OpSchema*, Schema>;
   const std::scoped_lock lock(mutex);
-  const onnx::OpSchema* source = onnx::OpSchemaRegistry::Schema(op.type(), opset, op.domain());
+  const onnx::OpSchema* source = onnxSchema(op.type(), opset, op.domain());
   if (!source) return nullptr;
   auto found = converted.find(source);
   if (found == converted.end()) found = converted.emplace(source, convert(op, *source)).first;
@@ -89,8 +90,8 @@ const Schema* schemaAt(Op op, int opset) {
 
 std::vector<std::string> operatorNames(std::string_view domain) {
   std::vector<std::string> names;
-  for (const onnx::OpSchema& schema : onnx::OpSchemaRegistry::get_all_schemas()) {
-    if (schema.domain() == domain) names.push_back(schema.Name());
+  for (const std::string_view type : onnxOperatorTypes()) {
+    if (onnxSchema(type, INT32_MAX, domain)) names.emplace_back(type);
   }
   for (const Schema& schema : runtimeSchemas()) {
     if (schema.op.domain() == domain) names.push_back(schema.op.type());

@@ -1,0 +1,15 @@
+# Writes the table of ops/onnx_schemas.cpp: a row for each schema that ONNX's headers would register.
+find_path(ONNX_DEFINITIONS operator_sets.h PATH_SUFFIXES onnx/defs REQUIRED)
+file(GLOB operator_sets ${ONNX_DEFINITIONS}/operator_sets*.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${operator_sets})
+set(rows "")
+foreach(header ${operator_sets})
+  file(READ ${header} text)
+  string(REGEX MATCHALL "GetOpSchema<[^>]+>" builders "${text}")
+  list(TRANSFORM builders REPLACE "GetOpSchema<(.*[( ]([0-9]+), ([A-Za-z0-9_]+)\\))>"
+                                  "{\"\\3\", \\2, onnx::GetOpSchema<onnx::\\1>},\n")
+  list(APPEND rows ${builders})
+endforeach()
+list(JOIN rows "" rows)
+file(CONFIGURE OUTPUT generated/onnx_schemas.inc CONTENT "${rows}")
+target_include_directories(graft_core_ops SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -24,7 +24,6 @@ class Assessor {
   bool run() {
     if (rule_.conditions.empty() && !rule_.hasRewrite) return true;
     maskUnmatchedNames();
-    if (options_.firstFaultOnly && !options_.observer && opsetLacksTheResult()) return false;
     attempt_.plan = std::make_shared<Plan>(model_, model_[attempt_.root].graph);
     if (!conditions()) return false;
     if (!rule_.hasRewrite) return true;
@@ -225,28 +224,6 @@ class Assessor {
       if (Datum failure = collect(item, after); failure.isBound()) problem = std::move(failure);
     }
     return problem;
-  }
-
-  /// Whether an operand is sure not to be a constant, so that its operator has to be a node.
-  bool isData(const Expr& operand) const {
-    if (operand.kind == Expr::Kind::Conditional) return isData(operand.items[0]) && isData(operand.items[2]);
-    if (!isMatchedName(operand)) return false;
-    const Datum& bound = attempt_.slots[operand.slot];
-    return bound.is<ValueId>() ? !model_[*bound.get<ValueId>()].constant : !bound.isBound() || bound.is<None>();
-  }
-
-  /// A fusion into an operator that is too new has a site in every layer. Refusing those needs no condition or plan.
-  bool opsetLacksTheResult() const {
-    if (rule_.rewrite.size() != 1) return false;
-    const Statement& only = rule_.rewrite[0];
-    if (!isMatchedName(only.target) || only.value.kind != Expr::Kind::Call) return false;
-    const std::vector<Expr>& call = only.value.items;
-    const auto* replaced = attempt_.slots[only.target.slot].get<ValueId>();
-    if (!replaced || model_[*replaced].producer != attempt_.root || call.size() < 2 ||
-        call[0].kind != Expr::Kind::Operator)
-      return false;
-    const int opset = model_.opset(model_[attempt_.root].graph, call[0].op.domain());
-    return opset > 0 && newestForm(call[0].op) && !formOf(call[0].op, opset) && isData(call[1]);
   }
 
   /// False where some result could not be worked out.

@@ -30,7 +30,11 @@ void Dependents::add(NodeId root, ReadSet& reads) {
   if (reads.anything) ofAnything_.push_back(root);
 }
 
-void Dependents::add(const Dependents& other) {
+void Dependents::add(Dependents other) {
+  if (empty()) {
+    *this = std::move(other);
+    return;
+  }
   merge(ofNode_, other.ofNode_);
   merge(ofUsers_, other.ofUsers_);
   append(ofAnything_, other.ofAnything_);

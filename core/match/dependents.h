@@ -13,7 +13,7 @@ namespace graft {
 class Dependents {
  public:
   void add(NodeId root, ReadSet& reads);
-  void add(const Dependents& other);
+  void add(Dependents other);
   bool empty() const { return ofNode_.empty() && ofUsers_.empty() && ofAnything_.empty(); }
 
   /// Adds the roots that a change to these concerns. They may repeat, or be gone.

@@ -4,6 +4,7 @@
 #include <absl/hash/hash.h>
 
 #include "core/graph/queries.h"
+#include "core/match/bindings.h"
 #include "core/match/call_pattern.h"
 #include "core/match/closeness.h"
 #include "core/match/hub_reads.h"
@@ -18,6 +19,11 @@ constexpr int plentyOfPoints = 100;
 constexpr size_t knownPlaces = 4096;
 
 bool isUnseen(const Model& model, Op op) { return op != Op::any() && model.everWith(op).empty(); }
+
+bool isOtherFloat(const Tensor& tensor, const Pattern& number) {
+  return tensor.element() == DataType::Float && tensor.count() == 1 &&
+         !literalMatches(number, tensor.number(0), DataType::Float);
+}
 
 /// How many inputs a node of this operator has at least, in any opset.
 size_t sureInputsOf(Op op) {
@@ -100,6 +106,7 @@ class DifferenceBound::Builder {
     if (pattern.kind != Both) join(before);
     if (pattern.kind == Both || pattern.kind == Optional) part.kind = Part::Kind::All;
     if (pattern.kind == Const || pattern.kind == Number || pattern.kind == List) part.kind = Part::Kind::Constant;
+    if (pattern.kind == Number) part.number = &pattern;
     const bool isLiteral =
         pattern.kind == Number || pattern.kind == String || pattern.kind == List || pattern.kind == Typed;
     part.ownPoints = pattern.kind == Star ? plentyOfPoints : isLiteral ? 1 : 0;
@@ -210,13 +217,17 @@ class DifferenceBound::Walk {
     }
   };
 
+  /// It fits one register.
   struct Allowance {
-    int differences, changes;
+    int16_t differences, changes;
     /// The nodes between here and the root, which counts too.
     int depth = 0;
 
-    Allowance less(int used) const { return {differences - used, changes, depth}; }
-    Allowance changed() const { return {differences - 1, changes - 1, depth}; }
+    static Allowance of(int differences, int changes, int depth) {
+      return {static_cast<int16_t>(differences), static_cast<int16_t>(changes), depth};
+    }
+    Allowance less(int used) const { return of(std::max(differences - used, -1), changes, depth); }
+    Allowance changed() const { return of(differences - 1, changes - 1, depth); }
     Allowance above() const { return {differences, changes, depth + 1}; }
   };
 
@@ -225,13 +236,24 @@ class DifferenceBound::Walk {
 
   int reach() const { return reach_; }
 
-  Best of(const Part& part, ValueId value, Allowance left) {
+  /// Most calls end at its first lines, which each caller's own branches predict best.
+  [[gnu::always_inline]] Best of(const Part& part, ValueId value, Allowance left) {
     using enum Part::Kind;
     if (!value || part.kind == Anything || --looksLeft_ < 0) return {0, part.mostPoints};
     if (part.forced > left.differences) return {};
-    if (part.kind == Call) return ofKnownCall(part, value, left);
+    if (part.kind != Call) return ofOthers(part, value, left);
+    // A walk that may not differ is over sooner than a look into the table.
+    return left.differences > 0 ? ofKnownCall(part, value, left) : ofCall(part, value, left);
+  }
+
+ private:
+  using Values = absl::InlinedVector<ValueId, 4>;
+
+  [[gnu::noinline]] Best ofOthers(const Part& part, ValueId value, Allowance left) {
+    using enum Part::Kind;
     if (part.kind == Constant) {
-      if (look(value, left).constant) return {0, part.mostPoints};
+      const TensorPtr& constant = look(value, left).constant;
+      if (constant && !(part.number && isOtherFloat(*constant, *part.number))) return {0, part.mostPoints};
       return left.differences > 0 ? Best{1, -slightPenalty} : Best();
     }
     Best best = part.kind == All                                   ? Best{0, part.ownPoints}
@@ -246,9 +268,6 @@ class DifferenceBound::Walk {
     }
     return best;
   }
-
- private:
-  using Values = absl::InlinedVector<ValueId, 4>;
 
   const Value& look(ValueId value, Allowance left) {
     reach_ = std::max(reach_, left.depth);
@@ -286,7 +305,8 @@ class DifferenceBound::Walk {
   Best ofCall(const Part& part, ValueId value, Allowance left) {
     const NodeId maker = look(value, left).producer;
     const Node* node = maker && model_[maker].graph == graph_ ? &model_[maker] : nullptr;
-    const bool isSame = node && admits(part.call->ops, node->op);
+    const bool isSame =
+        node && (part.call->ops.size() == 1 ? part.call->ops[0].admits(node->op) : admits(part.call->ops, node->op));
     Best best = isSame ? ofSameOperator(part, *node, left.above()) : Best();
     if (part.call->optionalNode) best.consider(of(part.items[0], value, left));
     if (part.call->optionalNode || left.differences <= 0) return best;
@@ -375,7 +395,7 @@ DifferenceBound::Verdict DifferenceBound::at(NodeId root, int budget, bool model
   constexpr size_t fewWalks = 64;
   if (modelIsFixed && ++walks_ > fewWalks) known_.resize(knownPlaces);
   Walk walk(model_, root, modelIsFixed ? known_ : std::span<Known>());
-  const Walk::Best best = walk.of(root_, firstOutput(model_[root]), {budget, mostChanges_});
+  const Walk::Best best = walk.of(root_, firstOutput(model_[root]), Walk::Allowance::of(budget, mostChanges_, 0));
   return {best.exists() && best.points >= 0, walk.reach()};
 }
 

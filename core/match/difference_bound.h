@@ -6,8 +6,8 @@
 namespace graft {
 
 /// Rules out roots for a near miss, as the prefilter does for a match. It tries each way in which the search lets
-/// operators differ, but binds no name and compares no number. So it never counts more differences than the search, nor
-/// fewer points of Closeness.
+/// operators differ, but binds no name and compares only single floats. So it never counts more differences than the
+/// search, nor fewer points of Closeness.
 class DifferenceBound {
  public:
   /// It holds while the model gains no operator of the rule's that it has never had.
@@ -28,6 +28,8 @@ class DifferenceBound {
     enum class Kind : uint8_t { Anything, Constant, Call, Either, All, Misreadable };
     Kind kind = Kind::Anything;
     const Pattern* call = nullptr;
+    /// For a constant that has to be this one.
+    const Pattern* number = nullptr;
     std::vector<Part> items;
     /// The most points that it can earn, and those of them that are not its items'.
     int mostPoints = 0, ownPoints = 0;

@@ -16,8 +16,8 @@ using Kind = Pattern::Kind;
 /// It says yes to whatever it cannot tell at once.
 class Prefilter {
  public:
-  Prefilter(const Model& model, const Rule& rule, HubReads& hubReads)
-      : model_(model), rule_(rule), hubReads_(hubReads) {}
+  Prefilter(const Model& model, const Rule& rule, HubReads& hubReads, std::span<const int> constantSlots = {})
+      : model_(model), rule_(rule), hubReads_(hubReads), constantSlots_(constantSlots) {}
 
   bool allows(const Pattern& pattern, ValueId value) {
     if (!value || --looksLeft_ < 0) return true;
@@ -31,6 +31,7 @@ class Prefilter {
       case Kind::Number:
       case Kind::List: return model_[value].constant != nullptr;
       case Kind::Name:
+        if (contains(constantSlots_, pattern.slot) && !model_[value].constant) return false;
         // A name that is used twice may stand for two equal constants, and only the first meets its equation.
         return std::ranges::all_of(rule_.slots[pattern.slot].definitions, [&](int index) {
           const Equation& definition = rule_.equations[index];
@@ -63,14 +64,15 @@ class Prefilter {
   const Model& model_;
   const Rule& rule_;
   HubReads& hubReads_;
+  std::span<const int> constantSlots_;
   int looksLeft_ = 100;
 };
 
 }  // namespace
 
-bool mayMatchAt(const Model& model, const Rule& rule, NodeId root) {
+bool mayMatchAt(const Model& model, const Rule& rule, NodeId root, std::span<const int> constantSlots) {
   HubReads hubReads(root);
-  return mayMatchAt(model, rule, rule.root().pattern, firstOutput(model[root]), hubReads);
+  return Prefilter(model, rule, hubReads, constantSlots).allows(rule.root().pattern, firstOutput(model[root]));
 }
 
 bool mayMatchAt(const Model& model, const Rule& rule, const Pattern& pattern, ValueId value, HubReads& hubReads) {

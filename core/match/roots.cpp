@@ -26,6 +26,11 @@ size_t frequency(const Model& model, const std::vector<Op>& ops) {
   return count;
 }
 
+ptrdiff_t absentLandmarks(const Model& model, const Rule& rule) {
+  return std::ranges::count_if(rule.landmarks,
+                               [&](const Landmark& landmark) { return frequency(model, landmark.ops) == 0; });
+}
+
 /// `nodes`, and those up to `depth` steps away that `passes` accepts: towards consumers, and on request producers.
 template <class Test>
 std::vector<NodeId> spread(const Model& model, std::vector<NodeId> nodes, int depth, bool alsoUpwards, Test passes) {
@@ -97,6 +102,8 @@ std::vector<NodeId> possibleRootsNear(const Model& model, const Rule& rule, std:
   return onlyRoots(model, rule, spread(model, std::move(touched), rule.depth - 1, false, named));
 }
 
+bool mayHaveMatches(const Model& model, const Rule& rule) { return absentLandmarks(model, rule) == 0; }
+
 std::vector<NodeId> everyRoot(const Model& model, const Rule& rule) {
   std::vector<NodeId> roots = nodesWith(model, rule.root().rootOps);
   sortUnique(roots);
@@ -108,8 +115,7 @@ std::vector<NodeId> rootsAround(const Model& model, const Rule& rule, NodeId nod
 }
 
 bool mayHaveNearMisses(const Model& model, const Rule& rule) {
-  const auto isAbsent = [&](const Landmark& landmark) { return frequency(model, landmark.ops) == 0; };
-  return !rule.quiet && std::ranges::count_if(rule.landmarks, isAbsent) <= operatorBudget(rule);
+  return !rule.quiet && absentLandmarks(model, rule) <= operatorBudget(rule);
 }
 
 bool mayBeNearRoot(const Rule& rule, const Node& node) {

@@ -20,6 +20,8 @@ std::vector<NodeId> possibleRootsNear(const Model& model, const Rule& rule, std:
 /// The roots of all attempts that may have this node in them, the nearest first.
 std::vector<NodeId> rootsAround(const Model& model, const Rule& rule, NodeId node);
 
+/// False where the model has never had an operator that every match has.
+bool mayHaveMatches(const Model& model, const Rule& rule);
 /// False where the model lacks too many of the rule's operators for any near miss.
 bool mayHaveNearMisses(const Model& model, const Rule& rule);
 bool mayBeNearRoot(const Rule& rule, const Node& node);

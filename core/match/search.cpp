@@ -44,7 +44,7 @@ const SearchReport& Matcher::last() const { return search_->last(); }
 bool Matcher::gaveUp() const { return search_->gaveUp(); }
 
 Search::Search(const Model& model, const Rule& rule)
-    : model_(model), rule_(rule), context_{model}, bindings_(rule.slots.size()) {}
+    : model_(model), rule_(rule), context_{model}, bindings_(rule.slots.size()), gate_(rule) {}
 
 std::vector<Attempt> Search::run(NodeId root, Wanted wanted, const SearchOptions& options, const Route* route) {
   last_.mostNodes = 0;
@@ -54,8 +54,10 @@ std::vector<Attempt> Search::run(NodeId root, Wanted wanted, const SearchOptions
   if (!start) return {};
   std::vector<Attempt> theirs;
   if (rule_.python && !followPython(root, wanted, options, theirs)) return theirs;
-  // A trace shows why a root fails, so it takes no shortcut.
-  if (options.budget == 0 && !options.observer && !route && !mayMatchAt(model_, rule_, root)) return {};
+  gate_.setOpset(model_.opset(model_[root].graph));
+  // A trace shows why a root fails, so it takes no shortcut. A site that only lacks an opset is a near miss.
+  const std::span<const int> constants = wanted == Wanted::Nearest ? std::span<const int>() : gate_.constantSlots();
+  if (options.budget == 0 && !options.observer && !route && !mayMatchAt(model_, rule_, root, constants)) return {};
   const bool isRuledOut = wanted == Wanted::Nearest && !route && !mayBeNear(root, options);
   if (isRuledOut && !isSelfChecking()) return theirs;
   // The self-check's own search must not add to what the root depends on, or it would hide a site that goes stale.
@@ -424,6 +426,7 @@ bool Search::finish() {
   for (const MatchedNode& matched : nodes_) hubReads_.readUsers(model_, matched.node);
   constexpr int64_t stepsPerAssessment = 50;
   stepsLeft_ -= stepsPerAssessment + std::ssize(nodes_);
+  if (!nearest && !route_ && !isObserved() && gate_.refuses(model_, bindings_.all())) return false;
   Attempt attempt{&rule_, root_, nodes_, bindings_.all(), faults_, agreements_};
   level_ = 0;
   if (isObserved()) send({TraceEvent::Kind::Laid, rule_.root().span, root_});

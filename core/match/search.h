@@ -9,6 +9,7 @@
 #include "core/match/difference_bound.h"
 #include "core/match/hub_reads.h"
 #include "core/match/matcher.h"
+#include "core/match/opset_gate.h"
 
 namespace graft {
 
@@ -186,6 +187,7 @@ class Search {
   /// Set once the search has gone towards consumers. From then on it notes the nodes that it reads.
   bool followsUsers_ = false;
   mutable HubReads hubReads_;
+  OpsetGate gate_;
   /// Made for a search for a near miss, and again once the model has new nodes.
   std::optional<DifferenceBound> bound_;
   size_t nodesAtBound_ = 0;

@@ -75,7 +75,7 @@ class Driver {
     mostRewrites_ = mostRewrites;
     sizeBudget_.emplace(model_);
     log_.emplace(model_);
-    for (Runner& runner : runners_) runner.worklist.emplace(*log_, *runner.rule);
+    for (Runner& runner : runners_) runner.worklist.emplace(*log_, *runner.rule, runner.pass.get());
     do {
       takeTurns();
     } while (retryPostponed() || findsMoreAfresh() || findsMoreWithRenamedSizes());
@@ -118,21 +118,22 @@ class Driver {
     std::string failure;
   };
 
-  /// A turn that was tried ahead of its time.
-  struct IdleTurn {
+  /// The start of a turn, tried ahead of its time: the roots before the first at which there may be something to do.
+  struct TriedTurn {
     int64_t steps = 0;
     Dependents dependents;
+    /// The others, in the model's order.
+    std::vector<NodeId> left;
   };
 
   bool hasEnough() const { return result_.edits.size() >= mostRewrites_; }
 
   void takeTurns() {
-    for (size_t next = 0; !hasEnough() && (next = skipIdleTurns(next)) < runners_.size();) {
+    for (size_t next = 0; !hasEnough() && next < runners_.size();) {
       const size_t before = result_.edits.size();
-      std::vector<NodeId> roots = runners_[next].worklist->roots();
-      runners_[next].worklist->advance();
-      run(runners_[next], std::move(roots));
-      next = result_.edits.size() > before ? 0 : next + 1;
+      auto [busy, roots] = skipIdleTurns(next);
+      run(runners_[busy], std::move(roots));
+      next = result_.edits.size() > before ? 0 : busy + 1;
     }
   }
 
@@ -196,50 +197,68 @@ class Driver {
     return match ? sizeBudget_->allows(*match) : rule.name != "fold_constants" || sizeBudget_->allowsFolding(root);
   }
 
-  /// Most turns find nothing, so those from `first` on are tried on all cores. Returns the first runner
-  /// that may have something to do. What was tried past it is dropped, so the number of cores changes no result.
-  size_t skipIdleTurns(size_t first) {
+  /// Most turns find nothing, so those from `first` on are tried on all cores. Returns the last runner whose turn it
+  /// has begun, and the roots that are left of that. What was tried past it is dropped, so the number of cores changes
+  /// no result.
+  std::pair<size_t, std::vector<NodeId>> skipIdleTurns(size_t first) {
     constexpr size_t workForThreads = 20'000;
     size_t end = first;
     size_t work = 0;
     const auto mayGoAhead = [](const Runner& runner) { return !runner.pass || !runner.pass->hasMemory(); };
     for (; end < runners_.size() && mayGoAhead(runners_[end]); ++end) work += runners_[end].worklist->work();
-    if (work < workForThreads || end - first < 2 || coreCount() == 1) return first;
-    std::atomic<size_t> firstBusy = end;
-    std::vector<IdleTurn> turns(end - first);
+    if (work < workForThreads || end - first < 2 || coreCount() == 1) {
+      std::vector<NodeId> roots = runners_[first].worklist->roots();
+      runners_[first].worklist->advance();
+      return {first, std::move(roots)};
+    }
+    std::atomic<size_t> last = end - 1;
+    std::vector<TriedTurn> turns(end - first);
     forEachInParallel(turns.size(), [&](size_t offset) {
       const size_t index = first + offset;
-      if (isIdle(runners_[index], turns[offset], [&] { return index < firstBusy; })) return;
-      for (size_t known = firstBusy; index < known && !firstBusy.compare_exchange_weak(known, index);) {
+      if (index > last) return;
+      turns[offset] = tryTurn(runners_[index], [&] { return index <= last; });
+      if (turns[offset].left.empty()) return;
+      for (size_t known = last; index < known && !last.compare_exchange_weak(known, index);) {
       }
     });
-    for (size_t index = first; index < firstBusy; ++index) {
+    for (size_t index = first; index <= last; ++index) {
       Runner& runner = runners_[index];
       runner.worklist->advance();
-      runner.worklist->dependents().add(turns[index - first].dependents);
+      runner.worklist->dependents().add(std::move(turns[index - first].dependents));
       runner.steps += turns[index - first].steps;
     }
-    return firstBusy;
+    return {last, std::move(turns[last - first].left)};
   }
 
-  /// Whether a turn would end with no match and within its limits. It gives up once `matters` says no.
+  /// Stops at a match, an error or a limit, and once `matters` says no.
   template <class Test>
-  bool isIdle(Runner& runner, IdleTurn& turn, Test matters) const try {
-    if (runner.steps > stepLimit_) return true;
-    if (runner.rule->python) return false;
+  TriedTurn tryTurn(Runner& runner, Test matters) const {
+    TriedTurn turn{.left = runner.worklist->roots()};
+    if (runner.rule->python) return turn;
     ReadSet reads;
-    return matters() && std::ranges::none_of(runner.worklist->roots() | std::views::reverse, [&](NodeId root) {
-             throwIfStopped(stop_);
-             if (runner.givenUp.contains(root)) return false;
-             reads.clear();
-             const bool matches =
-                 runner.pass ? runner.pass->find(root).has_value() : runner.matcher.match(root).has_value();
-             turn.dependents.add(root, reads);
-             turn.steps += runner.matcher.last().steps;
-             return matches || runner.matcher.last().gaveUp || runner.steps + turn.steps > stepLimit_ || !matters();
-           });
-  } catch (const Error&) {
-    return false;  // It may not fail once the earlier rules have had their turns.
+    const auto isIdleAt = [&](NodeId root) {
+      throwIfStopped(stop_);
+      if (!matters() || runner.steps + turn.steps > stepLimit_) return false;
+      if (runner.givenUp.contains(root)) return true;
+      reads.clear();
+      try {
+        if (runner.pass ? runner.pass->find(root).has_value() : runner.matcher.match(root).has_value()) return false;
+      } catch (const Error&) {
+        return false;  // It may not fail once the earlier rules have had their turns.
+      }
+      if (runner.matcher.last().gaveUp) return false;
+      turn.dependents.add(root, reads);
+      turn.steps += runner.matcher.last().steps;
+      return true;
+    };
+    std::vector<NodeId>& left = turn.left;
+    if (runner.steps > stepLimit_) left.clear();
+    if (runner.pass) {
+      left.erase(left.begin(), std::ranges::find_if_not(left, isIdleAt));
+    } else {
+      while (!left.empty() && isIdleAt(left.back())) left.pop_back();
+    }
+    return turn;
   }
 
   void run(Runner& runner, std::vector<NodeId> roots) {
@@ -264,7 +283,7 @@ class Driver {
             fmt::format("`{}` could not be tried at {}: {}", runner.rule->name, labelOf(model_, root), failure);
       if (site || match) rewrite(runner, root, site, match);
     }
-    if (log_) log_->add(std::span(result_.edits).subspan(before));
+    if (log_) log_->add(std::span(result_.edits).subspan(before), runner.pass.get());
   }
 
   void rewrite(Runner& runner, NodeId root, const std::optional<PassSite>& site, std::optional<Attempt>& match) {
@@ -333,9 +352,10 @@ Edit applySite(Model& model, const Rule& rule, const Site& site) {
   if (rule.isPass) {
     std::vector<NodeId> shown = site.witnesses;
     shown.push_back(site.root);
-    // A site that was not found in this very state may lack its witnesses.
+    // A site that was not found in this very state may lack its witnesses, and some passes name none.
     for (const bool showsAll : {false, true}) {
       const std::unique_ptr<Pass> pass = makePass(rule.name, model);
+      if (!showsAll && pass->onlyExchangesEqualConstants()) continue;
       for (const NodeId id : showsAll ? model.nodes() : shown) {
         const std::optional<PassSite> found = model[id].alive ? pass->find(id) : std::nullopt;
         if (found && found->nodes.back() == site.root) return commitPass(model, rule, *pass, *found);

@@ -53,6 +53,10 @@ class Pass {
   /// Removes what belongs to no node. Called once all rules have settled.
   virtual void sweep(Transaction& /*transaction*/) {}
 
+  /// The operator of all nodes at which find() can find anything, if there is one.
+  virtual std::optional<Op> onlyOperator() const { return std::nullopt; }
+  /// Whether all that its edits do is to let a node read an equal constant. Its sites then have no witnesses.
+  virtual bool onlyExchangesEqualConstants() const { return false; }
   /// Without a memory, find() changes nothing, and may be called in any order and ahead of its turn.
   virtual bool hasMemory() const { return false; }
   /// Instead of its own.

@@ -5,7 +5,7 @@
 
 namespace graft {
 
-void ChangeLog::add(std::span<const Edit> edits) {
+void ChangeLog::add(std::span<const Edit> edits, const Pass* pass) {
   if (edits.empty()) return;
   ChangeSet changes;
   for (const Edit& edit : edits) changes.add(model_, edit);
@@ -16,39 +16,57 @@ void ChangeLog::add(std::span<const Edit> edits) {
   const Impact impact(model_, changes, Hubs(), 0);
   Entry& entry = entries_.emplace_back(impact.seeds(), impact.values());
   entry.ops = mapped(entry.seeds, [&](NodeId id) { return model_[id].op.index(); });
+  const auto sharpensFacts = [](const Edit& edit) {
+    return std::ranges::any_of(edit.changes,
+                               [](const Change& item) { return std::holds_alternative<change::ValueFacts>(item); });
+  };
+  entry.onlyExchangesEqualConstants =
+      pass && pass->onlyExchangesEqualConstants() && std::ranges::none_of(edits, sharpensFacts);
   size_ += entry.seeds.size();
 }
 
-Worklist::Worklist(const ChangeLog& log, const Rule& rule)
-    : log_(log), rule_(rule), takesAnyOperator_(contains(rule.ops, Op::any())) {
-  for (const Op op : rule.ops) {
+Worklist::Worklist(const ChangeLog& log, const Rule& rule, const Pass* pass)
+    : log_(log),
+      rule_(rule),
+      passOperator_(pass ? pass->onlyOperator() : std::nullopt),
+      takesAnyOperator_(pass ? !passOperator_ : contains(rule.ops, Op::any())),
+      tellsEqualConstantsApart_(pass || !rule.span.source->builtIn || admits(rule.ops, Op("Identity"))) {
+  for (const Op op : passOperator_ ? std::vector{*passOperator_} : rule.ops) {
     named_.resize(std::max<size_t>(named_.size(), op.index() + 1));
     named_[op.index()] = true;
   }
 }
 
+std::vector<NodeId> Worklist::allRoots() const {
+  const Model& model = log_.model_;
+  if (!rule_.isPass) return possibleRoots(model, rule_);
+  if (!passOperator_) return model.nodes();
+  std::vector<NodeId> roots = model.everWith(*passOperator_);
+  std::erase_if(roots, [&](NodeId id) { return !model[id].alive; });
+  model.sortNodes(roots);
+  return roots;
+}
+
 std::vector<NodeId> Worklist::roots() const {
   const Model& model = log_.model_;
-  if (!isCurrent()) return rule_.isPass ? model.nodes() : possibleRoots(model, rule_);
+  if (!mayHaveMatches(model, rule_)) return {};
+  if (!isCurrent()) return allRoots();
   const auto isGone = [&](NodeId id) { return !model[id].alive; };
   std::vector<NodeId> roots;
   std::vector<NodeId> touched;
   for (const ChangeLog::Entry& entry : std::span(log_.entries_).subspan(entries_)) {
     dependents_.collect(entry.seeds, entry.values, roots);
-    if (rule_.isPass) {
-      append(roots, entry.seeds);
-      continue;
-    }
+    if (entry.onlyExchangesEqualConstants && !tellsEqualConstantsApart_) continue;
     for (size_t i = 0; i < entry.ops.size(); ++i) {
       if ((takesAnyOperator_ || (entry.ops[i] < named_.size() && named_[entry.ops[i]])) && !isGone(entry.seeds[i]))
-        touched.push_back(entry.seeds[i]);
+        (rule_.isPass ? roots : touched).push_back(entry.seeds[i]);
     }
   }
   if (!touched.empty()) touched = possibleRootsNear(model, rule_, std::move(touched));
   if (roots.empty()) return touched;
   append(roots, touched);
-  std::erase_if(roots, isGone);
   sortUnique(roots);
+  std::erase_if(roots, isGone);
   model.sortNodes(roots);
   return roots;
 }

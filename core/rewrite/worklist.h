@@ -3,6 +3,7 @@
 
 #include "core/match/dependents.h"
 #include "core/match/impact.h"
+#include "core/rewrite/pass.h"
 #include "core/rules/rule.h"
 
 namespace graft {
@@ -11,7 +12,8 @@ namespace graft {
 class ChangeLog {
  public:
   explicit ChangeLog(const Model& model) : model_(model) {}
-  void add(std::span<const Edit> edits);
+  /// `pass` is the one that made them, if any did.
+  void add(std::span<const Edit> edits, const Pass* pass = nullptr);
 
  private:
   friend class Worklist;
@@ -21,6 +23,7 @@ class ChangeLog {
     std::vector<ValueId> values;
     /// For each seed, its operator's index.
     std::vector<uint32_t> ops;
+    bool onlyExchangesEqualConstants = false;
   };
 
   const Model& model_;
@@ -34,7 +37,8 @@ class ChangeLog {
 /// One rule's place in the log. It searches the whole model once, and from then on only where the log says.
 class Worklist {
  public:
-  Worklist(const ChangeLog& log, const Rule& rule);
+  /// `pass` is the rule's, or null for a pattern.
+  Worklist(const ChangeLog& log, const Rule& rule, const Pass* pass);
 
   /// In the model's order.
   std::vector<NodeId> roots() const;
@@ -50,12 +54,16 @@ class Worklist {
 
  private:
   bool isCurrent() const { return restarts_ == log_.restarts_; }
+  std::vector<NodeId> allRoots() const;
 
   const ChangeLog& log_;
   const Rule& rule_;
+  std::optional<Op> passOperator_;
   /// By operator index.
   std::vector<bool> named_;
   bool takesAnyOperator_;
+  /// Built-in patterns cannot, except by the users, which they note, and by whether an output needs its Identity.
+  bool tellsEqualConstantsApart_;
   Dependents dependents_;
   /// What the log's members were at the last advance().
   std::optional<size_t> restarts_;

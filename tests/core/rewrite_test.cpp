@@ -1,3 +1,4 @@
+#include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/io/model_file.h"
 #include "core/rewrite/driver.h"
@@ -129,6 +130,59 @@ class RewriteTest : public QObject {
     rules.push_back(text.rules()[0]);
     applyRules(model, rules);
     QCOMPARE(countOf(model, "Shape"), 1U);
+  }
+
+  void anOperatorThatTheOpsetLacksStopsOnlyWhatNeedsItsNode_data() {
+    QTest::addColumn<QString>("rewrite");
+    QTest::addColumn<size_t>("matches");
+    QTest::newRow("of data") << "y = Gelu(x)" << size_t{0};
+    QTest::newRow("inside") << "g = Gelu(x)\n y = Neg(g) if rank(x) == 1 else g" << size_t{0};
+    QTest::newRow("of a constant") << "y = Mul(x, Gelu(c))" << size_t{1};
+    QTest::newRow("of either") << "y = Mul(x, Gelu(x if rank(x) == 2 else c))" << size_t{1};
+    QTest::newRow("in the other branch") << "y = Gelu(x) if rank(x) == 2 else Relu(x)" << size_t{1};
+    QTest::newRow("unused") << "g = Gelu(x)\n y = Relu(x)" << size_t{1};
+    QTest::newRow("overwritten") << "y = Gelu(x)\n y = Relu(x)" << size_t{1};
+    QTest::newRow("of a name that has changed") << "old = x\n x = c\n y = Mul(old, Gelu(x))" << size_t{1};
+  }
+  void anOperatorThatTheOpsetLacksStopsOnlyWhatNeedsItsNode() {
+    QFETCH(QString, rewrite);
+    QFETCH(size_t, matches);
+    const RuleText text = RuleText::probe("match { y = Sub(x, c) }\n rewrite {\n" + rewrite.toStdString() + "\n}");
+    const std::string graph = "g (float[2] x) => (float[2] y) <float[2] c = {1, 2}> { y = Sub(x, c) }";
+    Model model = modelOf(graph, 18);
+    const Findings found = text.findIn(model);
+    QCOMPARE(found.matches.size(), matches);
+    QCOMPARE(found.nearMisses.size(), 1 - matches);
+    QCOMPARE(applyRules(model, text.rules()).edits.size(), matches);
+    Model newer = modelOf(graph, 20);
+    QCOMPARE(applyRules(newer, text.rules()).edits.size(), size_t{1});
+  }
+
+  void theLaterOfTwoNamesForOneValueDecidesWhichOpsetIsNeeded() {
+    const RuleText text =
+        RuleText::probe("match {\n y = Cast?(t, ...)\n t = Relu(x)\n}\n rewrite {\n y = Gelu(x)\n t = Max(x, 0)\n}");
+    Model model = modelOf("g (float[2] x) => (float[2] y) { y = Relu(x) }");
+    applyRules(model, text.rules());
+    QCOMPARE(operatorsOf(model), "Max");
+  }
+
+  void foldingFollowsARuleThatChangesAValue() {
+    const RuleText text = RuleText::probe("match { y = Add(a: const, b: const) }\n rewrite { y = Mul(a, b) }");
+    Rules rules = text.rules();
+    append(rules, builtIn({"fold_constants"}));
+    Model model = modelOf(
+        "g (int64[1] x) => (int64[1] w) <int64[1] a = {2}, int64[1] b = {10}> { y = Add(a, b)  z = Neg(y)  w = Sub(x, "
+        "z) }");
+    applyRules(model, rules);
+    QCOMPARE(valueNamed(model, "z").constant->integers(), Sizes{-20});
+  }
+
+  void anOutputLosesItsIdentityOnceAnEqualConstantHasANode() {
+    Model model = modelOf(
+        "g (float[2] x) => (float[2] t, float[2] y) <float[2] w = {1, 2}> {\n"
+        " c = Constant<value = float[2] {1, 2}>()  t = Mul(x, c)  y = Identity(w) }");
+    applyRules(model, builtIn({"identity", "equal_constants"}));
+    QCOMPARE(operatorsOf(model), "Mul");
   }
 
   void anAttributeMayHaveAnyName() {

@@ -13,6 +13,7 @@ class EqualConstants : public Pass {
   using Pass::Pass;
 
   bool hasMemory() const override { return true; }
+  bool onlyExchangesEqualConstants() const override { return true; }
 
   std::optional<PassSite> find(NodeId id) override {
     const std::vector<ValueId>& inputs = model()[id].inputs;
@@ -21,9 +22,9 @@ class EqualConstants : public Pass {
       if (!inputs[slot] || !model()[inputs[slot]].constant) continue;
       const Occurrence first = firstEqual({id, inputs[slot]});
       if (first.value == inputs[slot]) continue;
+      // It names no witness: each change of a common constant's first reader would renew thousands of sites.
       if (!site) site = PassSite{{id}, inputs, false};
       site->values[slot] = first.value;
-      if (first.node != id) site->witnesses.push_back(first.node);
     }
     return site;
   }

@@ -164,6 +164,8 @@ class KnownBranch : public Pass {
  public:
   using Pass::Pass;
 
+  std::optional<Op> onlyOperator() const override { return Op("If"); }
+
   std::optional<PassSite> find(NodeId id) override {
     return branchOf(id) ? std::optional(PassSite{{id}}) : std::nullopt;
   }
@@ -201,6 +203,8 @@ class KnownBranch : public Pass {
 class UnrollLoop : public Pass {
  public:
   using Pass::Pass;
+
+  std::optional<Op> onlyOperator() const override { return Op("Loop"); }
 
   std::optional<PassSite> find(NodeId id) override {
     return turnsOf(id) ? std::optional(PassSite{{id}}) : std::nullopt;

@@ -11,6 +11,8 @@ class MergeConcats : public Pass {
  public:
   using Pass::Pass;
 
+  std::optional<Op> onlyOperator() const override { return Op("Concat"); }
+
   std::optional<PassSite> find(NodeId id) override {
     if (!isPlainConcat(id) || mergesIntoItsUser(id)) return std::nullopt;
     PassSite site;

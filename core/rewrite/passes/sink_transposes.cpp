@@ -176,6 +176,8 @@ class SinkTransposes : public Pass {
  public:
   using Pass::Pass;
 
+  std::optional<Op> onlyOperator() const override { return Op("Transpose"); }
+
   std::optional<PassSite> find(NodeId id) override {
     if (!model()[id].op.is("Transpose")) return std::nullopt;
     const TransposedRegion region = regionAfter(model(), id);

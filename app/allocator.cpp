@@ -2,12 +2,16 @@
 #include <mimalloc.h>
 #include <sys/mman.h>
 
+#include <bit>
 #include <cstdint>
 #include <new>
 
 // mimalloc's own operators abort where memory runs out, since its library is built as C.
 void* operator new(size_t size) {
-  void* const block = mi_malloc(size);
+  // Each class of such sizes has pages of its own, of up to 4 MB, and a growing vector would touch a dozen of them.
+  constexpr size_t smallest = 8U << 10U;
+  constexpr size_t largest = 512U << 10U;
+  void* const block = mi_malloc(size > smallest && size <= largest ? std::bit_ceil(size) : size);
   if (!block) throw std::bad_alloc();
   return block;
 }

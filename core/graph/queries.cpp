@@ -38,6 +38,7 @@ GraphId branchNamed(const Node& node, std::string_view attribute) {
 
 std::vector<NodeId> nodesInside(const Model& model, NodeId node) {
   std::vector<NodeId> result;
+  if (model.graphCapacity() == 1) return result;
   const auto enter = [&](NodeId owner) {
     for (const GraphId body : model[owner].bodies()) append(result, model.nodesOf(body));
   };
@@ -47,6 +48,7 @@ std::vector<NodeId> nodesInside(const Model& model, NodeId node) {
 }
 
 std::vector<ValueId> capturedBy(const Model& model, NodeId node) {
+  if (model.graphCapacity() == 1) return {};
   std::vector<GraphId> inner = model[node].bodies();
   if (inner.empty()) return {};
   std::vector<ValueId> read;

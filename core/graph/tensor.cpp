@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cstring>
 
 #include "core/base/algorithm.h"
@@ -42,7 +43,14 @@ TensorPtr Tensor::ofNumbers(DataType type, Sizes sizes, std::span<const double> 
 TensorPtr Tensor::ofIntegers(DataType type, Sizes sizes, std::span<const int64_t> integers) {
   std::string bytes(integers.size() * bitsOf(type) / 8, '\0');
   for (size_t i = 0; i < integers.size(); ++i) storeInteger(type, bytes.data(), i, integers[i]);
-  return ofBytes(type, std::move(sizes), std::move(bytes));
+  constexpr size_t longestShared = 8;
+  if (integers.size() > longestShared) return ofBytes(type, std::move(sizes), std::move(bytes));
+  // An export spells a few axes and sizes thousands of times. Sharing them keeps the model in the processor's cache.
+  thread_local std::array<TensorPtr, 128> recent;
+  TensorPtr& last = recent[(std::hash<std::string>{}(bytes) + sizes.size()) % recent.size()];
+  if (!last || last->element_ != type || last->sizes_ != sizes || *last->storage_.buffer != bytes)
+    last = ofBytes(type, std::move(sizes), std::move(bytes));
+  return last;
 }
 
 TensorPtr Tensor::ofIntegers(std::span<const int64_t> integers) {

@@ -314,6 +314,15 @@ class ModelReader {
     return outputs;
   }
 
+  /// Exporters leave long stack traces in a node's metadata, so this copies nothing.
+  bool hasKey(Range entry, std::string_view key) {
+    bool has = false;
+    reader_.forEach(entry, [&](const Field& f) {
+      if (f.number == field::entry::key) has = reader_.view(f.payload) == key;
+    });
+    return has;
+  }
+
   void readNode(Range range, std::vector<ValueId> outputs, Scope& scope) {
     Node node{.graph = scope.graph, .outputs = std::move(outputs)};
     constexpr size_t usualInputs = 4;
@@ -340,8 +349,8 @@ class ModelReader {
           if (nodeDomain == "ai.onnx") reader_.keep(f, node.extra);
           break;
         case metadata:
-          if (auto [key, value] = decodeEntry(reader_, f.payload); key == madeByKey) {
-            node.madeBy = std::move(value);
+          if (hasKey(f.payload, madeByKey)) {
+            node.madeBy = decodeEntry(reader_, f.payload).second;
             break;
           }
           [[fallthrough]];

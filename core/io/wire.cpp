@@ -95,7 +95,11 @@ void Writer::varint(uint64_t value) {
   bytes_ += static_cast<char>(value);
 }
 
-void Writer::tag(uint32_t number, Kind kind) { varint(number << 3U | static_cast<uint32_t>(kind)); }
+void Writer::tag(uint32_t number, Kind kind) {
+  constexpr size_t usualMessage = 240;
+  if (bytes_.empty()) bytes_.reserve(usualMessage);
+  varint(number << 3U | static_cast<uint32_t>(kind));
+}
 
 void Writer::integer(uint32_t number, int64_t value) {
   tag(number, Kind::Varint);

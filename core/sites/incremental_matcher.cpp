@@ -1,6 +1,8 @@
 // Each rule has a source that finds its sites and follows edits. The SiteIndex relates the sites of all rules.
 #include "core/sites/incremental_matcher.h"
 
+#include <numeric>
+
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
 #include "core/base/parallel.h"
@@ -133,6 +135,8 @@ class IncrementalMatcher::State {
 
   struct Tracked {
     Tracked(const Rule* rule, std::shared_ptr<const void> owner) : owner(std::move(owner)), sites{rule} {}
+    /// The longest searches go first, so that no core waits for another at the end.
+    int effort() const { return sites.rule->isPass ? INT32_MAX : sites.rule->size; }
 
     std::shared_ptr<const void> owner;
     SiteIndex::RuleSites sites;
@@ -171,8 +175,12 @@ class IncrementalMatcher::State {
     hubs_->follow(model_, pending_);
     const Impact impact(model_, pending_, *hubs_, radius);
     std::vector<SiteChanges> changes(tracked_.size());
+    std::vector<size_t> order(tracked_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return tracked_[i]->effort(); });
     try {
-      forEachInParallel(tracked_.size(), [&](size_t i) {
+      forEachInParallel(order.size(), [&](size_t position) {
+        const size_t i = order[position];
         if (tracked_[i]->source) changes[i] = tracked_[i]->source->follow(*tracked_[i]->sites.rule, impact, classes_);
       });
     } catch (...) {
@@ -188,10 +196,7 @@ class IncrementalMatcher::State {
     for (const auto& tracked : tracked_) {
       if (!tracked->source) fresh.push_back(tracked.get());
     }
-    // The longest searches go first, so that no core waits for another at the end.
-    std::ranges::stable_sort(fresh, std::greater(), [](const Tracked* tracked) {
-      return tracked->sites.rule->isPass ? INT32_MAX : tracked->sites.rule->size;
-    });
+    std::ranges::stable_sort(fresh, std::greater(), &Tracked::effort);
     std::mutex indexMutex;
     forEachInParallel(fresh.size(), [&](size_t i) {
       const Rule& rule = *fresh[i]->sites.rule;

@@ -47,6 +47,21 @@ class BlockedSites {
   absl::flat_hash_map<NodeId, std::vector<Blocked>> blocked_;
 };
 
+/// Most roots are ruled out in less time than it takes to fetch them from memory, so that is begun a few roots ahead.
+void prefetch(const Model& model, std::span<const NodeId> coming) {
+  constexpr size_t lead = 4;
+  if (coming.size() <= 3 * lead) return;
+  __builtin_prefetch(&model[coming[3 * lead]]);
+  __builtin_prefetch(&model[coming[3 * lead]].outputs);
+  __builtin_prefetch(model[coming[2 * lead]].inputs.data());
+  __builtin_prefetch(model[coming[2 * lead]].outputs.data());
+  for (const auto* values : {&model[coming[lead]].inputs, &model[coming[lead]].outputs}) {
+    for (const ValueId value : std::span(*values).first(std::min(values->size(), lead))) {
+      if (value) __builtin_prefetch(&model[value]);
+    }
+  }
+}
+
 class PatternSource : public SiteSource {
  public:
   PatternSource(const Model& model, bool followsEdits) : model_(model), followsEdits_(followsEdits) {}
@@ -56,21 +71,35 @@ class PatternSource : public SiteSource {
     unseenOperators_ = countUnseenOperators(model_, rule);
     triedEveryNearRoot_ =
         mayHaveNearMisses(model_, rule) && (operatorBudget(rule) == 0 || near.size() == model_.nodeCount());
-    return search(rule, followsEdits_ ? everyRoot(model_, rule) : possibleRoots(model_, rule), near, classes, stop);
+    seeksMatches_ = mayHaveMatches(model_, rule);
+    return search(rule, followsEdits_ && seeksMatches_ ? everyRoot(model_, rule) : possibleRoots(model_, rule), near,
+                  classes, stop);
   }
 
   SiteChanges follow(const Rule& rule, const Impact& impact, const LazyContextClasses& classes) override {
     const bool seeksNear = mayHaveNearMisses(model_, rule);
-    const auto mayMatch = [&](NodeId id) { return admits(rule.root().rootOps, model_[id].op); };
-    const auto mayBeNear = [&](NodeId id) { return seeksNear && mayBeNearRoot(rule, model_[id]); };
     std::vector<NodeId> roots;
+    if (!seeksMatches_ && mayHaveMatches(model_, rule)) {
+      seeksMatches_ = true;
+      roots = everyRoot(model_, rule);
+    }
+    if (!seeksMatches_ && !seeksNear) return {};
+    const auto mayMatch = [&](NodeId id) { return seeksMatches_ && admits(rule.root().rootOps, model_[id].op); };
+    const auto mayBeNear = [&](NodeId id) { return seeksNear && mayBeNearRoot(rule, model_[id]); };
+    // Too far from the edits for a match to come or go.
+    std::vector<NodeId> near;
     const int radius = seeksNear ? radiusOf(rule) : rule.depth;
     const auto reachAt = [&](NodeId id) { return id.index < reaches_.size() ? reaches_[id.index] : unknownReach; };
     const bool meetsHub = impact.meetsHubWithin(radius);
     const bool concernsHub = meetsHub && touchesReadAboveHub(impact);
     for (const auto& [node, distance] : concernsHub ? impact.throughHubsWithin(radius) : impact.within(radius)) {
       const int reach = reachAt(node);
-      if ((distance <= reach || reach == unknownReach) && (mayMatch(node) || mayBeNear(node))) roots.push_back(node);
+      if (distance > reach && reach != unknownReach) continue;
+      if ((distance <= rule.depth || givenUp_.contains(node)) && mayMatch(node)) {
+        roots.push_back(node);
+      } else if (mayBeNear(node) && !hasMatch(node)) {
+        near.push_back(node);
+      }
     }
     // Nobody knows what the search from an untried root would read, so each is tried once.
     if (meetsHub && !concernsHub && seeksNear && !triedEveryNearRoot_) {
@@ -88,13 +117,13 @@ class PatternSource : public SiteSource {
     dependents_.forget(impact.seeds(), impact.values());
     blocked_.take(model_, impact, roots);
     sortUnique(roots);
+    append(near, roots);
+    sortUnique(near);
 
     std::vector<SiteKey> gone;
-    for (const NodeId root : roots) forget(root, gone);
-    std::erase_if(roots, [&](NodeId id) { return !model_[id].alive; });
-    std::vector<NodeId> near = roots;
-    std::erase_if(roots, std::not_fn(mayMatch));
-    std::erase_if(near, std::not_fn(mayBeNear));
+    for (const NodeId root : near) forget(root, gone);
+    std::erase_if(roots, [&](NodeId id) { return !model_[id].alive || !mayMatch(id); });
+    std::erase_if(near, [&](NodeId id) { return !model_[id].alive || !mayBeNear(id); });
     SiteChanges changes = search(rule, roots, near, &classes, {});
     append(changes.gone, gone);
     return changes;
@@ -118,11 +147,13 @@ class PatternSource : public SiteSource {
       if (!hasStepsLeft) givenUp_.insert(root);
       return hasStepsLeft;
     };
-    for (const NodeId root : roots) {
+    for (const NodeId& root : roots) {
+      prefetch(model_, {&root, std::to_address(roots.end())});
       if (mayGoOn(root)) add(root, search.matchesAt(root), reads);
     }
     if (followsEdits_ && !nearRoots.empty()) reaches_.resize(model_.nodeCapacity(), unknownReach);
-    for (const NodeId root : nearRoots) {
+    for (const NodeId& root : nearRoots) {
+      prefetch(model_, {&root, std::to_address(nearRoots.end())});
       if (byRoot_.contains(root) || !mayGoOn(root)) continue;
       RootSearch::Result found = search.nearMissAt(root);
       if (followsEdits_) reaches_[root.index] = std::min<int>(found.reach, unknownReach);
@@ -140,6 +171,11 @@ class PatternSource : public SiteSource {
     const auto keyOf = [](const std::shared_ptr<ListedSite>& site) -> const SiteKey& { return site->key; };
     if (!std::ranges::is_sorted(changes.come, {}, keyOf)) std::ranges::sort(changes.come, {}, keyOf);
     return changes;
+  }
+
+  bool hasMatch(NodeId root) const {
+    const auto found = byRoot_.find(root);
+    return found != byRoot_.end() && found->second[0]->isMatch();
   }
 
   bool touchesReadAboveHub(const Impact& impact) const {
@@ -210,6 +246,8 @@ class PatternSource : public SiteSource {
   BlockedSites blocked_;
   /// What any search has read above a hub. That says nothing of the roots that were never tried.
   absl::flat_hash_set<NodeId> aboveHub_, withUsersAboveHub_;
+  /// It is set once the model has had all operators that a match needs.
+  bool seeksMatches_ = false;
   bool triedEveryNearRoot_ = false;
   size_t unseenOperators_ = 0;
   absl::flat_hash_set<NodeId> givenUp_;

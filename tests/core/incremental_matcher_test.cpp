@@ -364,6 +364,19 @@ class IncrementalMatcherTest : public QObject {
     QCOMPARE(bench.update().findings[0]->matches.size(), size_t{30});
   }
 
+  void aRuleWakesOnceItsOperatorComesAboveAHub() {
+    std::string nodes = "hub = Neg(x)  v0 = Abs(x)\n";
+    for (int i = 1; i <= 30; ++i) nodes += fmt::format("v{} = Mul(v{}, hub)\n", i, i - 1);
+    Bench bench(modelOf(fmt::format("g (float[4] x) => (float[4] v30) {{\n{}}}", nodes)), 1);
+    bench.choose(
+        "graft 1\nquiet rule sleeping { match { y = Mul(_, Sin(x)) } }\n"
+        "rule waking {\n match { y = Neg(x) }\n rewrite { y = Sin(x) }\n}\n",
+        {"none"});
+    QCOMPARE(bench.update().findings[0]->matches.size(), size_t{0});
+    QVERIFY(bench.applyAnyMatch());
+    QCOMPARE(bench.update().findings[0]->matches.size(), size_t{30});
+  }
+
   void aRegionOfTransposesSeesAHubThinOut() {
     std::string nodes = "s = Transpose(z)  h = Relu(s)  t = Transpose(x)  y = Add(t, h)\n";
     for (size_t i = 0; i < ReadSet::hubUsers; ++i) nodes += fmt::format("unused{} = Neg(h)\n", i);

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/graph/queries.h"
 #include "core/graph/read_set.h"
+#include "core/ops/target.h"
 #include "core/ops/traits.h"
 #include "core/rules/weight_helpers.h"
 #include "core/rules/whole_values.h"
@@ -351,6 +352,14 @@ std::vector<Helper> generalHelpers() {
        "The version of a domain here, or 0.",
        [](C c, Arguments a) -> Datum {
          return int64_t{c.model.opset(c.graph, a[0].is<Text>() ? **a[0].get<Text>() : "")};
+       }},
+      {"target_lists",
+       {"operator"},
+       1,
+       "Whether the target's list has it. True without one.",
+       [](C c, Arguments a) -> Datum {
+         if (!a[0].is<Op>()) return unproven(c.describe(a[0]) + " is no operator");
+         return !c.model.target || c.model.target->lists(*a[0].get<Op>());
        }},
       {"len", {"list"}, 1, "The length of a list or a text.", length},
       {"range", {"start", "stop", "step"}, 1, "As in Python, but a list.", range},

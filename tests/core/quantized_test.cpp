@@ -2,6 +2,8 @@
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/io/model_file.h"
+#include "core/ops/target.h"
+#include "core/rewrite/driver.h"
 #include "core/verify/inputs.h"
 #include "tests/core/examples.h"
 
@@ -144,6 +146,22 @@ class QuantizedTest : public QObject {
     QCOMPARE(broken.rule, "shift");
     VERIFY_HAS(broken.reason, "the rule allows 1");
     QVERIFY(afterShifting("", "1.5").result == Result::Drift);
+  }
+
+  void aConvHasSpareChannelsWhereTheyCanBeCutOff() {
+    const auto operatorsFor = [](int channels, TargetPtr target) {
+      Model model = modelOf(
+          fmt::format("g (uint8[1, 2, 8, 8] x) => (uint8[] y) <float s = {{0.1}}, uint8[{}, 1, 1, 1] w = {{{}}}> {{\n"
+                      " a = DequantizeLinear(x, s)  b = DequantizeLinear(w, s)  c = Conv<group = 2>(a, b)  y = "
+                      "QuantizeLinear(c, s) }}",
+                      channels, join(std::vector<std::string>(channels, "3"))));
+      model.target = std::move(target);
+      applyRules(model, builtIn({"qlinear_conv"}));
+      return operatorsOf(model);
+    };
+    QCOMPARE(operatorsFor(32, nullptr), "QLinearConv");
+    QCOMPARE(operatorsFor(34, nullptr), "QLinearConv Gather");
+    QCOMPARE(operatorsFor(34, std::make_shared<Target>("", 18, std::vector{Op("QLinearConv")})), "QLinearConv");
   }
 
   void onlyQuantizedIsLossy() {

@@ -47,7 +47,9 @@ std::string pngOf(const Canvas& canvas, const QRectF& area) {
 
 std::string encodePng(const QImage& image) {
   QBuffer buffer;
-  if (!image.save(&buffer, "PNG")) fail("the picture could not be encoded");
+  // For a PNG, the quality only chooses the effort of compressing. The default takes twice as long.
+  constexpr int quality = 70;
+  if (!image.save(&buffer, "PNG", quality)) fail("the picture could not be encoded");
   return buffer.data().toStdString();
 }
 

@@ -43,6 +43,13 @@ Document::Document() {
       if (posted == engine_->posted()) setActivity({});
     });
   });
+  // The rules compile while the window is being made.
+  engine_->post(Kind::Command, [this](auto&) {
+    try {
+      session_ = std::make_unique<Session>();
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the first command tries again, and says why.
+    }
+  });
 }
 
 Document::~Document() {

@@ -41,8 +41,10 @@ uint64_t EngineThread::posted() const {
 }
 
 void EngineThread::cancel() {
+  // A job may hold the last reference to a model, which is freed only after the lock.
+  decltype(waiting_) dropped;
   const std::scoped_lock lock(mutex_);
-  waiting_.clear();
+  dropped.swap(waiting_);
   resume_ = false;
   stop_.request_stop();
   wake_.notify_one();

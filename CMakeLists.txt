@@ -11,6 +11,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers)
 # The core also goes into a shared library, which exports none of it.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-fno-semantic-interposition -fno-plt)
+# GCC would spend a fifteenth of its time on collecting garbage, in batches that never need much more memory than this.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=786432>)
 add_link_options(LINKER:--as-needed)
 
 option(BUILD_TESTING "Build the tests and the benchmarks" ON)

@@ -3,7 +3,8 @@ set(CMAKE_AUTOMOC ON)
 set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)
 set(common_headers
   <QApplication> <QBoxLayout> <QFileDialog> <QHeaderView> <QKeyEvent> <QLabel> <QMainWindow> <QPainter> <QPushButton>
-  <QTimer> <QTreeView> <QWidget> <filesystem> <future> <ranges> <absl/container/flat_hash_map.h> <fmt/format.h>)
+  <QTimer> <QTreeView> <QWidget> <filesystem> <future> <ranges> <absl/container/flat_hash_map.h> <fmt/format.h>
+  ${PROJECT_SOURCE_DIR}/core/session/session.h)
 
 add_layer(style COLD USES core/session)
 add_layer(document COLD USES ui/style)

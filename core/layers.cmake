@@ -22,9 +22,12 @@ function(add_layer name)
   endif()
 endfunction()
 
-# GCC spends most of its time on inlined copies of the standard library, and makes far fewer for small code.
+# GCC spends most of its time on inlined copies of the standard library, and makes far fewer for small code. The passes
+# that are left out would take a sixth of the rest. Clang does not know their names, so .clang-tidy lists them too.
 function(compile_cold target)
-  target_compile_options(${target} PRIVATE $<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-Os>)
+  set(options -Os -fno-tree-pre -fno-code-hoisting -fno-gcse -fno-tree-pta -fno-tree-vrp -fno-ipa-icf -fno-ipa-modref
+      -fno-thread-jumps -fno-rerun-cse-after-loop -fno-schedule-insns2 -fno-expensive-optimizations)
+  target_compile_options(${target} PRIVATE "$<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:${options}>")
 endfunction()
 
 # Links layers, such as core/graph, to the target whose sources lie in `folder`.

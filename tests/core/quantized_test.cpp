@@ -149,19 +149,33 @@ class QuantizedTest : public QObject {
   }
 
   void aConvHasSpareChannelsWhereTheyCanBeCutOff() {
-    const auto operatorsFor = [](int channels, TargetPtr target) {
-      Model model = modelOf(
-          fmt::format("g (uint8[1, 2, 8, 8] x) => (uint8[] y) <float s = {{0.1}}, uint8[{}, 1, 1, 1] w = {{{}}}> {{\n"
-                      " a = DequantizeLinear(x, s)  b = DequantizeLinear(w, s)  c = Conv<group = 2>(a, b)  y = "
-                      "QuantizeLinear(c, s) }}",
-                      channels, join(std::vector<std::string>(channels, "3"))));
-      model.target = std::move(target);
+    // The operators, and the channels that the product has.
+    const auto resultFor = [](int channels, int groups, const std::vector<Op>& listed = {}, bool isConstant = true) {
+      const std::string weight = fmt::format("uint8[{}, 1, 1, 1] w", channels);
+      const std::string data = fmt::format(", {} = {{{}}}", weight, join(std::vector<std::string>(channels, "3")));
+      Model model = modelOf(fmt::format(
+          "g (uint8[1, {0}, 8, 8] x{1}) => (uint8[] y) <float s = {{0.1}}{2}> {{ a = DequantizeLinear(x, s)\n"
+          "  b = DequantizeLinear(w, s)  c = Conv<group = {0}>(a, b)  y = QuantizeLinear(c, s) }}",
+          groups, isConstant ? "" : ", " + weight, isConstant ? data : ""));
+      if (!listed.empty()) model.target = std::make_shared<Target>("", 18, listed);
       applyRules(model, builtIn({"qlinear_conv"}));
-      return operatorsOf(model);
+      std::string result = operatorsOf(model);
+      for (const NodeId id : model.nodes()) {
+        if (model[id].op.is("QLinearConv")) result += " " + typeText(model[model[id].inputs[3]].facts.type);
+      }
+      return result;
     };
-    QCOMPARE(operatorsFor(32, nullptr), "QLinearConv");
-    QCOMPARE(operatorsFor(34, nullptr), "QLinearConv Gather");
-    QCOMPARE(operatorsFor(34, std::make_shared<Target>("", 18, std::vector{Op("QLinearConv")})), "QLinearConv");
+    const Op conv("QLinearConv");
+    QCOMPARE(resultFor(32, 1), "QLinearConv uint8 32×1×1×1");
+    QCOMPARE(resultFor(48, 1), "QLinearConv uint8 48×1×1×1");
+    QCOMPARE(resultFor(49, 1), "QLinearConv Slice uint8 64×1×1×1");
+    QCOMPARE(resultFor(32, 2), "QLinearConv uint8 32×1×1×1");
+    QCOMPARE(resultFor(34, 2), "QLinearConv Gather uint8 64×1×1×1");
+    QCOMPARE(resultFor(34, 2, {conv, Op("Slice")}), "QLinearConv uint8 34×1×1×1");
+    QCOMPARE(resultFor(24, 1, {conv}), "QLinearConv uint8 24×1×1×1");
+    QCOMPARE(resultFor(24, 1, {conv, Op("Slice")}), "QLinearConv Slice uint8 32×1×1×1");
+    QCOMPARE(resultFor(24, 1, {}, false), "Gather QLinearConv Slice uint8 32×1×1×1");
+    QCOMPARE(resultFor(24, 1, {conv, Op("Slice")}, false), "QLinearConv uint8 24×1×1×1");
   }
 
   void onlyQuantizedIsLossy() {

@@ -227,8 +227,10 @@ void Model::setTensors(Value& value, TensorPtr initializer, TensorPtr constant) 
     const TensorPtr& tensor = value.initializer ? value.initializer : value.constant;
     return tensor ? tensor->byteSize() : 0;
   };
-  // Of a weight, its shape is enough to match on. All that reads a small constant reads its elements.
-  if (constant && !constant->hasData() && constant->count() <= mostTrackedElements) constant = nullptr;
+  // Of a weight, its shape is enough to match on. Small constants and lists of sizes are read for their elements.
+  if (constant && !constant->hasData() &&
+      (constant->count() <= mostTrackedElements || tracksElements(constant->element())))
+    constant = nullptr;
   weightBytes_[value.graph.index] -= bytes();
   value.initializer = std::move(initializer);
   value.constant = std::move(constant);

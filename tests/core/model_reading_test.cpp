@@ -179,6 +179,15 @@ class ModelReadingTest : public QObject {
     row("no data file",
         R"(<float[300] w = ["location": "gone"], float s = ["location": "gone"]> { a = Mul(x, w)  y = Add(a, s) })",
         "gone, which is missing", "Mul ✗ no data for w; Add ✗ no data for s");
+    row("no data for a number of a pattern",
+        R"(<float s = ["location": "gone"]> { d = Div(x, s)  e = Erf(d)  a = Add(e, s)  m = Mul(x, a)  y = Mul(m, s) })",
+        "gone, which is missing", "Div ✗ no data for s; Add ✗ no data for s; Mul ✗ no data for s");
+    std::string parts = "p";
+    for (int i = 1; i < 100; ++i) parts += ", p" + std::to_string(i);
+    row("no data for a long list of sizes",
+        R"(<int64[100] sizes = ["location": "gone"]> { )" + parts + " = Split(x, sizes)  y = Concat<axis = 0>(" +
+            parts + ") }",
+        "gone, which is missing", "Split ✗ no data for sizes");
     row("short data", "<float[300] w = {1, 2}> { y = Add(x, w) }", "wrong length", "Add ✗ no data for w");
   }
   void aBrokenModelIsShownAndNotChanged() {
@@ -190,7 +199,7 @@ class ModelReadingTest : public QObject {
     QCOMPARE(model.faults.size(), 1);
     VERIFY_HAS(problemsOf(model).at(0), cause);
     QCOMPARE(faultsDrawn(model), marks);
-    findSites(model, builtIn({"default"}), Library().foldingPasses());
+    findSites(model, builtIn({"default", "ort"}), Library().foldingPasses());
     QCOMPARE(diffModels(model, inspectModel(file("broken.onnxtxt"))).changed, 0);
     VERIFY_HAS(errorOf([&] { loadModel(file("broken.onnxtxt")); }), cause);
     VERIFY_HAS(errorOf([&] { saveModel(model, file("never.onnx")); }), cause);

@@ -71,6 +71,9 @@ class WorkerTest : public QObject {
   }
 
   void aTensorTooLargeForTheMemoryIsNamedAsThat() {
+#ifdef NDEBUG_SANITIZER
+    QSKIP("A sanitizer ends the process where `new` would throw");
+#endif
     const RunResult result =
         Worker().runEncoded(bytesOf(modelOf("g (int64[1] n) => (float[] y) { y = ConstantOfShape(n) }")),
                             {{"n", Tensor::ofIntegers(Sizes{int64_t{1} << 56U})}});

@@ -53,14 +53,15 @@ bool hasBadWindow(const Call& call, const Shape& data) {
 }
 
 bool hasBadWeights(const Call& call, const Shape& data) {
-  const std::optional<Shape>& weight = call.type(1).shape;
+  const bool isQuantized = call.op.is("QLinearConv");
+  const std::optional<Shape>& weight = call.type(isQuantized ? 3 : 1).shape;
   if (!weight) return false;
   // ONNX Runtime never ends on a Conv without channels.
   if (weight->size() < 3 || weight->size() != data.size() || contains(*weight, Dim(0))) return true;
   const auto kernel = call.integers("kernel_shape");
   if (kernel && Shape(kernel->begin(), kernel->end()) != Shape(weight->begin() + 2, weight->end())) return true;
-  const Dim channels = call.op.is("Conv") ? (*weight)[0] : (*weight)[1] * call.integer("group").value_or(1);
-  return mayDiffer(call, 2, {{channels}});
+  const Dim channels = call.op.is("ConvTranspose") ? (*weight)[1] * call.integer("group").value_or(1) : (*weight)[0];
+  return mayDiffer(call, isQuantized ? 8 : 2, {{channels}});
 }
 
 /// ONNX Runtime copies from outside the tensor where it would have to go round more than once.
@@ -156,7 +157,7 @@ bool breaksContract(const Model& model, NodeId node) {
   const Shape& data = *call.type(0).shape;
   const Op op = call.op;
   if (repeatsAnAxis(call) || (slidesWindow(op) && hasBadWindow(call, data))) return true;
-  if (op.isOneOf({"Conv", "ConvTranspose"})) return hasBadWeights(call, data);
+  if (op.isOneOf({"Conv", "ConvTranspose", "QLinearConv"})) return hasBadWeights(call, data);
   if (op.is("Concat")) return joinsMisfits(call, data);
   if (op.is("RotaryEmbedding")) return rotatesMisfits(call, data);
   if (op == Op("RotaryEmbedding", runtimeDomain)) return overrunsRotaryCache(call, data);

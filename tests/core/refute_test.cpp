@@ -60,6 +60,9 @@ class RefuteTest : public QObject {
     QVERIFY(isRefused(image, R"(ConvTranspose <auto_pad = "SAME_UPPER", output_padding = [1]> (x, w))"));
     QVERIFY(!isRefused(image, "ConvTranspose <strides = [2], output_padding = [1]> (x, w)"));
     QVERIFY(isRefused("float[1, 0, 4] x, float[1, 0, 2] w", "Conv(x, w)"));
+    const std::string integers = "uint8[1, 1, 4] x, uint8[3, 1, 2] w, float s, uint8 z, ";
+    QVERIFY(isRefused(integers + "int32 b", "QLinearConv(x, s, z, w, s, z, s, z, b)"));
+    QVERIFY(!isRefused(integers + "int32[3] b", "QLinearConv(x, s, z, w, s, z, s, z, b)"));
     QVERIFY(isRefused("float[1, 1, 2, 5] x, float[1, 2, 2] c", "RotaryEmbedding(x, c, c)"));
     QVERIFY(!isRefused("float[1, 1, 2, 4] x, float[1, 2, 2] c", "RotaryEmbedding(x, c, c)"));
   }

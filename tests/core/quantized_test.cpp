@@ -184,13 +184,13 @@ class QuantizedTest : public QObject {
       for (size_t i = 0; i < numbers.size(); ++i) numbers[i] = std::to_string(i * 37 % 256);
       return fmt::format("uint8[{}, {}, 1, 1] {} = {{{}}}", outputs, inputs, name, join(numbers));
     };
-    Workspace workspace(modelOf(fmt::format(
-        "g (uint8[1, 2, 6, 6] x) => (uint8[] y) <float s = {{0.01}}, uint8 z = {{128}}, {}, {}, {},\n"
-        "  int64[1] first = {{0}}, int64[1] last = {{24}}, int64[1] axis = {{1}}> {{\n"
-        "  a = QLinearConv(x, s, z, u, s, z, s, z)  b = Slice(a, first, last, axis)\n"
-        "  c = MaxPool<kernel_shape = [2, 2]>(b)  d = QLinearConv<group = 24>(c, s, z, v, s, z, s, z)\n"
-        "  y = QLinearConv(d, s, z, w, s, z, s, z) }}",
-        weight("u", 32, 2), weight("v", 24, 1), weight("w", 4, 24))));
+    Workspace workspace(modelOf(
+        fmt::format("g (uint8[1, 2, 6, 6] x) => (uint8[] y) <float s = {{0.01}}, uint8 z = {{128}}, {}, {}, {},\n"
+                    "  int64[1] first = {{0}}, int64[1] last = {{24}}, int64[1] axis = {{1}}> {{\n"
+                    "  a = QLinearConv(x, s, z, u, s, z, s, z)  b = Slice(a, first, last, axis)\n"
+                    "  c = MaxPool<kernel_shape = [2, 2]>(b)  d = QLinearConv<group = 24>(c, s, z, v, s, z, s, z)\n"
+                    "  y = QLinearConv(d, s, z, w, s, z, s, z) }}",
+                    weight("u", 32, 2), weight("v", 24, 1), weight("w", 4, 24))));
     workspace.applyRules(builtIn({"quantized"}));
     QCOMPARE(operatorsOf(workspace.model()), "QLinearConv MaxPool QLinearConv QLinearConv");
     const Verification verdict = verified(workspace);

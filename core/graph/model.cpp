@@ -227,7 +227,7 @@ void Model::setTensors(Value& value, TensorPtr initializer, TensorPtr constant) 
     const TensorPtr& tensor = value.initializer ? value.initializer : value.constant;
     return tensor ? tensor->byteSize() : 0;
   };
-  // Of a weight, its shape is enough to match on. Small constants and lists of sizes are read for their elements.
+  // Of a weight, its shape is enough to match on. Small constants, and any that may hold sizes, are read whole.
   if (constant && !constant->hasData() &&
       (constant->count() <= mostTrackedElements || tracksElements(constant->element())))
     constant = nullptr;

@@ -22,8 +22,6 @@ Sizes upTo(int64_t count) {
   return axes;
 }
 
-const Type& weightType(const Call& call) { return call.type(call.op.is("QLinearConv") ? 3 : 1); }
-
 std::optional<int64_t> spatialRank(const Call& call) {
   for (const auto rank : {call.type(0).rank(), weightType(call).rank()}) {
     if (rank && *rank >= 2) return *rank - 2;
@@ -77,6 +75,8 @@ Reading splitDefault(const Call& call, std::string_view name) {
 }
 
 }  // namespace
+
+const Type& weightType(const Call& call) { return call.type(call.op.is("QLinearConv") ? 3 : 1); }
 
 Reading documentedDefault(const Call& call, const Operand& operand) {
   if (operand.spec && operand.spec->fallback.index() != 0) return given(operand.spec->fallback);

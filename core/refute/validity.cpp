@@ -2,6 +2,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/ops/call.h"
+#include "core/ops/defaults.h"
 #include "core/ops/runtime_schemas.h"
 #include "core/ops/traits.h"
 
@@ -53,15 +54,14 @@ bool hasBadWindow(const Call& call, const Shape& data) {
 }
 
 bool hasBadWeights(const Call& call, const Shape& data) {
-  const bool isQuantized = call.op.is("QLinearConv");
-  const std::optional<Shape>& weight = call.type(isQuantized ? 3 : 1).shape;
+  const std::optional<Shape>& weight = weightType(call).shape;
   if (!weight) return false;
   // ONNX Runtime never ends on a Conv without channels.
   if (weight->size() < 3 || weight->size() != data.size() || contains(*weight, Dim(0))) return true;
   const auto kernel = call.integers("kernel_shape");
   if (kernel && Shape(kernel->begin(), kernel->end()) != Shape(weight->begin() + 2, weight->end())) return true;
   const Dim channels = call.op.is("ConvTranspose") ? (*weight)[1] * call.integer("group").value_or(1) : (*weight)[0];
-  return mayDiffer(call, isQuantized ? 8 : 2, {{channels}});
+  return mayDiffer(call, call.op.is("QLinearConv") ? 8 : 2, {{channels}});
 }
 
 /// ONNX Runtime copies from outside the tensor where it would have to go round more than once.

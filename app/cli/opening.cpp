@@ -17,11 +17,8 @@ void warnOfFaults(const Model& model) {
   warn(fmt::format("{} is broken: {}{}", model.files[0]->path().string(), model.faults[0].message, more));
 }
 
-std::future<Project&> startOpening(const Options& options, Purpose purpose, RuleSelection rules = {}) {
+void requireModelPath(const Options& options) {
   if (options.model.empty()) fail("the model's path is empty");
-  return std::async(std::launch::async, [&options, purpose, rules = std::move(rules)]() -> Project& {
-    return openProject(options.model, options, purpose, rules);
-  });
 }
 
 }  // namespace
@@ -41,16 +38,27 @@ Project& openProject(const Path& path, const Options& options, Purpose purpose, 
 Project& openWithRules(const Options& options, Purpose purpose) {
   // Lowering needs the rules, and edits the operators that they declare.
   const bool lowers = options.opset || options.target;
-  std::future<Project&> opening;
-  if ((!lowers && options.edits.empty()) || purpose == Purpose::Running) opening = startOpening(options, purpose);
-  const auto library = std::make_shared<Library>();
-  Rules rules = chooseRules(*library, options.choice);
-  // It takes the built-in ones to the nodes that need them. Elsewhere they would only undo the fusions.
-  if (lowers) std::erase_if(rules, [](const Rule* rule) { return isLoweringRule(*rule); });
-  if (!opening.valid()) opening = startOpening(options, purpose, {library, rules});
-  Project& project = opening.get();
+  requireModelPath(options);
+  // The model is the larger part, so it is read on the core that goes on to work with it.
+  const std::shared_future<RuleSelection> choosing = std::async(std::launch::async, [&] {
+    const auto library = std::make_shared<Library>();
+    Rules rules = chooseRules(*library, options.choice);
+    // It takes the built-in ones to the nodes that need them. Elsewhere they would only undo the fusions.
+    if (lowers) std::erase_if(rules, [](const Rule* rule) { return isLoweringRule(*rule); });
+    return RuleSelection{library, std::move(rules)};
+  });
+  const bool needsRules = (lowers || !options.edits.empty()) && purpose != Purpose::Running;
+  Project& project = [&]() -> Project& {
+    try {
+      return openProject(options.model, options, purpose, needsRules ? choosing.get() : RuleSelection());
+    } catch (const Error&) {
+      choosing.get();  // An error in the rules comes first, whichever is found sooner.
+      throw;
+    }
+  }();
+  const RuleSelection& rules = choosing.get();
   warnOfFaults(project.model());
-  project.setRules({library, std::move(rules)});
+  project.setRules(rules);
   showProgress("Matching");
   return project;
 }
@@ -64,7 +72,9 @@ std::vector<Op> useDeclarations(Project& project, const Options& options) {
 
 std::pair<Project&, Version> openBoth(const Options& options, Purpose purpose) {
   if (options.other.empty()) fail("the second model's path is empty");
-  std::future<Project&> opening = startOpening(options, purpose);
+  requireModelPath(options);
+  std::future<Project&> opening =
+      std::async(std::launch::async, [&]() -> Project& { return openProject(options.model, options, purpose); });
   Model second = purpose == Purpose::Looking ? inspectModel(options.other) : loadModel(options.other);
   Project& project = opening.get();
   const std::vector<Op> declared = useDeclarations(project, options);

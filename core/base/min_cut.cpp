@@ -3,6 +3,7 @@
 #include "core/base/min_cut.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace graft {
 namespace {
@@ -11,18 +12,16 @@ constexpr int64_t unlimited = INT64_MAX / 2;
 
 }  // namespace
 
-MinCut::MinCut(size_t items) : source_(items), sink_(items + 1), leaving_(items + 2) {}
+MinCut::MinCut(size_t items) : source_(items), sink_(items + 1), lastLeaving_(items + 2, never) {}
 
 size_t MinCut::addVertex() {
-  leaving_.emplace_back();
-  return leaving_.size() - 1;
+  lastLeaving_.push_back(never);
+  return lastLeaving_.size() - 1;
 }
 
 void MinCut::addEdge(size_t from, size_t to, int64_t capacity) {
-  leaving_[from].push_back(edges_.size());
-  edges_.push_back({to, capacity});
-  leaving_[to].push_back(edges_.size());
-  edges_.push_back({from, 0});
+  edges_.push_back({to, capacity, std::exchange(lastLeaving_[from], edges_.size())});
+  edges_.push_back({from, 0, std::exchange(lastLeaving_[to], edges_.size())});
 }
 
 void MinCut::chargeIfAnyChosen(std::span<const size_t> group, int64_t cost) {
@@ -41,10 +40,12 @@ void MinCut::chargeIfAnyLeft(std::span<const size_t> group, int64_t cost) {
 }
 
 std::vector<size_t> MinCut::search() const {
-  std::vector<size_t> via(leaving_.size(), never);
-  std::vector<size_t> queue{source_};
+  std::vector<size_t> via(lastLeaving_.size(), never);
+  std::vector<size_t> queue;
+  queue.reserve(via.size());
+  queue.push_back(source_);
   for (size_t next = 0; next < queue.size(); ++next) {
-    for (const size_t index : leaving_[queue[next]]) {
+    for (size_t index = lastLeaving_[queue[next]]; index != never; index = edges_[index].earlier) {
       const Edge& edge = edges_[index];
       if (edge.room == 0 || edge.to == source_ || via[edge.to] != never) continue;
       via[edge.to] = index;
@@ -57,7 +58,7 @@ std::vector<size_t> MinCut::search() const {
 std::vector<bool> MinCut::solve() && {
   std::vector<size_t> via = search();
   for (; via[sink_] != never; via = search()) {
-    for (const size_t back : leaving_[sink_]) {
+    for (size_t back = lastLeaving_[sink_]; back != never; back = edges_[back].earlier) {
       if (via[edges_[back].to] == never) continue;
       via[sink_] = back ^ 1U;
       int64_t flow = unlimited;

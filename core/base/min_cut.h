@@ -23,6 +23,8 @@ class MinCut {
   struct Edge {
     size_t to;
     int64_t room;
+    /// The edge that leaves the same vertex and was added before it, or `never`.
+    size_t earlier;
   };
 
   size_t addVertex();
@@ -33,7 +35,8 @@ class MinCut {
   size_t source_, sink_;
   /// An edge and its reverse differ in the last bit of their index.
   std::vector<Edge> edges_;
-  std::vector<std::vector<size_t>> leaving_;
+  /// For each vertex, the last edge that leaves it, or `never`.
+  std::vector<size_t> lastLeaving_;
 };
 
 }  // namespace graft

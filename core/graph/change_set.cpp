@@ -1,11 +1,14 @@
 #include "core/graph/change_set.h"
 
+#include <array>
+#include <span>
+
 #include "core/base/algorithm.h"
 
 namespace graft {
 namespace {
 
-void addDefined(std::vector<ValueId>& list, const std::vector<ValueId>& values) {
+void addDefined(std::vector<ValueId>& list, std::span<const ValueId> values) {
   std::ranges::copy_if(values, std::back_inserter(list), [](ValueId value) { return static_cast<bool>(value); });
 }
 
@@ -28,11 +31,11 @@ void ChangeSet::add(const Model& model, const Edit& edit) {
                    },
                    [&](const change::Input& c) {
                      nodes.push_back(c.node);
-                     addDefined(used, {c.value, model[c.node].inputs[c.slot]});
+                     addDefined(used, std::array{c.value, model[c.node].inputs[c.slot]});
                    },
                    [&](const change::Output& c) {
                      nodes.push_back(c.node);
-                     addDefined(values, {c.value, model[c.node].outputs[c.slot]});
+                     addDefined(values, std::array{c.value, model[c.node].outputs[c.slot]});
                    },
                    [&](const change::Order& c) { nodes.push_back(c.node); },
                    [&](const change::Initializer& c) { values.push_back(c.value); },

@@ -10,13 +10,6 @@
 
 namespace graft {
 
-ValueId firstOutput(const Node& node) {
-  for (const ValueId output : node.outputs) {
-    if (output) return output;
-  }
-  return {};
-}
-
 const std::string& labelOf(const Model& model, NodeId node) {
   const ValueId output = firstOutput(model[node]);
   return output ? model[output].name : model[node].name;
@@ -38,9 +31,8 @@ GraphId branchNamed(const Node& node, std::string_view attribute) {
 
 std::vector<NodeId> nodesInside(const Model& model, NodeId node) {
   std::vector<NodeId> result;
-  if (model.graphCapacity() == 1) return result;
   const auto enter = [&](NodeId owner) {
-    for (const GraphId body : model[owner].bodies()) append(result, model.nodesOf(body));
+    for (const GraphId body : bodiesOf(model, owner)) append(result, model.nodesOf(body));
   };
   enter(node);
   for (size_t next = 0; next < result.size(); ++next) enter(result[next]);  // NOLINT(modernize-loop-convert): it grows.
@@ -48,8 +40,7 @@ std::vector<NodeId> nodesInside(const Model& model, NodeId node) {
 }
 
 std::vector<ValueId> capturedBy(const Model& model, NodeId node) {
-  if (model.graphCapacity() == 1) return {};
-  std::vector<GraphId> inner = model[node].bodies();
+  std::vector<GraphId> inner = bodiesOf(model, node);
   if (inner.empty()) return {};
   std::vector<ValueId> read;
   for (const NodeId id : nodesInside(model, node)) {

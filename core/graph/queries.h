@@ -8,7 +8,12 @@
 namespace graft {
 
 /// A node's first output that is not omitted.
-ValueId firstOutput(const Node& node);
+inline ValueId firstOutput(const Node& node) {
+  for (const ValueId output : node.outputs) {
+    if (output) return output;
+  }
+  return {};
+}
 
 /// What identifies a node to users: the name of its first output.
 const std::string& labelOf(const Model& model, NodeId node);
@@ -19,6 +24,11 @@ std::string scopeOf(const Model& model, GraphId graph);
 
 /// The graph in an attribute such as "then_branch", if there is one.
 GraphId branchNamed(const Node& node, std::string_view attribute);
+
+/// As Node::bodies(), but in a model of one graph it leaves the node's attributes unread.
+inline std::vector<GraphId> bodiesOf(const Model& model, NodeId node) {
+  return model.graphCapacity() == 1 ? std::vector<GraphId>() : model[node].bodies();
+}
 
 /// The values of enclosing graphs that the bodies of `node` read.
 std::vector<ValueId> capturedBy(const Model& model, NodeId node);

@@ -64,7 +64,7 @@ NodeId Transaction::addNode(Node node, const std::function<void(Node&, NodeId)>&
 }
 
 void Transaction::removeNode(NodeId id) {
-  for (const GraphId body : model_[id].bodies()) removeGraph(body);
+  for (const GraphId body : bodiesOf(model_, id)) removeGraph(body);
   record(change::NodeAlive{id, false});
   if (std::erase(edit_.added, id) == 0) edit_.removed.push_back(id);
 }
@@ -251,7 +251,8 @@ void Transaction::removeUnused(std::vector<ValueId> values) {
     if (!value.producer) continue;
     const auto used = [&](ValueId output) { return output && model_[output].isUsed(); };
     if (std::ranges::any_of(model_[value.producer].outputs, used)) continue;
-    append(values, readBy(model_, value.producer));
+    append(values, model_[value.producer].inputs);
+    append(values, capturedBy(model_, value.producer));
     removeNode(value.producer);
   }
 }

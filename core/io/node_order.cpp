@@ -46,7 +46,7 @@ std::vector<NodeId> orderNodes(Model& model, GraphId graph) {
   };
   for (const NodeId start : model[graph].everyNode) {
     if (Node& node = model.mutate(start);
-        node.order == unvisited && std::ranges::all_of(node.inputs, isNumbered) && node.bodies().empty())
+        node.order == unvisited && std::ranges::all_of(node.inputs, isNumbered) && bodiesOf(model, start).empty())
       node.order = order += Model::orderStep;
     for (enter(start); !path.empty();) {
       auto& [id, pending] = path.back();

@@ -1,5 +1,6 @@
 #include "core/match/impact.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
 #include "core/base/algorithm.h"
@@ -42,34 +43,35 @@ Impact::Impact(const Model& model, const ChangeSet& changeSet, const Hubs& hubs,
   GRAFT_ASSERT(!changeSet.everything);
   sortUnique(changed_);
   sortUnique(values_);
-  std::vector<ValueId> used = changeSet.used;
+  // How many users each value may have gained or lost.
+  absl::flat_hash_map<ValueId, size_t> turnover;
+  for (const ValueId value : changeSet.used) ++turnover[value];
   // A site names its scope after the nodes around it, and the other user that stands first.
   for (const NodeId node : std::vector(changed_)) {
-    append(used, model[node].inputs);
+    for (const ValueId input : model[node].inputs) ++turnover[input];
     append(changed_, nodesInside(model, node));
   }
   for (const ValueId value : values_) {
     if (model[value].producer) changed_.push_back(model[value].producer);
-    append(changed_, mapped(model[value].uses, &Use::node));
+    for (const Use& use : model[value].uses) changed_.push_back(use.node);
   }
   sortUnique(changed_);
 
   seeds_ = changed_;
-  std::erase(used, ValueId());
-  std::ranges::sort(used);
-  for (auto first = used.begin(), last = first; first != used.end(); first = last) {
-    last = std::upper_bound(first, used.end(), *first);
-    values_.push_back(*first);
-    if (hasMoreUsersThan(model[*first], ReadSet::hubUsers + (last - first))) {
-      hubValues_.push_back(*first);
-    } else if (model[*first].producer) {
-      seeds_.push_back(model[*first].producer);
+  turnover.erase(ValueId());
+  for (const auto [id, count] : turnover) {
+    const Value& value = model[id];
+    values_.push_back(id);
+    if (hasMoreUsersThan(value, ReadSet::hubUsers + count)) {
+      hubValues_.push_back(id);
+    } else if (value.producer) {
+      seeds_.push_back(value.producer);
     }
     // So a pass that stops at a hub need not note its users.
-    const std::vector<Use>& uses = model[*first].uses;
-    if (uses.size() <= ReadSet::hubUsers && uses.size() + (last - first) > ReadSet::hubUsers)
-      append(seeds_, mapped(uses, &Use::node));
+    if (value.uses.size() <= ReadSet::hubUsers && value.uses.size() + count > ReadSet::hubUsers)
+      append(seeds_, mapped(value.uses, &Use::node));
   }
+  sortUnique(hubValues_);
   sortUnique(values_);
 
   sortUnique(seeds_);

@@ -7,6 +7,24 @@
 #include "core/ops/traits.h"
 
 namespace graft {
+namespace {
+
+const std::vector<Dim>* trackedElementsOf(const Call& call, const Operand& operand) {
+  return operand.slot >= 0 && call.input(operand.slot) ? call.input(operand.slot).facts->elements.get() : nullptr;
+}
+
+/// Those of an attribute, a default or a constant.
+std::optional<Sizes> storedIntegersOf(const Call& call, const Operand& operand) {
+  Reading reading = call.read(operand);
+  if (auto* list = std::get_if<Sizes>(&reading.content)) return std::move(*list);
+  if (reading.source != Reading::Source::Input) return integersOf(reading.content);
+  constexpr int64_t longestRead = 1 << 20;
+  const TensorPtr& constant = call.inputs[reading.slot].constant;
+  if (!constant || !tracksElements(constant->element()) || constant->count() > longestRead) return std::nullopt;
+  return constant->integers();
+}
+
+}  // namespace
 
 Input Input::of(TensorPtr tensor) {
   const Facts* facts = &tensor->facts();
@@ -109,24 +127,17 @@ std::optional<Sizes> integersOf(const Attribute::Content& content) {
 std::optional<std::vector<Dim>> Call::dims(std::string_view name) const {
   const Operand* operand = form->find(name);
   if (!operand) return std::nullopt;
-  const Reading reading = read(*operand);
-  std::optional<Sizes> numbers = integersOf(reading.content);
-  if (reading.source == Reading::Source::Input) {
-    const Input& given = inputs[reading.slot];
-    if (given.facts->elements) return *given.facts->elements;
-    constexpr int64_t longestRead = 1 << 20;
-    if (given.constant && tracksElements(given.constant->element()) && given.constant->count() <= longestRead) {
-      numbers = given.constant->integers();
-    }
-  }
-  if (!numbers) return std::nullopt;
-  return std::vector<Dim>(numbers->begin(), numbers->end());
+  if (const std::vector<Dim>* elements = trackedElementsOf(*this, *operand)) return *elements;
+  const std::optional<Sizes> numbers = storedIntegersOf(*this, *operand);
+  return numbers ? std::optional(std::vector<Dim>(numbers->begin(), numbers->end())) : std::nullopt;
 }
 
 std::optional<Sizes> Call::integers(std::string_view name) const {
-  const auto elements = dims(name);
-  auto numbers = elements ? knownSizes(*elements) : std::nullopt;
-  if (numbers && form->find(name)->isAxis) return normalisedAxes(std::move(*numbers));
+  const Operand* operand = form->find(name);
+  if (!operand) return std::nullopt;
+  const std::vector<Dim>* elements = trackedElementsOf(*this, *operand);
+  std::optional<Sizes> numbers = elements ? knownSizes(*elements) : storedIntegersOf(*this, *operand);
+  if (numbers && operand->isAxis) return normalisedAxes(std::move(*numbers));
   return numbers;
 }
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/base/algorithm.h"
+#include "core/graph/queries.h"
 #include "core/ops/composite.h"
 #include "core/ops/infer.h"
 #include "core/ops/infer_control.h"
@@ -125,7 +126,7 @@ class ModelInference {
     for (const NodeId id : model_.nodesOf(graph)) {
       if (prepare_) prepare_(id);
       const Node& node = model_[id];
-      for (const GraphId body : node.bodies()) inferBody(node, body);
+      for (const GraphId body : bodiesOf(model_, id)) inferBody(node, body);
       const GraphId callee = model_.calleeOf(node);
       std::vector<Facts> outputs = callee ? inferCall(id, callee) : outputsOf(model_, id);
       outputs.resize(node.outputs.size());

@@ -73,6 +73,8 @@ class Driver {
   Rewrites settle(size_t mostRewrites) {
     budget_ = rewriteBudget(model_);
     mostRewrites_ = mostRewrites;
+    // Room that stays unused is never touched, whereas growing would move every edit.
+    result_.edits.reserve(std::min(model_.nodeCount(), mostRewrites));
     sizeBudget_.emplace(model_);
     log_.emplace(model_);
     for (Runner& runner : runners_) runner.worklist.emplace(*log_, *runner.rule, runner.pass.get());

@@ -77,7 +77,8 @@ bool SizeBudget::hasRoomFor(double bytes) const {
 }
 
 bool SizeBudget::allowsFolding(NodeId node) const {
-  if (hasRoomFor(growthByFolding(model_, {node}))) return true;
+  // Most results fit without a look at what they free.
+  if (hasRoomFor(bytesOf(model_, model_[node].outputs)) || hasRoomFor(growthByFolding(model_, {node}))) return true;
   // Nodes that take a weight apart free it together.
   constexpr size_t mostParts = 1024;
   return std::ranges::any_of(model_[node].inputs, [&](ValueId input) {

@@ -104,7 +104,7 @@ Datum Evaluator::list(const Expr& expr) {
 Datum Evaluator::compare(const Expr& expr) {
   const Datum a = charged(evaluate(expr.items[0]), stepsLeft_);
   const Datum b = evaluate(expr.items[1]);
-  const std::string& sign = expr.text;
+  const std::string_view sign = expr.text;
   if (sign == "==" || sign == "is") return context_.equal(a, b);
   if (sign == "!=" || sign == "is not") return negated(context_.equal(a, b));
   if (sign == "<") return context_.less(a, b);
@@ -186,6 +186,7 @@ Datum Evaluator::comprehend(const Expr& expr, size_t clause, std::vector<Datum>&
   }
   Datum source = context_.elements(evaluate(step.items[1]));
   if (!source.is<List>()) return source;
+  if (items.empty()) items.reserve(source.get<List>()->items->size());
   watcher_ = nullptr;  // Until the comprehension ends.
   for (const Datum& item : *source.get<List>()->items) {
     Datum failure = unpack(step.items[0], item);
@@ -294,6 +295,7 @@ Datum Evaluator::gatherArguments(const Expr& expr, OperatorCall& call) {
 Datum Evaluator::call(const Expr& expr, std::vector<bool> outputs, bool keep) {
   const Expr& callee = expr.items[0];
   OperatorCall arguments{.span = callee.span, .outputs = std::move(outputs), .keep = keep};
+  arguments.inputs.reserve(callee.function ? callee.function->slotCount : expr.items.size() - 1);
   if (Datum failure = gatherArguments(expr, arguments); failure.isBound()) return failure;
   if (callee.function || callee.helper) return callFunction(callee, std::move(arguments));
   Datum target = evaluate(callee);

@@ -10,11 +10,15 @@ bool isNameCharacter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <
 
 class Lexer {
  public:
-  Lexer(Span part, Diagnostics& diagnostics)
-      : source_(*part.source), text_(source_.text.data(), part.end), diagnostics_(diagnostics), next_(part.begin) {}
+  Lexer(Span part, Diagnostics& diagnostics, RuleBodies bodies)
+      : source_(*part.source),
+        text_(source_.text.data(), part.end),
+        diagnostics_(diagnostics),
+        bodies_(bodies),
+        next_(part.begin) {}
 
   std::vector<Token> run() && {
-    tokens_.reserve((text_.size() - next_) / 2);
+    if (bodies_ == RuleBodies::Read) tokens_.reserve((text_.size() - next_) / 2);
     while (next_ < text_.size()) {
       start_ = next_;
       scan(text_[next_++]);
@@ -37,7 +41,7 @@ class Lexer {
   void scan(char c) {
     if (c == ' ' || c == '\t') return;
     if (c == '#') {
-      skipWhile([](char k) { return k != '\n'; });
+      skipComment();
     } else if (c == '\n' || c == ';') {
       if (depth_ == 0 && !tokens_.empty() && tokens_.back().kind != Token::Kind::LineEnd) add(Token::Kind::LineEnd);
     } else if (isDigit(c) || (c == '.' && isDigit(peek()))) {
@@ -62,10 +66,38 @@ class Lexer {
     add(Token::Kind::Number);
   }
 
-  void string(char quote) {
+  void skipComment() { next_ = std::min(text_.find('\n', next_), text_.size()); }
+
+  void skipUpTo(char quote) {
     while (next_ < text_.size() && peek() != quote && peek() != '\n') {
       next_ += peek() == '\\' && peek(1) != '\0' && peek(1) != '\n' ? 2 : 1;
     }
+  }
+
+  /// Whether the last token is the brace of `rule name "doc" {`.
+  bool opensRule() const {
+    const auto isHead = [](const Token& token) {
+      return token.kind == Token::Kind::String || token.kind == Token::Kind::LineEnd;
+    };
+    const auto name = std::find_if_not(tokens_.rbegin() + 1, tokens_.rend(), isHead);
+    return tokens_.rend() - name >= 2 && name[1].text == "rule";
+  }
+
+  /// Stops before the brace that closes the open one.
+  void skipBlock() {
+    for (int open = 1; next_ < text_.size() && (open > 1 || peek() != '}');) {
+      const char c = text_[next_++];
+      if (c == '{') ++open;
+      if (c == '}') --open;
+      if (c == '#') skipComment();
+      if (c != '"' && c != '\'') continue;
+      skipUpTo(c);
+      if (peek() == c) ++next_;
+    }
+  }
+
+  void string(char quote) {
+    skipUpTo(quote);
     if (peek() == quote) {
       ++next_;
     } else {
@@ -96,12 +128,14 @@ class Lexer {
     if (c == '{' || c == '}') depth_ = 0;
     if (c == '|' && !tokens_.empty() && tokens_.back().kind == Token::Kind::LineEnd) tokens_.pop_back();
     add(Token::Kind::Symbol);
+    if (c == '{' && bodies_ == RuleBodies::Skipped && opensRule()) skipBlock();
   }
 
   const Source& source_;
   /// Up to the end of the part.
   std::string_view text_;
   Diagnostics& diagnostics_;
+  RuleBodies bodies_;
   std::vector<Token> tokens_;
   uint32_t start_ = 0, next_;
   int depth_ = 0;
@@ -109,7 +143,9 @@ class Lexer {
 
 }  // namespace
 
-std::vector<Token> tokenize(Span part, Diagnostics& diagnostics) { return Lexer(part, diagnostics).run(); }
+std::vector<Token> tokenize(Span part, Diagnostics& diagnostics, RuleBodies bodies) {
+  return Lexer(part, diagnostics, bodies).run();
+}
 
 std::string unquoted(std::string_view token) {
   std::string text;

@@ -12,8 +12,11 @@ struct Token {
   std::string_view text;
 };
 
+/// The bodies of rules are most of a file, and an outline needs only their braces.
+enum class RuleBodies : uint8_t { Read, Skipped };
+
 /// Ends with an End token. A LineEnd stands only where a line break or `;` ends a statement.
-std::vector<Token> tokenize(Span part, Diagnostics& diagnostics);
+std::vector<Token> tokenize(Span part, Diagnostics& diagnostics, RuleBodies bodies = RuleBodies::Read);
 
 /// The text that a String token stands for.
 std::string unquoted(std::string_view token);

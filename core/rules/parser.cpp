@@ -10,13 +10,8 @@ namespace {
 
 class Parser {
  public:
-  Parser(Span part, Diagnostics& diagnostics)
-      : source_(*part.source), diagnostics_(diagnostics), tokens_(part, diagnostics) {}
-
-  FileSyntax outline() && {
-    skipsRuleBodies_ = true;
-    return std::move(*this).file();
-  }
+  Parser(Span part, Diagnostics& diagnostics, RuleBodies bodies = RuleBodies::Read)
+      : source_(*part.source), diagnostics_(diagnostics), tokens_(part, diagnostics, bodies), bodies_(bodies) {}
 
   FileSyntax file() && {
     for (tokens_.skipLineEnds(); !tokens_.at(Token::Kind::End) && !newerVersion_; tokens_.skipLineEnds()) {
@@ -84,16 +79,6 @@ class Parser {
         break;
       }
       statement(parse);
-    }
-    afterBlock_ = true;
-  }
-
-  void skipBlock() {
-    tokens_.skipLineEnds();
-    tokens_.expect("{");
-    for (int depth = 1; depth > 0 && !tokens_.at(Token::Kind::End);) {
-      const char first = tokens_.take().text[0];
-      depth += first == '{' ? 1 : first == '}' ? -1 : 0;
     }
     afterBlock_ = true;
   }
@@ -197,10 +182,10 @@ class Parser {
     rule.name = name.name;
     rule.nameSpan = name.span;
     rule.doc = optionalText();
-    if (!rule.isPass) skipsRuleBodies_ ? skipBlock() : block([&] { rulePart(rule); });
+    if (!rule.isPass) block([&] { rulePart(rule); });
     rule.span = tokens_.since(start);
     if (diagnostics_.errorCount() > errorsBefore) return;
-    if (!rule.isPass && !skipsRuleBodies_ && rule.match.empty())
+    if (!rule.isPass && bodies_ == RuleBodies::Read && rule.match.empty())
       diagnostics_.error(name.span, "the rule `{}` has nothing to match", name.name);
     file_.rules.push_back(std::move(rule));
   }
@@ -353,10 +338,11 @@ class Parser {
   const Source& source_;
   Diagnostics& diagnostics_;
   TokenStream tokens_;
+  RuleBodies bodies_;
   FileSyntax file_;
   /// A statement that ends with a block needs no line end.
   bool afterBlock_ = false;
-  bool newerVersion_ = false, skipsRuleBodies_ = false;
+  bool newerVersion_ = false;
 };
 
 }  // namespace
@@ -366,7 +352,7 @@ FileSyntax parseFile(const Source& source, Diagnostics& diagnostics) {
 }
 
 FileSyntax parseOutline(const Source& source, Diagnostics& diagnostics) {
-  return Parser(Span::allOf(source), diagnostics).outline();
+  return Parser(Span::allOf(source), diagnostics, RuleBodies::Skipped).file();
 }
 
 RuleSyntax parseRule(Span span, Diagnostics& diagnostics) {

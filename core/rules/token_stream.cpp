@@ -14,8 +14,8 @@ bool isCapitalised(const Token& token) {
 
 }  // namespace
 
-TokenStream::TokenStream(Span part, Diagnostics& diagnostics)
-    : diagnostics_(diagnostics), tokens_(tokenize(part, diagnostics)) {}
+TokenStream::TokenStream(Span part, Diagnostics& diagnostics, RuleBodies bodies)
+    : diagnostics_(diagnostics), tokens_(tokenize(part, diagnostics, bodies)) {}
 
 const Token& TokenStream::take() {
   const Token& token = peek();

@@ -11,7 +11,7 @@ struct SyntaxError : std::exception {};
 
 class TokenStream {
  public:
-  TokenStream(Span part, Diagnostics& diagnostics);
+  TokenStream(Span part, Diagnostics& diagnostics, RuleBodies bodies = RuleBodies::Read);
 
   const Token& peek(size_t ahead = 0) const { return tokens_[std::min(next_ + ahead, tokens_.size() - 1)]; }
   const Token& take();

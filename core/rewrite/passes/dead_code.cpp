@@ -30,7 +30,7 @@ class DeadCode : public Pass {
       pending.pop_back();
       for (const NodeId id : model()[graph].everyNode) {
         if (!model()[id].alive) continue;
-        append(pending, model()[id].bodies());
+        append(pending, bodiesOf(model(), id));
         const auto call = [&](GraphId callee) {
           if (callee && called.insert(callee).second) pending.push_back(callee);
         };

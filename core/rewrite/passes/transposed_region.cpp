@@ -3,6 +3,7 @@
 #include "core/rewrite/passes/transposed_region.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
 
 #include "core/base/algorithm.h"
 #include "core/base/min_cut.h"
@@ -69,7 +70,8 @@ class RegionFinder {
     When when;
     std::vector<size_t> group;
     int64_t cost;
-    double elements;
+    /// The value whose elements it moves, if any.
+    ValueId moved;
   };
 
   std::optional<Sizes> transposing(NodeId id) const {
@@ -114,8 +116,9 @@ class RegionFinder {
     examined_.push_back(id);
     // Rebuilding would compute it, which is for fold_constants and the size budget to decide.
     const auto isConstant = [&](ValueId input) { return !input || model_[input].constant; };
-    if (std::ranges::all_of(node.inputs, isConstant) && mayBeComputed(Call(model_, id))) return;
-    std::optional<AxisUse> use = axisUseOf(Call(model_, id));
+    const Call call(model_, id);
+    if (std::ranges::all_of(node.inputs, isConstant) && mayBeComputed(call)) return;
+    std::optional<AxisUse> use = axisUseOf(call);
     if (!use || slot.value_or(0) >= use->dataInputs || node.outputs.empty() || contains(node.outputs, ValueId()))
       return;
     const int64_t outputRank = use->rank - std::ssize(use->dropped) + std::ssize(use->added);
@@ -123,15 +126,14 @@ class RegionFinder {
 
     PermutedNode permuted{id, std::move(*use), perm, perm};
     const AxisUse& own = permuted.use;
-    if (slot) {
+    if (const bool keepsAxes = own.added.empty() && own.dropped.empty(); slot && !keepsAxes) {
       permuted.out = own.added.empty() ? withoutAxes(perm, own.dropped) : widened(perm, own.added, node.outputs[0]);
-    } else {
+    } else if (!keepsAxes) {
       permuted.in = own.dropped.empty() ? withoutAxes(perm, own.added) : widened(perm, own.dropped, node.inputs[0]);
     }
     if (!own.allows(permuted.in)) return;
 
-    std::vector<std::pair<ValueId, const Sizes*>> linked;
-    linked.reserve(own.dataInputs + node.outputs.size());
+    absl::InlinedVector<std::pair<ValueId, const Sizes*>, 4> linked;
     for (size_t i = 0; i < own.dataInputs; ++i) linked.emplace_back(node.inputs[i], &permuted.in);
     for (const ValueId output : node.outputs) {
       if (!isIdentity(permuted.out) && model_[output].facts.type.rank() != outputRank) return;
@@ -190,17 +192,16 @@ class RegionFinder {
   void price(ValueId id) {
     const Value& value = model_[id];
     const Sizes& perm = perms_.at(id);
-    const double elements = estimatedElements(value);
     const size_t maker = itemOf(value.producer);
     if (value.constant) {
-      charges_.push_back({When::Divided, readersOf(id), forbidden, 0});
+      charges_.push_back({When::Divided, readersOf(id), forbidden});
     } else if (const auto made = transposing(value.producer)) {
-      charges_.push_back({When::AnyLeft, readersOf(id), transposeCost, elements});
-      if (*made != perm) charges_.push_back({When::AnyChosen, readersOf(id), transposeCost, elements});
+      charges_.push_back({When::AnyLeft, readersOf(id), transposeCost, id});
+      if (*made != perm) charges_.push_back({When::AnyChosen, readersOf(id), transposeCost, id});
     } else if (isCrowded(value)) {
       std::vector<size_t> group = readersOf(id);
       group.push_back(maker);
-      charges_.push_back({When::Divided, std::move(group), costOfTransposing(value), elements});
+      charges_.push_back({When::Divided, std::move(group), costOfTransposing(value), id});
     } else {
       std::vector group{maker};
       if (value.outputCount > 0) group.push_back(MinCut::never);
@@ -209,10 +210,9 @@ class RegionFinder {
         const bool merges = maker != MinCut::never && !perms_.contains(firstOutput(model_[use.node]));
         const auto next = merges ? transposing(use.node) : std::nullopt;
         if (!next) group.push_back(itemOf(use, id));
-        if (next && isIdentity(composed(perm, *next)))
-          charges_.push_back({When::AnyLeft, {maker}, transposeCost, elements});
+        if (next && isIdentity(composed(perm, *next))) charges_.push_back({When::AnyLeft, {maker}, transposeCost, id});
       }
-      charges_.push_back({When::Divided, std::move(group), costOfTransposing(value), elements});
+      charges_.push_back({When::Divided, std::move(group), costOfTransposing(value), id});
     }
   }
 
@@ -223,12 +223,12 @@ class RegionFinder {
     for (size_t slot = 0; slot < permuted.use.dataInputs; ++slot) {
       const Value& value = model_[node.inputs[slot]];
       if (value.constant || ignoresPermutation(value, permuted.in) || isTracked(value, permuted.in)) continue;
-      charges_.push_back({When::AnyChosen, {item}, transposeCost + costOfTransposing(value), estimatedElements(value)});
+      charges_.push_back({When::AnyChosen, {item}, transposeCost + costOfTransposing(value), node.inputs[slot]});
     }
     const std::string_view listing = permuted.use.listing;
     const int slot = listing.empty() ? -1 : Call(model_, permuted.id).form->find(listing)->slot;
     if (node.op.is("Shape") || (slot >= 0 && !model_[node.inputs[slot]].constant))
-      charges_.push_back({When::AnyChosen, {item}, listCost, 0});
+      charges_.push_back({When::AnyChosen, {item}, listCost});
   }
 
   template <class Test>
@@ -237,10 +237,11 @@ class RegionFinder {
     for (const Charge& charge : charges_) {
       const bool anyChosen = std::ranges::any_of(charge.group, isChosen);
       const bool anyLeft = !std::ranges::all_of(charge.group, isChosen);
+      const double elements = charge.moved ? estimatedElements(model_[charge.moved]) : 0;
       if (charge.when == When::AnyLeft) {
-        growth -= anyLeft ? 0 : charge.elements;
+        growth -= anyLeft ? 0 : elements;
       } else if (anyChosen && (anyLeft || charge.when == When::AnyChosen)) {
-        growth += charge.elements;
+        growth += elements;
       }
     }
     return growth > 0;

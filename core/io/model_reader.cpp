@@ -1,5 +1,5 @@
-// A graph is read in stages, because a file may list its parts in any order: find the parts, define the values, read
-// the nodes with their bodies, and sort the nodes. What breaks the rules of the format is noted as a fault, and mended
+// A graph is read in stages, because a file may list its parts in any order: find the parts, read the nodes
+// with their values and bodies, and sort the nodes. What breaks the rules of the format is noted as a fault, and mended
 // so far that the rest of Graft can show it.
 #include "core/io/model_reader.h"
 
@@ -39,13 +39,9 @@ struct Scope {
   Scope* outer = nullptr;
   int depth = 0;
   absl::flat_hash_map<std::string_view, ValueId> values;
-
-  ValueId find(std::string_view name) const {
-    for (const Scope* scope = this; scope; scope = scope->outer) {
-      if (const auto found = scope->values.find(name); found != scope->values.end()) return found->second;
-    }
-    return {};
-  }
+  std::span<const Range> nodes;
+  /// Those of the first nodes. They are defined as late as may be, so that their readers find them in the cache.
+  std::vector<std::vector<ValueId>> outputs;
 };
 
 struct NamedDeclaration {
@@ -184,12 +180,16 @@ class ModelReader {
     }
     for (const std::string& field : parts.sparseInitializers) defineSparse(scope, field);
     for (const Range range : parts.inputs) target.inputs.push_back(defineInput(scope, declaration(range, bareNames)));
-    auto outputs = mapped(parts.nodes, [&](Range range) { return defineOutputs(scope, range); });
-    for (size_t i = 0; i < outputs.size(); ++i) readNode(parts.nodes[i], std::move(outputs[i]), scope);
+    scope.nodes = parts.nodes;
+    scope.outputs.reserve(parts.nodes.size());
+    for (size_t i = 0; i < parts.nodes.size(); ++i) {
+      defineOutputs(scope, i + 1);
+      readNode(parts.nodes[i], std::move(scope.outputs[i]), scope);
+    }
 
     for (const Range range : parts.outputs) {
       NamedDeclaration output = declaration(range, bareNames);
-      ValueId value = scope.find(output.name);
+      ValueId value = find(scope, output.name);
       if (!value) {
         value = defineMissing(scope, output.name);
         addFault(fmt::format("the graph output `{}` is not defined by any node", output.name));
@@ -198,11 +198,11 @@ class ModelReader {
     }
     for (const Range range : parts.valueInfo) {
       NamedDeclaration info = declaration(range, false);
-      ValueId value = scope.find(info.name);
+      ValueId value = find(scope, info.name);
       if (!value) value = model_.create(Value{.graph = scope.graph, .name = info.name, .isOpaque = true});
       target.valueInfo.push_back(attach(value, std::move(info)));
     }
-    for (const std::string& name : parts.annotated) pin(scope.find(name));
+    for (const std::string& name : parts.annotated) pin(find(scope, name));
     for (const std::string& name : parts.trained) pinForTraining(scope, name);
     model_.set(change::GraphAlive{scope.graph, true});
     for (const NodeId closing : orderNodes(model_, scope.graph))
@@ -215,8 +215,8 @@ class ModelReader {
   }
 
   /// Training may change any initializer that it names, and its graphs share their names with the main one.
-  void pinForTraining(const Scope& scope, const std::string& name) {
-    const ValueId id = scope.find(name);
+  void pinForTraining(Scope& scope, const std::string& name) {
+    const ValueId id = find(scope, name);
     pin(id);
     if (!id) {
       names_.push_back(Model::nameHash(name));
@@ -305,13 +305,25 @@ class ModelReader {
     return attach(id, std::move(input));
   }
 
-  std::vector<ValueId> defineOutputs(Scope& scope, Range node) {
-    std::vector<ValueId> outputs;
-    reader_.forEach(node, [&](const Field& f) {
-      if (f.number != field::node::output) return;
-      outputs.push_back(f.payload.size() == 0 ? ValueId() : define(scope, reader_.string(f)));
-    });
-    return outputs;
+  /// Of the first `count` nodes.
+  void defineOutputs(Scope& scope, size_t count) {
+    while (scope.outputs.size() < count) {
+      const Range node = scope.nodes[scope.outputs.size()];
+      std::vector<ValueId>& outputs = scope.outputs.emplace_back();
+      reader_.forEach(node, [&](const Field& f) {
+        if (f.number != field::node::output) return;
+        outputs.push_back(f.payload.size() == 0 ? ValueId() : define(scope, reader_.string(f)));
+      });
+    }
+  }
+
+  /// In the scope or one around it, where a node that the file lists later may define it too.
+  ValueId find(Scope& scope, std::string_view name) {
+    if (const auto found = scope.values.find(name); found != scope.values.end()) return found->second;
+    if (scope.outputs.size() == scope.nodes.size()) return scope.outer ? find(*scope.outer, name) : ValueId();
+    const std::string kept(name);  // It may lie in the reader's window.
+    defineOutputs(scope, scope.nodes.size());
+    return find(scope, kept);
   }
 
   /// Exporters leave long stack traces in a node's metadata, so this copies nothing.
@@ -325,19 +337,19 @@ class ModelReader {
 
   void readNode(Range range, std::vector<ValueId> outputs, Scope& scope) {
     Node node{.graph = scope.graph, .outputs = std::move(outputs)};
-    constexpr size_t usualInputs = 4;
-    node.inputs.reserve(usualInputs);
+    absl::InlinedVector<ValueId, 8> inputs;
+    uninterpreted_.clear();
     std::string type;
     std::string nodeDomain;
     std::vector<ValueId> undefined;
-    std::vector<Range> attributes;
+    absl::InlinedVector<Range, 8> attributes;
     reader_.forEach(range, [&](const Field& f) {
       using namespace field::node;
       switch (f.number) {
         case input:
-          node.inputs.push_back(f.payload.size() == 0 ? ValueId() : scope.find(reader_.view(f.payload)));
-          if (f.payload.size() > 0 && !node.inputs.back())
-            node.inputs.back() = undefined.emplace_back(defineMissing(scope, reader_.string(f)));
+          inputs.push_back(f.payload.size() == 0 ? ValueId() : find(scope, reader_.view(f.payload)));
+          if (f.payload.size() > 0 && !inputs.back())
+            inputs.back() = undefined.emplace_back(defineMissing(scope, reader_.string(f)));
           break;
         case output: break;
         case name: node.name = reader_.string(f); break;
@@ -346,7 +358,7 @@ class ModelReader {
         case overload: node.overload = reader_.string(f); break;
         case domain:
           nodeDomain = reader_.string(f);
-          if (nodeDomain == "ai.onnx") reader_.keep(f, node.extra);
+          if (nodeDomain == "ai.onnx") reader_.keep(f, uninterpreted_);
           break;
         case metadata:
           if (hasKey(f.payload, madeByKey)) {
@@ -354,10 +366,12 @@ class ModelReader {
             break;
           }
           [[fallthrough]];
-        default: reader_.keep(f, node.extra);
+        default: reader_.keep(f, uninterpreted_);
       }
     });
     node.op = opNamed(type, nodeDomain);
+    node.inputs.assign(inputs.begin(), inputs.end());
+    node.extra = uninterpreted_;
     if (!node.name.empty()) names_.push_back(Model::nameHash(node.name, Model::Names::OfNodes));
     const NodeId id = model_.create(std::move(node));
     for (const ValueId input : undefined) {
@@ -485,7 +499,8 @@ class ModelReader {
   std::vector<size_t> names_;
   /// For a second definition: its place among the faults.
   absl::flat_hash_map<ValueId, size_t> faultOfValue_;
-  std::string encodedType_;
+  /// Buffers that each declaration and each node use in turn.
+  std::string encodedType_, uninterpreted_;
   /// A large model declares a few types over and over. By their encoding.
   absl::flat_hash_map<std::string, std::shared_ptr<const Type>> types_;
   /// Of the standard domain.

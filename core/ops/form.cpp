@@ -1,5 +1,7 @@
 #include "core/ops/form.h"
 
+#include <absl/container/inlined_vector.h>
+
 #include <mutex>
 
 #include "core/base/algorithm.h"
@@ -89,10 +91,19 @@ const Operand* Form::forAttribute(std::string_view name) const {
 
 const Form* formOf(Op op, int opset) {
   if (op.definition()) return sharedForm(op, opset);
-  thread_local std::unordered_map<uint64_t, const Form*> cache;
-  const auto [entry, isNew] = cache.try_emplace(uint64_t{op.index()} << 32U | static_cast<uint32_t>(opset));
-  if (isNew) entry->second = sharedForm(op, opset);
-  return entry->second;
+  struct Known {
+    int opset;
+    const Form* form;
+  };
+  // By operator. Each is asked for at the model's opset and the newest, and seldom at more.
+  thread_local std::vector<absl::InlinedVector<Known, 2>> cache;
+  if (op.index() >= cache.size()) cache.resize(op.index() + 1);
+  for (const Known& known : cache[op.index()]) {
+    if (known.opset == opset) return known.form;
+  }
+  const Form* form = sharedForm(op, opset);
+  cache[op.index()].push_back({opset, form});
+  return form;
 }
 
 const Form* newestForm(Op op) { return formOf(op, INT32_MAX); }

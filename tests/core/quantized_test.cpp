@@ -1,4 +1,6 @@
 // The quantized set on whole graphs, and the check that holds a lossy rule to its bound.
+#include <fmt/ranges.h>
+
 #include "core/base/algorithm.h"
 #include "core/base/text.h"
 #include "core/io/model_file.h"
@@ -195,6 +197,50 @@ class QuantizedTest : public QObject {
     QCOMPARE(operatorsOf(workspace.model()), "QLinearConv MaxPool QLinearConv QLinearConv");
     const Verification verdict = verified(workspace);
     QVERIFY2(verdict.result == Result::Same && verdict.maxError == 0, verdict.summary().c_str());
+  }
+
+  void pairedColumnsGiveTheSameBits() {
+    Random random(5);
+    size_t paired = 0;
+    for (int round = 0; round < 24; ++round) {
+      const int64_t kernel = random.between(2, 5);
+      const int64_t step = random.between(1, 3);
+      const std::array pads{random.between(0, 2), random.between(0, 2), random.between(0, 2), random.between(0, 2)};
+      const int64_t columns = random.between(32, 35);
+      // Some inputs have columns that no window reaches.
+      const int64_t width = (columns - 1) * step + kernel - pads[1] - pads[3] + random.between(0, step - 1);
+      const int64_t outputs = std::array{2, 8, 12, 24}[random.between(0, 3)];
+      std::vector<int64_t> weights(outputs * 2 * 2 * kernel);
+      for (int64_t& weight : weights) weight = random.between(0, 255);
+      Workspace workspace(modelOf(fmt::format(
+          "g (uint8[n, 2, 5, {0}] x) => (uint8[] y) <float s = {{0.01}}, float t = {{0.05}}, uint8 z = {{120}},\n"
+          "  uint8[{1}, 2, 2, {2}] w = {{{3}}}> {{\n"
+          "  y = QLinearConv<strides = [{4}, {4}], pads = [{5}]>(x, s, z, w, s, z, t, z) }}",
+          width, outputs, kernel, fmt::join(weights, ", "), step, fmt::join(pads, ", "))));
+      workspace.applyRules(builtIn({"quantized"}));
+      // Twice 12 channels are a width that processors with AMX get wrong.
+      const bool pairs = columns % 2 == 0 && outputs != 12;
+      QCOMPARE(operatorsOf(workspace.model()), pairs ? "QLinearConv Transpose Reshape Transpose" : "QLinearConv");
+      if (!pairs) continue;
+      ++paired;
+      const Verification verdict = verified(workspace);
+      QVERIFY2(verdict.result == Result::Same && verdict.maxError == 0, verdict.summary().c_str());
+    }
+    QCOMPARE_GT(paired, 4U);
+  }
+
+  void aSoftmaxOverChannelsTransposesItsIntegers() {
+    const auto resultFor = [](const char* shape) {
+      Model model =
+          modelOf(fmt::format("g (uint8[{}] x) => (uint8[] y) <float s = {{0.02}}, float t = {{0.004}}> {{\n"
+                              "  a = DequantizeLinear(x, s)  b = Softmax<axis = 1>(a)  y = QuantizeLinear(b, t) }}",
+                              shape));
+      applyRules(model, builtIn({"quantized"}));
+      return operatorsOf(model);
+    };
+    QCOMPARE(resultFor("n, 5, 4, 6"), "Transpose Reshape Cast Mul Softmax QuantizeLinear Reshape Transpose");
+    for (const char* shape : {"n, 5, 1, 1", "n, 5, h, 6", "n, c, 4, 6", "0, 5, 4, 6", "64, 5"})
+      QCOMPARE(resultFor(shape), "Cast Mul Softmax QuantizeLinear");
   }
 
   void onlyQuantizedIsLossy() {

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/io/model_file.h"
 #include "core/io/npy.h"
+#include "core/io/onnx_text.h"
 #include "core/rewrite/driver.h"
 #include "tests/support/fixtures.h"
 
@@ -49,6 +50,34 @@ class FilesTest : public QObject {
   void unsortedNodesAreSorted() {
     QCOMPARE(operatorsOf(modelOf("g (float[2] x) => (float[2] y) { y = Abs(b)  b = Neg(a)  a = Relu(x) }")),
              "Relu Neg Abs");
+  }
+
+  void aBodyReadsWhatIsListedAfterIt() {
+    // The one branch reads an outer value. The other has its own of that name, and lists it last too.
+    const Model model = modelOf(R"(g (float[2] x, bool c) => (float[2] y) {
+      y = If(c) <then_branch = t () => (float[2] a) { a = Neg(late) },
+                 else_branch = e () => (float[2] b) { b = Abs(late)  late = Exp(x) }>
+      late = Relu(x) })");
+    const auto makerOfInput = [&](std::string_view type) {
+      return model[model[model[model.everWith(Op(type))[0]].inputs[0]].producer].op.type();
+    };
+    QCOMPARE(makerOfInput("Neg"), "Relu");
+    QCOMPARE(makerOfInput("Abs"), "Exp");
+  }
+
+  void anUnsortedFileMayBeLong() {
+    constexpr int count = 5000;
+    std::string nodes;
+    for (int i = count; i > 0; --i)
+      nodes += fmt::format("a_value_of_the_chain_{} = Neg(a_value_of_the_chain_{})\n", i, i - 1);
+    // Saving would sort it.
+    writeFile(
+        file("long.onnx"),
+        encodeOnnxText(modelText(fmt::format(
+            "g (float[2] a_value_of_the_chain_0) => (float[2] a_value_of_the_chain_{}) {{ {} }}", count, nodes))));
+    const Model model = loadModel(file("long.onnx"));
+    QCOMPARE(model.nodeCount(), size_t{count});
+    QCOMPARE(model[model[model.nodes()[0]].inputs[0]].name, "a_value_of_the_chain_0");
   }
 
   void badFilesAreNamed_data() {

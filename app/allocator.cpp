@@ -1,6 +1,4 @@
 // A model is a million small objects, and mimalloc makes and frees them faster than the C library does.
-// It asks for no huge pages. They save a tenth in a loop of runs, but a virtual machine gives free ones back to its
-// host, and the first run after a pause then takes half as long again.
 #include <mimalloc.h>
 
 #include <bit>

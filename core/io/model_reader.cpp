@@ -40,7 +40,8 @@ struct Scope {
   int depth = 0;
   absl::flat_hash_map<std::string_view, ValueId> values;
   std::span<const Range> nodes;
-  /// Those of the first nodes. They are defined as late as may be, so that their readers find them in the cache.
+  /// A list for each node whose outputs are defined so far; reading the node takes it. They are defined as late as may
+  /// be, so that their readers find them in the processor's cache.
   std::vector<std::vector<ValueId>> outputs;
 };
 
@@ -305,7 +306,7 @@ class ModelReader {
     return attach(id, std::move(input));
   }
 
-  /// Of the first `count` nodes.
+  /// Sees to it that the outputs of the scope's first `count` nodes are defined.
   void defineOutputs(Scope& scope, size_t count) {
     while (scope.outputs.size() < count) {
       const Range node = scope.nodes[scope.outputs.size()];

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t bufferSize = size_t{1} << 20U;
+constexpr size_t bufferSize = size_t{1} << 16U;
 constexpr std::string_view partStart = ".graft-", partEnd = ".part", scratchStart = ".graft-scratch-";
 
 Path partBeside(const Path& path) {

@@ -3,7 +3,9 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <utility>
 
+#include "core/base/algorithm.h"
 #include "core/base/file.h"
 
 namespace graft::wire {
@@ -122,12 +124,22 @@ void Writer::stringIfAny(uint32_t number, std::string_view value) {
   if (!value.empty()) string(number, value);
 }
 
+void Writer::endPiece() {
+  piecesSize_ += bytes_.size();
+  pieces_.emplace_back(std::make_shared<const std::string>(std::exchange(bytes_, {})));
+}
+
 void Writer::message(uint32_t number, const Writer& child) {
   tag(number, Kind::Delimited);
   varint(child.size());
-  for (const auto& [position, tensor] : child.deferred_) deferred_.emplace_back(bytes_.size() + position, tensor);
-  deferredSize_ += child.deferredSize_;
+  if (!child.pieces_.empty()) {
+    endPiece();
+    append(pieces_, child.pieces_);
+    piecesSize_ += child.piecesSize_;
+  }
   bytes_ += child.bytes_;
+  constexpr size_t longPiece = 48U << 10U;
+  if (bytes_.size() > longPiece) endPiece();
 }
 
 void Writer::tensorData(uint32_t number, const TensorPtr& tensor) {
@@ -138,19 +150,18 @@ void Writer::tensorData(uint32_t number, const TensorPtr& tensor) {
   }
   tag(number, Kind::Delimited);
   varint(tensor->byteSize());
-  deferred_.emplace_back(bytes_.size(), tensor);
-  deferredSize_ += tensor->byteSize();
+  endPiece();
+  pieces_.emplace_back(tensor);
+  piecesSize_ += tensor->byteSize();
 }
 
 void Writer::emit(const std::function<void(std::string_view)>& sink) const {
-  const std::string_view bytes = bytes_;
-  size_t done = 0;
-  for (const auto& [position, tensor] : deferred_) {
-    sink(bytes.substr(done, position - done));
-    streamTensor(*tensor, sink);
-    done = position;
+  for (const auto& piece : pieces_) {
+    std::visit(Overloaded{[&](const Bytes& bytes) { sink(*bytes); },
+                          [&](const TensorPtr& tensor) { streamTensor(*tensor, sink); }},
+               piece);
   }
-  sink(bytes.substr(done));
+  sink(bytes_);
 }
 
 std::string Writer::toString() const {

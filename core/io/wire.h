@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "core/base/error.h"
@@ -76,7 +77,8 @@ class Reader {
   uint64_t windowStart_ = 0;
 };
 
-/// A message being written. Large tensors are only referred to, and are read when the message is emitted.
+/// A message being written. Large tensors are only referred to, and are read when the message is emitted. A long
+/// message lies in pieces, which the messages around it share.
 class Writer {
  public:
   void integer(uint32_t number, int64_t value);
@@ -88,18 +90,19 @@ class Writer {
   /// Fields that are already encoded.
   void raw(std::string_view encoded) { bytes_ += encoded; }
 
-  uint64_t size() const { return bytes_.size() + deferredSize_; }
+  uint64_t size() const { return piecesSize_ + bytes_.size(); }
   void emit(const std::function<void(std::string_view)>& sink) const;
   std::string toString() const;
 
  private:
   void varint(uint64_t value);
   void tag(uint32_t number, Kind kind);
+  void endPiece();
 
+  std::vector<std::variant<Bytes, TensorPtr>> pieces_;
+  uint64_t piecesSize_ = 0;
+  /// What follows the pieces.
   std::string bytes_;
-  /// Each with its position in `bytes_`.
-  std::vector<std::pair<size_t, TensorPtr>> deferred_;
-  uint64_t deferredSize_ = 0;
 };
 
 /// Passes a tensor's data to `sink` in pieces of bounded size.

@@ -59,7 +59,7 @@ class ExampleWriter {
       const Node& node = model_[id];
       if (!firstOutput(node)) continue;
       std::map<std::string, std::string> metadata;
-      for (auto& entry : decodeNodeMetadata(node.extra)) {
+      for (auto& entry : decodeNodeMetadata(node.extra.text())) {
         if (contains(read.keys, entry.first)) metadata.insert(std::move(entry));
       }
       for (const std::string& line : labelLines(named_.at(firstOutput(node)), read.names ? node.name : "", metadata))

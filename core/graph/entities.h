@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/shared_string.h"
 #include "core/graph/attribute.h"
 #include "core/graph/op.h"
 
@@ -67,10 +68,11 @@ struct Node {
   std::vector<ValueId> inputs, outputs;
   std::string name;
   std::vector<Attribute> attributes;
-  std::string overload;
+  // The first two are nearly always empty, and an exporter gives runs of nodes the same metadata.
+  SharedString overload;
   /// The rule that made the node.
-  std::string madeBy;
-  std::string extra;
+  SharedString madeBy;
+  SharedString extra;
   /// For each input, where this node stands in the value's `uses`. Kept up to date by the model.
   std::vector<uint32_t> usePositions;
 

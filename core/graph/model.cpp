@@ -96,7 +96,7 @@ int Model::opset(GraphId graph, std::string_view domain) const {
 GraphId Model::calleeOf(const Node& node) const {
   for (auto [next, end] = functions_.equal_range(node.op); next != end; ++next) {
     const Graph& function = (*this)[next->second];
-    if (function.alive && function.overload == node.overload) return next->second;
+    if (function.alive && function.overload == node.overload.text()) return next->second;
   }
   return {};
 }

@@ -9,7 +9,7 @@
 namespace graft {
 
 Transaction::Transaction(Model& model, std::string rule) : model_(model) {
-  constexpr size_t usualChanges = 8;
+  constexpr size_t usualChanges = 6;
   edit_.rule = std::move(rule);
   edit_.changes.reserve(usualChanges);
 }

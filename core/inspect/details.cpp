@@ -203,8 +203,9 @@ Details detailsOf(const Model& model, NodeId id) {
   Details::Section origin{"Origin"};
   if (const GraphId callee = model.calleeOf(node))
     origin.rows.push_back({.label = "function", .text = "Open", .graph = callee});
-  if (!node.madeBy.empty()) origin.rows.push_back({"made by", node.madeBy});
-  for (auto& [key, value] : decodeNodeMetadata(node.extra)) origin.rows.push_back({std::move(key), std::move(value)});
+  if (!node.madeBy.empty()) origin.rows.push_back({"made by", node.madeBy.text()});
+  for (auto& [key, value] : decodeNodeMetadata(node.extra.text()))
+    origin.rows.push_back({std::move(key), std::move(value)});
   details.sections = {std::move(inputs), attributesOf(node, call), std::move(outputs), std::move(users),
                       std::move(origin)};
   if (const auto doc = documentationOf(node.op, model.opset(node.graph, node.op.domain()))) {

@@ -372,7 +372,8 @@ class ModelReader {
     });
     node.op = opNamed(type, nodeDomain);
     node.inputs.assign(inputs.begin(), inputs.end());
-    node.extra = uninterpreted_;
+    if (uninterpreted_ != lastExtra_.text()) lastExtra_ = uninterpreted_;
+    node.extra = lastExtra_;
     if (!node.name.empty()) names_.push_back(Model::nameHash(node.name, Model::Names::OfNodes));
     const NodeId id = model_.create(std::move(node));
     for (const ValueId input : undefined) {
@@ -502,6 +503,7 @@ class ModelReader {
   absl::flat_hash_map<ValueId, size_t> faultOfValue_;
   /// Buffers that each declaration and each node use in turn.
   std::string encodedType_, uninterpreted_;
+  SharedString lastExtra_;
   /// A large model declares a few types over and over. By their encoding.
   absl::flat_hash_map<std::string, std::shared_ptr<const Type>> types_;
   /// Of the standard domain.

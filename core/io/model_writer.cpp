@@ -289,9 +289,9 @@ class ModelWriter {
     out.string(field::node::opType, source.op.type());
     for (const Attribute& item : source.attributes) out.message(field::node::attribute, attribute(item));
     out.stringIfAny(field::node::domain, source.op.domain());
-    out.stringIfAny(field::node::overload, source.overload);
-    out.raw(source.extra);
-    if (!source.madeBy.empty()) out.message(field::node::metadata, encodeEntry(madeByKey, source.madeBy));
+    out.stringIfAny(field::node::overload, source.overload.text());
+    out.raw(source.extra.text());
+    if (!source.madeBy.empty()) out.message(field::node::metadata, encodeEntry(madeByKey, source.madeBy.text()));
     return out;
   }
 

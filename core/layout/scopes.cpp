@@ -64,7 +64,7 @@ uint32_t Scopes::of(const Model& model, NodeId id) {
     return last_;
   };
   const Node& node = model[id];
-  for (const auto& [key, value] : decodeNodeMetadata(node.extra)) {
+  for (const auto& [key, value] : decodeNodeMetadata(node.extra.text())) {
     if (key == "pkg.torch.onnx.name_scopes") return lookUp(before(value, value.rfind(", '")), &Scopes::fromMetadata);
   }
   std::string_view name = contains(node.name, '/') ? node.name : labelOf(model, id);

@@ -71,13 +71,13 @@ Json encode(const Model& model, ValueId id) {
 Json encode(const Model& model, NodeId id) {
   const Node& node = model[id];
   Json metadata = Json::object();
-  for (const auto& [key, text] : decodeNodeMetadata(node.extra)) metadata[key] = text;
+  for (const auto& [key, text] : decodeNodeMetadata(node.extra.text())) metadata[key] = text;
   return {{"id", id.index},
           {"graph", node.graph.index},
           {"order", node.order},
           {"domain", node.op.domain()},
           {"op", node.op.type()},
-          {"overload", node.overload},
+          {"overload", node.overload.text()},
           {"name", node.name},
           {"inputs", mapped(node.inputs, idOf)},
           {"outputs", mapped(node.outputs, idOf)},

@@ -192,7 +192,7 @@ Tracing traceModel(const Model& model, const Example& example) {
     if (model[id].isConstant()) continue;
     const Call call(model, id);
     Sketch::Node node{.op = call.op, .name = model[id].name};
-    for (auto& entry : decodeNodeMetadata(model[id].extra)) node.metadata.insert(std::move(entry));
+    for (auto& entry : decodeNodeMetadata(model[id].extra.text())) node.metadata.insert(std::move(entry));
     for (size_t slot = 0; slot < model[id].inputs.size(); ++slot) {
       const Operand* operand = call.form && !call.form->isVariadic() ? call.form->atSlot(slot) : nullptr;
       node.setInput(operand ? operand->position : slot, indexOf(model[id].inputs[slot]));

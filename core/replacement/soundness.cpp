@@ -145,7 +145,7 @@ std::optional<Objection> checkRecursion(const Plan& plan, const Substitution& re
   const Node& old = model[model[result.replaced].producer];
   for (const int index : plan.nodesFor({result.value})) {
     const Op op = plan.node(index).call.op;
-    const GraphId callee = model.calleeOf({.op = op, .overload = op == old.op ? old.overload : ""});
+    const GraphId callee = model.calleeOf({.op = op, .overload = op == old.op ? old.overload : SharedString()});
     if (!callee) continue;
     ReadSet::noteAnything();
     if (!reaches(model, callee, function)) continue;

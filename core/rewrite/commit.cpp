@@ -96,7 +96,7 @@ class Builder {
     node.name = planned.name                      ? givenName(*planned.name)
                 : takesName || like_.name.empty() ? like_.name
                                                   : transaction_.takeNodeName(derivedName(like_.name, call.op.type()));
-    for (const auto& [key, text] : planned.metadata) node.extra = withNodeMetadata(node.extra, key, text);
+    for (const auto& [key, text] : planned.metadata) node.extra = withNodeMetadata(node.extra.text(), key, text);
     for (const Input& input : call.inputs)
       node.inputs.push_back(input ? idOf(static_cast<int>(input.handle)) : ValueId());
     for (const int output : planned.outputs) {

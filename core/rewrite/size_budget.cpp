@@ -30,7 +30,7 @@ double bytesOf(const Model& model, std::vector<ValueId> values) {
 
 /// About what a node takes in a file, without its attributes.
 double bytesOf(const Model& model, const Node& node) {
-  size_t bytes = node.name.size() + node.op.type().size() + node.madeBy.size() + node.extra.size();
+  size_t bytes = node.name.size() + node.op.type().size() + node.madeBy.text().size() + node.extra.text().size();
   for (const auto* values : {&node.inputs, &node.outputs}) {
     for (const ValueId id : *values) bytes += id ? model[id].name.size() : 0;
   }

@@ -52,8 +52,8 @@ Datum metadata(const Context& c, Arguments a) {
   const std::string& wanted = **a[1].get<Text>();
   const Node* node = makerOf(c.model, id);
   if (!node) return a[2];
-  if (wanted == madeByKey && !node->madeBy.empty()) return makeText(node->madeBy);
-  for (auto& [key, text] : decodeNodeMetadata(node->extra)) {
+  if (wanted == madeByKey && !node->madeBy.empty()) return makeText(node->madeBy.text());
+  for (auto& [key, text] : decodeNodeMetadata(node->extra.text())) {
     if (key == wanted) return makeText(std::move(text));
   }
   return a[2];

@@ -48,7 +48,7 @@ class OwnClasses {
 
   uint32_t of(NodeId id) {
     const Node& node = model_[id];
-    nodeCode_ = {node.op.index(), node.graph.index, numberOf(node.overload), std::ssize(node.inputs),
+    nodeCode_ = {node.op.index(), node.graph.index, numberOf(node.overload.text()), std::ssize(node.inputs),
                  std::ssize(node.outputs)};
     nodeCode_.push_back(node.op.definition() ? static_cast<int64_t>(node.op.definition()->meaning) : nothing);
     for (const ValueId output : node.outputs) nodeCode_.push_back(of(output));

@@ -56,8 +56,8 @@ bool areTwins(const Model& first, const Node& a, const Model& second, const Node
   const auto isShared = [&](const Attribute& item) {
     return b.attribute(item.name) && b.attribute(item.name)->sameValueAs(item);
   };
-  return a.op == b.op && a.overload == b.overload && a.bodies().empty() && !first.calleeOf(a) && !second.calleeOf(b) &&
-         first.opset(a.graph, a.op.domain()) == second.opset(b.graph, b.op.domain()) &&
+  return a.op == b.op && a.overload.text() == b.overload.text() && a.bodies().empty() && !first.calleeOf(a) &&
+         !second.calleeOf(b) && first.opset(a.graph, a.op.domain()) == second.opset(b.graph, b.op.domain()) &&
          a.attributes.size() == b.attributes.size() && std::ranges::all_of(a.attributes, isShared) &&
          std::ranges::equal(a.inputs, b.inputs, sameInput) && std::ranges::equal(a.outputs, b.outputs, sameOutput);
 }

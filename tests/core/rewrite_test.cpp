@@ -118,7 +118,7 @@ class RewriteTest : public QObject {
     Model model = modelOf("g (float[4] x) => (float[] y) { [first] a = Neg(x)  y = Abs(a) }");
     applyRules(model, RuleText::probe("match { y = Neg(x) }\nrewrite { y = local.Flip(Relu(x)) }").rules());
     const Node& made = model[valueNamed(model, "a").producer];
-    QCOMPARE(made.name + " " + made.madeBy + " " + made.op.name(), "first probe local.Flip");
+    QCOMPARE(made.name + " " + made.madeBy.text() + " " + made.op.name(), "first probe local.Flip");
     applyRules(model, RuleText::probe("match { y = Abs(x) }\nrewrite { y = com.microsoft.Gelu(x) }").rules());
     QCOMPARE(model.opset(Model::mainGraph, "com.microsoft"), 1);
   }

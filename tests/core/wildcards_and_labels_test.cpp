@@ -76,7 +76,7 @@ class WildcardsAndLabelsTest : public QObject {
     const Node& made = model[valueNamed(model, "r").producer];
     QCOMPARE(made.name, "body/abs");
     QCOMPARE(model[model[made.inputs[1]].producer].name, "body/relu/neg");
-    QCOMPARE(decodeNodeMetadata(made.extra),
+    QCOMPARE(decodeNodeMetadata(made.extra.text()),
              (std::vector<std::pair<std::string, std::string>>{{"device", "npu"}, {"was", "body/relu"}}));
     QCOMPARE(sitesOf("match { y = _(...) }\nrequire metadata(y, \"device\") == \"npu\"", model.copy()), "r");
     QCOMPARE(sitesOf("match { y = Max(...) }\nrequire metadata(y, \"graft.rule\") == \"probe\" and metadata(y, \"no\", "

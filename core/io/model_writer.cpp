@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "core/base/algorithm.h"
+#include "core/graph/prefetch.h"
 #include "core/graph/queries.h"
 #include "core/io/codec.h"
 #include "core/io/fields.h"
@@ -162,7 +163,10 @@ class ModelWriter {
     const Graph& source = model_[id];
     if (source.owner) names_.enter(id, initializers_[id]);
     Writer out;
-    for (const NodeId item : inWrittenOrder(model_.nodesOf(id))) addNode(out, item);
+    for (const std::vector<NodeId> nodes = inWrittenOrder(model_.nodesOf(id)); const NodeId& item : nodes) {
+      prefetchAhead(model_, nodes, &item - nodes.data());
+      addNode(out, item);
+    }
     const GraphAppendix appendix = options_.appendix ? options_.appendix(id) : GraphAppendix();
     for (const AddedNode& added : appendix.nodes) out.message(field::graph::node, node(added));
     out.stringIfAny(field::graph::name, source.name);

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/base/algorithm.h"
+#include "core/graph/prefetch.h"
 #include "core/graph/queries.h"
 #include "core/ops/composite.h"
 #include "core/ops/infer.h"
@@ -123,7 +124,8 @@ class ModelInference {
   }
 
   void inferGraph(GraphId graph) {
-    for (const NodeId id : model_.nodesOf(graph)) {
+    for (const std::vector<NodeId> nodes = model_.nodesOf(graph); const NodeId& id : nodes) {
+      prefetchAhead(model_, nodes, &id - nodes.data());
       if (prepare_) prepare_(id);
       const Node& node = model_[id];
       for (const GraphId body : bodiesOf(model_, id)) inferBody(node, body);

@@ -11,6 +11,7 @@
 #include "core/base/parallel.h"
 #include "core/base/self_check.h"
 #include "core/base/text.h"
+#include "core/graph/prefetch.h"
 #include "core/graph/queries.h"
 #include "core/match/matcher.h"
 #include "core/ops/infer_model.h"
@@ -255,11 +256,11 @@ class Driver {
     };
     std::vector<NodeId>& left = turn.left;
     if (runner.steps > stepLimit_) left.clear();
-    if (runner.pass) {
-      left.erase(left.begin(), std::ranges::find_if_not(left, isIdleAt));
-    } else {
-      while (!left.empty() && isIdleAt(left.back())) left.pop_back();
-    }
+    if (!runner.pass) std::ranges::reverse(left);
+    size_t idle = 0;
+    for (; idle < left.size() && isIdleAt(left[idle]); ++idle) prefetchAhead(model_, left, idle);
+    left.erase(left.begin(), left.begin() + static_cast<ptrdiff_t>(idle));
+    if (!runner.pass) std::ranges::reverse(left);
     return turn;
   }
 
@@ -270,7 +271,8 @@ class Driver {
     // A trial's reads are its caller's to note.
     std::optional<ReadSet> reads;
     if (log_) reads.emplace();
-    for (const NodeId root : roots) {
+    for (const NodeId& root : roots) {
+      prefetchAhead(model_, roots, &root - roots.data());
       throwIfStopped(stop_);
       if (hasEnough() || runner.steps > stepLimit_) break;
       if (!model_[root].alive || runner.givenUp.contains(root)) continue;

@@ -4,6 +4,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
+#include "core/graph/prefetch.h"
 #include "core/graph/queries.h"
 #include "core/match/closeness.h"
 #include "core/match/dependents.h"
@@ -46,21 +47,6 @@ class BlockedSites {
 
   absl::flat_hash_map<NodeId, std::vector<Blocked>> blocked_;
 };
-
-/// Most roots are ruled out in less time than it takes to fetch them from memory, so that is begun a few roots ahead.
-void prefetch(const Model& model, std::span<const NodeId> coming) {
-  constexpr size_t lead = 4;
-  if (coming.size() <= 3 * lead) return;
-  __builtin_prefetch(&model[coming[3 * lead]]);
-  __builtin_prefetch(&model[coming[3 * lead]].outputs);
-  __builtin_prefetch(model[coming[2 * lead]].inputs.data());
-  __builtin_prefetch(model[coming[2 * lead]].outputs.data());
-  for (const auto* values : {&model[coming[lead]].inputs, &model[coming[lead]].outputs}) {
-    for (const ValueId value : std::span(*values).first(std::min(values->size(), lead))) {
-      if (value) __builtin_prefetch(&model[value]);
-    }
-  }
-}
 
 class PatternSource : public SiteSource {
  public:
@@ -148,12 +134,12 @@ class PatternSource : public SiteSource {
       return hasStepsLeft;
     };
     for (const NodeId& root : roots) {
-      prefetch(model_, {&root, std::to_address(roots.end())});
+      prefetchAhead(model_, roots, &root - roots.data());
       if (mayGoOn(root)) add(root, search.matchesAt(root), reads);
     }
     if (followsEdits_ && !nearRoots.empty()) reaches_.resize(model_.nodeCapacity(), unknownReach);
     for (const NodeId& root : nearRoots) {
-      prefetch(model_, {&root, std::to_address(nearRoots.end())});
+      prefetchAhead(model_, nearRoots, &root - nearRoots.data());
       if (byRoot_.contains(root) || !mayGoOn(root)) continue;
       RootSearch::Result found = search.nearMissAt(root);
       if (followsEdits_) reaches_[root.index] = std::min<int>(found.reach, unknownReach);

@@ -120,7 +120,6 @@ int main(int argc, char** argv) {
   MainWindow& window = MainWindow::create(interactive ? graft::ui::pathOf(settings) : graft::Path());
   if (!interactive) window.resize(1600, 960);
   if (!interactive) photograph(window, bytesOf(parser.value("screenshot")));
-  window.show();
   const auto valuesOf = [&](const QString& name) { return graft::mapped(parser.values(name), bytesOf); };
   const graft::Path file = bytesOf(parser.positionalArguments().value(0));
   const bool isModel = graft::ui::Shell::kindToOpen(file) == graft::FileKind::Model;
@@ -130,6 +129,8 @@ int main(int argc, char** argv) {
   std::ranges::for_each(valuesOf("rules"), graft::python::trust);
   window.document().start(isModel ? file : graft::Path(), {valuesOf("rules"), valuesOf("skip"), valuesOf("query")},
                           opset, edits);
+  // The model loads while the window appears.
+  window.show();
   if (!isModel) window.shell().open(file);
   if (parser.isSet("target")) graft::ui::chooseTarget(window.document(), bytesOf(parser.value("target")));
   return QApplication::exec();

@@ -1,8 +1,12 @@
 #include "core/graph/prefetch.h"
 
+#include "core/base/assert.h"
+
 namespace graft {
 
-void prefetchAhead(const Model& model, std::span<const NodeId> nodes, size_t position) {
+void prefetchAhead(const Model& model, std::span<const NodeId> nodes, const NodeId& current) {
+  const auto position = static_cast<size_t>(&current - nodes.data());
+  GRAFT_ASSERT(position < nodes.size());
   constexpr size_t lead = 4;
   if (position + 3 * lead >= nodes.size()) return;
   const Node& far = model[nodes[position + 3 * lead]];

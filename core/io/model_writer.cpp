@@ -164,7 +164,7 @@ class ModelWriter {
     if (source.owner) names_.enter(id, initializers_[id]);
     Writer out;
     for (const std::vector<NodeId> nodes = inWrittenOrder(model_.nodesOf(id)); const NodeId& item : nodes) {
-      prefetchAhead(model_, nodes, &item - nodes.data());
+      prefetchAhead(model_, nodes, item);
       addNode(out, item);
     }
     const GraphAppendix appendix = options_.appendix ? options_.appendix(id) : GraphAppendix();

@@ -125,7 +125,7 @@ class ModelInference {
 
   void inferGraph(GraphId graph) {
     for (const std::vector<NodeId> nodes = model_.nodesOf(graph); const NodeId& id : nodes) {
-      prefetchAhead(model_, nodes, &id - nodes.data());
+      prefetchAhead(model_, nodes, id);
       if (prepare_) prepare_(id);
       const Node& node = model_[id];
       for (const GraphId body : bodiesOf(model_, id)) inferBody(node, body);

@@ -258,7 +258,7 @@ class Driver {
     if (runner.steps > stepLimit_) left.clear();
     if (!runner.pass) std::ranges::reverse(left);
     size_t idle = 0;
-    for (; idle < left.size() && isIdleAt(left[idle]); ++idle) prefetchAhead(model_, left, idle);
+    for (; idle < left.size() && isIdleAt(left[idle]); ++idle) prefetchAhead(model_, left, left[idle]);
     left.erase(left.begin(), left.begin() + static_cast<ptrdiff_t>(idle));
     if (!runner.pass) std::ranges::reverse(left);
     return turn;
@@ -272,7 +272,7 @@ class Driver {
     std::optional<ReadSet> reads;
     if (log_) reads.emplace();
     for (const NodeId& root : roots) {
-      prefetchAhead(model_, roots, &root - roots.data());
+      prefetchAhead(model_, roots, root);
       throwIfStopped(stop_);
       if (hasEnough() || runner.steps > stepLimit_) break;
       if (!model_[root].alive || runner.givenUp.contains(root)) continue;

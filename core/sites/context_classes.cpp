@@ -10,6 +10,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/self_check.h"
+#include "core/graph/prefetch.h"
 #include "core/graph/read_set.h"
 #include "core/ops/definition.h"
 
@@ -203,7 +204,8 @@ ContextClasses::ContextClasses(const Model& model, const std::vector<NodeId>& no
   std::vector<std::pair<uint32_t, uint32_t>> edges;
   // Numbers from here on are new, so that a combination never equals a class that stays as it is.
   uint32_t firstFree = 0;
-  for (const NodeId id : nodes) {
+  for (const NodeId& id : nodes) {
+    prefetchAhead(model, nodes, id);
     classes[id.index] = own.of(id);
     firstFree = std::max(firstFree, classes[id.index] + 1);
     for (const ValueId input : model[id].inputs) {

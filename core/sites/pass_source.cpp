@@ -8,6 +8,7 @@
 
 #include "core/base/algorithm.h"
 #include "core/base/cancel.h"
+#include "core/graph/prefetch.h"
 #include "core/graph/read_set.h"
 #include "core/match/dependents.h"
 #include "core/match/impact.h"
@@ -103,7 +104,8 @@ class PassSource : public SiteSource {
     if (followsEdits_) pass_->useMemory(memory_);
     SiteChanges changes;
     ReadSet reads;
-    for (const NodeId node : model_.nodes()) {
+    for (const std::vector<NodeId> nodes = model_.nodes(); const NodeId& node : nodes) {
+      prefetchAhead(model_, nodes, node);
       throwIfStopped(stop);
       if (std::optional<PassSite> found = find(node, reads)) list(std::move(*found), changes);
     }

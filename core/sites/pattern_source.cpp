@@ -134,12 +134,12 @@ class PatternSource : public SiteSource {
       return hasStepsLeft;
     };
     for (const NodeId& root : roots) {
-      prefetchAhead(model_, roots, &root - roots.data());
+      prefetchAhead(model_, roots, root);
       if (mayGoOn(root)) add(root, search.matchesAt(root), reads);
     }
     if (followsEdits_ && !nearRoots.empty()) reaches_.resize(model_.nodeCapacity(), unknownReach);
     for (const NodeId& root : nearRoots) {
-      prefetchAhead(model_, nearRoots, &root - nearRoots.data());
+      prefetchAhead(model_, nearRoots, root);
       if (byRoot_.contains(root) || !mayGoOn(root)) continue;
       RootSearch::Result found = search.nearMissAt(root);
       if (followsEdits_) reaches_[root.index] = std::min<int>(found.reach, unknownReach);

@@ -142,6 +142,10 @@ void MainWindow::addFeatures() {
 }
 
 QImage MainWindow::photograph() {
+  // A new size reaches one more enclosing widget with each round, and until then a panel's text is squeezed.
+  constexpr int deepestWidget = 12;
+  for (int round = 0; round < deepestWidget; ++round)
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
   canvas_->settle();
   return grab().toImage();
 }

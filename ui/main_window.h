@@ -23,7 +23,7 @@ class MainWindow : public QMainWindow {
   Document& document() { return document_; }
   Selection& selection() { return selection_; }
   Shell& shell() { return shell_; }
-  /// With every animation at its end.
+  /// With every layout and animation at its end.
   QImage photograph();
   /// At logout. Unsaved work goes into the journals, and if it may, the window asks about it and closes.
   bool mayEndSession(bool mayAsk);

@@ -1,5 +1,6 @@
 #include <QTreeWidget>
 
+#include "core/base/algorithm.h"
 #include "core/io/model_file.h"
 #include "core/verify/check_model.h"
 #include "tests/ui/user.h"
@@ -180,6 +181,20 @@ class WindowTest : public QObject {
     QTest::keyClick(search, Qt::Key_Return);
     user.wait();
     QVERIFY(user.counts("query").startsWith("3/"));
+  }
+
+  void aPhotographWaitsForTheLayout() {
+    User user({});
+    const auto placesOfLabels = [&] {
+      return mapped(user.find<QWidget>("why")->findChildren<QLabel*>(), &QLabel::geometry);
+    };
+    QLabel* label = user.find<QWidget>("why")->findChildren<QLabel*>().last();
+    label->setText(QString("a line\n").repeated(60));
+    user.window.photograph();
+    const std::vector<QRect> photographed = placesOfLabels();
+    for (int round = 0; round < 20; ++round) user.wait();
+    QCOMPARE(photographed, placesOfLabels());
+    QCOMPARE_GE(label->height(), 60 * label->fontMetrics().height());
   }
 };
 

@@ -68,7 +68,7 @@ struct Node {
   std::vector<ValueId> inputs, outputs;
   std::string name;
   std::vector<Attribute> attributes;
-  // The first two are nearly always empty, and an exporter gives runs of nodes the same metadata.
+  // `overload` and `madeBy` are nearly always empty, and an exporter gives runs of nodes the same `extra`.
   SharedString overload;
   /// The rule that made the node.
   SharedString madeBy;

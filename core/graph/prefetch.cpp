@@ -1,5 +1,7 @@
 #include "core/graph/prefetch.h"
 
+#include <algorithm>
+
 #include "core/base/assert.h"
 
 namespace graft {

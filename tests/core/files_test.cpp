@@ -47,6 +47,30 @@ class FilesTest : public QObject {
     QVERIFY(bytesOf(loadModel(file("future.onnx"))).ends_with(unknown.toString()));
   }
 
+  void aLongMessageKeepsItsOrder() {
+    // The same fields, once with tensors and messages that are only referred to, and once as plain bytes.
+    wire::Writer inner;
+    wire::Writer plainInner;
+    for (size_t size = 1; size < 200'000; size += size / 3 + 1) {
+      const std::string bytes(size, static_cast<char>('a' + size % 26));
+      wire::Writer item;
+      item.tensorData(1, Tensor::ofBytes(DataType::UInt8, {std::ssize(bytes)}, bytes));
+      item.string(2, bytes);
+      inner.message(3, item);
+      wire::Writer plainItem;
+      for (const uint32_t number : {1, 2}) plainItem.string(number, bytes);
+      plainInner.string(3, plainItem.toString());
+    }
+    wire::Writer outer;
+    wire::Writer plainOuter;
+    for (const uint32_t number : {4, 5}) {
+      outer.message(number, inner);
+      plainOuter.string(number, plainInner.toString());
+    }
+    QCOMPARE(outer.size(), plainOuter.size());
+    QVERIFY(outer.toString() == plainOuter.toString());
+  }
+
   void unsortedNodesAreSorted() {
     QCOMPARE(operatorsOf(modelOf("g (float[2] x) => (float[2] y) { y = Abs(b)  b = Neg(a)  a = Relu(x) }")),
              "Relu Neg Abs");

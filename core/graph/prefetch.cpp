@@ -6,7 +6,7 @@
 
 namespace graft {
 
-void prefetchAhead(const Model& model, std::span<const NodeId> nodes, const NodeId& current) {
+void prefetchAhead(const Model& model, std::span<const NodeId> nodes, const NodeId& current, Visit visit) {
   const auto position = static_cast<size_t>(&current - nodes.data());
   GRAFT_ASSERT(position < nodes.size());
   constexpr size_t lead = 4;
@@ -14,17 +14,17 @@ void prefetchAhead(const Model& model, std::span<const NodeId> nodes, const Node
   const Node& far = model[nodes[position + 3 * lead]];
   __builtin_prefetch(&far);
   __builtin_prefetch(&far.outputs);
-  __builtin_prefetch(&far.attributes);
+  if (visit == Visit::Whole) __builtin_prefetch(&far.attributes);
   const Node& middle = model[nodes[position + 2 * lead]];
   __builtin_prefetch(middle.inputs.data());
   __builtin_prefetch(middle.outputs.data());
-  __builtin_prefetch(middle.attributes.data());
+  if (visit == Visit::Whole) __builtin_prefetch(middle.attributes.data());
   const Node& near = model[nodes[position + lead]];
   for (const auto* values : {&near.inputs, &near.outputs}) {
     for (const ValueId value : std::span(*values).first(std::min(values->size(), lead))) {
       if (!value) continue;
       __builtin_prefetch(&model[value]);
-      __builtin_prefetch(&model[value].facts);
+      if (visit == Visit::Whole) __builtin_prefetch(&model[value].facts);
     }
   }
 }

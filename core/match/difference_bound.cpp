@@ -16,7 +16,7 @@ namespace {
 
 /// For a part whose points have no limit.
 constexpr int plentyOfPoints = 100;
-constexpr size_t knownPlaces = 4096;
+constexpr size_t knownPlaces = 1024;
 
 bool isUnseen(const Model& model, Op op) { return op != Op::any() && model.everWith(op).empty(); }
 

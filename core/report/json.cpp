@@ -1,5 +1,7 @@
 #include "core/report/json.h"
 
+#include <fmt/ranges.h>
+
 #include "core/base/algorithm.h"
 #include "core/base/parallel.h"
 #include "core/edits/make_edit.h"
@@ -136,8 +138,9 @@ void addInsights(Json& json, const TraceStep& step) {
 
 std::string findingsJson(const std::vector<Findings>& all, const std::vector<std::string>& faults,
                          const Forecast* forecast) {
-  std::vector<Json> rules(all.size());
-  forEachInParallel(all.size(), [&](size_t i) { rules[i] = toJson(all[i]); });
+  // A tree takes ten times the room of its text, so each rule's is written and dropped at once.
+  std::vector<std::string> rules(all.size());
+  forEachInParallel(all.size(), [&](size_t i) { rules[i] = text(toJson(all[i])); });
   Json json = document();
   if (!faults.empty()) json["faults"] = faults;
   if (forecast) {
@@ -145,8 +148,9 @@ std::string findingsJson(const std::vector<Findings>& all, const std::vector<std
     json["forecast"]["staying"] =
         mapped(forecast->staying, [](const FindingsPtr& left) { return toJson(left->copy()); });
   }
-  json["rules"] = std::move(rules);
-  return text(json);
+  std::string result = text(json);
+  result.back() = ',';  // In place of the closing brace.
+  return fmt::format(R"({}"rules":[{}]}})", result, fmt::join(rules, ","));
 }
 
 std::string renderingJson(size_t boxes, size_t sites) {

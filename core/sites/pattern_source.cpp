@@ -126,7 +126,10 @@ class PatternSource : public SiteSource {
     ReadSet reads;
     // A search for a match is much quicker than one for a near miss.
     const size_t work = nearRoots.size() + roots.size() / 8;
-    RootSearch search(model_, rule, matcher, reads, classes ? classes->forSearches(work) : nullptr);
+    const ContextClasses* sorted = classes ? classes->forSearches(work) : nullptr;
+    RootSearch search(model_, rule, matcher, reads, sorted);
+    // Where most roots share their searches, the others' nodes are not even read.
+    const bool sharesSearches = sorted && sorted->sharedLevels() == ContextClasses::reaches.size();
     const auto mayGoOn = [&](NodeId root) {
       throwIfStopped(stop);
       const bool hasStepsLeft = search.steps() <= ruleStepLimit(model_);
@@ -134,12 +137,12 @@ class PatternSource : public SiteSource {
       return hasStepsLeft;
     };
     for (const NodeId& root : roots) {
-      prefetchAhead(model_, roots, root);
+      prefetchAhead(model_, roots, root, Visit::Links);
       if (mayGoOn(root)) add(root, search.matchesAt(root), reads);
     }
     if (followsEdits_ && !nearRoots.empty()) reaches_.resize(model_.nodeCapacity(), unknownReach);
     for (const NodeId& root : nearRoots) {
-      prefetchAhead(model_, nearRoots, root);
+      if (!sharesSearches) prefetchAhead(model_, nearRoots, root, Visit::Links);
       if (byRoot_.contains(root) || !mayGoOn(root)) continue;
       RootSearch::Result found = search.nearMissAt(root);
       if (followsEdits_) reaches_[root.index] = std::min<int>(found.reach, unknownReach);

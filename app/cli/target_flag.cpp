@@ -24,7 +24,10 @@ TargetFit::TargetFit(Project& project) : target_(project.model().target), nodes_
   }
 }
 
-std::string TargetFit::addTo(const std::string& json) const { return target_ ? withUnsupported(json, nodes_) : json; }
+std::string TargetFit::addTo(std::string json) const {
+  if (target_) return withUnsupported(json, nodes_);
+  return json;
+}
 
 void TargetFit::print() const {
   if (!target_) return;

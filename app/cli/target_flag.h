@@ -17,7 +17,7 @@ class TargetFit {
   /// Why the model is not one for the target; empty if it is.
   const std::string& objection() const { return objection_; }
   /// A command's JSON object, with `unsupported`.
-  std::string addTo(const std::string& json) const;
+  std::string addTo(std::string json) const;
   /// A section of a command's text.
   void print() const;
 

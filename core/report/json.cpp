@@ -1,7 +1,5 @@
 #include "core/report/json.h"
 
-#include <fmt/ranges.h>
-
 #include "core/base/algorithm.h"
 #include "core/base/parallel.h"
 #include "core/edits/make_edit.h"
@@ -150,7 +148,13 @@ std::string findingsJson(const std::vector<Findings>& all, const std::vector<std
   }
   std::string result = text(json);
   result.back() = ',';  // In place of the closing brace.
-  return fmt::format(R"({}"rules":[{}]}})", result, fmt::join(rules, ","));
+  result += R"("rules":[)";
+  size_t size = result.size() + rules.size() + 2;
+  for (const std::string& rule : rules) size += rule.size();
+  result.reserve(size);
+  for (const std::string& rule : rules) result.append(&rule == rules.data() ? "" : ",").append(rule);
+  result += "]}";
+  return result;
 }
 
 std::string renderingJson(size_t boxes, size_t sites) {

@@ -210,7 +210,7 @@ class Driver {
     const auto mayGoAhead = [](const Runner& runner) { return !runner.pass || !runner.pass->hasMemory(); };
     for (; end < runners_.size() && mayGoAhead(runners_[end]); ++end) work += runners_[end].worklist->work();
     if (work < workForThreads || end - first < 2 || coreCount() == 1) {
-      std::vector<NodeId> roots = runners_[first].worklist->roots();
+      std::vector<NodeId> roots = runners_[first].worklist->roots(runners_[first].pass.get());
       runners_[first].worklist->advance();
       return {first, std::move(roots)};
     }
@@ -236,7 +236,7 @@ class Driver {
   /// Stops at a match, an error or a limit, and once `matters` says no.
   template <class Test>
   TriedTurn tryTurn(Runner& runner, Test matters) const {
-    TriedTurn turn{.left = runner.worklist->roots()};
+    TriedTurn turn{.left = runner.worklist->roots(runner.pass.get())};
     if (runner.rule->python) return turn;
     ReadSet reads;
     const auto isIdleAt = [&](NodeId root) {

@@ -35,6 +35,15 @@ class FadingMemory : public PassMemory {
 Pass::Pass(const Model& model)
     : model_(model), ownMemory_(std::make_unique<FadingMemory>(model)), memory_(ownMemory_.get()) {}
 
+std::vector<NodeId> Pass::roots() const {
+  const std::optional<Op> op = onlyOperator();
+  if (!op) return model_.nodes();
+  std::vector<NodeId> roots = model_.everWith(*op);
+  std::erase_if(roots, [&](NodeId id) { return !model_[id].alive; });
+  model_.sortNodes(roots);
+  return roots;
+}
+
 std::unique_ptr<Pass> makePass(std::string_view name, const Model& model) {
   if (name == "fold_constants") return makeFoldConstants(model);
   if (name == "fold_shapes") return makeFoldShapes(model);

@@ -55,6 +55,8 @@ class Pass {
 
   /// The operator of all nodes at which find() can find anything, if there is one.
   virtual std::optional<Op> onlyOperator() const { return std::nullopt; }
+  /// The live nodes of that operator, or else all, in the model's order.
+  std::vector<NodeId> roots() const;
   /// Whether all that its edits do is to let a node read an equal constant. Its sites then have no witnesses.
   virtual bool onlyExchangesEqualConstants() const { return false; }
   /// Without a memory, find() changes nothing, and may be called in any order and ahead of its turn.

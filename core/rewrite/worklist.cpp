@@ -28,29 +28,19 @@ void ChangeLog::add(std::span<const Edit> edits, const Pass* pass) {
 Worklist::Worklist(const ChangeLog& log, const Rule& rule, const Pass* pass)
     : log_(log),
       rule_(rule),
-      passOperator_(pass ? pass->onlyOperator() : std::nullopt),
-      takesAnyOperator_(pass ? !passOperator_ : contains(rule.ops, Op::any())),
+      takesAnyOperator_(pass ? !pass->onlyOperator() : contains(rule.ops, Op::any())),
       tellsEqualConstantsApart_(pass || !rule.span.source->builtIn || admits(rule.ops, Op("Identity"))) {
-  for (const Op op : passOperator_ ? std::vector{*passOperator_} : rule.ops) {
+  const std::optional<Op> only = pass ? pass->onlyOperator() : std::nullopt;
+  for (const Op op : only ? std::vector{*only} : rule.ops) {
     named_.resize(std::max<size_t>(named_.size(), op.index() + 1));
     named_[op.index()] = true;
   }
 }
 
-std::vector<NodeId> Worklist::allRoots() const {
-  const Model& model = log_.model_;
-  if (!rule_.isPass) return possibleRoots(model, rule_);
-  if (!passOperator_) return model.nodes();
-  std::vector<NodeId> roots = model.everWith(*passOperator_);
-  std::erase_if(roots, [&](NodeId id) { return !model[id].alive; });
-  model.sortNodes(roots);
-  return roots;
-}
-
-std::vector<NodeId> Worklist::roots() const {
+std::vector<NodeId> Worklist::roots(const Pass* pass) const {
   const Model& model = log_.model_;
   if (!mayHaveMatches(model, rule_)) return {};
-  if (!isCurrent()) return allRoots();
+  if (!isCurrent()) return pass ? pass->roots() : possibleRoots(model, rule_);
   const auto isGone = [&](NodeId id) { return !model[id].alive; };
   std::vector<NodeId> roots;
   std::vector<NodeId> touched;

@@ -40,8 +40,8 @@ class Worklist {
   /// `pass` is the rule's, or null for a pattern.
   Worklist(const ChangeLog& log, const Rule& rule, const Pass* pass);
 
-  /// In the model's order.
-  std::vector<NodeId> roots() const;
+  /// In the model's order. `pass` is the rule's present one, or null.
+  std::vector<NodeId> roots(const Pass* pass) const;
   /// About how many nodes roots() looks at.
   size_t work() const;
   /// Says that roots() have been taken up.
@@ -54,11 +54,9 @@ class Worklist {
 
  private:
   bool isCurrent() const { return restarts_ == log_.restarts_; }
-  std::vector<NodeId> allRoots() const;
 
   const ChangeLog& log_;
   const Rule& rule_;
-  std::optional<Op> passOperator_;
   /// By operator index.
   std::vector<bool> named_;
   bool takesAnyOperator_;

@@ -314,15 +314,13 @@ Prospects Forecaster::settle(NodeId node, std::vector<Closest> attempts, const s
 }
 
 Outlook outlookOf(Model& model, const Rules& rules, const Library& library, const std::stop_token& stop) {
-  auto forecaster = std::make_unique<Forecaster>(model, rules, library);
+  auto forecaster = std::make_shared<Forecaster>(model, rules, library);
   // Rewriting keeps one core busy, and searching the others.
   std::future<void> running = std::async(std::launch::async, [&] { forecaster->run(stop); });
   std::vector<FindingsPtr> findings = IncrementalMatcher::once(model, rules, library.foldingPasses(), stop);
   running.get();
   Forecast forecast = forecaster->settle(findings, stop);
-  // Freeing a large copy takes a while too.
-  running = std::async(std::launch::async, [&] { forecaster.reset(); });
-  return {takeFindings(findings), std::move(forecast)};
+  return {takeFindings(findings), std::move(forecast), std::move(forecaster)};
 }
 
 }  // namespace graft

@@ -74,6 +74,8 @@ class Forecaster {
 struct Outlook {
   std::vector<Findings> findings;
   Forecast forecast;
+  /// Freeing its copy of a large model takes a while, which a program that ends next can save.
+  std::shared_ptr<const Forecaster> spent;
 };
 Outlook outlookOf(Model& model, const Rules& rules, const Library& library, const std::stop_token& stop = {});
 

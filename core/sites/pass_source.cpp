@@ -104,7 +104,7 @@ class PassSource : public SiteSource {
     if (followsEdits_) pass_->useMemory(memory_);
     SiteChanges changes;
     ReadSet reads;
-    for (const std::vector<NodeId> nodes = model_.nodes(); const NodeId& node : nodes) {
+    for (const std::vector<NodeId> nodes = pass_->roots(); const NodeId& node : nodes) {
       prefetchAhead(model_, nodes, node);
       throwIfStopped(stop);
       if (std::optional<PassSite> found = find(node, reads)) list(std::move(*found), changes);

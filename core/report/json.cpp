@@ -93,7 +93,7 @@ void addIdleAdvice(Json& advice, const Findings& findings) {
   }
 }
 
-Json toJson(const Findings& findings) {
+Json withoutMatches(const Findings& findings) {
   Positions positions;
   const auto siteJson = [&](const Site& site) { return toJson(site, positions); };
   Json json = objectFor(6);
@@ -110,10 +110,36 @@ Json toJson(const Findings& findings) {
   });
   addIdleAdvice(json["advice"], findings);
   if (findings.gaveUp) json["gave_up"] = true;
-  json["matches"] = mapped(findings.matches, siteJson);
   json["near_misses"] = mapped(findings.nearMisses, siteJson);
   json::addSuggestions(json, findings, siteJson);
   return json;
+}
+
+/// The text of `object`, which is not empty, with one more member: a list, of which each piece holds some items.
+std::string textWithList(const Json& object, std::string_view key, const std::vector<std::string>& pieces) {
+  std::string result = text(object);
+  result.pop_back();
+  result += fmt::format(R"(,"{}":[)", key);
+  size_t size = result.size() + pieces.size() + 2;
+  for (const std::string& piece : pieces) size += piece.size();
+  result.reserve(size);
+  for (const std::string& piece : pieces) result.append(&piece == pieces.data() ? "" : ",").append(piece);
+  result += "]}";
+  return result;
+}
+
+/// A tree takes ten times the room of its text, so that of a rule's many matches is made a block at a time.
+std::string textOf(const Findings& findings) {
+  constexpr size_t block = 128;
+  Positions positions;
+  std::vector<std::string> pieces;
+  for (std::span<const Site> rest = findings.matches; !rest.empty();) {
+    const std::span<const Site> sites = rest.first(std::min(block, rest.size()));
+    rest = rest.subspan(sites.size());
+    const std::string list = text(mapped(sites, [&](const Site& site) { return toJson(site, positions); }));
+    pieces.push_back(list.substr(1, list.size() - 2));
+  }
+  return textWithList(withoutMatches(findings), "matches", pieces);
 }
 
 /// Where a step stands in the tree of choices, and what it computed.
@@ -136,25 +162,19 @@ void addInsights(Json& json, const TraceStep& step) {
 
 std::string findingsJson(const std::vector<Findings>& all, const std::vector<std::string>& faults,
                          const Forecast* forecast) {
-  // A tree takes ten times the room of its text, so each rule's is written and dropped at once.
   std::vector<std::string> rules(all.size());
-  forEachInParallel(all.size(), [&](size_t i) { rules[i] = text(toJson(all[i])); });
+  forEachInParallel(all.size(), [&](size_t i) { rules[i] = textOf(all[i]); });
   Json json = document();
   if (!faults.empty()) json["faults"] = faults;
   if (forecast) {
     json["forecast"] = json::of(*forecast);
-    json["forecast"]["staying"] =
-        mapped(forecast->staying, [](const FindingsPtr& left) { return toJson(left->copy()); });
+    json["forecast"]["staying"] = mapped(forecast->staying, [](const FindingsPtr& left) {
+      Json item = withoutMatches(left->copy());
+      item["matches"] = Json::array();
+      return item;
+    });
   }
-  std::string result = text(json);
-  result.back() = ',';  // In place of the closing brace.
-  result += R"("rules":[)";
-  size_t size = result.size() + rules.size() + 2;
-  for (const std::string& rule : rules) size += rule.size();
-  result.reserve(size);
-  for (const std::string& rule : rules) result.append(&rule == rules.data() ? "" : ",").append(rule);
-  result += "]}";
-  return result;
+  return textWithList(json, "rules", rules);
 }
 
 std::string renderingJson(size_t boxes, size_t sites) {

@@ -138,7 +138,7 @@ void Writer::message(uint32_t number, const Writer& child) {
     piecesSize_ += child.piecesSize_;
   }
   bytes_ += child.bytes_;
-  // OutputFile writes a piece of this size without copying it, and most still fit a block of 64 kB.
+  // OutputFile writes a run of such pieces without copying them, and most still fit a block of 64 kB.
   constexpr size_t longPiece = 48U << 10U;
   if (bytes_.size() > longPiece) endPiece();
 }

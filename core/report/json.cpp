@@ -170,7 +170,7 @@ std::string findingsJson(const std::vector<Findings>& all, const std::vector<std
     json["forecast"] = json::of(*forecast);
     json["forecast"]["staying"] = mapped(forecast->staying, [](const FindingsPtr& left) {
       Json item = withoutMatches(left->copy());
-      item["matches"] = Json::array();
+      item["matches"] = Json::array();  // Only near misses stay.
       return item;
     });
   }

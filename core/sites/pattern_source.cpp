@@ -128,7 +128,7 @@ class PatternSource : public SiteSource {
     const size_t work = nearRoots.size() + roots.size() / 8;
     const ContextClasses* sorted = classes ? classes->forSearches(work) : nullptr;
     RootSearch search(model_, rule, matcher, reads, sorted);
-    // Where most roots share their searches, the others' nodes are not even read.
+    // A root that shares another's search is mostly not read at all.
     const bool sharesSearches = sorted && sorted->sharedLevels() == ContextClasses::reaches.size();
     const auto mayGoOn = [&](NodeId root) {
       throwIfStopped(stop);
